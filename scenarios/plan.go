@@ -1,0 +1,141 @@
+package scenarios
+
+import (
+	"time"
+
+	"github.com/sentsim/sentsim/sentinel"
+)
+
+// Plan is a checked scenario with every default filled in. Nothing changes it, so runs may share it.
+type Plan struct {
+	Scenario *Scenario // what it was made from; steps, expectations and the network are read there
+	Seed     uint64
+	Version  sentinel.Version
+	Quality  PathQuality // of a path that nothing overrides
+	Groups   []GroupPlan
+	Nodes    []Node // group by group the master and its replicas, then sentinels, then clients
+	// Members gives the indexes in Nodes that the name of a node, host or zone stands for.
+	Members map[string][]int
+}
+
+// PathQuality is a Quality with nothing left unset.
+type PathQuality struct {
+	Latency, Jitter time.Duration
+	Loss            float64
+}
+
+// With returns q changed by what is set in change.
+func (q PathQuality) With(change Quality) PathQuality {
+	if change.Latency != nil {
+		q.Latency = *change.Latency
+	}
+	if change.Jitter != nil {
+		q.Jitter = *change.Jitter
+	}
+	if change.Loss != nil {
+		q.Loss = *change.Loss
+	}
+	return q
+}
+
+// GroupPlan lists a group's nodes, as indexes in Plan.Nodes.
+type GroupPlan struct {
+	Name     string
+	Master   int
+	Replicas []int
+	Clients  []int
+}
+
+// Node is one process, with an address of its own. Exactly one of Data, Sentinel and Client is set.
+type Node struct {
+	Name   string
+	Host   string // the node's own name if it was put on none
+	Zone   string
+	Group  int  // index in Plan.Groups; -1 for a sentinel
+	Absent bool // until a join step
+	// Settings are those given for this node, merged and under their current names. For a sentinel,
+	// those of one group are in its Watch.
+	Settings Settings
+
+	Data     *DataConfig
+	Sentinel *SentinelConfig
+	Client   *ClientConfig
+}
+
+// SentinelConfig is a sentinel's config file before its first start. AnnounceIP is the name of a
+// node, which stands for that node's address, or any other text, which leads nowhere.
+type SentinelConfig struct {
+	sentinel.Options
+	MyID           string        // myid. Any word: sentinels with the same one share an id. Empty: one is drawn
+	StaleSentinels int           // stale-sentinels: known-sentinel lines, in each group, for peers that are gone
+	SaveTime       time.Duration // save-time: how long a config rewrite blocks the process
+	Watches        []Watch
+}
+
+// Watch is a sentinel's settings for one group.
+type Watch struct {
+	Group int // index in Plan.Groups
+	sentinel.GroupOptions
+	Settings Settings
+}
+
+// DataConfig is a data node's config file, less its replicaof line. Fields are named for their
+// directives. Copies may share the slice and the map: Set replaces them.
+type DataConfig struct {
+	Hz                    int
+	ReplTimeout           time.Duration
+	ReplPingPeriod        int // seconds
+	BacklogSize           int64
+	BacklogTTL            time.Duration // 0: never
+	DisklessSync          bool
+	DisklessSyncDelay     time.Duration
+	DisklessMaxReplicas   int
+	ReplicaPriority       int
+	ReplicaReadOnly       bool
+	ServeStaleData        bool
+	ReplicaAnnounced      bool
+	AnnounceIP            string // replica-announce-ip, read as in SentinelConfig
+	AnnouncePort          int
+	MinReplicasToWrite    int
+	MinReplicasMaxLag     time.Duration
+	Save                  []SavePoint
+	AppendOnly            bool
+	AppendFsync           Fsync
+	StopWritesOnSaveError bool
+	TCPKeepalive          time.Duration // 0: off
+	BusyReplyThreshold    time.Duration
+	ShutdownTimeout       time.Duration
+	ReplicaBufferLimit    BufferLimit // client-output-buffer-limit replica
+	RequirePass           string
+	MasterAuth            string
+	Renames               sentinel.Renames // rename-command; to "" removes the command
+
+	// The rest describe the machine and the data, and are no directives of Redis.
+	ReplicaOf      string // replicaof in the original file: a node or "no one". Empty: as the cluster says
+	ConfigWritable bool   // config-writable: whether CONFIG REWRITE works. Yes unless set
+	DataSize       int64  // data-size: bytes held at time 0, besides the clients' writes
+	LoadRate       int64  // load-rate: bytes a second, loading a snapshot
+	SyncRate       int64  // sync-rate: bytes a second, writing and sending a snapshot
+}
+
+// SavePoint is one pair of the save directive.
+type SavePoint struct {
+	After   time.Duration
+	Changes int64
+}
+
+// Fsync is a value of appendfsync.
+type Fsync uint8
+
+// The values of appendfsync.
+const (
+	FsyncEverySecond Fsync = iota
+	FsyncAlways
+	FsyncNever
+)
+
+// BufferLimit is one class of client-output-buffer-limit. A size of 0 is no limit.
+type BufferLimit struct {
+	Hard, Soft int64
+	SoftFor    time.Duration
+}

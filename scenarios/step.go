@@ -1,0 +1,80 @@
+package scenarios
+
+import "time"
+
+// Action is what a step does, by its key in a scenario file.
+type Action string
+
+// The actions.
+const (
+	Crash      Action = "crash"       // kill -9
+	Stop       Action = "stop"        // SIGTERM: a graceful shutdown
+	PowerOff   Action = "power-off"   // the whole host goes silent
+	Restart    Action = "restart"     // takes Boot
+	Join       Action = "join"        // takes Boot. A node that joins before any other step names it is absent until then
+	Leave      Action = "leave"       // the process is killed, its address goes silent and its name stops resolving
+	Pause      Action = "pause"       // SIGSTOP, and SIGCONT after For
+	Busy       Action = "busy"        // a data node runs a script for For, which SCRIPT KILL can end
+	FailDisk   Action = "fail-disk"   // saves fail for For
+	ClockJump  Action = "clock-jump"  // the host's wall clock steps by By
+	Partition  Action = "partition"   // between Sides
+	Cut        Action = "cut"         // between two Targets
+	CutOneWay  Action = "cut-one-way" // from the first of two Targets to the second
+	Heal       Action = "heal"        // ends every partition and cut
+	SetNetwork Action = "network"     // takes Network
+	SetDNS     Action = "dns"         // takes DNS
+	Command    Action = "command"     // sends Command to each of Targets (node:)
+)
+
+// Words that a step may use in place of a node, host or zone. They are looked up when it fires, in
+// the step's Group, and may then name nobody.
+const (
+	CurrentMaster   = "current-master"   // named by the running sentinel with the highest config epoch
+	CurrentReplicas = "current-replicas" // the group's other data nodes
+	Leader          = "leader"           // the sentinel that last logged +elected-leader
+	AllSentinels    = "all-sentinels"
+	EventNode       = "event-node"    // who logged the event that set the step off
+	EventSubject    = "event-subject" // whom that event was about
+	Others          = "others"        // in a partition or cut: every node not named elsewhere in it
+)
+
+// Step is one thing that happens. It fires At a time, and again Every so often; or When an event
+// is logged, from At on.
+type Step struct {
+	At    time.Duration
+	Every time.Duration
+	When  *Trigger
+	Times int // how often at most. 0: once with When, without end with Every
+
+	Action  Action
+	Targets []string   // nodes, hosts, zones or the words above
+	Sides   [][]string // likewise
+	Group   string     // the first group unless set
+
+	For     time.Duration
+	By      time.Duration
+	Network Network
+	DNS     DNS
+	Command string
+	Boot    Boot
+}
+
+// Trigger sets a step off After an event that matches. Empty fields match anything.
+type Trigger struct {
+	Event   string
+	Node    string
+	Subject string
+	After   time.Duration
+}
+
+// Boot says what differs when a process starts again.
+type Boot struct {
+	WipeDisk       bool     // disk: wiped. The data and the rewritten config are gone
+	OriginalConfig bool     // config: original. The data stays
+	Set            Settings // edits to the config. replicaof takes a node, current-master or "no one"
+	MyID           string   // "new", or the sentinel whose id to copy
+	Address        string   // "new", or the node whose address to take; that node leaves
+}
+
+// Fresh is the value of Boot.MyID and Boot.Address that asks for one never used before.
+const Fresh = "new"

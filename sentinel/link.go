@@ -1,0 +1,4 @@
+package sentinel
+
+// Conn is one connection.
+type Conn struct{}

@@ -1,0 +1,89 @@
+package record
+
+import (
+	"time"
+
+	"github.com/sentsim/sentsim/sentinel"
+)
+
+// Entry is something that a node noted. The journal holds them in order, sentinels' events included.
+type Entry struct {
+	At    time.Duration
+	Wall  sentinel.Millis // the node's own clock
+	Node  string
+	Kind  EntryKind
+	Role  sentinel.Role // the node's, afterwards; 0 for a client
+	Peer  string        // the other node concerned, if any
+	Addr  sentinel.Addr // the address by which this node knows Peer
+	Text  string
+	Count int64
+	Event *sentinel.Event // for SentinelEvent
+}
+
+// EntryKind says what an Entry notes, and so what its Peer, Text and Count mean.
+type EntryKind string
+
+// Notes of any process.
+const (
+	Started EntryKind = "started"
+	Stopped EntryKind = "stopped" // Text: crash, stop, power-off, leave or exit
+	Paused  EntryKind = "paused"
+	Resumed EntryKind = "resumed"
+	Blocked EntryKind = "blocked" // by name look-ups. Text: the last name; Count: milliseconds
+)
+
+// Notes of a sentinel.
+const (
+	SentinelEvent EntryKind = "event" // of any level, and the log lines that are no events
+	ConfigSaved   EntryKind = "config-saved"
+	ConfigUnsaved EntryKind = "config-unsaved" // the rewrite failed, on a sentinel or a data node
+)
+
+// Notes of a data node.
+const (
+	BecameMaster    EntryKind = "became-master"  // Text: who ordered it
+	BecameReplica   EntryKind = "became-replica" // of Peer, also if it followed another. Text: who ordered it
+	OrderRefused    EntryKind = "order-refused"  // Peer's role change was discarded. Text: the error
+	LinkUp          EntryKind = "link-up"        // to Peer. Text: partial or full
+	LinkDown        EntryKind = "link-down"      // to Peer. Text: why
+	SyncRefused     EntryKind = "sync-refused"   // by Peer, once until the reason changes. Text: the error
+	FullSyncStarted EntryKind = "full-sync"      // from Peer. Count: the snapshot's offset
+	LoadingStarted  EntryKind = "loading"        // Count: bytes
+	LoadingEnded    EntryKind = "loaded"
+	DataDiscarded   EntryKind = "data-discarded" // Count clients' writes. Text: "full sync" (from Peer) or "restart"
+	ReplicaOnline   EntryKind = "replica-online" // Peer
+	ReplicaLost     EntryKind = "replica-lost"   // Peer. Text: why
+	WritesRefused   EntryKind = "writes-refused" // a master stops taking writes. Text: NOREPLICAS, MISCONF, BUSY or paused
+	WritesAccepted  EntryKind = "writes-accepted"
+	ClientsKilled   EntryKind = "clients-killed" // by Peer
+)
+
+// Notes of a client.
+const (
+	LookedUp     EntryKind = "looked-up"    // the master's address changed to Peer's. Text: the sentinel that said so
+	Connected    EntryKind = "connected"    // to Peer
+	Disconnected EntryKind = "disconnected" // from Peer. Text: why
+)
+
+// Message is one message, reported when it reaches its process. With a lossy network that can be
+// long after it was sent.
+type Message struct {
+	Sent, At time.Duration
+	From, To string
+	Kind     string // such as PING, PONG, INFO, hello, ask, answer, vote-request, vote, SLAVEOF, SET, stream
+	Text     string // as a person would want to read it. It holds no password
+}
+
+// Directory tells which node an address or a sentinel id belongs to, or last did.
+type Directory struct {
+	Addrs map[sentinel.Addr]string
+	IDs   map[sentinel.ID][]string // several if the id was cloned
+}
+
+// Name gives the node at an address, or the address as text.
+func (d *Directory) Name(addr sentinel.Addr) string {
+	if name, ok := d.Addrs[addr]; ok {
+		return name
+	}
+	return addr.String()
+}

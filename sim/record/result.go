@@ -1,0 +1,196 @@
+// Package record holds what a run leaves behind, be it simulated or on real servers: its result, its
+// events, and for those who ask, a journal, its messages and the state of its nodes. Times are true
+// time since time 0.
+package record
+
+import (
+	"time"
+
+	"github.com/sentsim/sentsim/sentinel"
+)
+
+// Result is the outcome of one run.
+type Result struct {
+	Scenario string
+	Seed     uint64
+	Model    int    // the model version; 0 for real servers
+	Digest   string // equal digests mean equal runs; empty for real servers
+	Server   string // real servers only, such as redis-8.8.0
+	Duration time.Duration
+
+	// Outcome is that of the only group. With several, counts are sums, times are the worst (with the
+	// Failover that took longest), and Master is the first group's.
+	Outcome
+	Groups  []GroupResult
+	Clients []ClientResult
+
+	Steps    []FiredStep
+	Events   []Event // what the sentinels logged at the default level
+	Replies  []Reply
+	Scripts  []ScriptCall
+	Failures []Failure // expectations and invariants that did not hold
+	// Unsettled counts elections before time 0. It is above 0 only if the settings cannot keep a
+	// healthy cluster still.
+	Unsettled int
+
+	// The rest is kept only if a journal was asked for.
+	Journal   []Entry
+	Final     []NodeState
+	Directory *Directory
+}
+
+// Passed reports whether every expectation and invariant held.
+func (r *Result) Passed() bool { return len(r.Failures) == 0 }
+
+// Outcome is what became of a group.
+type Outcome struct {
+	Master     string // named at the end by the running sentinel with the highest config epoch; empty if none runs
+	Failovers  int    // +promoted-slave events
+	Elections  int    // +try-failover events
+	Rounds     int    // epochs in which someone stood
+	SplitVotes int    // of those, the ones with several candidates and no leader
+	Writes     Writes
+	// Failover is the first that ended in a promotion; nil if there was none.
+	Failover *Failover
+	// Outage is the longest of any client that follows the sentinels or, if all are pinned, of any.
+	Outage      time.Duration
+	TwoMasters  time.Duration // two or more running nodes had the role of master
+	TwoWritable time.Duration // two or more would have accepted a write
+	NoMaster    time.Duration // no running node had the role of master
+}
+
+// GroupResult is the outcome of one group.
+type GroupResult struct {
+	Name string
+	Outcome
+	Spells []Spell // the stretches behind TwoMasters, TwoWritable and NoMaster, by start
+}
+
+// Writes counts a client's ticks by how they ended.
+type Writes struct {
+	Acked  int64
+	Lost   int64 // acknowledged, but not held by the master at the end
+	Failed int64
+}
+
+// Failover says where a failover's time went. The phases follow each other from Start.
+type Failover struct {
+	Start   time.Duration // the fault, or the operator's command
+	Detect  time.Duration // to the first +sdown of the master
+	Agree   time.Duration // to the first +odown
+	Elect   time.Duration // to +elected-leader of the attempt that succeeded
+	Promote time.Duration // to +promoted-slave
+	// Recover runs until the last client that follows the sentinels had a write acknowledged by the
+	// new master. It is 0 without such clients, and runs to the end of the run if Stranded.
+	Recover  time.Duration
+	Stranded bool // some such client never did
+
+	From, To, Leader string
+	Epoch            int64
+	Forced           bool
+}
+
+// Time is the failover time: from the fault to the promotion.
+func (f *Failover) Time() time.Duration { return f.Detect + f.Agree + f.Elect + f.Promote }
+
+// Total is all five phases.
+func (f *Failover) Total() time.Duration { return f.Time() + f.Recover }
+
+// SpellKind is what was wrong with a group's masters.
+type SpellKind string
+
+// The kinds of spell.
+const (
+	TwoMasters  SpellKind = "two-masters"
+	TwoWritable SpellKind = "two-writable"
+	NoMaster    SpellKind = "no-master"
+)
+
+// Spell is a stretch of time in which a group did not have exactly one master.
+type Spell struct {
+	Kind     SpellKind
+	From, To time.Duration
+	Nodes    []string // the masters when it began
+}
+
+// ClientResult is what one client saw.
+type ClientResult struct {
+	Name, Group, Kind string
+	Pinned            bool
+	Writes            Writes
+	// Outage is its longest wait for an acknowledgement, from when the next write was due.
+	Outage     time.Duration
+	OutageFrom time.Duration
+	OutageOpen bool        // it was still waiting at the end
+	Spans      []WriteSpan // in order
+}
+
+// Fate is how a write ended.
+type Fate string
+
+// The fates.
+const (
+	Kept   Fate = "acked"
+	Lost   Fate = "lost"
+	Failed Fate = "failed"
+)
+
+// WriteSpan is a run of one client's writes with the same fate. Where a span was divided into kept
+// and lost writes, the time of the division is interpolated.
+type WriteSpan struct {
+	Fate     Fate
+	From, To time.Duration // when the first and the last of them ended
+	Count    int64
+	Node     string // who answered, or was tried
+	Cause    string // of a failure: an error's first word such as READONLY, "timeout", "refused", "reset" or "no master"
+}
+
+// FiredStep is one firing of a step, with its names looked up.
+type FiredStep struct {
+	At     time.Duration
+	Index  int           // in Scenario.Steps; -1 for a step applied from code
+	Action string        // a scenarios.Action
+	Nodes  []string      // those affected
+	Sides  [][]string    // of a partition or cut
+	Until  time.Duration // the end of a pause, script or disk fault; otherwise At
+	Text   string        // such as "pause s1, s2 for 3s". It holds no password
+}
+
+// Event is one event of one sentinel.
+type Event struct {
+	At      time.Duration
+	Node    string
+	Kind    sentinel.EventKind
+	Subject string // the node that it is about, if any; an address if no node ever had that
+	Group   string
+	Raw     *sentinel.Event // with its text and grounds; nil for real servers
+}
+
+// Reply is what a command step was answered.
+type Reply struct {
+	At      time.Duration
+	Node    string
+	Command string   // with passwords masked
+	Lines   []string // arrays flattened to one element a line; an error without its leading dash
+	Error   bool
+}
+
+// ScriptCall is a script that a sentinel would have run.
+type ScriptCall struct {
+	At   time.Duration
+	Node string
+	Path string
+	Args []string
+}
+
+// Failure is an expectation or invariant that did not hold.
+type Failure struct {
+	Check     string // such as "failovers", "no-dual-master" or "I4"
+	Invariant bool   // one of I1 to I11, or one added from code
+	Expected  string
+	Seen      string
+	At        time.Duration // when it broke; the end of the run for a bound
+	Group     string
+	Nodes     []string
+	Leading   []Event // the events that led to it
+}
