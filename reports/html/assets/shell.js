@@ -1,0 +1,25 @@
+"use strict";
+// What every page does: switch between light and dark, and copy commands.
+
+document.getElementById("theme")?.addEventListener("click", () => {
+  const style = document.documentElement.style;
+  const system = matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";
+  style.colorScheme = (style.colorScheme || system) === "dark" ? "light" : "dark";
+});
+
+for (const command of document.querySelectorAll("code.command")) {
+  const button = Object.assign(document.createElement("button"), { type: "button", className: "copy", textContent: "Copy" });
+  button.addEventListener("click", async () => {
+    getSelection()?.selectAllChildren(command);
+    try {
+      await navigator.clipboard.writeText(command.textContent ?? "");
+      button.textContent = "Copied";
+    } catch {
+      button.textContent = "Selected";
+    }
+    setTimeout(() => (button.textContent = "Copy"), 1500);
+  });
+  const row = Object.assign(document.createElement("span"), { className: "copyable" });
+  command.replaceWith(row);
+  row.append(command, button);
+}

@@ -1,0 +1,76 @@
+// Package html writes reports as web pages. Each is one file that works offline: its styles, script
+// and data are inside it, and its Content-Security-Policy allows no network use.
+package html
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"embed"
+	"encoding/base64"
+	"fmt"
+	"html/template"
+	"io"
+	"strings"
+)
+
+//go:embed assets
+var assets embed.FS
+
+var shell = template.Must(template.ParseFS(assets, "assets/shell.html"))
+
+// Page is a report in the frame that all reports share: a heading, light and dark colours, and the
+// classes of assets/shell.css.
+type Page struct {
+	Kind        string // the command that made it, such as "sweep"
+	Title       string
+	Description string
+	Facts       []string // a few words each, such as "seed 7"
+	Style       template.CSS
+	Script      template.JS // the only script that the page will run
+}
+
+// Write writes the page with a body made from a template. It writes nothing if the template fails.
+func (p Page) Write(w io.Writer, body *template.Template, data any) error {
+	var content, page bytes.Buffer
+	if err := body.Execute(&content, data); err != nil {
+		return fmt.Errorf("drawing the %s page: %w", p.Kind, err)
+	}
+	p.Style = template.CSS(asset("shell.css")) + p.Style
+	p.Script = template.JS(asset("shell.js")) + p.Script
+	hash := sha256.Sum256([]byte(p.Script))
+	err := shell.Execute(&page, struct {
+		Page
+		ScriptHash string
+		Body       template.HTML
+	}{p, base64.StdEncoding.EncodeToString(hash[:]), template.HTML(content.String())})
+	if err != nil {
+		return fmt.Errorf("drawing the %s page: %w", p.Kind, err)
+	}
+	_, err = io.WriteString(w, visible(page.String()))
+	return err
+}
+
+// asset joins embedded files. A browser hashes a script with its line ends as LF, whatever a
+// checkout made of them.
+func asset(names ...string) string {
+	var text strings.Builder
+	for _, name := range names {
+		content, err := assets.ReadFile("assets/" + name)
+		if err != nil {
+			panic(err)
+		}
+		text.Write(content)
+	}
+	return strings.ReplaceAll(text.String(), "\r\n", "\n")
+}
+
+// visible swaps control characters, such as a terminal's escapes, for their Unicode pictures.
+func visible(text string) string {
+	const pictures = '␀'
+	return strings.Map(func(r rune) rune {
+		if r < ' ' && r != '\n' && r != '\r' && r != '\t' {
+			return pictures + r
+		}
+		return r
+	}, text)
+}
