@@ -1,0 +1,217 @@
+// Package check judges runs. Expectations holds a finished result against its scenario's expect
+// section. A Checker follows a simulated run and asserts the invariants I1 to I11, which are what
+// Sentinel and replication really guarantee.
+//
+// The Checker shares no logic with the code that it judges. It keeps its own books from what it is
+// told, and works out again what each decision should have been. It does work only when something
+// changes, and applies an invariant only while the conditions under which it is true still hold.
+package check
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/sentsim/sentsim/scenarios"
+	"github.com/sentsim/sentsim/sentinel"
+	"github.com/sentsim/sentsim/sim/record"
+)
+
+// Invariant names one of the guarantees.
+type Invariant struct {
+	Name, Claim string
+}
+
+var (
+	oneVote     = Invariant{"I1", "a sentinel votes at most once in an epoch, and its vote epochs rise"}
+	epochsRise  = Invariant{"I2", "the current epoch never falls, and no other epoch is above it"}
+	enoughVotes = Invariant{"I3", "a leader has the votes of the quorum and of a majority"}
+	oneLeader   = Invariant{"I4", "an epoch has at most one leader"}
+	oneAddress  = Invariant{"I5", "equal config epochs name the same master"}
+	newerConfig = Invariant{"I6", "a sentinel changes master only for a higher config epoch"}
+	downFirst   = Invariant{"I7", "ODOWN needs SDOWN, and an unforced attempt needs ODOWN"}
+	stillInTilt = Invariant{"I8", "a sentinel in TILT judges nothing and orders nothing"}
+	bestReplica = Invariant{"I9", "the selected replica is eligible and ranks first"}
+	holdOff     = Invariant{"I10", "an unforced attempt comes twice failover-timeout after the last attempt or vote for another"}
+	sameData    = Invariant{"I11", "data nodes with the same replication id and offset hold the same data"}
+)
+
+// Invariants lists I1 to I11.
+var Invariants = []Invariant{
+	oneVote, epochsRise, enoughVotes, oneLeader, oneAddress, newerConfig, downFirst, stillInTilt,
+	bestReplica, holdOff, sameData,
+}
+
+// Sentinel is what the Checker may ask of a running sentinel, also in the middle of an event.
+type Sentinel interface {
+	ID() sentinel.ID
+	CurrentEpoch() int64
+	View() sentinel.View
+	Group(name string) sentinel.GroupView
+}
+
+// Checker checks one run at a time. In its methods, node is an index in Plan.Nodes and at is true
+// time, which is negative during the warm-up.
+type Checker struct {
+	plan     *scenarios.Plan
+	monitors []monitor // by node; used for sentinels only
+	groups   []group   // the plan's, then those added by SENTINEL MONITOR
+	groupOf  map[string]int
+	grants   map[grant]int
+	contents map[position]content
+	settling settling
+	failures []record.Failure
+
+	// addressesMixed: a peer record may lead to another process than the one it names, or one address
+	// to two groups, so that a vote can be counted twice.
+	addressesMixed bool
+	// namesVary: the text of an announced address can change while it means the same node.
+	namesVary bool
+}
+
+// group is what has been seen of one group, across all sentinels.
+type group struct {
+	name       string
+	elections  []election
+	promotions []promotion
+	claims     []claim
+	// amnesia: some voter has lost or shares its memory of votes, or the group was monitored anew.
+	amnesia bool
+	// forked: a leader was reset after its promotion, and names the old master under the new epoch.
+	forked bool
+	// diverged: a replica has taken writes of its own.
+	diverged bool
+}
+
+// New returns a Checker that is ready for a run of the plan.
+func New(plan *scenarios.Plan) *Checker {
+	c := &Checker{
+		plan:     plan,
+		monitors: make([]monitor, len(plan.Nodes)),
+		groups:   make([]group, len(plan.Groups)),
+		groupOf:  make(map[string]int, len(plan.Groups)),
+		grants:   map[grant]int{},
+		contents: map[position]content{},
+		settling: newSettling(plan),
+	}
+	for i, g := range plan.Groups {
+		c.groups[i].name, c.groupOf[g.Name] = g.Name, i
+	}
+	return c
+}
+
+// Reset makes the Checker ready for another run. Failures returned earlier stay valid.
+func (c *Checker) Reset() {
+	for i := range c.monitors {
+		c.monitors[i] = monitor{watches: c.monitors[i].watches[:0]}
+	}
+	for i := range c.groups {
+		g := &c.groups[i]
+		*g = group{name: g.name, elections: g.elections[:0], promotions: g.promotions[:0], claims: g.claims[:0]}
+	}
+	clear(c.grants)
+	clear(c.contents)
+	c.settling.reset()
+	c.failures, c.addressesMixed, c.namesVary = nil, false, false
+}
+
+// Fired notes a step, before it takes effect. Until is when it ends.
+func (c *Checker) Fired(step *scenarios.Step, until time.Duration) {
+	if step.Boot.Address != "" && step.Boot.Address != scenarios.Fresh {
+		c.addressesMixed = true
+	}
+	if step.Boot.Set["replicaof"] != "" && len(c.groups) > 1 {
+		c.addressesMixed = true
+	}
+	c.settling.stepEnds(until)
+}
+
+// Command notes an operator's command that a node is about to run.
+func (c *Checker) Command(node int, words []string) {
+	line := strings.ToLower(strings.Join(words, " "))
+	m := &c.monitors[node]
+	switch {
+	case strings.HasPrefix(line, "sentinel failover"):
+		m.ordered = true
+	case strings.HasPrefix(line, "sentinel debug"):
+		m.retuned = true
+	case strings.HasPrefix(line, "sentinel monitor"):
+		c.addressesMixed = true
+	case strings.HasPrefix(line, "sentinel config set"):
+		c.addressesMixed = c.addressesMixed || strings.Contains(line, "announce-")
+		c.namesVary = c.namesVary || strings.Contains(line, "-hostnames")
+	case strings.HasPrefix(line, "replicaof"), strings.HasPrefix(line, "slaveof"):
+		c.addressesMixed = c.addressesMixed || len(c.groups) > 1
+	}
+}
+
+// Finish takes a last look at the running sentinels and returns what did not hold, in order of
+// time: the first violation of each invariant, and of converges in each group. Events are the run's.
+func (c *Checker) Finish(at time.Duration, events []record.Event) []record.Failure {
+	for node := range c.monitors {
+		c.inspect(node, at)
+	}
+	failures := slices.Concat(c.failures, c.settling.finish(at))
+	slices.SortStableFunc(failures, func(a, b record.Failure) int { return cmp.Compare(a.At, b.At) })
+	for i := range failures {
+		failures[i].Leading = Leading(events, &failures[i])
+	}
+	return failures
+}
+
+// site is where and when an invariant is being checked.
+type site struct {
+	at    time.Duration
+	node  int
+	group int // -1 if none
+}
+
+func (c *Checker) name(node int) string { return c.plan.Nodes[node].Name }
+
+// fail notes a violation, in which other may be a second node or -1. Seen follows the node's name.
+func (c *Checker) fail(broken Invariant, where site, other int, seen string, args ...any) {
+	if slices.ContainsFunc(c.failures, func(f record.Failure) bool { return f.Check == broken.Name }) {
+		return
+	}
+	failure := record.Failure{
+		Check: broken.Name, Invariant: true, Expected: broken.Claim, At: where.at,
+		Seen:  c.name(where.node) + " " + fmt.Sprintf(seen, args...),
+		Nodes: []string{c.name(where.node)},
+	}
+	if other >= 0 && other != where.node {
+		failure.Nodes = append(failure.Nodes, c.name(other))
+	}
+	if where.group >= 0 {
+		failure.Group = c.groups[where.group].name
+	}
+	c.failures = append(c.failures, failure)
+}
+
+const maxLeading = 12
+
+// Leading picks the events that led to a failure: the last few of its group that mark a turn.
+func Leading(events []record.Event, failure *record.Failure) []record.Event {
+	var leading []record.Event
+	for _, event := range slices.Backward(events) {
+		elsewhere := event.Group != "" && failure.Group != "" && event.Group != failure.Group
+		if event.At > failure.At || elsewhere || routine(event.Kind) {
+			continue
+		}
+		if leading = append(leading, event); len(leading) == maxLeading {
+			break
+		}
+	}
+	slices.Reverse(leading)
+	return leading
+}
+
+func routine(kind sentinel.EventKind) bool {
+	switch kind {
+	case sentinel.NewReplica, sentinel.NewEpoch, sentinel.StateSelect, sentinel.StateSendPromotion,
+		sentinel.StateReconf, sentinel.ReconfInProgress, sentinel.ConfigUpdateFrom:
+		return true
+	}
+	return false
+}

@@ -1,0 +1,209 @@
+package check
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/sentsim/sentsim/scenarios"
+	"github.com/sentsim/sentsim/sim/record"
+)
+
+// Expectations returns the expectations of the plan's scenario that a result does not meet.
+// In a simulated run, converges is the Checker's to judge. A run on real servers is judged by its
+// Final state, if it has one.
+func Expectations(plan *scenarios.Plan, result *record.Result) []record.Failure {
+	expect := &plan.Scenario.Expect
+	j := judge{result: result}
+	j.outcome(&expect.Outcome, &result.Outcome, result.Groups)
+	for i := range result.Groups {
+		if want, ok := expect.Groups[result.Groups[i].Name]; ok {
+			j.group = result.Groups[i].Name
+			j.outcome(&want, &result.Groups[i].Outcome, result.Groups[i:i+1])
+		}
+	}
+	for i := range result.Clients {
+		client := &result.Clients[i]
+		if want, ok := expect.Clients[client.Name]; ok {
+			j.group, j.nodes = client.Group, []string{client.Name}
+			j.writes(&want, client.Outage, client.Writes.Lost)
+		}
+	}
+	j.group, j.nodes = "", nil
+	for i := range expect.Events {
+		j.event(&expect.Events[i])
+	}
+	for i := range expect.Replies {
+		j.reply(&expect.Replies[i])
+	}
+	if result.Model == 0 && len(result.Final) == len(plan.Nodes) && result.Directory != nil {
+		j.finalState(plan)
+	}
+	return j.failures
+}
+
+// judge collects failures for the group and nodes that are being looked at.
+type judge struct {
+	result   *record.Result
+	group    string
+	nodes    []string
+	failures []record.Failure
+}
+
+func (j *judge) fail(check, expected, seen string) *record.Failure {
+	j.failures = append(j.failures, record.Failure{
+		Check: check, Expected: expected, Seen: seen, At: j.result.Duration, Group: j.group, Nodes: j.nodes,
+	})
+	return &j.failures[len(j.failures)-1]
+}
+
+func (j *judge) outcome(want *scenarios.Outcome, got *record.Outcome, groups []record.GroupResult) {
+	if len(want.Master) > 0 && !slices.Contains(want.Master, got.Master) {
+		j.fail("master", strings.Join(want.Master, " or "), cmp.Or(got.Master, "none"))
+	}
+	bound(j, "failovers", want.Failovers, int64(got.Failovers))
+	bound(j, "elections", want.Elections, int64(got.Elections))
+	if got.Failover != nil {
+		bound(j, "failover-time", want.FailoverTime, got.Failover.Time())
+	} else if want.FailoverTime != nil {
+		j.fail("failover-time", describe(want.FailoverTime), "no failover")
+	}
+	bound(j, "two-masters", want.TwoMasters, got.TwoMasters)
+	bound(j, "no-master", want.NoMaster, got.NoMaster)
+	j.writes(&want.ClientOutcome, got.Outage, got.Writes.Lost)
+	if want.NoDualMaster {
+		for i := range groups {
+			j.dualMaster(&groups[i])
+		}
+	}
+}
+
+func (j *judge) writes(want *scenarios.ClientOutcome, outage time.Duration, lost int64) {
+	bound(j, "write-outage", want.WriteOutage, outage)
+	bound(j, "lost-writes", want.LostWrites, lost)
+}
+
+func (j *judge) dualMaster(group *record.GroupResult) {
+	i := slices.IndexFunc(group.Spells, func(s record.Spell) bool { return s.Kind == record.TwoWritable })
+	if i < 0 {
+		return
+	}
+	spell := group.Spells[i]
+	seen := fmt.Sprintf("%s would accept writes at once, for %s", strings.Join(spell.Nodes, " and "), amount(spell.To-spell.From))
+	failure := j.fail(NoDualMaster, "never two nodes that accept writes", seen)
+	failure.At, failure.Group, failure.Nodes = spell.From, group.Name, spell.Nodes
+	failure.Leading = Leading(j.result.Events, failure)
+}
+
+func (j *judge) event(want *scenarios.EventExpectation) {
+	matches := func(wanted, got string) bool { return wanted == "" || wanted == got }
+	bounds := cmp.Or(want.Count, scenarios.AtLeast[int64](1))
+	var count int64
+	var excess *record.Event
+	for i := range j.result.Events {
+		e := &j.result.Events[i]
+		if matches(want.Event, string(e.Kind)) && matches(want.Node, e.Node) && matches(want.Subject, e.Subject) &&
+			(e.Group == "" || matches(want.Group, e.Group)) && within(e.At, want.After, want.Before) {
+			if count++; excess == nil && bounds.Max != nil && count > *bounds.Max {
+				excess = e
+			}
+		}
+	}
+	if bounds.Holds(count) {
+		return
+	}
+	what := cmp.Or(want.Event, "events") + phrase(" on ", want.Node) + phrase(" about ", want.Subject) + window(want.After, want.Before)
+	failure := j.fail("events", describe(bounds)+" of "+what, amount(count))
+	failure.Group = want.Group
+	if excess != nil {
+		failure.At, failure.Nodes = excess.At, []string{excess.Node}
+		failure.Leading = Leading(j.result.Events, failure)
+	}
+}
+
+func (j *judge) reply(want *scenarios.ReplyExpectation) {
+	words := func(command string) string { return strings.ToLower(strings.Join(strings.Fields(command), " ")) }
+	command := scenarios.MaskCommand(want.Command)
+	expected := fmt.Sprintf("%q in the reply to %s", want.Contains, cmp.Or(command, "a command")) +
+		phrase(" on ", want.Node) + window(want.After, want.Before)
+	found := false
+	for _, reply := range j.result.Replies {
+		if !strings.HasPrefix(words(reply.Command), words(command)) ||
+			want.Node != "" && want.Node != reply.Node || !within(reply.At, want.After, want.Before) {
+			continue
+		}
+		found = true
+		if text := strings.Join(reply.Lines, " "); !strings.Contains(text, want.Contains) {
+			failure := j.fail("replies", expected, fmt.Sprintf("%.200q", text))
+			failure.At, failure.Nodes = reply.At, []string{reply.Node}
+			return
+		}
+	}
+	if !found {
+		j.fail("replies", expected, "no such command was answered")
+	}
+}
+
+func (j *judge) finalState(plan *scenarios.Plan) {
+	s := newSettling(plan)
+	if s.within == nil {
+		return
+	}
+	for _, step := range j.result.Steps {
+		s.stepEnds(step.Until)
+	}
+	s.judge(j.result.Duration, j.result.Final, j.result.Directory)
+	j.failures = append(j.failures, s.finish(j.result.Duration)...)
+}
+
+func bound[T int64 | time.Duration](j *judge, check string, bounds *scenarios.Bounds[T], got T) {
+	if bounds != nil && !bounds.Holds(got) {
+		j.fail(check, describe(bounds), amount(got))
+	}
+}
+
+func describe[T int64 | time.Duration](b *scenarios.Bounds[T]) string {
+	switch {
+	case b.Min == nil && b.Max == nil:
+		return "any"
+	case b.Min == nil:
+		return "at most " + amount(*b.Max)
+	case b.Max == nil:
+		return "at least " + amount(*b.Min)
+	case *b.Min == *b.Max:
+		return amount(*b.Min)
+	}
+	return amount(*b.Min) + " to " + amount(*b.Max)
+}
+
+// amount prints a count, or a time to the millisecond unless that would make it look like none.
+func amount[T int64 | time.Duration](v T) string {
+	if d, ok := any(v).(time.Duration); ok && d >= time.Millisecond {
+		return d.Round(time.Millisecond).String()
+	}
+	return fmt.Sprint(v)
+}
+
+func within(at, after time.Duration, before *time.Duration) bool {
+	return at >= after && (before == nil || at <= *before)
+}
+
+func window(after time.Duration, before *time.Duration) string {
+	text := ""
+	if after > 0 {
+		text = " after " + amount(after)
+	}
+	if before != nil {
+		text += " before " + amount(*before)
+	}
+	return text
+}
+
+func phrase(lead, name string) string {
+	if name == "" {
+		return ""
+	}
+	return lead + name
+}

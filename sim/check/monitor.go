@@ -1,0 +1,195 @@
+package check
+
+import (
+	"time"
+
+	"github.com/sentsim/sentsim/sentinel"
+)
+
+// monitor is what has been seen of one sentinel, across its restarts.
+type monitor struct {
+	process Sentinel // nil while none runs
+	id      sentinel.ID
+	epoch   int64
+	watches []watch // by group
+	unsaved bool    // its last save failed
+	ordered bool    // it has been given a SENTINEL FAILOVER that no attempt has answered
+
+	periods sentinel.Periods
+	retuned bool // since periods was read
+
+	tilted      bool
+	tiltedSince sentinel.Millis
+}
+
+// watch is what has been seen of one sentinel in one group. Only the vote outlives the process.
+type watch struct {
+	voteEpoch   int64
+	configEpoch int64
+	announced   sentinel.Addr // zero until first seen
+	odown       bool
+	unfounded   bool            // SDOWN has ended, so that ODOWN must end next
+	heldSince   sentinel.Millis // its last attempt or vote for another; 0 if nothing holds it back
+	attempt     attempt
+}
+
+// attempt is a sentinel's latest failover attempt.
+type attempt struct {
+	epoch    int64
+	forced   bool // it needs no votes
+	promoted bool // and it has not switched yet
+}
+
+func (m *monitor) currentPeriods() *sentinel.Periods {
+	if m.retuned {
+		m.periods, m.retuned = m.process.View().Periods, false
+	}
+	return &m.periods
+}
+
+func (c *Checker) groupIndex(name string) int {
+	index, known := c.groupOf[name]
+	if !known {
+		index = len(c.groups)
+		c.groups, c.groupOf[name] = append(c.groups, group{name: name}), index
+	}
+	return index
+}
+
+func (c *Checker) watch(where site) *watch {
+	m := &c.monitors[where.node]
+	for len(m.watches) <= where.group {
+		m.watches = append(m.watches, watch{})
+	}
+	return &m.watches[where.group]
+}
+
+// Started notes a new sentinel process. Config is what it read from disk, and lastSaved says that
+// this is the file which the node's previous process last wrote. Events logged earlier are ignored.
+func (c *Checker) Started(node int, at time.Duration, config *sentinel.Config, lastSaved bool, process Sentinel) {
+	m := &c.monitors[node]
+	id, first := process.ID(), m.id.IsZero()
+	intact := first || lastSaved && !m.unsaved && id == m.id
+	if intact && process.CurrentEpoch() < m.epoch {
+		c.fail(epochsRise, site{at, node, -1}, -1, "restarted in epoch %d after reaching %d", process.CurrentEpoch(), m.epoch)
+	}
+	if !intact || c.idTaken(node, id) {
+		for i := range c.groups {
+			c.groups[i].amnesia = true
+		}
+	}
+	c.addressesMixed = c.addressesMixed || config.AnnounceIP != "" || config.AnnouncePort != 0
+	c.namesVary = c.namesVary || config.ResolveHostnames && !config.AnnounceHostnames
+
+	*m = monitor{process: process, id: id, epoch: process.CurrentEpoch(), watches: m.watches, periods: sentinel.DefaultPeriods()}
+	for i := range config.Groups {
+		saved := &config.Groups[i]
+		where := site{at, node, c.groupIndex(saved.Name)}
+		w := c.watch(where)
+		if intact && saved.VoteEpoch < w.voteEpoch {
+			c.fail(oneVote, where, -1, "restarted with vote epoch %d after voting in epoch %d", saved.VoteEpoch, w.voteEpoch)
+		}
+		*w = watch{voteEpoch: saved.VoteEpoch, configEpoch: saved.ConfigEpoch}
+	}
+}
+
+func (c *Checker) idTaken(node int, id sentinel.ID) bool {
+	for other := range c.monitors {
+		if other != node && c.monitors[other].id == id {
+			return true
+		}
+	}
+	return false
+}
+
+// Stopped notes the end of a sentinel process.
+func (c *Checker) Stopped(node int, at time.Duration) {
+	m := &c.monitors[node]
+	for index := range m.watches {
+		c.endAttempt(site{at, node, index})
+	}
+	m.process = nil
+}
+
+// Saved notes that a sentinel tried to rewrite its config file.
+func (c *Checker) Saved(node int, ok bool) { c.monitors[node].unsaved = !ok }
+
+// Event checks an event of any level, as it is logged.
+func (c *Checker) Event(node int, at time.Duration, event *sentinel.Event) {
+	m := &c.monitors[node]
+	if m.process == nil {
+		return
+	}
+	where := site{at, node, -1}
+	c.checkEpoch(where, event.Epoch, event.Kind != sentinel.PeerVoted)
+	if m.tilted || event.Kind == sentinel.Tilt {
+		c.checkTilt(where, event)
+	}
+	if event.Group == "" {
+		return
+	}
+	where.group = c.groupIndex(event.Group)
+	w := c.watch(where)
+	if w.unfounded && event.Kind != sentinel.ODownOver {
+		c.fail(downFirst, where, -1, "kept the master ODOWN after its SDOWN ended")
+	}
+	switch event.Kind {
+	case sentinel.SDownOver:
+		w.unfounded = w.odown && event.Subject.Role == sentinel.Master
+	case sentinel.ODown:
+		w.odown = true
+		if !m.process.Group(event.Group).Master.SDown {
+			c.fail(downFirst, where, -1, "logged +odown for a master that it did not hold SDOWN")
+		}
+	case sentinel.ODownOver:
+		w.odown, w.unfounded = false, false
+	case sentinel.VoteForLeader:
+		c.checkVote(where, event)
+	case sentinel.TryFailover:
+		c.checkAttempt(where, event)
+	case sentinel.ElectedLeader:
+		c.checkElection(where, event)
+	case sentinel.SelectedReplica:
+		c.checkSelection(where, event)
+	case sentinel.PromotedReplica:
+		c.checkPromotion(where, event)
+	case sentinel.SwitchMaster:
+		c.checkSwitch(where, event)
+	case sentinel.ResetMaster:
+		c.noteReset(where)
+	case sentinel.Unmonitor:
+		c.endAttempt(where)
+		c.groups[where.group].amnesia, *w = true, watch{}
+	}
+}
+
+// checkEpoch checks the current epoch and, if the sentinel holds it as its own, another epoch.
+func (c *Checker) checkEpoch(where site, epoch int64, held bool) {
+	m := &c.monitors[where.node]
+	current := m.process.CurrentEpoch()
+	if current < m.epoch {
+		c.fail(epochsRise, where, -1, "went back from epoch %d to %d", m.epoch, current)
+	}
+	if held && epoch > current {
+		c.fail(epochsRise, where, -1, "holds epoch %d while its current epoch is %d", epoch, current)
+	}
+	m.epoch = current
+}
+
+// inspect checks what a sentinel may have changed without logging it.
+func (c *Checker) inspect(node int, at time.Duration) {
+	process := c.monitors[node].process
+	if process == nil {
+		return
+	}
+	groups := process.View().Groups
+	for i := range groups {
+		view := &groups[i]
+		where := site{at, node, c.groupIndex(view.Name)}
+		c.checkEpoch(where, max(view.ConfigEpoch, view.VoteEpoch, view.AttemptEpoch), true)
+		c.checkConfig(where, view.Announced, view.ConfigEpoch)
+		if view.ODown && !view.Master.SDown {
+			c.fail(downFirst, where, -1, "holds the master ODOWN but not SDOWN")
+		}
+	}
+}
