@@ -1,0 +1,169 @@
+package network
+
+import (
+	"github.com/sentsim/sentsim/sim/clock"
+	"github.com/sentsim/sentsim/sim/random"
+	"github.com/sentsim/sentsim/sim/wire"
+)
+
+type connState uint8
+
+const (
+	connecting connState = iota
+	open
+	orphaned // closed by its process, while the kernel still has data to get across
+	gone     // unknown to the kernel
+)
+
+// Conn is one end of a connection.
+type Conn struct {
+	lane        *clock.Lane[packet] // set while sending is just a matter of waiting out the latency
+	peer        *Conn
+	receiver    Receiver // nil once the process has closed it
+	network     *Network
+	home        *Endpoint
+	id          uint64
+	lastArrival clock.Time // of what was last sent; nothing may overtake it
+
+	path     *path
+	transfer *transfer // nil if nothing is unacknowledged
+	state    connState
+	index    int // in home.conns
+	window   int // congestion window, in packets
+
+	keepalive Keepalive
+	prober    *prober
+}
+
+// Local is the endpoint at this end.
+func (c *Conn) Local() *Endpoint { return c.home }
+
+// Remote is the endpoint at the other end.
+func (c *Conn) Remote() *Endpoint { return c.path.to }
+
+// Backlog is how many messages the other process has yet to read, other than those on a clear path.
+func (c *Conn) Backlog() int {
+	if c.transfer == nil {
+		return 0
+	}
+	return c.transfer.queue.Len()
+}
+
+// Send always succeeds, and proves nothing. Messages sent at one instant share a packet.
+func (c *Conn) Send(message wire.Message) {
+	if c.lane == nil && !c.findLane() {
+		if c.state <= open {
+			c.enqueue(message)
+		}
+		return
+	}
+	c.lastArrival = c.network.clock.Now() + c.lane.Delay()
+	c.lane.Add(packet{c.peer, message})
+}
+
+func (c *Conn) findLane() bool {
+	if c.state != open || c.transfer != nil || !c.path.clear() || c.network.clock.Now()+c.path.Latency <= c.lastArrival {
+		return false
+	}
+	c.lane, c.window = c.network.lane(c.path.Latency), initialWindow
+	return true
+}
+
+func (c *Conn) enqueue(message wire.Message) { c.startTransfer().send(message) }
+
+// Close is close(2): what was sent is still delivered if it can be, and then the end of the stream.
+// A connection that was not yet established delivers nothing.
+func (c *Conn) Close() {
+	c.receiver = nil
+	switch {
+	case c.state == connecting:
+		c.vanish()
+	case c.state == open:
+		if c.peer.receiver != nil {
+			c.Send(ending(wire.EndOfStream))
+		}
+		c.lane, c.state = nil, orphaned
+		if c.transfer == nil {
+			c.forget()
+		}
+	}
+}
+
+// Abort closes with a reset, which is not retransmitted, and discards what is unsent.
+func (c *Conn) Abort() {
+	c.receiver = nil
+	if c.state == open {
+		c.sendReset()
+	}
+	c.vanish()
+}
+
+func ending(why wire.Ending) wire.Message { return wire.Message{Kind: wire.Closed, N: int64(why)} }
+
+// fail ends the connection from the kernel's side and tells the process.
+func (c *Conn) fail(why wire.Ending) {
+	receiver := c.receiver
+	c.vanish()
+	if receiver != nil {
+		// The process may be stopped, and reads of the end only after what came before it.
+		c.receiver = receiver
+		c.deliver(ending(why), c.network.clock.Now())
+	}
+}
+
+// vanish drops this end without a word. Packets that have left still arrive.
+func (c *Conn) vanish() {
+	c.receiver = nil
+	if c.state == gone {
+		return
+	}
+	c.forget()
+	if c.transfer != nil {
+		c.transfer.abandon()
+	}
+	if c.peer != nil {
+		c.peer.startProbing()
+	}
+}
+
+func (c *Conn) forget() {
+	c.lane, c.state = nil, gone
+	conns := c.home.conns
+	last := conns[len(conns)-1]
+	conns[c.index], last.index = last, c.index
+	c.home.conns = conns[:len(conns)-1]
+	c.stopProbing()
+}
+
+// rebuff answers data for a socket that no process holds.
+func (c *Conn) rebuff() {
+	if c.transfer != nil {
+		c.transfer.acknowledgeDelivered()
+	}
+	c.sendReset()
+	c.vanish()
+}
+
+func (c *Conn) sendReset() {
+	if at, ok := c.path.carry(c.network.clock.Now()); ok && c.peer.state != gone {
+		c.peer.startTransfer().expectReset(max(at, c.lastArrival+1))
+	}
+}
+
+// deliver gives a message to the process, or buffers it while the process is stopped.
+func (c *Conn) deliver(message wire.Message, sent clock.Time) {
+	if c.home.frozen {
+		c.home.unread.Push(unread{packet{c, message}, sent})
+		return
+	}
+	if tap := c.network.Tap; tap != nil {
+		tap(c, message, sent)
+	}
+	c.handOver(message)
+}
+
+func (c *Conn) handOver(message wire.Message) {
+	n := c.network
+	n.digest = random.Fold(n.digest, uint64(n.clock.Now())<<20^c.id^uint64(message.Kind))
+	c.receiver.Receive(message)
+}

@@ -1,0 +1,107 @@
+package network
+
+import (
+	"slices"
+
+	"github.com/sentsim/sentsim/internal/ring"
+	"github.com/sentsim/sentsim/sim/clock"
+	"github.com/sentsim/sentsim/sim/wire"
+)
+
+// Nobody is the Node of an address that leads nowhere.
+const Nobody = -1
+
+// Endpoint is one IP address: a kernel's network stack, and the sockets of the one process behind it.
+type Endpoint struct {
+	IP   string
+	Node int // whose it is, for routing. Reroute after changing it
+
+	network *Network
+	up      bool
+	frozen  bool
+	port    int
+	accept  func(*Conn) Receiver
+	listens int // counts processes, to tell which one a handshake reached
+	conns   []*Conn
+	unread  ring.Ring[unread]
+
+	paths    map[*Endpoint]*path
+	outgoing []*path
+}
+
+type unread struct {
+	packet
+	sent clock.Time
+}
+
+// Up reports whether the kernel answers.
+func (e *Endpoint) Up() bool { return e.up }
+
+// PowerOn starts the kernel, which refuses connections until someone listens.
+func (e *Endpoint) PowerOn() { e.up = true }
+
+// PowerOff forgets every connection and tells nobody.
+func (e *Endpoint) PowerOff() {
+	e.up = false
+	e.dropProcess()
+	for len(e.conns) > 0 {
+		e.conns[len(e.conns)-1].vanish()
+	}
+}
+
+// Listen accepts connections to a port.
+func (e *Endpoint) Listen(port int, accept func(*Conn) Receiver) { e.port, e.accept = port, accept }
+
+// Kill closes the sockets of a process that has died, with a reset where it left input unread.
+func (e *Endpoint) Kill() {
+	for i := range e.unread.Len() {
+		e.unread.At(i).to.Abort()
+	}
+	e.dropProcess()
+	for _, c := range slices.Clone(e.conns) {
+		c.Close()
+	}
+}
+
+func (e *Endpoint) dropProcess() {
+	e.accept, e.frozen = nil, false
+	e.listens++
+	e.unread.Clear()
+}
+
+// Freeze has the kernel buffer all input, while it goes on accepting and acknowledging.
+func (e *Endpoint) Freeze() { e.frozen = true }
+
+// Thaw hands over the buffered input, until the process is frozen again.
+func (e *Endpoint) Thaw() {
+	e.frozen = false
+	for !e.frozen && e.unread.Len() > 0 {
+		if next := e.unread.Pop(); next.to.receiver != nil {
+			next.to.deliver(next.message, next.sent)
+		}
+	}
+}
+
+// Dial starts a connection. The receiver gets wire.Connected or wire.Closed later, never during the
+// call. What is sent meanwhile leaves once the connection is established.
+func (e *Endpoint) Dial(ip string, port int, receiver Receiver) *Conn {
+	c := e.newConn(e.pathTo(e.network.Endpoint(ip)), connecting)
+	c.receiver = receiver
+	c.startTransfer().connect(port)
+	return c
+}
+
+func (e *Endpoint) newConn(p *path, state connState) *Conn {
+	e.network.conns++
+	c := &Conn{
+		network: e.network, home: e, path: p, state: state, id: e.network.conns << 8, index: len(e.conns),
+		window: initialWindow, lastArrival: e.network.clock.Now(),
+	}
+	e.conns = append(e.conns, c)
+	return c
+}
+
+// Receiver is the process's side of one connection.
+type Receiver interface {
+	Receive(message wire.Message)
+}

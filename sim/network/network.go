@@ -1,0 +1,174 @@
+// Package network connects simulated processes by TCP-like connections, as Linux has them with its
+// default settings. Messages arrive once and in order or not at all; loss and cuts show as delay,
+// retransmission back-off and time-outs.
+//
+// On a clear path a message just waits out the latency in a clock.Lane. Only a connection that is
+// being set up, or whose path has jitter, loss or a cut, pays for a transfer with its packets,
+// acknowledgements and timers.
+package network
+
+import (
+	"github.com/sentsim/sentsim/sim/clock"
+	"github.com/sentsim/sentsim/sim/random"
+	"github.com/sentsim/sentsim/sim/wire"
+)
+
+// Route is what packets meet on their way from one node to another.
+type Route struct {
+	Latency clock.Time
+	Jitter  clock.Time // a uniform 0..Jitter more for each packet
+	Loss    uint64     // in parts of LossScale
+	Cut     bool
+}
+
+// LossScale is the Loss at which every packet is dropped.
+const LossScale = 1 << 32
+
+// Network is all endpoints and the paths between them.
+type Network struct {
+	// SynLinearTimeouts is Linux's tcp_syn_linear_timeouts.
+	SynLinearTimeouts int
+	// Tap, if set, sees each message as it reaches a process.
+	Tap func(to *Conn, message wire.Message, sent clock.Time)
+
+	clock     *clock.Clock
+	route     func(from, to int) Route
+	streams   random.Stream
+	tickPhase clock.Time // of the kernels' timer interrupt
+	byIP      map[string]*Endpoint
+	endpoints []*Endpoint
+	lanes     []*clock.Lane[packet]
+	lanesUsed int
+	spare     []*transfer
+	conns     uint64 // made so far
+	digest    uint64
+}
+
+type packet struct {
+	to      *Conn
+	message wire.Message
+}
+
+// New returns an empty network. route is asked about pairs of Endpoint.Node, once until Reroute.
+func New(c *clock.Clock, route func(from, to int) Route) *Network {
+	return &Network{clock: c, route: route, byIP: map[string]*Endpoint{}, SynLinearTimeouts: 4}
+}
+
+// Reset removes all endpoints, after the clock's Reset, and takes the source of all randomness.
+func (n *Network) Reset(streams random.Stream) {
+	clear(n.byIP)
+	n.endpoints, n.lanesUsed, n.conns, n.digest = n.endpoints[:0], 0, 0, 0
+	n.streams = streams
+	n.tickPhase = clock.Time(streams.Below(1 << 40))
+}
+
+// Digest is a hash of when which message reached which connection.
+func (n *Network) Digest() uint64 { return n.digest }
+
+// Endpoint returns the endpoint with this address. A new one belongs to nobody and is silent.
+func (n *Network) Endpoint(ip string) *Endpoint {
+	e := n.byIP[ip]
+	if e == nil {
+		e = &Endpoint{IP: ip, Node: Nobody, network: n, paths: map[*Endpoint]*path{}}
+		n.byIP[ip] = e
+		n.endpoints = append(n.endpoints, e)
+	}
+	return e
+}
+
+// Reroute is to be called when routes have changed. Packets already on their way are not affected.
+func (n *Network) Reroute() {
+	for _, e := range n.endpoints {
+		for _, p := range e.outgoing {
+			p.wasCut = p.Cut
+			p.refresh()
+		}
+	}
+	for _, e := range n.endpoints {
+		for _, c := range e.conns {
+			c.lane = nil
+			if p := c.path; p.severed() && !p.wasCut && !p.back.wasCut {
+				c.startProbing()
+			}
+		}
+	}
+}
+
+func (n *Network) lane(delay clock.Time) *clock.Lane[packet] {
+	for _, lane := range n.lanes[:n.lanesUsed] {
+		if lane.Delay() == delay {
+			return lane
+		}
+	}
+	if n.lanesUsed == len(n.lanes) {
+		n.lanes = append(n.lanes, clock.NewLane(n.clock, delay, n.arrive))
+	} else {
+		n.lanes[n.lanesUsed].Reset(delay)
+	}
+	n.lanesUsed++
+	return n.lanes[n.lanesUsed-1]
+}
+
+// arrive ends the journey of a message that went by lane.
+func (n *Network) arrive(p packet) {
+	c := p.to
+	switch {
+	case c.receiver != nil && !c.home.frozen && n.Tap == nil:
+		c.handOver(p.message)
+	case c.receiver != nil:
+		c.deliver(p.message, n.clock.Now()-c.path.back.Latency)
+	case p.message.Kind == wire.Closed:
+	case c.home.up:
+		c.rebuff()
+	case c.peer.state != gone:
+		// The host went down meanwhile, so the sender is left with data that nobody acknowledges.
+		c.peer.enqueue(p.message)
+	}
+}
+
+// path is one direction between two endpoints.
+type path struct {
+	Route
+	from, to *Endpoint
+	back     *path
+	random   random.Stream
+	wasCut   bool
+}
+
+func (e *Endpoint) pathTo(to *Endpoint) *path {
+	p := e.paths[to]
+	if p == nil {
+		p = &path{from: e, to: to, random: e.network.streams.Fork(e.IP).Fork(to.IP)}
+		p.refresh()
+		e.paths[to] = p
+		e.outgoing = append(e.outgoing, p)
+		p.back = to.pathTo(e)
+	}
+	return p
+}
+
+func (p *path) refresh() {
+	p.Route = Route{Cut: true}
+	if p.from.Node != Nobody && p.to.Node != Nobody {
+		p.Route = p.from.network.route(p.from.Node, p.to.Node)
+	}
+	// Without some delay, two processes could answer each other for ever at one instant.
+	p.Latency = max(p.Latency, clock.Microsecond)
+}
+
+func (p *path) severed() bool { return p.Cut || p.back.Cut }
+
+// clear reports whether data and acknowledgements are sure to pass in a fixed time.
+func (p *path) clear() bool { return !p.severed() && p.Jitter == 0 && p.Loss == 0 && p.back.Loss == 0 }
+
+// carry decides the fate of a packet sent now.
+func (p *path) carry(now clock.Time) (arrival clock.Time, ok bool) {
+	if p.Cut || p.Loss > 0 && uint64(p.random.Below(LossScale)) < p.Loss {
+		return 0, false
+	}
+	arrival = now + p.Latency
+	if p.Jitter > 0 {
+		arrival += clock.Time(p.random.Below(int64(p.Jitter) + 1))
+	}
+	return arrival, true
+}

@@ -1,0 +1,36 @@
+package node
+
+import (
+	"github.com/sentsim/sentsim/scenarios"
+	"github.com/sentsim/sentsim/sentinel"
+	"github.com/sentsim/sentsim/sim/clock"
+	"github.com/sentsim/sentsim/sim/network"
+	"github.com/sentsim/sentsim/sim/record"
+)
+
+// The ports on which the servers listen.
+const (
+	DataPort     = 6379
+	SentinelPort = 26379
+)
+
+// Env is what the machines of one world share.
+type Env struct {
+	Plan       *scenarios.Plan
+	Clock      *clock.Clock
+	Network    *network.Network
+	Names      *Names
+	Observer   Observer
+	Journaling bool
+	// WriteSizes are the bytes that one write of each client takes in the replication stream.
+	WriteSizes []int64
+}
+
+// Observer is told what the processes do. It must not change them.
+type Observer interface {
+	Noted(m *Machine, entry record.Entry)
+	// Changed tells that a process started, stopped, paused or resumed, or that a data node's role,
+	// history or willingness to write may have changed.
+	Changed(m *Machine)
+	Emitted(m *Machine, event *sentinel.Event)
+}

@@ -1,0 +1,188 @@
+// Package node holds the simulated processes: data nodes, and the host that drives a sentinel.
+// Clients are in the package below. Each runs on a Machine, which outlives it.
+package node
+
+import (
+	"github.com/sentsim/sentsim/scenarios"
+	"github.com/sentsim/sentsim/sentinel"
+	"github.com/sentsim/sentsim/sim/clock"
+	"github.com/sentsim/sentsim/sim/network"
+	"github.com/sentsim/sentsim/sim/random"
+	"github.com/sentsim/sentsim/sim/record"
+)
+
+// Process is what runs on a Machine. One value serves every start of the process, in every run.
+type Process interface {
+	// Reset forgets all of the last run, before the first Start of the next.
+	Reset()
+	// Start begins with empty memory, and no timer or connection.
+	Start()
+	// Stopped tells that the process has ended. Its timers and connections are gone already.
+	Stopped()
+}
+
+// Machine is one node of the plan: its address, its host's clock, and whether its process runs.
+type Machine struct {
+	*Env
+	Index    int // in the plan
+	Node     *scenarios.Node
+	Process  Process
+	Endpoint *network.Endpoint
+	Wall     *clock.Wall
+	Random   random.Stream
+
+	running     bool
+	timers      []*clock.Timer
+	suspended   []suspendedTimer
+	frozen      bool
+	paused      bool // by a step, and not just blocked in a call
+	thaw        clock.Timer
+	afterStall  func()
+	diskFailsTo clock.Time
+}
+
+type suspendedTimer struct {
+	timer *clock.Timer
+	at    clock.Time
+}
+
+// Reset readies the machine for a new run, with no process running.
+func (m *Machine) Reset(stream random.Stream) {
+	m.Random, m.thaw.Fire = stream, m.resume
+	m.running, m.frozen, m.paused, m.afterStall = false, false, false, nil
+	m.suspended, m.diskFailsTo = m.suspended[:0], clock.Earliest
+	m.Process.Reset()
+}
+
+// NewTimer returns a timer that stops when the process dies and waits while it is paused. Make each
+// once, with the process, and set it through Clock.
+func (m *Machine) NewTimer(fire func()) *clock.Timer {
+	timer := &clock.Timer{Fire: fire}
+	m.timers = append(m.timers, timer)
+	return timer
+}
+
+// Now is true time.
+func (m *Machine) Now() clock.Time { return m.Clock.Now() }
+
+// WallMillis reads the host's clock.
+func (m *Machine) WallMillis() sentinel.Millis { return sentinel.Millis(m.Wall.Millis(m.Clock.Now())) }
+
+// Running reports whether there is a process, paused or not.
+func (m *Machine) Running() bool { return m.running }
+
+// Status says whether the process runs.
+func (m *Machine) Status() record.Status {
+	switch {
+	case m.paused:
+		return record.Frozen
+	case m.running:
+		return record.Running
+	case m.Endpoint.Up():
+		return record.Down
+	case m.Names.Listed(m.Index):
+		return record.PoweredOff
+	}
+	return record.Absent
+}
+
+// Start starts the process.
+func (m *Machine) Start() {
+	m.running = true
+	m.Endpoint.PowerOn()
+	m.Process.Start()
+	m.Note(record.Entry{Kind: record.Started})
+	m.Observer.Changed(m)
+}
+
+// Kill ends the process, if there is one, and leaves its connections to the kernel.
+func (m *Machine) Kill(cause string) {
+	if !m.running {
+		return
+	}
+	m.Note(record.Entry{Kind: record.Stopped, Text: cause})
+	m.running, m.frozen, m.paused, m.afterStall = false, false, false, nil
+	m.suspended = m.suspended[:0]
+	m.Clock.Stop(&m.thaw)
+	for _, timer := range m.timers {
+		m.Clock.Stop(timer)
+	}
+	m.Endpoint.Kill()
+	m.Process.Stopped()
+	m.Observer.Changed(m)
+}
+
+// Pause is SIGSTOP now and SIGCONT later.
+func (m *Machine) Pause(length clock.Time) {
+	if !m.running {
+		return
+	}
+	m.freeze(length)
+	if !m.paused {
+		m.paused = true
+		m.Note(record.Entry{Kind: record.Paused})
+		m.Observer.Changed(m)
+	}
+}
+
+// Stall blocks the process in a call, such as a name look-up, and then goes on with then, if that is
+// not nil. It must be the last thing that the process does at this instant.
+func (m *Machine) Stall(length clock.Time, then func()) {
+	m.afterStall = then
+	m.freeze(length)
+}
+
+func (m *Machine) freeze(length clock.Time) {
+	until := m.Now() + length
+	if m.frozen {
+		until = max(until, m.Clock.When(&m.thaw))
+	}
+	m.frozen = true
+	m.Endpoint.Freeze()
+	m.Clock.Set(&m.thaw, until)
+	for _, timer := range m.timers {
+		if timer.Armed() && !m.Clock.Firing(timer) {
+			m.suspended = append(m.suspended, suspendedTimer{timer, m.Clock.When(timer)})
+			m.Clock.Stop(timer)
+		}
+	}
+}
+
+// resume runs overdue timers before it reads input, as an event loop does whose wait was interrupted.
+func (m *Machine) resume() {
+	m.frozen = false
+	if m.paused {
+		m.paused = false
+		m.Note(record.Entry{Kind: record.Resumed})
+		m.Observer.Changed(m)
+	}
+	overdue := false
+	for _, s := range m.suspended {
+		m.Clock.Set(s.timer, s.at)
+		overdue = overdue || s.at <= m.Now()
+	}
+	m.suspended = m.suspended[:0]
+	if then := m.afterStall; then != nil {
+		m.afterStall = nil
+		then()
+	}
+	switch {
+	case m.frozen || !m.running:
+	case overdue:
+		m.Clock.After(&m.thaw, clock.Microsecond)
+	default:
+		m.Endpoint.Thaw()
+	}
+}
+
+// FailDisk makes writes to disk fail for a while.
+func (m *Machine) FailDisk(length clock.Time) { m.diskFailsTo = max(m.diskFailsTo, m.Now()+length) }
+
+func (m *Machine) diskWorks() bool { return m.Now() >= m.diskFailsTo }
+
+// Note adds to the journal, if one is kept. It fills in the time and the node, and Peer from Addr.
+func (m *Machine) Note(entry record.Entry) {
+	if m.Journaling {
+		m.Observer.Noted(m, entry)
+	}
+}

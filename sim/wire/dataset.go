@@ -1,0 +1,133 @@
+package wire
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/sentsim/sentsim/sim/random"
+)
+
+// WriteID names one write: which client made it, and its number among that client's writes.
+type WriteID int64
+
+const numberBits = 47
+
+// NewWriteID takes a client's position among all clients, which must be below 65,536.
+func NewWriteID(client int, number int64) WriteID { return WriteID(int64(client)<<numberBits | number) }
+
+// Client is the writer's position among all clients.
+func (id WriteID) Client() int { return int(id >> numberBits) }
+
+// Number is the write's number.
+func (id WriteID) Number() int64 { return int64(id) & (1<<numberBits - 1) }
+
+// Range is the write numbers from From up to, but not including, To.
+type Range struct {
+	From, To int64
+}
+
+// Dataset is what a data node holds: ranges of each client's writes, not keys, so a day of steady
+// writing takes no more room than a second. The zero value is empty.
+type Dataset struct {
+	Bulk   int64 // bytes of data that no simulated client wrote
+	first  int   // the client at ranges[0]; a group's clients are numbered together
+	ranges [][]Range
+}
+
+// Add stores a write. Storing it twice changes nothing.
+func (d *Dataset) Add(id WriteID) {
+	if i := id.Client() - d.first; uint(i) < uint(len(d.ranges)) {
+		if held := d.ranges[i]; len(held) > 0 && held[len(held)-1].To == id.Number() {
+			held[len(held)-1].To++
+			return
+		}
+	}
+	d.insert(id)
+}
+
+func (d *Dataset) insert(id WriteID) {
+	client, number := id.Client(), id.Number()
+	if len(d.ranges) == 0 {
+		d.first = client
+	}
+	if client < d.first {
+		d.ranges, d.first = append(make([][]Range, d.first-client), d.ranges...), client
+	}
+	for client-d.first >= len(d.ranges) {
+		d.ranges = append(d.ranges, nil)
+	}
+	held := d.ranges[client-d.first]
+	i := firstEndingFrom(held, number)
+	switch {
+	case i == len(held) || number < held[i].From-1:
+		held = slices.Insert(held, i, Range{number, number + 1})
+	case number < held[i].To:
+		held[i].From = min(held[i].From, number)
+	case i+1 < len(held) && held[i+1].From == number+1:
+		held[i].To = held[i+1].To
+		held = slices.Delete(held, i+1, i+2)
+	default:
+		held[i].To++
+	}
+	d.ranges[client-d.first] = held
+}
+
+func firstEndingFrom(held []Range, number int64) int {
+	i, _ := slices.BinarySearchFunc(held, number, func(r Range, n int64) int { return cmp.Compare(r.To, n) })
+	return i
+}
+
+// Held lists a client's writes in order, as ranges that do not touch. The caller must not change them.
+func (d *Dataset) Held(client int) []Range {
+	if i := client - d.first; uint(i) < uint(len(d.ranges)) {
+		return d.ranges[i]
+	}
+	return nil
+}
+
+// Clone returns a snapshot.
+func (d *Dataset) Clone() *Dataset {
+	clone := &Dataset{Bulk: d.Bulk, first: d.first, ranges: make([][]Range, len(d.ranges))}
+	for i, held := range d.ranges {
+		clone.ranges[i] = slices.Clone(held)
+	}
+	return clone
+}
+
+// Weigh sums weight over all writes, where each write of a client weighs the same.
+func (d *Dataset) Weigh(weight func(client int) int64) (total int64) {
+	for i, held := range d.ranges {
+		for _, r := range held {
+			total += (r.To - r.From) * weight(d.first+i)
+		}
+	}
+	return total
+}
+
+// Count is the number of writes.
+func (d *Dataset) Count() int64 { return d.Weigh(func(int) int64 { return 1 }) }
+
+// MissingFrom counts the writes that other does not hold.
+func (d *Dataset) MissingFrom(other *Dataset) int64 {
+	missing := d.Count()
+	for i, held := range d.ranges {
+		theirs := other.Held(d.first + i)
+		for _, r := range held {
+			for j := firstEndingFrom(theirs, r.From); j < len(theirs) && theirs[j].From < r.To; j++ {
+				missing -= min(r.To, theirs[j].To) - max(r.From, theirs[j].From)
+			}
+		}
+	}
+	return missing
+}
+
+// Fingerprint is equal for datasets that hold the same.
+func (d *Dataset) Fingerprint() uint64 {
+	hash := uint64(d.Bulk)
+	for i, held := range d.ranges {
+		for _, r := range held {
+			hash = random.Fold(random.Fold(hash, uint64(NewWriteID(d.first+i, r.From))), uint64(r.To))
+		}
+	}
+	return hash
+}

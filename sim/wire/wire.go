@@ -1,0 +1,144 @@
+// Package wire is what simulated processes say to each other: typed values in place of RESP bytes.
+package wire
+
+import (
+	"github.com/sentsim/sentsim/sentinel"
+	"github.com/sentsim/sentsim/sim/clock"
+)
+
+// Message is a command, a reply, a piece of the replication stream or news of the connection itself.
+// With four fields it travels in registers, so whatever is rare goes in the Body.
+type Message struct {
+	Kind  Kind
+	N     int64 // as the Kind says
+	Hello *sentinel.Hello
+	Body  *Body
+}
+
+// Kind says what a Message is.
+type Kind uint8
+
+// A sentinel's requests, with their arguments in Body.Args. Replicas and clients send Greet (as
+// AUTH), Ping and GetInfo too. Each gets a Reply.
+const (
+	Greet       = Kind(sentinel.Greet)
+	Ping        = Kind(sentinel.Ping)
+	GetInfo     = Kind(sentinel.GetInfo)
+	Publish     = Kind(sentinel.Publish)
+	Subscribe   = Kind(sentinel.Subscribe)
+	AskPeer     = Kind(sentinel.AskPeer)
+	ChangeRole  = Kind(sentinel.ChangeRole)
+	KillScript  = Kind(sentinel.KillScript)
+	HandOver    = Kind(sentinel.HandOver)
+	DropClients = Kind(sentinel.DropClients)
+)
+
+// The other kinds.
+const (
+	Reply      Kind = DropClients + 1 + iota // N: a Status
+	HelloHeard                               // a message on __sentinel__:hello
+
+	Write     // N: a WriteID. Gets a Reply
+	Wait      // N: how many replicas; Body.Timeout. Gets a WaitReply, or a Reply with an error
+	WaitReply // N: how many have the write
+
+	FindMaster      // to a sentinel, Body.Group. Gets a Reply with Body.Found, which is nil for an unknown group
+	SubscribeEvents // to a sentinel. Gets a Reply, and from then on every EventHeard
+	EventHeard      // Body.Event
+
+	ReplConf     // AUTH and REPLCONF together: Body.Args.Auth and Body.Addr. Gets a Reply
+	PSync        // Body.Sync. Gets Continue, FullResync, or a Reply with an error
+	Continue     // Body.Sync
+	FullResync   // Body.Sync
+	Snapshot     // Body.Data: all of it has arrived
+	Keepalive    // a bare newline, or part of a snapshot
+	Ack          // N: the replica's offset
+	StreamWrite  // N: a WriteID
+	StreamHello  // N: its size
+	StreamFiller // N: the size of something that changes no data, such as PING or SELECT
+	StreamGetAck // N: its size
+
+	Connected // to the dialler, once the connection is established
+	Closed    // N: an Ending. The receiver still has to close its own end
+)
+
+// Body holds the rarer parts of a message.
+type Body struct {
+	Args    *sentinel.Args
+	Info    *sentinel.Info
+	Answer  *sentinel.Answer
+	Event   *sentinel.Event
+	Found   *Found
+	Sync    *Sync
+	Data    *Dataset
+	Addr    sentinel.Addr
+	Group   string
+	Timeout clock.Time // 0 is for ever
+}
+
+// Found is what a sentinel tells a client about a group.
+type Found struct {
+	Announced sentinel.Addr   // by GET-MASTER-ADDR-BY-NAME
+	Listed    sentinel.Addr   // by MASTER and MASTERS; on a leader it changes later
+	Down      bool            // the listed master has s_down or o_down
+	Peers     []sentinel.Addr // by SENTINELS
+}
+
+// Sync is a position in a replication history.
+type Sync struct {
+	ID       sentinel.ID // zero: no history
+	Offset   int64
+	Failover bool // PSYNC ... FAILOVER: the receiver is to become the master
+}
+
+// Status is how a command was answered.
+type Status int64
+
+// The statuses.
+const (
+	OK Status = iota
+	Loading
+	MasterDown
+	Busy
+	NoAuth
+	WrongPass
+	Misconf
+	NoReplicas
+	ReadOnly
+	NoMasterLink
+	ExecAbort
+	Unblocked
+	Err // any other error, such as an unknown command
+)
+
+// String is the first word of the reply.
+func (s Status) String() string {
+	return [...]string{
+		"OK", "LOADING", "MASTERDOWN", "BUSY", "NOAUTH", "WRONGPASS", "MISCONF", "NOREPLICAS", "READONLY",
+		"NOMASTERLINK", "EXECABORT", "UNBLOCKED", "ERR",
+	}[s]
+}
+
+// Ending is why a connection ended.
+type Ending int64
+
+// The endings.
+const (
+	EndOfStream Ending = iota
+	Reset
+	Refused
+	TimedOut
+)
+
+func (e Ending) String() string { return [...]string{"closed", "reset", "refused", "timeout"}[e] }
+
+// ReplyWith is a reply that holds only a status.
+func ReplyWith(status Status) Message { return Message{Kind: Reply, N: int64(status)} }
+
+// Args are a request's arguments, or nil.
+func (m Message) Args() *sentinel.Args {
+	if m.Body == nil {
+		return nil
+	}
+	return m.Body.Args
+}
