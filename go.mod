@@ -2,11 +2,15 @@ module github.com/sentsim/sentsim
 
 go 1.26.0
 
-require github.com/spf13/cobra v1.10.2
+require (
+	github.com/agnivade/levenshtein v1.2.1
+	github.com/spf13/cobra v1.10.2
+	go.yaml.in/yaml/v3 v3.0.6
+	gonum.org/v1/gonum v0.17.0
+	pgregory.net/rapid v1.3.0
+)
 
 require (
 	github.com/inconshreveable/mousetrap v1.1.0 // indirect
 	github.com/spf13/pflag v1.0.9 // indirect
-	gonum.org/v1/gonum v0.17.0 // indirect
-	pgregory.net/rapid v1.3.0 // indirect
 )

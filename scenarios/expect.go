@@ -72,3 +72,19 @@ type ReplyExpectation struct {
 	Before   *time.Duration
 	Contains string // in the reply with its elements joined by spaces
 }
+
+// only returns the range's value, if it has just one.
+func (b Bounds[T]) only() (value T, ok bool) {
+	if b.Min == nil || b.Max == nil {
+		return 0, false
+	}
+	return *b.Min, *b.Min == *b.Max
+}
+
+func (e *EventExpectation) never() bool {
+	if e.Count == nil {
+		return false
+	}
+	count, ok := e.Count.only()
+	return ok && count == 0
+}

@@ -1,0 +1,293 @@
+package scenarios
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/sentsim/sentsim/sentinel"
+)
+
+func (r *resolver) checkSteps() error {
+	s := r.Scenario
+	if err := checkCount("steps", "steps", len(s.Steps), MaxSteps); err != nil {
+		return err
+	}
+	var firings int64
+	var shift time.Duration
+	for i := range s.Steps {
+		step := &s.Steps[i]
+		if err := r.checkStep(step); err != nil {
+			return withinItem("steps", i, err)
+		}
+		times := step.firings(s.Duration)
+		if firings += times; firings > MaxFirings {
+			return withinItem("steps", i, fmt.Errorf("the steps would fire more than %d times in all; repeat less often, or set times", MaxFirings))
+		}
+		if step.By.Abs() > (MaxClockShift-shift)/time.Duration(times) {
+			return withinItem("steps", i, faultAt("by", "all clock jumps together may come to %s at most", FormatDuration(MaxClockShift)))
+		}
+		shift += step.By.Abs() * time.Duration(times)
+	}
+	return nil
+}
+
+// firings is how often a valid step can fire.
+func (s *Step) firings(duration time.Duration) int64 {
+	if s.Every == 0 {
+		return int64(max(s.Times, 1))
+	}
+	fit := int64((duration-s.At)/s.Every) + 1
+	return min(fit, cmp.Or(int64(s.Times), fit))
+}
+
+// CheckStep validates a step against the plan.
+func (p *Plan) CheckStep(step Step) error { return p.checkStep(&step) }
+
+func (p *Plan) checkStep(step *Step) error {
+	if step.Group != "" {
+		if _, err := p.group(step.Group); err != nil {
+			return within("group", err)
+		}
+	}
+	if err := cmp.Or(p.checkTiming(step), step.checkStrayKeys()); err != nil {
+		return err
+	}
+	if err := p.checkAction(step); err != nil {
+		return err
+	}
+	switch step.Action {
+	case Restart, Join:
+		return p.checkBoot(step)
+	case Pause, Busy, FailDisk:
+		if step.For == 0 {
+			return faultAt("", "%s needs a length, such as \"for: 3s\"", step.Action)
+		}
+		return checkRange("for", step.For, time.Microsecond, MaxWait)
+	case ClockJump:
+		if step.By == 0 {
+			return faultAt("", "clock-jump needs a distance, such as \"by: -10s\"")
+		}
+		return checkRange("by", step.By, -MaxClockShift, MaxClockShift)
+	}
+	return nil
+}
+
+func (p *Plan) checkTiming(step *Step) error {
+	switch {
+	case step.At < 0:
+		return faultAt("at", "%s is before the start of the run", FormatDuration(step.At))
+	case step.At > p.Scenario.Duration:
+		return faultAt("at", "%s is after the end of the run; the duration is %s", FormatDuration(step.At), FormatDuration(p.Scenario.Duration))
+	case step.Times < 0 || step.Times > MaxFirings:
+		return faultAt("times", "must be from 1 to %d", MaxFirings)
+	case step.When != nil && step.Every != 0:
+		return faultAt("every", "a step has every or when, not both; with when, times repeats it")
+	case step.Every != 0:
+		return checkRange("every", step.Every, MinEvery, MaxWait)
+	case step.When != nil:
+		return within("when", cmp.Or(p.checkEvent(step.When.Event, step.When.Node, step.When.Subject), checkRange("after", step.When.After, 0, MaxWait)))
+	case step.Times > 1:
+		return faultAt("times", "goes only with every or when")
+	}
+	return nil
+}
+
+// checkStrayKeys refuses what the step's action would ignore.
+func (s *Step) checkStrayKeys() error {
+	is := func(actions ...Action) bool { return slices.Contains(actions, s.Action) }
+	boot := s.Boot
+	switch {
+	case s.For != 0 && !is(Pause, Busy, FailDisk):
+		return faultAt("for", "goes only with pause, busy and fail-disk; end other faults with a restart or heal step")
+	case s.By != 0 && !is(ClockJump):
+		return faultAt("by", "goes only with clock-jump")
+	case (boot.WipeDisk || boot.OriginalConfig || len(boot.Set) > 0 || boot.MyID != "" || boot.Address != "") && !is(Restart, Join):
+		return faultAt("", "disk, config, set, myid and address go only with restart and join")
+	case len(s.Targets) > 0 && is(Partition, Heal, SetNetwork, SetDNS):
+		return faultAt("", "%s takes no targets", s.Action)
+	case len(s.Sides) > 0 && !is(Partition), s.Command != "" && !is(Command),
+		!s.Network.isEmpty() && !is(SetNetwork), s.DNS != DNS{} && !is(SetDNS):
+		return faultAt("", "the step has parts of an action other than %s", s.Action)
+	}
+	return nil
+}
+
+func (n *Network) isEmpty() bool {
+	return n.Quality == Quality{} && n.CrossZone == Quality{} && len(n.Links) == 0
+}
+
+func (p *Plan) checkAction(step *Step) (err error) {
+	switch step.Action {
+	case Crash, Stop, PowerOff, Restart, Join, Leave, Pause, ClockJump:
+		err = p.checkTargets(step, anyNode)
+	case Busy:
+		err = p.checkTargets(step, dataNode)
+	case FailDisk:
+		if err = p.checkTargets(step, anyNode); err == nil && p.kinds(step.Targets) == clientNode {
+			err = errors.New("a client has no disk")
+		}
+	case Partition:
+		err = p.checkSides(step, step.Sides)
+	case Cut, CutOneWay:
+		if len(step.Targets) != 2 {
+			return faultAt(string(step.Action), "takes two names, such as [m1, r1]; for more, use partition")
+		}
+		err = p.checkSides(step, [][]string{step.Targets[:1], step.Targets[1:]})
+	case Heal:
+	case SetNetwork:
+		err = p.checkNetworkStep(step)
+	case SetDNS:
+		if err = p.checkDNS(&step.DNS); p.Scenario.DNS == nil {
+			err = errors.New("the nodes use no names; add \"dns: {}\" to the scenario")
+		}
+	case Command:
+		return p.checkCommandStep(step)
+	default:
+		return within("", unknown("action", string(step.Action), actionNames()))
+	}
+	return within(string(step.Action), err)
+}
+
+func (p *Plan) checkNetworkStep(step *Step) error {
+	if step.Network.SynLinearTimeouts != nil {
+		return errors.New("tcp-syn-linear-timeouts cannot change during a run")
+	}
+	if step.Network.isEmpty() {
+		return errors.New("changes nothing; give latency, jitter or loss")
+	}
+	if err := p.checkNetwork(&step.Network, true); err != nil {
+		return err
+	}
+	for _, link := range step.Network.Links {
+		if err := cmp.Or(p.checkTarget(step, link.Between[0]), p.checkTarget(step, link.Between[1])); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (p *Plan) checkTarget(step *Step, name string) error {
+	switch _, known := p.Members[name]; {
+	case !known && !isRole(name):
+		return p.unknownTarget(name, true)
+	case (name == EventNode || name == EventSubject) && step.When == nil:
+		return fmt.Errorf("%s needs an event: add when", name)
+	case name == Others && !slices.Contains([]Action{Partition, Cut, CutOneWay}, step.Action):
+		return errors.New("others goes only in a partition or a cut")
+	}
+	return nil
+}
+
+func (p *Plan) checkTargets(step *Step, want kind) error {
+	if len(step.Targets) == 0 {
+		return errors.New("names nobody")
+	}
+	for _, name := range step.Targets {
+		if err := p.checkTarget(step, name); err != nil {
+			return err
+		}
+		if want == anyNode || name == EventSubject {
+			continue
+		}
+		if found := p.kinds([]string{name}); found&^want != 0 {
+			return fmt.Errorf("this is for a %s, and %s is not only that", want, name)
+		}
+	}
+	return nil
+}
+
+// kinds gives the kinds of node that valid names may stand for.
+func (p *Plan) kinds(names []string) (found kind) {
+	for _, name := range names {
+		switch name {
+		case CurrentMaster, CurrentReplicas:
+			found |= dataNode
+		case Leader, AllSentinels, EventNode:
+			found |= sentinelNode
+		case EventSubject:
+			found |= serverNode
+		}
+		for _, i := range p.Members[name] {
+			found |= p.Nodes[i].kind()
+		}
+	}
+	return found
+}
+
+func (p *Plan) checkSides(step *Step, sides [][]string) error {
+	if len(sides) < 2 {
+		return errors.New("needs two sides or more, such as [[m1], [others]]")
+	}
+	sideOf := map[string]int{}
+	claim := func(name string, side int) error {
+		if earlier, seen := sideOf[name]; seen && earlier != side {
+			return fmt.Errorf("%s is on two sides; a node can be in only one group of a %s", name, step.Action)
+		}
+		sideOf[name] = side
+		return nil
+	}
+	for side, names := range sides {
+		if len(names) == 0 {
+			return errors.New("has an empty side")
+		}
+		for _, name := range names {
+			err := cmp.Or(p.checkTarget(step, name), claim(name, side))
+			for _, i := range p.Members[name] {
+				err = cmp.Or(err, claim(p.Nodes[i].Name, side))
+			}
+			if err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (p *Plan) checkBoot(step *Step) error {
+	boot, targets := step.Boot, p.kinds(step.Targets)
+	if boot.MyID != "" && targets&sentinelNode == 0 {
+		return faultAt("myid", "only a sentinel has one")
+	}
+	if boot.MyID != "" && boot.MyID != Fresh {
+		if _, err := p.node(boot.MyID, sentinelNode); err != nil {
+			return within("myid", err)
+		}
+	}
+	if boot.Address != "" && boot.Address != Fresh {
+		if _, err := p.node(boot.Address, anyNode); err != nil {
+			return within("address", err)
+		}
+		if first := step.Targets[0]; len(step.Targets) > 1 || len(p.Members[first]) > 1 || first == CurrentReplicas || first == AllSentinels {
+			return faultAt("address", "only one node can take the address of %s", boot.Address)
+		}
+	}
+	for _, name := range sortedKeys(boot.Set) {
+		if err := p.checkEdit(targets, spellSetting(name), boot.Set[name]); err != nil {
+			return within("set", err)
+		}
+	}
+	return nil
+}
+
+// checkEdit checks an edit to config files. Where a step starts both data nodes and sentinels, each
+// takes the directives that it has.
+func (p *Plan) checkEdit(targets kind, name, value string) error {
+	switch effect, _ := ClassifySentinel(name, value); {
+	case targets&serverNode == 0:
+		return faultAt(name, "a client has no config file")
+	case targets&dataNode == 0 || targets&sentinelNode != 0 && effect == Modelled:
+		return EditSentinel(&sentinel.Config{Options: sentinel.Options{Version: p.Version}}, name, value)
+	}
+	var config DataConfig
+	if _, err := dataDirectives.set(&config, p.Version, name, value); err != nil {
+		return within(name, err)
+	}
+	if master := config.ReplicaOf; master != "" && master != NoOne && master != CurrentMaster {
+		_, err := p.node(master, dataNode)
+		return within(name, err)
+	}
+	return nil
+}

@@ -1,0 +1,184 @@
+package scenarios
+
+import (
+	"cmp"
+	"errors"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/sentsim/sentsim/internal/redisconf"
+	"github.com/sentsim/sentsim/sentinel"
+)
+
+const (
+	maxInt      = math.MaxInt32
+	maxPort     = math.MaxUint16
+	maxDataSize = 1 << 40
+	minRate     = 1e6 // at which the largest data set takes less than MaxWait
+)
+
+// DefaultData is a data node's config when nothing is set: Redis's own, but with nothing kept on disk.
+func DefaultData(version sentinel.Version) DataConfig {
+	c := DataConfig{
+		Hz: 10, ReplTimeout: time.Minute, ReplPingPeriod: 10, BacklogSize: 1 << 20, BacklogTTL: time.Hour,
+		DisklessSync: true, DisklessSyncDelay: 5 * time.Second,
+		ReplicaPriority: 100, ReplicaReadOnly: true, ServeStaleData: true, ReplicaAnnounced: true,
+		MinReplicasMaxLag: 10 * time.Second, StopWritesOnSaveError: true, TCPKeepalive: 300 * time.Second,
+		BusyReplyThreshold: 5 * time.Second, ShutdownTimeout: 10 * time.Second,
+		ReplicaBufferLimit: BufferLimit{Hard: 256 << 20, Soft: 64 << 20, SoftFor: time.Minute},
+		ConfigWritable:     true, LoadRate: 100 << 20, SyncRate: 100 << 20,
+	}
+	switch version {
+	case sentinel.Redis62:
+		c.DisklessSync, c.ShutdownTimeout = false, 0
+	case sentinel.Valkey:
+		c.BacklogSize = 10 << 20
+	}
+	return c
+}
+
+// Set applies one directive, as a line of redis.conf or CONFIG SET does.
+func (c *DataConfig) Set(name, value string) error {
+	name = spellSetting(name)
+	_, err := dataDirectives.set(c, sentinel.Redis8, name, value)
+	return within(name, err)
+}
+
+var dataDirectives = table[DataConfig]{noun: "redis directive", others: &otherDataDirectives, settings: []setting[DataConfig]{
+	define("hz", "Timer ticks a second.", func(c *DataConfig) *int { return &c.Hz }, clamped(integer(0, maxInt), 1, 500)),
+	define("repl-timeout", "Seconds of silence that end a replication link.", func(c *DataConfig) *time.Duration { return &c.ReplTimeout }, seconds(1, maxInt)),
+	define("repl-ping-replica-period", "Seconds between a master's pings to its replicas.", func(c *DataConfig) *int { return &c.ReplPingPeriod }, integer(1, maxInt)),
+	define("repl-backlog-size", "How much of the stream is kept for partial syncs.", func(c *DataConfig) *int64 { return &c.BacklogSize }, clamped(size(1, maxDataSize), 16<<10, maxDataSize)),
+	define("repl-backlog-ttl", "Seconds until a master without replicas frees its backlog. 0 is never.", func(c *DataConfig) *time.Duration { return &c.BacklogTTL }, seconds(0, maxInt)),
+	define("repl-diskless-sync", "Whether a full sync goes straight to the socket.", func(c *DataConfig) *bool { return &c.DisklessSync }, yesNo),
+	define("repl-diskless-sync-delay", "Seconds that a diskless sync waits for more replicas.", func(c *DataConfig) *time.Duration { return &c.DisklessSyncDelay }, seconds(0, maxInt)),
+	define("repl-diskless-sync-max-replicas", "That wait ends when this many are waiting. 0 is off.", func(c *DataConfig) *int { return &c.DisklessMaxReplicas }, integer(0, maxInt)).newIn7(),
+	define("replica-priority", "Lower is promoted first. 0 is never.", func(c *DataConfig) *int { return &c.ReplicaPriority }, integer(0, maxInt)),
+	define("replica-read-only", "Whether a replica refuses writes.", func(c *DataConfig) *bool { return &c.ReplicaReadOnly }, yesNo),
+	define("replica-serve-stale-data", "Whether a replica answers while its link is down.", func(c *DataConfig) *bool { return &c.ServeStaleData }, yesNo),
+	define("replica-announced", "Whether SENTINEL REPLICAS lists it.", func(c *DataConfig) *bool { return &c.ReplicaAnnounced }, yesNo),
+	define("replica-announce-ip", "A node's name, for its address, or any other text, which leads nowhere.", func(c *DataConfig) *string { return &c.AnnounceIP }, address),
+	define("replica-announce-port", "The port that the master lists for it. Data nodes listen on 6379.", func(c *DataConfig) *int { return &c.AnnouncePort }, integer(0, maxPort)),
+	define("min-replicas-to-write", "A master refuses writes with fewer good replicas.", func(c *DataConfig) *int { return &c.MinReplicasToWrite }, integer(0, maxInt)),
+	define("min-replicas-max-lag", "Seconds since its last ACK for which a replica is good.", func(c *DataConfig) *time.Duration { return &c.MinReplicasMaxLag }, seconds(0, maxInt)),
+	define("save", "Pairs of seconds and changes after which a snapshot is saved.", func(c *DataConfig) *[]SavePoint { return &c.Save }, syntax[[]SavePoint]{parseSave, wordsSchema}),
+	define("appendonly", "Whether writes go to an append-only file.", func(c *DataConfig) *bool { return &c.AppendOnly }, yesNo),
+	define("appendfsync", "When that file is flushed to disk.", func(c *DataConfig) *Fsync { return &c.AppendFsync }, choice[Fsync]("everysec", "always", "no")),
+	define("stop-writes-on-bgsave-error", "Whether a failed save makes it refuse writes and PING.", func(c *DataConfig) *bool { return &c.StopWritesOnSaveError }, yesNo),
+	define("tcp-keepalive", "Idle seconds before a connection is probed. 0 is off.", func(c *DataConfig) *time.Duration { return &c.TCPKeepalive }, seconds(0, math.MaxInt16)),
+	define("busy-reply-threshold", "Milliseconds until a long script makes it answer BUSY.", func(c *DataConfig) *time.Duration { return &c.BusyReplyThreshold }, milliseconds(time.Millisecond, 0, MaxWait.Milliseconds())),
+	define("shutdown-timeout", "Seconds that a stopping master waits for its replicas.", func(c *DataConfig) *time.Duration { return &c.ShutdownTimeout }, seconds(0, int64(MaxWait/time.Second))).newIn7(),
+	{name: "client-output-buffer-limit", doc: "Class, hard limit, soft limit and seconds. The replica class is modelled.", apply: setBufferLimits, schema: wordsSchema},
+	define("requirepass", "The password that it asks for.", func(c *DataConfig) *string { return &c.RequirePass }, word),
+	define("masterauth", "The password that it gives its master.", func(c *DataConfig) *string { return &c.MasterAuth }, word),
+	renaming(`Pairs of a command and its new name. "" removes the command.`, func(c *DataConfig) *sentinel.Renames { return &c.Renames }),
+	define("replicaof", `Whom its config file tells it to follow: a node, or "no one".`, func(c *DataConfig) *string { return &c.ReplicaOf }, syntax[string]{parseReplicaOf, textSchema}),
+	define("config-writable", "Whether CONFIG REWRITE works.", func(c *DataConfig) *bool { return &c.ConfigWritable }, yesNo).notInRedis(),
+	define("data-size", "Bytes held at time 0.", func(c *DataConfig) *int64 { return &c.DataSize }, size(0, maxDataSize)).notInRedis(),
+	define("load-rate", "Bytes a second at which a snapshot is loaded.", func(c *DataConfig) *int64 { return &c.LoadRate }, size(minRate, maxDataSize)).notInRedis(),
+	define("sync-rate", "Bytes a second at which a snapshot is written and sent.", func(c *DataConfig) *int64 { return &c.SyncRate }, size(minRate, maxDataSize)).notInRedis(),
+}}
+
+// clamped is for numbers that Redis takes, and then brings into a range.
+func clamped[V cmp.Ordered](s syntax[V], low, high V) syntax[V] {
+	parse := func(text string) (V, error) {
+		n, err := s.parse(text)
+		return min(max(n, low), high), err
+	}
+	return syntax[V]{parse, s.schema}
+}
+
+var address = syntax[string]{func(text string) (string, error) {
+	host := oneWord(text)
+	if len(host) > MaxNameLength || redisconf.Quote(host) != host && host != "" || strings.Contains(host, ",") {
+		return "", errors.New("must be a node's name, a host name or an IP address")
+	}
+	return host, nil
+}, textSchema}
+
+// NoOne is the value of replicaof that makes a master.
+const NoOne = "no one"
+
+func parseReplicaOf(text string) (string, error) {
+	switch args := strings.Fields(oneWord(text)); {
+	case strings.EqualFold(strings.Join(args, " "), NoOne):
+		return NoOne, nil
+	case len(args) == 1 || len(args) == 2 && args[1] == "6379":
+		return args[0], nil
+	}
+	return "", errors.New(`must be a data node's name, or "no one"`)
+}
+
+// parseSave reads one save line or several joined, where "" drops the points before it.
+func parseSave(text string) ([]SavePoint, error) {
+	args, err := redisconf.Split(oneWord(text))
+	for slices.Contains(args, "") {
+		args = args[slices.Index(args, "")+1:]
+	}
+	errSave := errors.New(`must be pairs of seconds and changes, such as "3600 1 300 100", or "" for none`)
+	if err != nil || len(args)%2 != 0 {
+		return nil, errSave
+	}
+	var points []SavePoint
+	for pair := range slices.Chunk(args, 2) {
+		after, badAfter := seconds(1, maxInt).parse(pair[0])
+		changes, badChanges := integer(0, maxInt).parse(pair[1])
+		if badAfter != nil || badChanges != nil {
+			return nil, errSave
+		}
+		points = append(points, SavePoint{after, int64(changes)})
+	}
+	return points, nil
+}
+
+// setBufferLimits keeps the replica class. The other classes only ever hold a few short messages here.
+func setBufferLimits(c *DataConfig, text string) error {
+	errLimit := errors.New(`must be a class (normal, replica or pubsub), two sizes and seconds, such as "replica 256mb 64mb 60"`)
+	args, err := redisconf.Split(oneWord(text))
+	if err != nil || len(args) == 0 || len(args)%4 != 0 {
+		return errLimit
+	}
+	limit := c.ReplicaBufferLimit
+	for line := range slices.Chunk(args, 4) {
+		class := redisconf.Canonical(line[0])
+		hard, badHard := redisconf.Size(line[1])
+		soft, badSoft := redisconf.Size(line[2])
+		softFor, badTime := seconds(0, maxInt).parse(line[3])
+		if cmp.Or(badHard, badSoft, badTime) != nil || !slices.Contains([]string{"normal", "replica", "pubsub"}, class) {
+			return errLimit
+		}
+		if class == "replica" {
+			limit = BufferLimit{hard, soft, softFor}
+		}
+	}
+	c.ReplicaBufferLimit = limit
+	return nil
+}
+
+// renaming defines rename-command, each use of which adds to the earlier ones. Renaming a command to
+// itself undoes a renaming.
+func renaming[C any](doc string, at func(*C) *sentinel.Renames) setting[C] {
+	apply := func(config *C, text string) error {
+		args, err := redisconf.Split(text)
+		if err != nil || len(args)%2 != 0 {
+			return errors.New(`must be pairs of a command and its new name, such as "CONFIG MYCONFIG"`)
+		}
+		renames := sentinel.Renames{}
+		maps.Copy(renames, *at(config))
+		for pair := range slices.Chunk(args, 2) {
+			command := strings.ToUpper(pair[0])
+			if renames[command] = pair[1]; strings.EqualFold(command, pair[1]) {
+				delete(renames, command)
+			}
+		}
+		if len(renames) == 0 {
+			renames = nil
+		}
+		*at(config) = renames
+		return nil
+	}
+	return setting[C]{name: "rename-command", doc: doc, apply: apply, schema: anyOf(wordsSchema, mappingSchema(textSchema))}
+}

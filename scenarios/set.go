@@ -1,0 +1,135 @@
+package scenarios
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+)
+
+// Set changes one setting by its path in the file, such as sentinel.quorum, nodes.r1.replica-priority,
+// network.latency or steps.0.at. The value is YAML; null removes the setting. The index after a
+// list's last item adds one. After an error the scenario is as it was. Resolve checks the result.
+func (s *Scenario) Set(path, value string) error {
+	parts := strings.Split(path, ".")
+	if slices.Contains(parts, "") {
+		return faultAt(path, "not a path; write one such as sentinel.quorum")
+	}
+	node, err := parseValue(path, value)
+	if err != nil {
+		return within(path, err)
+	}
+	root := scenarioForm.write(&writer{verbatim: true}, s)
+	spelled, err := put(root, "", parts, node)
+	if err != nil {
+		return within(path, err)
+	}
+	changed := Scenario{source: &source{}}
+	if err := scenarioForm.read(newCursor(root, map[string]int{}), &changed); err != nil {
+		if fault, ok := errors.AsType[*Error](err); ok {
+			fault.Line = 0
+		}
+		return err
+	}
+	if s.source != nil {
+		*changed.source = *s.source
+	}
+	changed.source.changed = append(slices.Clip(changed.source.changed), spelled)
+	*s = changed
+	return nil
+}
+
+// parseValue returns nil for null. A password is taken as it stands, unless it is in quotes.
+func parseValue(path, value string) (*yaml.Node, error) {
+	if value == "null" {
+		return nil, nil
+	}
+	node, err := parseYAML([]byte(value))
+	quoted := err == nil && node.Style&(yaml.SingleQuotedStyle|yaml.DoubleQuotedStyle) != 0
+	if strings.TrimSpace(value) == "" || IsSecret(path) && !quoted {
+		return textNode(value), nil
+	}
+	if err != nil {
+		return nil, errors.New("the value is not valid YAML; put text in quotes")
+	}
+	return node, nil
+}
+
+// put stores a value under a node that stands at a path, and returns the path as a file spells it.
+func put(node *yaml.Node, at string, parts []string, value *yaml.Node) (string, error) {
+	var index, width int
+	switch node.Kind {
+	case yaml.MappingNode:
+		var name string
+		name, parts = nextKey(node, at, parts)
+		if index = keyIndex(node, name); index < 0 {
+			index, node.Content = len(node.Content), append(node.Content, textNode(name), emptyFor(parts))
+		}
+		at, width = joinPath(at, name), 2
+	case yaml.SequenceNode:
+		var err error
+		if index, err = strconv.Atoi(parts[0]); err != nil || index < 0 || index > len(node.Content) {
+			return "", fmt.Errorf("%s is a list of %d, numbered from 0", at, len(node.Content))
+		}
+		if parts = parts[1:]; index == len(node.Content) {
+			node.Content = append(node.Content, emptyFor(parts))
+		}
+		at, width = joinPath(at, strconv.Itoa(index)), 1
+	default:
+		return "", fmt.Errorf("%s is a single value, with no parts", at)
+	}
+	switch slot := &node.Content[index+width-1]; {
+	case len(parts) > 0:
+		return put(*slot, at, parts, value)
+	case value == nil:
+		node.Content = slices.Delete(node.Content, index, index+width)
+	default:
+		*slot = value
+	}
+	return at, nil
+}
+
+// nextKey takes a key off a path. The user's own names keep their spelling, and may hold dots.
+func nextKey(mapping *yaml.Node, at string, parts []string) (name string, rest []string) {
+	last := at[strings.LastIndexByte(at, '.')+1:]
+	if !slices.Contains([]string{"nodes", "overrides", "groups", "hosts", "zones", "clients"}, last) {
+		return spellSetting(parts[0]), parts[1:]
+	}
+	length := 1
+	switch last {
+	case "hosts", "zones":
+		length = len(parts)
+	case "nodes", "overrides", "clients":
+		length = max(1, len(parts)-1)
+		if slices.Contains([]string{"min", "max"}, parts[len(parts)-1]) {
+			length = max(1, length-1)
+		}
+	}
+	for n := len(parts); n > 0; n-- {
+		if keyIndex(mapping, strings.Join(parts[:n], ".")) >= 0 {
+			length = n
+			break
+		}
+	}
+	return strings.Join(parts[:length], "."), parts[length:]
+}
+
+func keyIndex(mapping *yaml.Node, name string) int {
+	for i := 0; i < len(mapping.Content); i += 2 {
+		if mapping.Content[i].Value == name {
+			return i
+		}
+	}
+	return -1
+}
+
+// emptyFor returns a new list or mapping for the rest of a path to go into.
+func emptyFor(parts []string) *yaml.Node {
+	if len(parts) > 0 && strings.Trim(parts[0], "0123456789") == "" {
+		return &yaml.Node{Kind: yaml.SequenceNode}
+	}
+	return &yaml.Node{Kind: yaml.MappingNode}
+}
