@@ -1,0 +1,23 @@
+# Reported at https://github.com/redis/ioredis/issues/1314
+#
+# The master freezes, and the sentinels replace it within seconds. But the client has no reply
+# time-out and asks for the master only when its connection closes, so it waits until m1 wakes, and
+# then writes to m1 until that is demoted.
+#
+# Fix: a time-out (--set client.timeout=1s), or a client that subscribes to +switch-master.
+name: client-waits-on-hung-master
+description: The failover takes seconds, but a client without a time-out waits out the frozen master.
+duration: 95s
+
+cluster: {replicas: 2, sentinels: 3, clients: 1}
+sentinel: {quorum: 2, down-after-milliseconds: 5000, failover-timeout: 20000}
+client: {timeout: 0}
+
+steps:
+  - {at: 5s, pause: m1, for: 60s}
+
+expect:
+  failovers: 1
+  write-outage: {min: 59s}
+  events:
+    - {event: +switch-master, before: 15s}
