@@ -25,7 +25,6 @@ const (
 	StateSelect           EventKind = "+failover-state-select-slave"
 	SelectedReplica       EventKind = "+selected-slave"
 	StateSendPromotion    EventKind = "+failover-state-send-slaveof-noone"
-	StateSendHandOver     EventKind = "+failover-state-send-failover"
 	StateWaitPromotion    EventKind = "+failover-state-wait-promotion"
 	PromotedReplica       EventKind = "+promoted-slave"
 	StateReconf           EventKind = "+failover-state-reconf-slaves"
@@ -66,7 +65,7 @@ const (
 var EventKinds = []EventKind{
 	Monitor, Unmonitor, ResetMaster, OptionSet, SDown, SDownOver, ODown, ODownOver, NewEpoch,
 	VoteForLeader, TryFailover, ElectedLeader, StateSelect, SelectedReplica, StateSendPromotion,
-	StateSendHandOver, StateWaitPromotion, PromotedReplica, StateReconf, ReconfSent, ReconfInProgress,
+	StateWaitPromotion, PromotedReplica, StateReconf, ReconfSent, ReconfInProgress,
 	ReconfDone, ReconfSentBestEffort, ReconfTimeout, FailoverEnd, FailoverEndForTimeout,
 	AbortNotElected, AbortNoGoodReplica, AbortReplicaTimeout, AbortMasterTimeout, ConfigUpdateFrom,
 	SwitchMaster, Tilt, TiltOver, NewReplica, ConvertToReplica, FixReplicaConfig, Reboot, NewPeer,
@@ -88,7 +87,7 @@ func (k EventKind) Level() Level {
 	switch k {
 	case RoleChange, RoleMismatch:
 		return Verbose
-	case StateSendPromotion, StateSendHandOver, StateWaitPromotion, ReconfSent, ReconfInProgress,
+	case StateSendPromotion, StateWaitPromotion, ReconfSent, ReconfInProgress,
 		ReconfDone, ReconfSentBestEffort, ReconfTimeout, NewReplica, ConvertToReplica, FixReplicaConfig,
 		Reboot, NewPeer, PeerInvalidAddr, PeerAddressSwitch, PeerAddressUpdate, PeerVoted, HeldOff:
 		return Notice
@@ -119,7 +118,8 @@ type Event struct {
 
 // Grounds are the numbers behind a decision. Each event fills those that name it.
 type Grounds struct {
-	Cause DownCause // SDown
+	Cause  DownCause // SDown
+	Status Status    // SDown: of the last error that answered a PING during the wait; OK for pure silence
 	// Waited went past Limit: for SDown, the aborts, FailoverEndForTimeout, ConvertToReplica and
 	// FixReplicaConfig. For Tilt it is the gap between two ticks, which may be negative.
 	Waited, Limit Millis

@@ -1,4 +1,201 @@
 package sentinel
 
-// Conn is one connection.
-type Conn struct{}
+import (
+	"slices"
+
+	"github.com/sentsim/sentsim/internal/ring"
+)
+
+// link is the connections to one server: one for commands and, to a data node, one for hellos.
+type link struct {
+	sentinel *Sentinel
+	// disconnected means that a connection has no socket. One that hangs in connect has one.
+	disconnected bool
+	lastStatus   Status
+	pending      int    // commands on the command connection that have no reply yet
+	waitingSince Millis // the oldest PING without a valid reply; 0 if there is none
+	lastPing     Millis
+	lastReply    Millis // to a PING, of any kind
+	lastValid    Millis
+	lastHeard    Millis // on the subscription
+	lastDial     Millis
+	users        []*record
+
+	commands, hellos Conn
+}
+
+// Conn is one connection of a sentinel. The host reports to it what comes back.
+type Conn struct {
+	link     *link
+	socket   Socket // nil while there is none
+	dialled  Millis
+	awaiting ring.Ring[awaited]
+}
+
+type awaited struct {
+	by       *record
+	kind     RequestKind
+	commands int8 // that count towards link.pending
+}
+
+func newLink(s *Sentinel) *link {
+	l := &link{sentinel: s, disconnected: true}
+	l.commands.link, l.hellos.link = l, l
+	l.startWaiting(s.now)
+	return l
+}
+
+// startWaiting makes a server that is never reached go down, down-after from now.
+func (l *link) startWaiting(now Millis) {
+	l.waitingSince, l.lastValid, l.lastReply, l.lastPing, l.lastStatus = now, now, now, 0, OK
+}
+
+func (l *link) release(user *record) (last bool) {
+	l.users = slices.DeleteFunc(l.users, func(r *record) bool { return r == user })
+	if len(l.users) == 0 {
+		l.close()
+	}
+	return len(l.users) == 0
+}
+
+func (l *link) close() {
+	l.commands.close()
+	l.hellos.close()
+}
+
+func (l *link) wakeUsers() {
+	for _, r := range l.users {
+		r.wake()
+	}
+}
+
+// reconnect opens what is missing, at most once in a PING period.
+func (r *record) reconnect() {
+	l, s := r.link, r.link.sentinel
+	if r.addr.Port == 0 || s.now-l.lastDial < s.periods.Ping {
+		return
+	}
+	l.lastDial = s.now
+	if l.commands.socket == nil && s.options.ResolveHostnames {
+		if at, ok := s.locate(Addr{r.name, r.addr.Port}); ok && at != r.location {
+			r.location = at
+			r.group.changed()
+		}
+	}
+	if r.ip == "" {
+		return
+	}
+	if l.commands.socket == nil {
+		l.pending = 0
+		r.dial(&l.commands, "cmd")
+		r.ping()
+	}
+	if r.role != Peer && l.hellos.socket == nil {
+		r.dial(&l.hellos, "pubsub")
+		l.hellos.send(r, Request{Kind: Subscribe, Args: r.group.plainArgs()}, 0)
+	}
+	l.disconnected = false
+}
+
+func (r *record) dial(c *Conn, name string) {
+	s, auth := r.link.sentinel, r.group.Auth
+	if r.role == Peer {
+		if auth = s.options.PeerAuth; auth.Password == "" {
+			auth = Credentials{Password: s.options.RequirePass}
+		}
+	}
+	c.socket, c.dialled = s.host.Dial(Addr{r.ip, r.addr.Port}, c), s.now
+	var commands int8
+	if c == &r.link.commands {
+		if commands = 1; auth.Password != "" {
+			commands++
+		}
+	}
+	c.send(r, Request{Kind: Greet, Args: &Args{Auth: auth, Name: name, Renames: r.group.Renames}}, commands)
+}
+
+// plainArgs are for a request that has no arguments of its own.
+func (g *group) plainArgs() *Args {
+	if g.Renames == nil {
+		return nil
+	}
+	return &Args{Renames: g.Renames}
+}
+
+func (c *Conn) send(by *record, request Request, commands int8) {
+	c.link.pending += int(commands)
+	c.awaiting.Push(awaited{by, request.Kind, commands})
+	c.socket.Send(request)
+}
+
+// command sends a request that stands for so many commands, if there is a command connection.
+func (r *record) command(kind RequestKind, args Args, commands int8) {
+	if c := &r.link.commands; c.socket != nil {
+		args.Renames = r.group.Renames
+		c.send(r, Request{Kind: kind, Args: &args}, commands)
+	}
+}
+
+func (c *Conn) close() {
+	if c.socket != nil {
+		c.socket.Close()
+		c.forget()
+	}
+}
+
+func (c *Conn) forget() {
+	l := c.link
+	c.socket, l.disconnected = nil, true
+	c.awaiting.Clear()
+	if c == &l.commands {
+		l.pending = 0
+	}
+	l.wakeUsers()
+}
+
+// Broken reports that the connection was refused, was reset or has ended. The host closes the socket.
+func (c *Conn) Broken() { c.forget() }
+
+// Reply reports the reply to the oldest request that has none yet.
+func (c *Conn) Reply(now Millis, reply Reply) {
+	l := c.link
+	l.sentinel.now = now
+	if c.awaiting.Len() == 0 {
+		return
+	}
+	request := c.awaiting.Pop()
+	l.pending -= int(request.commands)
+	r := request.by
+	if r.dropped {
+		return
+	}
+	switch {
+	case request.kind == Ping:
+		r.pingAnswered(reply.Status)
+	case reply.Status != OK:
+		if request.kind == Subscribe {
+			c.close()
+		}
+	case request.kind == Publish:
+		r.published = now
+	case request.kind == Subscribe:
+		l.lastHeard = now
+	case request.kind == GetInfo && reply.Info != nil:
+		r.readInfo(reply.Info)
+	case request.kind == AskPeer && reply.Answer != nil:
+		r.storeAnswer(reply.Answer)
+	}
+	r.reschedule()
+}
+
+// Hello reports a message on a subscription. It is nil if the message was malformed.
+func (c *Conn) Hello(now Millis, hello *Hello) {
+	l := c.link
+	if now < l.lastHeard {
+		l.wakeUsers()
+	}
+	l.lastHeard = now
+	if s := l.sentinel; hello != nil && hello.ID != s.id {
+		s.Hello(now, hello)
+	}
+}

@@ -25,7 +25,7 @@ type EntryKind string
 
 // Notes of any process.
 const (
-	Started EntryKind = "started"
+	Started EntryKind = "started" // Addr is its own; Peer is the master of a data node that starts as a replica
 	Stopped EntryKind = "stopped" // Text: crash, stop, power-off, leave or exit
 	Paused  EntryKind = "paused"
 	Resumed EntryKind = "resumed"
@@ -70,6 +70,7 @@ const (
 type Message struct {
 	Sent, At time.Duration
 	From, To string
+	Group    string // empty for what concerns no one group, such as a PING between sentinels
 	Kind     string // such as PING, PONG, INFO, hello, ask, answer, vote-request, vote, SLAVEOF, SET, stream
 	Text     string // as a person would want to read it. It holds no password
 }

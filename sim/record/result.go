@@ -35,6 +35,7 @@ type Result struct {
 
 	// The rest is kept only if a journal was asked for.
 	Journal   []Entry
+	Initial   []NodeState // at time 0
 	Final     []NodeState
 	Directory *Directory
 }

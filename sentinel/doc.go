@@ -1,0 +1,17 @@
+// Package sentinel is Redis Sentinel as a state machine, with no I/O, clock or randomness of its own.
+// The simulator is one host for it, and real sockets are another.
+//
+// A host makes a Sentinel with New and then, from one goroutine and each time with its wall clock:
+//
+//   - calls Tick 1 ms after the start, and again TickInterval after each tick has ended;
+//   - reports what happens on each connection that it was asked to dial to that connection's Conn:
+//     Reply, Hello and Broken;
+//   - passes on what others send to the sentinel's own port: Hello, Answer and Command.
+//
+// During those calls the sentinel uses its Host to dial, send, save and log.
+//
+// A sentinel keeps a record of each master, replica and peer in each group. A tick visits the records
+// to reconnect, to send PING, INFO and hellos (monitor.go) and to judge who is down (down.go); for a
+// master it also stands for election (election.go) and takes one step of a failover (failover.go).
+// Votes, hellos (hello.go) and INFO replies (info.go) are acted on as they arrive.
+package sentinel

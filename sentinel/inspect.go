@@ -1,0 +1,70 @@
+package sentinel
+
+import (
+	"slices"
+	"strings"
+)
+
+// View copies all that the sentinel believes, with the groups in order of name.
+func (s *Sentinel) View() *View {
+	view := &View{ID: s.id, CurrentEpoch: s.epoch, Tilt: s.tilt, TiltSince: s.tiltSince, Periods: s.periods}
+	view.Groups = make([]GroupView, len(s.groups))
+	for i, g := range s.groups {
+		view.Groups[i] = g.view()
+	}
+	slices.SortFunc(view.Groups, func(a, b GroupView) int { return strings.Compare(a.Name, b.Name) })
+	return view
+}
+
+// Group copies what it believes about one group. The copy has no Name if there is no such group.
+func (s *Sentinel) Group(name string) GroupView {
+	if g := s.groupNamed(name); g != nil {
+		return g.view()
+	}
+	return GroupView{}
+}
+
+// Announced gives the master's address as clients are told it, and the config epoch.
+func (s *Sentinel) Announced(name string) (master Addr, configEpoch int64, ok bool) {
+	g := s.groupNamed(name)
+	if g == nil {
+		return Addr{}, 0, false
+	}
+	return g.announced().addr, g.configEpoch, true
+}
+
+func (g *group) view() GroupView {
+	views := make([]RecordView, 0, len(g.replicas)+len(g.peers))
+	for r := range g.records {
+		if r != g.master {
+			views = append(views, r.view())
+		}
+	}
+	return GroupView{
+		Name: g.name, GroupOptions: g.GroupOptions, Announced: g.announced().addr, ConfigEpoch: g.configEpoch,
+		Vote: g.vote, VoteEpoch: g.voteEpoch, ODown: g.odown, ODownSince: g.odownSince, RetryAt: g.retryAt(),
+		Failover: g.failover.state, FailoverSince: g.failover.since, AttemptEpoch: g.failover.epoch,
+		Forced: g.failover.forced, Coordinated: g.failover.coordinated,
+		Master: g.master.view(), Replicas: slices.Clip(views[:len(g.replicas)]), Peers: views[len(g.replicas):],
+	}
+}
+
+func (r *record) view() RecordView {
+	l := r.link
+	view := RecordView{
+		Instance: r.instance(), SDown: r.sdown, SDownSince: r.sdownSince, ScriptKillSent: r.scriptKillSent,
+		Disconnected: l.disconnected, Pending: l.pending, LinkUsers: len(l.users), WaitingSince: l.waitingSince,
+		LastValidReply: l.lastValid, LastReply: l.lastReply, LastStatus: l.lastStatus,
+	}
+	if r.role == Peer {
+		view.LastHello, view.LastAnswer = r.lastHello, r.lastAnswer
+		view.SaysDown, view.Vote, view.VoteEpoch = r.answer.Down, r.answer.Vote, r.answer.VoteEpoch
+		return view
+	}
+	view.RunID, view.LastInfo, view.Rebooted = r.id, r.lastInfo, r.rebooted
+	view.ReportedRole, view.RoleSince = r.reportedRole, r.roleSince
+	view.Follows, view.LinkUp, view.LinkDownFor = r.follows, r.linkUp, r.linkDownFor
+	view.Priority, view.Offset, view.Announced = r.priority, r.offset, r.announces
+	view.Promoted, view.Reconf = r == r.group.failover.chosen, r.reconf
+	return view
+}

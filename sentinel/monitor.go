@@ -1,0 +1,83 @@
+package sentinel
+
+const (
+	fastInfoPeriod Millis = 1000
+	maxPending            = 100 // for each record that uses the link
+)
+
+// The deadlines are the last moments at which a command is not yet due. They run from the last reply,
+// not from the last request, so a command that gets no reply is repeated in every tick.
+
+func (r *record) infoDeadline() Millis {
+	if r.role == Replica && (r.linkDownFor != 0 || r.group.troubled()) {
+		return r.lastInfo + fastInfoPeriod
+	}
+	return r.lastInfo + r.link.sentinel.periods.Info
+}
+
+func (r *record) pingDeadline() Millis {
+	l := r.link
+	period := min(r.group.DownAfter, l.sentinel.periods.Ping)
+	return max(l.lastReply+period, l.lastPing+period/2)
+}
+
+func (r *record) helloDeadline() Millis { return r.published + r.link.sentinel.periods.Hello }
+
+func (l *link) subscriptionDeadline() Millis {
+	periods := &l.sentinel.periods
+	return max(l.hellos.dialled+periods.MinLinkAge, l.lastHeard+3*periods.Hello)
+}
+
+func (r *record) sendPeriodic() {
+	l, now := r.link, r.link.sentinel.now
+	if l.disconnected || l.pending >= maxPending*len(l.users) {
+		return
+	}
+	if r.role != Peer && now > r.infoDeadline() {
+		l.commands.send(r, Request{Kind: GetInfo, Args: r.group.plainArgs()}, 1)
+	}
+	if now > r.pingDeadline() {
+		r.ping()
+	}
+	if now > r.helloDeadline() {
+		l.commands.send(r, Request{Kind: Publish, Hello: r.group.ownHello(l.commands.socket), Args: r.group.plainArgs()}, 1)
+	}
+}
+
+func (r *record) ping() {
+	l := r.link
+	l.commands.send(r, Request{Kind: Ping, Args: r.group.plainArgs()}, 1)
+	l.lastPing = l.sentinel.now
+	if l.waitingSince == 0 {
+		l.waitingSince = l.lastPing
+	}
+}
+
+// pingAnswered takes LOADING and MASTERDOWN as signs of life, and no other error.
+func (r *record) pingAnswered(status Status) {
+	l, now := r.link, r.link.sentinel.now
+	if now < l.lastReply {
+		l.wakeUsers() // the clock has stepped back, and their next PING with it
+	}
+	l.lastReply, l.lastStatus = now, status
+	switch {
+	case status <= MasterDown:
+		l.lastValid, l.waitingSince = now, 0
+		r.rebooted = r.rebooted && status != OK
+	case status == Busy && r.sdown && !r.scriptKillSent:
+		r.scriptKillSent = true
+		r.command(KillScript, Args{}, 1)
+	}
+}
+
+// closeSilentConnections gives a new connection the chance to get through where an old one is stuck.
+func (r *record) closeSilentConnections() {
+	l, now, patience := r.link, r.link.sentinel.now, r.group.DownAfter/2
+	if l.waitingSince != 0 && now-l.waitingSince > patience && now-l.lastReply > patience &&
+		now-l.commands.dialled > l.sentinel.periods.MinLinkAge {
+		l.commands.close()
+	}
+	if l.hellos.socket != nil && now > l.subscriptionDeadline() {
+		l.hellos.close()
+	}
+}

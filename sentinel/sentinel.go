@@ -1,0 +1,159 @@
+package sentinel
+
+import (
+	"math"
+	"math/bits"
+	"slices"
+)
+
+const endOfTime Millis = math.MaxInt64
+
+// Sentinel is one sentinel process.
+type Sentinel struct {
+	host     Host
+	now      Millis
+	lastTick Millis
+	due      Millis // no tick before this has anything to do
+	thorough bool
+
+	id      ID
+	epoch   int64
+	port    int
+	options Options
+	periods Periods
+
+	tilt      bool
+	tiltSince Millis
+
+	groups    []*group // in the order of visiting
+	byName    map[string]*group
+	peerLinks map[ID]*link
+
+	saved     Config
+	unsaved   []*group // changed since the last save
+	regrouped bool     // a group came or went since the last save
+
+	crashAfterElection, crashAfterPromotion bool
+	exited                                  bool
+}
+
+// New starts a sentinel from its config file, which it neither keeps nor changes.
+func New(config *Config, host Host, now Millis) *Sentinel {
+	s := &Sentinel{
+		host: host, now: now, lastTick: now,
+		id: config.ID, epoch: config.CurrentEpoch, port: config.Port, options: config.Options, periods: DefaultPeriods(),
+		byName: make(map[string]*group, len(config.Groups)), peerLinks: map[ID]*link{},
+	}
+	for i := range config.Groups {
+		s.addGroup(&config.Groups[i])
+	}
+	if s.id.IsZero() {
+		s.id = NewID(host.Random)
+		s.save()
+	}
+	for _, g := range s.groups {
+		g.emit(Monitor, g.master, &Grounds{Quorum: g.Quorum})
+	}
+	return s
+}
+
+// ID is the sentinel's id.
+func (s *Sentinel) ID() ID { return s.id }
+
+// CurrentEpoch is the highest epoch that it has seen.
+func (s *Sentinel) CurrentEpoch() int64 { return s.epoch }
+
+// Options are its settings as they stand.
+func (s *Sentinel) Options() *Options { return &s.options }
+
+// VisitEverything makes each tick visit every record, due or not. That is slower and must change
+// nothing, which is what tests use it for.
+func (s *Sentinel) VisitEverything() { s.thorough = true }
+
+var tickIntervals = [...]Millis{1000 / 10, 1000 / 11, 1000 / 12, 1000 / 13, 1000 / 14, 1000 / 15, 1000 / 16, 1000 / 17, 1000 / 18, 1000 / 19}
+
+// TickInterval turns 64 random bits into the sleep before the next tick. Each sleep is drawn anew, so
+// that sentinels drift apart and seldom stand for election at the same moment.
+func TickInterval(random uint64) Millis {
+	choice, _ := bits.Mul64(random, uint64(len(tickIntervals)))
+	return tickIntervals[choice]
+}
+
+// Tick is the sentinel's timer.
+func (s *Sentinel) Tick(now Millis) {
+	gap := now - s.lastTick
+	s.now, s.lastTick = now, now
+	if gap < 0 || gap > s.periods.TiltTrigger {
+		s.tilt, s.tiltSince = true, now
+		s.publish(nil, &Event{Kind: Tilt, Why: &Grounds{Waited: gap, Limit: s.periods.TiltTrigger}})
+	}
+	everything := s.tilt || s.thorough
+	if now < s.due && !everything {
+		return
+	}
+	s.due = endOfTime
+	var ended *group
+	for _, g := range s.groups {
+		if now >= g.due || everything {
+			g.tick(everything)
+			if g.failover.state == UpdateConfig {
+				ended = g
+			}
+		}
+		s.due = min(s.due, g.due)
+	}
+	if ended != nil {
+		ended.switchToPromoted()
+	}
+}
+
+// stillTilted ends TILT once its time is up.
+func (s *Sentinel) stillTilted() bool {
+	if s.tilt && s.now-s.tiltSince >= s.periods.Tilt {
+		s.tilt = false
+		s.publish(nil, &Event{Kind: TiltOver})
+	}
+	return s.tilt
+}
+
+// wakeAll is for after a change of settings, on which any record's next visit may depend.
+func (s *Sentinel) wakeAll() {
+	for _, g := range s.groups {
+		g.wake()
+	}
+}
+
+func (s *Sentinel) adoptEpoch(g *group, epoch int64) {
+	if epoch > s.epoch {
+		s.epoch = epoch
+		s.save()
+		s.publish(g, &Event{Kind: NewEpoch, Epoch: epoch})
+	}
+}
+
+// publish logs an event, and notifies the script of the group that it belongs to.
+func (s *Sentinel) publish(g *group, event *Event) {
+	if s.exited {
+		return
+	}
+	event.At = s.now
+	s.host.Emit(event)
+	if g != nil && g.NotificationScript != "" && event.Kind.Level() == Warning {
+		s.host.RunScript(g.NotificationScript, []string{string(event.Kind), event.Text()})
+	}
+}
+
+func (s *Sentinel) exit() {
+	s.exited = true
+	s.host.Exit()
+}
+
+func (s *Sentinel) randomBelow(n int) int {
+	choice, _ := bits.Mul64(s.host.Random(), uint64(n))
+	return int(choice)
+}
+
+// insertAnywhere stands in for Redis's hash tables, whose order differs from process to process.
+func insertAnywhere[T *group | *record](s *Sentinel, list []T, item T) []T {
+	return slices.Insert(list, s.randomBelow(len(list)+1), item)
+}
