@@ -11,6 +11,9 @@ import (
 	"github.com/sentsim/sentsim/sim/record"
 )
 
+// NoFailover is what is seen of a failover-time if there was no failover to time.
+const NoFailover = "no failover"
+
 // Expectations returns the expectations of the plan's scenario that a result does not meet.
 // In a simulated run, converges is the Checker's to judge. A run on real servers is judged by its
 // Final state, if it has one.
@@ -68,7 +71,7 @@ func (j *judge) outcome(want *scenarios.Outcome, got *record.Outcome, groups []r
 	if got.Failover != nil {
 		bound(j, "failover-time", want.FailoverTime, got.Failover.Time())
 	} else if want.FailoverTime != nil {
-		j.fail("failover-time", describe(want.FailoverTime), "no failover")
+		j.fail("failover-time", describe(want.FailoverTime), NoFailover)
 	}
 	bound(j, "two-masters", want.TwoMasters, got.TwoMasters)
 	bound(j, "no-master", want.NoMaster, got.NoMaster)

@@ -2,13 +2,13 @@ package explore
 
 import (
 	"cmp"
-	"encoding/binary"
 	"fmt"
-	"math/rand/v2"
 	"slices"
+	"strconv"
 	"time"
 
 	"github.com/sentsim/sentsim/scenarios"
+	"github.com/sentsim/sentsim/sim/random"
 )
 
 // Chooser makes the generator's choices. IntN returns a number from 0 to n-1. Smaller numbers give
@@ -39,6 +39,9 @@ var stageableKinds = []scenarios.Action{
 // DefaultMaxSteps is the length of the longest fault schedule, unless a Space says otherwise.
 const DefaultMaxSteps = 8
 
+// MaxFuzzSteps is the most that a search may ask for.
+const MaxFuzzSteps = 100
+
 // Space is the set of scenarios to draw from. The zero value is all of them.
 type Space struct {
 	// Actions are the kinds of fault, out of FaultKinds. Each schedule leaves some of them out.
@@ -60,17 +63,13 @@ func Generate(seed uint64, space Space) *scenarios.Scenario {
 	return scenario
 }
 
-// seeded draws through Uint64N, which gives the same numbers on every machine.
-type seeded struct{ source *rand.Rand }
+type seeded struct{ stream random.Stream }
 
-func newChooser(seed, stream uint64) seeded {
-	var key [32]byte
-	binary.LittleEndian.PutUint64(key[:], seed)
-	binary.LittleEndian.PutUint64(key[8:], stream)
-	return seeded{rand.New(rand.NewChaCha8(key))}
+func newChooser(seed, number uint64) *seeded {
+	return &seeded{random.New(seed, "case "+strconv.FormatUint(number, 10))}
 }
 
-func (s seeded) IntN(n int) int { return int(s.source.Uint64N(uint64(n))) }
+func (s *seeded) IntN(n int) int { return int(s.stream.Below(int64(n))) }
 
 // dice gives a Chooser the words that the generator speaks in.
 type dice struct{ Chooser }

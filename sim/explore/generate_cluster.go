@@ -15,12 +15,29 @@ func (s Space) Cluster(chooser Chooser) *scenarios.Scenario {
 	c := clusterDraw{dice: dice{chooser}, Scenario: &scenarios.Scenario{
 		Duration: time.Minute,
 		Sentinel: scenarios.Settings{}, Redis: scenarios.Settings{}, Client: scenarios.Settings{},
-		Nodes: map[string]scenarios.Settings{},
 	}}
 	if s.Stageable {
 		c.stageable()
-		return c.Scenario
+	} else {
+		c.anyCluster()
 	}
+	dropEmptySettings(c.Scenario)
+	return c.Scenario
+}
+
+// dropEmptySettings keeps empty sections out of the scenario's file.
+func dropEmptySettings(scenario *scenarios.Scenario) {
+	for _, settings := range []*scenarios.Settings{&scenario.Sentinel, &scenario.Redis, &scenario.Client} {
+		if len(*settings) == 0 {
+			*settings = nil
+		}
+	}
+	if len(scenario.Nodes) == 0 {
+		scenario.Nodes = nil
+	}
+}
+
+func (c *clusterDraw) anyCluster() {
 	if version := pick(c.dice, sentinel.Versions...); version != sentinel.Redis8 {
 		c.Version = version.String()
 	}
@@ -31,7 +48,6 @@ func (s Space) Cluster(chooser Chooser) *scenarios.Scenario {
 	c.clientSettings()
 	c.placement()
 	c.network()
-	return c.Scenario
 }
 
 type clusterDraw struct {
@@ -78,6 +94,9 @@ func (c *clusterDraw) override(odds int, nodes []string, name string, values ...
 	for _, node := range nodes {
 		if !c.oneIn(odds) {
 			continue
+		}
+		if c.Nodes == nil {
+			c.Nodes = map[string]scenarios.Settings{}
 		}
 		if c.Nodes[node] == nil {
 			c.Nodes[node] = scenarios.Settings{}
