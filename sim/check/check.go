@@ -67,7 +67,8 @@ type Checker struct {
 	// addressesMixed: a peer record may lead to another process than the one it names, or one address
 	// to two groups, so that a vote can be counted twice.
 	addressesMixed bool
-	// namesVary: the text of an announced address can change while it means the same node.
+	// namesVary: the text of an announced address can change while it means the same node, or a name
+	// can fail to resolve, which leaves a sentinel with the new config epoch and the old master.
 	namesVary bool
 }
 
@@ -124,6 +125,9 @@ func (c *Checker) Fired(step *scenarios.Step, until time.Duration) {
 	}
 	if step.Boot.Set["replicaof"] != "" && len(c.groups) > 1 {
 		c.addressesMixed = true
+	}
+	if c.plan.Scenario.DNS != nil && (step.Action == scenarios.SetDNS || step.Action == scenarios.Leave || c.addressesMixed) {
+		c.namesVary = true
 	}
 	c.settling.stepEnds(until)
 }

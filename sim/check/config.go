@@ -61,7 +61,7 @@ func (c *Checker) endAttempt(where site) {
 			}
 		}
 	}
-	w.attempt = attempt{}
+	w.attempt.promoted = false
 }
 
 // checkConfig checks the master that a sentinel now announces, against its own past and its peers.

@@ -40,7 +40,7 @@ func (c *Checker) checkVote(where site, event *sentinel.Event) {
 func (c *Checker) checkAttempt(where site, event *sentinel.Event) {
 	m, w := &c.monitors[where.node], c.watch(where)
 	byCommand := m.byCommand(event)
-	if !byCommand && !w.odown {
+	if !byCommand && !w.odown && !m.process.Group(event.Group).ODown {
 		c.fail(downFirst, where, -1, "started an attempt without holding the master ODOWN")
 	}
 	// Both stamps are by the sentinel's own clock, so a step of that clock excuses nothing.
