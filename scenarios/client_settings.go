@@ -1,0 +1,157 @@
+package scenarios
+
+import (
+	"errors"
+	"strings"
+	"time"
+)
+
+// MinWriteEvery limits a client to 10,000 writes a second.
+const MinWriteEvery = 100 * time.Microsecond
+
+const maxRetries = 1_000_000
+
+var clientSettings = table[ClientConfig]{noun: "client setting", settings: []setting[ClientConfig]{
+	define("kind", "The library that it behaves like, which gives the other settings their defaults.",
+		func(c *ClientConfig) *string { return &c.Kind }, converted(choice[int](ClientKinds...), func(i int) string { return ClientKinds[i] })),
+	define("write-every", "The time between writes.",
+		func(c *ClientConfig) *time.Duration { return &c.WriteEvery }, span(MinWriteEvery, MaxWait)),
+	define("value-size", "The size of each value written.",
+		func(c *ClientConfig) *int64 { return &c.ValueSize }, size(0, 512<<20)),
+	define("wait-replicas", "Follow each write with WAIT, and count it as failed unless this many replicas have it.",
+		func(c *ClientConfig) *int { return &c.WaitReplicas }, integer(0, MaxReplicas)),
+	define("wait-timeout", "WAIT's time-out. 0 is for ever.",
+		func(c *ClientConfig) *time.Duration { return &c.WaitTimeout }, timeLimit),
+	define("password", "For data nodes. The master's requirepass by default.",
+		func(c *ClientConfig) *string { return &c.Password }, word),
+	define("sentinel-password", "For sentinels. Their requirepass by default.",
+		func(c *ClientConfig) *string { return &c.SentinelPassword }, word),
+
+	define("timeout", "How long it waits for a reply. 0 is for ever.",
+		func(c *ClientConfig) *time.Duration { return &c.Timeout }, timeLimit),
+	define("connect-timeout", "How long it waits for a connection. 0 is until the kernel gives up.",
+		func(c *ClientConfig) *time.Duration { return &c.ConnectTimeout }, converted(timeLimit, zeroAsLongest)),
+	define("close-on-timeout", "Whether a reply's time-out closes the connection.",
+		func(c *ClientConfig) *bool { return &c.KeepOnTimeout }, converted(yesNo, func(closes bool) bool { return !closes })),
+	define("on-readonly", "What becomes of the connection after READONLY.",
+		func(c *ClientConfig) *bool { return &c.KeepOnReadOnly }, either("reconnect", "keep")),
+	define("keepalive", "TCP keepalive's idle time, interval and count, such as 30s 5s 3; or off.",
+		func(c *ClientConfig) *Keepalive { return &c.Keepalive }, syntax[Keepalive]{parseKeepalive, wordsSchema}),
+	define("reconnect", "Whether it connects again for the next write, or at once while its write waits to be sent again.",
+		func(c *ClientConfig) *bool { return &c.Reconnects }, either("on-write", "at-once")),
+	define("retries", "How often it tries a write again or, with reconnect: at-once, how many reconnects the write sits out.",
+		func(c *ClientConfig) *int { return &c.Retries }, retryCount),
+	define("backoff", "The wait before the first retry or reconnect, which then doubles.",
+		func(c *ClientConfig) *time.Duration { return &c.Backoff.Base }, span(time.Millisecond, MaxDelay)),
+	define("max-backoff", "The most that this wait grows to.",
+		func(c *ClientConfig) *time.Duration { return &c.Backoff.Max }, span(time.Millisecond, MaxDelay)),
+	define("pool-size", "After this many failed dials, writes fail at once while a probe tries each second. 0 is never.",
+		func(c *ClientConfig) *int { return &c.Dialing.PoolSize }, integer(0, maxRetries)),
+
+	define("sentinels", "The sentinels that it asks, in order.",
+		func(c *ClientConfig) *[]string { return &c.Sentinels }, words),
+	define("ask", "When it asks the sentinels for the master's address.",
+		func(c *ClientConfig) *bool { return &c.Lookup.AtStart }, either("each-connection", "at-start")),
+	define("sentinel-retries", "How often it tries one sentinel again before it turns to another.",
+		func(c *ClientConfig) *int { return &c.Lookup.Retries }, integer(0, maxRetries)),
+	define("learn-sentinels", "Whether it adds the sentinels that the one it asks knows.",
+		func(c *ClientConfig) *bool { return &c.Lookup.Learns }, yesNo),
+	define("check-role", "Whether it makes sure that a new connection leads to a master.",
+		func(c *ClientConfig) *bool { return &c.CheckRole }, yesNo),
+	define("subscribe", "At how many sentinels it listens for +switch-master.",
+		func(c *ClientConfig) *SubscribeTo { return &c.Subscription.To }, choice[SubscribeTo]("none", "one", "all")),
+	define("ask-on-subscribe", "Whether it asks for the master each time that it subscribes.",
+		func(c *ClientConfig) *bool { return &c.Subscription.AsksFirst }, yesNo),
+	define("resubscribe-after", "The wait before it renews a lost subscription.",
+		func(c *ClientConfig) *time.Duration { return &c.Subscription.RetryIn }, span(time.Millisecond, MaxWait)),
+}}
+
+var (
+	timeLimit  = orWord(span(0, MaxWait), "none", 0)
+	retryCount = orWord(integer(0, maxRetries), "unlimited", Unlimited)
+)
+
+func zeroAsLongest(limit time.Duration) time.Duration {
+	if limit == 0 {
+		return MaxWait
+	}
+	return limit
+}
+
+func converted[V, W any](from syntax[V], convert func(V) W) syntax[W] {
+	parse := func(text string) (W, error) {
+		value, err := from.parse(text)
+		return convert(value), err
+	}
+	return syntax[W]{parse, from.schema}
+}
+
+// either is one of two words, and gives true for the second.
+func either(no, yes string) syntax[bool] {
+	return converted(choice[int](no, yes), func(i int) bool { return i == 1 })
+}
+
+// orWord lets a word stand for one value.
+func orWord[V any](usual syntax[V], name string, value V) syntax[V] {
+	parse := func(text string) (V, error) {
+		if strings.EqualFold(oneWord(text), name) {
+			return value, nil
+		}
+		return usual.parse(text)
+	}
+	return syntax[V]{parse, &schema{AnyOf: []*schema{usual.schema, {Enum: []string{name}}}}}
+}
+
+func parseKeepalive(text string) (Keepalive, error) {
+	if on, err := yesNo.parse(text); err == nil && !on || text == "0" {
+		return Keepalive{}, nil
+	}
+	if parts, err := words.parse(text); err == nil && len(parts) == 3 {
+		period := span(time.Second, day)
+		idle, idleErr := period.parse(parts[0])
+		interval, intervalErr := period.parse(parts[1])
+		count, countErr := integer(1, 127).parse(parts[2])
+		if errors.Join(idleErr, intervalErr, countErr) == nil {
+			return Keepalive{Idle: idle, Interval: interval, Count: count}, nil
+		}
+	}
+	return Keepalive{}, errors.New("must be off, or an idle time and an interval of 1s to 1d and a count of 1 to 127, such as 30s 5s 3")
+}
+
+// resolveClient makes a client's config from its layers of settings, laid over the preset of the kind
+// that they name. The plan's data nodes and sentinels are complete by now.
+func (p *Plan) resolveClient(group *GroupPlan, layers ...layer) (configured[ClientConfig], error) {
+	client, err := clientSettings.overlay(configured[ClientConfig]{config: ClientConfig{Kind: ClientKinds[0]}}, p.Version, layers...)
+	if err != nil {
+		return client, err
+	}
+	preset := clientPreset(client.config.Kind)
+	preset.Password = p.Nodes[group.Master].Data.RequirePass
+	for _, name := range client.config.Sentinels {
+		if _, err := p.node(name, sentinelNode); err != nil {
+			return client, within(origin("sentinels", layers), err)
+		}
+	}
+	if asked := p.SentinelsOf(&client.config); len(asked) > 0 {
+		preset.SentinelPassword = p.Nodes[asked[0]].Sentinel.RequirePass
+	}
+	return clientSettings.overlay(configured[ClientConfig]{config: preset}, p.Version, layers...)
+}
+
+// SentinelsOf lists the sentinels that a client is configured with, as indexes in Nodes.
+func (p *Plan) SentinelsOf(client *ClientConfig) []int {
+	var listed []int
+	for _, name := range client.Sentinels {
+		listed = append(listed, p.Members[name]...)
+	}
+	if len(listed) > 0 {
+		return listed
+	}
+	last := &p.Groups[len(p.Groups)-1]
+	for i := last.Master + len(last.Replicas) + 1; i < len(p.Nodes) && p.Nodes[i].Sentinel != nil; i++ {
+		if !p.Nodes[i].Absent {
+			listed = append(listed, i)
+		}
+	}
+	return listed
+}

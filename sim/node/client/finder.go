@@ -1,0 +1,232 @@
+package client
+
+import (
+	"slices"
+
+	"github.com/sentsim/sentsim/scenarios"
+	"github.com/sentsim/sentsim/sentinel"
+	"github.com/sentsim/sentsim/sim/clock"
+	"github.com/sentsim/sentsim/sim/wire"
+)
+
+// A client that goes round the sentinels until one answers waits this much longer after each round.
+const (
+	roundPauseStep = 10 * clock.Millisecond
+	roundPauseMax  = clock.Second
+)
+
+// finder asks the sentinels for the master's address, and tells the link.
+type finder struct {
+	client  *Client
+	lookup  *scenarios.Lookup
+	request wire.Message
+	listed  []int // the nodes in the client's own list
+	timer   *clock.Timer
+	made    []*contact // for reuse, in the order of their making
+	known   []*contact // in the order of asking
+	finderState
+}
+
+type finderState struct {
+	current     *contact // the one that last answered
+	asked       int      // in this round
+	rounds      int
+	pending     int  // of those asked all at once
+	racing      bool // all have been asked at once
+	interrupted int  // look-ups in a row that the current sentinel has used up
+}
+
+func (f *finder) init(c *Client) {
+	f.client, f.lookup, f.listed = c, &c.config.Lookup, c.m.Plan.SentinelsOf(c.config)
+	f.request = wire.Message{Kind: wire.FindMaster, Body: &wire.Body{Group: c.group.Name}}
+	f.timer = c.m.NewTimer(f.beginRound)
+}
+
+func (f *finder) forget() {
+	for _, contact := range f.known {
+		contact.forget()
+	}
+	f.known, f.finderState = f.known[:0], finderState{}
+}
+
+func (f *finder) start() {
+	for _, i := range f.listed {
+		f.add(f.client.m.Names.Addr(i))
+	}
+}
+
+func (f *finder) add(addr sentinel.Addr) {
+	if slices.ContainsFunc(f.known, func(c *contact) bool { return c.addr == addr }) {
+		return
+	}
+	if len(f.known) == len(f.made) {
+		f.made = append(f.made, newContact(f))
+	}
+	contact := f.made[len(f.known)]
+	contact.addr, contact.listener.addr = addr, addr
+	f.known = append(f.known, contact)
+}
+
+// find starts a look-up.
+func (f *finder) find() {
+	f.rounds = 0
+	f.beginRound()
+}
+
+func (f *finder) beginRound() {
+	f.asked = 0
+	f.askNext()
+}
+
+func (f *finder) askNext() {
+	f.asked++
+	switch atOnce := f.lookup.Order == scenarios.AllAtOnce; {
+	case atOnce && f.current != nil && f.asked <= 2:
+		f.current.inquire()
+	case atOnce && len(f.known) > 0:
+		f.askAll()
+	case f.asked <= len(f.known):
+		f.known[f.asked-1].inquire()
+	default:
+		f.roundFailed()
+	}
+}
+
+func (f *finder) askAll() {
+	f.dropCurrent()
+	f.racing, f.pending = true, len(f.known)
+	for _, contact := range f.known {
+		contact.inquire()
+	}
+}
+
+func (f *finder) dropCurrent() {
+	if f.current == nil {
+		return
+	}
+	if f.lookup.Order == scenarios.AllAtOnce {
+		f.current.close()
+	}
+	if f.client.config.Subscription.To == scenarios.OneSentinel {
+		f.current.listener.stop()
+	}
+	f.current = nil
+}
+
+func (f *finder) roundFailed() {
+	if !f.lookup.Persists {
+		f.client.link.notFound()
+		return
+	}
+	f.rounds++
+	f.client.m.Clock.After(f.timer, min(clock.Time(f.rounds)*roundPauseStep, roundPauseMax))
+}
+
+// heard takes a sentinel's answer, which is nil if it gave none.
+func (f *finder) heard(from *contact, found *wire.Found) {
+	if found != nil && found.Down && f.lookup.SkipsDown {
+		found = nil
+	}
+	switch {
+	case f.racing:
+		f.heardInRace(from, found)
+	case found == nil:
+		f.askNext()
+	default:
+		f.believe(from, found)
+		f.client.link.found()
+	}
+}
+
+// heardInRace believes the first answer. That calls off the dials, but not the reads, of the others.
+func (f *finder) heardInRace(from *contact, found *wire.Found) {
+	f.pending--
+	if found != nil && f.current == nil {
+		for _, other := range f.known {
+			if other.busy && !other.awaitsReply() {
+				other.cancel()
+				f.pending--
+			}
+		}
+		f.believe(from, found)
+	} else {
+		from.close()
+	}
+	if f.pending > 0 {
+		return
+	}
+	f.racing = false
+	if f.current == nil {
+		f.roundFailed()
+	} else {
+		f.client.link.found()
+	}
+}
+
+func (f *finder) believe(from *contact, found *wire.Found) {
+	f.interrupted = 0
+	switch i := slices.Index(f.known, from); f.lookup.Order {
+	case scenarios.FromLastAnswer:
+		f.rotate(i)
+	case scenarios.AnswerMovesFirst:
+		f.known[0], f.known[i] = from, f.known[0]
+	case scenarios.AsListed, scenarios.AllAtOnce:
+	}
+	fresh := from != f.current
+	if fresh {
+		f.dropCurrent()
+		f.current = from
+	}
+	if f.lookup.Learns && (fresh || f.lookup.Order != scenarios.AllAtOnce) {
+		for _, peer := range found.Peers {
+			f.add(peer)
+		}
+	}
+	f.subscribe()
+	if f.lookup.SkipsDown {
+		f.client.adopt(found.Listed, from.addr)
+	} else {
+		f.client.adopt(found.Announced, from.addr)
+	}
+}
+
+func (f *finder) subscribe() {
+	to := f.client.config.Subscription.To
+	for _, contact := range f.known {
+		if to == scenarios.EverySentinel || to == scenarios.OneSentinel && contact == f.current {
+			contact.listener.start()
+		}
+	}
+}
+
+func (f *finder) rotate(first int) {
+	slices.Reverse(f.known[:first])
+	slices.Reverse(f.known[first:])
+	slices.Reverse(f.known)
+}
+
+// distrust has the next look-up begin with another sentinel.
+func (f *finder) distrust() {
+	if f.lookup.Order == scenarios.AllAtOnce {
+		f.dropCurrent()
+	} else if len(f.known) > 0 && f.lookup.Order != scenarios.AsListed {
+		f.rotate(1)
+	}
+}
+
+// interrupt calls off a look-up that ran out of time. That does not count against the current
+// sentinel, so a silent one is asked again and again, until the pool of connections to it gives up
+// dialling. Each look-up leaves one dial behind, which fails once it has used all its attempts.
+func (f *finder) interrupt() {
+	f.client.m.Clock.Stop(f.timer)
+	for _, contact := range f.known {
+		if contact.busy {
+			contact.cancel()
+		}
+	}
+	f.racing = false
+	f.interrupted++
+	if dialing := f.client.config.Dialing; dialing.PoolSize > 0 && f.interrupted > dialing.PoolSize+dialing.Retries {
+		f.dropCurrent()
+	}
+}

@@ -1,0 +1,198 @@
+package client
+
+import (
+	"github.com/sentsim/sentsim/sentinel"
+	"github.com/sentsim/sentsim/sim/clock"
+	"github.com/sentsim/sentsim/sim/record"
+	"github.com/sentsim/sentsim/sim/wire"
+)
+
+// probePause is how often a pool that has given up dialling tries again.
+const probePause = clock.Second
+
+// link is the connection to the master, and the work of getting one.
+type link struct {
+	socket
+	client *Client
+	linkState
+}
+
+type linkState struct {
+	ready   bool   // for writes
+	working bool   // on a connection, or waiting to
+	peer    string // the node that it reaches or last tried
+	// broken is why the server ended the connection, until the client finds out by writing.
+	broken   string
+	retired  bool // to be closed once the write in flight is over
+	unwanted int  // replies still to come for writes that timed out
+
+	deadline    clock.Time // of the attempt, if that covers the look-up
+	dialRetries int
+	failedDials int
+	lastFailure string
+	inARow      int // connections lost or not made since one was ready
+}
+
+func (l *link) init(c *Client) {
+	l.client = c
+	l.socket.init(c.m, l, c.config.Password)
+}
+
+func (l *link) forget() {
+	l.socket.forget()
+	l.linkState = linkState{}
+}
+
+// demand is the client's call for a connection.
+func (l *link) demand() {
+	switch {
+	case l.broken != "":
+		cause := l.broken
+		l.broken = ""
+		l.client.disconnected(cause, 1)
+	case l.givenUp():
+		l.client.disconnected(l.lastFailure, 1)
+	case !l.working:
+		l.attempt()
+	}
+}
+
+func (l *link) givenUp() bool {
+	size := l.config.Dialing.PoolSize
+	return size > 0 && l.failedDials >= size && !l.config.Reconnects
+}
+
+func (l *link) attempt() {
+	c := l.client
+	l.working, l.deadline = true, l.connectDeadline()
+	switch {
+	case l.config.Pinned:
+		c.master = l.m.Names.Addr(c.group.Master)
+		l.found()
+	case l.config.Lookup.AtStart && c.master != sentinel.Addr{}:
+		l.found()
+	default:
+		if l.config.Dialing.CoversLookup {
+			l.at(l.deadline, l.lookupExpired)
+		}
+		c.finder.find()
+	}
+}
+
+func (l *link) lookupExpired() {
+	l.client.finder.interrupt()
+	l.notFound()
+}
+
+func (l *link) found() {
+	if !l.config.Dialing.CoversLookup {
+		l.deadline = l.connectDeadline()
+	}
+	l.peer = l.client.name(l.client.master)
+	l.open(l.client.master, l.deadline)
+}
+
+func (l *link) notFound() {
+	l.peer, l.established = "", false
+	l.end(causeNoMaster)
+}
+
+func (l *link) opened() {
+	if l.config.CheckRole {
+		l.ask(wire.Message{Kind: wire.GetInfo})
+	} else {
+		l.becomeReady()
+	}
+}
+
+func (l *link) becomeReady() {
+	l.linkState = linkState{ready: true, peer: l.peer, retired: l.retired}
+	l.m.Note(record.Entry{Kind: record.Connected, Addr: l.addr})
+	l.client.connected()
+}
+
+func (l *link) received(message wire.Message) {
+	switch {
+	case l.unwanted > 0:
+		l.unwanted--
+	case l.ready:
+		l.client.replied(message)
+	case wire.Status(message.N) != wire.OK:
+		l.end(wire.Status(message.N).String())
+	case message.Body.Info.Role == sentinel.Master:
+		l.becomeReady()
+	default:
+		l.client.finder.distrust()
+		l.end(causeNotMaster)
+	}
+}
+
+func (l *link) ended(cause string) {
+	if !l.ready {
+		l.attemptFailed(cause)
+		return
+	}
+	if !l.client.inFlight() && !l.config.NoticesClose && !l.config.Reconnects {
+		l.broken = cause
+	}
+	l.lost(cause)
+}
+
+func (l *link) attemptFailed(cause string) {
+	l.retired = false
+	if !l.established && l.dialRetries < l.config.Dialing.Retries && !l.givenUp() {
+		l.dialRetries++
+		l.after(clock.Of(l.config.Dialing.Pause), l.attempt)
+		return
+	}
+	l.dialRetries, l.lastFailure = 0, cause
+	l.failedDials++
+	l.pause(cause)
+}
+
+// hangUp closes the connection, if there is one.
+func (l *link) hangUp(cause string) {
+	if l.ready {
+		l.close()
+		l.lost(cause)
+	}
+}
+
+func (l *link) lost(cause string) {
+	l.m.Note(record.Entry{Kind: record.Disconnected, Addr: l.addr, Text: cause})
+	l.ready, l.retired, l.unwanted = false, false, 0
+	l.pause(cause)
+}
+
+// pause leaves the link without a connection until its next attempt.
+func (l *link) pause(cause string) {
+	l.inARow++
+	l.working = l.config.Reconnects || l.givenUp()
+	if l.config.Reconnects {
+		l.after(backoff(l.m, &l.config.Backoff, l.inARow), l.attempt)
+	} else if l.working {
+		l.after(probePause, l.attempt)
+	}
+	l.client.disconnected(cause, l.inARow)
+}
+
+// switched hears that the master may be elsewhere now.
+func (l *link) switched() {
+	subscription := &l.config.Subscription
+	switch {
+	case l.conn == nil || l.addr == l.client.master && !subscription.AnyGroup:
+	case subscription.SparesBusy && (l.client.inFlight() || !l.ready):
+		l.retired = true
+	case l.ready:
+		l.hangUp(causeSwitched)
+	case l.established:
+		l.end(causeSwitched)
+	}
+}
+
+// released hears that the connection is no longer in use.
+func (l *link) released() {
+	if l.retired {
+		l.hangUp(causeSwitched)
+	}
+}

@@ -1,0 +1,127 @@
+package client
+
+import (
+	"cmp"
+
+	"github.com/sentsim/sentsim/scenarios"
+	"github.com/sentsim/sentsim/sentinel"
+	"github.com/sentsim/sentsim/sim/clock"
+	"github.com/sentsim/sentsim/sim/network"
+	"github.com/sentsim/sentsim/sim/node"
+	"github.com/sentsim/sentsim/sim/wire"
+)
+
+// socket makes one connection after another: it resolves the name, connects and authenticates. Its
+// timer bounds each of those, and is its owner's to use in between. A slow name look-up holds up
+// this socket alone, as it does one thread of a real client.
+type socket struct {
+	m        *node.Machine
+	config   *scenarios.ClientConfig
+	owner    socketOwner
+	greeting *wire.Body // nil if none is sent
+	timer    *clock.Timer
+	then     func()
+
+	addr        sentinel.Addr
+	conn        *network.Conn
+	established bool // the TCP handshake of the latest attempt came to its end
+	usable      bool // the connection is open, and the greeting over
+}
+
+// socketOwner hears from a socket later, never during a call to it.
+type socketOwner interface {
+	opened()
+	received(message wire.Message)
+	ended(cause string) // the socket has closed itself
+}
+
+func (s *socket) init(m *node.Machine, owner socketOwner, password string) {
+	s.m, s.config, s.owner = m, m.Node.Client, owner
+	s.timer = m.NewTimer(func() { s.then() })
+	if password != "" || s.config.Handshake {
+		s.greeting = &wire.Body{Args: &sentinel.Args{Auth: sentinel.Credentials{Password: password}}}
+	}
+}
+
+// at replaces whatever the timer was set for.
+func (s *socket) at(when clock.Time, then func()) {
+	s.then = then
+	s.m.Clock.Set(s.timer, when)
+}
+
+func (s *socket) after(delay clock.Time, then func()) { s.at(s.m.Now()+delay, then) }
+
+func (s *socket) connectDeadline() clock.Time {
+	return within(s.m, clock.Of(cmp.Or(s.config.ConnectTimeout, s.config.Timeout)))
+}
+
+func (s *socket) open(addr sentinel.Addr, deadline clock.Time) {
+	s.addr, s.established = addr, false
+	ip, ok, took := s.m.Names.Resolve(addr.Host)
+	switch {
+	case !ok:
+		s.after(max(took, clock.Microsecond), func() { s.end(causeUnresolved) })
+	case took > 0:
+		s.after(took, func() { s.dial(ip, deadline) })
+	default:
+		s.dial(ip, deadline)
+	}
+}
+
+func (s *socket) dial(ip string, deadline clock.Time) {
+	keepalive := s.config.Keepalive
+	s.conn = s.m.Endpoint.Dial(ip, s.addr.Port, s)
+	s.conn.SetKeepalive(network.Keepalive{
+		Idle: clock.Of(keepalive.Idle), Interval: clock.Of(keepalive.Interval), Count: keepalive.Count,
+	})
+	s.at(deadline, s.expire)
+}
+
+// ask sends a request whose reply must come within the time-out.
+func (s *socket) ask(request wire.Message) {
+	s.conn.Send(request)
+	s.at(within(s.m, clock.Of(s.config.Timeout)), s.expire)
+}
+
+func (s *socket) expire() { s.end(causeTimeout) }
+
+// Receive takes what the network delivers.
+func (s *socket) Receive(message wire.Message) {
+	if s.timer.Armed() {
+		s.m.Clock.Stop(s.timer)
+	}
+	switch {
+	case message.Kind == wire.Closed:
+		s.end(wire.Ending(message.N).String())
+	case s.usable:
+		s.owner.received(message)
+	case message.Kind == wire.Connected && s.greeting != nil:
+		s.established = true
+		s.ask(wire.Message{Kind: wire.Greet, Body: s.greeting})
+	case message.Kind == wire.Reply && wire.Status(message.N) != wire.OK:
+		s.end(wire.Status(message.N).String())
+	default:
+		s.established, s.usable = true, true
+		s.owner.opened()
+	}
+}
+
+func (s *socket) end(cause string) {
+	s.close()
+	s.owner.ended(cause)
+}
+
+// close also stops the timer.
+func (s *socket) close() {
+	s.m.Clock.Stop(s.timer)
+	switch {
+	case s.conn == nil:
+	case s.config.ClosesByReset:
+		s.conn.Abort()
+	default:
+		s.conn.Close()
+	}
+	s.forget()
+}
+
+func (s *socket) forget() { s.conn, s.usable = nil, false }
