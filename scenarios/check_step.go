@@ -192,8 +192,12 @@ func (p *Plan) checkTargets(step *Step, want kind) error {
 		if want == anyNode || name == EventSubject {
 			continue
 		}
-		if found := p.kinds([]string{name}); found&^want != 0 {
-			return fmt.Errorf("this is for a %s, and %s is not only that", want, name)
+		if other := p.kinds([]string{name}) &^ want; other != 0 {
+			verb := "includes"
+			if _, single := p.Index(name); single {
+				verb = "is"
+			}
+			return fmt.Errorf("this is for a %s, but %s %s a %s", want, name, verb, other&-other) // the first such kind
 		}
 	}
 	return nil

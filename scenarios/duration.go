@@ -1,9 +1,11 @@
 package scenarios
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -11,7 +13,7 @@ import (
 
 // ParseDuration reads a length of time such as 200us, 1.5s, 2m30s or 7d. Only 0 needs no unit.
 func ParseDuration(text string) (time.Duration, error) {
-	compact := strings.ToLower(strings.Join(strings.Fields(text), ""))
+	compact := strings.ToLower(spacesAtUnit.ReplaceAllString(strings.TrimSpace(text), "$1"))
 	if n, err := strconv.ParseFloat(compact, 64); err == nil && n != 0 && !math.IsNaN(n) && !math.IsInf(n, 0) {
 		return 0, fmt.Errorf("%[1]s needs a unit, such as %[1]ss or %[1]sms", compact)
 	}
@@ -21,11 +23,8 @@ func ParseDuration(text string) (time.Duration, error) {
 		if days, err = strconv.ParseFloat(count, 64); err != nil || !(math.Abs(days) < 36500) || strings.ContainsAny(rest, "+-") {
 			return 0, errNoDuration
 		}
-		if compact = rest + "0s"; math.Signbit(days) {
+		if compact = cmp.Or(rest, "0"); math.Signbit(days) {
 			compact = "-" + compact
-		}
-		if rest != "" {
-			compact = strings.TrimSuffix(compact, "0s")
 		}
 	}
 	rest, err := time.ParseDuration(compact)
@@ -34,6 +33,8 @@ func ParseDuration(text string) (time.Duration, error) {
 	}
 	return time.Duration(days*float64(day)) + rest, nil
 }
+
+var spacesAtUnit = regexp.MustCompile(`\pZ*(\pL+)\pZ*`)
 
 var errNoDuration = errors.New("must be a length of time, such as 500ms or 1m30s; the units are us, ms, s, m, h and d")
 

@@ -77,16 +77,18 @@ type source struct {
 	changed []string       // paths that Set has replaced since
 }
 
+// isChanged reports whether Set has replaced what is at a path, or has made it.
+func (s *source) isChanged(path string) bool {
+	return slices.ContainsFunc(s.changed, func(changed string) bool {
+		return strings.HasPrefix(path+".", changed+".") || s.lines[path] == 0 && strings.HasPrefix(changed, path+".")
+	})
+}
+
 // locate adds the file and line to an error that has a path.
 func (s *source) locate(err error) error {
 	fault, ok := errors.AsType[*Error](err)
-	if s == nil || !ok {
+	if s == nil || !ok || s.isChanged(fault.Path) {
 		return err
-	}
-	for _, path := range s.changed {
-		if strings.HasPrefix(fault.Path+".", path+".") {
-			return err
-		}
 	}
 	fault.File = s.file
 	for path := fault.Path; path != "" && fault.Line == 0; path = path[:max(0, strings.LastIndexByte(path, '.'))] {

@@ -152,7 +152,7 @@ func listOf[T any](f form[T]) form[[]T] {
 			}
 			return node
 		},
-		schema: &schema{Type: types{"array"}, Items: f.schema},
+		schema: &schema{Type: types{"array", "null"}, Items: f.schema},
 	}
 }
 
@@ -300,7 +300,7 @@ func spellKey(name string) string {
 }
 
 func object[T any](keys ...key[T]) form[T] {
-	s := &schema{Type: types{"object"}, Properties: map[string]*schema{}, AdditionalProperties: nothing}
+	s := &schema{Type: types{"object", "null"}, Properties: map[string]*schema{}, AdditionalProperties: nothing}
 	names := make([]string, len(keys))
 	for i, k := range keys {
 		names[i], s.Properties[k.name] = k.name, k.schema.saying(k.doc)
@@ -309,7 +309,7 @@ func object[T any](keys ...key[T]) form[T] {
 		}
 	}
 	read := func(c cursor, v *T) error {
-		entries, err := c.entries(spellKey)
+		entries, err := c.entries(spellSetting)
 		if err != nil {
 			return err
 		}

@@ -77,7 +77,7 @@ var actionKeys = []key[stepText]{
 	action(Busy, "A data node runs a long script.", targetsForm),
 	action(FailDisk, "Saves fail.", targetsForm),
 	action(ClockJump, "Steps the host's wall clock.", targetsForm),
-	action(Partition, "Drops packets between the sides.", part(func(s *stepText) *[][]string { return &s.Sides }, listOf(sideForm))),
+	action(Partition, "Drops packets between the sides.", part(func(s *stepText) *[][]string { return &s.Sides }, sidesForm)),
 	action(Cut, "Drops packets between two ends, both ways.", cutForm),
 	action(CutOneWay, "Drops packets from the first end to the second.", cutForm),
 	action(Heal, "Ends every partition and cut.", part(func(*stepText) *struct{} { return &struct{}{} }, allForm)),
@@ -108,6 +108,15 @@ func actionNames() []string {
 
 // sideForm takes a single name too, but always writes a list.
 var sideForm = form[[]string]{namesForm.read, listOf(wordForm).write, namesForm.schema}
+
+// sidesForm refuses a flat list, which may mean one side as well as a side for each name.
+var sidesForm = listOf(sideForm).checked(func(c cursor, sides *[][]string) error {
+	nested := slices.ContainsFunc(c.node.Content, func(side *yaml.Node) bool { return side.Kind != yaml.ScalarNode })
+	if !nested && !slices.Contains(slices.Concat(*sides...), Others) {
+		return c.failf("put each side in its own [ ]: [[a], [b]] parts a from b, and [[a, b], [others]] cuts both off")
+	}
+	return nil
+})
 
 var allForm = scalar(&schema{Enum: []string{"all"}},
 	func(text string) (struct{}, error) {

@@ -199,6 +199,9 @@ func (c cursor) mergedEntries(spell func(string) string, depth int) ([]cursor, e
 	}
 	var entries, merged []cursor
 	seen := map[string]int{}
+	if err := c.checkPunctuation(); err != nil {
+		return nil, err
+	}
 	for pair := range slices.Chunk(c.node.Content, 2) {
 		key := pair[0]
 		entry, err := c.child(spell(key.Value), key.Line, pair[1])
@@ -208,9 +211,6 @@ func (c cursor) mergedEntries(spell func(string) string, depth int) ([]cursor, e
 			return nil, err
 		case key.Kind != yaml.ScalarNode:
 			return nil, c.failf("a key must be a plain word")
-		case isNull(entry.node) && strings.ContainsAny(key.Value, ":= "): // the rest may be a password
-			c.line = key.Line
-			return nil, c.failf("write %q, then a colon and a space, then its value", key.Value[:strings.IndexAny(key.Value, ":= ")])
 		case repeated:
 			return nil, entry.failf("duplicate key; it is already set on line %d", first)
 		case key.ShortTag() == "!!merge":
@@ -229,6 +229,25 @@ func (c cursor) mergedEntries(spell func(string) string, depth int) ([]cursor, e
 		c.lines[entry.path] = seen[entry.key]
 	}
 	return entries, nil
+}
+
+// checkPunctuation catches the slips that YAML reads as a key with no value. It does not repeat such
+// a key in full, since it may be a password or the end of one.
+func (c cursor) checkPunctuation() error {
+	content := c.node.Content
+	for i := 0; i < len(content); i += 2 {
+		key := content[i]
+		if c.line = key.Line; !isNull(content[i+1]) || content[i+1].Value != "" {
+			continue
+		}
+		afterValue := i > 0 && c.node.Style&yaml.FlowStyle != 0 && content[i-1].Kind == yaml.ScalarNode && !isNull(content[i-1])
+		if end := strings.IndexAny(key.Value, ":= "); end >= 0 {
+			return c.failf("write %q, then a colon and a space, then its value", key.Value[:end])
+		} else if afterValue {
+			return c.failf("what follows the value of %q has no value itself; put a list in [ ], and text with a comma in quotes", content[i-2].Value)
+		}
+	}
+	return nil
 }
 
 // merge lists the entries that a << key brings, the strongest first.

@@ -78,7 +78,7 @@ func anyOf(choices ...*schema) *schema {
 }
 
 func mappingSchema(values *schema) *schema {
-	return &schema{Type: types{"object"}, AdditionalProperties: subschema{values}}
+	return &schema{Type: types{"object", "null"}, AdditionalProperties: subschema{values}}
 }
 
 func (s *schema) saying(description string) *schema {

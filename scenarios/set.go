@@ -14,7 +14,7 @@ import (
 // network.latency or steps.0.at. The value is YAML; null removes the setting. The index after a
 // list's last item adds one. After an error the scenario is as it was. Resolve checks the result.
 func (s *Scenario) Set(path, value string) error {
-	parts := strings.Split(path, ".")
+	parts := s.source.followBetween(strings.Split(path, "."))
 	if slices.Contains(parts, "") {
 		return faultAt(path, "not a path; write one such as sentinel.quorum")
 	}
@@ -37,9 +37,24 @@ func (s *Scenario) Set(path, value string) error {
 	if s.source != nil {
 		*changed.source = *s.source
 	}
+	if node == nil && strings.Trim(parts[len(parts)-1], "0123456789") == "" { // the later items have moved up
+		spelled = spelled[:max(0, strings.LastIndexByte(spelled, '.'))]
+	}
 	changed.source.changed = append(slices.Clip(changed.source.changed), spelled)
 	*s = changed
 	return nil
+}
+
+// followBetween leads a path into a network step that the file wrote with between to the link that it became.
+func (s *source) followBetween(parts []string) []string {
+	if s == nil || len(parts) != 4 || parts[0] != "steps" || parts[2] != "network" {
+		return parts
+	}
+	step := "steps." + parts[1]
+	if s.lines[step+".between"]+s.lines[step+".network.between"] == 0 || s.isChanged(step+".network") {
+		return parts
+	}
+	return slices.Insert(parts, 3, "links", "0")
 }
 
 // parseValue returns nil for null. A password is taken as it stands, unless it is in quotes.
@@ -64,14 +79,16 @@ func put(node *yaml.Node, at string, parts []string, value *yaml.Node) (string, 
 	switch node.Kind {
 	case yaml.MappingNode:
 		var name string
-		name, parts = nextKey(node, at, parts)
-		if index = keyIndex(node, name); index < 0 {
+		name, parts = nextKey(node, at, parts, value != nil && value.Kind == yaml.MappingNode)
+		if index = keyIndex(node, name); index < 0 && value == nil {
+			return "", errors.New("is not set, so there is nothing to remove")
+		} else if index < 0 {
 			index, node.Content = len(node.Content), append(node.Content, textNode(name), emptyFor(parts))
 		}
 		at, width = joinPath(at, name), 2
 	case yaml.SequenceNode:
 		var err error
-		if index, err = strconv.Atoi(parts[0]); err != nil || index < 0 || index > len(node.Content) {
+		if index, err = strconv.Atoi(parts[0]); err != nil || index < 0 || index > len(node.Content) || index == len(node.Content) && value == nil {
 			return "", fmt.Errorf("%s is a list of %d, numbered from 0", at, len(node.Content))
 		}
 		if parts = parts[1:]; index == len(node.Content) {
@@ -93,20 +110,17 @@ func put(node *yaml.Node, at string, parts []string, value *yaml.Node) (string, 
 }
 
 // nextKey takes a key off a path. The user's own names keep their spelling, and may hold dots.
-func nextKey(mapping *yaml.Node, at string, parts []string) (name string, rest []string) {
+func nextKey(mapping *yaml.Node, at string, parts []string, setsMapping bool) (name string, rest []string) {
 	last := at[strings.LastIndexByte(at, '.')+1:]
 	if !slices.Contains([]string{"nodes", "overrides", "groups", "hosts", "zones", "clients"}, last) {
 		return spellSetting(parts[0]), parts[1:]
 	}
 	length := 1
-	switch last {
-	case "hosts", "zones":
+	switch {
+	case last == "hosts" || last == "zones" || setsMapping && (last == "nodes" || last == "overrides"):
 		length = len(parts)
-	case "nodes", "overrides", "clients":
+	case last == "nodes" || last == "overrides":
 		length = max(1, len(parts)-1)
-		if slices.Contains([]string{"min", "max"}, parts[len(parts)-1]) {
-			length = max(1, length-1)
-		}
 	}
 	for n := len(parts); n > 0; n-- {
 		if keyIndex(mapping, strings.Join(parts[:n], ".")) >= 0 {

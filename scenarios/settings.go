@@ -234,7 +234,7 @@ func (s *setting[C]) tidy(earlier, value string) string {
 }
 
 func (t *table[C]) schema() *schema {
-	s := &schema{Type: types{"object"}, Properties: map[string]*schema{}, AdditionalProperties: nothing}
+	s := &schema{Type: types{"object", "null"}, Properties: map[string]*schema{}, AdditionalProperties: nothing}
 	for _, entry := range t.settings {
 		s.Properties[entry.name] = entry.schema.saying(entry.doc)
 	}
