@@ -13,7 +13,7 @@ import (
 
 var scenarioForm = object(
 	field("name", "What reports call the scenario.", func(s *Scenario) *string { return &s.Name }, wordForm),
-	field("description", "What it shows, in a sentence.", func(s *Scenario) *string { return &s.Description }, textForm),
+	field("description", "What it shows, in a sentence.", func(s *Scenario) *string { return &s.Description }, proseForm),
 	field("seed", "Used unless --seed is given. 1 by default.", func(s *Scenario) **uint64 { return &s.Seed }, optional(seedForm)),
 	field("duration", "How long the run lasts.", func(s *Scenario) *time.Duration { return &s.Duration }, durationForm).needed(),
 	field("version", "Whose defaults and behaviour to follow.", func(s *Scenario) *string { return &s.Version }, wordForm.described(&schema{Enum: versionNames()})),
@@ -32,6 +32,18 @@ var scenarioForm = object(
 	field("expect", "What should come of it.", func(s *Scenario) *Expect { return &s.Expect }, expectForm),
 	field("replay", "Marks a saved run.", func(s *Scenario) **Replay { return &s.Replay }, optional(replayForm)),
 )
+
+// proseForm is for text that may be left blank.
+var proseForm = form[string]{
+	read: func(c cursor, text *string) error {
+		if isNull(c.node) {
+			return nil
+		}
+		return textForm.read(c, text)
+	},
+	write:  textForm.write,
+	schema: &schema{Type: types{"string", "number", "null"}},
+}
 
 var nodesForm = optional(shorthand(
 	part(func(n *Nodes) *[]string { return &n.Names }, listOf(wordForm)), intForm,

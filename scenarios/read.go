@@ -69,7 +69,7 @@ func Parse(file string, data []byte) (*Scenario, error) {
 	return s, nil
 }
 
-var errEmpty = errors.New("the file is empty; a scenario needs at least a duration, such as \"duration: 60s\"")
+const emptyFile = `the file is empty; a scenario needs at least a duration, such as "duration: 60s"`
 
 // parseYAML reads the one document that a file may hold.
 func parseYAML(data []byte) (*yaml.Node, error) {
@@ -81,7 +81,7 @@ func parseYAML(data []byte) (*yaml.Node, error) {
 		var document yaml.Node
 		switch err := decoder.Decode(&document); {
 		case errors.Is(err, io.EOF) && root == nil:
-			return nil, &Error{Line: 1, Cause: errEmpty.Error()}
+			return nil, &Error{Line: 1, Cause: emptyFile}
 		case errors.Is(err, io.EOF):
 			return root, nil
 		case err != nil:
@@ -98,8 +98,17 @@ func parseYAML(data []byte) (*yaml.Node, error) {
 var (
 	yamlMessage   = regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)`)
 	missingAnchor = regexp.MustCompile(`unknown anchor '(.*)' referenced`)
-	tabIndent     = regexp.MustCompile(`(?m)^ *\t[ \t]*[^\s#]`)
 )
+
+// pastingSlips explain syntax errors whose cause is hard to see in the YAML parser's message.
+var pastingSlips = []struct {
+	pattern *regexp.Regexp
+	cause   string
+}{
+	{regexp.MustCompile("(?m)^\uFEFF?```"), "this line is a Markdown fence; remove it"},
+	{regexp.MustCompile(`(?m)^ *\t[ \t]*[^\s#]`), "this line is indented with a tab; YAML needs spaces"},
+	{regexp.MustCompile(`(?m)(^ *|[:-])\x{A0}`), "this line has a non-breaking space; YAML needs a plain one"},
+}
 
 func syntaxError(err error, data []byte) error {
 	lineAt := func(offset int) int { return 1 + bytes.Count(data[:max(0, offset)], []byte("\n")) }
@@ -108,8 +117,10 @@ func syntaxError(err error, data []byte) error {
 		line := lineAt(bytes.Index(data, []byte("*"+anchor[1])))
 		return &Error{Line: line, Cause: "a value that starts with * is an alias, and this one has no anchor; put text in quotes"}
 	}
-	if tab := tabIndent.FindIndex(data); tab != nil {
-		return &Error{Line: lineAt(tab[0]), Cause: "this line is indented with a tab; YAML needs spaces"}
+	for _, slip := range pastingSlips {
+		if at := slip.pattern.FindIndex(data); at != nil {
+			return &Error{Line: lineAt(at[0]), Cause: slip.cause}
+		}
 	}
 	line, _ := strconv.Atoi(parts[1])
 	return &Error{Line: line, Cause: "not valid YAML: " + parts[2]}

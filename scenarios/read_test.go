@@ -68,6 +68,8 @@ func TestBadFiles(t *testing.T) {
 		"duration: 31d\n":                  "f.yaml:1: duration: must be from 1ms to 30d, not 31d",
 		"duration: 1s\n---\nduration: 2s":  "f.yaml:2: a second YAML document",
 		"duration: 1s\nDuration: 2s":       "f.yaml:2: duration: duplicate key; it is already set on line 1",
+		"```yaml\nduration: 1s\n```":       "f.yaml:1: this line is a Markdown fence",
+		"name:\u00a0x\nduration: 1s":       "f.yaml:1: this line has a non-breaking space",
 		"duration: 1s\nredis:\n\thz: 10\n": "f.yaml:3: this line is indented with a tab",
 	} {
 		if err := problem(text); err == nil || !strings.HasPrefix(err.Error(), want) {

@@ -111,7 +111,7 @@ func TestLegalOddities(t *testing.T) {
 	for _, text := range []string{
 		"duration: 1s\nsentinel: {quorum: 9}",
 		"duration: 1s\ncluster: {replicas: 0, sentinels: 0}",
-		"duration: 1s\nsteps:\nexpect:\nnodes:\n",
+		"duration: 1s\ndescription:\nsteps:\nexpect:\nnodes:\n",
 		"duration: 30d\ncluster: {sentinels: 50, clients: 1}\ngroups: {g: {count: 500}}\nclient: {write-every: 100us}",
 		"duration: 1s\nredis: {user: default on nopass sanitize-payload ~* &* +@all}",
 	} {
