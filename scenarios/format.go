@@ -222,7 +222,7 @@ var expectedReplyForm = object(
 func unknownKey(name string, keys []string) error {
 	if slices.Contains(keys, "sentinel") || slices.Contains(keys, "sentinels") {
 		if section := sectionOf(name); section != "" {
-			return fmt.Errorf("unknown key %q; it belongs under %s:", name, section)
+			return fmt.Errorf("unknown key %q; it belongs in the %s section", name, section)
 		}
 	}
 	return unknown("key", name, keys)

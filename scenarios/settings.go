@@ -172,7 +172,7 @@ func (t *table[C]) set(config *C, version sentinel.Version, name, value string) 
 
 func (t *table[C]) unknown(name string) error {
 	if section := sectionOf(name); section != "" {
-		return fmt.Errorf("not a %s; it belongs under %s:", t.noun, section)
+		return fmt.Errorf("not a %s; it belongs in the %s section", t.noun, section)
 	}
 	known := t.names()
 	if t.others != nil && Closest(name, known) == "" {
