@@ -33,10 +33,10 @@ var (
 )
 
 var commands = []command{
-	{[]string{"PING"}, serverNode, "", 0, 0, nil, nil},
+	{[]string{"PING", "ROLE"}, serverNode, "", 0, 0, nil, nil},
 	{[]string{"INFO"}, serverNode, "[SECTION...]", 0, many, nil, nil},
 
-	{[]string{"SENTINEL MASTERS", "SENTINEL MYID", "SENTINEL FLUSHCONFIG"}, sentinelNode, "", 0, 0, nil, nil},
+	{[]string{"SENTINEL MASTERS", "SENTINEL MYID", "SENTINEL FLUSHCONFIG", "SENTINEL PENDING-SCRIPTS"}, sentinelNode, "", 0, 0, nil, nil},
 	{[]string{"SENTINEL PRIMARIES"}, sentinelNode, "", 0, 0, nil, valkeyOnly},
 	{[]string{
 		"SENTINEL MASTER", "SENTINEL REPLICAS", "SENTINEL SLAVES", "SENTINEL SENTINELS",
@@ -48,14 +48,14 @@ var commands = []command{
 	{[]string{"SENTINEL RESET"}, sentinelNode, "PATTERN", 1, 1, checkReset, nil},
 	{[]string{"SENTINEL SET"}, sentinelNode, "GROUP OPTION VALUE...", 3, many, checkSentinelSet, nil},
 	{[]string{"SENTINEL MONITOR"}, sentinelNode, "GROUP NODE PORT QUORUM", 4, 4, checkMonitor, nil},
-	{[]string{"SENTINEL SIMULATE-FAILURE"}, sentinelNode, "[crash-after-election] [crash-after-promotion]", 0, 2, eachOf("crash-after-election", "crash-after-promotion", "help"), nil},
+	{[]string{"SENTINEL SIMULATE-FAILURE"}, sentinelNode, "crash-after-election|crash-after-promotion...", 1, 2, eachOf("crash-after-election", "crash-after-promotion", "help"), nil},
 	{[]string{"SENTINEL DEBUG"}, sentinelNode, "[PERIOD MILLISECONDS]...", 0, many, checkDebug, since7},
 	{[]string{"SENTINEL CONFIG SET"}, sentinelNode, "NAME VALUE...", 2, many, checkSentinelConfigSet, nil},
 	{[]string{"SENTINEL CONFIG GET"}, sentinelNode, "PATTERN...", 1, many, nil, nil},
 
 	{[]string{"REPLICAOF", "SLAVEOF"}, dataNode, "NODE PORT, or NO ONE", 2, 2, checkReplicaOf, nil},
 	{[]string{"CONFIG SET"}, dataNode, "NAME VALUE...", 2, many, checkConfigSet, nil},
-	{[]string{"CONFIG REWRITE", "CLIENT UNPAUSE", "ROLE", "SAVE", "BGSAVE", "SCRIPT KILL"}, dataNode, "", 0, 0, nil, nil},
+	{[]string{"CONFIG REWRITE", "CLIENT UNPAUSE", "SAVE", "BGSAVE", "SCRIPT KILL"}, dataNode, "", 0, 0, nil, nil},
 	{[]string{"CLIENT PAUSE"}, dataNode, "MILLISECONDS [WRITE|ALL]", 1, 2, checkClientPause, nil},
 	{[]string{"CLIENT KILL TYPE"}, dataNode, "normal|master|replica|pubsub", 1, 1, eachOf("normal", "master", "replica", "slave", "pubsub"), nil},
 }
@@ -172,10 +172,10 @@ func checkClientPause(p *Plan, args []string) error {
 }
 
 // eachOption walks the names and values of a command that sets options.
-func eachOption(args []string, check func(name, value string) error) error {
+func eachOption(args []string, spell func(string) string, check func(name, value string) error) error {
 	afterPassword := false
 	for len(args) > 0 {
-		name, width := redisconf.Canonical(args[0]), 2
+		name, width := spell(args[0]), 2
 		if name == "rename-command" {
 			width = 3
 		}
@@ -197,7 +197,7 @@ func eachOption(args []string, check func(name, value string) error) error {
 
 func checkSentinelSet(p *Plan, args []string) error {
 	options := table[sentinelFile]{settings: groupDirectives}
-	return cmp.Or(checkGroups(p, args[:1]), eachOption(args[1:], func(name, value string) error {
+	return cmp.Or(checkGroups(p, args[:1]), eachOption(args[1:], redisconf.Canonical, func(name, value string) error {
 		if options.find(name) == nil {
 			return unknown("option", name, options.names())
 		}
@@ -208,7 +208,7 @@ func checkSentinelSet(p *Plan, args []string) error {
 
 func checkSentinelConfigSet(p *Plan, args []string) error {
 	options := []string{"announce-ip", "announce-port", "announce-hostnames", "resolve-hostnames", "sentinel-user", "sentinel-pass", "loglevel"}
-	return eachOption(args, func(name, value string) error {
+	return eachOption(args, redisconf.Canonical, func(name, value string) error {
 		if !slices.Contains(options, name) {
 			return unknown("option", name, options)
 		}
@@ -220,9 +220,9 @@ func checkSentinelConfigSet(p *Plan, args []string) error {
 func checkDebug(_ *Plan, args []string) error {
 	periods := []string{
 		"ping-period", "info-period", "publish-period", "ask-period", "min-link-reconnect-period",
-		"election-timeout", "replica-reconf-timeout", "tilt-trigger", "tilt-period",
+		"election-timeout", "slave-reconf-timeout", "tilt-trigger", "tilt-period",
 	}
-	return eachOption(args, func(name, value string) error {
+	return eachOption(args, strings.ToLower, func(name, value string) error {
 		if !slices.Contains(periods, name) {
 			return unknown("or unmodelled period", name, periods)
 		}
@@ -235,7 +235,7 @@ func checkConfigSet(p *Plan, args []string) error {
 	if len(args) > 2 && p.Version == sentinel.Redis62 {
 		return errors.New("redis-6.2 sets one directive at a time; a value with spaces needs quotes")
 	}
-	return eachOption(args, func(name, value string) error {
+	return eachOption(args, redisconf.Canonical, func(name, value string) error {
 		s, err := dataDirectives.set(&DataConfig{}, p.Version, name, value)
 		if s != nil && (s.own || name == "replicaof" || name == "rename-command") {
 			return errors.New("CONFIG SET cannot change this; use a restart step with set")
