@@ -1,0 +1,48 @@
+package writer
+
+import (
+	"cmp"
+	"context"
+	"net"
+	"sync/atomic"
+
+	"github.com/redis/go-redis/v9"
+)
+
+// openGoRedis is the real library. It spells "none" as -1, and takes 0 for its default.
+func openGoRedis(job *Job) library {
+	client := redis.NewFailoverClient(&redis.FailoverOptions{
+		MasterName: job.Group, SentinelAddrs: job.SentinelAddrs,
+		Password: job.Password, SentinelPassword: job.SentinelPassword,
+		ReadTimeout: cmp.Or(job.Timeout, -1), DialTimeout: job.ConnectTimeout,
+		MaxRetries: cmp.Or(job.Retries, -1), MinRetryBackoff: job.Backoff.Base, MaxRetryBackoff: job.Backoff.Max,
+		PoolSize: job.Dialing.PoolSize,
+	})
+	var dialled lastDial
+	client.AddHook(&dialled)
+	return func(key, value string) (string, error) {
+		if err := client.Set(context.Background(), key, value, 0).Err(); err != nil {
+			return "", err
+		}
+		return *dialled.Load(), nil
+	}
+}
+
+// lastDial notes where the newest connection leads. With one write at a time, it is the one in use.
+type lastDial struct{ atomic.Pointer[string] }
+
+func (d *lastDial) DialHook(dial redis.DialHook) redis.DialHook {
+	return func(ctx context.Context, network, addr string) (net.Conn, error) {
+		conn, err := dial(ctx, network, addr)
+		if err == nil {
+			d.Store(new(conn.RemoteAddr().String()))
+		}
+		return conn, err
+	}
+}
+
+func (*lastDial) ProcessHook(next redis.ProcessHook) redis.ProcessHook { return next }
+
+func (*lastDial) ProcessPipelineHook(next redis.ProcessPipelineHook) redis.ProcessPipelineHook {
+	return next
+}

@@ -1,0 +1,80 @@
+package writer
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"net"
+	"strings"
+
+	"github.com/gomodule/redigo/redis"
+)
+
+// plain is the sentinel and pinned kinds: one connection, no retries and no subscription.
+type plain struct {
+	*Job
+	conn     redis.Conn
+	server   string
+	informer int // the sentinel that last answered
+}
+
+func openPlain(job *Job) library { return (&plain{Job: job}).write }
+
+func (p *plain) write(key, value string) (string, error) {
+	if p.conn == nil {
+		if err := p.connect(); err != nil {
+			return "", err
+		}
+	}
+	_, err := p.conn.Do("SET", key, value)
+	if err == nil && p.WaitReplicas > 0 {
+		err = p.awaitReplicas()
+	}
+	if p.conn.Err() != nil || err != nil && strings.HasPrefix(err.Error(), "READONLY") && !p.KeepOnReadOnly {
+		_ = p.conn.Close()
+		p.conn = nil
+	}
+	return p.server, err
+}
+
+func (p *plain) awaitReplicas() error {
+	patience := p.WaitTimeout + p.Timeout
+	if p.WaitTimeout == 0 || p.Timeout == 0 {
+		patience = 0
+	}
+	reached, err := redis.Int(redis.DoWithTimeout(p.conn, patience, "WAIT", p.WaitReplicas, p.WaitTimeout.Milliseconds()))
+	if err == nil && reached < p.WaitReplicas {
+		return errors.New("too few replicas have the write")
+	}
+	return err
+}
+
+func (p *plain) connect() (err error) {
+	if p.server = p.Master; !p.Pinned {
+		if p.server, err = p.lookUp(); err != nil {
+			return err
+		}
+	}
+	p.conn, err = p.dial(p.server, p.Password)
+	return err
+}
+
+func (p *plain) lookUp() (string, error) {
+	for range p.SentinelAddrs {
+		if conn, err := p.dial(p.SentinelAddrs[p.informer], p.SentinelPassword); err == nil {
+			master, err := redis.Strings(conn.Do("SENTINEL", "get-master-addr-by-name", p.Group))
+			_ = conn.Close()
+			if err == nil && len(master) == 2 {
+				return net.JoinHostPort(master[0], master[1]), nil
+			}
+		}
+		p.informer = (p.informer + 1) % len(p.SentinelAddrs)
+	}
+	return "", errors.New("no sentinel named a master")
+}
+
+func (p *plain) dial(addr, password string) (redis.Conn, error) {
+	dialer := net.Dialer{Timeout: cmp.Or(p.ConnectTimeout, p.Timeout), KeepAlive: -1}
+	return redis.DialContext(context.Background(), "tcp4", addr,
+		redis.DialContextFunc(dialer.DialContext), redis.DialReadTimeout(p.Timeout), redis.DialWriteTimeout(p.Timeout), redis.DialPassword(password))
+}
