@@ -6,7 +6,7 @@ import (
 	"github.com/sentsim/sentsim/sentinel"
 )
 
-// grant names the votes given to a candidate in an epoch.
+// grant names the votes that its peers gave a candidate in an epoch.
 type grant struct {
 	candidate sentinel.ID
 	epoch     int64
@@ -31,8 +31,8 @@ func (c *Checker) checkVote(where site, event *sentinel.Event) {
 		c.fail(oneVote, where, -1, "voted in epoch %d after voting in epoch %d", event.Epoch, w.voteEpoch)
 	}
 	w.voteEpoch = event.Epoch
-	c.grants[grant{event.Subject.ID, event.Epoch}]++
 	if event.Subject.ID != c.monitors[where.node].id {
+		c.grants[grant{event.Subject.ID, event.Epoch}]++
 		w.heldSince = event.At
 	}
 }
