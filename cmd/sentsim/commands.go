@@ -2,8 +2,13 @@ package main
 
 import (
 	"errors"
+	"fmt"
+	"runtime/debug"
+	"strings"
 
 	"github.com/spf13/cobra"
+
+	"github.com/sentsim/sentsim/sim"
 )
 
 // commands make the subcommands. Each adds itself from its own file.
@@ -11,5 +16,46 @@ var commands []func() *cobra.Command
 
 // errFinding ends a command with exit status 1 and no further message: the run was fine, and
 // what it printed shows that an expectation, invariant or objective did not hold. Any other error is
-// wrong input and gives exit status 2.
+// wrong input and gives exit status 2, unless it is an *explore.Bug or context.Canceled.
 var errFinding = errors.New("a check did not hold")
+
+// finding is errFinding unless all passed.
+func finding(passed bool) error {
+	if passed {
+		return nil
+	}
+	return errFinding
+}
+
+func newRootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "sentsim",
+		Short: "Simulate Redis Sentinel clusters",
+		Long: `sentsim simulates a Redis Sentinel cluster through crashes, partitions and pauses, and tells
+how long failover takes and what it loses. One scenario and seed always give the same run.
+
+Exit status: 0 every check held, 1 one did not, 2 wrong input, 3 a bug in sentsim, 130 interrupted.`,
+		Example: `  sentsim scenarios                      list the built-in scenarios
+  sentsim run split-brain                run one
+  sentsim scenarios split-brain > my.yaml
+  sentsim sweep my.yaml --seeds 10000    how often, and how bad at worst`,
+		Version:       fmt.Sprintf("%s, model %d", buildVersion(), sim.ModelVersion),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w\nSee %s --help", err, cmd.CommandPath())
+	})
+	for _, command := range commands {
+		root.AddCommand(command())
+	}
+	return root
+}
+
+// buildVersion is the tag or commit that Go stamped the binary with.
+func buildVersion() string {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		return strings.Trim(info.Main.Version, "()")
+	}
+	return "devel"
+}

@@ -2,23 +2,50 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
+	"runtime/debug"
 
-	"github.com/spf13/cobra"
+	"github.com/sentsim/sentsim/internal/text"
+	"github.com/sentsim/sentsim/sim/explore"
+)
+
+// The exit statuses besides 0.
+const (
+	exitFinding     = 1
+	exitBadInput    = 2
+	exitBug         = 3
+	exitInterrupted = 130
 )
 
 func main() {
-	root := &cobra.Command{Use: "sentsim", SilenceErrors: true, SilenceUsage: true}
-	for _, command := range commands {
-		root.AddCommand(command())
-	}
-	switch err := root.Execute(); {
+	defer func() {
+		// Go's own status for a panic is 2, which would blame the input.
+		if cause := recover(); cause != nil {
+			fmt.Fprintf(os.Stderr, "sentsim: a bug in sentsim: %s\n%s", text.Safe(fmt.Sprint(cause)), debug.Stack())
+			os.Exit(exitBug)
+		}
+	}()
+	os.Exit(exitStatus(newRootCommand().Execute(), os.Stderr))
+}
+
+// exitStatus says what is left to say about how a command ended.
+func exitStatus(err error, stderr io.Writer) int {
+	status, message := exitBadInput, fmt.Sprint(err)
+	var bug *explore.Bug
+	switch {
+	case err == nil:
+		return 0
 	case errors.Is(err, errFinding):
-		os.Exit(1)
-	case err != nil:
-		fmt.Fprintln(os.Stderr, "sentsim:", err)
-		os.Exit(2)
+		return exitFinding
+	case errors.Is(err, context.Canceled):
+		status, message = exitInterrupted, "interrupted"
+	case errors.As(err, &bug):
+		status, message = exitBug, message+"\n"+bug.Stack
 	}
+	_, _ = fmt.Fprintln(stderr, "sentsim:", text.SafeLines(message))
+	return status
 }

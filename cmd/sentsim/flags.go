@@ -1,0 +1,152 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/sentsim/sentsim/reports"
+	"github.com/sentsim/sentsim/scenarios"
+	"github.com/sentsim/sentsim/sim/explore"
+)
+
+// scenarioFlags are --set and, for the commands that add it, --seed.
+type scenarioFlags struct {
+	sets []string
+	seed *uint64
+}
+
+// add gives the command --set, and completes its argument with files and the built-ins' names.
+func (f *scenarioFlags) add(cmd *cobra.Command) {
+	cmd.Flags().StringArrayVar(&f.sets, "set", nil, "change a setting, as `PATH=VALUE`, such as sentinel.quorum=3 (repeatable)")
+	cmd.ValidArgsFunction = func(_ *cobra.Command, args []string, prefix string) ([]cobra.Completion, cobra.ShellCompDirective) {
+		if len(args) > 0 {
+			return nil, cobra.ShellCompDirectiveNoFileComp
+		}
+		return builtinCompletions(prefix), cobra.ShellCompDirectiveDefault
+	}
+}
+
+func (f *scenarioFlags) addSeed(cmd *cobra.Command) {
+	cmd.Flags().Func("seed", "use seed `N` in place of the scenario's", func(value string) error {
+		seed, err := strconv.ParseUint(value, 10, 64)
+		if err != nil {
+			return errors.New("a seed is a whole number, 0 or more")
+		}
+		f.seed = &seed
+		return nil
+	})
+}
+
+// read reads a file or built-in and applies the flags, but does not check the outcome.
+func (f *scenarioFlags) read(name string) (*scenarios.Scenario, reports.Source, error) {
+	source := reports.Source{File: name, Sets: f.sets}
+	scenario, err := scenarios.Load(name)
+	if err != nil {
+		return nil, source, err
+	}
+	for _, set := range f.sets {
+		path, value, found := strings.Cut(set, "=")
+		if !found { // what was typed is not repeated: it may be a password
+			return nil, source, errors.New("--set takes PATH=VALUE, such as sentinel.quorum=3")
+		}
+		if err := scenario.Set(strings.TrimSpace(path), value); err != nil {
+			return nil, source, fmt.Errorf("--set: %w", err)
+		}
+	}
+	if f.seed != nil {
+		scenario.Seed = f.seed
+	}
+	return scenario, source, nil
+}
+
+// load reads a file or built-in, applies the flags and checks the outcome.
+func (f *scenarioFlags) load(name string) (*scenarios.Plan, reports.Source, error) {
+	scenario, source, err := f.read(name)
+	if err != nil {
+		return nil, source, err
+	}
+	plan, err := scenario.Resolve()
+	return plan, source, err
+}
+
+// oneScenario is the Args of a command that takes a file or built-in.
+func oneScenario(cmd *cobra.Command, args []string) error {
+	switch len(args) {
+	case 0:
+		return fmt.Errorf("name a scenario file or a built-in, as in: %s split-brain\nsentsim scenarios lists the built-ins", cmd.CommandPath())
+	case 1:
+		return nil
+	}
+	return fmt.Errorf("%s takes one scenario, and got %d arguments", cmd.Name(), len(args))
+}
+
+func builtinCompletions(prefix string) []cobra.Completion {
+	var names []cobra.Completion
+	for _, builtin := range scenarios.Builtins() {
+		if strings.HasPrefix(builtin.Name, prefix) {
+			names = append(names, cobra.CompletionWithDesc(builtin.Name, builtin.Description))
+		}
+	}
+	return names
+}
+
+// choice is a flag's value out of a fixed list.
+type choice struct {
+	value   *string
+	choices []string
+}
+
+func (c choice) String() string { return *c.value }
+func (c choice) Type() string   { return strings.Join(c.choices, "|") }
+
+func (c choice) Set(value string) error {
+	value = strings.ToLower(value)
+	if !slices.Contains(c.choices, value) {
+		return errors.New("choose one of " + strings.Join(c.choices, ", "))
+	}
+	*c.value = value
+	return nil
+}
+
+// addChoice adds a flag that takes one of the choices, with completion. What value holds is the default.
+func addChoice(cmd *cobra.Command, value *string, name, usage string, choices ...string) {
+	cmd.Flags().Var(choice{value, choices}, name, usage)
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp)))
+}
+
+// addFormat adds --format. The first is the default.
+func addFormat(cmd *cobra.Command, format *string, formats ...string) {
+	*format = formats[0]
+	addChoice(cmd, format, "format", "what to print", formats...)
+}
+
+type seedsValue struct{ *explore.Seeds }
+
+func (seedsValue) Type() string { return "N|A..B" }
+
+func (v seedsValue) Set(value string) (err error) {
+	*v.Seeds, err = explore.ParseSeeds(value)
+	return err
+}
+
+// addSeeds adds --seeds, with 1..count as its default.
+func addSeeds(cmd *cobra.Command, seeds *explore.Seeds, count uint64) {
+	*seeds = explore.FirstSeeds(count)
+	cmd.Flags().Var(seedsValue{seeds}, "seeds", "run the seeds 1 to N, or A to B")
+}
+
+// addWorkers adds --workers. It leaves 0, for one on each core, if the flag is not given.
+func addWorkers(cmd *cobra.Command, workers *int) {
+	const most = 4096
+	cmd.Flags().Func("workers", "do `N` runs at a time (default: one for each core)", func(value string) (err error) {
+		if *workers, err = strconv.Atoi(value); err != nil || *workers < 1 || *workers > most {
+			return fmt.Errorf("give a number from 1 to %d", most)
+		}
+		return nil
+	})
+}

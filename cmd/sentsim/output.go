@@ -1,0 +1,117 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"syscall"
+	"time"
+
+	"github.com/natefinch/atomic"
+	"github.com/schollz/progressbar/v3"
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+)
+
+// addForce adds --force, for checkOutput and writeOutput.
+func addForce(cmd *cobra.Command, force *bool) {
+	cmd.Flags().BoolVar(force, "force", false, "overwrite an output file that exists")
+}
+
+// checkOutput tells, before any long work, whether writeOutput would refuse the path. No path is fine.
+func checkOutput(path string, force bool) error {
+	if path == "" {
+		return nil
+	}
+	switch info, err := os.Lstat(path); {
+	case errors.Is(err, fs.ErrNotExist):
+	case err != nil:
+		return err
+	case !info.Mode().IsRegular():
+		return fmt.Errorf("%s exists and is not a plain file: give another name", path)
+	case !force:
+		return fmt.Errorf("%s exists: give another name, or --force to overwrite it", path)
+	}
+	probe, err := os.CreateTemp(filepath.Dir(path), ".sentsim")
+	if err != nil {
+		return fmt.Errorf("cannot write %s: %w", path, errors.Unwrap(err))
+	}
+	return errors.Join(probe.Close(), os.Remove(probe.Name()))
+}
+
+// writeOutput writes a file whole or not at all, and overwrites one only by force.
+func writeOutput(path string, force bool, write func(io.Writer) error) error {
+	var content bytes.Buffer
+	if err := write(&content); err != nil {
+		return err
+	}
+	if err := checkOutput(path, force); err != nil {
+		return err
+	}
+	// Creating it first claims the name, and gives the file the user's usual permissions.
+	claim, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if force && errors.Is(err, fs.ErrExist) {
+		return atomic.WriteFile(path, &content)
+	} else if err != nil {
+		return err
+	}
+	if err := errors.Join(claim.Close(), atomic.WriteFile(path, &content)); err != nil {
+		return errors.Join(err, os.Remove(path))
+	}
+	return nil
+}
+
+func isTerminal(w io.Writer) bool {
+	file, ok := w.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd()))
+}
+
+// progress is a bar on standard error, if that is a terminal. Its zero value shows nothing.
+type progress struct{ bar *progressbar.ProgressBar }
+
+// newProgress counts units, such as "runs", up to a total; -1 if that is not known.
+func newProgress(cmd *cobra.Command, total int64, units string) progress {
+	if !isTerminal(cmd.ErrOrStderr()) {
+		return progress{}
+	}
+	return progress{progressbar.NewOptions64(total,
+		progressbar.OptionSetWriter(cmd.ErrOrStderr()),
+		progressbar.OptionThrottle(100*time.Millisecond),
+		progressbar.OptionSetWidth(25),
+		progressbar.OptionShowCount(),
+		progressbar.OptionShowIts(),
+		progressbar.OptionSetItsString(units),
+		progressbar.OptionClearOnFinish(),
+	)}
+}
+
+func (p progress) add(n int) {
+	if p.bar != nil {
+		_ = p.bar.Add(n) // a bar that cannot be drawn must not end the work
+	}
+}
+
+// clear wipes the bar off the screen for good. Call it before printing.
+func (p progress) clear() {
+	if p.bar != nil {
+		_ = p.bar.Finish()
+	}
+}
+
+// interruptible gives a context that the first Ctrl-C or SIGTERM cancels. A second ends the process.
+// A command that then returns the context's error exits with status 130.
+func interruptible(cmd *cobra.Command) (context.Context, context.CancelFunc) {
+	ctx, cancel := context.WithCancel(cmd.Context())
+	signalled, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(signalled, func() {
+		stop()
+		cancel()
+	})
+	return ctx, cancel
+}

@@ -1,0 +1,125 @@
+// Package text is the house style of sentsim's terminal output: safe strings, numbers, colour and tables.
+package text
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/dustin/go-humanize"
+	"github.com/fatih/color"
+	"github.com/mattn/go-runewidth"
+	"github.com/mitchellh/go-wordwrap"
+)
+
+// Width is the number of columns that prose is wrapped to.
+const Width = 100
+
+// Safe spells out whatever a terminal would obey and not show, line breaks included, as Go escapes.
+func Safe(s string) string {
+	var out strings.Builder
+	for len(s) > 0 {
+		r, size := utf8.DecodeRuneInString(s)
+		if unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp) || r == utf8.RuneError && size == 1 {
+			quoted := strconv.QuoteToASCII(s[:size])
+			out.WriteString(quoted[1 : len(quoted)-1])
+		} else {
+			out.WriteString(s[:size])
+		}
+		s = s[size:]
+	}
+	return out.String()
+}
+
+// SafeLines is Safe for text of several lines. It keeps line feeds and tabs.
+func SafeLines(s string) string {
+	lines := strings.Split(s, "\n")
+	for i, line := range lines {
+		cells := strings.Split(line, "\t")
+		for j, cell := range cells {
+			cells[j] = Safe(cell)
+		}
+		lines[i] = strings.Join(cells, "\t")
+	}
+	return strings.Join(lines, "\n")
+}
+
+// Clip shortens s to a number of columns.
+func Clip(s string, columns int) string { return runewidth.Truncate(s, columns, "...") }
+
+// Wrap makes prose safe and breaks it into lines of Width. Each begins with the indent.
+func Wrap(prose, indent string) string {
+	lines := wordwrap.WrapString(Safe(strings.Join(strings.Fields(prose), " ")), uint(max(Width-len(indent), 20)))
+	return indent + strings.ReplaceAll(lines, "\n", "\n"+indent)
+}
+
+// Seconds prints a time as 12.345s. It drops what is below a millisecond, as Redis's log does.
+func Seconds(d time.Duration) string {
+	sign, ms := "", d.Milliseconds()
+	if ms < 0 {
+		sign, ms = "-", -ms
+	}
+	return fmt.Sprintf("%s%d.%03ds", sign, ms/1000, ms%1000)
+}
+
+// Duration prints a round length of time as one would type it: 200us, 1.5s, 2m, 1h30m.
+func Duration(d time.Duration) string {
+	s := strings.Replace(d.String(), "µ", "u", 1)
+	if strings.HasSuffix(s, "m0s") {
+		s = strings.TrimSuffix(s, "0s")
+	}
+	if strings.HasSuffix(s, "h0m") {
+		s = strings.TrimSuffix(s, "0m")
+	}
+	return s
+}
+
+// Number prints a count with its thousands set apart.
+func Number[N int | int64 | uint64](n N) string { return humanize.Comma(int64(n)) }
+
+// Count prints "1 write" or "1,200 writes". The noun must take a plain s.
+func Count[N int | int64 | uint64](n N, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return Number(n) + " " + noun
+}
+
+// Percent prints a share of 0 to 1, with enough digits that only none reads 0% and only all 100%.
+func Percent(share float64) string {
+	if share <= 0 || share >= 1 {
+		return fmt.Sprintf("%.0f%%", share*100)
+	}
+	digits := 1
+	for rest := min(share, 1-share); rest < 0.001; rest *= 10 {
+		digits++
+	}
+	return fmt.Sprintf("%.*f%%", digits, share*100)
+}
+
+// List joins names with commas. Past the first few it only counts them: "s1, s2 and 48 more".
+func List(names []string, most int) string {
+	if len(names) <= most {
+		return strings.Join(names, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+}
+
+// Good is green. Like the other styles, it does nothing unless standard output is a terminal and
+// NO_COLOR is unset.
+func Good(s string) string { return color.New(color.FgGreen).Sprint(s) }
+
+// Bad is red.
+func Bad(s string) string { return color.New(color.FgRed).Sprint(s) }
+
+// Warning is yellow.
+func Warning(s string) string { return color.New(color.FgYellow).Sprint(s) }
+
+// Bold is for headings.
+func Bold(s string) string { return color.New(color.Bold).Sprint(s) }
+
+// Faint is for what a reader may skip.
+func Faint(s string) string { return color.New(color.Faint).Sprint(s) }

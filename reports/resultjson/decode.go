@@ -1,0 +1,146 @@
+package resultjson
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"time"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/sentsim/sentsim/sentinel"
+	"github.com/sentsim/sentsim/sim/record"
+)
+
+// maxLine is the longest line that Read takes.
+const maxLine = 256 << 20
+
+// Line is a result as it was read.
+type Line struct {
+	*record.Result
+	Origin
+	Number int
+}
+
+// Read hands each result of a file with one on each line to use. The name is for error messages.
+func Read(name string, from io.Reader, use func(Line) error) error {
+	// PowerShell's > writes UTF-16.
+	lines := bufio.NewScanner(transform.NewReader(from, unicode.BOMOverride(transform.Nop)))
+	lines.Buffer(nil, maxLine)
+	number := 1
+	for ; lines.Scan(); number++ {
+		if len(bytes.TrimSpace(lines.Bytes())) == 0 {
+			continue
+		}
+		line, err := parse(lines.Bytes())
+		if err == nil {
+			line.Number = number
+			err = use(line)
+		}
+		if err != nil {
+			return fmt.Errorf("%s:%d: %w", name, number, err)
+		}
+	}
+	if errors.Is(lines.Err(), bufio.ErrTooLong) {
+		return fmt.Errorf("%s:%d: the line is longer than %d MB", name, number, maxLine>>20)
+	}
+	return lines.Err()
+}
+
+// ReadFile reads all results of a file with one on each line.
+func ReadFile(path string) ([]*record.Result, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = file.Close() }()
+	var results []*record.Result
+	err = Read(path, file, func(line Line) error {
+		results = append(results, line.Result)
+		return nil
+	})
+	return results, err
+}
+
+func parse(line []byte) (Line, error) {
+	const notSeen = -1
+	in := result{outcome: outcome{Failovers: notSeen}}
+	switch err := json.Unmarshal(line, &in); {
+	case in.Format > Version:
+		return Line{}, fmt.Errorf("the result is in format %d, and this sentsim reads up to %d: use a newer one", in.Format, Version)
+	case err != nil:
+		return Line{}, fmt.Errorf("not a whole result (%w): each line must be one, as from sweep --format jsonl", err)
+	case in.Failovers < 0:
+		return Line{}, errors.New(`not the result of a run: it has no count of "failovers"`)
+	}
+	r := &record.Result{
+		Scenario: in.Scenario, Model: in.Model, Digest: in.Digest, Server: in.Server,
+		Duration: in.Duration.duration(), Outcome: in.record(), Unsettled: in.Unsettled,
+		Groups: convert(in.Groups, toGroup), Clients: convert(in.Clients, toClient),
+		Steps: convert(in.Steps, toStep), Events: convert(in.Events, toEvent),
+		Replies: convert(in.Replies, toReply), Scripts: convert(in.Scripts, toScript),
+		Failures: convert(in.Failures, toFailure),
+	}
+	if in.Seed != nil {
+		r.Seed = *in.Seed
+	}
+	return Line{Result: r, Origin: in.Origin}, nil
+}
+
+func (o outcome) record() record.Outcome {
+	out := record.Outcome{
+		Failovers: o.Failovers, Elections: o.Elections, Rounds: o.Rounds, SplitVotes: o.SplitVotes,
+		Writes: record.Writes(o.Writes), Outage: o.Outage.duration(), TwoMasters: o.TwoMasters.duration(),
+		TwoWritable: o.TwoWritable.duration(), NoMaster: o.NoMaster.duration(),
+	}
+	if o.Master != nil {
+		out.Master = *o.Master
+	}
+	if f := o.Failover; f != nil {
+		out.Failover = &record.Failover{
+			Start: f.Start.duration(), Detect: f.Detect.duration(), Agree: f.Agree.duration(),
+			Elect: f.Elect.duration(), Promote: f.Promote.duration(), Recover: f.Recover.duration(),
+			Stranded: f.Stranded, From: f.From, To: f.To, Leader: f.Leader, Epoch: f.Epoch, Forced: f.Forced,
+		}
+	}
+	return out
+}
+
+func at(ms int64) time.Duration { return time.Duration(ms) * time.Millisecond }
+
+func toGroup(g group) record.GroupResult { return record.GroupResult{Name: g.Name, Outcome: g.record()} }
+
+func toClient(c client) record.ClientResult {
+	return record.ClientResult{
+		Name: c.Name, Group: c.Group, Kind: c.Kind, Pinned: c.Pinned, Writes: record.Writes(c.Writes),
+		Outage: c.Outage.duration(), OutageFrom: c.OutageFrom.duration(), OutageOpen: c.OutageOpen,
+	}
+}
+
+func toStep(s step) record.FiredStep {
+	return record.FiredStep{At: at(s.At), Until: at(s.Until), Index: s.Index, Action: s.Action, Nodes: s.Nodes, Sides: s.Sides, Text: s.Text}
+}
+
+func toEvent(e event) record.Event {
+	return record.Event{At: at(e.At), Node: e.Node, Kind: sentinel.EventKind(e.Event), Subject: e.Subject, Group: e.Group}
+}
+
+func toReply(r reply) record.Reply {
+	return record.Reply{At: at(r.At), Node: r.Node, Command: r.Command, Lines: r.Lines, Error: r.Error}
+}
+
+func toScript(s script) record.ScriptCall {
+	return record.ScriptCall{At: at(s.At), Node: s.Node, Path: s.Path, Args: s.Args}
+}
+
+func toFailure(f failure) record.Failure {
+	return record.Failure{
+		Check: f.Check, Invariant: f.Invariant, Expected: f.Expected, Seen: f.Seen, At: at(f.At),
+		Group: f.Group, Nodes: f.Nodes, Leading: convert(f.Leading, toEvent),
+	}
+}

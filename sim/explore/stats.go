@@ -1,0 +1,128 @@
+package explore
+
+import (
+	"maps"
+	"math"
+	"slices"
+	"time"
+
+	"gonum.org/v1/gonum/mathext"
+	"gonum.org/v1/gonum/stat"
+)
+
+// Never is the value of a measure whose end a run did not reach. It ranks above all others.
+const Never int64 = math.MaxInt64
+
+// Distribution holds how often each value of a measure was seen. Times are in whole milliseconds,
+// so its size follows their spread, and not the number of runs. The zero value is empty.
+type Distribution struct {
+	Runs      int64
+	Max       int64
+	WorstSeed uint64 // the lowest seed that gave Max
+	counts    map[int64]int64
+}
+
+// Add counts one run's value.
+func (d *Distribution) Add(seed uint64, value int64) {
+	if d.counts == nil {
+		d.counts = map[int64]int64{}
+	}
+	if d.Runs == 0 || value > d.Max || value == d.Max && seed < d.WorstSeed {
+		d.Max, d.WorstSeed = value, seed
+	}
+	d.counts[value]++
+	d.Runs++
+}
+
+// Nevers counts the runs whose value was Never.
+func (d *Distribution) Nevers() int64 { return d.counts[Never] }
+
+// Quantiles gives, for each share of 0 to 1, the least value that at least this share of all runs did
+// not exceed. Runs with the value Never count, so it may be the answer. There must be a run.
+func (d *Distribution) Quantiles(shares ...float64) []int64 {
+	values := slices.Sorted(maps.Keys(d.counts))
+	ranks, weights := make([]float64, len(values)), make([]float64, len(values))
+	for i, value := range values {
+		ranks[i], weights[i] = float64(i), float64(d.counts[value])
+	}
+	found := make([]int64, len(shares))
+	for i, share := range shares {
+		found[i] = values[int(stat.Quantile(share, stat.Empirical, ranks, weights))]
+	}
+	return found
+}
+
+// Bin is a bar of a histogram: the runs with a value from From up to, but not including, To.
+type Bin struct {
+	From, To int64
+	Runs     int64
+}
+
+// Histogram sorts the values other than Never into at most so many bins, at least 2, of one round width.
+func (d *Distribution) Histogram(most int) []Bin {
+	values := slices.Sorted(maps.Keys(d.counts))
+	if d.Nevers() > 0 {
+		values = values[:len(values)-1]
+	}
+	if len(values) == 0 {
+		return nil
+	}
+	low, high := values[0], values[len(values)-1]
+	width := roundWidth(low, high, int64(max(most, 2)))
+	bins := make([]Bin, high/width-low/width+1)
+	for i := range bins {
+		from := (low/width + int64(i)) * width
+		bins[i] = Bin{From: from, To: from + width}
+	}
+	for _, value := range values {
+		bins[value/width-low/width].Runs += d.counts[value]
+	}
+	return bins
+}
+
+func roundWidth(low, high, bins int64) int64 {
+	for scale := int64(1); ; scale *= 10 {
+		for _, width := range []int64{scale, 2 * scale, 5 * scale} {
+			if high/width-low/width < bins {
+				return width
+			}
+		}
+	}
+}
+
+// Share is how many runs, out of how many, had some property.
+type Share struct {
+	Count, Of int64
+	FirstSeed uint64 // the lowest seed that had it, if any did
+}
+
+// Add counts one run.
+func (s *Share) Add(seed uint64, has bool) {
+	s.Of++
+	if has {
+		if s.Count == 0 || seed < s.FirstSeed {
+			s.FirstSeed = seed
+		}
+		s.Count++
+	}
+}
+
+// Rate is the share as a number from 0 to 1.
+func (s Share) Rate() float64 { return float64(s.Count) / float64(max(s.Of, 1)) }
+
+// Interval is the exact (Clopper-Pearson) 95% confidence interval of the rate. Unlike the normal
+// approximation, it says something when the count is 0.
+func (s Share) Interval() (low, high float64) {
+	const tail = 0.025
+	with, without := float64(s.Count), float64(s.Of-s.Count)
+	low, high = 0, 1
+	if with > 0 {
+		low = mathext.InvRegIncBeta(with, without+1, tail)
+	}
+	if without > 0 {
+		high = mathext.InvRegIncBeta(with+1, without, 1-tail)
+	}
+	return low, high
+}
+
+func millis(d time.Duration) int64 { return d.Milliseconds() }
