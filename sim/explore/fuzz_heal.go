@@ -1,0 +1,146 @@
+package explore
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/sentsim/sentsim/scenarios"
+	"github.com/sentsim/sentsim/sentinel"
+	"github.com/sentsim/sentsim/sim"
+	"github.com/sentsim/sentsim/sim/record"
+)
+
+// Heal returns a copy of a scenario that goes on past its end. At that moment it mends the network,
+// restarts whatever is down and fires no more steps. It then runs until within has passed since the
+// last fault ended; 0 stands for long enough for a failover and the repairs after it.
+//
+// What is down depends on the run, so the copy is right only for the scenario's own seed.
+func Heal(scenario *scenarios.Scenario, within time.Duration) (*scenarios.Scenario, error) {
+	damage, err := rehearse(scenario)
+	if err != nil {
+		return nil, err
+	}
+	healed, calm := damage.mend(scenario)
+	if within == 0 {
+		within = damage.usualRecovery()
+	}
+	healed.Duration = calm + within
+	return healed, nil
+}
+
+// simulation is a finished run, with its journal.
+type simulation struct {
+	plan *scenarios.Plan
+	*sim.Result
+}
+
+func simulate(scenario *scenarios.Scenario) (simulation, error) {
+	plan, err := scenario.Resolve()
+	if err != nil {
+		return simulation{}, err
+	}
+	return Guard(plan.Seed, func() (simulation, error) {
+		return simulation{plan, sim.New(plan, plan.Seed, sim.Options{Journal: true}).Finish()}, nil
+	})
+}
+
+// rehearse runs a scenario up to, but not including, the moment at which it will be healed.
+func rehearse(scenario *scenarios.Scenario) (simulation, error) {
+	short := *scenario
+	short.Expect = scenarios.Expect{}
+	if !slices.ContainsFunc(short.Steps, func(step scenarios.Step) bool { return step.At == short.Duration }) {
+		short.Duration -= time.Microsecond
+	}
+	return simulate(&short)
+}
+
+// mend adds to a copy of the rehearsed scenario the steps that undo its faults, and tells when the
+// last of those that end by themselves does.
+func (s simulation) mend(scenario *scenarios.Scenario) (healed *scenarios.Scenario, calm time.Duration) {
+	healed, calm = scenario.Clone(), scenario.Duration
+	firings := make([]int, len(scenario.Steps))
+	for _, fired := range s.Steps {
+		firings[fired.Index]++
+		calm = max(calm, fired.Until)
+	}
+	steps := healed.Steps
+	healed.Steps = nil
+	for i, step := range steps {
+		if firings[i] == 0 {
+			continue
+		}
+		if step.Times = firings[i]; step.Times == 1 {
+			step.Times, step.Every = 0, 0
+		}
+		healed.Steps = append(healed.Steps, step)
+	}
+	for _, remedy := range s.remedies(healed.Steps) {
+		remedy.At = scenario.Duration
+		healed.Steps = append(healed.Steps, remedy)
+	}
+	return healed, calm
+}
+
+func (s simulation) remedies(steps []scenarios.Step) (remedies []scenarios.Step) {
+	happened := func(action scenarios.Action) bool {
+		return slices.ContainsFunc(steps, func(step scenarios.Step) bool { return step.Action == action })
+	}
+	if s.anyCut() {
+		remedies = append(remedies, scenarios.Step{Action: scenarios.Heal})
+	}
+	if happened(scenarios.SetNetwork) {
+		network, usual := s.plan.Scenario.Network, s.plan.Quality
+		network.Quality = scenarios.Quality{Latency: &usual.Latency, Jitter: &usual.Jitter, Loss: &usual.Loss}
+		network.SynLinearTimeouts = nil
+		remedies = append(remedies, scenarios.Step{Action: scenarios.SetNetwork, Network: network})
+	}
+	if happened(scenarios.SetDNS) {
+		remedies = append(remedies, scenarios.Step{Action: scenarios.SetDNS, DNS: scenarios.DNS{Fail: &[]string{}}})
+	}
+	if slices.ContainsFunc(steps, func(step scenarios.Step) bool { return strings.HasPrefix(step.Command, simulateFailure) }) {
+		remedies = append(remedies, scenarios.Step{Action: scenarios.Command, Targets: []string{scenarios.AllSentinels}, Command: simulateFailure})
+	}
+	var down []string
+	for i := range s.Final {
+		if status := s.Final[i].Status; status != record.Running && status != record.Frozen {
+			down = append(down, s.Final[i].Name)
+		}
+	}
+	if len(down) > 0 {
+		remedies = append(remedies, scenarios.Step{Action: scenarios.Restart, Targets: down})
+	}
+	return remedies
+}
+
+func (s simulation) anyCut() bool {
+	for _, fired := range slices.Backward(s.Steps) {
+		switch scenarios.Action(fired.Action) {
+		case scenarios.Heal:
+			return false
+		case scenarios.Partition, scenarios.Cut, scenarios.CutOneWay:
+			return true
+		}
+	}
+	return false
+}
+
+// usualRecovery is time enough for most healed clusters: for TILT to end, or else for a failover and
+// the two INFO replies that it takes to demote a stray master or repoint a stray replica.
+func (s simulation) usualRecovery() time.Duration {
+	downAfter, failoverTimeout := timeouts(s.plan)
+	periods := sentinel.DefaultPeriods()
+	return time.Duration(periods.Tilt+periods.Info)*time.Millisecond + (downAfter + 2*failoverTimeout).Round(time.Second)
+}
+
+// patientRecovery is time enough for any healed cluster that is not stuck: for TCP's longest back-off,
+// for clocks that were set back to catch up, and for many elections in a row to split.
+func (s simulation) patientRecovery() time.Duration {
+	const longestBackOff, elections = 2 * time.Minute, 8
+	_, failoverTimeout := timeouts(s.plan)
+	patience := s.usualRecovery() + longestBackOff + elections*2*failoverTimeout
+	for _, fired := range s.Steps {
+		patience += s.plan.Scenario.Steps[fired.Index].By.Abs()
+	}
+	return patience.Round(time.Second)
+}
