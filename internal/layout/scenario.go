@@ -8,9 +8,6 @@ import (
 	"github.com/sentsim/sentsim/scenarios"
 )
 
-// DefaultGroup is the name of the group in a scenario that lists none.
-const DefaultGroup = "mymaster"
-
 // Scenario writes the layout as a scenario with no steps and no duration. A setting that all nodes
 // of a kind or of a group have is stated once.
 func (l *Layout) Scenario() *scenarios.Scenario {
@@ -26,11 +23,11 @@ func (l *Layout) Scenario() *scenarios.Scenario {
 	s.Sentinel = hoist(settingsOf(sentinels))
 	maps.Copy(s.Sentinel, hoist(watchesOf(sentinels, l.Groups...)))
 
-	if slices.Equal(l.Groups, []string{DefaultGroup}) {
-		only := l.group(DefaultGroup, "", sentinels)
+	if slices.Equal(l.Groups, []string{scenarios.DefaultGroup}) {
+		only := l.group(scenarios.DefaultGroup, "", sentinels)
 		s.Cluster.Master, s.Cluster.Replicas, s.Cluster.Clients = only.Master, only.Replicas, only.Clients
 		for _, sentinel := range sentinels {
-			maps.Copy(sentinel.Settings, sentinel.Watches[DefaultGroup])
+			maps.Copy(sentinel.Settings, sentinel.Watches[scenarios.DefaultGroup])
 		}
 	} else {
 		for _, name := range l.Groups {
@@ -147,13 +144,16 @@ func hoist(all []scenarios.Settings) scenarios.Settings {
 }
 
 func usualValue(all []scenarios.Settings, name string) (usual string, found bool) {
-	counts := map[string]int{}
+	counts, needed := map[string]int{}, len(all)/2+1
+	if name == "rename-command" { // a node's own would add to the common one, not replace it
+		needed = len(all)
+	}
 	for _, settings := range all {
 		value, ok := settings[name]
 		if !ok {
 			return "", false
 		}
-		if counts[value]++; 2*counts[value] > len(all) {
+		if counts[value]++; counts[value] >= needed {
 			usual, found = value, true
 		}
 	}

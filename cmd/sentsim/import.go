@@ -1,0 +1,132 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/sentsim/sentsim/internal/importer"
+	"github.com/sentsim/sentsim/internal/text"
+	"github.com/sentsim/sentsim/reports"
+	"github.com/sentsim/sentsim/scenarios"
+)
+
+func init() { commands = append(commands, newImportCommand) }
+
+func newImportCommand() *cobra.Command {
+	var (
+		configs configFlags
+		output  string
+		force   bool
+	)
+	cmd := &cobra.Command{
+		Use:   "import FILE|DIR...",
+		Short: "Make a scenario from sentinel.conf and redis.conf files",
+		Long: `Make a scenario from sentinel.conf and redis.conf files, or from the *.conf files below a directory.
+One sentinel.conf is enough. What the files do not say is marked as assumed. No address is dialled or
+resolved, and passwords become labels.`,
+		Example: `  sentsim import /etc/redis/sentinel.conf
+  sentsim import host1/ host2/ host3/ -o prod.yaml
+  sentsim import sentinel.conf.tpl --var QUORUM=2 --sentinels 3`,
+		Args: someInput,
+		RunE: func(cmd *cobra.Command, paths []string) error {
+			if err := checkOutput(output, force); err != nil {
+				return err
+			}
+			imported, err := configs.read(paths)
+			if err != nil {
+				return err
+			}
+			write := func(w io.Writer) error {
+				_, err := w.Write(imported.Marshal())
+				return err
+			}
+			if output == "" {
+				return write(cmd.OutOrStdout())
+			}
+			for _, warning := range imported.Warnings {
+				cmd.PrintErrln("warning:", text.Safe(warning))
+			}
+			return writeOutput(output, force, write)
+		},
+	}
+	configs.add(cmd)
+	cmd.Flags().StringVarP(&output, "output", "o", "", "write the scenario to `FILE`")
+	addForce(cmd, &force)
+	return cmd
+}
+
+func someInput(cmd *cobra.Command, args []string) error {
+	if len(args) == 0 {
+		return fmt.Errorf("name config files or a directory of them, as in: %s /etc/redis/sentinel.conf", cmd.CommandPath())
+	}
+	return nil
+}
+
+// configFlags give what config files do not say.
+type configFlags struct {
+	variables, zones []string
+	workdir          string
+	sentinels        int
+}
+
+func (f *configFlags) add(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.StringArrayVar(&f.variables, "var", nil, "fill in a variable or placeholder of the files, as `NAME=VALUE` (repeatable)")
+	flags.StringArrayVar(&f.zones, "zone", nil, "put hosts or nodes in a zone, as `NAME=HOST,HOST` (repeatable)")
+	flags.StringVar(&f.workdir, "workdir", "", "read relative includes from `DIR`, the servers' working directory")
+	flags.Func("sentinels", "say that `N` sentinels run, where the files list more or fewer", func(value string) (err error) {
+		if f.sentinels, err = strconv.Atoi(value); err != nil || f.sentinels < 1 || f.sentinels > scenarios.MaxSentinels {
+			return fmt.Errorf("give a number from 1 to %d", scenarios.MaxSentinels)
+		}
+		return nil
+	})
+}
+
+func (f *configFlags) read(paths []string) (*importer.Import, error) {
+	options := importer.Options{Variables: map[string]string{}, Workdir: f.workdir, Sentinels: f.sentinels}
+	for _, variable := range f.variables {
+		name, value, found := strings.Cut(variable, "=")
+		if !found || name == "" { // what was typed is not repeated: it may be a password
+			return nil, errors.New("--var takes NAME=VALUE, such as SENTINEL_QUORUM=2")
+		}
+		options.Variables[name] = value
+	}
+	for _, zone := range f.zones {
+		name, members, found := strings.Cut(zone, "=")
+		if !found {
+			return nil, errors.New("--zone takes NAME=HOST,HOST, such as east=10.0.0.1,10.0.0.2")
+		}
+		options.Zones = append(options.Zones, scenarios.Place{Name: name, Members: strings.Split(members, ",")})
+	}
+	return importer.Read(paths, options)
+}
+
+// words repeats the flags for a shell. Only public variables are spelled out, as any other may be a
+// password; the shell asks for those by name.
+func (f *configFlags) words(public []string) []string {
+	var words []string
+	for i, variable := range f.variables {
+		name, _, _ := strings.Cut(variable, "=")
+		if slices.Contains(public, name) {
+			words = append(words, "--var", reports.Quote(variable))
+		} else {
+			words = append(words, "--var", fmt.Sprintf(`%s"${VAR%d?}"`, reports.Quote(name+"="), i+1))
+		}
+	}
+	for _, zone := range f.zones {
+		words = append(words, "--zone", reports.Quote(zone))
+	}
+	if f.workdir != "" {
+		words = append(words, "--workdir", reports.Quote(f.workdir))
+	}
+	if f.sentinels > 0 {
+		words = append(words, "--sentinels", strconv.Itoa(f.sentinels))
+	}
+	return words
+}
