@@ -231,7 +231,7 @@ func (d *deployment) placeNodes() error {
 		s.node.Host = names[host]
 	}
 	if len(alone) > 0 {
-		d.assume("no file gives the address of %s: each has a host to itself", text.List(alone, 6))
+		d.assume("a separate host for %s, as no file gives the address", text.List(alone, 6))
 	}
 	return d.placeInZones(all)
 }

@@ -22,7 +22,7 @@ func TestOneTemplateIsEnough(t *testing.T) {
 	r := importAll(t, files{"s.conf": watching}, Options{})
 	expect(t, "sentinels", r.sentinels(), 3)
 	expect(t, "replicas", len(r.Groups[0].Replicas), 2)
-	for _, assumed := range []string{"3 sentinels share this file", "2 replicas", "Redis's defaults", "each has a host to itself"} {
+	for _, assumed := range []string{"3 sentinels share this file", "2 replicas", "Redis's defaults", "a separate host for"} {
 		says(t, r.Assumed, assumed)
 	}
 	says(t, []string{r.text}, "down-after-milliseconds: 30000 # not set")

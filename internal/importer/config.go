@@ -58,6 +58,7 @@ type config struct {
 
 	id        string // the rest are a sentinel's
 	rewritten bool   // it has run, so it lists all that it has met
+	epoch     uint64
 	monitors  []*monitor
 }
 
@@ -134,11 +135,11 @@ func (r *reader) isDirective(l line, name string, hasModule bool) bool {
 	_, isSentinels := sentinelDirectives[name]
 	switch {
 	case !r.filled(l.position, l.words[0]) || slices.Contains(windowsOnly, name):
-	case isKnown(name) && !strings.Contains(name, "_"):
+	case isKnown(name) && (!strings.Contains(name, "_") || strings.HasSuffix(name, "_cpulist")):
 		return true
 	case hasModule && len(l.words) > 1: // a module may define any name
 	case isSentinels:
-		r.refuse(l.position, `%s needs the word "sentinel" before it`, name)
+		r.refuse(l.position, `%s needs the word "sentinel" before it (Redis 8 starts, and ignores the line)`, name)
 	case strings.HasSuffix(name, ":"):
 		r.giveUp(l.position, "this looks like YAML, not like a Redis config file. A scenario is audited alone, and its name ends in .yaml")
 	case len(l.words) > 1 && looksLikeDirective.MatchString(name):

@@ -2,6 +2,7 @@ package importer
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 	"strconv"
@@ -98,6 +99,10 @@ func (d *deployment) heading(imported *Import, l *layout.Layout) string {
 		table.Add(s.node.Name, s.where(), s.origin())
 	}
 	out.WriteString(table.String())
+	if c := d.sentinels[0].config; c != nil && c.epoch > 0 {
+		fmt.Fprintf(&out, "s1 is in epoch %d (%s: config epoch %d, leader epoch %d). A run counts from 0.\n",
+			c.epoch, d.groupNamed[c.monitors[0].name].name, c.monitors[0].epoch, c.monitors[0].voted)
+	}
 	always := cmp.Or(l.Version, "redis-8") + ", a fast network and a small data set"
 	if len(d.Zones) == 0 {
 		always += "; no zones"

@@ -17,7 +17,8 @@ type monitor struct {
 	at       position
 	name     string
 	master   address
-	epoch    uint64
+	epoch    uint64 // config-epoch
+	voted    uint64 // leader-epoch
 	user     string
 	settings scenarios.Settings
 	replicas []address
@@ -170,6 +171,8 @@ func (r *reader) groupDirective(m *monitor, at position, name string, args []str
 		m.user = r.literal(args[0])
 	case "config-epoch":
 		m.epoch, _ = strconv.ParseUint(args[0], 10, 64) // Redis too reads other text as 0
+	case "leader-epoch":
+		m.voted, _ = strconv.ParseUint(args[0], 10, 64)
 	case "rename-command":
 		r.rename(m.settings, at, args)
 	case "known-replica":
@@ -194,6 +197,7 @@ func (r *reader) processDirective(c *config, at position, name, word string) {
 	const idLength = 40
 	switch name {
 	case "current-epoch":
+		c.epoch, _ = strconv.ParseUint(word, 10, 64)
 		c.rewritten = true
 	case "myid":
 		if r.filled(at, word) && len(word) != idLength {

@@ -42,7 +42,18 @@ func (l *Layout) Scenario() *scenarios.Scenario {
 		}
 	}
 	s.Hosts, s.Zones = l.places()
+	dropEmpty(&s.Sentinel, &s.Redis, &s.Client)
+	dropEmpty(&s.Nodes)
 	return s
+}
+
+// dropEmpty keeps empty sections out of the file.
+func dropEmpty[M ~map[string]V, V any](sections ...*M) {
+	for _, section := range sections {
+		if len(*section) == 0 {
+			*section = nil
+		}
+	}
 }
 
 // group describes one group, whose nodes' default names begin with the prefix.
@@ -73,6 +84,8 @@ func (l *Layout) group(name, prefix string, sentinels []*Node) scenarios.Group {
 	if len(group.WatchedBy) == len(sentinels) {
 		group.WatchedBy = nil
 	}
+	dropEmpty(&group.Sentinel, &group.Redis, &group.Client)
+	dropEmpty(&group.Overrides)
 	return group
 }
 
