@@ -1,0 +1,127 @@
+package script
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/sentsim/sentsim/scenarios"
+)
+
+// loopbackLatency is the most that a packet takes between two nodes on one host.
+const loopbackLatency = 25 * time.Microsecond
+
+// Paths is the state of the network: each path's quality, and the cuts in force.
+type Paths struct {
+	plan      *scenarios.Plan
+	base      scenarios.PathQuality
+	crossZone scenarios.Quality
+	links     []link
+	cuts      []cut
+}
+
+type link struct {
+	ends    [2][]int
+	quality scenarios.Quality
+}
+
+type cut struct {
+	sides  [][]int
+	oneWay bool
+}
+
+// NewPaths returns the network as of time 0.
+func NewPaths(plan *scenarios.Plan) *Paths {
+	network := &plan.Scenario.Network
+	p := &Paths{plan: plan, base: plan.Quality, crossZone: network.CrossZone}
+	stage := Stage{Plan: plan}
+	for _, l := range network.Links {
+		ends := stage.sides([][]string{l.Between[:1], l.Between[1:]}, 0, nil)
+		p.links = append(p.links, link{[2][]int(ends), l.Quality})
+	}
+	return p
+}
+
+// Apply carries out a partition, cut, heal or network step, and reports whether it was one.
+func (p *Paths) Apply(f Firing) bool {
+	switch action := f.Step.Action; action {
+	case scenarios.Partition, scenarios.Cut, scenarios.CutOneWay:
+		next := cut{f.Sides, action == scenarios.CutOneWay}
+		if !slices.ContainsFunc(p.cuts, func(c cut) bool { return c.oneWay == next.oneWay && sameSides(c.sides, next.sides) }) {
+			p.cuts = append(p.cuts, next)
+		}
+	case scenarios.Heal:
+		p.cuts = nil
+	case scenarios.SetNetwork:
+		network := &f.Step.Network
+		p.base, p.crossZone = p.base.With(network.Quality), overlay(p.crossZone, network.CrossZone)
+		for i, ends := range f.Links {
+			p.setLink(link{ends, network.Links[i].Quality})
+		}
+	default:
+		return false
+	}
+	return true
+}
+
+// setLink drops what the new link hides, so that a repeating step does not pile links up.
+func (p *Paths) setLink(next link) {
+	p.links = slices.DeleteFunc(p.links, func(old link) bool {
+		return sameSides(old.ends[:], next.ends[:]) && overlay(old.quality, next.quality) == next.quality
+	})
+	p.links = append(p.links, next)
+}
+
+func sameSides(a, b [][]int) bool { return slices.EqualFunc(a, b, slices.Equal[[]int]) }
+
+func overlay(q, change scenarios.Quality) scenarios.Quality {
+	return scenarios.Quality{
+		Latency: cmp.Or(change.Latency, q.Latency), Jitter: cmp.Or(change.Jitter, q.Jitter), Loss: cmp.Or(change.Loss, q.Loss),
+	}
+}
+
+// Between is the quality of the path from one node to another.
+func (p *Paths) Between(from, to int) scenarios.PathQuality {
+	a, b, quality := &p.plan.Nodes[from], &p.plan.Nodes[to], p.base
+	if a.Host == b.Host {
+		quality = scenarios.PathQuality{Latency: min(quality.Latency, loopbackLatency)}
+	} else if a.Zone != b.Zone {
+		quality = quality.With(p.crossZone)
+	}
+	for _, l := range p.links {
+		if has(l.ends[0], from) && has(l.ends[1], to) || has(l.ends[0], to) && has(l.ends[1], from) {
+			quality = quality.With(l.quality)
+		}
+	}
+	return quality
+}
+
+// Cut reports whether packets from one node to another are dropped.
+func (p *Paths) Cut(from, to int) bool {
+	for _, c := range p.cuts {
+		sender := slices.IndexFunc(c.sides, func(side []int) bool { return has(side, from) })
+		receiver := slices.IndexFunc(c.sides, func(side []int) bool { return has(side, to) })
+		if sender >= 0 && receiver >= 0 && sender != receiver && (!c.oneWay || sender == 0) {
+			return true
+		}
+	}
+	return false
+}
+
+// Whole reports whether no cut is in force.
+func (p *Paths) Whole() bool { return len(p.cuts) == 0 }
+
+// Slowest is an upper bound on the time that a packet takes.
+func (p *Paths) Slowest() time.Duration {
+	took := func(q scenarios.PathQuality) time.Duration { return q.Latency + q.Jitter }
+	slowest := max(took(p.base), took(p.base.With(p.crossZone)))
+	for _, l := range p.links {
+		slowest = max(slowest, took(p.base.With(l.quality)))
+	}
+	return slowest
+}
+
+func has(sorted []int, node int) bool {
+	_, found := slices.BinarySearch(sorted, node)
+	return found
+}
