@@ -90,8 +90,12 @@ func (c *Clock) Stop(timer *Timer) {
 	timer.slot = 0
 }
 
-// RunUntil fires everything that is due up to and including a time, and then stands at that time.
-func (c *Clock) RunUntil(until Time) {
+// Interrupt makes RunUntil return after the present event. That changes nothing in the run.
+func (c *Clock) Interrupt() { c.limit = 0 }
+
+// RunUntil fires everything that is due up to and including a time, and then stands at that time. It
+// reports false if it was interrupted.
+func (c *Clock) RunUntil(until Time) bool {
 	c.limit = keyOf(min(until, Never-1), slotMask)
 	for c.tree[1] <= c.limit {
 		timer := c.timers[c.tree[1]&slotMask]
@@ -102,7 +106,11 @@ func (c *Clock) RunUntil(until Time) {
 			c.Stop(timer)
 		}
 	}
+	if c.limit == 0 {
+		return false
+	}
 	c.now = max(c.now, until)
+	return true
 }
 
 func (c *Clock) update(slot uint32, key uint64) {

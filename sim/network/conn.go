@@ -41,13 +41,8 @@ func (c *Conn) Local() *Endpoint { return c.home }
 // Remote is the endpoint at the other end.
 func (c *Conn) Remote() *Endpoint { return c.path.to }
 
-// Backlog is how many messages the other process has yet to read, other than those on a clear path.
-func (c *Conn) Backlog() int {
-	if c.transfer == nil {
-		return 0
-	}
-	return c.transfer.queue.Len()
-}
+// RoundTrip is the mean time there and back.
+func (c *Conn) RoundTrip() clock.Time { return c.path.roundTrip() }
 
 // Send always succeeds, and proves nothing. Messages sent at one instant share a packet.
 func (c *Conn) Send(message wire.Message) {

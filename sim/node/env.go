@@ -3,6 +3,8 @@ package node
 import (
 	"github.com/sentsim/sentsim/scenarios"
 	"github.com/sentsim/sentsim/sentinel"
+	"github.com/sentsim/sentsim/sim/check"
+	"github.com/sentsim/sentsim/sim/wire"
 	"github.com/sentsim/sentsim/sim/clock"
 	"github.com/sentsim/sentsim/sim/network"
 	"github.com/sentsim/sentsim/sim/record"
@@ -21,10 +23,26 @@ type Env struct {
 	Network    *network.Network
 	Names      *Names
 	Observer   Observer
+	Checker *check.Checker
 	Journaling bool
+	Thorough bool // sentinels take no shortcuts
 	// WriteSizes are the bytes that one write of each client takes in the replication stream.
 	WriteSizes []int64
+
+	spareInfos []*wire.Body
 }
+
+func (e *Env) takeInfo() *wire.Body {
+	last := len(e.spareInfos) - 1
+	if last < 0 {
+		return &wire.Body{Info: &sentinel.Info{}}
+	}
+	body := e.spareInfos[last]
+	e.spareInfos = e.spareInfos[:last]
+	return body
+}
+
+func (e *Env) recycleInfo(body *wire.Body) { e.spareInfos = append(e.spareInfos, body) }
 
 // Observer is told what the processes do. It must not change them.
 type Observer interface {
@@ -33,4 +51,7 @@ type Observer interface {
 	// history or willingness to write may have changed.
 	Changed(m *Machine)
 	Emitted(m *Machine, event *sentinel.Event)
+	CalledScript(m *Machine, path string, args []string)
+	// Master is the node that the sentinels name as a group's master, or -1.
+	Master(group int) int
 }

@@ -38,7 +38,10 @@ type Machine struct {
 	paused      bool // by a step, and not just blocked in a call
 	thaw        clock.Timer
 	afterStall  func()
+	block *clock.Timer
+	blockFor clock.Time
 	diskFailsTo clock.Time
+	deferred []func()
 }
 
 type suspendedTimer struct {
@@ -48,9 +51,12 @@ type suspendedTimer struct {
 
 // Reset readies the machine for a new run, with no process running.
 func (m *Machine) Reset(stream random.Stream) {
-	m.Random, m.thaw.Fire = stream, m.resume
+	if m.block == nil {
+		m.thaw.Fire, m.block = m.resume, m.NewTimer(func() { m.freeze(m.blockFor) })
+	}
+	m.Random = stream
 	m.running, m.frozen, m.paused, m.afterStall = false, false, false, nil
-	m.suspended, m.diskFailsTo = m.suspended[:0], clock.Earliest
+	m.suspended, m.deferred, m.diskFailsTo = m.suspended[:0], nil, clock.Earliest
 	m.Process.Reset()
 }
 
@@ -90,8 +96,10 @@ func (m *Machine) Status() record.Status {
 func (m *Machine) Start() {
 	m.running = true
 	m.Endpoint.PowerOn()
+	if m.Node.Client != nil {
+		m.Note(record.Entry{Kind: record.Started, Addr: m.Names.Addr(m.Index)})
+	}
 	m.Process.Start()
-	m.Note(record.Entry{Kind: record.Started})
 	m.Observer.Changed(m)
 }
 
@@ -102,7 +110,7 @@ func (m *Machine) Kill(cause string) {
 	}
 	m.Note(record.Entry{Kind: record.Stopped, Text: cause})
 	m.running, m.frozen, m.paused, m.afterStall = false, false, false, nil
-	m.suspended = m.suspended[:0]
+	m.suspended, m.deferred = m.suspended[:0], nil
 	m.Clock.Stop(&m.thaw)
 	for _, timer := range m.timers {
 		m.Clock.Stop(timer)
@@ -172,7 +180,46 @@ func (m *Machine) resume() {
 		m.Clock.After(&m.thaw, clock.Microsecond)
 	default:
 		m.Endpoint.Thaw()
+		for len(m.deferred) > 0 && !m.frozen {
+			do := m.deferred[0]
+			m.deferred = m.deferred[1:]
+			do()
+		}
 	}
+}
+
+// WhenAwake does something in the process: now, or once it is no longer paused or blocked.
+func (m *Machine) WhenAwake(do func()) {
+	if m.frozen {
+		m.deferred = append(m.deferred, do)
+	} else if m.running {
+		do()
+	}
+}
+
+// blockSoon stalls the process once it has finished what it is doing at this instant. name is what
+// it is looking up, if anything.
+func (m *Machine) blockSoon(length clock.Time, name string) {
+	if length <= 0 {
+		return
+	}
+	m.noteBlocked(length, name)
+	m.blockFor = length
+	m.Clock.After(m.block, 0)
+}
+
+func (m *Machine) noteBlocked(length clock.Time, name string) {
+	if name != "" {
+		m.Note(record.Entry{Kind: record.Blocked, Text: name, Count: int64(length / clock.Millisecond)})
+	}
+}
+
+// announcedHost reads announce-ip or replica-announce-ip. Where nodes go by name, each announces its own.
+func (m *Machine) announcedHost(setting string) string {
+	if setting == "" && m.Names.InUse() {
+		return m.Node.Name
+	}
+	return m.Names.Host(setting)
 }
 
 // FailDisk makes writes to disk fail for a while.

@@ -3,6 +3,7 @@ package wire
 import (
 	"cmp"
 	"slices"
+	"strconv"
 
 	"github.com/sentsim/sentsim/sim/random"
 )
@@ -130,4 +131,9 @@ func (d *Dataset) Fingerprint() uint64 {
 		}
 	}
 	return hash
+}
+
+// WriteSize is the bytes that a SET of a 12-byte key takes in the replication stream.
+func WriteSize(valueSize int64) int64 {
+	return 23 + 12 + 2 + valueSize + int64(len(strconv.FormatInt(valueSize, 10)))
 }

@@ -135,6 +135,9 @@ func (e Ending) String() string { return [...]string{"closed", "reset", "refused
 // ReplyWith is a reply that holds only a status.
 func ReplyWith(status Status) Message { return Message{Kind: Reply, N: int64(status)} }
 
+// Pong is the reply to Ping. Its body only tells it from any other OK.
+var Pong = Message{Kind: Reply, Body: &Body{}}
+
 // Args are a request's arguments, or nil.
 func (m Message) Args() *sentinel.Args {
 	if m.Body == nil {

@@ -1,0 +1,58 @@
+package sim
+
+import (
+	"maps"
+
+	"github.com/sentsim/sentsim/sim/record"
+)
+
+// Events are those logged so far. The caller must not change them.
+func (w *World) Events() []record.Event { return w.result.Events }
+
+// State copies the state of every node, in the order of the plan.
+func (w *World) State() []record.NodeState {
+	states := make([]record.NodeState, len(w.members))
+	for i, m := range w.members {
+		states[i] = w.stateOf(m)
+	}
+	return states
+}
+
+// Node copies the state of one node.
+func (w *World) Node(name string) (record.NodeState, bool) {
+	i, ok := w.env.Names.Index(name)
+	if !ok {
+		return record.NodeState{}, false
+	}
+	return w.stateOf(w.members[i]), true
+}
+
+// Directory tells which node each address and sentinel id seen so far belongs to.
+func (w *World) Directory() *record.Directory {
+	return &record.Directory{Addrs: w.env.Names.All(), IDs: maps.Clone(w.owners)}
+}
+
+func (w *World) stateOf(m *member) record.NodeState {
+	state := record.NodeState{
+		Name: m.Node.Name, Host: m.Node.Host, Zone: m.Node.Zone,
+		Addr: w.env.Names.Addr(m.Index), Status: m.Status(), Wall: m.WallMillis(),
+	}
+	if m.sentinel == nil {
+		state.Group = w.plan.Groups[m.Node.Group].Name
+	}
+	for i := 0; i < len(w.members) && !w.paths.Whole(); i++ {
+		if w.paths.Cut(m.Index, i) {
+			state.CutFrom = append(state.CutFrom, w.plan.Nodes[i].Name)
+		}
+	}
+	switch {
+	case !m.Running():
+	case m.data != nil:
+		state.Data = m.data.State()
+	case m.sentinel != nil:
+		state.Sentinel = m.sentinel.State().View()
+	default:
+		state.Client = new(m.client.State())
+	}
+	return state
+}

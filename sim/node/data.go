@@ -1,0 +1,223 @@
+package node
+
+import (
+	"time"
+
+	"github.com/sentsim/sentsim/scenarios"
+	"github.com/sentsim/sentsim/sentinel"
+	"github.com/sentsim/sentsim/sim/check"
+	"github.com/sentsim/sentsim/sim/clock"
+	"github.com/sentsim/sentsim/sim/record"
+	"github.com/sentsim/sentsim/sim/wire"
+)
+
+// Data is a Redis server that holds data: a master or a replica.
+type Data struct {
+	*Machine
+	memory
+	backlog backlog
+	disk    disk
+
+	cronTimer, childTimer, loadTimer, deadlineTimer *clock.Timer
+}
+
+// memory is all that a restart wipes.
+type memory struct {
+	configFile
+	runID sentinel.ID
+	data  *wire.Dataset
+	history
+
+	guarded      bool        // some command other than a write may be refused or held back
+	writeRefusal wire.Status // what a write meets
+	reported     standing    // to the observer
+
+	sessions    []*session
+	subscribers []*session
+	followers   []*follower
+	goodCount   int
+	aloneSince  int64 // wall seconds
+	child       child
+	upstream    upstream
+	crons       int64
+
+	loading  bool
+	loaded   func()
+	busyTill clock.Time
+	busy     bool
+	holds
+	persistence
+}
+
+// configFile is a redis.conf.
+type configFile struct {
+	scenarios.DataConfig
+	master sentinel.Addr // replicaof; zero on a master
+}
+
+type standing struct {
+	role    sentinel.Role
+	refusal string
+}
+
+// NewData returns the data node for a machine.
+func NewData(m *Machine) *Data {
+	d := &Data{Machine: m}
+	d.cronTimer, d.childTimer = m.NewTimer(d.cron), m.NewTimer(d.childDone)
+	d.loadTimer, d.deadlineTimer = m.NewTimer(d.finishLoading), m.NewTimer(d.checkDeadlines)
+	return d
+}
+
+// Start reads the config file, and loads whatever data is on disk.
+func (d *Data) Start() {
+	d.memory = memory{configFile: d.disk.config, runID: d.newID(), data: &wire.Dataset{}}
+	d.history.id, d.lastSave, d.aloneSince = d.newID(), d.seconds(), d.seconds()
+	d.upstream.data = d
+	d.backlog.release()
+	d.Endpoint.Listen(DataPort, d.accept)
+	d.Note(record.Entry{Kind: record.Started, Addr: d.Names.Addr(d.Index), Peer: d.masterName()})
+	d.Clock.After(d.cronTimer, clock.Millisecond)
+	d.loadFromDisk()
+}
+
+func (d *Data) newID() sentinel.ID { return sentinel.NewID(d.Random.Uint64) }
+
+// seconds is the wall clock in whole seconds, in which Redis counts all replication times.
+func (d *Data) seconds() int64 { return d.Wall.Seconds(d.Now()) }
+
+func wholeSeconds(d time.Duration) int64 { return int64(d / time.Second) }
+
+func (d *Data) isReplica() bool { return d.master.Port != 0 }
+
+// Role is master or replica.
+func (d *Data) Role() sentinel.Role {
+	if d.isReplica() {
+		return sentinel.Replica
+	}
+	return sentinel.Master
+}
+
+func (d *Data) masterName() string {
+	if !d.isReplica() {
+		return ""
+	}
+	return d.Names.Name(d.master)
+}
+
+// cron is the work that Redis does about once a second. The ticks in between do nothing that matters here.
+func (d *Data) cron() {
+	tick := 1000 / clock.Time(d.Hz)
+	d.Clock.After(d.cronTimer, 1000/tick*(tick*clock.Millisecond+maxOversleep/2))
+	switch {
+	case d.loading:
+		d.upstream.keepAlive()
+	case !d.busy:
+		now := d.seconds()
+		if d.isReplica() {
+			d.upstream.cron(now)
+		}
+		d.tendFollowers(now)
+		d.persist(now)
+		d.crons++
+	}
+}
+
+func (d *Data) staleAndSilent() bool { return d.isReplica() && !d.ServeStaleData && d.upstream.state != linked }
+
+// refresh is called after any change to what decides how commands are answered.
+func (d *Data) refresh() {
+	d.guarded = d.RequirePass != "" || d.Renames != nil || d.loading || d.busy || d.misconfigured() ||
+		d.staleAndSilent() || d.pausesWrites()
+	d.writeRefusal = d.refusal(wire.Write)
+	now := standing{d.Role(), d.Refusal()}
+	if now == d.reported {
+		return
+	}
+	if now.role == sentinel.Master && now.refusal != "" {
+		d.Note(record.Entry{Kind: record.WritesRefused, Text: now.refusal})
+	} else if d.reported.role == sentinel.Master && now.role == sentinel.Master {
+		d.Note(record.Entry{Kind: record.WritesAccepted})
+	}
+	d.reported = now
+	d.Observer.Changed(d.Machine)
+}
+
+// refusal is the error that the server's state gives a command, in the order in which Redis tests.
+func (d *Data) refusal(kind wire.Kind) wire.Status {
+	write, ping := kind == wire.Write, kind == wire.Ping
+	switch {
+	case (write || ping) && d.misconfigured():
+		return wire.Misconf
+	case write && !d.isReplica() && d.MinReplicasMaxLag > 0 && d.goodCount < d.MinReplicasToWrite:
+		return wire.NoReplicas
+	case write && d.isReplica() && d.ReplicaReadOnly:
+		return wire.ReadOnly
+	case (write || ping && d.Plan.Version != sentinel.Redis62) && d.staleAndSilent():
+		return wire.MasterDown
+	case d.loading && (write || ping || kind == wire.ChangeRole || kind == wire.HandOver || kind == wire.PSync):
+		return wire.Loading
+	case d.busy && kind != wire.Greet && kind != wire.ReplConf && kind != wire.KillScript:
+		return wire.Busy
+	}
+	return wire.OK
+}
+
+// Refusal is what a write would meet just now; empty if it would be accepted.
+func (d *Data) Refusal() string {
+	switch {
+	case d.paused:
+		return "paused"
+	case d.writeRefusal != wire.OK:
+		return d.writeRefusal.String()
+	case d.pausesWrites():
+		return "paused"
+	}
+	return ""
+}
+
+// Held is the data that the node holds. The caller must not change it.
+func (d *Data) Held() *wire.Dataset { return d.data }
+
+// ReportHolding tells the checker what data goes with the node's place in its history.
+func (d *Data) ReportHolding() {
+	if !d.loading && d.backlog.active {
+		d.Checker.Holds(d.Index, d.Now().Duration(), check.Holding{
+			ReplicationID: d.history.id, Offset: d.offset, Fingerprint: d.data.Fingerprint(),
+			WritableReplica: !d.ReplicaReadOnly,
+		})
+	}
+}
+
+// State copies the node's state.
+func (d *Data) State() *record.DataState {
+	state := &record.DataState{
+		Role: d.Role(), Master: d.masterName(), LinkUp: d.upstream.state == linked, Loading: d.loading,
+		ReplicationID: d.history.id, Offset: d.offset, Writes: d.data.Count(), GoodReplicas: d.goodCount, Refusal: d.Refusal(),
+	}
+	for _, f := range d.followers {
+		state.Replicas = append(state.Replicas, f.peerName())
+	}
+	return state
+}
+
+func (d *Data) fillInfo(info *sentinel.Info) {
+	*info = sentinel.Info{RunID: d.runID, Role: d.Role(), Replicas: info.Replicas[:0], CanHandOver: true}
+	for _, f := range d.followers {
+		info.Replicas = append(info.Replicas, f.announced)
+	}
+	if !d.isReplica() {
+		return
+	}
+	info.Master, info.LinkUp, info.Offset = d.master, d.upstream.state == linked, 1
+	info.Priority, info.Announced = d.ReplicaPriority, d.ReplicaAnnounced
+	if d.resumable {
+		info.Offset = d.offset
+	}
+	switch {
+	case info.LinkUp:
+	case d.upstream.downSince == 0:
+		info.LinkDownSeconds = -1
+	default:
+		info.LinkDownSeconds = d.seconds() - d.upstream.downSince
+	}
+}

@@ -1,0 +1,194 @@
+package node
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/sentsim/sentsim/sentinel"
+	"github.com/sentsim/sentsim/sim/clock"
+	"github.com/sentsim/sentsim/sim/wire"
+)
+
+const operator = "an operator"
+
+var (
+	replyOK = sentinel.Value{Kind: sentinel.Simple, Text: "OK"}
+
+	refusalTexts = map[wire.Status]string{
+		wire.Loading:    "LOADING Redis is loading the dataset in memory",
+		wire.MasterDown: "MASTERDOWN Link with MASTER is down and replica-serve-stale-data is set to 'no'.",
+		wire.Busy:       "BUSY Redis is busy running a script.",
+		wire.Misconf:    "MISCONF Redis is unable to persist to disk.",
+	}
+	// refusedAs gives the request that Redis refuses in the same states as a command.
+	refusedAs = map[string]wire.Kind{
+		"PING": wire.Ping, "REPLICAOF": wire.ChangeRole, "SLAVEOF": wire.ChangeRole, "SAVE": wire.ChangeRole,
+		"BGSAVE": wire.ChangeRole, "SCRIPT": wire.KillScript,
+	}
+)
+
+func replyError(text string) sentinel.Value { return sentinel.Value{Kind: sentinel.Error, Text: text} }
+
+func replyLines(lines []string) sentinel.Value {
+	reply := sentinel.Value{Kind: sentinel.Array}
+	for _, line := range lines {
+		reply.Items = append(reply.Items, sentinel.Value{Kind: sentinel.Bulk, Text: line})
+	}
+	return reply
+}
+
+// Command runs an operator's command. The operator knows the password and what commands are renamed to.
+func (d *Data) Command(words []string, answer func(sentinel.Value)) {
+	verb := strings.ToUpper(words[0])
+	if status := d.refusal(refusedAs[verb]); status != wire.OK {
+		answer(replyError(refusalTexts[status]))
+		return
+	}
+	if len(words) > 1 && (verb == "CONFIG" || verb == "CLIENT" || verb == "SCRIPT") {
+		verb, words = verb+" "+strings.ToUpper(words[1]), words[1:]
+	}
+	answer(d.run(verb, words[1:]))
+}
+
+func (d *Data) run(verb string, args []string) sentinel.Value {
+	switch {
+	case verb == "PING":
+		return sentinel.Value{Kind: sentinel.Simple, Text: "PONG"}
+	case verb == "INFO":
+		return replyLines(d.infoLines())
+	case verb == "ROLE":
+		return replyLines(d.roleLines())
+	case (verb == "REPLICAOF" || verb == "SLAVEOF") && len(args) == 2:
+		return d.replicaOf(args[0], args[1])
+	case verb == "CONFIG SET" && len(args) > 0 && len(args)%2 == 0:
+		return d.configSet(args)
+	case verb == "CONFIG REWRITE":
+		return okOr(d.rewriteConfig(), "ERR Rewriting config file: the file cannot be written")
+	case verb == "CLIENT PAUSE" && len(args) > 0:
+		return d.clientPause(args)
+	case verb == "CLIENT UNPAUSE":
+		d.unpause()
+	case verb == "CLIENT KILL" && len(args) == 2:
+		return sentinel.Value{Kind: sentinel.Integer, Text: strconv.Itoa(d.clientKill(strings.ToLower(args[1])))}
+	case (verb == "SAVE" || verb == "BGSAVE") && d.child.snapshot != nil:
+		return replyError("ERR Background save already in progress")
+	case verb == "SAVE":
+		defer d.blockSoon(d.timeFor(d.data, d.SyncRate), "")
+		return okOr(d.saveSnapshot(d.takeSnapshot()), "ERR")
+	case verb == "BGSAVE":
+		d.fork(child{toDisk: true})
+		return sentinel.Value{Kind: sentinel.Simple, Text: "Background saving started"}
+	case verb == "SCRIPT KILL":
+		defer d.endScript()
+		return okOr(d.busy, "NOTBUSY No scripts in execution right now.")
+	default:
+		return replyError("ERR unknown command, or wrong number of arguments")
+	}
+	return replyOK
+}
+
+func okOr(ok bool, failure string) sentinel.Value {
+	if ok {
+		return replyOK
+	}
+	return replyError(failure)
+}
+
+func (d *Data) replicaOf(host, port string) sentinel.Value {
+	var master sentinel.Addr
+	if !strings.EqualFold(host+" "+port, "no one") {
+		number, err := strconv.ParseUint(port, 10, 16)
+		if err != nil || number == 0 {
+			return replyError("ERR Invalid master port")
+		}
+		master = sentinel.Addr{Host: host, Port: int(number)}
+	}
+	switch {
+	case d.handOver != nil:
+		return replyError("ERR REPLICAOF not allowed while failing over.")
+	case d.isReplica() && master == d.master:
+		return sentinel.Value{Kind: sentinel.Simple, Text: "OK Already connected to specified master"}
+	}
+	d.follow(master, operator)
+	return replyOK
+}
+
+func (d *Data) configSet(pairs []string) sentinel.Value {
+	config := d.DataConfig
+	for pair := range slices.Chunk(pairs, 2) {
+		if err := config.Set(pair[0], pair[1]); err != nil {
+			return replyError(fmt.Sprintf("ERR CONFIG SET failed (possibly related to argument '%s')", pair[0]))
+		}
+	}
+	startsAOF := config.AppendOnly && !d.AppendOnly
+	d.DataConfig = config
+	if startsAOF {
+		d.syncAOF()
+	}
+	d.countGoodReplicas(d.seconds())
+	d.refresh()
+	return replyOK
+}
+
+func (d *Data) clientPause(args []string) sentinel.Value {
+	millis, err := strconv.ParseUint(args[0], 10, 40)
+	if err != nil {
+		return replyError("ERR timeout is not an integer or out of range")
+	}
+	d.pauseClients(clock.Time(millis)*clock.Millisecond, len(args) < 2 || !strings.EqualFold(args[1], "write"))
+	return replyOK
+}
+
+func (d *Data) clientKill(class string) int {
+	if class == "master" && d.upstream.state == linked {
+		d.upstream.broke(wire.EndOfStream)
+		return 1
+	}
+	return d.killClients(func(s *session) bool {
+		switch {
+		case s.follower != nil:
+			return class == "replica" || class == "slave"
+		case s.subscribed:
+			return class == "pubsub"
+		}
+		return class == "normal"
+	})
+}
+
+// infoLines are the replication section of INFO, less what the model does not hold.
+func (d *Data) infoLines() []string {
+	var info sentinel.Info
+	d.fillInfo(&info)
+	lines := []string{"# Replication", "role:" + info.Role.String()}
+	if d.isReplica() {
+		status := "master_link_status:up"
+		if !info.LinkUp {
+			status = fmt.Sprintf("master_link_status:down\nmaster_link_down_since_seconds:%d", info.LinkDownSeconds)
+		}
+		lines = append(lines, strings.Split(fmt.Sprintf("master_host:%s\nmaster_port:%d\n%s\nslave_repl_offset:%d\nslave_priority:%d",
+			info.Master.Host, info.Master.Port, status, info.Offset, info.Priority), "\n")...)
+	}
+	lines = append(lines, fmt.Sprint("connected_slaves:", len(d.followers)))
+	for i, f := range d.followers {
+		state := [...]string{"wait_bgsave", "send_bulk", "online", "online"}[f.state]
+		lines = append(lines, fmt.Sprintf("slave%d:ip=%s,port=%d,state=%s,offset=%d", i, f.announced.Host, f.announced.Port, state, f.acked))
+	}
+	return append(lines, "master_replid:"+d.history.id.String(), fmt.Sprint("master_repl_offset:", d.offset))
+}
+
+func (d *Data) roleLines() []string {
+	offset := strconv.FormatInt(d.offset, 10)
+	if d.isReplica() {
+		state := [...]string{"connect", "connecting", "handshake", "handshake", "handshake", "sync", "sync", "connected"}[d.upstream.state]
+		return []string{"slave", d.master.Host, strconv.Itoa(d.master.Port), state, offset}
+	}
+	lines := []string{"master", offset}
+	for _, f := range d.followers {
+		if f.online() {
+			lines = append(lines, f.announced.Host, strconv.Itoa(f.announced.Port), strconv.FormatInt(f.acked, 10))
+		}
+	}
+	return lines
+}

@@ -1,0 +1,246 @@
+package node
+
+import (
+	"maps"
+	"math/bits"
+	"slices"
+
+	"github.com/sentsim/sentsim/scenarios"
+	"github.com/sentsim/sentsim/sentinel"
+	"github.com/sentsim/sentsim/sim/clock"
+	"github.com/sentsim/sentsim/sim/record"
+	"github.com/sentsim/sentsim/sim/wire"
+)
+
+const (
+	saveRetryDelay  = 5  // seconds after a failed background save
+	writebackPeriod = 30 // crons between the kernel's own flushes of an AOF that is never synced
+)
+
+// disk is what outlives the process.
+type disk struct {
+	original, config configFile
+	rdb              *snapshot
+	aof              *wire.Dataset // as far as it is safe from a loss of power
+	heldAtStop       *wire.Dataset // only to tell what a restart loses
+}
+
+type snapshot struct {
+	data    *wire.Dataset
+	at      wire.Sync // with no ID if the node had no history
+	changes int64
+}
+
+// persistence is the process's own account of what it has saved.
+type persistence struct {
+	changes               int64 // writes since the start
+	inRDB, inAOF          int64 // how many of those
+	lastSave, lastAttempt int64 // wall seconds
+	rdbFailed, aofFailed  bool
+}
+
+// Reset writes the original config file on an empty disk.
+func (d *Data) Reset() {
+	original := configFile{DataConfig: *d.Node.Data}
+	if first := d.Plan.Groups[d.Node.Group].Master; first != d.Index {
+		original.master = d.Names.Addr(first)
+	}
+	if original.ReplicaOf != "" {
+		original.master = d.masterNamed(original.ReplicaOf)
+	}
+	d.disk = disk{original: original, config: original}
+}
+
+// masterNamed reads a replicaof setting.
+func (d *Data) masterNamed(name string) sentinel.Addr {
+	if name == scenarios.NoOne {
+		return sentinel.Addr{}
+	}
+	if name == scenarios.CurrentMaster {
+		i := d.Observer.Master(d.Node.Group)
+		if i < 0 || i == d.Index {
+			return sentinel.Addr{}
+		}
+		return d.Names.Addr(i)
+	}
+	return sentinel.Addr{Host: d.Names.Host(name), Port: DataPort}
+}
+
+// Fill gives the node the data that it has at time 0, in memory and in what it keeps on disk.
+func (d *Data) Fill(bytes int64) {
+	d.data.Bulk = bytes
+	d.persistFullSync()
+}
+
+// Prepare changes the disk before a start.
+func (d *Data) Prepare(boot *scenarios.Boot) {
+	if boot.WipeDisk {
+		d.disk.rdb, d.disk.aof = nil, nil
+	}
+	if boot.WipeDisk || boot.OriginalConfig {
+		d.disk.config = d.disk.original
+	}
+	config := &d.disk.config
+	config.ReplicaOf = ""
+	for _, name := range slices.Sorted(maps.Keys(boot.Set)) {
+		_ = config.Set(name, boot.Set[name]) // a step for a whole host also holds the sentinels' edits
+	}
+	if config.ReplicaOf != "" {
+		config.master = d.masterNamed(config.ReplicaOf)
+	}
+}
+
+func (d *Data) rewriteConfig() bool {
+	if !d.ConfigWritable || !d.diskWorks() {
+		d.Note(record.Entry{Kind: record.ConfigUnsaved})
+		return false
+	}
+	d.disk.config = d.configFile
+	return true
+}
+
+// Stopped leaves the whole AOF behind, unless the power failed before it was synced.
+func (d *Data) Stopped() {
+	if d.loading {
+		return
+	}
+	d.disk.heldAtStop = d.data
+	if d.AppendOnly && !d.aofFailed && (d.Endpoint.Up() || d.AppendFsync == scenarios.FsyncAlways) {
+		d.disk.aof = d.data
+	}
+}
+
+func (d *Data) exit() {
+	if len(d.Save) > 0 && !d.loading && !d.saveSnapshot(d.takeSnapshot()) {
+		// Redis would rather stay up than lose its data.
+		d.shutdownBy = nil
+		d.holdEnded()
+		return
+	}
+	d.Kill(string(scenarios.Stop))
+}
+
+// loadFromDisk takes the AOF if that is on, and else a snapshot if saving is on. With neither, the
+// node is a container without a volume, and starts empty.
+func (d *Data) loadFromDisk() {
+	from := &snapshot{data: d.data}
+	switch disk := &d.disk; {
+	case d.AppendOnly && disk.aof != nil:
+		from.data = disk.aof
+	case !d.AppendOnly && len(d.Save) > 0 && disk.rdb != nil:
+		from = disk.rdb
+	}
+	if held := d.disk.heldAtStop; held != nil {
+		d.disk.heldAtStop = nil
+		d.noteDiscarded(held, from.data, record.Entry{Text: "restart"})
+	}
+	d.load(from.data, func() {
+		switch {
+		case from.at.ID.IsZero():
+		case d.isReplica():
+			d.history = history{id: from.at.ID, offset: from.at.Offset, resumable: true}
+		case d.Plan.Version != sentinel.Redis62:
+			d.history = history{id: from.at.ID, offset: from.at.Offset, needsSelect: true}
+			d.branch(d.newID())
+			d.backlog.begin(d.offset)
+		}
+	})
+}
+
+func (d *Data) noteDiscarded(old, kept *wire.Dataset, entry record.Entry) {
+	if !d.Journaling {
+		return
+	}
+	if entry.Kind, entry.Count = record.DataDiscarded, old.MissingFrom(kept); entry.Count > 0 {
+		d.Note(entry)
+	}
+}
+
+// load replaces the data. A load too short to answer anyone meanwhile is done at once.
+func (d *Data) load(data *wire.Dataset, then func()) {
+	d.data, d.loaded = data.Clone(), then
+	if took := d.timeFor(data, d.LoadRate); took >= clock.Millisecond {
+		d.loading = true
+		d.Note(record.Entry{Kind: record.LoadingStarted, Count: d.sizeOf(data)})
+		d.Clock.After(d.loadTimer, took)
+	} else {
+		then()
+	}
+	d.refresh()
+}
+
+func (d *Data) finishLoading() {
+	d.loading = false
+	d.Note(record.Entry{Kind: record.LoadingEnded})
+	d.loaded()
+	d.refresh()
+}
+
+func (d *Data) sizeOf(data *wire.Dataset) int64 {
+	return data.Bulk + data.Weigh(func(client int) int64 { return d.WriteSizes[client] })
+}
+
+// timeFor is how long data takes at so many bytes a second.
+func (d *Data) timeFor(data *wire.Dataset, rate int64) clock.Time {
+	size := d.sizeOf(data)
+	if size/rate >= int64(clock.Never/clock.Second) {
+		return clock.Never
+	}
+	high, low := bits.Mul64(uint64(size), uint64(clock.Second))
+	took, _ := bits.Div64(high, low, uint64(rate))
+	return clock.Time(took)
+}
+
+func (d *Data) takeSnapshot() *snapshot {
+	s := &snapshot{data: d.data.Clone(), changes: d.changes}
+	if d.backlog.active || d.resumable {
+		s.at = wire.Sync{ID: d.history.id, Offset: d.offset}
+	}
+	return s
+}
+
+func (d *Data) saveSnapshot(s *snapshot) bool {
+	d.lastAttempt, d.rdbFailed = d.seconds(), !d.diskWorks()
+	if !d.rdbFailed {
+		d.disk.rdb, d.inRDB, d.lastSave = s, s.changes, d.lastAttempt
+	}
+	d.refresh()
+	return !d.rdbFailed
+}
+
+// persistFullSync replaces what is on disk too, which is how an empty master wipes its replicas for good.
+func (d *Data) persistFullSync() {
+	if len(d.Save) > 0 {
+		d.saveSnapshot(d.takeSnapshot())
+	}
+	if d.AppendOnly {
+		d.syncAOF()
+	}
+}
+
+func (d *Data) syncAOF() {
+	if d.aofFailed = !d.diskWorks(); !d.aofFailed {
+		d.disk.aof, d.inAOF = d.data.Clone(), d.changes
+	}
+	d.refresh()
+}
+
+func (d *Data) persist(now int64) {
+	if d.AppendOnly && (d.changes > d.inAOF || d.aofFailed) &&
+		(d.AppendFsync != scenarios.FsyncNever || d.crons%writebackPeriod == 0 || d.aofFailed || !d.diskWorks()) {
+		d.syncAOF()
+	}
+	if d.child.snapshot != nil || d.rdbFailed && now-d.lastAttempt <= saveRetryDelay {
+		return
+	}
+	for _, point := range d.Save {
+		if d.changes-d.inRDB >= point.Changes && now-d.lastSave > wholeSeconds(point.After) {
+			d.fork(child{toDisk: true})
+			return
+		}
+	}
+}
+
+func (d *Data) misconfigured() bool {
+	return d.rdbFailed && d.StopWritesOnSaveError && len(d.Save) > 0 || d.aofFailed && d.AppendOnly
+}

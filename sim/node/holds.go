@@ -1,0 +1,242 @@
+package node
+
+import (
+	"slices"
+
+	"github.com/sentsim/sentsim/sentinel"
+	"github.com/sentsim/sentsim/sim/clock"
+	"github.com/sentsim/sentsim/sim/wire"
+)
+
+// holds are the things that keep commands waiting: CLIENT PAUSE, WAIT, a handover and a shutdown.
+type holds struct {
+	pause           *pause
+	handOver        *handOver
+	shutdownBy      *clock.Time
+	blockedSessions []*session
+}
+
+type pause struct {
+	until clock.Time
+	all   bool // and not only writes
+}
+
+// handOver is the FAILOVER command: writes pause, the target catches up, and the two swap roles.
+type handOver struct {
+	to        sentinel.Addr
+	until     clock.Time
+	orderedBy string
+}
+
+// blockage is why a session's commands wait, and those that do.
+type blockage struct {
+	unread   []wire.Message
+	waitsFor int // replicas, in WAIT; 0 in a pause
+	until    clock.Time
+}
+
+func (h *holds) pausesWrites() bool { return h.pause != nil || h.handOver != nil || h.shutdownBy != nil }
+
+// pauses counts PUBLISH as a write, so a pause holds up all that a sentinel sends after its next hello.
+func (h *holds) pauses(kind wire.Kind) bool {
+	return h.pause != nil && h.pause.all || h.pausesWrites() && (kind == wire.Write || kind == wire.Publish)
+}
+
+func (h *holds) awaitsAcks() bool { return len(h.blockedSessions) > 0 || h.pausesWrites() }
+
+func (s *session) block(why *blockage) {
+	s.blocked, s.data.blockedSessions = why, append(s.data.blockedSessions, s)
+}
+
+func (s *session) unblock() {
+	unread := s.blocked.unread
+	s.blocked, s.data.blockedSessions = nil, remove(s.data.blockedSessions, s)
+	for _, m := range unread {
+		if !s.closed {
+			s.Receive(m)
+		}
+	}
+}
+
+func (d *Data) pauseClients(length clock.Time, all bool) {
+	next := &pause{until: d.Now() + length, all: all}
+	if d.pause != nil {
+		next.until, next.all = max(next.until, d.pause.until), all || d.pause.all
+	}
+	d.pause = next
+	d.refresh()
+	d.checkDeadlines()
+}
+
+func (d *Data) unpause() {
+	d.pause = nil
+	d.holdEnded()
+}
+
+func (d *Data) holdEnded() {
+	d.refresh()
+	d.Clock.After(d.deadlineTimer, 0)
+}
+
+// wait is WAIT. A short count is no error, and undoes nothing.
+func (s *session) wait(replicas int, timeout clock.Time) {
+	d := s.data
+	if d.isReplica() {
+		s.reply(wire.Err)
+		return
+	}
+	why := &blockage{waitsFor: replicas, until: clock.Never}
+	if timeout > 0 {
+		why.until = d.Now() + timeout
+	}
+	if !s.answerWait(why) {
+		s.block(why)
+		d.askForAcks()
+	}
+}
+
+func (s *session) answerWait(why *blockage) (answered bool) {
+	count := s.data.replicasAt(s.lastWrite)
+	if count < why.waitsFor && s.data.Now() < why.until {
+		return false
+	}
+	s.conn.Send(wire.Message{Kind: wire.WaitReply, N: int64(count)})
+	return true
+}
+
+func (d *Data) replicasAt(offset int64) (count int) {
+	for _, f := range d.followers {
+		if f.state == streaming && f.acked >= offset {
+			count++
+		}
+	}
+	return count
+}
+
+func (d *Data) askForAcks() {
+	if d.backlog.active {
+		d.feed(wire.Message{Kind: wire.StreamGetAck, N: getAckSize})
+	}
+	d.checkDeadlines()
+}
+
+// dismissWaiters is for a master that has become a replica.
+func (d *Data) dismissWaiters() {
+	for _, s := range slices.Clone(d.blockedSessions) {
+		if s.blocked.waitsFor > 0 {
+			s.reply(wire.Unblocked)
+			s.close("REPLICAOF")
+		}
+	}
+}
+
+func (d *Data) startHandOver(args *sentinel.Args, orderedBy string) {
+	timeout := clock.Time(args.Timeout) * clock.Millisecond
+	if f := d.followerAt(args.Target); f != nil && f.online() && !d.isReplica() && d.handOver == nil {
+		d.handOver = &handOver{to: args.Target, until: d.Now() + timeout, orderedBy: orderedBy}
+	}
+	d.pauseClients(timeout, false)
+}
+
+func (d *Data) followerAt(addr sentinel.Addr) *follower {
+	if i := slices.IndexFunc(d.followers, func(f *follower) bool { return f.announced == addr }); i >= 0 {
+		return d.followers[i]
+	}
+	return nil
+}
+
+func (d *Data) endHandOver() {
+	if d.handOver != nil {
+		d.handOver = nil
+		d.holdEnded()
+	}
+}
+
+func (d *Data) abortHandOver() {
+	d.follow(sentinel.Addr{}, "its own failed handover")
+	d.endHandOver()
+}
+
+// Shutdown is SIGTERM: a master first gives its replicas some time to catch up.
+func (d *Data) Shutdown() {
+	if d.shutdownBy != nil {
+		return
+	}
+	by := d.Now() + clock.Of(d.ShutdownTimeout)
+	d.shutdownBy = &by
+	d.refresh()
+	if d.isReplica() || d.replicasAt(d.offset) == len(d.followers) {
+		d.checkDeadlines()
+	} else {
+		d.askForAcks()
+	}
+}
+
+// RunScript keeps the node busy. It is silent up to busy-reply-threshold, and then answers BUSY.
+func (d *Data) RunScript(length clock.Time) {
+	threshold := clock.Of(d.BusyReplyThreshold)
+	if length > threshold {
+		d.busy, d.busyTill = true, d.Now()+length
+		d.refresh()
+		d.checkDeadlines()
+	}
+	d.Pause(min(length, threshold))
+}
+
+func (d *Data) endScript() {
+	d.busy = false
+	d.holdEnded()
+}
+
+// checkDeadlines ends each hold whose time is up or whose replicas have caught up.
+func (d *Data) checkDeadlines() {
+	now := d.Now()
+	if d.busy && now >= d.busyTill {
+		d.endScript()
+	}
+	if d.pause != nil && now >= d.pause.until {
+		d.unpause()
+	}
+	if h := d.handOver; h != nil {
+		if f := d.followerAt(h.to); now >= h.until {
+			d.abortHandOver()
+		} else if f != nil && f.acked == d.offset {
+			d.follow(h.to, h.orderedBy)
+		}
+	}
+	if d.shutdownBy != nil && !d.busy && (now >= *d.shutdownBy || d.replicasAt(d.offset) == len(d.followers)) {
+		d.exit()
+		return
+	}
+	for _, s := range slices.Clone(d.blockedSessions) {
+		if why := s.blocked; why != nil && (why.waitsFor > 0 && s.answerWait(why) || why.waitsFor == 0 && !d.pauses(why.unread[0].Kind)) {
+			s.unblock()
+		}
+	}
+	d.armDeadline()
+}
+
+func (d *Data) armDeadline() {
+	next := clock.Never
+	if d.busy {
+		next = d.busyTill
+	} else if d.shutdownBy != nil {
+		next = *d.shutdownBy
+	}
+	if d.pause != nil {
+		next = min(next, d.pause.until)
+	}
+	if d.handOver != nil {
+		next = min(next, d.handOver.until)
+	}
+	for _, s := range d.blockedSessions {
+		if s.blocked.waitsFor > 0 {
+			next = min(next, s.blocked.until)
+		}
+	}
+	if next == clock.Never || !d.running {
+		d.Clock.Stop(d.deadlineTimer)
+	} else {
+		d.Clock.Set(d.deadlineTimer, next)
+	}
+}

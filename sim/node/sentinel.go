@@ -1,0 +1,212 @@
+package node
+
+import (
+	"github.com/sentsim/sentsim/sentinel"
+	"github.com/sentsim/sentsim/sim/clock"
+	"github.com/sentsim/sentsim/sim/network"
+	"github.com/sentsim/sentsim/sim/random"
+	"github.com/sentsim/sentsim/sim/record"
+	"github.com/sentsim/sentsim/sim/wire"
+)
+
+// maxOversleep is how late Redis's timers can be: its event loop rounds each wait up to a whole millisecond.
+const maxOversleep = clock.Millisecond
+
+// Sentinel is the process around a sentinel.Sentinel, and its sentinel.Host.
+type Sentinel struct {
+	*Machine
+	sentinelDisk
+	state *sentinel.Sentinel
+
+	tickTimer *clock.Timer
+	ticks     random.Stream
+	lastTick  sentinel.Millis
+
+	// What a call into the sentinel leaves to be done when it returns.
+	outbox     []outgoing
+	blockedFor clock.Time
+	lookedUp   string // the last name whose look-up took time
+	exiting    bool
+
+	flushLater  func()
+	subscribers []*visitor
+}
+
+type outgoing struct {
+	conn    *network.Conn
+	message wire.Message
+}
+
+// NewSentinel returns the sentinel process for a machine.
+func NewSentinel(m *Machine) *Sentinel {
+	s := &Sentinel{Machine: m}
+	s.tickTimer, s.flushLater = m.NewTimer(s.tick), s.flush
+	return s
+}
+
+// State is the state machine, or nil while there is no process. The caller must not change it.
+func (s *Sentinel) State() *sentinel.Sentinel { return s.state }
+
+// Start runs the sentinel from its config file.
+func (s *Sentinel) Start() {
+	s.outbox, s.subscribers, s.blockedFor, s.exiting = s.outbox[:0], nil, 0, false
+	s.ticks, s.lastTick = random.Stream(s.Machine.Random.Uint64()), s.WallMillis()
+	s.Endpoint.Listen(SentinelPort, s.accept)
+	s.Note(record.Entry{Kind: record.Started, Addr: s.Names.Addr(s.Index)})
+	config, lastSaved := s.config, s.lastSaved
+	s.state = sentinel.New(config, s, s.lastTick)
+	if s.Thorough {
+		s.state.VisitEverything()
+	}
+	s.Checker.Started(s.Index, s.Now().Duration(), config, lastSaved, s.state)
+	s.Clock.After(s.tickTimer, s.blockedFor+clock.Millisecond)
+	s.finishCall()
+}
+
+// Stopped drops the state machine.
+func (s *Sentinel) Stopped() {
+	s.state = nil
+	s.Checker.Stopped(s.Index, s.Now().Duration())
+}
+
+func (s *Sentinel) tick() {
+	now := s.WallMillis()
+	if gap := now - s.lastTick; uint64(gap) > 1000 {
+		s.Checker.ClockGap(s.Index, now, gap)
+	}
+	s.lastTick = now
+	s.state.Tick(now)
+	draw := s.ticks.Uint64()
+	oversleep := clock.Time(uint64(uint32(draw)) * uint64(maxOversleep) >> 32)
+	s.Clock.After(s.tickTimer, s.blockedFor+clock.Time(sentinel.TickInterval(draw))*clock.Millisecond+oversleep)
+	s.finishCall()
+}
+
+// Command runs an operator's command.
+func (s *Sentinel) Command(words []string, answer func(sentinel.Value)) {
+	answer(s.state.Command(s.WallMillis(), words))
+	s.finishCall()
+}
+
+// finishCall must follow each call into the sentinel.
+func (s *Sentinel) finishCall() {
+	if len(s.outbox) > 0 || s.blockedFor > 0 || s.exiting {
+		s.carryOut()
+	}
+}
+
+func (s *Sentinel) carryOut() {
+	switch blocked := s.blockedFor; {
+	case s.exiting:
+		s.Kill("exit")
+	case blocked > 0:
+		s.noteBlocked(blocked, s.lookedUp)
+		s.blockedFor, s.lookedUp = 0, ""
+		s.Stall(blocked, s.flushLater)
+	default:
+		s.flush()
+	}
+}
+
+// flush sends what was queued. A connection that was closed meanwhile takes nothing.
+func (s *Sentinel) flush() {
+	for _, out := range s.outbox {
+		out.conn.Send(out.message)
+	}
+	s.outbox = s.outbox[:0]
+}
+
+func (s *Sentinel) queue(conn *network.Conn, message wire.Message) {
+	s.outbox = append(s.outbox, outgoing{conn, message})
+}
+
+// Resolve implements sentinel.Host.
+func (s *Sentinel) Resolve(host string, names bool) (string, bool) {
+	if !names {
+		if s.Names.IsName(host) {
+			return "", false
+		}
+		return host, true
+	}
+	ip, ok, took := s.Names.Resolve(host)
+	if took > 0 {
+		s.blockedFor, s.lookedUp = s.blockedFor+took, host
+	}
+	return ip, ok
+}
+
+// Emit implements sentinel.Host.
+func (s *Sentinel) Emit(event *sentinel.Event) {
+	s.Checker.Event(s.Index, s.Now().Duration(), event)
+	s.Observer.Emitted(s.Machine, event)
+	if len(s.subscribers) > 0 && event.Kind.Published() {
+		message := wire.Message{Kind: wire.EventHeard, Body: &wire.Body{Event: event}}
+		for _, v := range s.subscribers {
+			s.queue(v.conn, message)
+		}
+	}
+}
+
+// RunScript implements sentinel.Host. Scripts are recorded and never run.
+func (s *Sentinel) RunScript(path string, args []string) { s.Observer.CalledScript(s.Machine, path, args) }
+
+// Exit implements sentinel.Host.
+func (s *Sentinel) Exit() { s.exiting = true }
+
+// Random implements sentinel.Host.
+func (s *Sentinel) Random() uint64 { return s.Machine.Random.Uint64() }
+
+// Dial implements sentinel.Host.
+func (s *Sentinel) Dial(to sentinel.Addr, conn *sentinel.Conn) sentinel.Socket {
+	k := &socket{host: s, owner: conn}
+	k.conn = s.Endpoint.Dial(to.Host, to.Port, k)
+	return k
+}
+
+// socket is a connection that the sentinel has dialled.
+type socket struct {
+	host  *Sentinel
+	owner *sentinel.Conn
+	conn  *network.Conn
+	body  *wire.Body // of the last request with arguments, which an unanswered ask repeats in every tick
+}
+
+func (k *socket) LocalIP() string { return k.conn.Local().IP }
+
+func (k *socket) Close() { k.conn.Close() }
+
+func (k *socket) Send(request sentinel.Request) {
+	s, message := k.host, wire.Message{Kind: wire.Kind(request.Kind), Hello: request.Hello}
+	if request.Args != nil {
+		if k.body == nil || k.body.Args != request.Args {
+			k.body = &wire.Body{Args: request.Args}
+		}
+		message.Body = k.body
+		if request.Kind == sentinel.ChangeRole || request.Kind == sentinel.HandOver {
+			s.Checker.Ordered(s.Index, s.Now().Duration())
+		}
+	}
+	s.queue(k.conn, message)
+}
+
+func (k *socket) Receive(m wire.Message) {
+	s := k.host
+	switch m.Kind {
+	case wire.HelloHeard:
+		k.owner.Hello(s.WallMillis(), m.Hello)
+	case wire.Reply:
+		// The first statuses are the same in both packages, and the rest are all one to Sentinel.
+		reply := sentinel.Reply{Status: sentinel.Status(min(m.N, int64(sentinel.Failed)))}
+		if m.Body != nil {
+			reply.Info, reply.Answer = m.Body.Info, m.Body.Answer
+		}
+		k.owner.Reply(s.WallMillis(), reply)
+		if reply.Info != nil {
+			s.recycleInfo(m.Body)
+		}
+	case wire.Closed:
+		k.conn.Close()
+		k.owner.Broken()
+	}
+	s.finishCall()
+}

@@ -1,0 +1,106 @@
+package node
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/sentsim/sentsim/scenarios"
+	"github.com/sentsim/sentsim/sentinel"
+	"github.com/sentsim/sentsim/sim/clock"
+	"github.com/sentsim/sentsim/sim/random"
+	"github.com/sentsim/sentsim/sim/record"
+)
+
+// sentinelDisk is a sentinel's config file.
+type sentinelDisk struct {
+	original  *sentinel.Config
+	config    *sentinel.Config // the running sentinel's own copy, once it has saved
+	lastSaved bool             // it is what the sentinel last wrote
+}
+
+// Reset puts the original config file in place. That does not depend on the seed.
+func (s *Sentinel) Reset() {
+	if s.original == nil {
+		s.original = s.originalConfig()
+	}
+	s.state, s.config, s.lastSaved = nil, s.original, false
+}
+
+func (s *Sentinel) originalConfig() *sentinel.Config {
+	planned := s.Node.Sentinel
+	config := &sentinel.Config{Port: SentinelPort, Options: planned.Options}
+	config.AnnounceIP = s.announcedHost(config.AnnounceIP)
+	if planned.MyID != "" {
+		config.ID = idCalled(planned.MyID)
+	}
+	var stale []sentinel.Instance
+	for i := range planned.StaleSentinels {
+		// This block of addresses is reserved for examples, and no node is given one.
+		addr := sentinel.Addr{Host: fmt.Sprintf("192.0.2.%d", i%250+1), Port: SentinelPort + i/250}
+		stale = append(stale, sentinel.Instance{Role: sentinel.Peer, Addr: addr, ID: idCalled(addr.String())})
+	}
+	for _, watch := range planned.Watches {
+		group := &s.Plan.Groups[watch.Group]
+		config.Groups = append(config.Groups, sentinel.GroupConfig{
+			Name: group.Name, Master: s.Names.Addr(group.Master), GroupOptions: watch.GroupOptions, Peers: stale,
+		})
+	}
+	return config
+}
+
+func idCalled(label string) sentinel.ID {
+	if id, ok := sentinel.ParseID(label); ok && !id.IsZero() {
+		return id
+	}
+	stream := random.New(0, label)
+	return sentinel.NewID(stream.Uint64)
+}
+
+// SavedID is the myid line of the config file; zero before the first start.
+func (s *Sentinel) SavedID() sentinel.ID { return s.config.ID }
+
+// Prepare changes the config file before a start. copied is the sentinel whose id to take, or nil.
+func (s *Sentinel) Prepare(boot *scenarios.Boot, copied *Sentinel) {
+	if boot.WipeDisk || boot.OriginalConfig {
+		s.config, s.lastSaved = s.original, false
+	}
+	config := s.config.Clone()
+	switch {
+	case copied != nil:
+		config.ID = copied.SavedID()
+	case boot.MyID == scenarios.Fresh:
+		config.ID = sentinel.ID{}
+	}
+	for _, name := range slices.Sorted(maps.Keys(boot.Set)) {
+		// A step for a whole host also holds the data nodes' edits.
+		if scenarios.EditSentinel(&config, name, boot.Set[name]) == nil && name == "announce-ip" {
+			config.AnnounceIP = s.announcedHost(config.AnnounceIP)
+		}
+	}
+	s.config = &config
+}
+
+// FailDisk makes saves fail for a while.
+func (s *Sentinel) FailDisk(length clock.Time) {
+	// The sentinel goes on changing its own copy, which from now on is not what the disk holds.
+	config := s.config.Clone()
+	s.config = &config
+	s.Machine.FailDisk(length)
+}
+
+// Save implements sentinel.Host.
+func (s *Sentinel) Save(config *sentinel.Config) bool {
+	ok := s.diskWorks()
+	s.Checker.Saved(s.Index, ok)
+	if !ok {
+		s.Note(record.Entry{Kind: record.ConfigUnsaved})
+		return false
+	}
+	s.config, s.lastSaved = config, true
+	s.Note(record.Entry{Kind: record.ConfigSaved})
+	if s.Now() >= 0 {
+		s.blockedFor += clock.Of(s.Node.Sentinel.SaveTime)
+	}
+	return true
+}

@@ -1,0 +1,225 @@
+package node
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/sentsim/sentsim/sentinel"
+	"github.com/sentsim/sentsim/sim/clock"
+	"github.com/sentsim/sentsim/sim/network"
+	"github.com/sentsim/sentsim/sim/record"
+	"github.com/sentsim/sentsim/sim/wire"
+)
+
+// session is a connection that a data node has accepted.
+type session struct {
+	data          *Data
+	conn          *network.Conn
+	blocked       *blockage // nil unless a command of its is held back
+	follower      *follower // set once it has sent PSYNC
+	lastWrite     int64     // the offset after it
+	authenticated bool
+	subscribed    bool
+	closed        bool
+	announced     sentinel.Addr // by REPLCONF
+}
+
+func (d *Data) accept(conn *network.Conn) network.Receiver {
+	conn.SetKeepalive(serverKeepalive(clock.Of(d.TCPKeepalive)))
+	s := &session{data: d, conn: conn, authenticated: d.RequirePass == ""}
+	d.sessions = append(d.sessions, s)
+	return s
+}
+
+func serverKeepalive(idle clock.Time) network.Keepalive {
+	return network.Keepalive{Idle: idle, Interval: max(idle/3, clock.Second), Count: 3}
+}
+
+func remove[T comparable](list []T, item T) []T {
+	return slices.DeleteFunc(list, func(other T) bool { return other == item })
+}
+
+func (s *session) close(why string) {
+	d := s.data
+	s.closed, s.blocked = true, nil
+	s.conn.Close()
+	d.sessions, d.blockedSessions = remove(d.sessions, s), remove(d.blockedSessions, s)
+	if s.subscribed {
+		d.subscribers = remove(d.subscribers, s)
+	}
+	if s.follower != nil {
+		d.loseFollower(s.follower, why)
+	}
+}
+
+func (s *session) peerName() string { return s.data.Names.Name(sentinel.Addr{Host: s.conn.Remote().IP}) }
+
+func (s *session) reply(status wire.Status) { s.conn.Send(wire.ReplyWith(status)) }
+
+// Receive runs one command.
+func (s *session) Receive(m wire.Message) {
+	d := s.data
+	if (d.guarded || s.blocked != nil || m.Body != nil) && !s.admit(m) {
+		return
+	}
+	switch m.Kind {
+	case wire.Write:
+		s.write(wire.WriteID(m.N))
+	case wire.Ping:
+		s.conn.Send(wire.Pong)
+	case wire.Publish:
+		d.publish(m.Hello)
+		s.reply(wire.OK)
+	case wire.Ack:
+		d.acknowledged(s.follower, m.N)
+	case wire.GetInfo:
+		body := d.takeInfo()
+		d.fillInfo(body.Info)
+		s.conn.Send(wire.Message{Kind: wire.Reply, Body: body})
+	default:
+		s.receiveRare(m)
+	}
+}
+
+func (s *session) receiveRare(m wire.Message) {
+	d := s.data
+	switch m.Kind {
+	case wire.Closed:
+		s.close("the connection ended")
+	case wire.Keepalive:
+		s.follower.lastAck = d.seconds()
+	case wire.Greet, wire.ReplConf:
+		if m.Kind == wire.ReplConf {
+			s.announced = m.Body.Addr
+		}
+		s.reply(authenticate(&s.authenticated, d.RequirePass, m.Args()))
+	case wire.Subscribe:
+		s.subscribed, d.subscribers = true, append(d.subscribers, s)
+		s.reply(wire.OK)
+	case wire.ChangeRole:
+		d.follow(m.Args().Target, s.peerName())
+		d.rewriteAndKill(s)
+	case wire.DropClients:
+		d.rewriteAndKill(s)
+		d.unpause()
+	case wire.HandOver:
+		d.startHandOver(m.Args(), s.peerName())
+		s.reply(wire.OK)
+	case wire.KillScript:
+		s.reply(wire.OK)
+		d.endScript()
+	case wire.PSync:
+		s.sync(m.Body.Sync)
+	case wire.Wait:
+		s.wait(int(m.N), m.Body.Timeout)
+	default:
+		s.reply(wire.Err)
+	}
+}
+
+// admit refuses a command, holds it back, or lets it run.
+func (s *session) admit(m wire.Message) bool {
+	d := s.data
+	switch {
+	case m.Kind == wire.Closed || s.follower != nil:
+		return true
+	case s.blocked != nil:
+		s.blocked.unread = append(s.blocked.unread, m)
+		return false
+	}
+	status := d.refusal(m.Kind)
+	if !understands(d.Renames, m) {
+		status = wire.Err
+	} else if d.RequirePass != "" && !s.authenticated && m.Kind != wire.Greet && m.Kind != wire.ReplConf {
+		status = wire.NoAuth
+	}
+	switch {
+	case status != wire.OK && m.Kind == wire.ChangeRole:
+		d.Note(record.Entry{Kind: record.OrderRefused, Peer: s.peerName(), Text: status.String()})
+		s.reply(wire.ExecAbort)
+	case status != wire.OK:
+		s.reply(status)
+	case d.pauses(m.Kind):
+		s.block(&blockage{unread: []wire.Message{m}})
+	default:
+		return true
+	}
+	return false
+}
+
+// authenticate knows only the default user.
+func authenticate(authenticated *bool, required string, args *sentinel.Args) wire.Status {
+	switch {
+	case args == nil || args.Auth.Password == "":
+		return wire.OK
+	case required == "":
+		return wire.Err
+	case args.Auth.Password != required || args.Auth.User != "" && args.Auth.User != "default":
+		return wire.WrongPass
+	}
+	*authenticated = true
+	return wire.OK
+}
+
+var commandsIn = map[wire.Kind][]string{
+	wire.Ping: {"PING"}, wire.GetInfo: {"INFO"}, wire.Publish: {"PUBLISH"}, wire.Subscribe: {"SUBSCRIBE"},
+	wire.AskPeer: {"SENTINEL"}, wire.KillScript: {"SCRIPT"}, wire.PSync: {"PSYNC"}, wire.Write: {"SET"}, wire.Wait: {"WAIT"},
+	wire.ChangeRole:  {"MULTI", "SLAVEOF", "CONFIG", "CLIENT", "EXEC"},
+	wire.HandOver:    {"MULTI", "CLIENT", "FAILOVER", "EXEC"},
+	wire.DropClients: {"MULTI", "CONFIG", "CLIENT", "EXEC"},
+}
+
+// understands reports whether a server with these renames knows each command by the name that the
+// sender uses. One unknown command discards a whole transaction.
+func understands(server sentinel.Renames, m wire.Message) bool {
+	var sender sentinel.Renames
+	if args := m.Args(); args != nil {
+		sender = args.Renames
+	}
+	if server == nil && sender == nil {
+		return true
+	}
+	for _, command := range commandsIn[m.Kind] {
+		sent := sender.Name(command)
+		if !strings.EqualFold(sent, server.Name(command)) && (command != "SLAVEOF" || !strings.EqualFold(sent, server.Name("REPLICAOF"))) {
+			return false
+		}
+	}
+	return true
+}
+
+// write replies in the same pass that feeds the replicas, and never waits for them.
+func (s *session) write(id wire.WriteID) {
+	d := s.data
+	if d.writeRefusal == wire.OK {
+		d.store(id)
+		if !d.isReplica() {
+			d.propagate(wire.Message{Kind: wire.StreamWrite, N: int64(id)})
+			s.lastWrite = d.offset
+		}
+	}
+	s.reply(d.writeRefusal)
+}
+
+func (d *Data) store(id wire.WriteID) {
+	d.data.Add(id)
+	d.changes++
+}
+
+// rewriteAndKill is the end of each transaction that Sentinel sends.
+func (d *Data) rewriteAndKill(sender *session) {
+	d.rewriteConfig()
+	d.killClients(func(s *session) bool { return s != sender && s.follower == nil })
+	d.Note(record.Entry{Kind: record.ClientsKilled, Peer: sender.peerName()})
+	sender.reply(wire.OK)
+}
+
+func (d *Data) killClients(chosen func(*session) bool) (killed int) {
+	for _, s := range slices.Clone(d.sessions) {
+		if !s.closed && chosen(s) {
+			s.close("CLIENT KILL")
+			killed++
+		}
+	}
+	return killed
+}

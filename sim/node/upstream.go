@@ -1,0 +1,242 @@
+package node
+
+import (
+	"cmp"
+
+	"github.com/sentsim/sentsim/sentinel"
+	"github.com/sentsim/sentsim/sim/clock"
+	"github.com/sentsim/sentsim/sim/network"
+	"github.com/sentsim/sentsim/sim/record"
+	"github.com/sentsim/sentsim/sim/wire"
+)
+
+// upstream is a replica's link to its master.
+type upstream struct {
+	data      *Data
+	conn      *network.Conn
+	state     linkState
+	heardAt   clock.Time // since the last cron, or else clock.Never. Reading the wall clock can wait
+	lastHeard int64 // wall seconds
+	downSince int64 // wall seconds; 0 if there was no link since the start, or since it was master
+	offered   wire.Sync
+	refusal   string // the last one noted
+}
+
+type linkState uint8
+
+const (
+	unlinked linkState = iota // the next cron dials
+	dialling
+	awaitingPong
+	awaitingConf
+	awaitingSync
+	receivingSnapshot
+	loadingSnapshot
+	linked
+)
+
+// follow is REPLICAOF. The zero address is NO ONE.
+func (d *Data) follow(master sentinel.Addr, orderedBy string) {
+	if master == d.master {
+		return
+	}
+	u, wasMaster := &d.upstream, !d.isReplica()
+	u.hangUp("REPLICAOF")
+	d.ReportHolding()
+	d.master, u.refusal = master, ""
+	if !d.isReplica() {
+		d.Note(record.Entry{Kind: record.BecameMaster, Text: orderedBy})
+		d.branch(d.newID())
+		d.dropFollowers("a new replication id")
+		d.resumable, d.needsSelect, d.aloneSince, u.downSince = false, true, d.seconds(), 0
+		d.refresh()
+		return
+	}
+	d.Note(record.Entry{Kind: record.BecameReplica, Addr: master, Text: orderedBy})
+	d.resumable = d.resumable || wasMaster
+	d.refresh()
+	d.dismissWaiters()
+	if d.Plan.Version == sentinel.Redis62 {
+		d.dropFollowers("REPLICAOF")
+	}
+	u.dial()
+}
+
+func (u *upstream) dial() {
+	d := u.data
+	ip, ok, took := d.Names.Resolve(d.master.Host)
+	d.blockSoon(took, d.master.Host)
+	if !ok {
+		u.refused("the name does not resolve")
+		return
+	}
+	u.conn, u.state, u.heardAt = d.Endpoint.Dial(ip, d.master.Port, u), dialling, d.Now()
+}
+
+func (u *upstream) hangUp(why string) {
+	d := u.data
+	if u.conn != nil {
+		u.conn.Close()
+	}
+	wasLinked := u.state == linked
+	u.conn, u.state = nil, unlinked
+	if wasLinked {
+		u.downSince = d.seconds()
+		d.Note(record.Entry{Kind: record.LinkDown, Addr: d.master, Text: why})
+		d.refresh()
+	}
+}
+
+// refused ends a handshake, which is tried again at the next cron.
+func (u *upstream) refused(why string) {
+	d := u.data
+	u.hangUp(why)
+	if why != u.refusal {
+		u.refusal = why
+		d.Note(record.Entry{Kind: record.SyncRefused, Addr: d.master, Text: why})
+	}
+	if d.handOver != nil {
+		d.abortHandOver()
+	}
+}
+
+func (u *upstream) cron(now int64) {
+	if u.heardAt != clock.Never {
+		u.heardAt, u.lastHeard = clock.Never, u.data.Wall.Seconds(u.heardAt)
+	}
+	if u.state != unlinked && now-u.lastHeard > wholeSeconds(u.data.ReplTimeout) {
+		u.hangUp("repl-timeout")
+	}
+	switch u.state {
+	case unlinked:
+		u.dial()
+	case linked:
+		u.acknowledge()
+	}
+}
+
+func (u *upstream) acknowledge() { u.conn.Send(wire.Message{Kind: wire.Ack, N: u.data.offset}) }
+
+// keepAlive stops the master from timing out while the snapshot loads.
+func (u *upstream) keepAlive() {
+	if u.conn != nil {
+		u.conn.Send(wire.Message{Kind: wire.Keepalive})
+	}
+}
+
+// Receive takes the stream, and before it the replies of the handshake.
+func (u *upstream) Receive(m wire.Message) {
+	d := u.data
+	u.heardAt = d.Now()
+	switch m.Kind {
+	case wire.StreamWrite:
+		d.store(wire.WriteID(m.N))
+		d.feed(m)
+	case wire.StreamHello:
+		d.broadcast(m.Hello)
+		d.feed(m)
+	case wire.StreamFiller:
+		d.feed(m)
+	case wire.StreamGetAck:
+		u.acknowledge()
+		d.feed(m)
+	case wire.Closed:
+		u.broke(wire.Ending(m.N))
+	default:
+		u.handshake(m)
+	}
+}
+
+func (u *upstream) broke(why wire.Ending) {
+	switch u.state {
+	case loadingSnapshot:
+		u.conn.Close()
+		u.conn = nil
+	case linked, receivingSnapshot:
+		u.hangUp("connection " + why.String())
+		u.dial()
+	default:
+		u.refused("connection " + why.String())
+	}
+}
+
+func (u *upstream) handshake(m wire.Message) {
+	d := u.data
+	switch status := wire.Status(m.N); {
+	case m.Kind == wire.Keepalive:
+	case m.Kind == wire.Connected:
+		u.next(awaitingPong, wire.Message{Kind: wire.Ping})
+	case m.Kind == wire.Continue:
+		u.resume(m.Body.Sync.ID)
+	case m.Kind == wire.FullResync:
+		u.state, u.offered = receivingSnapshot, *m.Body.Sync
+		d.Note(record.Entry{Kind: record.FullSyncStarted, Addr: d.master, Count: u.offered.Offset})
+		d.endHandOver()
+	case m.Kind == wire.Snapshot:
+		u.load(m.Body.Data)
+	case u.state == awaitingPong && (status == wire.OK || status == wire.NoAuth):
+		auth := &sentinel.Args{Auth: sentinel.Credentials{Password: d.MasterAuth}}
+		u.next(awaitingConf, wire.Message{Kind: wire.ReplConf, Body: &wire.Body{Args: auth, Addr: d.announcedAddr()}})
+	case u.state == awaitingConf && status == wire.OK:
+		from := &wire.Sync{Failover: d.handOver != nil}
+		if d.resumable {
+			from.ID, from.Offset = d.history.id, d.offset
+		}
+		u.next(awaitingSync, wire.Message{Kind: wire.PSync, Body: &wire.Body{Sync: from}})
+	default:
+		u.refused(status.String())
+	}
+}
+
+func (u *upstream) next(state linkState, request wire.Message) {
+	u.state = state
+	u.conn.Send(request)
+}
+
+// announcedAddr has no host if the master is to use the connection's.
+func (d *Data) announcedAddr() sentinel.Addr {
+	return sentinel.Addr{Host: d.announcedHost(d.AnnounceIP), Port: cmp.Or(d.AnnouncePort, DataPort)}
+}
+
+func (u *upstream) resume(id sentinel.ID) {
+	d := u.data
+	if id != d.history.id {
+		d.branch(id)
+		d.dropFollowers("a new replication id")
+	}
+	if !d.backlog.active {
+		d.backlog.begin(d.offset)
+	}
+	u.link("partial")
+	d.endHandOver()
+}
+
+// load is the moment at which the old data is lost. Until now the node could have been promoted with it.
+func (u *upstream) load(snapshot *wire.Dataset) {
+	d := u.data
+	u.state = loadingSnapshot
+	d.dropFollowers("a full sync")
+	d.backlog.release()
+	d.child, d.resumable = child{}, false
+	d.Clock.Stop(d.childTimer)
+	d.noteDiscarded(d.data, snapshot, record.Entry{Addr: d.master, Text: "full sync"})
+	d.load(snapshot, func() {
+		d.history = history{id: u.offered.ID, offset: u.offered.Offset, resumable: true}
+		d.backlog.begin(d.offset)
+		d.persistFullSync()
+		if u.link("full"); u.conn == nil {
+			u.hangUp("connection closed")
+			u.dial()
+			return
+		}
+		u.acknowledge()
+	})
+}
+
+func (u *upstream) link(how string) {
+	d := u.data
+	u.state, u.refusal, u.heardAt = linked, "", d.Now()
+	d.Note(record.Entry{Kind: record.LinkUp, Addr: d.master, Text: how})
+	d.refresh()
+	d.ReportHolding()
+}

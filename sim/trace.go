@@ -1,0 +1,142 @@
+package sim
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/sentsim/sentsim/sentinel"
+	"github.com/sentsim/sentsim/sim/clock"
+	"github.com/sentsim/sentsim/sim/network"
+	"github.com/sentsim/sentsim/sim/record"
+	"github.com/sentsim/sentsim/sim/wire"
+)
+
+// SetTracing turns calls of Options.Trace off and on. They are on at first.
+func (w *World) SetTracing(on bool) {
+	w.env.Network.Tap = nil
+	if on && w.options.Trace != nil {
+		w.env.Network.Tap = w.trace
+	}
+}
+
+func (w *World) trace(to *network.Conn, m wire.Message, sent clock.Time) {
+	message := record.Message{Sent: sent.Duration(), At: w.Now()}
+	for _, end := range []struct {
+		*network.Endpoint
+		name *string
+	}{{to.Remote(), &message.From}, {to.Local(), &message.To}} {
+		if *end.name = end.IP; end.Node != network.Nobody {
+			*end.name, message.Group = w.plan.Nodes[end.Node].Name, cmp.Or(message.Group, w.groupName(end.Node))
+		}
+	}
+	if m.Hello != nil {
+		message.Group = m.Hello.Group
+	} else if args := m.Args(); args != nil && args.Ask.Master.Port != 0 {
+		message.Group = w.groupName(w.env.Names.Owner(args.Ask.Master))
+	}
+	message.Kind, message.Text = w.describe(m)
+	w.options.Trace(message)
+}
+
+func (w *World) groupName(node int) string {
+	if node < 0 || w.plan.Nodes[node].Group < 0 {
+		return ""
+	}
+	return w.plan.Groups[w.plan.Nodes[node].Group].Name
+}
+
+// plainMessages are those with nothing in them worth showing.
+var plainMessages = map[wire.Kind][2]string{
+	wire.Greet:           {"SETNAME", "CLIENT SETNAME, after AUTH if there is a password"},
+	wire.Ping:            {"PING", "PING"},
+	wire.GetInfo:         {"INFO", "INFO"},
+	wire.Subscribe:       {"SUBSCRIBE", "SUBSCRIBE __sentinel__:hello"},
+	wire.SubscribeEvents: {"SUBSCRIBE", "SUBSCRIBE to events"},
+	wire.KillScript:      {"SCRIPT", "SCRIPT KILL"},
+	wire.DropClients:     {"CLIENT", "CONFIG REWRITE, CLIENT KILL, CLIENT UNPAUSE"},
+	wire.ReplConf:        {"REPLCONF", "REPLCONF listening-port"},
+	wire.Continue:        {"PSYNC", "+CONTINUE"},
+	wire.Snapshot:        {"snapshot", "the end of the snapshot"},
+	wire.Keepalive:       {"stream", "a newline, to keep the link alive"},
+	wire.StreamGetAck:    {"stream", "REPLCONF GETACK"},
+	wire.Connected:       {"tcp", "connected"},
+}
+
+func (w *World) describe(m wire.Message) (kind, text string) {
+	name := w.env.Names.Name
+	switch m.Kind {
+	case wire.Reply:
+		return w.describeReply(m)
+	case wire.Publish, wire.HelloHeard, wire.StreamHello:
+		h := m.Hello
+		return "hello", fmt.Sprintf("hello from %s: master %s, config epoch %d, current epoch %d",
+			name(h.From), name(h.Master), h.ConfigEpoch, h.CurrentEpoch)
+	case wire.AskPeer:
+		if ask := m.Args().Ask; !ask.Candidate.IsZero() {
+			return "vote-request", fmt.Sprintf("is %s down? Vote for %s in epoch %d", name(ask.Master), w.ownerOf(ask.Candidate), ask.Epoch)
+		}
+		return "ask", fmt.Sprintf("is %s down?", name(m.Args().Ask.Master))
+	case wire.ChangeRole:
+		if target := m.Args().Target; target.Port != 0 {
+			return "SLAVEOF", "SLAVEOF " + name(target) + ", CONFIG REWRITE, CLIENT KILL"
+		}
+		return "SLAVEOF", "SLAVEOF NO ONE, CONFIG REWRITE, CLIENT KILL"
+	case wire.HandOver:
+		return "FAILOVER", "CLIENT PAUSE WRITE, FAILOVER TO " + name(m.Args().Target)
+	case wire.Write:
+		return "SET", fmt.Sprint("SET, write ", wire.WriteID(m.N).Number())
+	case wire.StreamWrite:
+		return "stream", fmt.Sprint("replicated SET, write ", wire.WriteID(m.N).Number())
+	case wire.StreamFiller:
+		return "stream", fmt.Sprintf("%d bytes that change no data", m.N)
+	case wire.Wait:
+		return "WAIT", fmt.Sprint("WAIT ", m.N)
+	case wire.WaitReply:
+		return "WAIT", fmt.Sprintf("%d replicas have the write", m.N)
+	case wire.FindMaster:
+		return "lookup", "who is the master of " + m.Body.Group + "?"
+	case wire.EventHeard:
+		return "event", string(m.Body.Event.Kind) + " " + m.Body.Event.Text()
+	case wire.PSync:
+		if m.Body.Sync.ID.IsZero() {
+			return "PSYNC", "PSYNC ? -1"
+		}
+		return "PSYNC", fmt.Sprintf("PSYNC %.8s %d", m.Body.Sync.ID, m.Body.Sync.Offset+1)
+	case wire.FullResync:
+		return "PSYNC", fmt.Sprintf("+FULLRESYNC %.8s %d", m.Body.Sync.ID, m.Body.Sync.Offset)
+	case wire.Ack:
+		return "ACK", fmt.Sprint("REPLCONF ACK ", m.N)
+	case wire.Closed:
+		return "tcp", "connection " + wire.Ending(m.N).String()
+	}
+	return plainMessages[m.Kind][0], plainMessages[m.Kind][1]
+}
+
+func (w *World) describeReply(m wire.Message) (kind, text string) {
+	name := w.env.Names.Name
+	switch body := m.Body; {
+	case m == wire.Pong:
+		return "PONG", "PONG"
+	case wire.Status(m.N) != wire.OK:
+		return "error", "-" + wire.Status(m.N).String()
+	case body == nil:
+		return "OK", "OK"
+	case body.Info != nil && body.Info.Role == sentinel.Master:
+		return "INFO", fmt.Sprintf("role:master, %d replicas", len(body.Info.Replicas))
+	case body.Info != nil:
+		link := map[bool]string{true: "up", false: "down"}[body.Info.LinkUp]
+		return "INFO", fmt.Sprintf("role:slave of %s, link %s, offset %d", name(body.Info.Master), link, body.Info.Offset)
+	case body.Answer != nil:
+		text = name(body.Args.Ask.Master) + map[bool]string{true: " is down", false: " is not down"}[body.Answer.Down]
+		if body.Answer.Vote.IsZero() {
+			return "answer", text
+		}
+		return "vote", fmt.Sprintf("%s; my vote is for %s in epoch %d", text, w.ownerOf(body.Answer.Vote), body.Answer.VoteEpoch)
+	case body.Found != nil:
+		return "lookup", "the master is " + name(body.Found.Announced)
+	}
+	return "lookup", "no such master"
+}
+
+func (w *World) ownerOf(id sentinel.ID) string { return cmp.Or(strings.Join(w.owners[id], " or "), id.String()) }

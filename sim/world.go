@@ -1,0 +1,266 @@
+package sim
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/sentsim/sentsim/scenarios"
+	"github.com/sentsim/sentsim/sim/check"
+	"github.com/sentsim/sentsim/sim/clock"
+	"github.com/sentsim/sentsim/sim/network"
+	"github.com/sentsim/sentsim/sim/node"
+	"github.com/sentsim/sentsim/sim/node/client"
+	"github.com/sentsim/sentsim/sim/random"
+	"github.com/sentsim/sentsim/sim/record"
+	"github.com/sentsim/sentsim/sim/script"
+	"github.com/sentsim/sentsim/sim/wire"
+)
+
+// World is one simulated cluster. It is not safe for concurrent use: give each goroutine its own.
+type World struct {
+	plan    *scenarios.Plan
+	options Options
+	env     node.Env
+	end     clock.Time
+
+	members   []*member // in the order of the plan
+	sentinels []*member
+	groups    []groupWatch
+	groupAt   map[string]int
+
+	stage     script.Stage
+	paths     *script.Paths
+	schedule  *script.Schedule
+	stepTimer clock.Timer
+
+	started bool // the warm-up is over
+	log
+}
+
+// member is one node of the plan. One of data, sentinel and client is set.
+type member struct {
+	node.Machine
+	data     *node.Data
+	sentinel *node.Sentinel
+	client   *client.Client
+	wall     clock.Wall // its host's, if it is the first node there
+	boot     clock.Timer
+}
+
+// New builds a world and brings it to time 0 of the given seed.
+func New(plan *scenarios.Plan, seed uint64, options Options) *World {
+	w := &World{plan: plan, options: options, end: clock.Of(plan.Scenario.Duration), groupAt: map[string]int{}}
+	w.env = node.Env{
+		Plan: plan, Clock: clock.New(0), Names: node.NewNames(plan), Checker: check.New(plan),
+		Observer: (*observer)(w), Thorough: options.thorough,
+	}
+	w.env.Network = network.New(w.env.Clock, w.route)
+	if linear := plan.Scenario.Network.SynLinearTimeouts; linear != nil {
+		w.env.Network.SynLinearTimeouts = *linear
+	}
+	w.groups = make([]groupWatch, len(plan.Groups))
+	for i := range plan.Groups {
+		w.groupAt[plan.Groups[i].Name] = i
+	}
+	w.stage = script.Stage{Plan: plan, Master: w.masterOf, Leader: func(group int) int { return w.groups[group].leader }}
+	w.stepTimer.Fire = w.fireSteps
+	walls := map[string]*clock.Wall{}
+	for i := range plan.Nodes {
+		m := w.addMember(i)
+		if walls[m.Node.Host] == nil {
+			walls[m.Node.Host] = &m.wall
+		}
+		m.Wall = walls[m.Node.Host]
+	}
+	w.Reset(seed)
+	return w
+}
+
+func (w *World) addMember(index int) *member {
+	m := &member{Machine: node.Machine{Env: &w.env, Index: index, Node: &w.plan.Nodes[index]}}
+	m.boot.Fire = m.Start
+	switch {
+	case m.Node.Data != nil:
+		m.data = node.NewData(&m.Machine)
+		m.Process = m.data
+		w.groups[m.Node.Group].nodes = append(w.groups[m.Node.Group].nodes, m)
+	case m.Node.Sentinel != nil:
+		m.sentinel = node.NewSentinel(&m.Machine)
+		m.Process, w.sentinels = m.sentinel, append(w.sentinels, m)
+	default:
+		m.client = client.New(&m.Machine, len(w.env.WriteSizes))
+		m.Process, w.env.WriteSizes = m.client, append(w.env.WriteSizes, wire.WriteSize(m.Node.Client.ValueSize))
+	}
+	w.members = append(w.members, m)
+	return m
+}
+
+// Reset brings the world to time 0 of another seed. It is cheaper than New, and earlier results stay valid.
+func (w *World) Reset(seed uint64) {
+	env := &w.env
+	w.started, env.Journaling, env.Network.Tap = false, false, nil
+	w.paths, w.schedule = script.NewPaths(w.plan), script.NewSchedule(w.plan.Scenario.Steps)
+	w.resetLog(seed)
+	env.Clock.Reset(clock.Earliest)
+	env.Network.Reset(random.New(seed, " network"))
+	env.Names.Reset()
+	env.Checker.Reset()
+	clocks := random.New(seed, " clocks")
+	wall := clock.NewWall(clock.Time(clocks.Below(int64(clock.Second))))
+	for _, m := range w.members {
+		m.wall, m.Endpoint = wall, env.Network.Endpoint(env.Names.IP(m.Index))
+		m.Endpoint.Node = m.Index
+		if !m.Node.Absent {
+			m.Endpoint.PowerOn()
+		}
+		m.Reset(random.New(seed, m.Node.Name))
+	}
+	w.warmUp()
+	w.begin()
+}
+
+// warmUp starts the servers at random moments before time 0, and lets them find each other.
+func (w *World) warmUp() {
+	// Discovery takes some twenty trips across the network, which on a slow one needs more time.
+	early := max(0, 20*clock.Of(w.paths.Slowest())-4*clock.Second)
+	for _, m := range w.members {
+		if m.client != nil || m.Node.Absent || w.plan.Scenario.ColdStart {
+			continue
+		}
+		age, spread := 15*clock.Second, 10*clock.Second
+		if m.data != nil && w.plan.Groups[m.Node.Group].Master == m.Index {
+			age, spread = 25*clock.Second, clock.Second
+		}
+		w.env.Clock.Set(&m.boot, -early-age-clock.Time(m.Random.Below(int64(spread))))
+	}
+	w.env.Clock.RunUntil(0)
+}
+
+// begin is time 0. Loss, slow look-ups and the size of the data count from here on.
+func (w *World) begin() {
+	env := &w.env
+	w.started, env.Journaling = true, w.options.Journal
+	w.SetTracing(true)
+	env.Network.Reroute()
+	if dns := w.plan.Scenario.DNS; dns != nil {
+		env.Names.Configure(*dns)
+	}
+	for _, m := range w.members {
+		warm := m.Running()
+		if !warm && !m.Node.Absent {
+			m.Start()
+		}
+		if m.data == nil || !m.Running() {
+			continue
+		}
+		if first := w.plan.Groups[m.Node.Group].Master; warm || first == m.Index {
+			m.data.Fill(w.plan.Nodes[first].Data.DataSize)
+		}
+	}
+	for i := range w.groups {
+		w.groups[i].begin()
+	}
+	if w.options.Journal {
+		w.result.Initial = w.State()
+	}
+	w.cueNextStep()
+}
+
+func (w *World) route(from, to int) network.Route {
+	quality := w.paths.Between(from, to)
+	route := network.Route{Latency: clock.Of(quality.Latency), Jitter: clock.Of(quality.Jitter), Cut: w.paths.Cut(from, to)}
+	if w.started {
+		route.Loss = uint64(quality.Loss * network.LossScale)
+	}
+	return route
+}
+
+// Now is the time since time 0.
+func (w *World) Now() time.Duration { return w.env.Clock.Now().Duration() }
+
+// Step handles all that happens at the next instant. It reports false at the end of the run.
+func (w *World) Step() bool {
+	next := w.env.Clock.Next()
+	w.runUntil(min(next, w.end))
+	return next <= w.end
+}
+
+// RunUntil runs up to and including a time, or to the end of the run if that comes first.
+func (w *World) RunUntil(at time.Duration) { w.runUntil(min(clock.Of(at), w.end)) }
+
+// runUntil makes its checks between events and keeps off the clock, so that they cannot change the run.
+func (w *World) runUntil(until clock.Time) {
+	for {
+		stop := until
+		if deadline, ok := w.env.Checker.NextDeadline(w.Now()); ok && deadline > w.Now() {
+			stop = min(stop, clock.Of(deadline+time.Microsecond-1))
+		}
+		reached := w.env.Clock.RunUntil(stop)
+		if !reached || stop < until {
+			w.checkState()
+		}
+		if reached && stop == until {
+			return
+		}
+	}
+}
+
+// Finish runs to the end and returns the result.
+func (w *World) Finish() *Result {
+	r := w.result
+	if r.Digest != "" {
+		return r
+	}
+	w.runUntil(w.end)
+	w.checkState()
+	r.Groups = make([]record.GroupResult, len(w.groups))
+	for i := range w.groups {
+		w.finishGroup(i)
+	}
+	r.Digest = fmt.Sprintf("%016x", random.Mix(random.Fold(w.env.Network.Digest(), w.digest)))
+	r.Summarize()
+	for i := range r.Failures {
+		check.Leading(r.Events, &r.Failures[i])
+	}
+	r.Failures = append(r.Failures, w.env.Checker.Finish(w.Now(), r.Events)...)
+	r.Failures = append(r.Failures, check.Expectations(w.plan, r)...)
+	if w.options.Journal {
+		r.Final, r.Directory = w.State(), w.Directory()
+	}
+	w.expectedEvents = len(r.Events)
+	return r
+}
+
+func (w *World) finishGroup(index int) {
+	r, plan, group := w.result, &w.plan.Groups[index], &w.groups[index]
+	r.Groups[index] = record.GroupResult{Name: plan.Name, Spells: group.finish(w.Now())}
+	held := &wire.Dataset{}
+	if i := w.masterOf(index); i >= 0 {
+		master := w.members[i]
+		r.Groups[index].Master = master.Node.Name
+		if master.data != nil && master.Running() {
+			held = master.data.Held()
+		}
+	}
+	for _, m := range group.nodes {
+		if m.Running() {
+			m.data.ReportHolding()
+		}
+	}
+	for _, i := range plan.Clients {
+		r.Clients = append(r.Clients, w.members[i].client.Result(held, w.end))
+	}
+}
+
+// masterOf is the node named by the running sentinel with the highest config epoch, or -1.
+func (w *World) masterOf(group int) int {
+	master, highest := -1, int64(-1)
+	for _, m := range w.sentinels {
+		if state := m.sentinel.State(); state != nil {
+			if addr, epoch, ok := state.Announced(w.plan.Groups[group].Name); ok && epoch > highest {
+				master, highest = w.env.Names.Owner(addr), epoch
+			}
+		}
+	}
+	return master
+}
