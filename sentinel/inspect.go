@@ -6,8 +6,8 @@ import (
 )
 
 // View copies all that the sentinel believes, with the groups in order of name.
-func (s *Sentinel) View() *View {
-	view := &View{ID: s.id, CurrentEpoch: s.epoch, Tilt: s.tilt, TiltSince: s.tiltSince, Periods: s.periods}
+func (s *Sentinel) View() View {
+	view := View{ID: s.id, CurrentEpoch: s.epoch, Tilt: s.tilt, TiltSince: s.tiltSince, Periods: s.periods}
 	view.Groups = make([]GroupView, len(s.groups))
 	for i, g := range s.groups {
 		view.Groups[i] = g.view()

@@ -50,7 +50,7 @@ func (w *World) stateOf(m *member) record.NodeState {
 	case m.data != nil:
 		state.Data = m.data.State()
 	case m.sentinel != nil:
-		state.Sentinel = m.sentinel.State().View()
+		state.Sentinel = new(m.sentinel.State().View())
 	default:
 		state.Client = new(m.client.State())
 	}

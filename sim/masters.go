@@ -23,7 +23,7 @@ func (g *groupWatch) begin() {
 	g.update(0)
 }
 
-func (m *member) isMaster() bool { return m.Running() && m.data.Role() == sentinel.Master }
+func (m *member) isMaster() bool    { return m.Running() && m.data.Role() == sentinel.Master }
 func (m *member) takesWrites() bool { return m.Running() && m.data.Refusal() == "" }
 
 func (g *groupWatch) update(now time.Duration) {

@@ -139,4 +139,6 @@ func (w *World) describeReply(m wire.Message) (kind, text string) {
 	return "lookup", "no such master"
 }
 
-func (w *World) ownerOf(id sentinel.ID) string { return cmp.Or(strings.Join(w.owners[id], " or "), id.String()) }
+func (w *World) ownerOf(id sentinel.ID) string {
+	return cmp.Or(strings.Join(w.owners[id], " or "), id.String())
+}

@@ -122,7 +122,9 @@ func (d *Data) cron() {
 	}
 }
 
-func (d *Data) staleAndSilent() bool { return d.isReplica() && !d.ServeStaleData && d.upstream.state != linked }
+func (d *Data) staleAndSilent() bool {
+	return d.isReplica() && !d.ServeStaleData && d.upstream.state != linked
+}
 
 // refresh is called after any change to what decides how commands are answered.
 func (d *Data) refresh() {

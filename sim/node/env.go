@@ -4,10 +4,10 @@ import (
 	"github.com/sentsim/sentsim/scenarios"
 	"github.com/sentsim/sentsim/sentinel"
 	"github.com/sentsim/sentsim/sim/check"
-	"github.com/sentsim/sentsim/sim/wire"
 	"github.com/sentsim/sentsim/sim/clock"
 	"github.com/sentsim/sentsim/sim/network"
 	"github.com/sentsim/sentsim/sim/record"
+	"github.com/sentsim/sentsim/sim/wire"
 )
 
 // The ports on which the servers listen.
@@ -23,9 +23,9 @@ type Env struct {
 	Network    *network.Network
 	Names      *Names
 	Observer   Observer
-	Checker *check.Checker
+	Checker    *check.Checker
 	Journaling bool
-	Thorough bool // sentinels take no shortcuts
+	Thorough   bool // sentinels take no shortcuts
 	// WriteSizes are the bytes that one write of each client takes in the replication stream.
 	WriteSizes []int64
 

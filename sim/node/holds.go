@@ -35,7 +35,9 @@ type blockage struct {
 	until    clock.Time
 }
 
-func (h *holds) pausesWrites() bool { return h.pause != nil || h.handOver != nil || h.shutdownBy != nil }
+func (h *holds) pausesWrites() bool {
+	return h.pause != nil || h.handOver != nil || h.shutdownBy != nil
+}
 
 // pauses counts PUBLISH as a write, so a pause holds up all that a sentinel sends after its next hello.
 func (h *holds) pauses(kind wire.Kind) bool {

@@ -38,10 +38,10 @@ type Machine struct {
 	paused      bool // by a step, and not just blocked in a call
 	thaw        clock.Timer
 	afterStall  func()
-	block *clock.Timer
-	blockFor clock.Time
+	block       *clock.Timer
+	blockFor    clock.Time
 	diskFailsTo clock.Time
-	deferred []func()
+	deferred    []func()
 }
 
 type suspendedTimer struct {

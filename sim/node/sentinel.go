@@ -148,7 +148,9 @@ func (s *Sentinel) Emit(event *sentinel.Event) {
 }
 
 // RunScript implements sentinel.Host. Scripts are recorded and never run.
-func (s *Sentinel) RunScript(path string, args []string) { s.Observer.CalledScript(s.Machine, path, args) }
+func (s *Sentinel) RunScript(path string, args []string) {
+	s.Observer.CalledScript(s.Machine, path, args)
+}
 
 // Exit implements sentinel.Host.
 func (s *Sentinel) Exit() { s.exiting = true }

@@ -52,7 +52,9 @@ func (s *session) close(why string) {
 	}
 }
 
-func (s *session) peerName() string { return s.data.Names.Name(sentinel.Addr{Host: s.conn.Remote().IP}) }
+func (s *session) peerName() string {
+	return s.data.Names.Name(sentinel.Addr{Host: s.conn.Remote().IP})
+}
 
 func (s *session) reply(status wire.Status) { s.conn.Send(wire.ReplyWith(status)) }
 

@@ -69,7 +69,9 @@ func (d *Data) trimBacklog() {
 }
 
 // branch starts a new stream that continues the present one.
-func (d *Data) branch(id sentinel.ID) { d.formerID, d.branchedAt, d.history.id = d.history.id, d.offset, id }
+func (d *Data) branch(id sentinel.ID) {
+	d.formerID, d.branchedAt, d.history.id = d.history.id, d.offset, id
+}
 
 // disown starts a new stream that no replica can join without a full sync.
 func (d *Data) disown() { d.history.id, d.formerID = d.newID(), sentinel.ID{} }

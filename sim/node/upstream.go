@@ -16,8 +16,8 @@ type upstream struct {
 	conn      *network.Conn
 	state     linkState
 	heardAt   clock.Time // since the last cron, or else clock.Never. Reading the wall clock can wait
-	lastHeard int64 // wall seconds
-	downSince int64 // wall seconds; 0 if there was no link since the start, or since it was master
+	lastHeard int64      // wall seconds
+	downSince int64      // wall seconds; 0 if there was no link since the start, or since it was master
 	offered   wire.Sync
 	refusal   string // the last one noted
 }
