@@ -159,7 +159,7 @@ func ParseHello(text string) *Hello {
 	epoch, ok3 := parseInteger(fields[3])
 	masterPort, ok4 := parsePort(fields[6])
 	configEpoch, ok5 := parseInteger(fields[7])
-	if !ok1 || !ok2 || !ok3 || !ok4 || !ok5 {
+	if !ok1 || !ok2 || id.IsZero() || !ok3 || !ok4 || !ok5 {
 		return nil
 	}
 	return &Hello{
