@@ -2,6 +2,8 @@
 package reports
 
 import (
+	"crypto/sha256"
+	"encoding/hex"
 	"fmt"
 	"slices"
 	"strconv"
@@ -77,4 +79,12 @@ func HoldsSecret(path, value string) bool {
 	return slices.ContainsFunc(words, func(word string) bool {
 		return scenarios.IsSecret(word) || slices.Contains([]string{"AUTH", "HELLO", "ACL"}, strings.ToUpper(word))
 	})
+}
+
+// Fingerprint is a hash of a scenario without its seed. Passwords do not enter it.
+func Fingerprint(scenario *scenarios.Scenario) string {
+	unseeded := scenario.Clone()
+	unseeded.Seed, unseeded.Replay = nil, nil
+	sum := sha256.Sum256(unseeded.Marshal(nil))
+	return hex.EncodeToString(sum[:8])
 }

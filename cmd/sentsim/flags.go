@@ -49,19 +49,23 @@ func (f *scenarioFlags) read(name string) (*scenarios.Scenario, reports.Source, 
 	if err != nil {
 		return nil, source, err
 	}
+	return scenario, source, f.apply(scenario)
+}
+
+func (f *scenarioFlags) apply(scenario *scenarios.Scenario) error {
 	for _, set := range f.sets {
 		path, value, found := strings.Cut(set, "=")
 		if !found { // what was typed is not repeated: it may be a password
-			return nil, source, errors.New("--set takes PATH=VALUE, such as sentinel.quorum=3")
+			return errors.New("--set takes PATH=VALUE, such as sentinel.quorum=3")
 		}
 		if err := scenario.Set(strings.TrimSpace(path), value); err != nil {
-			return nil, source, fmt.Errorf("--set: %w", err)
+			return fmt.Errorf("--set: %w", err)
 		}
 	}
 	if f.seed != nil {
 		scenario.Seed = f.seed
 	}
-	return scenario, source, nil
+	return nil
 }
 
 // load reads a file or built-in, applies the flags and checks the outcome.

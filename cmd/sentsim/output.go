@@ -17,6 +17,8 @@ import (
 	"github.com/schollz/progressbar/v3"
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
+
+	"github.com/sentsim/sentsim/internal/text"
 )
 
 // addForce adds --force, for checkOutput and writeOutput.
@@ -114,4 +116,12 @@ func interruptible(cmd *cobra.Command) (context.Context, context.CancelFunc) {
 		cancel()
 	})
 	return ctx, cancel
+}
+
+// notify tells the user something on standard error, which keeps it out of what programs read.
+func notify(cmd *cobra.Command, message string) {
+	if isTerminal(cmd.ErrOrStderr()) {
+		cmd.PrintErr("\r\x1b[K") // a progress bar may be on this line
+	}
+	cmd.PrintErrln("sentsim:", text.Safe(message))
 }

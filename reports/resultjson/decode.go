@@ -24,7 +24,8 @@ const maxLine = 256 << 20
 type Line struct {
 	*record.Result
 	Origin
-	Number int
+	Needless int64
+	Number   int
 }
 
 // Read hands each result of a file with one on each line to use. The name is for error messages.
@@ -89,7 +90,7 @@ func parse(line []byte) (Line, error) {
 	if in.Seed != nil {
 		r.Seed = *in.Seed
 	}
-	return Line{Result: r, Origin: in.Origin}, nil
+	return Line{Result: r, Origin: in.Origin, Needless: in.Needless}, nil
 }
 
 func (o outcome) record() record.Outcome {
@@ -113,7 +114,9 @@ func (o outcome) record() record.Outcome {
 
 func at(ms int64) time.Duration { return time.Duration(ms) * time.Millisecond }
 
-func toGroup(g group) record.GroupResult { return record.GroupResult{Name: g.Name, Outcome: g.record()} }
+func toGroup(g group) record.GroupResult {
+	return record.GroupResult{Name: g.Name, Outcome: g.record()}
+}
 
 func toClient(c client) record.ClientResult {
 	return record.ClientResult{

@@ -10,8 +10,9 @@ import (
 // Options say how to write a result.
 type Options struct {
 	Origin
-	Events bool // write the events and the steps too
-	Indent bool // on many lines, for people
+	Needless int64 // the number of needless failovers
+	Events   bool  // write the events and the steps too
+	Indent   bool  // on many lines, for people
 }
 
 // Write writes a result as one object and a line feed.
@@ -21,7 +22,7 @@ func Write(w io.Writer, r *record.Result, options Options) error {
 		Passed: r.Passed(), Failures: convert(r.Failures, fromFailure), Unsettled: r.Unsettled,
 		Groups: convert(r.Groups, fromGroup), Clients: convert(r.Clients, fromClient),
 		Replies: convert(r.Replies, fromReply), Scripts: convert(r.Scripts, fromScript),
-		Duration: toMillis(r.Duration), Model: r.Model, Format: Version, Origin: options.Origin,
+		Duration: toMillis(r.Duration), Model: r.Model, Format: Version, Origin: options.Origin, Needless: options.Needless,
 	}
 	if r.Server == "" {
 		out.Seed = &r.Seed

@@ -25,6 +25,7 @@ type result struct {
 	Digest   string  `json:"digest,omitempty"`
 	Server   string  `json:"server,omitempty"`
 	outcome
+	Needless  int64     `json:"needless_failovers,omitempty"`
 	Passed    bool      `json:"passed"`
 	Failures  []failure `json:"failures,omitempty"`
 	Unsettled int       `json:"unsettled,omitempty"`
@@ -42,7 +43,7 @@ type result struct {
 
 // Origin says where a result came from, so that files of results can be checked and joined.
 type Origin struct {
-	ScenarioDigest string    `json:"scenario_digest,omitempty"` // equal for equal scenarios, whatever the seed
+	ScenarioDigest string    `json:"scenario_digest,omitempty"` // of the scenario without its seed, before Vary
 	Vary           []Setting `json:"vary,omitempty"`
 	Replay         string    `json:"replay,omitempty"`
 }

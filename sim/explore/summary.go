@@ -2,6 +2,7 @@ package explore
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/sentsim/sentsim/sim/record"
@@ -27,6 +28,7 @@ const (
 	NoMaster
 	Rounds
 	Failovers
+	Needless // see CountNeedless
 	measureCount
 )
 
@@ -35,7 +37,7 @@ var measureNames = [measureCount]struct{ label, key string }{
 	{"elect", "elect_ms"}, {"promote", "promote_ms"}, {"clients recover", "recover_ms"},
 	{"write outage", "write_outage_ms"}, {"lost writes", "lost_writes"}, {"failed writes", "failed_writes"},
 	{"two masters", "two_masters_ms"}, {"two writable", "two_writable_ms"}, {"no master", "no_master_ms"},
-	{"election rounds", "election_rounds"}, {"failovers", "failovers"},
+	{"election rounds", "election_rounds"}, {"failovers", "failovers"}, {"needless failovers", "needless_failovers"},
 }
 
 func (m Measure) String() string { return measureNames[m].label }
@@ -44,9 +46,13 @@ func (m Measure) String() string { return measureNames[m].label }
 func (m Measure) Key() string { return measureNames[m].key }
 
 // IsTime reports whether the values are milliseconds. The others are counts.
-func (m Measure) IsTime() bool {
-	return m != LostWrites && m != FailedWrites && m != Rounds && m != Failovers
-}
+func (m Measure) IsTime() bool { return strings.HasSuffix(m.Key(), "_ms") }
+
+// IsPhase reports whether the measure is a part of a failover.
+func (m Measure) IsPhase() bool { return m >= Detect && m <= Recover }
+
+// Measures lists them all.
+func Measures() []Measure { return upTo(measureCount) }
 
 // Trait is something that a run has or has not.
 type Trait int
@@ -55,6 +61,7 @@ type Trait int
 const (
 	FailedOver Trait = iota
 	NoFailover
+	NeedlessFailover
 	SplitVote
 	LostAWrite
 	OpenOutage // the outage lasted to the end of the run, so its true length is greater
@@ -65,7 +72,8 @@ const (
 )
 
 var traitNames = [traitCount]struct{ label, key string }{
-	{"a failover", "failover"}, {"no failover", "no_failover"}, {"a split vote", "split_vote"},
+	{"a failover", "failover"}, {"no failover", "no_failover"},
+	{"a needless failover", "needless_failover"}, {"a split vote", "split_vote"},
 	{"lost writes", "lost_writes"}, {"an outage to the end", "open_outage"}, {"an unsettled start", "unsettled"},
 	{"a failed expectation", "failed_expectation"}, {"a broken invariant", "broken_invariant"},
 }
@@ -74,6 +82,17 @@ func (t Trait) String() string { return traitNames[t].label }
 
 // Key is the trait's name in JSON and CSV.
 func (t Trait) Key() string { return traitNames[t].key }
+
+// Traits lists them all.
+func Traits() []Trait { return upTo(traitCount) }
+
+func upTo[N ~int](count N) []N {
+	all := make([]N, count)
+	for i := range all {
+		all[i] = N(i)
+	}
+	return all
+}
 
 // Sample is all that a summary needs of one run.
 type Sample struct {
@@ -117,7 +136,13 @@ func SampleOf(r *record.Result) Sample {
 			s.Failed = append(s.Failed, failure.Check)
 		}
 	}
+	s.SetNeedless(CountNeedless(r))
 	return s
+}
+
+// SetNeedless sets the number of needless failovers, which a result read from a file no longer shows.
+func (s *Sample) SetNeedless(count int64) {
+	s.Values[Needless], s.Traits[NeedlessFailover] = count, count > 0
 }
 
 // Summary is the statistics of many runs of one scenario. The order in which runs are added makes
@@ -152,13 +177,7 @@ func (s *Summary) Add(sample *Sample) {
 
 // Measures lists those that mean something for the scenario: without clients, none about writes.
 func (s *Summary) Measures() []Measure {
-	var measures []Measure
-	for m := range measureCount {
-		if s.Clients || m < Recover || m > FailedWrites {
-			measures = append(measures, m)
-		}
-	}
-	return measures
+	return slices.DeleteFunc(Measures(), func(m Measure) bool { return !s.Clients && m >= Recover && m <= FailedWrites })
 }
 
 // Failed gives, by name, the share of runs in which each expectation or invariant did not hold. Those

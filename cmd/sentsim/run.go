@@ -1,0 +1,165 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/sentsim/sentsim/internal/text"
+	"github.com/sentsim/sentsim/reports"
+	"github.com/sentsim/sentsim/reports/explain"
+	"github.com/sentsim/sentsim/reports/resultjson"
+	"github.com/sentsim/sentsim/scenarios"
+	"github.com/sentsim/sentsim/sim"
+	"github.com/sentsim/sentsim/sim/explore"
+)
+
+func init() { commands = append(commands, newRunCommand) }
+
+// runViews add flags to run, and each returns the view that those flags ask for.
+var runViews []func(*cobra.Command) runView
+
+// runView is another way to print a run as text.
+type runView struct {
+	wanted func() (bool, error) // checks the view's flags, before the run
+	print  func(out io.Writer, run *finishedRun) error
+}
+
+type finishedRun struct {
+	plan   *scenarios.Plan
+	source reports.Source
+	nodes  []string    // those that --node names
+	result *sim.Result // with a journal, unless it is for JSON
+}
+
+type runCommand struct {
+	scenario scenarioFlags
+	format   string
+	nodes    []string
+	page     pageFlags
+	views    []runView
+}
+
+func newRunCommand() *cobra.Command {
+	var c runCommand
+	cmd := &cobra.Command{
+		Use:   "run FILE|BUILTIN",
+		Short: "Run a scenario once",
+		Long: `Run a scenario once, and print its key moments, where the failover's time went, what became of the
+writes, and whether the expectations and invariants held.`,
+		Example: `  sentsim run split-brain
+  sentsim run my.yaml --seed 7 --set sentinel.quorum=3
+  sentsim run vote-split --explain
+  sentsim run crash --format log --node s1`,
+		Args: oneScenario,
+		RunE: c.run,
+	}
+	c.scenario.add(cmd)
+	c.scenario.addSeed(cmd)
+	addFormat(cmd, &c.format, "text", "json", "log")
+	cmd.Flags().StringSliceVar(&c.nodes, "node", nil, "show only these `NAMES` (of nodes, hosts or zones) in a log, state or trace")
+	c.page.add(cmd)
+	for _, add := range runViews {
+		c.views = append(c.views, add(cmd))
+	}
+	return cmd
+}
+
+func (c *runCommand) run(cmd *cobra.Command, args []string) error {
+	views, err := c.wantedViews()
+	if err != nil {
+		return err
+	}
+	run := &finishedRun{}
+	if run.plan, run.source, err = c.scenario.load(args[0]); err != nil {
+		return err
+	}
+	if run.nodes, err = c.chosenNodes(run.plan); err != nil {
+		return err
+	}
+	if err := c.page.check(); err != nil {
+		return err
+	}
+	passed, err := explore.Guard(run.plan.Seed, func() (bool, error) {
+		run.result = sim.New(run.plan, run.plan.Seed, sim.Options{Journal: c.format != "json"}).Finish()
+		changed := c.scenario.seed != nil || len(c.scenario.sets) > 0
+		if notice := reports.ReplayNotice(run.plan.Scenario.Replay, run.result, changed); notice != "" {
+			defer notify(cmd, notice) // last, where it is seen
+		}
+		if err := c.print(cmd.OutOrStdout(), run, views); err != nil {
+			return false, err
+		}
+		return run.result.Passed(), c.page.writeRun(cmd, run)
+	})
+	return cmp.Or(err, finding(passed))
+}
+
+func (c *runCommand) wantedViews() ([]runView, error) {
+	var views []runView
+	for _, view := range c.views {
+		if wanted, err := view.wanted(); err != nil {
+			return nil, err
+		} else if wanted {
+			views = append(views, view)
+		}
+	}
+	switch {
+	case len(views) > 0 && c.format != "text":
+		return nil, errors.New("--explain, --at and --trace print text, and do not go with --format " + c.format)
+	case len(views) == 0 && c.format != "log" && len(c.nodes) > 0:
+		return nil, errors.New("--node needs --format log, --at or --trace")
+	}
+	return views, nil
+}
+
+// chosenNodes looks up the names given to --node.
+func (c *runCommand) chosenNodes(plan *scenarios.Plan) ([]string, error) {
+	var names, chosen []string
+	for _, node := range plan.Nodes {
+		names = append(names, node.Name)
+	}
+	for _, name := range c.nodes {
+		members, known := plan.Members[name]
+		switch {
+		case !known && scenarios.Closest(name, names) != "":
+			return nil, fmt.Errorf("--node: the scenario has no node %q; did you mean %q?", name, scenarios.Closest(name, names))
+		case !known:
+			return nil, fmt.Errorf("--node: the scenario has no node %q; it has %s", name, text.List(names, 12))
+		case c.format == "log" && len(members) == 1 && plan.Nodes[members[0]].Client != nil:
+			return nil, fmt.Errorf("--node: %s is a client, and keeps no Redis log; --trace shows its messages", name)
+		}
+		for _, i := range members {
+			if !slices.Contains(chosen, names[i]) {
+				chosen = append(chosen, names[i])
+			}
+		}
+	}
+	return chosen, nil
+}
+
+func (c *runCommand) print(out io.Writer, run *finishedRun, views []runView) error {
+	replay := run.source.Replay(run.plan.Seed)
+	switch {
+	case c.format == "json":
+		origin := resultjson.Origin{ScenarioDigest: reports.Fingerprint(run.plan.Scenario), Replay: replay}
+		return resultjson.Write(out, run.result, resultjson.Options{Origin: origin, Needless: explore.CountNeedless(run.result), Events: true})
+	case c.format == "log":
+		return reports.WriteLog(out, run.plan, run.result, run.nodes)
+	case len(views) == 0:
+		report := reports.Run{Plan: run.plan, Result: run.result, Replay: replay}
+		if blocker := explain.Explain(run.plan, run.result).Blocker; blocker != nil {
+			report.Blocker = blocker.Text
+		}
+		return report.WriteText(out)
+	}
+	for _, view := range views {
+		if err := view.print(out, run); err != nil {
+			return err
+		}
+	}
+	return nil
+}

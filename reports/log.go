@@ -1,0 +1,119 @@
+package reports
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/sentsim/sentsim/internal/text"
+	"github.com/sentsim/sentsim/scenarios"
+	"github.com/sentsim/sentsim/sentinel"
+	"github.com/sentsim/sentsim/sim/record"
+)
+
+// WriteLog writes what the named nodes, or all, would have logged at Redis's default level. Unless
+// one node is named, each line begins with its node's name. The result must have a journal.
+func WriteLog(w io.Writer, plan *scenarios.Plan, r *record.Result, nodes []string) error {
+	const firstPID = 1001
+	pids, width := map[string]int{}, 0
+	for i, node := range plan.Nodes {
+		if node.Client == nil && (len(nodes) == 0 || slices.Contains(nodes, node.Name)) {
+			pids[node.Name], width = firstPID+i, max(width, len(node.Name))
+		}
+	}
+	out := bufio.NewWriter(w)
+	for _, entry := range r.Journal {
+		if _, shown := pids[entry.Node]; !shown {
+			continue
+		}
+		if entry.Kind == record.Started {
+			pids[entry.Node] += len(plan.Nodes)
+		}
+		var prefix string
+		if len(nodes) != 1 {
+			prefix = fmt.Sprintf("%-*s | ", width, entry.Node)
+		}
+		for _, message := range logMessages(entry, plan.Version) {
+			stamp := time.UnixMilli(int64(entry.Wall)).UTC().Format("02 Jan 2006 15:04:05.000")
+			line := fmt.Sprintf("%s%d:%s %s %s", prefix, pids[entry.Node], roleMarks[entry.Role], stamp, message)
+			if _, err := out.WriteString(text.Safe(line) + "\n"); err != nil {
+				return err
+			}
+		}
+	}
+	return out.Flush()
+}
+
+var roleMarks = map[sentinel.Role]string{sentinel.Master: "M", sentinel.Replica: "S", sentinel.Peer: "X"}
+
+var valkeyWords = strings.NewReplacer("MASTER", "PRIMARY", "master", "primary", "Master", "Primary", "Redis", "Valkey")
+
+// logMessages gives an entry's lines, each after the mark of its level. Redis logs nothing of some
+// entries: a killed or stopped process cannot.
+func logMessages(e record.Entry, version sentinel.Version) []string {
+	if e.Kind == record.SentinelEvent {
+		switch kind := e.Event.Kind; {
+		case kind.Level() == sentinel.Verbose:
+			return nil
+		case kind.Published():
+			return []string{fmt.Sprintf("%c %s %s", kind.Level(), kind, e.Event.Text())}
+		default:
+			return []string{fmt.Sprintf("%c %s", kind.Level(), e.Event.Text())}
+		}
+	}
+	patterns := dataMessages(e)
+	if e.Role == sentinel.Peer {
+		patterns = sentinelMessages(e)
+	}
+	messages := make([]string, len(patterns))
+	for i, pattern := range patterns {
+		if version == sentinel.Valkey {
+			pattern = valkeyWords.Replace(pattern)
+		}
+		messages[i] = strings.NewReplacer("<addr>", e.Addr.String(), "<text>", e.Text).Replace(pattern)
+	}
+	return messages
+}
+
+func sentinelMessages(e record.Entry) []string {
+	switch {
+	case e.Kind == record.Started:
+		return []string{"* Running mode=sentinel, port=26379."}
+	case e.Kind == record.Stopped && e.Text == string(scenarios.Stop):
+		return []string{"* User requested shutdown...", "# Sentinel is now ready to exit, bye bye..."}
+	case e.Kind == record.ConfigSaved:
+		return []string{"* Sentinel new configuration saved on disk"}
+	case e.Kind == record.ConfigUnsaved:
+		return []string{"# WARNING: Sentinel was not able to save the new configuration on disk!!!"}
+	}
+	return nil
+}
+
+var plainDataMessages = map[record.EntryKind][]string{
+	record.Started:         {"* Server initialized"},
+	record.ConfigUnsaved:   {"# CONFIG REWRITE failed"},
+	record.BecameMaster:    {"* MASTER MODE enabled (user request from '<text>')"},
+	record.BecameReplica:   {"* Connecting to MASTER <addr>", "* REPLICAOF <addr> enabled (user request from '<text>')"},
+	record.SyncRefused:     {"* Master is currently unable to PSYNC but should be in the future: -<text>"},
+	record.FullSyncStarted: {"* MASTER <-> REPLICA sync: receiving streamed RDB from master"},
+	record.ReplicaOnline:   {"* Synchronization with replica <addr> succeeded"},
+	record.ReplicaLost:     {"* Connection with replica <addr> lost."},
+	record.LinkDown:        {"* Connection with master lost."},
+}
+
+func dataMessages(e record.Entry) []string {
+	switch {
+	case e.Kind == record.Stopped && e.Text == string(scenarios.Stop):
+		return []string{"* User requested shutdown...", "# Redis is now ready to exit, bye bye..."}
+	case e.Kind == record.LinkUp && e.Text == "partial":
+		return []string{"* MASTER <-> REPLICA sync: Master accepted a Partial Resynchronization."}
+	case e.Kind == record.LinkUp:
+		return []string{"* MASTER <-> REPLICA sync: Finished with success"}
+	case e.Kind == record.DataDiscarded && e.Text == "full sync":
+		return []string{"* MASTER <-> REPLICA sync: Flushing old data"}
+	}
+	return plainDataMessages[e.Kind]
+}

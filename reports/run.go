@@ -1,0 +1,298 @@
+package reports
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/sentsim/sentsim/internal/text"
+	"github.com/sentsim/sentsim/scenarios"
+	"github.com/sentsim/sentsim/sim/explore"
+	"github.com/sentsim/sentsim/sim/record"
+)
+
+// What the text of a run may take, so that it fits a screen whatever the size of the cluster.
+const (
+	screenLines   = 40
+	leastMoments  = 8
+	mostMoments   = 16
+	mostTableRows = 3
+	mostReplies   = 3
+	mostFailures  = 3
+	mostLeading   = 5
+)
+
+// Run is what the text of one run is made from.
+type Run struct {
+	Plan    *scenarios.Plan
+	Result  *record.Result
+	Blocker string // why there was no failover, in a sentence; may be empty
+	Replay  string // the command
+}
+
+// WriteText writes the key moments, the measures and the verdict.
+func (run Run) WriteText(w io.Writer) error {
+	r := run.Result
+	groups := worstFirst(r.Groups)
+	head := run.heading()
+	rest := paragraphs(run.measures(), groupTable(groups), clientTable(r.Clients), replies(r), Verdict(r, run.Replay))
+	var moments string
+	if len(groups) > 0 {
+		room := screenLines - strings.Count(head+rest, "\n") - 3
+		moments = timeLine(keyMoments(r, groups[0]), min(max(room, leastMoments), mostMoments))
+	}
+	if len(groups) > 1 && moments != "" {
+		moments = "  Group " + text.Safe(groups[0].Name) + ", which fared worst:\n" + moments
+	}
+	_, err := io.WriteString(w, paragraphs(head, moments, rest))
+	return err
+}
+
+// paragraphs puts a blank line between those that are not empty.
+func paragraphs(parts ...string) string {
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), "\n")
+}
+
+func (run Run) heading() string {
+	plan, r := run.Plan, run.Result
+	var replicas, sentinels, clients int
+	for _, group := range plan.Groups {
+		replicas, clients = replicas+len(group.Replicas), clients+len(group.Clients)
+	}
+	for _, node := range plan.Nodes {
+		if node.Sentinel != nil {
+			sentinels++
+		}
+	}
+	heading := fmt.Sprintf("%s, seed %d: %s, %s, %s and %s for %s\n", text.Bold(text.Clip(text.Safe(r.Scenario), 60)), r.Seed,
+		text.Count(len(plan.Groups), "master"), text.Count(replicas, "replica"), text.Count(sentinels, "sentinel"),
+		text.Count(clients, "client"), text.Duration(r.Duration))
+	if description := plan.Scenario.Description; description != "" {
+		heading += text.Wrap(text.Clip(description, 2*text.Width-20), "") + "\n"
+	}
+	return heading
+}
+
+// labelled wraps prose in a column beside its label.
+func labelled(label, prose string) string { return paintedLabel(text.Bold, label, prose) }
+
+func paintedLabel(paint func(string) string, label, prose string) string {
+	const indent = "          "
+	return paint(label) + text.Wrap(prose, indent)[len(label):] + "\n"
+}
+
+func (run Run) measures() string {
+	r := run.Result
+	var out strings.Builder
+	if f := r.Failover; f != nil {
+		out.WriteString(labelled("Failover", failoverText(r)))
+		out.WriteString(labelled("", phasesText(f, r.Clients)))
+		if run.Blocker != "" {
+			out.WriteString(labelled("Then", run.Blocker))
+		}
+	} else {
+		out.WriteString(labelled("Failover", cmp.Or(run.Blocker, "none")))
+	}
+	if len(r.Clients) > 0 {
+		out.WriteString(labelled("Writes", fmt.Sprintf("%s acknowledged, %s of them lost; %s failed; longest outage %s",
+			text.Number(r.Writes.Acked), text.Number(r.Writes.Lost), text.Number(r.Writes.Failed), outageText(r.Outage, explore.SampleOf(r).Traits[explore.OpenOutage]))))
+	}
+	out.WriteString(labelled("Masters", mastersText(r)))
+	if r.Unsettled > 0 {
+		out.WriteString(labelled("Warning", fmt.Sprintf("The cluster was not still at time 0: the sentinels had already begun %s, "+
+			"with no fault. Raise down-after-milliseconds, or mend the network.", text.Count(r.Unsettled, "election"))))
+	}
+	return out.String()
+}
+
+func failoverText(r *record.Result) string {
+	f, cause := r.Failover, "the fault"
+	if f.Forced {
+		cause = "the command"
+	}
+	prose := fmt.Sprintf("%s to %s, %s after %s at %s", f.From, f.To, text.Seconds(f.Time()), cause, text.Seconds(f.Start))
+	if r.Failovers > 1 {
+		prose += fmt.Sprintf(" (one of %s)", text.Number(r.Failovers))
+	}
+	if r.Rounds > r.Failovers {
+		prose += fmt.Sprintf("; %s, %s", text.Count(r.Rounds, "election round"), text.Count(r.SplitVotes, "split vote"))
+	}
+	return prose
+}
+
+// phasesText rounds the ends of the phases, and not their lengths, so that they add up as printed.
+func phasesText(f *record.Failover, clients []record.ClientResult) string {
+	var end time.Duration
+	next := func(phase time.Duration) string {
+		start := end.Truncate(time.Millisecond)
+		end += phase
+		return text.Seconds(end - start)
+	}
+	prose := fmt.Sprintf("detect %s + agree %s + elect %s + promote %s", next(f.Detect), next(f.Agree), next(f.Elect), next(f.Promote))
+	switch {
+	case f.Stranded:
+		prose += "; a client never recovers"
+	case slices.ContainsFunc(clients, func(c record.ClientResult) bool { return !c.Pinned }):
+		prose += "; clients recover " + text.Seconds(f.Recover)
+	}
+	return prose
+}
+
+func outageText(outage time.Duration, open bool) string {
+	if open {
+		return text.Seconds(outage) + " and not over"
+	}
+	return text.Seconds(outage)
+}
+
+func mastersText(r *record.Result) string {
+	parts := []string{"never two"}
+	if r.TwoMasters > 0 {
+		parts[0] = fmt.Sprintf("two for %s (both writable for %s)", text.Seconds(r.TwoMasters), text.Seconds(r.TwoWritable))
+	}
+	if r.NoMaster > 0 {
+		parts = append(parts, "none for "+text.Seconds(r.NoMaster))
+	}
+	switch {
+	case len(r.Groups) > 1:
+	case r.Master == "":
+		parts = append(parts, "at the end no sentinel names one")
+	default:
+		parts = append(parts, "at the end the sentinels name "+r.Master)
+	}
+	return strings.Join(parts, "; ")
+}
+
+func worstFirst(groups []record.GroupResult) []record.GroupResult {
+	return slices.SortedStableFunc(slices.Values(groups), func(a, b record.GroupResult) int {
+		return cmp.Or(cmp.Compare(b.Writes.Lost, a.Writes.Lost), cmp.Compare(b.NoMaster, a.NoMaster),
+			cmp.Compare(b.TwoMasters, a.TwoMasters), cmp.Compare(b.Outage, a.Outage), cmp.Compare(b.Elections, a.Elections))
+	})
+}
+
+// shortTable shows the first items, if there are several.
+func shortTable[T any](table text.Table, items []T, row func(T) []string) string {
+	if len(items) < 2 {
+		return ""
+	}
+	table.Indent = "  "
+	for _, item := range items[:min(len(items), mostTableRows)] {
+		table.Add(row(item)...)
+	}
+	if rest := len(items) - mostTableRows; rest > 0 {
+		return table.String() + fmt.Sprintf("  and %s more that fared no worse; --format json lists all\n", text.Number(rest))
+	}
+	return table.String()
+}
+
+func groupTable(groups []record.GroupResult) string {
+	table := text.Table{Header: []string{"group", "master", "failovers", "lost", "two masters", "no master"}, Align: "llrrrr"}
+	return shortTable(table, groups, func(g record.GroupResult) []string {
+		return []string{
+			g.Name, cmp.Or(g.Master, "-"), text.Number(g.Failovers), text.Number(g.Writes.Lost),
+			text.Seconds(g.TwoMasters), text.Seconds(g.NoMaster),
+		}
+	})
+}
+
+func clientTable(clients []record.ClientResult) string {
+	clients = slices.SortedStableFunc(slices.Values(clients), func(a, b record.ClientResult) int {
+		return cmp.Or(cmp.Compare(b.Writes.Lost, a.Writes.Lost), cmp.Compare(b.Outage, a.Outage))
+	})
+	table := text.Table{Header: []string{"client", "kind", "acknowledged", "lost", "failed", "outage"}, Align: "llrrrr"}
+	return shortTable(table, clients, func(c record.ClientResult) []string {
+		return []string{
+			c.Name, c.Kind, text.Number(c.Writes.Acked), text.Number(c.Writes.Lost), text.Number(c.Writes.Failed),
+			outageText(c.Outage, c.OutageOpen),
+		}
+	})
+}
+
+func replies(r *record.Result) string {
+	var out strings.Builder
+	for _, reply := range r.Replies[:min(len(r.Replies), mostReplies)] {
+		answer := strings.Join(reply.Lines, " ")
+		if reply.Error {
+			answer = "(error) " + answer
+		}
+		out.WriteString(labelled("Reply", text.Clip(fmt.Sprintf("%s %s> %s: %s", text.Seconds(reply.At), reply.Node, reply.Command, answer), 160)))
+	}
+	if rest := len(r.Replies) - mostReplies; rest > 0 {
+		out.WriteString(labelled("", fmt.Sprintf("and %s more; --format json has all, in full", text.Number(rest))))
+	}
+	if len(r.Scripts) > 0 {
+		out.WriteString(labelled("Scripts", text.Count(len(r.Scripts), "call")+"; --format json lists them"))
+	}
+	return out.String()
+}
+
+// Verdict says whether the checks held, what was expected and seen where not, and how to replay the run.
+func Verdict(r *record.Result, replay string) string {
+	var out strings.Builder
+	if r.Passed() {
+		out.WriteString(paintedLabel(text.Good, "PASS", "every expectation and invariant held"))
+	}
+	// A broken invariant is the graver news.
+	failures := slices.Concat(
+		slices.DeleteFunc(slices.Clone(r.Failures), func(f record.Failure) bool { return !f.Invariant }),
+		slices.DeleteFunc(slices.Clone(r.Failures), func(f record.Failure) bool { return f.Invariant }))
+	for i, failure := range failures[:min(len(failures), mostFailures)] {
+		out.WriteString(paintedLabel(text.Bad, "FAIL", failureText(failure, r)))
+		if i == 0 {
+			out.WriteString(leadingEvents(failure.Leading))
+		}
+	}
+	if rest := len(failures) - mostFailures; rest > 0 {
+		out.WriteString(labelled("", fmt.Sprintf("and %s more; --format json lists all", text.Number(rest))))
+	}
+	return out.String() + replayLine(replay)
+}
+
+// replayLine is never wrapped, so that it can be pasted.
+func replayLine(command string) string {
+	return text.Bold("Replay") + "    " + text.Safe(command) + "\n"
+}
+
+func failureText(f record.Failure, r *record.Result) string {
+	what := f.Check
+	if f.Invariant {
+		what = "invariant " + what
+	}
+	if f.Group != "" && len(r.Groups) > 1 {
+		what += " in " + f.Group
+	}
+	if f.Invariant || f.At < r.Duration {
+		what += " at " + text.Seconds(f.At)
+	}
+	if len(f.Nodes) > 0 {
+		what += " (" + text.List(f.Nodes, 5) + ")"
+	}
+	return fmt.Sprintf("%s: expected %s; seen %s", what, f.Expected, f.Seen)
+}
+
+func leadingEvents(events []record.Event) string {
+	table := text.Table{Align: "r", Indent: "            "}
+	for _, e := range events[max(len(events)-mostLeading, 0):] {
+		table.Add(text.Seconds(e.At), e.Node, string(e.Kind), e.Subject)
+	}
+	return table.String()
+}
+
+// ReplayNotice says why a run of a saved scenario is not the run that was saved; empty if it is, or
+// if nothing was saved. Changed tells that the seed or a setting is no longer the file's.
+func ReplayNotice(saved *scenarios.Replay, r *record.Result, changed bool) string {
+	switch {
+	case saved == nil || saved.Model == r.Model && (saved.Digest == "" || saved.Digest == r.Digest):
+		return ""
+	case saved.Model != r.Model && saved.Digest != r.Digest:
+		return fmt.Sprintf("this is not the saved run: it was saved with model %d, and this sentsim has model %d", saved.Model, r.Model)
+	case saved.Model != r.Model:
+		return fmt.Sprintf("the run was saved with model %d and this sentsim has model %d, but its digest is the same", saved.Model, r.Model)
+	case changed:
+		return "this is not the saved run, because --seed or --set changed it"
+	}
+	return fmt.Sprintf("this is not the saved run: its digest is %s, not %s. The file has changed since it was saved", r.Digest, saved.Digest)
+}

@@ -1,0 +1,244 @@
+package reports
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/sentsim/sentsim/internal/text"
+	"github.com/sentsim/sentsim/reports/resultjson"
+	"github.com/sentsim/sentsim/sim/explore"
+)
+
+// Sweep is the statistics of a sweep, be it just run or read back from files.
+type Sweep struct {
+	Scenario string
+	Model    int
+	Seeds    explore.Seeds
+	Rows     []*Row
+}
+
+// Row is one combination of the varied settings; without any, the only one.
+type Row struct {
+	Vary    []resultjson.Setting
+	Command string // replays a run, once WithSeed has completed it
+	Summary explore.Summary
+}
+
+// NewRow describes a variant. Values that may hold a password are shown by their number.
+func NewRow(source Source, axes []explore.Axis, variant explore.Variant) *Row {
+	row := &Row{}
+	for i, axis := range axes {
+		value := axis.Values[variant.Choices[i]]
+		source = source.With(axis.Path + "=" + value)
+		if HoldsSecret(axis.Path, value) {
+			value = fmt.Sprintf("(value %d)", variant.Choices[i]+1)
+		}
+		row.Vary = append(row.Vary, resultjson.Setting{Path: axis.Path, Value: value})
+	}
+	row.Command = source.Command("run")
+	return row
+}
+
+// Label is the row's settings, as in "sentinel.quorum=2, network.loss=0.1".
+func (r *Row) Label() string {
+	settings := make([]string, len(r.Vary))
+	for i, setting := range r.Vary {
+		settings[i] = setting.Path + "=" + setting.Value
+	}
+	return strings.Join(settings, ", ")
+}
+
+// Replay is the command that runs one of the row's seeds again.
+func (r *Row) Replay(seed uint64) string { return WithSeed(r.Command, seed) }
+
+// Runs counts the runs that are done, and those that were asked for.
+func (s *Sweep) Runs() (done, asked uint64) {
+	for _, row := range s.Rows {
+		done += uint64(row.Summary.Runs)
+	}
+	return done, uint64(len(s.Rows)) * s.Seeds.Count()
+}
+
+// Partial reports whether runs are missing.
+func (s *Sweep) Partial() bool {
+	done, asked := s.Runs()
+	return done < asked
+}
+
+// Passed reports whether every expectation and invariant held in every run.
+func (s *Sweep) Passed() bool {
+	return !slices.ContainsFunc(s.Rows, func(row *Row) bool { return !row.Summary.Passed() })
+}
+
+func (s *Sweep) startedRows() []*Row {
+	return slices.DeleteFunc(slices.Clone(s.Rows), func(row *Row) bool { return row.Summary.Runs == 0 })
+}
+
+// WriteText writes the tables: those of one scenario, or with varied settings, a row for each combination.
+func (s *Sweep) WriteText(w io.Writer) error {
+	body := ""
+	if rows := s.startedRows(); len(rows) > 0 && len(rows[0].Vary) > 0 {
+		body = paragraphs(variedMeasures(rows), variedShares(rows), sweepVerdict(rows))
+	} else if len(rows) > 0 {
+		summary := &rows[0].Summary
+		body = paragraphs(measureTable(summary), histogram(summary), shareTable(summary), sweepVerdict(rows))
+	}
+	_, err := io.WriteString(w, paragraphs(s.heading(), body))
+	return err
+}
+
+func (s *Sweep) heading() string {
+	done, asked := s.Runs()
+	runs, seeds := text.Count(asked, "run"), "seeds "+s.Seeds.String()
+	if s.Partial() {
+		runs = text.Warning("PARTIAL") + ", " + text.Number(done) + " of " + runs
+	}
+	if len(s.Rows) > 1 {
+		seeds += " for each of " + text.Count(len(s.Rows), "combination")
+	}
+	return fmt.Sprintf("%s: %s, %s\n", text.Bold(text.Clip(text.Safe(s.Scenario), 60)), runs, seeds)
+}
+
+// percentiles are min, p50, p90, p99 and max.
+var percentiles = []float64{0, 0.5, 0.9, 0.99, 1}
+
+func valueText(m explore.Measure, value int64) string {
+	switch {
+	case value == explore.Never:
+		return "never"
+	case m.IsTime():
+		return text.Seconds(time.Duration(value) * time.Millisecond)
+	}
+	return text.Number(value)
+}
+
+func seedText(seed uint64) string { return strconv.FormatUint(seed, 10) }
+
+func measureTable(s *explore.Summary) string {
+	table := text.Table{Header: []string{"", "min", "p50", "p90", "p99", "max", "worst seed"}, Align: "lrrrrrr"}
+	for _, m := range s.Measures() {
+		d := &s.Distributions[m]
+		if m.IsPhase() && s.Shares[explore.FailedOver].Count == 0 || m == explore.Needless && d.Max == 0 {
+			continue
+		}
+		row, values := []string{m.String()}, d.Quantiles(percentiles...)
+		if m.IsPhase() {
+			row[0] = "  " + row[0]
+		}
+		for _, value := range values {
+			row = append(row, valueText(m, value))
+		}
+		if values[0] == d.Max {
+			table.Add(append(row, "-")...)
+		} else {
+			table.Add(append(row, seedText(d.WorstSeed))...)
+		}
+	}
+	return table.String()
+}
+
+const (
+	histogramBins  = 10
+	histogramWidth = 40
+)
+
+// histogram draws the failover time. A stretch of empty bins takes one line.
+func histogram(s *explore.Summary) string {
+	d := &s.Distributions[explore.FailoverTime]
+	bins := d.Histogram(histogramBins)
+	if len(bins) == 0 {
+		return ""
+	}
+	tallest := d.Nevers()
+	var drawn []explore.Bin
+	for _, bin := range bins {
+		tallest = max(tallest, bin.Runs)
+		if last := len(drawn) - 1; bin.Runs == 0 && drawn[last].Runs == 0 {
+			drawn[last].To = bin.To
+		} else {
+			drawn = append(drawn, bin)
+		}
+	}
+	table := text.Table{Header: []string{"failover time", "runs", ""}, Align: "rr"}
+	add := func(label string, runs int64) {
+		table.Add(label, text.Number(runs), strings.Repeat("#", int((runs*histogramWidth+tallest-1)/tallest)))
+	}
+	for _, bin := range drawn {
+		add(valueText(explore.FailoverTime, bin.From)+" to "+valueText(explore.FailoverTime, bin.To), bin.Runs)
+	}
+	if d.Nevers() > 0 {
+		add("never", d.Nevers())
+	}
+	return table.String()
+}
+
+// shownTraits are those that matter even if no run has them, and the others that some run has.
+func shownTraits(rows ...*explore.Summary) []explore.Trait {
+	return slices.DeleteFunc(explore.Traits(), func(t explore.Trait) bool {
+		always := t == explore.FailedOver || t == explore.SplitVote || t == explore.FailedExpectation
+		return !always && !slices.ContainsFunc(rows, func(s *explore.Summary) bool {
+			return s.Shares[t].Count > 0 || t == explore.LostAWrite && s.Clients
+		})
+	})
+}
+
+func intervalText(share explore.Share) string {
+	low, high := share.Interval()
+	return text.Percent(low) + " to " + text.Percent(high)
+}
+
+func shareTable(s *explore.Summary) string {
+	table := text.Table{Header: []string{"runs with", "count", "share", "95% interval", "first seed"}, Align: "lrrrr"}
+	for _, trait := range shownTraits(s) {
+		share, seed := s.Shares[trait], "-"
+		if share.Count > 0 {
+			seed = seedText(share.FirstSeed)
+		}
+		table.Add(trait.String(), text.Number(share.Count), text.Percent(share.Rate()), intervalText(share), seed)
+	}
+	return table.String()
+}
+
+// sweepVerdict names the checks that failed. It ends with the command for the first run that failed
+// one or, if none did, for the worst of all.
+func sweepVerdict(rows []*Row) string {
+	const mostShown = 6
+	var lines []string
+	var replay string
+	for _, row := range rows {
+		failed := row.Summary.Failed()
+		for _, check := range slices.Sorted(maps.Keys(failed)) {
+			share := failed[check]
+			prose := fmt.Sprintf("%s, in %s of %s, first with seed %d", check, text.Number(share.Count), text.Count(share.Of, "run"), share.FirstSeed)
+			if len(row.Vary) > 0 {
+				prose += " (" + row.Label() + ")"
+			}
+			if lines = append(lines, paintedLabel(text.Bad, "FAIL", prose)); replay == "" {
+				replay = row.Replay(share.FirstSeed)
+			}
+		}
+	}
+	if rest := len(lines) - mostShown; rest > 0 {
+		lines = append(lines[:mostShown], labelled("", fmt.Sprintf("and %s more; --format json lists all", text.Number(rest))))
+	}
+	if len(lines) == 0 {
+		worst := slices.MaxFunc(rows, func(a, b *Row) int { return cmp.Compare(headline(a).Max, headline(b).Max) })
+		lines = []string{paintedLabel(text.Good, "PASS", "every expectation and invariant held in every run")}
+		replay = worst.Replay(headline(worst).WorstSeed)
+	}
+	return strings.Join(lines, "") + replayLine(replay)
+}
+
+// headline is the measure by which a run is called the worst: what clients felt, if there are any.
+func headline(row *Row) *explore.Distribution {
+	if row.Summary.Clients {
+		return &row.Summary.Distributions[explore.Outage]
+	}
+	return &row.Summary.Distributions[explore.FailoverTime]
+}

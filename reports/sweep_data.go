@@ -1,0 +1,190 @@
+package reports
+
+import (
+	"encoding/csv"
+	"encoding/json"
+	"io"
+	"math"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/sentsim/sentsim/internal/text"
+	"github.com/sentsim/sentsim/reports/resultjson"
+	"github.com/sentsim/sentsim/sim/explore"
+)
+
+type sweepJSON struct {
+	Scenario  string    `json:"scenario"`
+	FirstSeed uint64    `json:"first_seed"`
+	LastSeed  uint64    `json:"last_seed"`
+	Runs      uint64    `json:"runs"`
+	Partial   bool      `json:"partial"`
+	Passed    bool      `json:"passed"`
+	Model     int       `json:"model"`
+	Format    int       `json:"format"`
+	Rows      []rowJSON `json:"rows"`
+}
+
+type rowJSON struct {
+	Vary     []resultjson.Setting   `json:"vary,omitempty"`
+	Runs     int64                  `json:"runs"`
+	Measures map[string]measureJSON `json:"measures"`
+	Shares   map[string]shareJSON   `json:"shares"`
+	Failed   map[string]shareJSON   `json:"failed"`
+}
+
+// measureJSON has null for "never".
+type measureJSON struct {
+	Min       *int64 `json:"min"`
+	P50       *int64 `json:"p50"`
+	P90       *int64 `json:"p90"`
+	P99       *int64 `json:"p99"`
+	Max       *int64 `json:"max"`
+	Never     int64  `json:"never"`
+	WorstSeed uint64 `json:"worst_seed"`
+	Replay    string `json:"replay"`
+}
+
+type shareJSON struct {
+	Count     int64   `json:"count"`
+	Rate      float64 `json:"rate"`
+	Low       float64 `json:"low"`
+	High      float64 `json:"high"`
+	FirstSeed *uint64 `json:"first_seed"`
+}
+
+// WriteJSON writes the statistics as one object.
+func (s *Sweep) WriteJSON(w io.Writer) error {
+	done, _ := s.Runs()
+	out := sweepJSON{
+		Scenario: s.Scenario, FirstSeed: s.Seeds.First, LastSeed: s.Seeds.Last, Runs: done, Partial: s.Partial(),
+		Passed: s.Passed(), Model: s.Model, Format: resultjson.Version, Rows: []rowJSON{},
+	}
+	for _, row := range s.startedRows() {
+		out.Rows = append(out.Rows, newRowJSON(row))
+	}
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(out)
+}
+
+func newRowJSON(row *Row) rowJSON {
+	s := &row.Summary
+	out := rowJSON{row.Vary, s.Runs, map[string]measureJSON{}, map[string]shareJSON{}, map[string]shareJSON{}}
+	for _, m := range s.Measures() {
+		d := &s.Distributions[m]
+		var at [5]*int64
+		for i, value := range d.Quantiles(percentiles...) {
+			if value != explore.Never {
+				at[i] = &value
+			}
+		}
+		out.Measures[m.Key()] = measureJSON{at[0], at[1], at[2], at[3], at[4], d.Nevers(), d.WorstSeed, row.Replay(d.WorstSeed)}
+	}
+	for _, trait := range explore.Traits() {
+		out.Shares[trait.Key()] = newShareJSON(s.Shares[trait])
+	}
+	for check, share := range s.Failed() {
+		out.Failed[check] = newShareJSON(share)
+	}
+	return out
+}
+
+// newShareJSON rounds, as the last digits of an interval differ between processors.
+func newShareJSON(share explore.Share) shareJSON {
+	round := func(x float64) float64 { return math.Round(x*1e8) / 1e8 }
+	low, high := share.Interval()
+	out := shareJSON{Count: share.Count, Rate: round(share.Rate()), Low: round(low), High: round(high)}
+	if share.Count > 0 {
+		out.FirstSeed = &share.FirstSeed
+	}
+	return out
+}
+
+// plainNumber may begin with a sign, and still is no formula.
+var plainNumber = regexp.MustCompile(`^[-+]?[0-9.]+$`)
+
+// spreadsheetText keeps a spreadsheet from taking a user's text for a formula.
+func spreadsheetText(s string) string {
+	s = text.Safe(s)
+	if strings.IndexAny(strings.TrimSpace(s), "=+-@") == 0 && !plainNumber.MatchString(s) {
+		return "'" + s
+	}
+	return s
+}
+
+func (s *Sweep) csvHeader(more ...string) []string {
+	header := []string{"scenario"}
+	for _, setting := range s.Rows[0].Vary {
+		header = append(header, spreadsheetText(setting.Path))
+	}
+	return append(header, more...)
+}
+
+func (s *Sweep) csvRecord(row *Row, more ...string) []string {
+	record := []string{spreadsheetText(s.Scenario)}
+	for _, setting := range row.Vary {
+		record = append(record, spreadsheetText(setting.Value))
+	}
+	return append(record, more...)
+}
+
+// csvValue spells "never" out. An empty cell would drop out of a spreadsheet's sorts and counts unseen.
+func csvValue(value int64) string {
+	if value == explore.Never {
+		return "never"
+	}
+	return strconv.FormatInt(value, 10)
+}
+
+// RunsHeader is the first record of a CSV file with one for each run.
+func (s *Sweep) RunsHeader() []string {
+	header := s.csvHeader("seed")
+	for _, m := range explore.Measures() {
+		header = append(header, m.Key())
+	}
+	return append(header, "split_vote", "passed", "failed_checks")
+}
+
+// RunRecord is the CSV record of one run.
+func (s *Sweep) RunRecord(row *Row, sample *explore.Sample) []string {
+	record := s.csvRecord(row, seedText(sample.Seed))
+	for _, value := range sample.Values {
+		record = append(record, csvValue(value))
+	}
+	return append(record, strconv.FormatBool(sample.Traits[explore.SplitVote]),
+		strconv.FormatBool(len(sample.Failed) == 0), spreadsheetText(strings.Join(sample.Failed, " ")))
+}
+
+// WriteCSV writes the statistics, with a record for each combination.
+func (s *Sweep) WriteCSV(w io.Writer) error {
+	header := s.csvHeader("runs", "partial")
+	for _, m := range explore.Measures() {
+		for _, part := range []string{"min", "p50", "p90", "p99", "max", "worst_seed"} {
+			header = append(header, m.Key()+"_"+part)
+		}
+	}
+	for _, trait := range explore.Traits() {
+		header = append(header, trait.Key()+"_rate", trait.Key()+"_low", trait.Key()+"_high")
+	}
+	records := [][]string{header}
+	for _, row := range s.startedRows() {
+		record := s.csvRecord(row, csvValue(row.Summary.Runs), strconv.FormatBool(s.Partial()))
+		for _, d := range row.Summary.Distributions {
+			for _, value := range d.Quantiles(percentiles...) {
+				record = append(record, csvValue(value))
+			}
+			record = append(record, seedText(d.WorstSeed))
+		}
+		for _, share := range row.Summary.Shares {
+			rounded := newShareJSON(share)
+			for _, rate := range []float64{rounded.Rate, rounded.Low, rounded.High} {
+				record = append(record, strconv.FormatFloat(rate, 'f', -1, 64))
+			}
+		}
+		records = append(records, record)
+	}
+	return csv.NewWriter(w).WriteAll(records)
+}
