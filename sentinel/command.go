@@ -244,7 +244,8 @@ func (s *Sentinel) monitorCommand(args []string) Value {
 	case s.groupNamed(name) != nil:
 		return refusal("ERR Duplicate master name.")
 	}
-	options := DefaultGroupOptions(int(quorum))
+	options := s.tuning.newGroups
+	options.Quorum = int(quorum)
 	g := s.addGroup(&GroupConfig{Name: name, Master: Addr{host, port}, GroupOptions: options})
 	reply := s.saveAndReply()
 	g.emit(Monitor, g.master, &Grounds{Quorum: g.Quorum})

@@ -229,6 +229,9 @@ func (s *Sentinel) writeSentinelInfo(text *infoText) {
 	if s.options.Version != Redis62 {
 		text.add("sentinel_tilt_since_seconds", decimal(pick(s.tilt, s.age(s.tiltSince)/1000, -1)))
 	}
+	if s.options.Version == Redis8 || s.options.Version == Valkey {
+		text.add("sentinel_total_tilt", decimal(s.tilts))
+	}
 	text.add("sentinel_running_scripts", "0")
 	text.add("sentinel_scripts_queue_length", "0")
 	text.add("sentinel_simulate_failure_flags", decimal(pick(s.crashAfterElection, 1, 0)+pick(s.crashAfterPromotion, 2, 0)))

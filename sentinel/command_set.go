@@ -1,7 +1,6 @@
 package sentinel
 
 import (
-	"cmp"
 	"maps"
 	"math"
 	"slices"
@@ -11,11 +10,15 @@ import (
 // masked stands for a password, and for any word that may be the rest of one that lacked its quotes.
 const masked = "******"
 
-// tuning is what commands can set and read back, but no rule of the sentinel's depends on.
+// tuning is what only commands set and read.
 type tuning struct {
-	logLevel                        string // empty: notice
-	downAfter, failoverTimeout      Millis // for SENTINEL MONITOR; 0: Redis's default
-	scriptRuntime, scriptRetryDelay Millis // likewise
+	logLevel                        string
+	newGroups                       GroupOptions // for SENTINEL MONITOR
+	scriptRuntime, scriptRetryDelay Millis
+}
+
+func defaultTuning() tuning {
+	return tuning{logLevel: "notice", newGroups: DefaultGroupOptions(0), scriptRuntime: 60_000, scriptRetryDelay: 30_000}
 }
 
 // groupOption is an option of SENTINEL SET.
@@ -139,7 +142,7 @@ var globalOptions = []globalOption{
 		c.PeerAuth.Password = value
 		return true
 	}},
-	{"loglevel", func(c *globals) string { return cmp.Or(c.logLevel, "notice") }, func(c *globals, value string) bool {
+	{"loglevel", func(c *globals) string { return c.logLevel }, func(c *globals, value string) bool {
 		c.logLevel = strings.ToLower(value)
 		return slices.Contains([]string{"debug", "verbose", "notice", "warning", "nothing"}, c.logLevel)
 	}},
@@ -160,7 +163,7 @@ func textGlobal(name string, at func(*globals) *string) globalOption {
 }
 
 func (s *Sentinel) configCommand(args []string) Value {
-	current, options, single := globals{Options: s.options}, globalOptions, s.options.Version == Redis62
+	current, options, single := globals{s.options, s.tuning.logLevel}, globalOptions, s.options.Version == Redis62
 	if single {
 		options = options[:len(options)-1] // it has no loglevel
 	}
@@ -205,7 +208,7 @@ func (s *Sentinel) configSet(next globals, options []globalOption, args []string
 		}
 		names = append(names, name)
 	}
-	s.options = next.Options
+	s.options, s.tuning.logLevel = next.Options, next.logLevel
 	s.reannounceAll()
 	for _, g := range s.groups {
 		for _, peer := range g.peers {
@@ -225,11 +228,13 @@ type period struct {
 }
 
 func (s *Sentinel) debugPeriods() []period {
-	p := &s.periods
+	p, t := &s.periods, &s.tuning
 	return []period{
 		{"info-period", &p.Info}, {"ping-period", &p.Ping}, {"ask-period", &p.Ask}, {"publish-period", &p.Hello},
+		{"default-down-after", &t.newGroups.DownAfter}, {"default-failover-timeout", &t.newGroups.FailoverTimeout},
 		{"tilt-trigger", &p.TiltTrigger}, {"tilt-period", &p.Tilt}, {"slave-reconf-timeout", &p.ReconfTimeout},
 		{"min-link-reconnect-period", &p.MinLinkAge}, {"election-timeout", &p.ElectionTimeout},
+		{"script-max-runtime", &t.scriptRuntime}, {"script-retry-delay", &t.scriptRetryDelay},
 	}
 }
 

@@ -6,7 +6,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"testing"
+
+	"pgregory.net/rapid"
 
 	"github.com/sentsim/sentsim/sentinel"
 )
@@ -22,7 +23,7 @@ const (
 // and each random draw is the highest possible: lists keep their order, and the desync is 999 ms.
 // An IP address is a server's name, such as m1, and a host name is one with a dot.
 type stage struct {
-	t          testing.TB
+	t          rapid.TB
 	thorough   bool
 	out        strings.Builder
 	everything strings.Builder // what out would be with every topic shown

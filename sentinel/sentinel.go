@@ -21,9 +21,11 @@ type Sentinel struct {
 	port    int
 	options Options
 	periods Periods
+	tuning  tuning
 
 	tilt      bool
 	tiltSince Millis
+	tilts     int
 
 	groups    []*group // in the order of visiting
 	byName    map[string]*group
@@ -42,6 +44,7 @@ func New(config *Config, host Host, now Millis) *Sentinel {
 	s := &Sentinel{
 		host: host, now: now, lastTick: now,
 		id: config.ID, epoch: config.CurrentEpoch, port: config.Port, options: config.Options, periods: DefaultPeriods(),
+		tuning: defaultTuning(),
 		byName: make(map[string]*group, len(config.Groups)), peerLinks: map[ID]*link{},
 	}
 	for i := range config.Groups {
@@ -85,6 +88,7 @@ func (s *Sentinel) Tick(now Millis) {
 	s.now, s.lastTick = now, now
 	if gap < 0 || gap > s.periods.TiltTrigger {
 		s.tilt, s.tiltSince = true, now
+		s.tilts++
 		s.publish(nil, &Event{Kind: Tilt, Why: &Grounds{Waited: gap, Limit: s.periods.TiltTrigger}})
 	}
 	everything := s.tilt || s.thorough

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"pgregory.net/rapid"
+
 	"github.com/sentsim/sentsim/sentinel"
 )
 
@@ -68,7 +70,7 @@ func read(t *testing.T, path string) string {
 	return strings.ReplaceAll(string(text), "\r\n", "\n")
 }
 
-func play(t *testing.T, transcript string, thorough bool) *stage {
+func play(t rapid.TB, transcript string, thorough bool) *stage {
 	s := &stage{t: t, thorough: thorough}
 	for line := range strings.Lines(transcript) {
 		if !strings.HasPrefix(line, " ") {
@@ -81,7 +83,7 @@ func play(t *testing.T, transcript string, thorough bool) *stage {
 	return s
 }
 
-func compareLines(t *testing.T, path, got, want string) {
+func compareLines(t rapid.TB, path, got, want string) {
 	t.Helper()
 	gotLines, wantLines := strings.Split(got+"(end)", "\n"), strings.Split(want+"(end)", "\n")
 	for i := range min(len(gotLines), len(wantLines)) {
