@@ -30,6 +30,7 @@ type Conn struct {
 	state    connState
 	index    int // in home.conns
 	window   int // congestion window, in packets
+	estimate roundTripEstimate
 
 	keepalive Keepalive
 	prober    *prober
@@ -60,7 +61,7 @@ func (c *Conn) findLane() bool {
 	if c.state != open || c.transfer != nil || !c.path.clear() || c.network.clock.Now()+c.path.Latency <= c.lastArrival {
 		return false
 	}
-	c.lane, c.window = c.network.lane(c.path.Latency), initialWindow
+	c.lane, c.window, c.estimate.smoothed = c.network.lane(c.path.Latency), initialWindow, 0
 	return true
 }
 

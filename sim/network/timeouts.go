@@ -19,11 +19,28 @@ func (p *path) roundTrip() clock.Time {
 	return p.Latency + p.back.Latency + (p.Jitter+p.back.Jitter)/2
 }
 
-// rto is the retransmission time-out after so many doublings. The mean deviation of the round trip is
-// about a sixth of the jitters' sum.
-func (p *path) rto(doublings int) clock.Time {
-	base := p.roundTrip() + max(minRTO, 4*(p.Jitter+p.back.Jitter)/6)
-	return min(wholeJiffies(base)<<min(doublings, 10), maxRTO)
+// roundTripEstimate is the sender's idea of the round trip. A lost acknowledgement makes a long
+// sample, so on a lossy path the time-outs grow well beyond their 200 ms.
+type roundTripEstimate struct {
+	smoothed, deviation clock.Time // smoothed is 0 on a clear path, where there is nothing to estimate
+	margin              clock.Time // four deviations at their recent peak, and at least minRTO
+}
+
+func (e *roundTripEstimate) sample(took clock.Time) {
+	miss := took - e.smoothed
+	e.smoothed += miss / 8
+	change := max(miss, -miss) - e.deviation
+	if miss < 0 && change > 0 {
+		change /= 8 // a quick reply is little reason to wait longer
+	}
+	e.deviation += change / 4
+	wanted := max(minRTO, 4*e.deviation)
+	e.margin = max(wanted, e.margin-(e.margin-wanted)/4)
+}
+
+// rto is the retransmission time-out after so many doublings.
+func (e *roundTripEstimate) rto(doublings int) clock.Time {
+	return min(wholeJiffies(e.smoothed+e.margin)<<min(doublings, 10), maxRTO)
 }
 
 func wholeJiffies(t clock.Time) clock.Time { return (t + jiffy - 1) / jiffy * jiffy }

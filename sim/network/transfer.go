@@ -24,6 +24,7 @@ type progress struct {
 	acked, delivered, sent int64
 
 	lastSend   clock.Time // when new data last left
+	lastEcho clock.Time // when the packet was sent that the receiver last saw
 	lastLost   bool       // and whether that packet was dropped
 	unanswered int        // packets since the last acknowledgement that will draw none
 	retryAt    clock.Time
@@ -66,6 +67,9 @@ func (c *Conn) startTransfer() *transfer {
 		t.timer.Fire = t.run
 	}
 	t.conn, c.transfer, c.lane = c, t, nil
+	if c.estimate.smoothed == 0 {
+		c.estimate = roundTripEstimate{smoothed: c.path.roundTrip(), margin: minRTO}
+	}
 	t.progress = progress{lastSend: clock.Never, retryAt: clock.Never, resetAt: clock.Never}
 	return t
 }
@@ -101,7 +105,7 @@ func (t *transfer) sendWaiting(now clock.Time) {
 	if first {
 		t.restartTimer(now)
 	} else if t.probeFirst {
-		t.retryAt = min(t.retryAt, t.conn.network.kernelTimer(2*t.conn.path.roundTrip()+severalInProbe))
+		t.retryAt = min(t.retryAt, t.conn.network.kernelTimer(2*t.conn.estimate.smoothed+severalInProbe))
 	}
 }
 
@@ -122,11 +126,11 @@ func (t *transfer) transmit(now clock.Time, from, to int64) (onItsWay bool) {
 }
 
 func (t *transfer) restartTimer(now clock.Time) {
-	p := t.conn.path
-	delay := p.rto(0)
+	estimate := &t.conn.estimate
+	delay := estimate.rto(0)
 	t.doublings, t.stuckSince, t.probeFirst = 0, now, !t.recovering
 	if t.probeFirst {
-		delay = min(delay, 2*p.roundTrip()+minRTO)
+		delay = min(delay, 2*estimate.smoothed+minRTO)
 	}
 	t.retryAt = t.conn.network.kernelTimer(delay)
 }
@@ -198,6 +202,7 @@ func (t *transfer) arrived(now clock.Time, packet flight) {
 	if receiving.transfer != nil {
 		receiving.transfer.acknowledgeDelivered()
 	}
+	t.lastEcho = packet.sent
 	for number := max(packet.from, t.delivered); number < packet.to; number++ {
 		t.segment(number).arrived = true
 	}
@@ -205,6 +210,9 @@ func (t *transfer) arrived(now clock.Time, packet flight) {
 		next := *t.segment(t.delivered)
 		t.delivered++
 		receiving.deliver(next.message, next.written)
+	}
+	if reply := receiving.transfer; reply != nil && reply.lastSend == now {
+		return // the acknowledgement rides on the reply
 	}
 	at, ok := c.path.back.carry(now)
 	switch {
@@ -214,7 +222,7 @@ func (t *transfer) arrived(now clock.Time, packet flight) {
 	case t.delivered == t.end():
 		// Nothing waits for this acknowledgement, so it need not take its time.
 		t.acks.Clear()
-		t.acknowledged(now, ack{through: t.delivered})
+		t.acknowledged(now, ack{at: at, through: t.delivered})
 	default:
 		t.acks.Push(ack{at: at, through: t.delivered, packet: packet})
 	}
@@ -223,7 +231,8 @@ func (t *transfer) arrived(now clock.Time, packet flight) {
 // acknowledgeDelivered takes the acknowledgement that comes with data from the other side.
 func (t *transfer) acknowledgeDelivered() {
 	if t.conn.state != gone && t.delivered > t.acked {
-		t.acknowledged(t.conn.network.clock.Now(), ack{through: t.delivered})
+		now := t.conn.network.clock.Now()
+		t.acknowledged(now, ack{at: now, through: t.delivered})
 		t.schedule()
 	}
 }
@@ -233,6 +242,8 @@ func (t *transfer) acknowledged(now clock.Time, a ack) {
 	t.unanswered, c.window = 0, max(c.window, 2)
 	advanced := a.through > t.acked
 	if advanced {
+		// Time stamps tell which copy of a retransmitted packet is being acknowledged.
+		c.estimate.sample(a.at - min(t.segment(t.acked).lastTry, t.lastEcho))
 		t.queue.Drop(int(a.through - t.acked))
 		t.acked = a.through
 	}
@@ -292,7 +303,7 @@ func (t *transfer) timedOut(now clock.Time) {
 		t.resendOldest(now)
 		t.unanswered = max(t.unanswered, 1)
 	}
-	t.retryAt = c.network.kernelTimer(c.path.rto(t.doublings))
+	t.retryAt = c.network.kernelTimer(c.estimate.rto(t.doublings))
 }
 
 // abandon stops all retransmission.
