@@ -161,5 +161,6 @@ func (c *Conn) deliver(message wire.Message, sent clock.Time) {
 func (c *Conn) handOver(message wire.Message) {
 	n := c.network
 	n.digest = random.Fold(n.digest, uint64(n.clock.Now())<<20^c.id^uint64(message.Kind))
+	n.delivered++
 	c.receiver.Receive(message)
 }

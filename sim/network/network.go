@@ -42,6 +42,7 @@ type Network struct {
 	spare     []*transfer
 	conns     uint64 // made so far
 	digest    uint64
+	delivered int64
 }
 
 type packet struct {
@@ -57,13 +58,16 @@ func New(c *clock.Clock, route func(from, to int) Route) *Network {
 // Reset removes all endpoints, after the clock's Reset, and takes the source of all randomness.
 func (n *Network) Reset(streams random.Stream) {
 	clear(n.byIP)
-	n.endpoints, n.lanesUsed, n.conns, n.digest = n.endpoints[:0], 0, 0, 0
+	n.endpoints, n.lanesUsed, n.conns, n.digest, n.delivered = n.endpoints[:0], 0, 0, 0, 0
 	n.streams = streams
 	n.tickPhase = clock.Time(streams.Below(1 << 40))
 }
 
 // Digest is a hash of when which message reached which connection.
 func (n *Network) Digest() uint64 { return n.digest }
+
+// Delivered counts the messages that have reached a process.
+func (n *Network) Delivered() int64 { return n.delivered }
 
 // Endpoint returns the endpoint with this address. A new one belongs to nobody and is silent.
 func (n *Network) Endpoint(ip string) *Endpoint {

@@ -24,7 +24,7 @@ type progress struct {
 	acked, delivered, sent int64
 
 	lastSend   clock.Time // when new data last left
-	lastEcho clock.Time // when the packet was sent that the receiver last saw
+	lastEcho   clock.Time // when the packet was sent that the receiver last saw
 	lastLost   bool       // and whether that packet was dropped
 	unanswered int        // packets since the last acknowledgement that will draw none
 	retryAt    clock.Time
