@@ -161,7 +161,12 @@ var stories = []struct {
 	{"a vote forgotten with the config file", "", func(s *stage) { s.vote(s3, s1, 1); s.start(s3, 0, 0, false); s.vote(s3, s2, 1) }},
 	{"a vote that could not be saved", "", func(s *stage) { s.vote(s3, s1, 1); s.Saved(s3, false); s.start(s3, 0, 0, true) }},
 	{"an epoch that falls", "I2", func(s *stage) { s.vote(s3, s1, 2); s.puppets[s3].epoch = 1 }},
-	{"an epoch forgotten in a restart", "I2", func(s *stage) { s.vote(s3, s1, 2); s.start(s3, 0, 2, true) }},
+	{"an epoch forgotten in a restart", "I2", func(s *stage) { s.vote(s3, s1, 2); s.Saved(s3, true); s.start(s3, 0, 2, true) }},
+	{"an epoch that was never due to be saved", "", func(s *stage) {
+		s.puppets[s3].epoch = 1
+		s.log(s3, sentinel.NewEpoch, master, 1)
+		s.start(s3, 0, 0, true)
+	}},
 	{"a leader with only its own vote", "I3", func(s *stage) { s.stand(s1, 1); s.log(s1, sentinel.ElectedLeader, master, 1) }},
 	{"a leader with a vote that nobody gave", "I3", func(s *stage) {
 		s.stand(s1, 1)

@@ -15,6 +15,8 @@ type monitor struct {
 	unsaved bool    // its last save failed
 	ordered bool    // it has been given a SENTINEL FAILOVER that no attempt has answered
 
+	savedEpoch int64 // its current epoch at the last save that worked
+
 	periods sentinel.Periods
 	retuned bool // since periods was read
 
@@ -70,8 +72,8 @@ func (c *Checker) Started(node int, at time.Duration, config *sentinel.Config, l
 	m := &c.monitors[node]
 	id, first := process.ID(), m.id.IsZero()
 	intact := first || lastSaved && !m.unsaved && id == m.id
-	if intact && process.CurrentEpoch() < m.epoch {
-		c.fail(epochsRise, site{at, node, -1}, -1, "restarted in epoch %d after reaching %d", process.CurrentEpoch(), m.epoch)
+	if lastSaved && process.CurrentEpoch() < m.savedEpoch {
+		c.fail(epochsRise, site{at, node, -1}, -1, "restarted in epoch %d after saving in epoch %d", process.CurrentEpoch(), m.savedEpoch)
 	}
 	if !intact || c.idTaken(node, id) {
 		for i := range c.groups {
@@ -112,7 +114,12 @@ func (c *Checker) Stopped(node int, at time.Duration) {
 }
 
 // Saved notes that a sentinel tried to rewrite its config file.
-func (c *Checker) Saved(node int, ok bool) { c.monitors[node].unsaved = !ok }
+func (c *Checker) Saved(node int, ok bool) {
+	m := &c.monitors[node]
+	if m.unsaved = !ok; ok && m.process != nil {
+		m.savedEpoch = m.process.CurrentEpoch()
+	}
+}
 
 // Event checks an event of any level, as it is logged.
 func (c *Checker) Event(node int, at time.Duration, event *sentinel.Event) {

@@ -226,7 +226,7 @@ func (f *Fuzzer) try(faults *scenarios.Scenario) (*trial, error) {
 	}
 	t.Score = f.Maximize.score(t.Result)
 	if t.Failed == check.Converges {
-		t.Trap = t.trap()
+		t.Trap = Diagnose(t.plan, t.Result)
 		if t.Trap != "" && t.Trap != f.Trap && demanded == 0 {
 			t.Failed, t.failure = "", nil
 		}

@@ -98,19 +98,28 @@ func (s simulation) remedies(steps []scenarios.Step) (remedies []scenarios.Step)
 	if happened(scenarios.SetDNS) {
 		remedies = append(remedies, scenarios.Step{Action: scenarios.SetDNS, DNS: scenarios.DNS{Fail: &[]string{}}})
 	}
-	if slices.ContainsFunc(steps, func(step scenarios.Step) bool { return strings.HasPrefix(step.Command, simulateFailure) }) {
-		remedies = append(remedies, scenarios.Step{Action: scenarios.Command, Targets: []string{scenarios.AllSentinels}, Command: simulateFailure})
-	}
-	var down []string
-	for i := range s.Final {
-		if status := s.Final[i].Status; status != record.Running && status != record.Frozen {
-			down = append(down, s.Final[i].Name)
-		}
-	}
-	if len(down) > 0 {
+	if down := s.downOrDoomed(); len(down) > 0 {
 		remedies = append(remedies, scenarios.Step{Action: scenarios.Restart, Targets: down})
 	}
 	return remedies
+}
+
+// downOrDoomed lists the nodes that do not run, or that have been told to exit and have yet to.
+func (s simulation) downOrDoomed() (names []string) {
+	doomed := map[string]bool{}
+	for _, fired := range s.Steps {
+		step := &s.plan.Scenario.Steps[fired.Index]
+		for _, node := range fired.Nodes {
+			exits := step.Action == scenarios.Stop || strings.HasPrefix(strings.ToUpper(step.Command), simulateFailure)
+			doomed[node] = exits || doomed[node] && step.Action != scenarios.Restart
+		}
+	}
+	for i := range s.Final {
+		if node := &s.Final[i]; doomed[node.Name] || node.Status != record.Running && node.Status != record.Frozen {
+			names = append(names, node.Name)
+		}
+	}
+	return names
 }
 
 func (s simulation) anyCut() bool {

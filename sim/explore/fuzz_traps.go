@@ -1,16 +1,187 @@
 package explore
 
+import (
+	"cmp"
+	"slices"
+
+	"github.com/sentsim/sentsim/scenarios"
+	"github.com/sentsim/sentsim/sentinel"
+	"github.com/sentsim/sentsim/sim/check"
+	"github.com/sentsim/sentsim/sim/record"
+)
+
 // Trap is a state that real Sentinel does not leave by itself, although every process runs and the
-// network is whole.
+// network is whole. The built-in scenario trap-NAME shows it.
 type Trap struct {
-	Name  string // also that of the built-in scenario that shows it
-	Cause string
+	Name, Cause string
+	holds       func(*impasse) bool
 }
 
-// Traps are those that the fuzzer can recognise.
-var Traps = []Trap{}
+// Traps are those that Diagnose can recognise, in the order in which it tries them.
+var Traps = []Trap{
+	{"unwatched", "No sentinel monitors the group any more.", (*impasse).unwatched},
+	{"forgotten-node", "A stray data node is on no sentinel's list.", (*impasse).forgottenNode},
+	{"epoch-tie", "Sentinels name different masters under one config epoch.", (*impasse).epochTie},
+	{"strangers", "Sentinels that name different masters never meet.", (*impasse).strangers},
+	{"no-majority", "The master is gone, and too few voters are left.", (*impasse).noMajority},
+	{"no-replica", "The master is gone, and no replica may be promoted.", (*impasse).noReplica},
+}
 
 // TrapNamed returns nil if there is no such trap.
-func TrapNamed(name string) *Trap { return nil }
+func TrapNamed(name string) *Trap {
+	if i := slices.IndexFunc(Traps, func(trap Trap) bool { return trap.Name == name }); i >= 0 {
+		return &Traps[i]
+	}
+	return nil
+}
 
-func (s simulation) trap() string { return "" }
+// Diagnose names the trap in which a run ended, from its final state, which needs a journal. It
+// returns nothing if all groups have converged, or if one has not and no known trap explains why.
+func Diagnose(plan *scenarios.Plan, result *record.Result) (name string) {
+	if slices.ContainsFunc(result.Final, func(node record.NodeState) bool { return node.Status != record.Running }) {
+		return ""
+	}
+	for group, accord := range check.Accords(plan, result.Final, result.Directory) {
+		if accord.Reached() {
+			continue
+		}
+		stuck := newImpasse(result, plan.Groups[group].Name)
+		i := slices.IndexFunc(Traps, func(trap Trap) bool { return trap.holds(stuck) })
+		if i < 0 {
+			return ""
+		}
+		name = cmp.Or(name, Traps[i].Name)
+	}
+	return name
+}
+
+// impasse is the final state of a group that has not converged.
+type impasse struct {
+	result   *record.Result
+	data     []*record.NodeState
+	watchers []watcher
+}
+
+// watcher is a sentinel that monitors the group.
+type watcher struct {
+	node *record.NodeState
+	*sentinel.GroupView
+}
+
+func newImpasse(result *record.Result, group string) *impasse {
+	s := &impasse{result: result}
+	for i := range result.Final {
+		switch node := &result.Final[i]; {
+		case node.Data != nil && node.Group == group:
+			s.data = append(s.data, node)
+		case node.Sentinel != nil:
+			for j := range node.Sentinel.Groups {
+				if view := &node.Sentinel.Groups[j]; view.Name == group {
+					s.watchers = append(s.watchers, watcher{node, view})
+				}
+			}
+		}
+	}
+	return s
+}
+
+func every[T any](items []T, holds func(T) bool) bool {
+	return !slices.ContainsFunc(items, func(item T) bool { return !holds(item) })
+}
+
+func lists(records []sentinel.RecordView, node *record.NodeState) bool {
+	return slices.ContainsFunc(records, func(r sentinel.RecordView) bool { return r.Addr == node.Addr })
+}
+
+// master is the node that a sentinel names, if that is a master.
+func (s *impasse) master(w watcher) *record.NodeState {
+	for _, node := range s.data {
+		if node.Addr == w.Announced && node.Data.Role == sentinel.Master {
+			return node
+		}
+	}
+	return nil
+}
+
+func (s *impasse) unwatched() bool { return len(s.watchers) == 0 }
+
+// forgottenNode: sentinels learn of replicas only from their master's INFO, so a node that is neither
+// listed nor attached to that master is never repaired.
+func (s *impasse) forgottenNode() bool {
+	master := s.master(s.watchers[0])
+	if master == nil || !every(s.watchers, func(w watcher) bool { return s.master(w) == master }) {
+		return false
+	}
+	return every(s.data, func(node *record.NodeState) bool {
+		return node == master || node.Data.Master == master.Name ||
+			every(s.watchers, func(w watcher) bool { return !lists(w.Replicas, node) })
+	})
+}
+
+// rifts reports whether some sentinels name different masters, and each such pair has a reason to.
+func (s *impasse) rifts(reason func(a, b watcher) bool) (found bool) {
+	for i, a := range s.watchers {
+		for _, b := range s.watchers[:i] {
+			if a.Announced != b.Announced {
+				if found = true; !reason(a, b) {
+					return false
+				}
+			}
+		}
+	}
+	return found
+}
+
+// epochTie: only a higher config epoch is adopted, and only a failover makes one.
+func (s *impasse) epochTie() bool {
+	return s.rifts(func(a, b watcher) bool { return a.ConfigEpoch == b.ConfigEpoch })
+}
+
+// strangers: a hello goes to known peers and through known data nodes, and is ignored if it bears the
+// receiver's own id.
+func (s *impasse) strangers() bool {
+	return s.rifts(func(a, b watcher) bool {
+		if a.ConfigEpoch < b.ConfigEpoch {
+			a, b = b, a
+		}
+		shared := func(node *record.NodeState) bool { return a.knows(node) && b.knows(node) }
+		twins := a.node.Sentinel.ID == b.node.Sentinel.ID
+		return a.ConfigEpoch == b.ConfigEpoch || !lists(a.Peers, b.node) && (twins || !slices.ContainsFunc(s.data, shared))
+	})
+}
+
+func (w watcher) knows(node *record.NodeState) bool {
+	return w.Master.Addr == node.Addr || lists(w.Replicas, node)
+}
+
+// outvoted: a sentinel needs its quorum and a majority of all that it has ever met.
+func (s *impasse) outvoted(w watcher) bool {
+	voters := 1
+	for _, peer := range s.watchers {
+		if peer.node != w.node && peer.Master.Addr == w.Master.Addr && lists(w.Peers, peer.node) {
+			voters++
+		}
+	}
+	return voters < max(w.Quorum, (1+len(w.Peers))/2+1)
+}
+
+// agreedOnNobody reports whether all sentinels name the same address, and hold it down, with no master there.
+func (s *impasse) agreedOnNobody() bool {
+	return every(s.watchers, func(w watcher) bool {
+		return w.Announced == s.watchers[0].Announced && w.Master.SDown && s.master(w) == nil
+	})
+}
+
+func (s *impasse) noMajority() bool { return s.agreedOnNobody() && every(s.watchers, s.outvoted) }
+
+// noReplica: each sentinel that could win lists only replicas that are gone, have priority 0, or had
+// been without a master for too long when it went down. None of that passes with time.
+func (s *impasse) noReplica() bool {
+	return s.agreedOnNobody() && every(s.watchers, func(w watcher) bool {
+		linkLimit := 10*w.DownAfter + w.node.Wall - w.Master.SDownSince
+		return s.outvoted(w) || every(w.Replicas, func(r sentinel.RecordView) bool {
+			gone := every(s.data, func(node *record.NodeState) bool { return node.Addr != r.Addr })
+			return gone || r.Priority == 0 || r.LinkDownFor+w.node.Wall-r.LastInfo > linkLimit
+		})
+	})
+}

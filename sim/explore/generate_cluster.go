@@ -157,7 +157,7 @@ func (c *clusterDraw) clientSettings() {
 		return
 	}
 	c.Client["write-every"] = pick(c.dice, "500ms", "1s", "200ms")
-	c.override(2, c.clients, "kind", "pinned")
+	c.override(2, c.clients, "kind", scenarios.ClientKinds...)
 }
 
 // placement deals the servers out to hosts, to zones or to both.
