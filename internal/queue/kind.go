@@ -27,9 +27,9 @@ type newWorker func(context.Context) explore.Worker[json.RawMessage]
 
 func (k Kind[Job, Outcome]) name() string { return k.Name }
 
-func (k Kind[Job, Outcome]) prepare(encoded []byte) (newWorker, error) {
+func (k Kind[Job, Outcome]) prepare(packed []byte) (newWorker, error) {
 	var job Job
-	if err := json.Unmarshal(encoded, &job); err != nil {
+	if err := unpack(packed, &job); err != nil {
 		return nil, err
 	}
 	newTyped, err := k.Prepare(job)
