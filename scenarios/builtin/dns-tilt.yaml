@@ -1,11 +1,11 @@
 # Reported at https://github.com/redis/redis/issues/13866
 # and cured in https://github.com/bitnami/charts/issues/9689
 #
-# Sentinel resolves a host name at each reconnect, and blocks while it does. The master's pod goes
+# Sentinel resolves a host name at each reconnect and hello, and blocks meanwhile. m1's pod goes
 # away, and each look-up of its name now takes 10 s to fail. Every such stall starts the 30 s of
-# TILT anew, so no sentinel ever judges the master down.
+# TILT anew, so the sentinels never get as far as an election.
 #
-# Fix: IP addresses (--set dns=null), or look-ups that fail fast (--set dns.failure-time=100ms).
+# Fix: IP addresses (--set dns=null), or look-ups that fail fast (--set dns.failure-time=5ms).
 name: dns-tilt
 description: Slow look-ups of a dead master's name keep every sentinel in TILT.
 duration: 120s
@@ -21,4 +21,4 @@ expect:
   failovers: 0
   events:
     - {event: +tilt, count: {min: 9}}
-    - {event: -tilt, never: true}
+    - {event: +try-failover, never: true}

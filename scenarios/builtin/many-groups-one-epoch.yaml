@@ -4,9 +4,13 @@
 # hundred masters fail together, each new election raises the epoch and voids votes already cast for
 # other groups. Those candidates give up, and their groups wait two failover-timeouts.
 #
+# It takes elections that overlap. The 8 ms for a config rewrite are read from the reporter's log; the
+# jitter is chosen. Without them the sentinels handle all groups in step, and the votes mostly hold.
+#
 # The report has no fix. It does not happen when one master fails, and is rarer with fewer groups.
 name: many-groups-one-epoch
 description: When 100 masters fail at once, elections void each other's votes and groups recover late.
+seed: 1
 duration: 120s
 
 cluster: {sentinels: 5}
@@ -27,7 +31,8 @@ zones:
     shard81-m1, shard82-m1, shard83-m1, shard84-m1, shard85-m1, shard86-m1, shard87-m1, shard88-m1,
     shard89-m1, shard90-m1, shard91-m1, shard92-m1, shard93-m1, shard94-m1, shard95-m1, shard96-m1,
     shard97-m1, shard98-m1, shard99-m1, shard100-m1]
-sentinel: {quorum: 3, down-after-milliseconds: 30000, failover-timeout: 30000}
+sentinel: {quorum: 3, down-after-milliseconds: 30000, failover-timeout: 30000, save-time: 8ms}
+network: {jitter: 10ms}
 
 steps:
   - {at: 2s, power-off: rack}

@@ -1,5 +1,5 @@
 # With priority and offset equal, the smaller run id wins. Run ids are random, so the winner changes
-# with the seed; --explain shows the ranking, and the INFO replies show the ids.
+# with the seed; --explain shows the ranking.
 name: select-by-run-id
 description: Between equal replicas, the one with the smaller run id is promoted.
 duration: 30s
@@ -8,7 +8,6 @@ cluster: {replicas: 2, sentinels: 3}
 sentinel: {quorum: 2, down-after-milliseconds: 5000, failover-timeout: 20000}
 
 steps:
-  - {at: 4s, command: INFO server, node: [r1, r2]}
   - {at: 5s, crash: m1}
 
 expect:
