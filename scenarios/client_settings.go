@@ -2,6 +2,7 @@ package scenarios
 
 import (
 	"errors"
+	"slices"
 	"strings"
 	"time"
 )
@@ -103,7 +104,7 @@ func orWord[V any](usual syntax[V], name string, value V) syntax[V] {
 }
 
 func parseKeepalive(text string) (Keepalive, error) {
-	if on, err := yesNo.parse(text); err == nil && !on || text == "0" {
+	if slices.Contains([]string{"off", "no", "false", "none", "0"}, strings.ToLower(oneWord(text))) {
 		return Keepalive{}, nil
 	}
 	if parts, err := words.parse(text); err == nil && len(parts) == 3 {

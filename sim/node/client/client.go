@@ -230,9 +230,9 @@ func (c *Client) replied(reply wire.Message) {
 }
 
 func (c *Client) awaitReplicas() {
-	c.stage, c.deadline = replicating, clock.Never
-	if blocks := c.wait.Body.Timeout; blocks > 0 && c.timeout > 0 {
-		c.limit(c.m.Now() + blocks + c.timeout)
+	c.stage = replicating
+	if c.timeout > 0 {
+		c.limit(c.m.Now() + c.wait.Body.Timeout + c.timeout)
 	}
 	c.link.conn.Send(c.wait)
 }

@@ -53,6 +53,14 @@ func (f *finder) start() {
 	for _, i := range f.listed {
 		f.add(f.client.m.Names.Addr(i))
 	}
+	if f.lookup.Order != scenarios.AllAtOnce {
+		return
+	}
+	// The list is shuffled, so that any of several equally near sentinels may win the race.
+	for i := range f.known {
+		j := f.client.m.Random.Below(int64(i) + 1)
+		f.known[i], f.known[j] = f.known[j], f.known[i]
+	}
 }
 
 func (f *finder) add(addr sentinel.Addr) {
