@@ -125,7 +125,7 @@ func TestIORedisGoesRoundTheSentinelsUntilOneAnswers(t *testing.T) {
 }
 
 func TestIORedisReconnectsOnAnyGroupsSwitch(t *testing.T) {
-	const groups = "groups: [{name: ours, clients: [c1]}, {name: theirs, clients: 0}]"
+	const groups = "groups: {ours: {clients: [c1]}, theirs: {clients: 0}}"
 	for client, reconnects := range map[string]int{"kind: ioredis, subscribe: one": 1, "kind: go-redis": 0} {
 		story{client: client, steps: "{at: 5s, crash: theirs-m1}", more: groups}.each(t, func(o outcome) {
 			o.tells("acked ours-m1")
