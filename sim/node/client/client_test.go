@@ -87,7 +87,7 @@ func (o outcome) tells(want string) {
 		if detail == "" {
 			detail = span.Node
 		}
-		if detail == o.run.Master && o.run.Failovers > 0 {
+		if group := o.run.Groups[0]; detail == group.Master && group.Failovers > 0 {
 			detail = "new"
 		}
 		parts = append(parts, string(span.Fate)+" "+detail)
