@@ -1,12 +1,12 @@
 package main
 
 import (
-	"errors"
 	"io"
 
 	"github.com/spf13/cobra"
 
 	"github.com/sentsim/sentsim/reports"
+	"github.com/sentsim/sentsim/reports/html"
 )
 
 // pageFlags ask for an HTML report besides what is printed.
@@ -34,10 +34,21 @@ func (f *pageFlags) write(cmd *cobra.Command, page func(io.Writer) error) error 
 	return nil
 }
 
-func (f *pageFlags) writeRun(cmd *cobra.Command, _ *finishedRun) error {
-	return f.write(cmd, func(io.Writer) error { return errors.ErrUnsupported })
+func (f *pageFlags) writeRun(cmd *cobra.Command, run *finishedRun) error {
+	return f.write(cmd, func(w io.Writer) error {
+		return html.WriteRun(w, run.plan, run.plan.Seed, run.source.Replay(run.plan.Seed))
+	})
 }
 
-func (f *pageFlags) writeSweep(cmd *cobra.Command, _ sweepJob, _ *reports.Sweep) error {
-	return f.write(cmd, func(io.Writer) error { return errors.ErrUnsupported })
+func (f *pageFlags) writeSweep(cmd *cobra.Command, job sweepJob, report *reports.Sweep) error {
+	var variants []html.Variant
+	for i, row := range report.Rows {
+		if row.Summary.Runs > 0 {
+			variants = append(variants, html.Variant{Label: row.Label(), Plan: job.Plans[i].Plan, Summary: &row.Summary, Replay: row.Replay})
+		}
+	}
+	if len(variants) == 0 {
+		return nil
+	}
+	return f.write(cmd, func(w io.Writer) error { return html.WriteSweep(w, job.Seeds, variants) })
 }

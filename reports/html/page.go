@@ -11,6 +11,8 @@ import (
 	"html/template"
 	"io"
 	"strings"
+
+	"github.com/sentsim/sentsim/internal/text"
 )
 
 //go:embed assets
@@ -29,7 +31,8 @@ type Page struct {
 	Script      template.JS // the only script that the page will run
 }
 
-// Write writes the page with a body made from a template. It writes nothing if the template fails.
+// Write writes the page with a body made from a template. Control characters, such as a terminal's
+// escapes, are spelled out. It writes nothing if the template fails.
 func (p Page) Write(w io.Writer, body *template.Template, data any) error {
 	var content, page bytes.Buffer
 	if err := body.Execute(&content, data); err != nil {
@@ -46,31 +49,20 @@ func (p Page) Write(w io.Writer, body *template.Template, data any) error {
 	if err != nil {
 		return fmt.Errorf("drawing the %s page: %w", p.Kind, err)
 	}
-	_, err = io.WriteString(w, visible(page.String()))
+	_, err = io.WriteString(w, text.SafeLines(strings.ReplaceAll(page.String(), "\r\n", "\n")))
 	return err
 }
 
 // asset joins embedded files. A browser hashes a script with its line ends as LF, whatever a
 // checkout made of them.
 func asset(names ...string) string {
-	var text strings.Builder
+	var joined strings.Builder
 	for _, name := range names {
 		content, err := assets.ReadFile("assets/" + name)
 		if err != nil {
 			panic(err)
 		}
-		text.Write(content)
+		joined.Write(content)
 	}
-	return strings.ReplaceAll(text.String(), "\r\n", "\n")
-}
-
-// visible swaps control characters, such as a terminal's escapes, for their Unicode pictures.
-func visible(text string) string {
-	const pictures = '␀'
-	return strings.Map(func(r rune) rune {
-		if r < ' ' && r != '\n' && r != '\r' && r != '\t' {
-			return pictures + r
-		}
-		return r
-	}, text)
+	return strings.ReplaceAll(joined.String(), "\r\n", "\n")
 }

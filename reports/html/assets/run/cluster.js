@@ -1,0 +1,157 @@
+// The drawing of the cluster at the cursor: a card for each node, boxed by side of a partition, by
+// zone or by host, with lines for links and dots for messages.
+
+/** @typedef {{node: Actor, tier: number, kind: string, lines: string[], tip: string, link?: Link}} Card */
+/** @typedef {{from: string, to: string, kind: string}} Link */
+/** @typedef {{title: string, names: string[]}} Box */
+/** @typedef {{x: number, y: number, width: number, height: number}} Frame a card's centre and size */
+
+const TIERS = { sentinels: 0, masters: 1, replicas: 2, clients: 3 };
+const MOST_DOTS = 80;
+
+/** @param {Scene} scene @param {Actor} node @param {number} time @returns {Card} */
+function cardOf(scene, node, time) {
+  const state = inForce(node.states, time);
+  const tier = { sentinel: TIERS.sentinels, data: state.isMaster ? TIERS.masters : TIERS.replicas, client: TIERS.clients }[node.kind];
+  const card = { node, tier, tip: placeOf(node) };
+  const stopped = stoppedLook(state);
+  if (stopped) return { ...card, kind: stopped.kind, lines: [stopped.label] };
+  if (node.kind === "sentinel") return sentinelCard(card, state, inForce(scene.beliefs.get(node) ?? [], time), time);
+  const { master = "", linked } = state;
+  if (node.kind === "client") {
+    const writes = node.writes[countWhile(node.writes, (w) => w.from <= time) - 1];
+    const words = { acked: "writes OK", lost: "will be lost", failed: writes?.cause ?? "" };
+    const link = { from: node.name, to: master, kind: linked ? "writes" : "writes broken" };
+    return { ...card, kind: writes?.fate ?? "watching", lines: [master ? `to ${master}` : "no master", words[writes?.fate] ?? ""], link };
+  }
+  const { kind } = dataLook(state);
+  if (state.isMaster) return { ...card, kind, lines: ["★ master", state.loading ? "loading" : state.refusal ?? ""] };
+  const link = { from: master, to: node.name, kind: linked ? "stream" : "stream broken" };
+  return { ...card, kind, lines: ["replica", state.loading ? "loading" : linked ? `of ${master}` : "link down"], link };
+}
+
+/** @param {Pick<Card, "node" | "tier" | "tip">} card @param {State} state @param {Belief} belief @param {number} time @returns {Card} */
+function sentinelCard(card, state, belief, time) {
+  const { kind, label } = sentinelLook(state, belief);
+  if (!belief.master) return { ...card, kind, lines: ["not watching"] };
+  const attempt = attemptLook(belief, time);
+  const doing = { election: "candidate", leading: "★ leader", held: "must wait" }[attempt?.kind ?? ""];
+  const verdict = kind === "watching" ? "" : label.split(" · ")[0];
+  const vote = belief.vote && `voted for ${belief.vote} in epoch ${belief.voteEpoch}`;
+  return {
+    ...card, kind,
+    lines: [`names ${belief.master}`, verdict, doing ?? (vote ? `voted ${belief.vote}` : "")],
+    tip: [card.tip, label, attempt?.label, vote, belief.othersDown && `also holds down: ${belief.othersDown}`].filter(Boolean).join("\n"),
+    link: { from: card.node.name, to: belief.master, kind: "names" },
+  };
+}
+
+/**
+ * A partition in which no side hears another is drawn as boxes with walls between them. Any other
+ * cut is drawn as lines between the nodes.
+ * @param {Actor[]} nodes @param {Network} network @returns {{boxes: Box[], walled: boolean, cuts: Link[], notes: string[]}}
+ */
+function arrange(nodes, network) {
+  const names = nodes.map((node) => node.name);
+  const sides = network.sides.map((side) => names.filter((name) => side.includes(name)));
+  const cuts = network.cuts.filter(([from, to]) => sides[from].length > 0 && sides[to].length > 0);
+  const apart = [...new Set(cuts.flat())].sort((a, b) => a - b).map((index) => sides[index]);
+  if (cuts.length > 0 && cuts.length === apart.length * (apart.length - 1) && apart.flat().length === names.length) {
+    return { boxes: apart.map((side, i) => ({ title: `side ${i + 1}`, names: side })), walled: true, cuts: [], notes: [] };
+  }
+  const places = Map.groupBy(nodes, nodes.some((node) => node.zone) ? (node) => node.zone : (node) => node.host);
+  const both = (/** @type {number[]} */ [from, to]) => cuts.some((cut) => cut[0] === to && cut[1] === from);
+  const once = cuts.filter((cut) => cut[0] < cut[1] || !both(cut));
+  return {
+    boxes: [...places].map(([title = "", members]) => ({ title, names: members.map((node) => node.name) })),
+    walled: false,
+    cuts: once.flatMap((cut) => sides[cut[0]].flatMap((from) => sides[cut[1]].map((to) => ({ from, to, kind: both(cut) ? "cut" : "cut one-way" })))),
+    notes: once.map((cut) => `✕ Cut ${both(cut) ? "between" : "from"} ${sides[cut[0]].join(", ")} ${both(cut) ? "and" : "to"} ${sides[cut[1]].join(", ")}`),
+  };
+}
+
+class Cluster {
+  #drawn = "";
+  /** @type {Map<string, Frame>} */
+  #frames = new Map();
+
+  /** @param {Scene} scene */
+  constructor(scene) {
+    this.scene = scene;
+  }
+
+  /** @param {number} time @param {Message[]} messages those to show on their way, or just arrived */
+  draw(time, messages) {
+    const cards = this.scene.nodes.map((node) => cardOf(this.scene, node, time));
+    const network = inForce(this.scene.film.networks, time);
+    const drawing = JSON.stringify([network.at, cards.map((card) => [card.tier, card.kind, card.lines, card.tip, card.link])]);
+    if (drawing !== this.#drawn) this.#drawCards(cards, network);
+    this.#drawn = drawing;
+    byId("flights").replaceChildren(...messages.slice(0, MOST_DOTS).map((message) => this.#drawFlight(message, time, messages.length)));
+  }
+
+  /** @param {Card[]} cards @param {Network} network */
+  #drawCards(cards, network) {
+    const { boxes, walled, cuts, notes } = arrange(this.scene.nodes, network);
+    const element = byId("boxes");
+    element.className = [walled && "walled", boxes.length > 1 && "several", boxes.length > 3 && "many", cards.length > 12 && "crowded"].filter(Boolean).join(" ");
+    const widths = boxes.map(({ names }) => Math.max(...[...Map.groupBy(cards.filter((c) => names.includes(c.node.name)), (c) => c.tier).values()].map((tier) => tier.length)));
+    element.style.gridTemplateColumns = boxes.length > 3 ? "" : widths.map((width) => `minmax(min-content, ${width}fr)`).join(" ");
+    element.replaceChildren(...boxes.map(({ title, names }) => html("div", { class: "box" },
+      html("div", { class: "box-title" }, title),
+      ...Object.values(TIERS).map((tier) => html("div", { class: "tier" },
+        ...cards.filter((card) => card.tier === tier && names.includes(card.node.name)).map((card) => drawCard(card, title)))))));
+    byId("cuts").replaceChildren(...notes.map((note) => html("li", {}, note)));
+
+    const origin = element.getBoundingClientRect();
+    for (const card of element.querySelectorAll(".card")) {
+      const { left, top, width, height } = card.getBoundingClientRect();
+      this.#frames.set(card.getAttribute("data-node") ?? "", { x: left - origin.left + width / 2, y: top - origin.top + height / 2, width, height });
+    }
+    const links = [...cards.flatMap((card) => card.link ?? []), ...(cuts.length <= 12 ? cuts : [])];
+    byId("links").replaceChildren(...links.flatMap((link) => {
+      const route = this.#route(link);
+      if (!route) return [];
+      const [line, { x, y }] = [svg("path", { class: `link ${link.kind}`, d: route.d }), route.along(0.5)];
+      return link.kind.startsWith("cut") ? [line, svg("text", { x, y, class: "cross" }, "✕")] : [line];
+    }));
+  }
+
+  /**
+   * The way from the edge of one card to that of another. Within a row it bows, upwards when it goes
+   * right, so that it passes the cards between and the way back.
+   * @param {{from: string, to: string}} ends
+   */
+  #route({ from, to }) {
+    const [a, b] = [this.#frames.get(from), this.#frames.get(to)];
+    if (!a || !b || a === b) return undefined;
+    const level = Math.abs(a.y - b.y) < a.height / 2;
+    const side = level ? Math.sign(a.x - b.x) : Math.sign(b.y - a.y);
+    const shift = (/** @type {Frame} */ own, /** @type {Frame} */ other) => own.x + clamp((other.x - own.x) / 7, -own.width * 0.4, own.width * 0.4);
+    const [x1, y1, x2, y2] = [shift(a, b), a.y + (side * a.height) / 2, shift(b, a), b.y + ((level ? side : -side) * b.height) / 2];
+    const [cx, cy] = [(x1 + x2) / 2, (y1 + y2) / 2 + (level ? side * Math.min(a.height * 0.4 + Math.abs(x2 - x1) / 8, a.height) : 0)];
+    /** @param {number} t */
+    const along = (t) => ({ x: (1 - t) ** 2 * x1 + 2 * t * (1 - t) * cx + t ** 2 * x2, y: (1 - t) ** 2 * y1 + 2 * t * (1 - t) * cy + t ** 2 * y2 });
+    return { d: `M${x1} ${y1}Q${cx} ${cy} ${x2} ${y2}`, along };
+  }
+
+  /** @param {Message} message @param {number} time @param {number} among */
+  #drawFlight(message, time, among) {
+    const route = this.#route(message);
+    const flight = svg("g", { class: `flight ${message.at <= time ? "arrived" : ""}`, "data-tip": describeMessage(message) });
+    if (!route) return flight;
+    flight.append(svg("path", { class: `arrow ${styleOf(message)}`, d: route.d }));
+    if (message.at <= time) return flight;
+    const { x, y } = route.along(0.1 + (0.8 * (time - message.sent)) / (message.at - message.sent));
+    flight.append(svg("circle", { class: `dot ${styleOf(message)}`, cx: x, cy: y, r: "0.35em" }));
+    if (among <= 2) flight.append(svg("text", { x, y, dy: "-0.9em", class: "arrow-name" }, message.kind));
+    return flight;
+  }
+}
+
+/** @param {Card} card @param {string} boxTitle */
+function drawCard({ node, kind, lines, tip }, boxTitle) {
+  const place = [node.host, node.zone].filter((name) => name && name !== boxTitle).join(", ");
+  return html("div", { class: `card ${node.kind} is-${kind}`, "data-node": node.name, "data-tip": tip },
+    html("b", {}, node.name), ...(place ? [html("small", {}, place)] : []), ...lines.filter(Boolean).map((line) => html("span", {}, line)));
+}

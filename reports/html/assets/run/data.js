@@ -1,0 +1,144 @@
+// The run as the page receives it; film.go is the other side. Times are microseconds since time 0.
+
+/**
+ * @typedef {object} Film
+ * @property {number} duration
+ * @property {Actor[]} nodes
+ * @property {Group[]} groups
+ * @property {number} firstGroup the index of the one to show first
+ * @property {Fault[]} faults
+ * @property {Network[]} networks
+ * @property {Moment[]} moments
+ * @property {Line[]} log
+ * @property {Traffic} traffic
+ *
+ * @typedef {object} Actor
+ * @property {string} name
+ * @property {"data" | "sentinel" | "client"} kind
+ * @property {string} [host]
+ * @property {string} [zone]
+ * @property {string} [group]
+ * @property {State[]} states
+ * @property {{group: string, beliefs: Belief[]}[]} watches
+ * @property {Writes[]} writes
+ *
+ * @typedef {object} State a node's state from a time on
+ * @property {number} at
+ * @property {"running" | "paused" | "down" | "powered-off" | "absent"} status
+ * @property {boolean} [isMaster] its last role, if it does not run
+ * @property {string} [master] whom a replica follows, or a client takes for master
+ * @property {boolean} [linked] whether it is connected to that node
+ * @property {boolean} [loading]
+ * @property {string} [refusal] why a master takes no writes
+ * @property {boolean} [tilt]
+ *
+ * @typedef {object} Belief what a sentinel holds about a group from a time on
+ * @property {number} at
+ * @property {string} [master] absent while it does not watch the group
+ * @property {string} [suspect] the master that it holds SDOWN
+ * @property {boolean} [odown]
+ * @property {string} [failover] the state of its own attempt
+ * @property {number} [retryAt] set while only the hold-off keeps it from standing
+ * @property {string} [vote]
+ * @property {number} [voteEpoch]
+ * @property {string} [othersDown] the replicas and peers that it holds SDOWN
+ *
+ * @typedef {{from: number, to: number}} Stretch
+ * @typedef {Stretch & {fate: "acked" | "lost" | "failed", count: number, node: string, cause: string}} Writes
+ * @typedef {Stretch & {kind: string, label: string}} Span
+ * @typedef {{name: string, spells: Span[], phases: Span[], elections: Span[]}} Group
+ * @typedef {Stretch & {text: string, nodes: string[], splits: boolean}} Fault
+ * @typedef {{at: number, sides: string[][], cuts: [number, number][]}} Network cuts go from one side to another
+ * @typedef {{at: number, group?: string, text: string}} Moment
+ * @typedef {{at: number, group?: string, node: string, text: string, marked?: boolean}} Line
+ *
+ * @typedef {object} Traffic messages in order of arrival, a column for each field
+ * @property {Stretch[]} recorded
+ * @property {number[]} gap since the arrival before
+ * @property {number[]} delay
+ * @property {number[]} from this and the next four are indexes in words
+ * @property {number[]} to
+ * @property {number[]} group
+ * @property {number[]} kind
+ * @property {number[]} text
+ * @property {string[]} words
+ *
+ * @typedef {{sent: number, at: number, from: string, to: string, kind: string, text: string}} Message
+ *
+ * @typedef {object} Scene the part of the film that concerns one group
+ * @property {Film} film
+ * @property {Group} group
+ * @property {Actor[]} nodes
+ * @property {Map<Actor, Belief[]>} beliefs
+ * @property {Fault[]} faults
+ * @property {Moment[]} moments
+ * @property {Line[]} log
+ * @property {Message[]} messages
+ */
+
+/** @returns {Promise<Film>} */
+async function loadFilm() {
+  const packed = Uint8Array.from(atob(byId("film").textContent ?? ""), (c) => c.charCodeAt(0));
+  const json = await new Response(new Blob([packed]).stream().pipeThrough(new DecompressionStream("gzip"))).text();
+  return JSON.parse(json, (_, value) => value ?? []); // Go writes an empty list as null
+}
+
+/** @param {Film} film @param {Group} group @returns {Scene} */
+function sceneOf(film, group) {
+  /** @type {Scene["beliefs"]} */
+  const beliefs = new Map();
+  for (const node of film.nodes) {
+    const watch = node.watches.find((w) => w.group === group.name);
+    if (watch) beliefs.set(node, watch.beliefs);
+  }
+  const nodes = film.nodes.filter((node) => node.group === group.name || beliefs.has(node));
+  const names = new Set(nodes.map((node) => node.name));
+  const concerns = (/** @type {{group?: string}} */ item) => !item.group || item.group === group.name;
+  return {
+    film, group, nodes, beliefs,
+    faults: film.faults.filter((fault) => fault.nodes.length === 0 || fault.nodes.some((name) => names.has(name))),
+    moments: [...Map.groupBy(film.moments.filter(concerns), (moment) => moment.at)]
+      .map(([at, together]) => ({ at, text: together.map((moment) => moment.text).join(" ") })),
+    log: film.log.filter((line) => concerns(line) && names.has(line.node)),
+    messages: unpackMessages(film.traffic, (m, of) => concerns({ group: of }) && names.has(m.from) && names.has(m.to)),
+  };
+}
+
+/** @param {Traffic} traffic @param {(message: Message, group: string) => boolean} wanted */
+function unpackMessages(traffic, wanted) {
+  const { words } = traffic;
+  const messages = [];
+  let at = 0;
+  for (const [i, gap] of traffic.gap.entries()) {
+    at += gap;
+    const message = {
+      at, sent: at - traffic.delay[i], from: words[traffic.from[i]], to: words[traffic.to[i]],
+      kind: words[traffic.kind[i]], text: words[traffic.text[i]],
+    };
+    if (wanted(message, words[traffic.group[i]])) messages.push(message);
+  }
+  return messages;
+}
+
+/**
+ * Counts the leading items that pass a test which, once failed, fails for the rest.
+ * @template T @param {T[]} items @param {(item: T) => boolean} passes
+ */
+function countWhile(items, passes) {
+  let [low, high] = [0, items.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (passes(items[middle])) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
+
+/** @param {{at: number}[]} items @param {number} time */
+const countUpTo = (items, time) => countWhile(items, (item) => item.at <= time);
+
+/**
+ * The entry in force at a time, of a track that begins at time 0.
+ * @template {{at: number}} T @param {T[]} track @param {number} time
+ */
+const inForce = (track, time) => track[countUpTo(track, time) - 1];

@@ -1,0 +1,96 @@
+// Puts states into words, and turns each node's track into the spans of its lane.
+
+/** @typedef {{kind: string, label: string}} Look a kind is a CSS class, and a label's parts are set off by " · " */
+/** @typedef {{node: Actor, spans: Span[], attempts: Span[], marks: Line[]}} Lane */
+
+/** What each kind of span means, in the order of the legend. */
+const LEGEND = new Map([
+  ["master", "master"], ["refusing", "master that refuses writes"], ["replica", "replica"],
+  ["unlinked", "replica with its link down"], ["loading", "loading"], ["down", "not running"], ["paused", "paused"],
+  ["sdown", "SDOWN: holds the master down"], ["odown", "ODOWN: a quorum agrees"], ["tilt", "TILT"],
+  ["election", "stands for leader"], ["leading", "leads the failover"], ["held", "may not stand yet"],
+  ["acked", "writes acknowledged"], ["lost", "acknowledged, later lost"], ["failed", "writes failed"],
+]);
+
+const FAILOVER_STATES = new Map([
+  ["wait_start", "election"], ["select_slave", "selects · a replica"], ["send_slaveof_noone", "orders · the promotion"],
+  ["wait_promotion", "waits · for the promotion"], ["reconf_slaves", "repoints · the other replicas"],
+  ["update_config", "switches"],
+]);
+
+/** @param {State} state @returns {Look | undefined} */
+function stoppedLook({ status }) {
+  if (status === "running") return undefined;
+  return status === "paused" || status === "absent"
+    ? { kind: status, label: status }
+    : { kind: "down", label: status === "down" ? "down" : "powered off" };
+}
+
+/** @param {State} state @returns {Look} */
+function dataLook(state) {
+  const role = state.isMaster ? "master" : `replica · of ${state.master}`;
+  if (state.loading) return { kind: "loading", label: `loading · ${role}` };
+  if (state.refusal) return { kind: "refusing", label: `master · ${state.refusal}` };
+  if (state.isMaster) return { kind: "master", label: role };
+  return state.linked ? { kind: "replica", label: role } : { kind: "unlinked", label: `link down · to ${state.master}` };
+}
+
+/** @param {State} state @param {Belief} belief @returns {Look} */
+function sentinelLook(state, belief) {
+  if (!belief.master) return { kind: "absent", label: "does not watch this group" };
+  if (state.tilt) return { kind: "tilt", label: `TILT · names ${belief.master}` };
+  if (belief.odown) return { kind: "odown", label: `ODOWN · ${belief.suspect}` };
+  if (belief.suspect) return { kind: "sdown", label: `SDOWN · ${belief.suspect}` };
+  return { kind: "watching", label: `names ${belief.master}` };
+}
+
+/** @param {Belief} belief @param {number} time @returns {Look | undefined} */
+function attemptLook({ failover, retryAt }, time) {
+  if (failover) return { kind: failover === "wait_start" ? "election" : "leading", label: FAILOVER_STATES.get(failover) ?? failover };
+  if (retryAt && retryAt > time) return { kind: "held", label: `may not stand · until ${formatTime(retryAt, SECOND / 10)}` };
+  return undefined;
+}
+
+/** @param {Writes} writes @returns {Look} */
+function writesLook({ fate, count, node, cause }) {
+  const rest = fate === "failed" ? [cause, node] : [`on ${node}`];
+  return { kind: fate, label: [`${count.toLocaleString("en")} ${fate}`, ...rest].filter(Boolean).join(" · ") };
+}
+
+/**
+ * Joins the looks at the times of change into spans.
+ * @param {number[]} times @param {number} end @param {(time: number) => Look | undefined} lookAt
+ */
+function spansOf(times, end, lookAt) {
+  /** @type {Span[]} */
+  const spans = [];
+  for (const [i, from] of times.entries()) {
+    const [look, last, to] = [lookAt(from), spans.at(-1), times[i + 1] ?? end];
+    if (!look) continue;
+    if (last?.to === from && last.label === look.label) last.to = to;
+    else spans.push({ ...look, from, to });
+  }
+  return spans;
+}
+
+/** @param {Scene} scene @returns {Lane[]} */
+function lanesOf(scene) {
+  const marks = Map.groupBy(scene.log.filter((line) => line.marked), (line) => line.node);
+  const end = scene.film.duration;
+  return scene.nodes.map((node) => {
+    const beliefs = scene.beliefs.get(node) ?? [];
+    const times = [...new Set([...node.states, ...beliefs].map((change) => change.at))].sort((a, b) => a - b);
+    const spans = spansOf(times, end, (time) => {
+      const state = inForce(node.states, time);
+      if (state.status !== "running" || node.kind === "client") return stoppedLook(state);
+      return node.kind === "data" ? dataLook(state) : sentinelLook(state, inForce(beliefs, time));
+    });
+    const writes = node.writes.map((w) => ({ ...writesLook(w), from: w.from, to: w.to }));
+    return {
+      node,
+      spans: [...spans, ...writes].sort((a, b) => a.from - b.from),
+      attempts: node.kind === "sentinel" ? spansOf(times, end, (time) => attemptLook(inForce(beliefs, time), time)) : [],
+      marks: marks.get(node.name) ?? [],
+    };
+  });
+}

@@ -1,0 +1,206 @@
+// The player holds where the reader is (group, cursor and zoom) and keeps every part of the page there.
+
+const LEAST_ZOOM = MILLISECOND / 5;
+const LOG_LINES = { before: 7, after: 2 };
+/** At the speed "fit", what the timeline shows plays in this many real milliseconds. */
+const FIT_MILLISECONDS = 20_000;
+
+class Player {
+  at = 0;
+  /** @type {Stretch} */
+  shown;
+  #frame = 0;
+  /** @type {Message[]} */
+  #messages = [];
+  #logged = -1;
+  #saving = 0;
+  /** @type {HTMLElement[]} */
+  #findings = [];
+  /** @type {HTMLElement | undefined} */
+  #finding;
+  /** @type {Scene} */
+  scene;
+  /** @type {Timeline} */
+  timeline;
+  /** @type {Cluster} */
+  #cluster;
+
+  /** @param {Film} film @param {Group} group */
+  constructor(film, group) {
+    this.film = film;
+    this.shown = { from: 0, to: film.duration };
+    this.showGroup(group);
+  }
+
+  /** @param {Group} group */
+  showGroup(group) {
+    this.scene = sceneOf(this.film, group);
+    for (const part of document.querySelectorAll("[data-group]")) {
+      part.toggleAttribute("hidden", part.getAttribute("data-group") !== group.name);
+    }
+    this.#findings = [...byId("story").querySelectorAll("li[data-at]:not([hidden])")].filter((e) => e instanceof HTMLElement);
+    control("group").value = group.name;
+    byId("zoom").replaceChildren(
+      html("option", { value: "", hidden: "" }, "Zoom to…"),
+      ...this.zoomTargets().map((target, i) => html("option", { value: i }, target.label)));
+    const ticks = new Set(this.scene.moments.map(({ at }) => Math.round((at / this.film.duration) * 1000)));
+    byId("ticks").setAttribute("d", [...ticks].map((x) => `M${x} 0v1`).join(""));
+    this.#logged = -1;
+    this.layOut();
+  }
+
+  /** @returns {Span[]} */
+  zoomTargets() {
+    const { phases, elections } = this.scene.group;
+    const failover = phases.slice(0, 1).map(({ from }) => ({ from, to: phases[phases.length - 1].to, kind: "failover", label: "The failover" }));
+    return [{ from: 0, to: this.film.duration, kind: "run", label: "The whole run" }, ...failover, ...elections];
+  }
+
+  /** Draws everything anew, for a new group, size of window or choice of messages. */
+  layOut() {
+    const choice = control("messages").value;
+    this.#messages = this.scene.messages.filter((m) => choice === "all" || (choice === "decisive" && DECISIVE.has(m.kind)));
+    this.timeline = new Timeline(this.scene);
+    this.#cluster = new Cluster(this.scene);
+    drawLegend(this.timeline);
+    this.zoom(this.shown);
+  }
+
+  /** @param {Stretch} stretch */
+  zoom({ from, to }) {
+    const { duration } = this.film;
+    const length = clamp(to - from, Math.min(LEAST_ZOOM, duration), duration);
+    const start = clamp((from + to - length) / 2, 0, duration - length);
+    this.shown = { from: start, to: start + length };
+    this.timeline.draw(this.shown, this.#messages);
+    Object.assign(byId("window").style, { left: `${(100 * start) / duration}%`, width: `${(100 * length) / duration}%` });
+    byId("window").hidden = length === duration;
+    control("zoom").value = "";
+    this.#showCursor();
+  }
+
+  /** Zooms by a factor, keeping one time where it is. @param {number} factor @param {number} around */
+  zoomBy(factor, around = clamp(this.at, this.shown.from, this.shown.to)) {
+    const { from, to } = this.shown;
+    const allowed = Math.max(factor, LEAST_ZOOM / (to - from));
+    this.zoom({ from: around - (around - from) * allowed, to: around + (to - around) * allowed });
+  }
+
+  /** Shows a stretch with a margin, and brings the cursor there. @param {Stretch} stretch */
+  frame({ from, to }) {
+    const margin = (to - from) / 8;
+    this.zoom({ from: from - margin, to: to + margin * 2 });
+    if (this.at < from || this.at > to) this.seek(from);
+  }
+
+  /** Moves the cursor, and the timeline too if the cursor would be off it. @param {number} time */
+  seek(time) {
+    this.at = clamp(time, 0, this.film.duration);
+    const { from, to } = this.shown;
+    if (this.at >= from && this.at <= to) this.#showCursor();
+    else this.zoom({ from: this.at - (to - from) / 4, to: this.at + ((to - from) * 3) / 4 });
+  }
+
+  /** @param {1 | -1} direction */
+  step(direction) {
+    const { moments } = this.scene;
+    const index = direction > 0 ? countUpTo(moments, this.at) : countWhile(moments, ({ at }) => at < this.at) - 1;
+    this.pause();
+    this.seek(moments[index]?.at ?? (direction > 0 ? this.film.duration : 0));
+  }
+
+  /** Zooms to the next election after the cursor, or else to the first. */
+  nextElection() {
+    const { elections } = this.scene.group;
+    const zoomedIn = (/** @type {Stretch} */ { from, to }) => this.shown.to - this.shown.from < (to - from) * 2;
+    const next = elections.find((e) => e.from > this.at || (e.to >= this.at && !zoomedIn(e))) ?? elections[0];
+    this.pause();
+    if (next) this.frame(next);
+  }
+
+  togglePlay() {
+    if (this.#frame) return this.pause();
+    if (this.at >= this.film.duration) this.seek(0);
+    let before = performance.now();
+    const advance = () => {
+      const now = performance.now();
+      const speed = Number(control("speed").value) * MILLISECOND || (this.shown.to - this.shown.from) / FIT_MILLISECONDS;
+      this.#frame = requestAnimationFrame(advance);
+      this.seek(this.at + Math.min(now - before, 250) * speed);
+      before = now;
+      if (this.at >= this.film.duration) this.pause();
+    };
+    byId("play").textContent = "Pause";
+    advance();
+  }
+
+  pause() {
+    cancelAnimationFrame(this.#frame);
+    this.#frame = 0;
+    byId("play").textContent = "Play";
+  }
+
+  #showCursor() {
+    const { at, shown, scene } = this;
+    const step = Math.min((shown.to - shown.from) / 500, MILLISECOND);
+    this.timeline.moveCursor(at);
+    control("scrubber").value = String(at);
+    control("scrubber").ariaValueText = byId("now").textContent = formatTime(at, step);
+    const moment = inForce(scene.moments, at);
+    const age = moment && at > moment.at ? `${formatLength(at - moment.at)} ago: ` : "";
+    byId("moment").replaceChildren(html("span", { class: "muted" }, age), moment?.text ?? "The run begins.");
+    // A message takes less than a frame, so while playing it lingers after it has arrived.
+    const linger = this.#frame ? (shown.to - shown.from) / 60 : 0;
+    this.#cluster.draw(at, messagesIn(this.#messages, { from: at - linger + 1, to: at }));
+    this.#showLog(countUpTo(scene.log, at));
+    this.#showFinding(this.#findings[countWhile(this.#findings, (finding) => Number(finding.dataset.at) <= at) - 1]);
+    clearTimeout(this.#saving);
+    this.#saving = setTimeout(() => savePlace(this), 300);
+  }
+
+  /** @param {number} count how many lines are at or before the cursor */
+  #showLog(count) {
+    if (count === this.#logged) return;
+    this.#logged = count;
+    const first = Math.max(count - LOG_LINES.before, 0);
+    byId("log").replaceChildren(...this.scene.log.slice(first, first + LOG_LINES.before + LOG_LINES.after).map((line, i) =>
+      html("li", { "data-at": line.at, class: first + i < count ? "" : "ahead" },
+        html("time", {}, formatTime(line.at)), html("b", {}, line.node), html("span", {}, line.text))));
+  }
+
+  /** @param {HTMLElement | undefined} finding */
+  #showFinding(finding) {
+    if (finding === this.#finding) return;
+    this.#finding?.removeAttribute("aria-current");
+    this.#finding = finding;
+    finding?.setAttribute("aria-current", "step");
+    const story = byId("story");
+    if (!story.matches(":hover")) story.scrollTop = finding?.offsetTop ?? 0;
+  }
+}
+
+/** @param {string} id */
+const control = (id) => /** @type {HTMLInputElement | HTMLSelectElement} */ (byId(id));
+
+/** Keeps the reader's place in the address, so that a link or a reload comes back to it. @param {Player} player */
+function savePlace({ at, shown, film, scene }) {
+  const seconds = (/** @type {number} */ time) => String(Math.round(time) / SECOND);
+  const place = new URLSearchParams({ at: seconds(at) });
+  if (shown.to - shown.from < film.duration) for (const end of /** @type {const} */ (["from", "to"])) place.set(end, seconds(shown[end]));
+  if (film.groups.length > 1) place.set("group", scene.group.name);
+  history.replaceState(null, "", `#${place}`);
+}
+
+/** @param {Film} film */
+function openPlayer(film) {
+  const place = new URLSearchParams(location.hash.slice(1));
+  /** @param {string} key @param {number} otherwise */
+  const time = (key, otherwise) => {
+    const given = Math.round(parseFloat(place.get(key) ?? "") * SECOND);
+    return Number.isFinite(given) ? given : otherwise;
+  };
+  const player = new Player(film, film.groups.find((group) => group.name === place.get("group")) ?? film.groups[film.firstGroup]);
+  player.zoom({ from: time("from", 0), to: time("to", film.duration) });
+  player.seek(time("at", player.shown.from));
+  return player;
+}

@@ -1,0 +1,243 @@
+// The timeline: a lane for each node, under rows for faults, phases and the number of masters.
+// It is drawn anew when the zoom changes. Scrubbing moves only the cursor.
+
+/** @typedef {{top: number, height: number, spans: Span[], marks: Line[], node?: Actor}} Row */
+/** @typedef {[number, number]} Extent the left and right of something drawn */
+
+/** Events are marked on the lanes once the zoom shows no more than this. */
+const MARKS_WITHIN = 5 * SECOND;
+
+class Timeline {
+  element = byId("timeline");
+  /** @type {Row[]} */
+  rows = [];
+  /** @type {Map<string, number>} the height at which each node's messages leave and arrive */
+  wires = new Map();
+  /** @type {Stretch} */
+  shown = { from: 0, to: 1 };
+  #names = svg("g", { class: "names" });
+
+  /** @param {Scene} scene */
+  constructor(scene) {
+    this.scene = scene;
+    this.unit = rem();
+    this.ruler = new Ruler(this.element);
+    this.width = this.element.clientWidth;
+    const widest = Math.max(...["masters", ...scene.nodes.map(this.#title)].map((name) => this.ruler.width(name)));
+    this.left = Math.min(widest + this.unit * 0.8, this.width / 4);
+    this.axisHeight = this.unit * 1.5;
+    this.faultRows = Math.min(scene.faults.length, scene.faults.length > 4 ? 3 : 2);
+    this.faultHeight = this.unit * 1.3;
+    this.height = this.axisHeight;
+    this.#layOut(lanesOf(scene));
+  }
+
+  /** @param {Actor} node */
+  #title(node) {
+    const place = node.zone ?? node.host;
+    return place ? `${node.name} · ${place}` : node.name;
+  }
+
+  /** @param {Lane[]} lanes */
+  #layOut(lanes) {
+    const { unit, scene } = this;
+    const bar = unit * (lanes.length > 12 ? 1.15 : 1.45);
+    const gap = unit * (lanes.length > 12 ? 0.15 : 0.3);
+    /** @param {string} name @param {number} height @param {Partial<Row>} row */
+    const add = (name, height, row) => {
+      const title = this.ruler.fit(name, this.left - 4) || this.ruler.shorten(name.split(" · ")[0], this.left - 4);
+      const [own, place] = title.split(" · ");
+      this.#names.append(svg("text", { x: 0, y: this.height + height / 2, class: row.node ? "node" : "muted" },
+        own, svg("tspan", { class: "muted" }, place ? ` · ${place}` : "")));
+      this.rows.push({ top: this.height, height, spans: [], marks: [], ...row });
+      this.height += height;
+    };
+    for (let i = 0; i < this.faultRows; i++) add(i ? "" : "steps", this.faultHeight, {});
+    for (const [name, spans] of Object.entries({ phases: scene.group.phases, masters: scene.group.spells })) {
+      if (spans.length === 0) continue;
+      this.height += gap;
+      add(name, unit * 1.2, { spans });
+    }
+    for (const [i, { node, spans, attempts, marks }] of lanes.entries()) {
+      this.height += node.kind === lanes[i - 1]?.node.kind ? gap : gap + unit * 0.45;
+      this.wires.set(node.name, this.height + bar / 2);
+      add(this.#title(node), bar, { node, spans, marks });
+      if (attempts.length > 0) add("", unit * 1.15, { node, spans: attempts });
+    }
+    this.height += gap;
+  }
+
+  /** @param {number} time */
+  x(time) {
+    return this.left + ((time - this.shown.from) / (this.shown.to - this.shown.from)) * (this.width - this.left);
+  }
+
+  /** @param {number} x */
+  timeAt(x) {
+    return this.shown.from + ((x - this.left) / (this.width - this.left)) * (this.shown.to - this.shown.from);
+  }
+
+  /** Where a stretch is drawn: wide enough to be seen, and within the frame. @param {Stretch} stretch @returns {Extent} */
+  extent({ from, to }) {
+    const left = clamp(this.x(from), this.left, this.width - 2);
+    return [left, clamp(this.x(to), left + 2, this.width)];
+  }
+
+  /** @template {Stretch} T @param {T[]} stretches */
+  visible(stretches) {
+    return stretches.filter(({ from, to }) => (to > this.shown.from || from === this.shown.from) && from <= this.shown.to);
+  }
+
+  /** @param {Stretch} shown @param {Message[]} messages */
+  draw(shown, messages) {
+    this.shown = shown;
+    const labels = svg("g", { class: "labels" });
+    const rows = this.rows.flatMap((row) => this.#drawRow(row, labels));
+    this.element.style.height = `${this.height}px`;
+    byId("lanes").replaceChildren(
+      this.#drawAxis(), ...this.#drawBands(), ...rows, this.#drawFaults(), drawArrows(this, messages), labels, this.#names);
+  }
+
+  /** @param {number} time */
+  moveCursor(time) {
+    const cursor = byId("cursor");
+    cursor.hidden = time < this.shown.from || time > this.shown.to;
+    cursor.style.translate = `${this.x(time)}px`;
+  }
+
+  #drawAxis() {
+    const { from, to } = this.shown;
+    const least = ((to - from) * (this.ruler.width(formatTime(to, (to - from) / 20)) + this.unit * 2)) / (this.width - this.left);
+    const power = 10 ** Math.floor(Math.log10(least));
+    const step = power * ([1, 2, 5].find((factor) => factor * power >= least) ?? 10);
+    const axis = svg("g", { class: "axis" });
+    for (let time = Math.ceil(from / step) * step; time <= to; time += step) {
+      const [x, label] = [this.x(time), formatTime(time, step)];
+      axis.append(svg("path", { d: `M${x} ${this.unit * 0.2}V${this.height}` }));
+      if (x + this.ruler.width(label) + 4 < this.width) axis.append(svg("text", { x: x + 4, y: this.unit * 0.65 }, label));
+    }
+    return axis;
+  }
+
+  /** Shades the lanes while the network is split, and the data nodes' while two are masters. */
+  #drawBands() {
+    const data = this.rows.filter((row) => row.node?.kind === "data");
+    const [top, last] = [data[0].top - 4, data[data.length - 1]];
+    /** @param {string} kind @param {Stretch[]} stretches @param {number} y @param {number} bottom */
+    const band = (kind, stretches, y, bottom) =>
+      svg("path", { class: kind, d: this.visible(stretches).map((s) => box(this.extent(s), y, bottom - y)).join("") });
+    return [
+      band("split-band", this.scene.faults.filter((fault) => fault.splits), this.axisHeight, this.height),
+      band("masters-band", this.scene.group.spells.filter((spell) => spell.kind !== "no-master"), top, last.top + last.height + 4),
+    ];
+  }
+
+  /** Each step goes in the row that has been free for longest, and is named as far as there is room. */
+  #drawFaults() {
+    const group = svg("g", { class: "faults" });
+    const rows = this.rows.slice(0, this.faultRows);
+    const ends = rows.map(() => 0);
+    for (const row of rows) row.spans = [];
+    for (const fault of this.visible(this.scene.faults)) {
+      const [left, right] = this.extent(fault);
+      const free = ends.findIndex((end) => end <= left);
+      const index = free >= 0 ? free : ends.indexOf(Math.min(...ends));
+      ends[index] = Math.max(right, left + this.ruler.width(fault.text) + 10);
+      rows[index].spans.push({ ...fault, kind: "fault", label: fault.text });
+    }
+    const bands = [], starts = [];
+    for (const { spans, top, height } of rows) {
+      for (const [i, span] of spans.entries()) {
+        const [left, right] = this.extent(span);
+        const room = (spans[i + 1] ? this.extent(spans[i + 1])[0] : this.width) - left - 8;
+        const label = this.ruler.shorten(span.label, room);
+        bands.push(box([left, right], top + 1, height - 2));
+        if (span.from >= this.shown.from) starts.push(`M${left} ${top + 1}V${spans.length > 12 ? top + height - 1 : this.height}`);
+        if (label) group.append(svg("text", { x: left + 5, y: top + height / 2 }, label));
+      }
+    }
+    group.prepend(svg("path", { class: "fault", d: bands.join("") }), svg("path", { class: "fault-start", d: starts.join("") }));
+    return group;
+  }
+
+  /** Draws all spans of a kind as one path, so that thousands stay cheap. @param {Row} row @param {Element} labels */
+  #drawRow(row, labels) {
+    const spans = this.visible(row.spans).filter((span) => span.kind !== "fault");
+    const taken = this.#drawMarks(row, labels);
+    for (const span of spans) {
+      const [left, right] = widestGap(this.extent(span), taken);
+      const label = this.ruler.fit(span.label, right - left - 7);
+      if (label) labels.append(svg("text", { x: left + 4, y: row.top + row.height / 2, class: `on-${span.kind}` }, label));
+    }
+    // Short spans go on top, or those narrower than a pixel would be lost under their neighbours.
+    const total = (/** @type {Span[]} */ list) => list.reduce((sum, span) => sum + span.to - span.from, 0);
+    return [...Map.groupBy(spans, (span) => span.kind)].sort(([, a], [, b]) => total(b) - total(a)).map(([kind, list]) => {
+      const extents = new Map(list.map((span) => this.extent(span)).map((e) => [`${Math.round(e[0])} ${Math.round(e[1])}`, e]));
+      const d = [...extents.values()].map(([left, right]) => box([left, Math.max(right - 1, left + 2)], row.top, row.height - 1));
+      return svg("path", { class: `span ${kind}`, d: d.join("") });
+    });
+  }
+
+  /** Marks a row's events, and names those that have room. @param {Row} row @param {Element} labels @returns {Extent[]} */
+  #drawMarks(row, labels) {
+    const { from, to } = this.shown;
+    if (to - from > MARKS_WITHIN) return [];
+    const [y, size] = [row.top + row.height / 2, this.unit * 0.3];
+    /** @type {{x: number, texts: string[]}[]} */
+    const clusters = [];
+    for (const mark of row.marks.slice(countUpTo(row.marks, from - 1), countUpTo(row.marks, to))) {
+      const [x, last] = [this.x(mark.at), clusters.at(-1)];
+      if (last && x - last.x < size) last.texts.push(mark.text);
+      else clusters.push({ x, texts: [mark.text] });
+    }
+    return clusters.map(({ x, texts }, i) => {
+      const label = this.ruler.fit(texts.join(" · "), (clusters[i + 1]?.x ?? this.width) - x - size * 3 - 8);
+      const width = label ? this.ruler.width(label) + 6 : 0;
+      if (label) {
+        labels.append(svg("path", { class: "tag", d: box([x + size + 1, x + size + 1 + width], y - this.unit * 0.5, this.unit) }),
+          svg("text", { x: x + size + 4, y, class: "event" }, label));
+      }
+      labels.append(svg("path", { class: "mark", d: `M${x - size} ${y}l${size} ${-size}l${size} ${size}l${-size} ${size}z` }));
+      return [x - size, x + size + width + 2];
+    });
+  }
+
+  /** Says what is under a point. @param {number} x @param {number} y */
+  describe(x, y) {
+    const row = this.rows.find(({ top, height }) => y >= top && y < top + height);
+    if (!row) return "";
+    const { node } = row;
+    if (x < this.left) return node ? placeOf(node) : "";
+    const zoomed = this.shown.to - this.shown.from <= MARKS_WITHIN;
+    const marks = zoomed ? row.marks.filter((mark) => Math.abs(this.x(mark.at) - x) < 6) : [];
+    const spans = this.visible(row.spans).filter((span) => this.extent(span)[0] - 2 <= x && x <= this.extent(span)[1] + 2);
+    const length = (/** @type {Span} */ { from, to }) => (to > from ? ` to ${formatTime(to)} (${formatLength(to - from)})` : "");
+    return [
+      ...marks.map((mark) => `${formatTime(mark.at, 1)} ${mark.text}`),
+      ...spans.slice(0, 6).map((span) => `${span.label}: ${formatTime(span.from)}${length(span)}`),
+    ].join("\n");
+  }
+}
+
+/** @param {Extent} extent @param {number} top @param {number} height */
+const box = ([left, right], top, height) => `M${left.toFixed(1)} ${top.toFixed(1)}H${right.toFixed(1)}v${height.toFixed(1)}H${left.toFixed(1)}z`;
+
+/** The widest part of an extent that none of the taken ones, which are in order, covers. @param {Extent} extent @param {Extent[]} taken */
+function widestGap([left, right], taken) {
+  let widest = [left, left];
+  for (const [start, end] of [...taken, [right, right]]) {
+    if (Math.min(start, right) - left > widest[1] - widest[0]) widest = [left, Math.min(start, right)];
+    left = Math.max(left, end);
+  }
+  return widest;
+}
+
+/** @param {Actor} node */
+const placeOf = ({ name, host, zone }) => `${name}${host ? ` on host ${host}` : ""}${zone ? ` in zone ${zone}` : ""}`;
+
+/** Lists the kinds of span that a timeline has. @param {Timeline} timeline */
+function drawLegend(timeline) {
+  const kinds = new Set(timeline.rows.flatMap((row) => row.spans.map((span) => span.kind)));
+  byId("legend").replaceChildren(...[...LEGEND].filter(([kind]) => kinds.has(kind)).map(([kind, meaning]) =>
+    html("li", {}, svg("svg", {}, svg("rect", { class: `span ${kind}`, width: "100%", height: "100%" })), meaning)));
+}

@@ -1,0 +1,99 @@
+package html
+
+import (
+	"fmt"
+	"html/template"
+	"io"
+	"time"
+
+	"github.com/sentsim/sentsim/internal/text"
+	"github.com/sentsim/sentsim/reports/explain"
+	"github.com/sentsim/sentsim/scenarios"
+	"github.com/sentsim/sentsim/sim"
+	"github.com/sentsim/sentsim/sim/record"
+)
+
+// mostEntries is the longest journal that a page is made of. An hour with 20 nodes and a failover
+// each minute has about a twentieth of it.
+const mostEntries = 500_000
+
+var runTemplate = template.Must(template.New("run").Funcs(template.FuncMap{
+	"micros": microsOf, "moment": text.Seconds, "duration": text.Seconds, "count": text.Number[int64],
+}).Parse(asset("run/page.html")))
+
+type runPage struct {
+	Result     *record.Result
+	Groups     []groupSummary
+	FirstGroup string
+	Findings   []explain.Finding
+	Scenario   string
+	Replay     string
+	Film       template.HTML
+}
+
+type groupSummary struct {
+	record.GroupResult
+	HasClients bool
+	Phases     []phase
+	Blocker    *explain.Finding
+}
+
+type phase struct {
+	Name, Meaning string
+	From, Length  time.Duration
+	Open          bool // the run ended first
+}
+
+// WriteRun runs one seed of a plan and writes its page. Replay is the command that repeats the run.
+func WriteRun(w io.Writer, plan *scenarios.Plan, seed uint64, replay string) error {
+	result := sim.New(plan, seed, sim.Options{Journal: true}).Finish()
+	if len(result.Journal) > mostEntries {
+		return fmt.Errorf("this run has %s events, and a page holds %s at most: shorten its duration",
+			text.Number(len(result.Journal)), text.Number(mostEntries))
+	}
+	f := shoot(plan, result)
+	packed, err := f.pack()
+	if err != nil {
+		return err
+	}
+	story := explain.Explain(plan, result)
+	data := runPage{
+		Result: result, FirstGroup: result.Groups[f.FirstGroup].Name, Findings: story.Findings,
+		Scenario: string(plan.Scenario.Marshal(nil)), Replay: replay, Film: template.HTML(packed),
+	}
+	for i, g := range result.Groups {
+		summary := groupSummary{GroupResult: g, HasClients: len(plan.Groups[i].Clients) > 0, Phases: phasesOf(g.Failover)}
+		if story.Blocker != nil && (story.Blocker.Group == "" || story.Blocker.Group == g.Name) {
+			summary.Blocker = story.Blocker
+		}
+		data.Groups = append(data.Groups, summary)
+	}
+	return Page{
+		Kind: "run", Title: plan.Scenario.Name, Description: plan.Scenario.Description,
+		Facts: []string{fmt.Sprint("seed ", seed), text.Duration(result.Duration), text.Count(len(plan.Nodes), "node"), plan.Version.String()},
+		Style: template.CSS(asset("run/page.css", "run/timeline.css", "run/cluster.css")),
+		Script: template.JS(asset("run/data.js", "run/draw.js", "run/lanes.js", "run/arrows.js", "run/timeline.js",
+			"run/cluster.js", "run/player.js", "run/controls.js")),
+	}.Write(w, runTemplate, data)
+}
+
+func phasesOf(f *record.Failover) []phase {
+	if f == nil {
+		return nil
+	}
+	phases := []phase{
+		{Name: "detect", Length: f.Detect, Meaning: "From the fault until a sentinel holds the master down (SDOWN)"},
+		{Name: "agree", Length: f.Agree, Meaning: "Until a quorum of sentinels agrees (ODOWN)"},
+		{Name: "elect", Length: f.Elect, Meaning: "Until the leader that succeeds is elected"},
+		{Name: "promote", Length: f.Promote, Meaning: "Until the leader sees that a replica has become master"},
+	}
+	if f.Recover > 0 {
+		phases = append(phases, phase{Name: "recover", Length: f.Recover, Open: f.Stranded, Meaning: "Until the last client has written to the new master"})
+	}
+	from := f.Start
+	for i := range phases {
+		phases[i].From = from
+		from += phases[i].Length
+	}
+	return phases
+}

@@ -1,0 +1,143 @@
+package html
+
+import (
+	"fmt"
+	"html/template"
+	"io"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/sentsim/sentsim/internal/text"
+	"github.com/sentsim/sentsim/scenarios"
+	"github.com/sentsim/sentsim/sim/explore"
+)
+
+// Variant is one scenario of a sweep: the only one, or one combination of the values of --vary.
+type Variant struct {
+	Label   string // the settings that set it apart, with no password
+	Plan    *scenarios.Plan
+	Summary *explore.Summary
+	Replay  func(seed uint64) string // the command that runs a seed of it again
+}
+
+// mostCharted is the most variants that get histograms. Beyond it the tables have to do.
+const mostCharted = 24
+
+var sweepTemplate = template.Must(template.New("sweep").Funcs(template.FuncMap{
+	"count": text.Number[int64], "percent": text.Percent,
+}).Parse(asset("sweep/page.html")))
+
+type sweepPage struct {
+	Variants  []variantView
+	Charted   bool
+	Compared  []explore.Measure
+	Ranges    [][]rangeBar // by variant, then as Compared
+	TradeOffs []scatter
+	Scenario  string
+}
+
+type variantView struct {
+	Number     int
+	Label      string
+	Passed     bool
+	Measures   []measureRow
+	Shares     []shareRow
+	Histograms []histogram
+}
+
+type measureRow struct {
+	Name                    string
+	Phase                   bool
+	Median, P95, P99, Worst string
+	Replay                  string // empty if every run gave the same
+}
+
+type shareRow struct {
+	Name string
+	explore.Share
+	Low, High float64
+	Bad       bool
+	Replay    string
+}
+
+// WriteSweep writes the page of a sweep. There must be a variant, and each must have had a run.
+func WriteSweep(w io.Writer, seeds explore.Seeds, variants []Variant) error {
+	scenario := variants[0].Plan.Scenario
+	data := sweepPage{Scenario: string(scenario.Marshal(nil)), Charted: len(variants) <= mostCharted}
+	for i, variant := range variants {
+		view := variantView{
+			Number: i + 1, Label: variant.Label, Passed: variant.Summary.Passed(),
+			Measures: measureRows(variant), Shares: shareRows(variant),
+		}
+		if data.Charted {
+			view.Histograms = histogramsOf(variant.Summary)
+		}
+		data.Variants = append(data.Variants, view)
+	}
+	facts := []string{"seeds " + seeds.String()}
+	if len(variants) > 1 {
+		facts = append(facts, text.Count(len(variants), "variant"))
+		data.Compared, data.Ranges = compare(variants)
+		data.TradeOffs = tradeOffs(variants)
+	}
+	return Page{
+		Kind: "sweep", Title: scenario.Name, Description: scenario.Description, Facts: facts,
+		Style: template.CSS(asset("sweep/page.css")), Script: template.JS(asset("sweep/page.js")),
+	}.Write(w, sweepTemplate, data)
+}
+
+func measureRows(variant Variant) []measureRow {
+	var rows []measureRow
+	for _, m := range variant.Summary.Measures() {
+		d := &variant.Summary.Distributions[m]
+		q := d.Quantiles(0, 0.5, 0.95, 0.99)
+		row := measureRow{
+			Name: m.String(), Phase: m >= explore.Detect && m <= explore.Recover,
+			Median: valueOf(m, q[1]), P95: valueOf(m, q[2]), P99: valueOf(m, q[3]), Worst: valueOf(m, d.Max),
+		}
+		if q[0] != d.Max || d.Max > 0 && !row.Phase {
+			row.Replay = variant.Replay(d.WorstSeed)
+		}
+		rows = append(rows, row)
+	}
+	return rows
+}
+
+func shareRows(variant Variant) []shareRow {
+	var rows []shareRow
+	add := func(name string, share explore.Share, bad bool) {
+		if share.Count > 0 {
+			low, high := share.Interval()
+			rows = append(rows, shareRow{name, share, low, high, bad, variant.Replay(share.FirstSeed)})
+		}
+	}
+	for i, share := range variant.Summary.Shares {
+		if trait := explore.Trait(i); trait != explore.FailedExpectation && trait != explore.BrokeInvariant {
+			add(trait.String(), share, false)
+		}
+	}
+	failed := variant.Summary.Failed()
+	for _, check := range slices.Sorted(maps.Keys(failed)) {
+		add("a failed check: "+check, failed[check], true)
+	}
+	return rows
+}
+
+func valueOf(m explore.Measure, value int64) string {
+	switch {
+	case value == explore.Never:
+		return "never"
+	case m.IsTime():
+		return text.Seconds(time.Duration(value) * time.Millisecond)
+	}
+	return text.Number(value)
+}
+
+// roundValue prints a value on an axis.
+func roundValue(m explore.Measure, value float64) string {
+	if m.IsTime() {
+		return fmt.Sprintf("%.6gs", value/1000)
+	}
+	return fmt.Sprintf("%.9g", value)
+}
