@@ -66,6 +66,7 @@ const (
 	Outage     Kind = "outage"      // a client's longest wait
 	Loss       Kind = "loss"        // acknowledged writes are lost
 	Timing     Kind = "timing"      // where a failover's time went
+	Groups     Kind = "groups"      // groups that are not told, since they fared like one that is
 	NoFailover Kind = "no-failover" // the Blocker
 )
 
@@ -91,6 +92,8 @@ const (
 	NotNeeded        Cause = "not-needed"         // the master worked throughout
 	BackInTime       Cause = "back-in-time"       // it answered again before it was held down
 	StillLoading     Cause = "still-loading"      // LOADING counts as an answer
+	StillAnswers     Cause = "still-answers"      // it takes no writes, but answers PING
+	Overtaken        Cause = "overtaken"          // another sentinel's failover came first
 	RunEnded         Cause = "run-ended"          // a wait was still running
 	NoSentinel       Cause = "no-sentinel"        // none runs, or none watches the group
 	Tilted           Cause = "tilt"               // TILT stops a sentinel from judging
@@ -109,4 +112,37 @@ const (
 	PromotionUnseen  Cause = "promotion-unseen"   // the order or the report of it never arrived
 	CommandRefused   Cause = "command-refused"    // SENTINEL FAILOVER was answered with an error
 	HandOverTimedOut Cause = "hand-over-time-out" // a coordinated failover
+)
+
+// Why a sentinel entered TILT.
+const (
+	WasPaused   Cause = "was-paused"
+	ClockJumped Cause = "clock-jumped"
+	SlowLookups Cause = "slow-look-ups"
+	SlowDisk    Cause = "slow-disk"
+)
+
+// Why there were two masters, or writes were lost.
+const (
+	Partitioned  Cause = "partitioned"   // the old master was cut off
+	Forced       Cause = "forced"        // SENTINEL FAILOVER does not tell the old master
+	StaleMaster  Cause = "stale-master"  // it woke or restarted after it had been replaced
+	StrayMaster  Cause = "stray-master"  // the sentinels never named it
+	Unlisted     Cause = "unlisted"      // no sentinel knows its address
+	EmptyRestart Cause = "empty-restart" // a node restarted without its data and was, or became, the master
+	ReplicaLag   Cause = "replica-lag"   // the promoted replica had not received them
+	MasterGone   Cause = "master-gone"   // no master runs at the end
+)
+
+// Why a client waited, or a master took no writes.
+const (
+	FailedWrites   Cause = "failed-writes"
+	NoTimeout      Cause = "no-time-out"   // it waited for one reply all along
+	MissedSwitch   Cause = "missed-switch" // it stays with a node that has become a replica
+	TooFewReplicas Cause = "too-few-replicas"
+)
+
+// What changed in the sentinels' lists.
+const (
+	Forgot Cause = "forgot" // SENTINEL RESET or REMOVE
 )

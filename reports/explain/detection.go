@@ -1,0 +1,238 @@
+package explain
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/sentsim/sentsim/internal/text"
+	"github.com/sentsim/sentsim/sentinel"
+	"github.com/sentsim/sentsim/sim/record"
+)
+
+const downAfter = "down-after-milliseconds"
+
+var periods = sentinel.DefaultPeriods()
+
+func (r *run) tellSuspicions(g *group) {
+	for _, s := range g.suspicions {
+		r.add(r.detection(g, s))
+		if s.odown != nil {
+			r.add(r.agreement(g, s))
+		}
+		if recovered := g.between(sentinel.SDownOver, instant(s.until)); len(recovered) > 0 && g.reigns[g.reignAt(s.until)].master == s.master {
+			r.add(Finding{
+				At: s.until, Kind: Recovery, Group: g.name, Nodes: []string{recovered[0].Node, s.master},
+				Text: fmt.Sprintf("%s answers again, and no sentinel holds it down any more.", s.master),
+			})
+		}
+	}
+}
+
+// silence is the window of the wait behind a +sdown.
+func silence(sdown *record.Event) stretch {
+	return stretch{sdown.At - millis(grounds(sdown).Waited), sdown.At}
+}
+
+// downTrouble says why the subject of a +sdown did not answer.
+func (r *run) downTrouble(sdown *record.Event) trouble {
+	if t, ok := r.trouble(sdown.Node, sdown.Subject, silence(sdown)); ok {
+		return t
+	}
+	observer := r.node(sdown.Node)
+	if l, ok := overlapping(observer.lapses, silence(sdown)); ok && l.stalled() {
+		return trouble{stretch: l.stretch, cause: WasPaused, text: fmt.Sprintf("well, but %s itself was %s", sdown.Node, lapseTrouble(l).text)}
+	}
+	if j, ok := overlapping(observer.jumps, silence(sdown)); ok && j.by > 0 {
+		return trouble{stretch: j.stretch, cause: ClockJumped, text: fmt.Sprintf("well, but the clock of %s jumped by %s", sdown.Node, moment(j.by))}
+	}
+	return trouble{
+		stretch: silence(sdown), cause: SlowNetwork, text: "running, but delay or loss held up its replies",
+		fix: fix{downAfter, "It must be well above the round trip and the time that TCP takes to repair a loss."},
+	}
+}
+
+func (r *run) detection(g *group, s *suspicion) Finding {
+	first, why := s.sdowns[0], grounds(s.sdowns[0])
+	f := Finding{
+		At: first.At, Until: s.sdowns[len(s.sdowns)-1].At, Kind: Detection, Group: g.name,
+		Nodes:   append([]string{first.Node, s.master}, loggers(s.sdowns[1:])...),
+		Numbers: Numbers{Waited: millis(why.Waited), Limit: millis(why.Limit), Count: int64(len(s.sdowns))},
+	}
+	lead := fmt.Sprintf("%s holds %s down (SDOWN): ", first.Node, s.master)
+	switch why.Cause {
+	case sentinel.ClaimsToBeReplica:
+		f.Cause = ClaimsReplica
+		f.Text = lead + fmt.Sprintf("it has called itself a replica for %s, and the limit is %s.", moment(f.Waited), moment(f.Limit))
+		f.suggest(fix{downAfter, "The limit for a master that calls itself a replica is this plus 20s."})
+	case sentinel.Rebooted:
+		f.Cause = LoadingTooLong
+		f.Text = lead + fmt.Sprintf("%s after its restart was seen it is still loading, and the limit is %s.", moment(f.Waited), moment(f.Limit))
+		f.suggest(fix{"master-reboot-down-after-period", "It is how long a restarted master may load before it counts as down."})
+	default:
+		t := r.downTrouble(first)
+		f.Cause = t.cause
+		f.Text = lead + fmt.Sprintf("no valid reply to PING for %s, and the limit is %s.", moment(f.Waited), moment(f.Limit))
+		if why.Limit == 0 {
+			f.Text = lead + "it gave no valid reply to PING even before the run began."
+		}
+		f.Details = []string{fmt.Sprintf("%s: %s%s", s.master, t.text, countStart(t, first))}
+		f.suggest(detectionFix(t))
+	}
+	if len(s.sdowns) > 1 && why.Limit != 0 {
+		f.Details = append(f.Details, fmt.Sprintf("%s within %s", act(loggers(s.sdowns[1:]), "follow"), moment(f.Until-f.At)))
+	}
+	return f
+}
+
+// countStart says when a sentinel began to count, which is not at the fault itself.
+func countStart(t trouble, sdown *record.Event) string {
+	late := silence(sdown).from - t.from
+	switch {
+	case grounds(sdown).Limit == 0 || late > 2*millis(periods.Ping) || late < 0:
+		return ""
+	case t.cause == Crashed:
+		return ". Its connections broke at once, so all who could reach it began to count together"
+	}
+	return fmt.Sprintf(". That is silent, so each sentinel counts from its own next PING: %s from %s later", sdown.Node, moment(late))
+}
+
+func detectionFix(t trouble) fix {
+	switch {
+	case t.fix.setting != "":
+		return t.fix
+	case t.cause == Stalled && t.until != never:
+		return fix{downAfter, fmt.Sprintf("Above %s, the length of this stall, it would not have been held down.", moment(t.until-t.from))}
+	}
+	return fix{downAfter, "It sets this wait. Lower is faster, but takes shorter stalls for failures."}
+}
+
+func (r *run) agreement(g *group, s *suspicion) Finding {
+	e, why := s.odown, grounds(s.odown)
+	f := Finding{
+		At: e.At, Kind: Agreement, Group: g.name, Nodes: []string{e.Node, s.master},
+		Numbers: Numbers{Waited: e.At - s.from, Count: int64(why.Agreeing), Needed: int64(why.Quorum), Quorum: why.Quorum},
+		Text: fmt.Sprintf("%s counts %s that hold%s %s down, and the quorum is %d (ODOWN).",
+			e.Node, text.Count(why.Agreeing, "sentinel"), map[bool]string{true: "s"}[why.Agreeing == 1], s.master, why.Quorum),
+	}
+	f.suggest(fix{"quorum", "It is how many sentinels must hold the master down before one may stand for leader."})
+	if why.Quorum == 0 {
+		f.Text = fmt.Sprintf("%s had a quorum against %s even before the run began (ODOWN).", e.Node, s.master)
+	}
+	// The wait is told only if it was more than the sentinels' PING phases and one ask can explain.
+	if f.Waited > 2*millis(periods.Ask) {
+		var late tally
+		for _, peer := range g.watchers {
+			if sdown := s.sdownBy(peer.Name); peer.Name != s.sdowns[0].Node && (sdown == nil || sdown.At <= e.At) {
+				cause, reason := r.dissent(g, s, s.sdowns[0].Node, peer, s.from+f.Waited/2)
+				late.add(peer.Name, reason)
+				if cause == Tilted {
+					f.Cause = Tilted
+				}
+			}
+		}
+		f.Text += fmt.Sprintf(" That took %s.", moment(f.Waited))
+		f.Details = late.lines("%s: %s")
+	}
+	return f
+}
+
+// dissent says why, at that moment, a peer did not tell the asker that the master was down. The cause
+// is empty if it did, or was about to.
+func (r *run) dissent(g *group, s *suspicion, asker string, peer *node, at time.Duration) (Cause, string) {
+	if r.shareID(r.node(asker), peer) {
+		return SharedID, fmt.Sprintf("ignored by %s, which has the same id", asker)
+	}
+	tilt, tilted := peer.tiltAt(at)
+	t, troubled := r.trouble(asker, peer.Name, instant(at))
+	switch {
+	case tilted && (!troubled || t.cause == Stalled):
+		return Tilted, "in TILT " + tilt.text() + `, where the answer is always "not down"`
+	case troubled:
+		return t.cause, t.text
+	}
+	if sdown := s.sdownBy(peer.Name); sdown != nil && sdown.At <= at {
+		return r.unheard(g, asker, peer, at)
+	}
+	if named := r.namedBy(g, peer, at); named != s.master {
+		return Overtaken, "watching " + named + " as the master"
+	}
+	own, troubled := r.trouble(peer.Name, s.master, instant(at))
+	if !troubled {
+		return NoQuorum, "still getting answers from " + s.master
+	}
+	if j, ok := overlapping(peer.jumps, stretch{0, at}); ok && at < j.from-j.by {
+		return ClockJumped, fmt.Sprintf("blind until %s, after a clock step of %s", moment(j.from-j.by), moment(j.by))
+	}
+	limit := millis(g.options[peer.Name].DownAfter)
+	return RunEnded, fmt.Sprintf("still counting from %s towards a %s of %s", moment(own.from), downAfter, moment(limit))
+}
+
+// unheard says why a peer that holds the master down, and can be reached, is not counted.
+func (r *run) unheard(g *group, asker string, peer *node, at time.Duration) (Cause, string) {
+	view := r.node(asker).finalView(g.name)
+	if view == nil || at < r.result.Duration {
+		return "", "holding it down too, but not yet heard"
+	}
+	for _, known := range view.Peers {
+		if peer.final.Sentinel == nil || known.ID != peer.final.Sentinel.ID {
+			continue
+		}
+		if known.SDown && known.Addr != peer.final.Addr {
+			return WrongAddress, "announced at an address that leads nowhere"
+		}
+		return "", "holding it down too, but not yet heard"
+	}
+	return Forgot, fmt.Sprintf("unknown to %s, since no hello has come by way of a data node", asker)
+}
+
+// namedBy gives the master that a sentinel watched at that moment.
+func (r *run) namedBy(g *group, s *node, at time.Duration) string {
+	switches := g.between(sentinel.SwitchMaster, stretch{0, at})
+	for i := len(switches) - 1; i >= max(0, len(switches)-4*len(g.watchers)); i-- {
+		if switches[i].Node == s.Name {
+			return switches[i].Subject
+		}
+	}
+	return g.reigns[0].master
+}
+
+// shareID reports whether two sentinels had the same id when each was last seen.
+func (r *run) shareID(a, b *node) bool {
+	return a != b && !a.id().IsZero() && a.id() == b.id()
+}
+
+func (n *node) id() sentinel.ID {
+	for _, view := range []*sentinel.View{n.final.Sentinel, n.initial.Sentinel} {
+		if view != nil {
+			return view.ID
+		}
+	}
+	return sentinel.ID{}
+}
+
+// tellMisjudged tells of replicas and peers that are held down although no step struck them.
+func (r *run) tellMisjudged(g *group, told map[string]bool) {
+	for _, e := range g.events[sentinel.SDown] {
+		if e.Raw.Subject.Role == sentinel.Master || told[e.Subject] {
+			continue
+		}
+		t := r.downTrouble(e)
+		if t.cause != WrongAddress && t.cause != WrongPassword && t.cause != ErrorReplies {
+			continue
+		}
+		told[e.Subject] = true
+		role, price := "replica", "It cannot be promoted."
+		if e.Raw.Subject.Role == sentinel.Peer {
+			role, price = "sentinel", "It still counts towards the majority, but gives no vote."
+		}
+		f := Finding{
+			At: e.At, Kind: Membership, Cause: t.cause, Nodes: []string{e.Node, e.Subject},
+			Text: fmt.Sprintf("%s holds the %s %s down (%s). %s", e.Node, role, e.Subject, t.text, price),
+		}
+		if e.Raw.Subject.Role == sentinel.Replica {
+			f.Group = g.name
+		}
+		f.suggest(t.fix)
+		r.add(f)
+	}
+}

@@ -1,0 +1,108 @@
+package explain
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/sentsim/sentsim/internal/text"
+	"github.com/sentsim/sentsim/sentinel"
+	"github.com/sentsim/sentsim/sim/record"
+)
+
+// tellSharedIDs tells of sentinels that were started from copies of one config file.
+func (r *run) tellSharedIDs() {
+	var clones tally
+	for _, s := range r.sentinels {
+		if !s.id().IsZero() {
+			clones.add(s.Name, s.id().String())
+		}
+	}
+	for _, id := range clones.reasons {
+		names := clones.names[id]
+		if len(names) < 2 {
+			continue
+		}
+		f := Finding{
+			Kind: Membership, Cause: SharedID, Nodes: names, Numbers: Numbers{Count: int64(len(names))},
+			Text: list(names) + " have the same id. Each takes the others' hellos for its own, so they never meet.",
+		}
+		for _, name := range names {
+			if n := r.node(name); n.initial.Sentinel == nil || n.initial.Sentinel.ID != n.id() {
+				if started := n.last(never, record.Started); started != nil {
+					f.At = max(f.At, started.At)
+				}
+			}
+		}
+		if len(names) < len(r.sentinels) {
+			f.Details = []string{"the other sentinels count them as one peer, whose address keeps changing"}
+		}
+		f.suggest(myIDFix)
+		r.add(f)
+	}
+}
+
+// tellGhosts tells of a sentinel that, at the end, counts more voters than there are.
+func (r *run) tellGhosts(g *group) {
+	var haunted tally
+	f := Finding{Kind: Membership, Cause: GhostVoters, Group: g.name}
+	present := r.present(g, r.result.Duration)
+	for _, s := range g.watchers {
+		if view := s.finalView(g.name); view != nil && len(view.Peers)+1 > present {
+			voters := len(view.Peers) + 1
+			haunted.add(s.Name, fmt.Sprintf("%d known, so %d votes needed", voters, max(view.Quorum, majority(voters))))
+			f.Nodes, f.Voters = append(f.Nodes, s.Name), max(f.Voters, voters)
+		}
+	}
+	if len(f.Nodes) == 0 {
+		return
+	}
+	if met := g.events[sentinel.NewPeer]; len(met) > 0 {
+		f.At = met[len(met)-1].At
+	}
+	for _, s := range g.watchers {
+		if stop := s.last(never, record.Stopped); stop != nil && stop.Text == "leave" {
+			f.At = max(f.At, stop.At)
+		}
+	}
+	f.Count = int64(f.Voters - present)
+	f.Text = fmt.Sprintf("There are %s, but %s up to %d that no longer exist. A peer is never forgotten, and the majority is of all that are known.",
+		text.Count(present, "sentinel"), act(f.Nodes, "remember"), f.Count)
+	f.Details = haunted.lines("%s: %s")
+	f.suggest(ghostFix)
+	r.add(f)
+}
+
+// tellResets tells of commands that emptied a sentinel's lists.
+func (r *run) tellResets(g *group) {
+	resets := slices.Concat(g.events[sentinel.ResetMaster], g.events[sentinel.Unmonitor])
+	slices.SortStableFunc(resets, func(a, b *record.Event) int { return int(min(max(a.At-b.At, -1), 1)) })
+	for len(resets) > 0 {
+		together := 1
+		for together < len(resets) && resets[together].At-resets[0].At < time.Second {
+			together++
+		}
+		names := loggers(resets[:together])
+		f := Finding{
+			At: resets[together-1].At, Kind: Membership, Cause: Forgot, Group: g.name, Nodes: names,
+			Text: fmt.Sprintf("%s all replicas and peers. Peers return with their next hello, in about %s; replicas only with the master's next INFO, in up to %s.",
+				act(names, "forget"), moment(millis(periods.Hello)), moment(millis(periods.Info))),
+		}
+		f.suggest(resetFix)
+		r.add(f)
+		resets = resets[together:]
+	}
+}
+
+// forgotAt gives when a command last emptied a sentinel's lists.
+func (r *run) forgotAt(g *group, name string, before time.Duration) (at time.Duration, ok bool) {
+	for _, kind := range []sentinel.EventKind{sentinel.ResetMaster, sentinel.Unmonitor} {
+		for _, e := range slices.Backward(g.between(kind, stretch{0, before})) {
+			if e.Node == name {
+				at, ok = max(at, e.At), true
+				break
+			}
+		}
+	}
+	return at, ok
+}

@@ -1,0 +1,108 @@
+package explain
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/sentsim/sentsim/internal/text"
+	"github.com/sentsim/sentsim/sim/record"
+)
+
+// tellOutage tells of a client's longest wait, unless it was one that nobody would notice.
+func (r *run) tellOutage(g *group, client record.ClientResult) {
+	n := r.node(client.Name)
+	if n.Client == nil || client.Outage < time.Second {
+		return
+	}
+	wait := stretch{client.OutageFrom, client.OutageFrom + client.Outage}
+	f := Finding{
+		At: wait.until, Kind: Outage, Cause: FailedWrites, Group: g.name, Nodes: []string{client.Name},
+		Numbers: Numbers{Waited: client.Outage},
+		Text:    fmt.Sprintf("%s writes again, after %s without an acknowledgement.", client.Name, moment(client.Outage)),
+	}
+	if client.OutageOpen {
+		f.Text = fmt.Sprintf("%s has had no write acknowledged for the last %s of the run.", client.Name, moment(client.Outage))
+	}
+	failures, last := failuresIn(client.Spans, wait)
+	for _, failure := range failures {
+		f.Count += failure.Count
+		f.Details = append(f.Details, failureText(failure))
+	}
+	if found := n.last(wait.until, record.LookedUp); found != nil && found.At > wait.from {
+		f.Details = append(f.Details, fmt.Sprintf("it learned of %s from %s at %s", found.Peer, found.Text, moment(found.At)))
+	}
+	r.blameOutage(g, n, client, wait, last, &f)
+	r.add(f)
+}
+
+// failuresIn adds up the failed writes in a window by node and error, and gives the last of them.
+func failuresIn(spans []record.WriteSpan, window stretch) (sums []record.WriteSpan, last record.WriteSpan) {
+	index := map[[2]string]int{}
+	for _, span := range spans {
+		if span.Fate != record.Failed || span.To < window.from || span.From > window.until {
+			continue
+		}
+		last = span
+		key := [2]string{span.Node, span.Cause}
+		if i, ok := index[key]; ok {
+			sums[i].Count, sums[i].To = sums[i].Count+span.Count, span.To
+		} else {
+			index[key], sums = len(sums), append(sums, span)
+		}
+	}
+	return sums, last
+}
+
+func failureText(span record.WriteSpan) string {
+	text := fmt.Sprintf("%s failed (%s)", text.Count(span.Count, "write"), span.Cause)
+	if span.Node != "" {
+		text += " on " + span.Node
+	}
+	if span.From == span.To {
+		return text + " at " + moment(span.From)
+	}
+	return text + " " + stretch{span.From, span.To}.text()
+}
+
+// blameOutage names the client's own part in its wait: what kept it from a master that was there.
+func (r *run) blameOutage(g *group, n *node, client record.ClientResult, wait stretch, last record.WriteSpan, f *Finding) {
+	reign := g.reigns[g.reignAt(wait.until)]
+	late := reign.by != nil && wait.until-max(reign.from, wait.from) > 2*time.Second
+	connected := n.last(max(reign.from, wait.from), record.Connected)
+	switch {
+	case !late:
+	case client.Pinned:
+		f.Text += fmt.Sprintf(" It is pinned to %s, and never asks the sentinels, which name %s.", g.data[0].Name, reign.master)
+		f.suggest(fix{"kind", "Any kind of client but pinned asks the sentinels for the master."})
+	case last.Cause == "READONLY" && last.To-max(last.From, reign.from) > 2*time.Second:
+		f.Cause = MissedSwitch
+		f.Text += fmt.Sprintf(" It did not hear that %s was promoted, and READONLY from %s does not make it ask again.", reign.master, last.Node)
+		if cut, ok := r.cutBetween(n.Name, reign.by.node, instant(reign.from)); ok {
+			f.Details = append(f.Details, fmt.Sprintf("it was cut off %s, and +switch-master is published only once", cut.text()))
+		}
+		f.suggest(fix{"on-readonly", "A client should ask the sentinels again on READONLY, and each time that it subscribes anew."})
+	case connected != nil && connected.Peer != reign.master && r.hung(n, stretch{max(reign.from, wait.from), wait.until}):
+		f.Cause = NoTimeout
+		f.Text += fmt.Sprintf(" %s was master from %s, but it kept waiting on its connection to %s: nothing made it give up or ask again.",
+			reign.master, moment(reign.from), connected.Peer)
+		f.suggest(fix{"timeout", "A time-out that closes the connection, or a subscription to +switch-master, would move it."})
+	default:
+		if cut, ok := r.cutBetween(n.Name, reign.master, stretch{reign.from, wait.until}); ok {
+			f.Cause = Partitioned
+			f.Text += fmt.Sprintf(" It was cut off from %s %s.", reign.master, cut.text())
+		} else if strings.HasPrefix(last.Cause, "NOREPLICAS") {
+			f.Cause = TooFewReplicas
+		}
+	}
+	if last.Cause == "NOAUTH" || last.Cause == "WRONGPASS" {
+		f.Cause = WrongPassword
+		f.suggest(fix{"password", "The client's must be the data nodes' requirepass."})
+	}
+}
+
+// hung reports whether a client kept one connection for most of a window.
+func (r *run) hung(n *node, window stretch) bool {
+	closed := n.first(window, record.Disconnected)
+	return closed == nil || closed.At-window.from > max(2*time.Second, (window.until-window.from)/2)
+}

@@ -1,0 +1,54 @@
+package explain
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/sentsim/sentsim/internal/text"
+)
+
+// Repeats says how often a finding was repeated; nothing if it was not.
+func (f *Finding) Repeats() string {
+	if f.Times < 2 {
+		return ""
+	}
+	return fmt.Sprintf("Much the same happens %s, until %s.", text.Count(f.Times-1, "more time"), moment(f.Until))
+}
+
+// String lays the story out for a terminal. It gives each piece of advice only once.
+func (s *Story) String() string {
+	var out strings.Builder
+	width := 0
+	for _, f := range s.Findings {
+		width = max(width, len(text.Seconds(f.At)))
+	}
+	margin := strings.Repeat(" ", width+2)
+	advised := map[string]bool{}
+	for _, f := range s.Findings {
+		stamp := text.Seconds(f.At)
+		if f.Kind == NoFailover || f.Kind == Groups {
+			stamp = "end"
+		}
+		paint := func(s string) string { return s }
+		if f.Kind == NoFailover || f.Kind == Step || f.Kind == Loss {
+			paint = text.Bold
+		}
+		out.WriteString(paint(hang(fmt.Sprintf("%*s  ", width, stamp), f.Text)) + "\n")
+		for _, detail := range f.Details {
+			out.WriteString(hang(margin+"- ", detail) + "\n")
+		}
+		if f.Times > 1 {
+			out.WriteString(hang(margin, f.Repeats()) + "\n")
+		}
+		if advice := f.Setting + ": " + f.Advice; f.Setting != "" && (!advised[advice] || f.Kind == NoFailover) {
+			advised[advice] = true
+			out.WriteString(text.Faint(hang(margin+"> ", advice)) + "\n")
+		}
+	}
+	return out.String()
+}
+
+// hang wraps prose to the right of a label.
+func hang(label, prose string) string {
+	return label + text.Wrap(prose, strings.Repeat(" ", len(label)))[len(label):]
+}
