@@ -57,12 +57,7 @@ func (r *run) groupBlocker(g *group) (setback, bool) {
 	reign := g.reigns[len(g.reigns)-1]
 	master := r.node(reign.master)
 	fault, faulty := r.lastFault(g, master, reign)
-	var doubt *suspicion
-	for _, s := range g.suspicions {
-		if s.master == master.Name && s.until >= reign.from && (doubt == nil || s.until == never || s.progress() >= doubt.progress()) {
-			doubt = s
-		}
-	}
+	doubt := g.decisive
 	failing := faulty && fault.until == never || doubt != nil && doubt.until == never
 	if g.outcome.Failovers > 0 && !failing {
 		return setback{}, false
@@ -204,7 +199,7 @@ func (r *run) noQuorum(g *group, s *suspicion) setback {
 		back.fix.advice = "It must not be above the number of sentinels that outlive the master."
 	case tilted:
 		back.cause, back.fix = Tilted, tilt.fix
-		back.text = fmt.Sprintf("%s held %s down, but was in TILT %s, where it decides nothing: %s", asker.Name, s.master, tilt.text(), tilt.reason)
+		back.text = fmt.Sprintf("%s holds %s down, but decides nothing while in TILT, %s, because %s", asker.Name, s.master, tilt.text(), tilt.reason)
 	case short <= causes[RunEnded] && s.until != never:
 		back.cause, back.fix = BackInTime, fix{downAfter, "Lower, more sentinels would have held it down in time."}
 		back.text = fmt.Sprintf("%s answered again at %s, before a quorum of %d held it down", s.master, moment(s.until), quorum)
@@ -245,10 +240,7 @@ func (r *run) lastFault(g *group, master *node, reign reign) (fault trouble, fou
 		consider(lapseTrouble(l))
 	}
 	if load := master.last(window.until, record.LoadingStarted); load != nil && load.At >= window.from {
-		t := trouble{stretch: stretch{load.At, never}, cause: StillLoading}
-		if end := master.first(t.stretch, record.LoadingEnded, record.Stopped); end != nil {
-			t.until = end.At
-		}
+		t := trouble{stretch: master.lasted(load, record.LoadingEnded, record.Stopped), cause: StillLoading}
 		if t.text = "loading its data " + t.stretch.text(); t.until-t.from > time.Second {
 			consider(t)
 		}
@@ -263,7 +255,7 @@ func (r *run) lastFault(g *group, master *node, reign reign) (fault trouble, fou
 	}
 	for _, s := range g.watchers {
 		if cut, ok := r.cutBetween(s.Name, master.Name, window); ok && s.running(cut.from) {
-			consider(trouble{stretch: cut, cause: Unreachable, text: fmt.Sprintf("cut off from %s %s", s.Name, cut.text())})
+			consider(cutTrouble(cut, s.Name))
 		}
 	}
 	return fault, found

@@ -19,11 +19,55 @@ func (r *run) tellSuspicions(g *group) {
 		if s.odown != nil {
 			r.add(r.agreement(g, s))
 		}
+		r.tellStandstill(g, s)
 		if recovered := g.between(sentinel.SDownOver, instant(s.until)); len(recovered) > 0 && g.reigns[g.reignAt(s.until)].master == s.master {
 			r.add(Finding{
 				At: s.until, Kind: Recovery, Group: g.name, Nodes: []string{recovered[0].Node, s.master},
 				Text: fmt.Sprintf("%s answers again, and no sentinel holds it down any more.", s.master),
 			})
+		}
+	}
+}
+
+// tellStandstill tells why a suspicion went no further, or not for a while. Where that kept the
+// last master in place to the end, the blocker tells it.
+func (r *run) tellStandstill(g *group, s *suspicion) {
+	reign := g.reigns[g.reignAt(s.from)]
+	f := Finding{At: s.sdowns[len(s.sdowns)-1].At, Until: s.until, Kind: Agreement, Group: g.name}
+	var back setback
+	switch {
+	case reign.master != s.master || s == g.decisive && len(s.rounds) == 0:
+		return
+	case s.odown == nil:
+		back = r.noQuorum(g, s)
+		f.Text = "No quorum forms: " + back.text + "."
+	case len(s.rounds) == 0 || s.rounds[0].attempts[0].from > s.odown.At+time.Second:
+		if back = r.heldOff(g, s); back.RetryAt <= s.odown.At {
+			return
+		}
+		f.At, f.Kind, f.Text = s.odown.At, Election, "Nobody stands yet: "+back.text+"."
+	default:
+		return
+	}
+	f.Cause, f.Nodes, f.Numbers = back.cause, back.nodes, back.Numbers
+	f.suggest(back.fix)
+	r.add(f)
+}
+
+// tellBlips tells of a master's lapses that ended before anyone held it down.
+func (r *run) tellBlips(g *group) {
+	for _, master := range g.data {
+		for _, l := range master.lapses {
+			reign := g.reigns[g.reignAt(l.from)]
+			_, suspected := overlapping(g.suspicions, stretch{l.from, l.until})
+			if suspected || reign.master != master.Name || l.until >= reign.until || l.until-l.from < time.Second ||
+				g.outcome.Failovers == 0 && g.decisive == nil && l == master.lapses[len(master.lapses)-1] {
+				continue
+			}
+			back := r.undetected(g, master, lapseTrouble(l))
+			f := Finding{At: l.until, Kind: Recovery, Cause: back.cause, Group: g.name, Nodes: back.nodes, Numbers: back.Numbers, Text: "Nothing comes of it: " + back.text + "."}
+			f.suggest(back.fix)
+			r.add(f)
 		}
 	}
 }
@@ -35,6 +79,10 @@ func silence(sdown *record.Event) stretch {
 
 // downTrouble says why the subject of a +sdown did not answer.
 func (r *run) downTrouble(sdown *record.Event) trouble {
+	subject := sdown.Raw.Subject
+	if t, ok := r.addressTrouble(subject.Addr, subject.Role, silence(sdown).from); ok {
+		return t
+	}
 	if t, ok := r.trouble(sdown.Node, sdown.Subject, silence(sdown)); ok {
 		return t
 	}
@@ -46,7 +94,7 @@ func (r *run) downTrouble(sdown *record.Event) trouble {
 		return trouble{stretch: j.stretch, cause: ClockJumped, text: fmt.Sprintf("well, but the clock of %s jumped by %s", sdown.Node, moment(j.by))}
 	}
 	return trouble{
-		stretch: silence(sdown), cause: SlowNetwork, text: "running, but delay or loss held up its replies",
+		stretch: silence(sdown), cause: SlowNetwork, text: "running and within reach, but its replies did not come in time",
 		fix: fix{downAfter, "It must be well above the round trip and the time that TCP takes to repair a loss."},
 	}
 }
@@ -88,12 +136,12 @@ func (r *run) detection(g *group, s *suspicion) Finding {
 func countStart(t trouble, sdown *record.Event) string {
 	late := silence(sdown).from - t.from
 	switch {
-	case grounds(sdown).Limit == 0 || late > 2*millis(periods.Ping) || late < 0:
+	case grounds(sdown).Limit == 0 || late > 2*millis(periods.Ping) || late < 0 || t.cause == SlowNetwork || t.fix.setting != "":
 		return ""
-	case t.cause == Crashed:
+	case t.closes:
 		return ". Its connections broke at once, so all who could reach it began to count together"
 	}
-	return fmt.Sprintf(". That is silent, so each sentinel counts from its own next PING: %s from %s later", sdown.Node, moment(late))
+	return fmt.Sprintf(". Nothing signals that, so each sentinel counts from its own next PING, %s from %s", sdown.Node, moment(silence(sdown).from))
 }
 
 func detectionFix(t trouble) fix {
@@ -111,8 +159,7 @@ func (r *run) agreement(g *group, s *suspicion) Finding {
 	f := Finding{
 		At: e.At, Kind: Agreement, Group: g.name, Nodes: []string{e.Node, s.master},
 		Numbers: Numbers{Waited: e.At - s.from, Count: int64(why.Agreeing), Needed: int64(why.Quorum), Quorum: why.Quorum},
-		Text: fmt.Sprintf("%s counts %s that hold%s %s down, and the quorum is %d (ODOWN).",
-			e.Node, text.Count(why.Agreeing, "sentinel"), map[bool]string{true: "s"}[why.Agreeing == 1], s.master, why.Quorum),
+		Text:    fmt.Sprintf("%s finds %s held down by %s, and the quorum is %d (ODOWN).", e.Node, s.master, text.Count(why.Agreeing, "sentinel"), why.Quorum),
 	}
 	f.suggest(fix{"quorum", "It is how many sentinels must hold the master down before one may stand for leader."})
 	if why.Quorum == 0 {
@@ -201,33 +248,25 @@ func (r *run) shareID(a, b *node) bool {
 	return a != b && !a.id().IsZero() && a.id() == b.id()
 }
 
-func (n *node) id() sentinel.ID {
-	for _, view := range []*sentinel.View{n.final.Sentinel, n.initial.Sentinel} {
-		if view != nil {
-			return view.ID
-		}
-	}
-	return sentinel.ID{}
-}
-
 // tellMisjudged tells of replicas and peers that are held down although no step struck them.
 func (r *run) tellMisjudged(g *group, told map[string]bool) {
 	for _, e := range g.events[sentinel.SDown] {
-		if e.Raw.Subject.Role == sentinel.Master || told[e.Subject] {
+		name := r.nameAt(e.Raw.Subject.Addr)
+		if e.Raw.Subject.Role == sentinel.Master || told[name] {
 			continue
 		}
 		t := r.downTrouble(e)
 		if t.cause != WrongAddress && t.cause != WrongPassword && t.cause != ErrorReplies {
 			continue
 		}
-		told[e.Subject] = true
+		told[name] = true
 		role, price := "replica", "It cannot be promoted."
 		if e.Raw.Subject.Role == sentinel.Peer {
 			role, price = "sentinel", "It still counts towards the majority, but gives no vote."
 		}
 		f := Finding{
-			At: e.At, Kind: Membership, Cause: t.cause, Nodes: []string{e.Node, e.Subject},
-			Text: fmt.Sprintf("%s holds the %s %s down (%s). %s", e.Node, role, e.Subject, t.text, price),
+			At: e.At, Kind: Membership, Cause: t.cause, Nodes: []string{e.Node, name},
+			Text: fmt.Sprintf("%s holds the %s %s down: it is %s. %s", e.Node, role, name, t.text, price),
 		}
 		if e.Raw.Subject.Role == sentinel.Replica {
 			f.Group = g.name

@@ -69,11 +69,11 @@ func neededText(why sentinel.Grounds) string {
 	known := fmt.Sprintf("a majority of the %s that it knows", text.Count(why.Voters, "sentinel"))
 	switch most := majority(why.Voters); {
 	case why.Quorum > most:
-		return fmt.Sprintf("%d, the quorum, which is more than %s", why.Quorum, known)
+		return fmt.Sprintf("%d: the quorum, which is above %s", why.Quorum, known)
 	case why.Quorum < most:
-		return fmt.Sprintf("%d, %s, though the quorum is only %d", most, known, why.Quorum)
+		return fmt.Sprintf("%d: %s, though the quorum is %d", most, known, why.Quorum)
 	default:
-		return fmt.Sprintf("%d, both the quorum and %s", most, known)
+		return fmt.Sprintf("%d: the quorum, and %s", most, known)
 	}
 }
 
@@ -98,13 +98,9 @@ func (r *run) ballotLines(g *group, a *attempt) []string {
 	var lines []string
 	for _, candidate := range a.round.attempts {
 		line := fmt.Sprintf("%s stood at %s and got ", candidate.node, moment(candidate.from))
-		switch voters := a.round.votersFor(candidate.node); len(voters) {
-		case 0:
-			line += "no vote"
-		case 1:
-			line += "the vote of " + voters[0]
-		default:
-			line += "the votes of " + list(voters)
+		voters := a.round.votersFor(candidate.node)
+		if line += text.Count(len(voters), "vote"); len(voters) > 0 {
+			line += ": " + list(voters)
 		}
 		lines = append(lines, line)
 	}
@@ -142,8 +138,8 @@ func (r *run) voterTrouble(a *attempt, peer *node) (trouble, bool) {
 		if ballot.Epoch >= a.round.epoch && !ballot.For.IsZero() {
 			return trouble{}, false
 		}
-		if _, known := r.result.Directory.Addrs[ballot.Voter.Addr]; !known {
-			return trouble{cause: WrongAddress, text: "announced at an address that leads nowhere", fix: announceFix}, true
+		if t, ok := r.addressTrouble(ballot.Voter.Addr, sentinel.Peer, a.from); ok && t.cause == WrongAddress {
+			return t, true
 		}
 	}
 	window := a.stretch
@@ -228,14 +224,13 @@ func (r *run) electionSetback(g *group, ro *round) setback {
 	}
 	absent, able, worst := r.reachableVoters(g, a)
 	ghosts := why.Voters - r.present(g, a.from)
-	need := fmt.Sprintf("%s needs the votes of %s", a.node, neededText(why))
 	switch {
 	case ghosts > 0 && able < needed(why) && able >= max(why.Quorum, majority(why.Voters-ghosts)):
 		s.cause, s.fix = GhostVoters, ghostFix
-		s.text = fmt.Sprintf("%s, but %d of those no longer exist and only %d can vote", need, ghosts, able)
+		s.text = fmt.Sprintf("%s can get only %s, and needs %s. That counts %s long gone", a.node, text.Count(able, "vote"), neededText(why), text.Count(ghosts, "sentinel"))
 	case able < needed(why):
 		s.cause, s.fix = NoMajority, placeFix
-		s.text = fmt.Sprintf("%s, but can reach only %d, itself included (%s)", need, able, absent.inline())
+		s.text = fmt.Sprintf("%s can get only %s (%s), and needs %s", a.node, text.Count(able, "vote"), absent.inline(), neededText(why))
 		if worst.setting != "" {
 			s.fix = worst
 		}

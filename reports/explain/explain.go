@@ -35,6 +35,7 @@ func (r *run) tell() []Finding {
 		r.tellGhosts(g)
 		r.tellMisjudged(g, misjudged)
 		r.tellRestarts(g)
+		r.tellBlips(g)
 		r.tellSuspicions(g)
 		r.tellRounds(g)
 		r.tellTiming(g)

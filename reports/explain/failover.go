@@ -3,7 +3,7 @@ package explain
 import (
 	"fmt"
 	"slices"
-	"strings"
+	"time"
 
 	"github.com/sentsim/sentsim/internal/text"
 	"github.com/sentsim/sentsim/sentinel"
@@ -49,7 +49,7 @@ func (r *run) selection(g *group, a *attempt) Finding {
 	f.Text += "."
 	var others tally
 	for _, c := range ranking[1:] {
-		name := r.result.Directory.Name(c.Addr)
+		name := r.nameAt(c.Addr)
 		if c.Excluded == sentinel.Eligible {
 			others.add(name, "outranked, "+outranked(c, ranking[0]))
 		} else {
@@ -92,8 +92,10 @@ func (r *run) exclusion(choice *record.Event, c sentinel.Contender) (string, fix
 		reason = "with no reply to INFO for " + age
 	}
 	cure := fix{"cluster.replicas", "Keep a replica where the failure that takes the master does not reach it."}
-	if t, ok := r.trouble(choice.Node, r.result.Directory.Name(c.Addr), stretch{choice.At - millis(periods.Ping), choice.At}); ok {
-		reason += " (" + t.text + ")"
+	if t, ok := r.trouble(choice.Node, r.nameAt(c.Addr), stretch{choice.At - millis(periods.Ping), choice.At}); ok {
+		if reason += ", " + t.text; c.Excluded == sentinel.IsDown || c.Excluded == sentinel.IsDisconnected {
+			reason = t.text
+		}
 		if t.fix.setting != "" {
 			cure = t.fix
 		}
@@ -105,7 +107,7 @@ func (r *run) exclusion(choice *record.Event, c sentinel.Contender) (string, fix
 func (r *run) attemptSetback(g *group, a *attempt) setback {
 	s := setback{nodes: []string{a.node}, fix: retryFix, Numbers: Numbers{Epoch: a.round.epoch, RetryAt: a.round.retryAt()}}
 	s.Waited, s.Limit = millis(grounds(a.end).Waited), millis(grounds(a.end).Limit)
-	var refusal *record.Entry
+	var refusal *note
 	if a.selected != nil {
 		s.nodes = append(s.nodes, a.selected.Subject)
 		refusal = r.node(a.selected.Subject).first(stretch{a.selected.At, a.until}, record.OrderRefused)
@@ -115,10 +117,11 @@ func (r *run) attemptSetback(g *group, a *attempt) setback {
 		r.noReplica(g, a, &s)
 	case refusal != nil:
 		s.cause = PromotionRefused
-		s.text = fmt.Sprintf("%s refused the order of %s to become master (%s)", refusal.Node, a.node, refusal.Text)
+		s.text = fmt.Sprintf("%s refused the order of %s to become master, with %s", refusal.Node, a.node, refusal.Text)
 		s.details = []string{"the order is one transaction of SLAVEOF, CONFIG REWRITE and CLIENT KILL, and if one is refused none runs"}
-		if strings.Contains(refusal.Text, "unknown") {
+		if renamed := r.misnamed(r.node(refusal.Node), a.node, g.name, "MULTI", "SLAVEOF", "CONFIG", "CLIENT", "EXEC"); refusal.Text == "ERR" && renamed != nil {
 			s.fix = renameFix
+			s.text += fmt.Sprintf(": it does not know %s by the name that the sentinel uses", list(renamed))
 		}
 	case a.endedBy(sentinel.AbortMasterTimeout):
 		s.cause = HandOverTimedOut
@@ -158,7 +161,7 @@ func (r *run) noReplica(g *group, a *attempt, s *setback) {
 	for _, c := range ranking {
 		var reason string
 		reason, s.fix = r.exclusion(a.end, c)
-		excluded.add(r.result.Directory.Name(c.Addr), reason)
+		excluded.add(r.nameAt(c.Addr), reason)
 	}
 	s.cause = NoGoodReplica
 	s.text = fmt.Sprintf("the leader, %s, finds no replica fit to promote (%s)", a.node, excluded.inline())
@@ -175,7 +178,7 @@ func (r *run) promotion(g *group, a *attempt) Finding {
 	}
 	if became := r.node(e.Subject).first(stretch{a.selected.At, e.At}, record.BecameMaster); became != nil {
 		f.Waited = e.At - became.At
-		f.Text += fmt.Sprintf(" It has been for %s, but the leader learns that only from INFO, which it sends once a second.", moment(f.Waited))
+		f.Text += fmt.Sprintf(" It obeyed at %s, but a leader learns that only from INFO, which it sends once a second.", moment(became.At))
 	}
 	return f
 }
@@ -196,7 +199,7 @@ func (r *run) reconfiguration(g *group, a *attempt) Finding {
 		r.cutShort(a, &s)
 		f.Cause, f.Text = s.cause, fmt.Sprintf("The promotion of %s stands, but %s.", master, s.text)
 	}
-	f.Details = slices.Concat(r.switchLines(g, a), reconfLines(a))
+	f.Details = slices.Concat(r.switchLines(g, a), r.reconfLines(a))
 	if sent := slices.DeleteFunc(slices.Clone(a.reconfs), func(e *record.Event) bool { return e.Kind != sentinel.ReconfSent }); len(sent) > 1 && sent[len(sent)-1].At > sent[0].At {
 		f.suggest(fix{"parallel-syncs", "It is how many replicas are moved at a time. Each holds its place until its link is up."})
 	}
@@ -223,7 +226,7 @@ func (r *run) switchLines(g *group, a *attempt) []string {
 	return append(lines, late.lines("%s heard only at %s")...)
 }
 
-func reconfLines(a *attempt) []string {
+func (r *run) reconfLines(a *attempt) []string {
 	var lines []string
 	for i, sent := range a.reconfs {
 		if sent.Kind != sentinel.ReconfSent {
@@ -238,6 +241,15 @@ func reconfLines(a *attempt) []string {
 		}
 		lines = append(lines, line)
 	}
+	var untold []string
+	for _, c := range grounds(a.selected).Ranking[1:] {
+		if !slices.ContainsFunc(a.reconfs, func(e *record.Event) bool { return e.Raw.Subject.Addr == c.Addr }) {
+			untold = append(untold, r.nameAt(c.Addr))
+		}
+	}
+	if untold != nil && !grounds(a.try).Coordinated {
+		lines = append(lines, "not told by the leader, and left to a later repair: "+list(untold))
+	}
 	return lines
 }
 
@@ -249,6 +261,9 @@ func (r *run) tellTiming(g *group) {
 	}
 	text := fmt.Sprintf("From %s to the promotion of %s took %s: %s to detect, %s to agree, %s to elect and %s to promote.",
 		moment(fo.Start), fo.To, moment(fo.Time()), moment(fo.Detect), moment(fo.Agree), moment(fo.Elect), moment(fo.Promote))
+	if fo.Forced {
+		text = fmt.Sprintf("From the command at %s to the promotion of %s took %s.", moment(fo.Start), fo.To, moment(fo.Time()))
+	}
 	switch {
 	case fo.Stranded:
 		text += fmt.Sprintf(" Some client never wrote to %s.", fo.To)
@@ -274,6 +289,9 @@ func (r *run) tellRepairs(g *group) {
 				f.Cause = StaleMaster
 				f.Text = fmt.Sprintf("%s orders %s to be a replica of %s, having seen it act as master for %s. The limit is a fixed %s, checked at each INFO, and those are %s apart.",
 					e.Node, e.Subject, master, moment(f.Waited), moment(f.Limit), moment(millis(periods.Info)))
+				if f.Waited > f.Limit+millis(periods.Info)+time.Second {
+					f.Details = []string{"a sentinel repairs only outside TILT, while the master that it names is well and the stray can be reached"}
+				}
 			} else {
 				f.Text = fmt.Sprintf("%s orders %s to follow %s, having seen it follow another for %s. The limit is %s.",
 					e.Node, e.Subject, master, moment(f.Waited), moment(f.Limit))

@@ -24,6 +24,8 @@ type Finding struct {
 	Group string // empty if it concerns no one group
 	// Nodes are those concerned, the one that acted or decided first.
 	Nodes []string
+	// Others are the nodes that come first in the repeats, if they are not the same.
+	Others []string
 
 	Text    string   // what happened and why, in a sentence or two
 	Details []string // one line each: candidates, replicas, clients
@@ -81,6 +83,7 @@ const (
 	SlowNetwork     Cause = "slow-network"
 	WrongPassword   Cause = "wrong-password"
 	WrongAddress    Cause = "wrong-address" // the announced address leads nowhere
+	Moved           Cause = "moved"         // it restarted at another address
 	ErrorReplies    Cause = "error-replies" // such as MISCONF
 	ClaimsReplica   Cause = "claims-to-be-replica"
 	LoadingTooLong  Cause = "loading-too-long"
@@ -138,6 +141,7 @@ const (
 const (
 	FailedWrites   Cause = "failed-writes"
 	NoTimeout      Cause = "no-time-out"   // it waited for one reply all along
+	SlowToLearn    Cause = "slow-to-learn" // it took long to hear of the new master
 	MissedSwitch   Cause = "missed-switch" // it stays with a node that has become a replica
 	TooFewReplicas Cause = "too-few-replicas"
 )

@@ -1,6 +1,7 @@
 package explain
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -92,7 +93,12 @@ func foldAttempts(findings []Finding) []Finding {
 
 func (f *Finding) absorb(repeat Finding) {
 	f.Times += repeat.Times
-	f.Until = max(repeat.At, repeat.Until)
+	if f.Until = repeat.At; repeat.Times > 1 {
+		f.Until = repeat.Until
+	}
+	if len(repeat.Nodes) > 0 && !slices.Equal(f.Nodes[:min(1, len(f.Nodes))], repeat.Nodes[:1]) && (f.Kind == Tilt || f.Kind == Outage || f.Kind == Step) {
+		f.Others = append(f.Others, repeat.Nodes[0])
+	}
 }
 
 // foldGroups tells, of many groups, only one for each way in which they fared.
@@ -110,7 +116,7 @@ func (r *run) foldGroups(findings []Finding) []Finding {
 	for _, g := range r.groups {
 		if fate := slices.DeleteFunc(fates[g.name], func(s string) bool { return s == "" }); len(fates[g.name]) > 0 {
 			slices.Sort(fate)
-			alike.add(g.name, strings.Join(fate, ", "))
+			alike.add(g.name, cmp.Or(strings.Join(fate, ", "), "no attempt at a failover"))
 		}
 	}
 	slices.SortStableFunc(alike.reasons, func(a, b string) int { return len(alike.names[b]) - len(alike.names[a]) })
@@ -128,7 +134,7 @@ func (r *run) foldGroups(findings []Finding) []Finding {
 	if summary.Count == int64(len(examples)) {
 		return findings
 	}
-	summary.Text = fmt.Sprintf("Something happened in %d of the %d groups. Told above: %s.", summary.Count, len(r.groups), list(examples))
+	summary.Text = fmt.Sprintf("Of the %d groups, %d were affected. The story above follows %s.", len(r.groups), summary.Count, list(examples))
 	return append(slices.DeleteFunc(findings, func(f Finding) bool { return !told[f.Group] }), summary)
 }
 
@@ -142,8 +148,6 @@ func fateOf(f Finding) string {
 	case f.Cause == Forced || f.Cause == Overtaken || f.Cause == "":
 	case f.Kind == Election || f.Kind == Selection || f.Kind == Promotion:
 		return "a failed attempt (" + strings.ReplaceAll(string(f.Cause), "-", " ") + ")"
-	case f.Kind == Detection:
-		return "a master held down"
 	}
 	return ""
 }

@@ -22,6 +22,8 @@ type group struct {
 	reigns     []reign
 	suspicions []*suspicion
 	rounds     []*round
+	// decisive is the suspicion of the last master that came nearest to a failover, or outlasted the run.
+	decisive *suspicion
 
 	suspected map[string]*suspicion // open, by master
 	standing  map[string]*attempt   // open, by sentinel
@@ -121,6 +123,12 @@ func (r *run) readEvents() {
 		for _, s := range g.suspected {
 			r.dropStoppedHolders(g, s, r.result.Duration)
 		}
+		last := g.reigns[len(g.reigns)-1]
+		for _, s := range g.suspicions {
+			if s.master == last.master && s.until >= last.from && (g.decisive == nil || s.until == never || s.progress() >= g.decisive.progress()) {
+				g.decisive = s
+			}
+		}
 	}
 }
 
@@ -136,7 +144,7 @@ func (r *run) standingEvents() []record.Event {
 		add := func(kind sentinel.EventKind, group string, subject sentinel.RecordView) {
 			why := &sentinel.Grounds{Cause: sentinel.Silent, Status: subject.LastStatus}
 			events = append(events, record.Event{
-				Node: s.Name, Kind: kind, Group: group, Subject: r.result.Directory.Name(subject.Addr),
+				Node: s.Name, Kind: kind, Group: group, Subject: r.nameAt(subject.Addr),
 				Raw: &sentinel.Event{Kind: kind, Subject: subject.Instance, Why: why},
 			})
 		}
@@ -161,8 +169,11 @@ func (r *run) readEvent(g *group, e *record.Event) {
 	g.events[e.Kind] = append(g.events[e.Kind], e)
 	switch e.Kind {
 	case sentinel.SDown, sentinel.SDownOver:
-		key := [2]string{e.Node, e.Subject}
-		r.verdicts[key] = append(r.verdicts[key], e)
+		// A peer that has moved makes itself known again, so its old address says nothing about it.
+		if subject := e.Raw.Subject; subject.Role != sentinel.Peer || r.node(e.Subject).movedFrom(subject.Addr, e.At) == nil {
+			key := [2]string{e.Node, r.nameAt(subject.Addr)}
+			r.verdicts[key] = append(r.verdicts[key], e)
+		}
 		if e.Raw.Subject.Role == sentinel.Master {
 			r.readVerdict(g, e)
 		}

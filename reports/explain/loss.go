@@ -56,7 +56,7 @@ func (r *run) lossReason(g *group, span record.WriteSpan) lossReason {
 	taker := r.node(span.Node)
 	at := g.reignAt(span.From)
 	// A new master takes writes for up to a second before its promotion is seen.
-	if next := g.reignAt(span.From + 2*time.Second); g.reigns[at].master != taker.Name && g.reigns[next].master == taker.Name {
+	if next := g.reignAt(span.From + grace); g.reigns[at].master != taker.Name && g.reigns[next].master == taker.Name {
 		at = next
 	}
 	if g.reigns[at].master != taker.Name {
@@ -84,13 +84,13 @@ func (r *run) lossReason(g *group, span record.WriteSpan) lossReason {
 	return r.discarded(taker, span, reason)
 }
 
-var waitFix = fix{"wait", "A client that asks with WAIT learns which writes no replica has yet."}
+var waitFix = fix{"wait-replicas", "A client that asks with WAIT learns which writes no replica has yet."}
 
 // wipedInOffice finds a restart without its data of a node that was then the master, and stayed it.
 func (r *run) wipedInOffice(g *group, span record.WriteSpan, reign reign) (lossReason, bool) {
 	master := r.node(reign.master)
 	wipe := master.first(stretch{max(span.To, reign.from), reign.until}, record.DataDiscarded)
-	if wipe == nil || wipe.Text != "restart" {
+	if wipe == nil || wipe.Text != "restart" || wipe.Count < span.Count {
 		return lossReason{}, false
 	}
 	reason := lossReason{
@@ -125,9 +125,12 @@ func (r *run) notInherited(g *group, taker *node, span record.WriteSpan, i int) 
 		reason.cause = EmptyRestart
 		reason.text = fmt.Sprintf("%s had restarted without them, and was promoted all the same: the choice does not ask whether a replica has synced.", heir.Name)
 		reason.fix = fix{"appendonly", "A replica that keeps its data on disk does not come back empty."}
-	case isCut && cut.until >= min(written.until, reign.from-2*time.Second):
+	case isCut && cut.until >= min(written.until, reign.from-grace):
 		reason.cause = Partitioned
-		reason.text = fmt.Sprintf("It was cut off from %s, the next master, %s, and went on taking writes.", heir.Name, cut.text())
+		reason.text = fmt.Sprintf("It took them while %s, and %s was promoted.", cutTrouble(cut, heir.Name).text, heir.Name)
+		if span.To > cut.until {
+			reason.text += " It went on until it was demoted."
+		}
 	case source != taker.Name:
 		return reason, false
 	case reign.by != nil && grounds(reign.by.try).Forced:
@@ -138,7 +141,7 @@ func (r *run) notInherited(g *group, taker *node, span record.WriteSpan, i int) 
 		reason.text = fmt.Sprintf("It went on taking writes after %s had replaced it.", heir.Name)
 	case isCut:
 		reason.cause = Partitioned
-		reason.text = fmt.Sprintf("It was cut off from %s, the next master, %s, and the stream had not caught up.", heir.Name, cut.text())
+		reason.text = fmt.Sprintf("It was %s, and %s had not caught up when it was promoted.", cutTrouble(cut, heir.Name).text, heir.Name)
 	case lapsed:
 		reason.cause, reason.fix = ReplicaLag, waitFix
 		reason.text = fmt.Sprintf("They had not reached %s (%s) when it was promoted.", heir.Name, lapseTrouble(lapse).text)
@@ -168,9 +171,9 @@ func (r *run) lostOnFormerMaster(g *group, taker *node, span record.WriteSpan, a
 	case taker.final.Data != nil && taker.final.Data.Role == sentinel.Master && r.unlisted(g, taker):
 		reason.cause, reason.fix = Unlisted, unlistedFix
 		reason.text = fmt.Sprintf("It runs as a second master at an address that the sentinels of %s do not know.", reign.master)
-	case role != nil && role.Kind == record.Started && role.At > reign.from-2*time.Second:
+	case role != nil && role.Kind == record.Started && role.At > reign.from-grace:
 		reason.text = fmt.Sprintf("It restarted as a master at %s, although %s had replaced it.", moment(role.At), reign.master)
-	case woke != nil && woke.At > reign.from-2*time.Second:
+	case woke != nil && woke.At > reign.from-grace:
 		reason.text = fmt.Sprintf("It took writes again from %s, not knowing that %s had replaced it.", moment(woke.At), reign.master)
 	default:
 		if at > 0 {
@@ -186,6 +189,9 @@ func (r *run) lostOnFormerMaster(g *group, taker *node, span record.WriteSpan, a
 // discarded adds what became of the only copy.
 func (r *run) discarded(taker *node, span record.WriteSpan, reason lossReason) lossReason {
 	drop := taker.first(stretch{span.To, never}, record.DataDiscarded)
+	if drop != nil && drop.Count < span.Count { // a restart that cost only what was not yet on disk
+		drop = taker.after(drop, record.DataDiscarded)
+	}
 	switch {
 	case drop == nil:
 		reason.at = r.result.Duration

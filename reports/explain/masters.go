@@ -3,7 +3,6 @@ package explain
 import (
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/sentsim/sentsim/sentinel"
@@ -34,11 +33,9 @@ func (r *run) tellRestarts(g *group) {
 // tellRefusals tells of masters that took no writes.
 func (r *run) tellRefusals(g *group) {
 	for _, n := range g.data {
-		for refused := range n.all(record.WritesRefused) {
-			f := Finding{At: refused.At, Until: never, Kind: Refusal, Group: g.name, Nodes: []string{n.Name}}
-			if end := n.first(stretch{refused.At + 1, never}, record.WritesAccepted, record.BecameReplica, record.Stopped); end != nil {
-				f.Until = end.At
-			}
+		for _, refused := range n.notes[record.WritesRefused] {
+			until := n.lasted(refused, record.WritesAccepted, record.WritesRefused, record.BecameReplica, record.Stopped).until
+			f := Finding{At: refused.At, Until: until, Kind: Refusal, Group: g.name, Nodes: []string{n.Name}}
 			when := "to the end of the run"
 			if f.Until != never {
 				when = "until " + moment(f.Until)
@@ -67,17 +64,17 @@ func (r *run) tellRefusals(g *group) {
 func (r *run) tellSyncTrouble(g *group) {
 	r.tellLoops(g)
 	for _, n := range g.data {
-		for refused := range n.all(record.SyncRefused) {
-			word, _, _ := strings.Cut(strings.TrimPrefix(refused.Text, "-"), " ")
+		for _, refused := range n.notes[record.SyncRefused] {
 			f := Finding{
 				At: refused.At, Kind: Sync, Cause: ErrorReplies, Group: g.name, Nodes: []string{n.Name, refused.Peer},
-				Text: fmt.Sprintf("%s cannot sync from %s, which answers %s.", n.Name, refused.Peer, word),
+				Text: fmt.Sprintf("%s cannot sync from %s, which answers %s.", n.Name, refused.Peer, refused.Text),
 			}
-			switch {
-			case word == "NOAUTH" || word == "WRONGPASS" || strings.Contains(refused.Text, "AUTH"):
+			switch refused.Text {
+			case "NOAUTH", "WRONGPASS":
 				f.Cause = WrongPassword
 				f.suggest(fix{"masterauth", "On every data node, the first master too, it must be the others' requirepass."})
-			case word == "NOMASTERLINK" && r.loop(refused.Peer, refused.At) != nil:
+			case "ERR":
+			default: // the state of its master has been told
 				continue
 			}
 			r.add(f)
@@ -122,8 +119,8 @@ var loopFix = fix{"replicaof", "A node must restart from a config file that reco
 func (r *run) tellLoops(g *group) {
 	told := map[time.Duration]bool{}
 	for _, n := range g.data {
-		for _, i := range slices.Concat(n.notes[record.Started], n.notes[record.BecameReplica]) {
-			at := n.journal[i].At
+		for _, change := range slices.Concat(n.notes[record.Started], n.notes[record.BecameReplica]) {
+			at := change.At
 			ring := r.loop(n.Name, at)
 			if ring == nil || told[at] {
 				continue
@@ -140,7 +137,7 @@ func (r *run) tellLoops(g *group) {
 			told[at] = true
 			f.Text = fmt.Sprintf("%s %s, and no write is taken. Sentinel never orders the node that it names to become master again.",
 				loopText(ring), stretch{at, f.Until}.text())
-			if n.journal[i].Kind == record.Started {
+			if change.Kind == record.Started {
 				f.Details = []string{fmt.Sprintf("%s started from a config file that makes it a replica of %s", n.Name, n.follows(at))}
 			}
 			f.suggest(loopFix)
@@ -193,7 +190,7 @@ func writableWithin(spells []record.Spell, i int) (total time.Duration) {
 
 func (r *run) blameSurplus(g *group, spell record.Spell, f *Finding) {
 	// A promotion is seen up to a second after the replica became master.
-	at := g.reignAt(min(spell.To, spell.From+2*time.Second))
+	at := g.reignAt(min(spell.To, spell.From+grace))
 	now := g.reigns[at]
 	i := slices.IndexFunc(spell.Nodes, func(name string) bool { return name != now.master })
 	if i < 0 {

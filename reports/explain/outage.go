@@ -2,10 +2,10 @@ package explain
 
 import (
 	"fmt"
-	"strings"
 	"time"
 
 	"github.com/sentsim/sentsim/internal/text"
+	"github.com/sentsim/sentsim/scenarios"
 	"github.com/sentsim/sentsim/sim/record"
 )
 
@@ -19,7 +19,7 @@ func (r *run) tellOutage(g *group, client record.ClientResult) {
 	f := Finding{
 		At: wait.until, Kind: Outage, Cause: FailedWrites, Group: g.name, Nodes: []string{client.Name},
 		Numbers: Numbers{Waited: client.Outage},
-		Text:    fmt.Sprintf("%s writes again, after %s without an acknowledgement.", client.Name, moment(client.Outage)),
+		Text:    fmt.Sprintf("%s writes again after its longest wait, %s.", client.Name, moment(client.Outage)),
 	}
 	if client.OutageOpen {
 		f.Text = fmt.Sprintf("%s has had no write acknowledged for the last %s of the run.", client.Name, moment(client.Outage))
@@ -68,32 +68,33 @@ func failureText(span record.WriteSpan) string {
 // blameOutage names the client's own part in its wait: what kept it from a master that was there.
 func (r *run) blameOutage(g *group, n *node, client record.ClientResult, wait stretch, last record.WriteSpan, f *Finding) {
 	reign := g.reigns[g.reignAt(wait.until)]
-	late := reign.by != nil && wait.until-max(reign.from, wait.from) > 2*time.Second
+	late := reign.by != nil && wait.until-max(reign.from, wait.from) > grace
 	connected := n.last(max(reign.from, wait.from), record.Connected)
 	switch {
 	case !late:
 	case client.Pinned:
 		f.Text += fmt.Sprintf(" It is pinned to %s, and never asks the sentinels, which name %s.", g.data[0].Name, reign.master)
 		f.suggest(fix{"kind", "Any kind of client but pinned asks the sentinels for the master."})
-	case last.Cause == "READONLY" && last.To-max(last.From, reign.from) > 2*time.Second:
+	case last.Cause == "READONLY" && last.To-max(last.From, reign.from) > grace:
 		f.Cause = MissedSwitch
 		f.Text += fmt.Sprintf(" It did not hear that %s was promoted, and READONLY from %s does not make it ask again.", reign.master, last.Node)
 		if cut, ok := r.cutBetween(n.Name, reign.by.node, instant(reign.from)); ok {
-			f.Details = append(f.Details, fmt.Sprintf("it was cut off %s, and +switch-master is published only once", cut.text()))
+			f.Details = append(f.Details, "it was "+cutTrouble(cut, reign.by.node).text+", and +switch-master is published only once")
 		}
-		f.suggest(fix{"on-readonly", "A client should ask the sentinels again on READONLY, and each time that it subscribes anew."})
+		f.suggest(fix{"on-readonly", "With reconnect, and ask: each-connection, READONLY makes it ask the sentinels again."})
+		if n.Client.Subscription.To != scenarios.NoSentinel && !n.Client.Subscription.AsksFirst {
+			f.suggest(fix{"ask-on-subscribe", "With yes, it asks for the master each time that it subscribes anew, and so makes up for a missed message."})
+		}
 	case connected != nil && connected.Peer != reign.master && r.hung(n, stretch{max(reign.from, wait.from), wait.until}):
 		f.Cause = NoTimeout
 		f.Text += fmt.Sprintf(" %s was master from %s, but it kept waiting on its connection to %s: nothing made it give up or ask again.",
 			reign.master, moment(reign.from), connected.Peer)
-		f.suggest(fix{"timeout", "A time-out that closes the connection, or a subscription to +switch-master, would move it."})
-	default:
-		if cut, ok := r.cutBetween(n.Name, reign.master, stretch{reign.from, wait.until}); ok {
-			f.Cause = Partitioned
-			f.Text += fmt.Sprintf(" It was cut off from %s %s.", reign.master, cut.text())
-		} else if strings.HasPrefix(last.Cause, "NOREPLICAS") {
-			f.Cause = TooFewReplicas
+		f.suggest(fix{"timeout", "A shorter one, or a subscription to +switch-master, would move it sooner."})
+		if n.Client.KeepOnTimeout && n.Client.Timeout != 0 {
+			f.suggest(fix{"close-on-timeout", "With yes, a time-out makes it connect anew, and ask the sentinels."})
 		}
+	default:
+		r.blameDetour(g, n, reign, wait, f)
 	}
 	if last.Cause == "NOAUTH" || last.Cause == "WRONGPASS" {
 		f.Cause = WrongPassword
@@ -101,8 +102,35 @@ func (r *run) blameOutage(g *group, n *node, client record.ClientResult, wait st
 	}
 }
 
+// blameDetour explains a client that kept trying, yet did not get to the new master.
+func (r *run) blameDetour(g *group, n *node, reign reign, wait stretch, f *Finding) {
+	if cut, ok := r.cutBetween(n.Name, reign.master, stretch{reign.from, wait.until}); ok {
+		f.Cause = Partitioned
+		f.Text += fmt.Sprintf(" It was %s.", cutTrouble(cut, reign.master).text)
+		return
+	}
+	if known := n.last(max(reign.from, wait.from)+grace, record.LookedUp); known != nil && known.Peer == reign.master {
+		return
+	}
+	f.Cause = SlowToLearn
+	f.Text += fmt.Sprintf(" %s was master from %s, but it was slow to hear of that.", reign.master, moment(reign.from))
+	var useless tally
+	for _, s := range g.watchers {
+		if t, ok := r.trouble(n.Name, s.Name, instant(reign.from)); ok {
+			useless.add(s.Name, t.text)
+		} else if named := r.namedBy(g, s, reign.from+grace); named != reign.master && s.Name != reign.by.node {
+			useless.add(s.Name, "still naming "+named)
+		}
+	}
+	f.Details = append(f.Details, useless.lines("no help from %s: %s")...)
+	f.suggest(fix{"connect-timeout", "Each try of the old master, or of a silent sentinel, costs this long."})
+	if n.Client.Reconnects && useless.reasons == nil {
+		f.suggest(fix{"max-backoff", "The wait between its reconnects grows to this."})
+	}
+}
+
 // hung reports whether a client kept one connection for most of a window.
 func (r *run) hung(n *node, window stretch) bool {
 	closed := n.first(window, record.Disconnected)
-	return closed == nil || closed.At-window.from > max(2*time.Second, (window.until-window.from)/2)
+	return closed == nil || closed.At-window.from > max(grace, (window.until-window.from)/2)
 }

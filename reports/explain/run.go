@@ -1,6 +1,7 @@
 package explain
 
 import (
+	"cmp"
 	"math"
 	"sort"
 	"time"
@@ -13,6 +14,13 @@ import (
 // never is the end of a stretch of time that outlasts the run.
 const never = time.Duration(math.MaxInt64)
 
+// longestTick is the most that a sentinel sleeps between two ticks.
+const longestTick = 100 * time.Millisecond
+
+// grace is how long the news of a promotion normally takes: a leader sees it within about a second,
+// and its hello then tells the rest.
+const grace = 2 * time.Second
+
 // run is a result, indexed so that what held at any moment can be looked up.
 type run struct {
 	plan      *scenarios.Plan
@@ -23,7 +31,9 @@ type run struct {
 	cuts      []cut
 	// verdicts holds each +sdown and -sdown, by who judged whom.
 	verdicts map[[2]string][]*record.Event
-	findings []Finding
+	// announcers holds the node that announces a host, if only one does.
+	announcers map[string]string
+	findings   []Finding
 }
 
 // stretch is a stretch of time.
@@ -42,90 +52,6 @@ func overlapping[T interface{ span() stretch }](all []T, window stretch) (found 
 
 func instant(at time.Duration) stretch { return stretch{at, at} }
 
-// lapse is a stretch in which a process answered nothing.
-type lapse struct {
-	stretch
-	how string // the Text of a Stopped entry, or one of the words below
-}
-
-const (
-	lapsePaused  = "paused"
-	lapseBusy    = "busy"
-	lapseBlocked = "blocked"
-	lapseAbsent  = "absent"
-)
-
-// stalled reports whether the process lived through the lapse.
-func (l lapse) stalled() bool {
-	return l.how == lapsePaused || l.how == lapseBusy || l.how == lapseBlocked
-}
-
-// node is what one process recorded.
-type node struct {
-	*scenarios.Node
-	journal        []record.Entry
-	notes          map[record.EntryKind][]int // indexes in the journal
-	lapses         []lapse
-	tilts          []tilt
-	jumps          []jump
-	initial, final record.NodeState
-}
-
-// jump is a step of a node's wall clock.
-type jump struct {
-	stretch
-	by time.Duration
-}
-
-// last gives the node's latest note of these kinds up to a time, or nil.
-func (n *node) last(at time.Duration, kinds ...record.EntryKind) *record.Entry {
-	latest := -1
-	for _, kind := range kinds {
-		notes := n.notes[kind]
-		if i := sort.Search(len(notes), func(i int) bool { return n.journal[notes[i]].At > at }); i > 0 {
-			latest = max(latest, notes[i-1])
-		}
-	}
-	if latest < 0 {
-		return nil
-	}
-	return &n.journal[latest]
-}
-
-// first gives the node's earliest note of these kinds in a window, or nil.
-func (n *node) first(window stretch, kinds ...record.EntryKind) *record.Entry {
-	earliest := len(n.journal)
-	for _, kind := range kinds {
-		notes := n.notes[kind]
-		if i := sort.Search(len(notes), func(i int) bool { return n.journal[notes[i]].At >= window.from }); i < len(notes) {
-			earliest = min(earliest, notes[i])
-		}
-	}
-	if earliest == len(n.journal) || n.journal[earliest].At > window.until {
-		return nil
-	}
-	return &n.journal[earliest]
-}
-
-// all yields the node's notes of one kind.
-func (n *node) all(kind record.EntryKind) func(func(*record.Entry) bool) {
-	return func(yield func(*record.Entry) bool) {
-		for _, i := range n.notes[kind] {
-			if !yield(&n.journal[i]) {
-				return
-			}
-		}
-	}
-}
-
-// running reports whether the node had a process at that moment, be it stalled.
-func (n *node) running(at time.Duration) bool {
-	if change := n.last(at, record.Started, record.Stopped); change != nil {
-		return change.Kind == record.Started
-	}
-	return !n.Absent
-}
-
 // node gives the node of that name. For an address that no node had, it is one that recorded nothing.
 func (r *run) node(name string) *node {
 	if n, ok := r.nodes[name]; ok {
@@ -135,67 +61,61 @@ func (r *run) node(name string) *node {
 }
 
 func newRun(plan *scenarios.Plan, result *record.Result) *run {
-	r := &run{plan: plan, result: result, nodes: map[string]*node{}, verdicts: map[[2]string][]*record.Event{}}
+	r := &run{
+		plan: plan, result: result, nodes: map[string]*node{},
+		announcers: map[string]string{}, verdicts: map[[2]string][]*record.Event{},
+	}
 	for i := range plan.Nodes {
-		n := &node{Node: &plan.Nodes[i], journal: result.Journal, notes: map[record.EntryKind][]int{}}
-		r.nodes[n.Name] = n
-		if n.Sentinel != nil {
-			r.sentinels = append(r.sentinels, n)
-		}
-		if n.Absent {
-			n.lapses = []lapse{{stretch{0, never}, lapseAbsent}}
-		}
+		r.addNode(&plan.Nodes[i])
 	}
 	for _, state := range result.Initial {
 		r.node(state.Name).initial = state
 	}
 	for _, state := range result.Final {
-		r.node(state.Name).final = state
+		n := r.node(state.Name)
+		if n.final = state; state.Sentinel != nil {
+			n.finalViews = map[string]*sentinel.GroupView{}
+			for i, view := range state.Sentinel.Groups {
+				n.finalViews[view.Name] = &state.Sentinel.Groups[i]
+			}
+		}
 	}
-	r.readJournal()
 	r.readSteps()
+	for i := range result.Journal {
+		if entry := &result.Journal[i]; entry.Kind != record.SentinelEvent && r.nodes[entry.Node] != nil {
+			r.nodes[entry.Node].read(&note{entry, i})
+		}
+	}
 	r.readEvents()
 	return r
 }
 
-func (r *run) readJournal() {
-	for i := range r.result.Journal {
-		entry := &r.result.Journal[i]
-		n, ok := r.nodes[entry.Node]
-		if !ok || entry.Kind == record.SentinelEvent {
-			continue
-		}
-		n.notes[entry.Kind] = append(n.notes[entry.Kind], i)
-		switch entry.Kind {
-		case record.Stopped:
-			n.beginLapse(lapse{stretch{entry.At, never}, entry.Text})
-		case record.Paused:
-			n.beginLapse(lapse{stretch{entry.At, never}, lapsePaused})
-		case record.Blocked:
-			n.beginLapse(lapse{stretch{entry.At, entry.At + millis(sentinel.Millis(entry.Count))}, lapseBlocked})
-		case record.Started, record.Resumed:
-			n.endLapse(entry.At)
-		case record.WritesRefused:
-			if entry.Text == "BUSY" {
-				n.beginLapse(lapse{stretch{entry.At, never}, lapseBusy})
-			}
-		case record.WritesAccepted:
-			if count := len(n.lapses); count > 0 && n.lapses[count-1].how == lapseBusy {
-				n.endLapse(entry.At)
-			}
-		}
+func (r *run) addNode(planned *scenarios.Node) {
+	n := &node{Node: planned, notes: map[record.EntryKind][]*note{}, scripts: map[time.Duration]bool{}}
+	r.nodes[n.Name] = n
+	if n.Absent {
+		n.lapses = []lapse{{stretch{0, never}, lapseAbsent}}
+	}
+	announced := ""
+	switch {
+	case n.Sentinel != nil:
+		r.sentinels, announced = append(r.sentinels, n), n.Sentinel.AnnounceIP
+	case n.Data != nil:
+		announced = n.Data.AnnounceIP
+	}
+	if _, shared := r.announcers[announced]; shared {
+		r.announcers[announced] = ""
+	} else if announced != "" {
+		r.announcers[announced] = n.Name
 	}
 }
 
-func (n *node) beginLapse(l lapse) {
-	n.endLapse(l.from)
-	n.lapses = append(n.lapses, l)
-}
-
-func (n *node) endLapse(at time.Duration) {
-	if count := len(n.lapses); count > 0 {
-		n.lapses[count-1].until = min(n.lapses[count-1].until, at)
+// nameAt gives the node that has an address or announces it, or else the address.
+func (r *run) nameAt(addr sentinel.Addr) string {
+	if name, ok := r.result.Directory.Addrs[addr]; ok {
+		return name
 	}
+	return cmp.Or(r.announcers[addr.Host], addr.String())
 }
 
 // cut is a partition or a cut, from its step to the next heal.
@@ -219,6 +139,10 @@ func (r *run) readSteps() {
 				r.cuts[healed].until = step.At
 			}
 			clear(open)
+		case scenarios.Busy:
+			for _, name := range step.Nodes {
+				r.nodes[name].scripts[step.At] = true
+			}
 		case scenarios.ClockJump:
 			for _, name := range step.Nodes {
 				n := r.node(name)

@@ -22,6 +22,7 @@ type Snapshot struct {
 func (s Snapshot) String() string {
 	var out strings.Builder
 	out.WriteString(text.Bold("At "+text.Seconds(s.At)) + "\n")
+	var cuts tally
 	width := 0
 	for _, n := range s.Nodes {
 		width = max(width, len(text.Safe(n.Name)))
@@ -32,6 +33,12 @@ func (s Snapshot) String() string {
 			out.WriteString(hang(label, line) + "\n")
 			label = strings.Repeat(" ", width+4)
 		}
+		if len(n.CutFrom) > 0 {
+			cuts.add(n.Name, list(n.CutFrom))
+		}
+	}
+	for _, line := range cuts.lines("Packets from %s do not reach %s.") {
+		out.WriteString(hang("", line) + "\n")
 	}
 	return out.String()
 }
@@ -62,9 +69,6 @@ func (s Snapshot) lines(n record.NodeState) []string {
 	}
 	if places != nil {
 		lines[0] += " (" + strings.Join(places, ", ") + ")"
-	}
-	if len(n.CutFrom) > 0 {
-		lines = append(lines, "its packets do not reach "+list(n.CutFrom))
 	}
 	return lines
 }
@@ -177,7 +181,7 @@ func (r reader) recordsLine(label string, g sentinel.GroupView, records []sentin
 			texts[i] += " (" + strings.Join(marks, ", ") + ")"
 		}
 	}
-	slices.Sort(texts)
+	slices.SortFunc(texts, func(a, b string) int { return compareNames(strings.Fields(a)[0], strings.Fields(b)[0]) })
 	return label + ": " + strings.Join(texts, ", ")
 }
 

@@ -2,6 +2,7 @@ package explain
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/sentsim/sentsim/internal/text"
@@ -12,7 +13,14 @@ func (f *Finding) Repeats() string {
 	if f.Times < 2 {
 		return ""
 	}
-	return fmt.Sprintf("Much the same happens %s, until %s.", text.Count(f.Times-1, "more time"), moment(f.Until))
+	repeats := fmt.Sprintf("The like happens %s, last at %s", text.Count(f.Times-1, "more time"), moment(f.Until))
+	if f.Times == 2 {
+		repeats = "The like happens once more, at " + moment(f.Until)
+	}
+	if len(f.Others) > 0 {
+		repeats += ", also to " + list(slices.Compact(slices.Sorted(slices.Values(f.Others))))
+	}
+	return repeats + "."
 }
 
 // String lays the story out for a terminal. It gives each piece of advice only once.

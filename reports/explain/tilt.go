@@ -44,15 +44,19 @@ func (n *node) readTilt(e *record.Event) {
 
 // blameTilt finds what came between the two ticks.
 func (n *node) blameTilt(t *tilt) {
-	const longestTick = 100 * time.Millisecond
 	gap := millis(grounds(t.first).Waited)
 	window := stretch{t.from - longestTick, t.from}
 	j, jumped := overlapping(n.jumps, window)
 	l, lapsed := overlapping(n.lapses, stretch{window.from, t.from - 1})
+	var slowest *note
+	for x := n.first(stretch{t.from - gap - time.Millisecond, t.from - 1}, record.Blocked); x != nil && x.At < t.from; x = n.after(x, record.Blocked) {
+		if slowest == nil || x.Count > slowest.Count {
+			slowest = x
+		}
+	}
 	switch {
-	case lapsed && l.how == lapseBlocked:
-		t.cause = SlowLookups
-		t.reason = "it was blocked looking up " + n.last(t.from-1, record.Blocked).Text
+	case gap > 0 && slowest != nil && !jumped && (!lapsed || l.how != lapsePaused):
+		t.cause, t.reason = SlowLookups, "it was blocked looking up the name "+slowest.Text
 		t.fix = fix{"resolve-hostnames", "Use IP addresses, or a resolver that answers, and fails, in well under 2s."}
 	case lapsed && l.how == lapsePaused:
 		t.cause, t.reason = WasPaused, "it was paused "+l.text()
@@ -78,7 +82,7 @@ func (r *run) tellTilts() {
 				At: t.from, Until: t.until, Kind: Tilt, Cause: t.cause, Nodes: []string{s.Name},
 				Numbers: Numbers{Waited: millis(why.Waited), Limit: millis(periods.TiltTrigger), Count: t.renewals + 1},
 			}
-			f.Text = fmt.Sprintf("%s enters TILT: %s, so its clock moved by %s between two ticks, where 0 to %s is normal.", s.Name, t.reason, moment(f.Waited), moment(f.Limit))
+			f.Text = fmt.Sprintf("%s enters TILT, since %s. By its clock two ticks were %s apart, and it trusts only 0 to %s.", s.Name, t.reason, moment(f.Waited), moment(f.Limit))
 			if why.Waited == 0 {
 				f.Text = fmt.Sprintf("%s is in TILT: %s.", s.Name, t.reason)
 			}

@@ -2,6 +2,7 @@ package explain
 
 import (
 	"bufio"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -19,6 +20,7 @@ import (
 type TraceFilter struct {
 	From, Until time.Duration // of arrival
 	Nodes       []string      // sender or receiver; none: any
+	Kinds       []string      // of message, in any letter case; none: any
 }
 
 func (f TraceFilter) has(node string) bool {
@@ -46,7 +48,13 @@ func Trace(w io.Writer, plan *scenarios.Plan, result *record.Result, filter Trac
 	}
 	world.RunUntil(filter.Until)
 	t.catchUp(filter.Until + 1)
-	return t.out.Flush()
+	switch slices.Sort(t.seen); {
+	case t.seen == nil:
+		_, t.err = fmt.Fprintln(t.out, "No message arrived in that time.")
+	case !t.shown:
+		_, t.err = fmt.Fprintf(t.out, "No message was of that kind. There were: %s.\n", strings.Join(t.seen, ", "))
+	}
+	return errors.Join(t.err, t.out.Flush())
 }
 
 type tracer struct {
@@ -56,7 +64,11 @@ type tracer struct {
 	steps                []record.FiredStep // not yet written
 	events               []record.Event
 	timeWidth, nameWidth int
+	seen                 []string // the kinds of message that the nodes had
+	shown                bool
 }
+
+const kindWidth = len("vote-request  ")
 
 func traceTime(at time.Duration) string {
 	return fmt.Sprintf("%d.%06ds", at/time.Second, at%time.Second/time.Microsecond)
@@ -72,19 +84,20 @@ func (t *tracer) message(m record.Message) {
 	if !t.filter.has(m.From) && !t.filter.has(m.To) {
 		return
 	}
+	t.seen = appendNew(t.seen, m.Kind)
+	if len(t.filter.Kinds) > 0 && !slices.ContainsFunc(t.filter.Kinds, func(kind string) bool { return strings.EqualFold(kind, m.Kind) }) {
+		return
+	}
 	t.catchUp(m.At)
-	line := fmt.Sprintf("%-*s > %-*s  %s", t.nameWidth, text.Safe(m.From), t.nameWidth, text.Safe(m.To), text.Safe(messageText(m)))
+	t.shown = true
+	line := fmt.Sprintf("%-*s > %-*s  %s", t.nameWidth, text.Safe(m.From), t.nameWidth, text.Safe(m.To), m.Kind)
+	if m.Text != m.Kind {
+		line += strings.Repeat(" ", max(1, kindWidth-len(m.Kind))) + text.Safe(m.Text)
+	}
 	if took := m.At - m.Sent; took >= 10*time.Millisecond {
 		line += text.Faint(" (sent " + moment(took) + " earlier)")
 	}
 	t.line(m.At, line)
-}
-
-func messageText(m record.Message) string {
-	if strings.HasPrefix(m.Text, m.Kind) {
-		return m.Text
-	}
-	return strings.TrimSpace(m.Kind + " " + m.Text)
 }
 
 // catchUp writes the steps up to a time, and the events before it: one of that very moment follows

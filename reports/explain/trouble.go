@@ -3,6 +3,7 @@ package explain
 import (
 	"fmt"
 	"sort"
+	"strings"
 	"time"
 
 	"github.com/sentsim/sentsim/scenarios"
@@ -13,9 +14,10 @@ import (
 // trouble is why one node got no answer from another.
 type trouble struct {
 	stretch
-	cause Cause
-	text  string // with no subject, so that it fits one node or several: "crashed at 5s"
-	fix   fix
+	cause  Cause
+	text   string // with no subject, so that it fits one node or several: "crashed at 5s"
+	fix    fix
+	closes bool // its connections were closed, which tells the other end
 }
 
 // fix is a setting, and how it would change things.
@@ -25,25 +27,23 @@ func (f *Finding) suggest(fix fix) { f.Setting, f.Advice = fix.setting, fix.advi
 
 // trouble says what, at some time in the window, kept the subject from answering the observer.
 func (r *run) trouble(observer, subject string, window stretch) (trouble, bool) {
-	n, known := r.nodes[subject]
-	if !known {
-		return trouble{stretch{0, never}, WrongAddress, "an address that leads nowhere", announceFix}, true
+	n, verdict := r.node(subject), r.verdict(observer, subject, window.until)
+	if verdict != nil {
+		if t, ok := r.addressTrouble(verdict.Raw.Subject.Addr, verdict.Raw.Subject.Role, window.from); ok {
+			return t, true
+		}
 	}
-	verdict := r.verdict(observer, subject, window.until)
 	lapse, lapsed := overlapping(n.lapses, window)
 	cut, isCut := r.cutBetween(observer, subject, window)
 	switch {
 	case lapsed && (!isCut || lapse.until >= cut.until):
 		return lapseTrouble(lapse), true
 	case isCut:
-		return trouble{stretch: cut, cause: Unreachable, text: fmt.Sprintf("cut off from %s %s", observer, cut.text())}, true
+		return cutTrouble(cut, observer), true
 	case verdict == nil:
 		return trouble{}, false
 	case grounds(verdict).Status == sentinel.Failed:
 		return r.errorTrouble(n, verdict), true
-	case !n.listensAt(verdict.Raw.Subject.Addr, window.until):
-		text := fmt.Sprintf("not at %s, where %s looks for it", verdict.Raw.Subject.Addr, observer)
-		return trouble{stretch{verdict.At, never}, WrongAddress, text, announceFix}, true
 	}
 	return r.lingeringTrouble(observer, subject, window)
 }
@@ -70,11 +70,28 @@ func (r *run) verdict(observer, subject string, at time.Duration) *record.Event 
 	return verdicts[i-1]
 }
 
-func (n *node) listensAt(addr sentinel.Addr, at time.Duration) bool {
-	if started := n.last(at, record.Started); started != nil {
-		return started.Addr == addr
+// addressTrouble says why an address on a sentinel's list does not lead to the node.
+func (r *run) addressTrouble(addr sentinel.Addr, role sentinel.Role, at time.Duration) (trouble, bool) {
+	name, known := r.result.Directory.Addrs[addr]
+	if !known {
+		t := trouble{stretch: stretch{0, never}, cause: WrongAddress, text: fmt.Sprintf("announced as %s, which leads nowhere", addr), fix: announceFix}
+		if role != sentinel.Peer {
+			t.fix = fix{"replica-announce-ip", "A replica's master lists it under this address, which the sentinels must be able to reach."}
+		}
+		return t, true
 	}
-	return n.initial.Addr == addr
+	if started := r.node(name).movedFrom(addr, at); started != nil {
+		return trouble{stretch: stretch{started.At, never}, cause: Moved, text: "looked for at its old address, having moved at " + moment(started.At), fix: unlistedFix}, true
+	}
+	return trouble{}, false
+}
+
+func cutTrouble(cut stretch, other string) trouble {
+	text := fmt.Sprintf("cut off from %s between %s and %s", other, moment(cut.from), moment(cut.until))
+	if cut.until == never {
+		text = fmt.Sprintf("cut off from %s since %s", other, moment(cut.from))
+	}
+	return trouble{stretch: cut, cause: Unreachable, text: text}
 }
 
 func lapseTrouble(l lapse) trouble {
@@ -84,6 +101,8 @@ func lapseTrouble(l lapse) trouble {
 		t.text = "paused " + l.text()
 	case lapseBusy:
 		t.text = "busy with a script " + l.text()
+	case lapseHolding:
+		t.text = "holding back writes " + l.text() + ", and with them each hello and the PINGs behind it"
 	case lapseBlocked:
 		t.text = "blocked by name look-ups " + l.text()
 	case lapseAbsent:
@@ -97,6 +116,7 @@ func lapseTrouble(l lapse) trouble {
 	default:
 		t.cause, t.text = Crashed, "stopped at "+moment(l.from)
 	}
+	t.closes = t.cause == Crashed || l.how == string(scenarios.Leave)
 	return t
 }
 
@@ -108,7 +128,7 @@ func (r *run) errorTrouble(n *node, verdict *record.Event) trouble {
 	case refusal != nil && refusal.Text == "MISCONF":
 		t.text = "answering MISCONF, since a save to disk failed"
 		t.fix = saveErrorFix
-	case r.pingRenamed(n, verdict):
+	case r.misnamed(n, verdict.Node, verdict.Group, "PING") != nil:
 		t.text, t.fix = "not knowing PING by the name that is sent", renameFix
 	case n.Sentinel != nil:
 		t.cause, t.text = WrongPassword, "answering NOAUTH: the password is wrong or missing"
@@ -120,32 +140,26 @@ func (r *run) errorTrouble(n *node, verdict *record.Event) trouble {
 	return t
 }
 
-func (r *run) pingRenamed(n *node, verdict *record.Event) bool {
-	known := "PING"
+// misnamed gives the commands that a sentinel sends under another name than the node knows them by.
+func (r *run) misnamed(n *node, sender, group string, commands ...string) (names []string) {
+	var known, sent sentinel.Renames
 	if n.Data != nil {
-		known = n.Data.Renames.Name(known)
+		known = n.Data.Renames
 	}
-	view := r.node(verdict.Node).finalView(verdict.Group)
-	return view != nil && view.Renames.Name("PING") != known
-}
-
-// finalView gives what a sentinel believed about a group at the end, or nil.
-func (n *node) finalView(group string) *sentinel.GroupView { return groupView(n.final, group) }
-
-func groupView(state record.NodeState, group string) *sentinel.GroupView {
-	if state.Sentinel != nil {
-		for i := range state.Sentinel.Groups {
-			if view := &state.Sentinel.Groups[i]; view.Name == group {
-				return view
-			}
+	if view := r.node(sender).finalView(group); view != nil {
+		sent = view.Renames
+	}
+	for _, command := range commands {
+		if !strings.EqualFold(known.Name(command), sent.Name(command)) {
+			names = append(names, command)
 		}
 	}
-	return nil
+	return names
 }
 
 // The fixes that several findings share.
 var (
-	announceFix     = fix{"announce-ip", "A sentinel's announce-ip and a replica's replica-announce-ip must be addresses that the sentinels can reach."}
+	announceFix     = fix{"announce-ip", "A sentinel tells its peers this address, which they must be able to reach."}
 	renameFix       = fix{"rename-command", "Give the sentinels the same renames as the data nodes, or rename nothing."}
 	retryFix        = fix{"failover-timeout", "A sentinel that stood or voted waits twice this before it may stand again."}
 	placeFix        = fix{"cluster.sentinels", "Place the sentinels so that a majority survives any one failure: at least three, on separate hosts."}

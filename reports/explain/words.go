@@ -1,18 +1,19 @@
 package explain
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
+	"github.com/sentsim/sentsim/internal/text"
 	"github.com/sentsim/sentsim/sim/record"
 )
 
 // moment writes a time since time 0, or a length of time, in seconds to the millisecond.
 func moment(d time.Duration) string {
-	return strconv.FormatFloat(d.Truncate(time.Millisecond).Seconds(), 'f', -1, 64) + "s"
+	return strings.TrimSuffix(strings.TrimRight(strings.TrimSuffix(text.Seconds(d), "s"), "0"), ".") + "s"
 }
 
 func (s stretch) text() string {
@@ -25,8 +26,9 @@ func (s stretch) text() string {
 // list writes names as "a, b and c", and a long list as its start and a count.
 func list(names []string) string {
 	const most = 9
+	names = slices.SortedFunc(slices.Values(names), compareNames)
 	if len(names) > most {
-		names = append(slices.Clone(names[:most-1]), fmt.Sprintf("%d more", len(names)-most+1))
+		names = append(names[:most-1], fmt.Sprintf("%d more", len(names)-most+1))
 	}
 	if len(names) < 2 {
 		return strings.Join(names, "")
@@ -34,10 +36,23 @@ func list(names []string) string {
 	return strings.Join(names[:len(names)-1], ", ") + " and " + names[len(names)-1]
 }
 
-// act writes names with a regular verb in the present tense.
+// compareNames puts s2 before s10.
+func compareNames(a, b string) int {
+	stem := func(name string) string {
+		if i := strings.IndexAny(name, "0123456789"); i >= 0 {
+			return name[:i]
+		}
+		return name
+	}
+	return cmp.Or(strings.Compare(stem(a), stem(b)), len(a)-len(b), strings.Compare(a, b))
+}
+
+// act writes names with a verb in the present tense.
 func act(names []string, verb string) string {
 	switch {
 	case len(names) != 1:
+	case verb == "are":
+		verb = "is"
 	case strings.HasSuffix(verb, "sh"):
 		verb += "es"
 	default:
