@@ -95,6 +95,7 @@ type AskOrder uint8
 // The orders.
 const (
 	FromLastAnswer AskOrder = iota // round the list, from the one that last answered
+	InTurn                         // round the list, from the one after that; from that one itself if it subscribes
 	AsListed
 	AnswerMovesFirst // the one that answers swaps places with the first
 	AllAtOnce        // the first to answer is then asked alone, until it fails twice in a row
@@ -106,8 +107,8 @@ type Subscription struct {
 	AsksFirst bool          // it asks for the address, and adopts it, each time that it subscribes
 	RetryIn   time.Duration // after a subscription is lost or fails
 	PingEvery time.Duration // 0 is never. It does not wait for the reply
-	// SparesBusy says that a write in flight is left to finish on the old master.
-	SparesBusy bool
+	// Grace is how long a write in flight is then left to finish on the old master.
+	Grace time.Duration
 	// AnyGroup says that it reconnects on each message, whatever group and address that names.
 	AnyGroup bool
 }

@@ -47,7 +47,7 @@ func (c *ClientConfig) likeJedis() {
 	c.Handshake, c.KeepOnReadOnly, c.ClosesByReset = true, true, true
 	c.Keepalive = Keepalive{Idle: 2 * time.Hour, Interval: 75 * time.Second, Count: 9}
 	c.Lookup.AtStart, c.Lookup.Order = true, AsListed
-	c.Subscription = Subscription{To: EverySentinel, AsksFirst: true, RetryIn: 5 * time.Second, SparesBusy: true}
+	c.Subscription = Subscription{To: EverySentinel, AsksFirst: true, RetryIn: 5 * time.Second, Grace: MaxWait}
 }
 
 // likeLettuce is Lettuce 7.7's connect with a sentinel URI.
@@ -77,6 +77,6 @@ func (c *ClientConfig) likeIORedis() {
 	c.Keepalive = Keepalive{Idle: 30 * time.Second, Interval: time.Second, Count: 10}
 	c.Reconnects, c.Retries = true, 20
 	c.Backoff = Backoff{Base: 50 * time.Millisecond, Max: 5 * time.Second, Jitter: 200 * time.Millisecond}
-	c.Lookup.Learns, c.Lookup.Persists = true, true
-	c.Subscription = Subscription{RetryIn: time.Minute, AnyGroup: true}
+	c.Lookup.Order, c.Lookup.Learns, c.Lookup.Persists = InTurn, true, true
+	c.Subscription = Subscription{RetryIn: time.Minute, AnyGroup: true, Grace: 2 * time.Second}
 }

@@ -173,13 +173,6 @@ func (f *finder) heardInRace(from *contact, found *wire.Found) {
 
 func (f *finder) believe(from *contact, found *wire.Found) {
 	f.interrupted = 0
-	switch i := slices.Index(f.known, from); f.lookup.Order {
-	case scenarios.FromLastAnswer:
-		f.rotate(i)
-	case scenarios.AnswerMovesFirst:
-		f.known[0], f.known[i] = from, f.known[0]
-	case scenarios.AsListed, scenarios.AllAtOnce:
-	}
 	fresh := from != f.current
 	if fresh {
 		f.dropCurrent()
@@ -190,11 +183,23 @@ func (f *finder) believe(from *contact, found *wire.Found) {
 			f.add(peer)
 		}
 	}
+	f.reorder(from)
 	f.subscribe()
 	if f.lookup.SkipsDown {
 		f.client.adopt(found.Listed, from.addr)
 	} else {
 		f.client.adopt(found.Announced, from.addr)
+	}
+}
+
+func (f *finder) reorder(answered *contact) {
+	switch i, order := slices.Index(f.known, answered), f.lookup.Order; {
+	case order == scenarios.InTurn && f.client.config.Subscription.To == scenarios.NoSentinel:
+		f.rotate(i + 1)
+	case order == scenarios.InTurn || order == scenarios.FromLastAnswer:
+		f.rotate(i)
+	case order == scenarios.AnswerMovesFirst:
+		f.known[0], f.known[i] = answered, f.known[0]
 	}
 }
 
@@ -217,7 +222,7 @@ func (f *finder) rotate(first int) {
 func (f *finder) distrust() {
 	if f.lookup.Order == scenarios.AllAtOnce {
 		f.dropCurrent()
-	} else if len(f.known) > 0 && f.lookup.Order != scenarios.AsListed {
+	} else if len(f.known) > 0 && f.known[0] == f.current && f.lookup.Order != scenarios.AsListed {
 		f.rotate(1)
 	}
 }

@@ -180,9 +180,12 @@ func (l *link) pause(cause string) {
 func (l *link) switched() {
 	subscription := &l.config.Subscription
 	switch {
-	case l.conn == nil || l.addr == l.client.master && !subscription.AnyGroup:
-	case subscription.SparesBusy && (l.client.inFlight() || !l.ready):
+	case l.conn == nil || l.retired || l.addr == l.client.master && !subscription.AnyGroup:
+	case subscription.Grace > 0 && !l.ready:
 		l.retired = true
+	case subscription.Grace > 0 && l.client.inFlight():
+		l.retired = true
+		l.after(clock.Of(subscription.Grace), l.released)
 	case l.ready:
 		l.hangUp(causeSwitched)
 	case l.established:
