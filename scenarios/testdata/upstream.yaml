@@ -294,6 +294,14 @@ steps:
 expect:
   replies: [{after: 1.5s, contains: announce-port 1234}, {after: 1.5s, contains: resolve-hostnames yes}]
 ---
+name: the log level is read back
+duration: 3s
+steps:
+  - {at: 1s, command: SENTINEL CONFIG SET loglevel warning, node: s1}
+  - {at: 2s, command: SENTINEL CONFIG GET loglevel, node: s1}
+expect:
+  replies: [{after: 1.5s, contains: loglevel warning}]
+---
 name: Valkey takes the old command names and the new
 duration: 2s
 version: valkey
