@@ -33,6 +33,27 @@ func (s *Sentinel) Announced(name string) (master Addr, configEpoch int64, ok bo
 	return g.announced().addr, g.configEpoch, true
 }
 
+// Directions are what a sentinel's replies tell a client library about a group.
+type Directions struct {
+	Announced Addr   // by GET-MASTER-ADDR-BY-NAME
+	Listed    Addr   // by MASTER and MASTERS; on a leader it changes later
+	Down      bool   // the listed master has s_down or o_down
+	Peers     []Addr // by SENTINELS
+}
+
+// Directions returns nil for an unknown group.
+func (s *Sentinel) Directions(name string) *Directions {
+	g := s.groupNamed(name)
+	if g == nil {
+		return nil
+	}
+	d := &Directions{Announced: g.announced().addr, Listed: g.master.addr, Down: g.master.sdown || g.odown, Peers: make([]Addr, len(g.peers))}
+	for i, peer := range g.peers {
+		d.Peers[i] = peer.addr
+	}
+	return d
+}
+
 func (g *group) view() GroupView {
 	views := make([]RecordView, 0, len(g.replicas)+len(g.peers))
 	for r := range g.records {

@@ -1,8 +1,6 @@
 package sentinel
 
 import (
-	"slices"
-
 	"github.com/sentsim/sentsim/internal/ring"
 )
 
@@ -33,7 +31,7 @@ type Conn struct {
 }
 
 type awaited struct {
-	by       *record
+	by       int32 // index in link.users; -1 once that record is dropped
 	kind     RequestKind
 	commands int8 // that count towards link.pending
 }
@@ -51,7 +49,17 @@ func (l *link) startWaiting(now Millis) {
 }
 
 func (l *link) release(user *record) (last bool) {
-	l.users = slices.DeleteFunc(l.users, func(r *record) bool { return r == user })
+	seat, moved := user.seat, l.users[len(l.users)-1]
+	for i := range l.commands.awaiting.Len() {
+		switch request := l.commands.awaiting.At(i); request.by {
+		case seat:
+			request.by = -1
+		case moved.seat:
+			request.by = seat
+		}
+	}
+	l.users[seat], moved.seat = moved, seat
+	l.users = l.users[:len(l.users)-1]
 	if len(l.users) == 0 {
 		l.close()
 	}
@@ -124,7 +132,7 @@ func (g *group) plainArgs() *Args {
 
 func (c *Conn) send(by *record, request Request, commands int8) {
 	c.link.pending += int(commands)
-	c.awaiting.Push(awaited{by, request.Kind, commands})
+	*c.awaiting.Extend() = awaited{by.seat, request.Kind, commands}
 	c.socket.Send(request)
 }
 
@@ -165,10 +173,10 @@ func (c *Conn) Reply(now Millis, reply Reply) {
 	}
 	request := c.awaiting.Pop()
 	l.pending -= int(request.commands)
-	r := request.by
-	if r.dropped {
+	if request.by < 0 {
 		return
 	}
+	r := l.users[request.by]
 	switch {
 	case request.kind == Ping:
 		r.pingAnswered(reply.Status)

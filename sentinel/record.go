@@ -7,7 +7,7 @@ type record struct {
 	link      *link
 	role      Role // what it is listed as
 	sdown     bool
-	dropped   bool
+	seat      int32 // its index in link.users
 	lastInfo  Millis
 	published Millis // when it last accepted a hello
 	heard     *Hello // a peer's last hello
@@ -61,13 +61,12 @@ func (g *group) newRecord(role Role, at location, id ID) *record {
 	if role == Peer {
 		s.peerLinks[id] = r.link
 	}
-	r.link.users = append(r.link.users, r)
+	r.seat, r.link.users = int32(len(r.link.users)), append(r.link.users, r)
 	r.wake()
 	return r
 }
 
 func (r *record) drop() {
-	r.dropped = true
 	if r.link.release(r) && r.role == Peer {
 		delete(r.group.sentinel.peerLinks, r.id)
 	}

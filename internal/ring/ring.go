@@ -11,12 +11,16 @@ type Ring[T any] struct {
 func (r *Ring[T]) Len() int { return int(r.tail - r.head) }
 
 // Push adds an item at the back.
-func (r *Ring[T]) Push(item T) {
-	if r.Len() == len(r.items) {
+func (r *Ring[T]) Push(item T) { *r.Extend() = item }
+
+// Extend adds room for an item at the back. The caller fills in all of it, which for a large item is
+// quicker than Push.
+func (r *Ring[T]) Extend() *T {
+	if int(r.tail-r.head) == len(r.items) {
 		r.grow()
 	}
-	r.items[r.tail&uint(len(r.items)-1)] = item
 	r.tail++
+	return &r.items[(r.tail-1)&uint(len(r.items)-1)]
 }
 
 // At points to the i-th item from the front, until the next Push.

@@ -7,7 +7,7 @@ import "github.com/sentsim/sentsim/internal/ring"
 type Lane[T any] struct {
 	clock   *Clock
 	delay   Time
-	deliver func(T)
+	deliver func(*T)
 	queue   ring.Ring[queued[T]]
 	timer   Timer
 	busy    bool // the timer is set, or the lane is delivering
@@ -19,7 +19,7 @@ type queued[T any] struct {
 }
 
 // NewLane returns a lane that hands each event to deliver after the delay.
-func NewLane[T any](clock *Clock, delay Time, deliver func(T)) *Lane[T] {
+func NewLane[T any](clock *Clock, delay Time, deliver func(*T)) *Lane[T] {
 	l := &Lane[T]{clock: clock, deliver: deliver}
 	l.timer.Fire = l.drain
 	l.Reset(delay)
@@ -36,14 +36,16 @@ func (l *Lane[T]) Reset(delay Time) {
 // Delay is how long each event waits.
 func (l *Lane[T]) Delay() Time { return l.delay }
 
-// Add schedules an event.
-func (l *Lane[T]) Add(event T) {
+// Add schedules an event, which the caller fills in at once.
+func (l *Lane[T]) Add() *T {
 	key := keyOf(l.clock.now+l.delay, l.timer.slot)
-	l.queue.Push(queued[T]{key, event})
 	if !l.busy {
 		l.busy = true
 		l.clock.update(l.timer.slot, key)
 	}
+	next := l.queue.Extend()
+	next.key = key
+	return &next.event
 }
 
 // drain delivers events for as long as nothing else is due first.
@@ -52,13 +54,14 @@ func (l *Lane[T]) drain() {
 	c.firing = nil
 	c.update(l.timer.slot, idle)
 	for l.queue.Len() > 0 {
-		if key := l.queue.At(0).key; key > min(c.tree[1], c.limit) {
-			c.update(l.timer.slot, key)
+		next := l.queue.At(0)
+		if next.key > min(c.tree[1], c.limit) {
+			c.update(l.timer.slot, next.key)
 			return
 		}
-		next := l.queue.Pop()
 		c.now = timeOf(next.key)
-		l.deliver(next.event)
+		l.deliver(&next.event)
+		l.queue.Drop(1)
 	}
 	l.busy = false
 }

@@ -39,10 +39,10 @@ func NewWall(ahead Time) Wall { return Wall{offset: Time(Origin.UnixMicro()) + a
 func (w *Wall) Step(by Time) { w.offset += by }
 
 // Millis is the reading at a true time, in whole milliseconds since 1970.
-func (w *Wall) Millis(at Time) int64 { return int64((at + w.offset) / Millisecond) }
+func (w *Wall) Millis(at Time) int64 { return int64(uint64(at+w.offset) / uint64(Millisecond)) }
 
 // Seconds is the reading in whole seconds since 1970.
-func (w *Wall) Seconds(at Time) int64 { return int64((at + w.offset) / Second) }
+func (w *Wall) Seconds(at Time) int64 { return int64(uint64(at+w.offset) / uint64(Second)) }
 
 // When is the true time at which the clock will first read millis, if it does not step.
 func (w *Wall) When(millis int64) Time { return Time(millis)*Millisecond - w.offset }

@@ -54,7 +54,8 @@ func (c *Conn) Send(message wire.Message) {
 		return
 	}
 	c.lastArrival = c.network.clock.Now() + c.lane.Delay()
-	c.lane.Add(packet{c.peer, message})
+	p := c.lane.Add()
+	p.to, p.message = c.peer, message
 }
 
 func (c *Conn) findLane() bool {

@@ -92,12 +92,28 @@ func (e *Endpoint) Dial(ip string, port int, receiver Receiver) *Conn {
 }
 
 func (e *Endpoint) newConn(p *path, state connState) *Conn {
-	e.network.conns++
-	c := &Conn{
-		network: e.network, home: e, path: p, state: state, id: e.network.conns << 8, index: len(e.conns),
-		window: initialWindow, lastArrival: e.network.clock.Now(),
-	}
+	n := e.network
+	c := n.blankConn()
+	c.network, c.home, c.path, c.state = n, e, p, state
+	c.id, c.index, c.window, c.lastArrival = uint64(n.conns)<<8, len(e.conns), initialWindow, n.clock.Now()
 	e.conns = append(e.conns, c)
+	return c
+}
+
+// maxReusable is more than a short run makes, and keeps a long one from holding on to all of its own.
+const maxReusable = 2048
+
+func (n *Network) blankConn() *Conn {
+	n.conns++
+	if n.conns <= len(n.reusable) {
+		c := n.reusable[n.conns-1]
+		*c = Conn{}
+		return c
+	}
+	c := &Conn{}
+	if len(n.reusable) < maxReusable {
+		n.reusable = append(n.reusable, c)
+	}
 	return c
 }
 

@@ -40,7 +40,8 @@ type Network struct {
 	lanes     []*clock.Lane[packet]
 	lanesUsed int
 	spare     []*transfer
-	conns     uint64 // made so far
+	conns     int     // made so far
+	reusable  []*Conn // the first of them, which the next run uses again
 	digest    uint64
 	delivered int64
 }
@@ -114,7 +115,7 @@ func (n *Network) lane(delay clock.Time) *clock.Lane[packet] {
 }
 
 // arrive ends the journey of a message that went by lane.
-func (n *Network) arrive(p packet) {
+func (n *Network) arrive(p *packet) {
 	c := p.to
 	switch {
 	case c.receiver != nil && !c.home.frozen && n.Tap == nil:

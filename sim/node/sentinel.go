@@ -90,10 +90,12 @@ func (s *Sentinel) Command(words []string, answer func(sentinel.Value)) {
 
 // finishCall must follow each call into the sentinel.
 func (s *Sentinel) finishCall() {
-	if len(s.outbox) > 0 || s.blockedFor > 0 || s.exiting {
+	if s.hasLeftovers() {
 		s.carryOut()
 	}
 }
+
+func (s *Sentinel) hasLeftovers() bool { return len(s.outbox) > 0 || s.blockedFor > 0 || s.exiting }
 
 func (s *Sentinel) carryOut() {
 	switch blocked := s.blockedFor; {
@@ -110,14 +112,17 @@ func (s *Sentinel) carryOut() {
 
 // flush sends what was queued. A connection that was closed meanwhile takes nothing.
 func (s *Sentinel) flush() {
-	for _, out := range s.outbox {
+	for i := range s.outbox {
+		out := &s.outbox[i]
 		out.conn.Send(out.message)
 	}
 	s.outbox = s.outbox[:0]
 }
 
 func (s *Sentinel) queue(conn *network.Conn, message wire.Message) {
-	s.outbox = append(s.outbox, outgoing{conn, message})
+	s.outbox = append(s.outbox, outgoing{})
+	out := &s.outbox[len(s.outbox)-1]
+	out.conn, out.message = conn, message
 }
 
 // Resolve implements sentinel.Host.

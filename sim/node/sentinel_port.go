@@ -27,8 +27,12 @@ func (v *visitor) Receive(m wire.Message) {
 		s.subscribers = remove(s.subscribers, v)
 		return
 	}
-	s.queue(v.conn, v.answer(m))
-	s.carryOut()
+	if reply := v.answer(m); s.hasLeftovers() {
+		s.queue(v.conn, reply)
+		s.carryOut()
+	} else {
+		v.conn.Send(reply)
+	}
 }
 
 func (v *visitor) answer(m wire.Message) wire.Message {
@@ -51,23 +55,11 @@ func (v *visitor) answer(m wire.Message) wire.Message {
 		s.Checker.Answered(s.Index, s.Now().Duration(), &answer)
 		return wire.Message{Kind: wire.Reply, Body: &wire.Body{Answer: &answer, Args: m.Args()}}
 	case wire.FindMaster:
-		return wire.Message{Kind: wire.Reply, Body: &wire.Body{Found: s.find(m.Body.Group), Group: m.Body.Group}}
+		return wire.Message{Kind: wire.Reply, Body: &wire.Body{Found: s.state.Directions(m.Body.Group), Group: m.Body.Group}}
 	case wire.SubscribeEvents:
 		s.subscribers = append(s.subscribers, v)
 	default:
 		return wire.ReplyWith(wire.Err)
 	}
 	return wire.ReplyWith(wire.OK)
-}
-
-func (s *Sentinel) find(group string) *wire.Found {
-	g := s.state.Group(group)
-	if g.Name == "" {
-		return nil
-	}
-	found := &wire.Found{Announced: g.Announced, Listed: g.Master.Addr, Down: g.Master.SDown || g.ODown}
-	for i := range g.Peers {
-		found.Peers = append(found.Peers, g.Peers[i].Addr)
-	}
-	return found
 }

@@ -77,12 +77,7 @@ type Body struct {
 }
 
 // Found is what a sentinel tells a client about a group.
-type Found struct {
-	Announced sentinel.Addr   // by GET-MASTER-ADDR-BY-NAME
-	Listed    sentinel.Addr   // by MASTER and MASTERS; on a leader it changes later
-	Down      bool            // the listed master has s_down or o_down
-	Peers     []sentinel.Addr // by SENTINELS
-}
+type Found = sentinel.Directions
 
 // Sync is a position in a replication history.
 type Sync struct {

@@ -1,0 +1,37 @@
+GO ?= go
+
+.PHONY: build test test-portable test-real lint mutants bench profile picture golden dist
+
+build: ## bin/sentsim
+	$(GO) build -o bin/ ./cmd/sentsim
+
+test: ## needs only Go; tests that want Chromium or nats-server skip without them
+	$(GO) test ./...
+
+test-portable: ## the golden digests, with 32-bit integers and with newer instructions
+	GOARCH=386 $(GO) test ./sim -run Golden
+	GOAMD64=v3 $(GO) test ./sim -run Golden
+
+test-real: ## against real servers: needs Linux, and redis-server and redis-cli on PATH
+	$(GO) test -tags real -count=1 -p 1 -timeout 20m ./internal/...
+
+lint:
+	golangci-lint run --build-tags real ./...
+
+mutants: ## plant bugs in the sentinel package, and see the fuzzer find them
+	$(GO) run ./internal/mutants
+
+bench:
+	$(GO) test -run '^$$' -bench . -cpu 1 -p 1 ./...
+
+profile: ## the profile that guides the compiler; renew it after changing hot code
+	$(GO) test ./sim -run '^$$' -bench 'Run/(standard|jitter)$$' -benchtime 10s -cpu 1 -o bin/sim.test -cpuprofile cmd/sentsim/default.pgo
+
+picture: ## docs/report.png; needs Chromium
+	$(GO) run ./internal/picture
+
+golden: ## rewrite transcripts, digests and the output shown in the docs
+	UPDATE=1 $(GO) test ./...
+
+dist: ## release archives, in dist/
+	$(GO) run ./internal/dist

@@ -1,0 +1,95 @@
+package sim
+
+import (
+	"fmt"
+	"os"
+	"reflect"
+	"runtime"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/sentsim/sentsim/scenarios"
+	"github.com/sentsim/sentsim/sim/record"
+)
+
+// eachPlan covers every built-in, on its own network and on a rough one.
+func eachPlan(t *testing.T, do func(name string, plan *scenarios.Plan)) {
+	for _, builtin := range scenarios.Builtins() {
+		do(builtin.Name, load(t, builtin.Name))
+		do(builtin.Name+"+rough", load(t, builtin.Name, "network.jitter=3ms", "network.loss=0.02"))
+	}
+}
+
+func TestGoldenDigests(t *testing.T) {
+	const file = "testdata/digests.txt"
+	got := fmt.Sprintf("model %d\n", ModelVersion)
+	eachPlan(t, func(name string, plan *scenarios.Plan) {
+		got += fmt.Sprintln(name, New(plan, 1, Options{}).Finish().Digest)
+	})
+	if os.Getenv("UPDATE") != "" {
+		if err := os.WriteFile(file, []byte(got), 0o644); err != nil {
+			t.Fatal(err)
+		}
+	}
+	want, err := os.ReadFile(file)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for line := range strings.Lines(got) {
+		if !strings.Contains(strings.ReplaceAll(string(want), "\r", ""), line) {
+			t.Errorf("%s is not in %s. If the model was meant to change, raise ModelVersion and run make golden", strings.TrimSpace(line), file)
+		}
+	}
+}
+
+func TestOnlyScenarioAndSeedDecideARun(t *testing.T) {
+	eachPlan(t, func(name string, plan *scenarios.Plan) {
+		want := New(plan, 2, Options{}).Finish()
+		same := func(how string, got *Result) {
+			got.Journal, got.Initial, got.Final, got.Directory = nil, nil, nil, nil
+			if !reflect.DeepEqual(got, want) {
+				t.Errorf("%s %s: digest %s, want %s", name, how, got.Digest, want.Digest)
+			}
+		}
+		same("without shortcuts", New(plan, 2, Options{thorough: true}).Finish())
+
+		reused := New(plan, 3, Options{})
+		if other := reused.Finish(); other.Digest == want.Digest {
+			t.Errorf("%s: seeds 2 and 3 give the same run", name)
+		}
+		reused.Reset(4)
+		reused.RunUntil(plan.Scenario.Duration / 3)
+		reused.Reset(2)
+		same("in a used world", reused.Finish())
+
+		watched := New(plan, 2, Options{
+			Journal: true, Trace: func(record.Message) {},
+			Invariants: []Invariant{{Name: "holds", Check: func(*World) error { return nil }}},
+		})
+		for watched.Now() < 20*time.Second && watched.Step() {
+		}
+		watched.State()
+		same("watched and stepped", watched.Finish())
+	})
+}
+
+func liveBytes() int64 {
+	var stats runtime.MemStats
+	runtime.GC()
+	runtime.ReadMemStats(&stats)
+	return int64(stats.HeapAlloc)
+}
+
+func TestMemoryStaysFlatOverADay(t *testing.T) {
+	world := New(load(t, "testdata/standard.yaml", "duration=24h"), 1, Options{})
+	world.RunUntil(2 * time.Hour) // the backlogs are full by then
+	before := liveBytes()
+	world.RunUntil(24 * time.Hour)
+	if grown := liveBytes() - before; grown > 64<<10 {
+		t.Errorf("grew by %d bytes", grown)
+	}
+	if acked := world.Finish().Writes.Acked; acked < 860_000 {
+		t.Errorf("only %d writes", acked)
+	}
+}

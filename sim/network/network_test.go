@@ -1,0 +1,233 @@
+package network
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/sentsim/sentsim/sim/clock"
+	"github.com/sentsim/sentsim/sim/random"
+	"github.com/sentsim/sentsim/sim/wire"
+)
+
+const (
+	ms     = clock.Millisecond
+	second = clock.Second
+)
+
+// rig is a client, node 0, that has just dialled a server, node 1.
+type rig struct {
+	*clock.Clock
+	network        *Network
+	routes         [2]Route // by sender
+	client, server end
+}
+
+type end struct {
+	clock *clock.Clock
+	host  *Endpoint
+	conn  *Conn
+	got   []string
+	at    []clock.Time
+}
+
+func (e *end) Receive(m wire.Message) {
+	text := fmt.Sprint(m.N)
+	switch m.Kind {
+	case wire.Connected:
+		text = "connected"
+	case wire.Closed:
+		text = wire.Ending(m.N).String()
+		e.conn.Close()
+	}
+	e.got, e.at = append(e.got, text), append(e.at, e.clock.Now())
+}
+
+func (e *end) send(n int) { e.conn.Send(wire.Message{Kind: wire.Write, N: int64(n)}) }
+
+// expect checks all that the end has received, and when the last of it came.
+func (e *end) expect(t *testing.T, want string, from, to clock.Time) {
+	t.Helper()
+	if got := strings.Join(e.got, " "); got != want {
+		t.Fatalf("got %q, want %q", got, want)
+	}
+	if n := len(e.at); n > 0 && (e.at[n-1] < from || e.at[n-1] > to) {
+		t.Errorf("the last came at %v, want %v to %v", e.at[n-1].Duration(), from.Duration(), to.Duration())
+	}
+}
+
+func newRig(seed uint64, before func(*rig)) *rig {
+	r := &rig{Clock: clock.New(0), routes: [2]Route{{Latency: ms}, {Latency: ms}}}
+	r.network = New(r.Clock, func(from, _ int) Route { return r.routes[from] })
+	r.network.Reset(random.New(seed, ""))
+	for i, e := range []*end{&r.client, &r.server} {
+		e.clock, e.host = r.Clock, r.network.Endpoint(fmt.Sprint(i))
+		e.host.Node = i
+		e.host.PowerOn()
+	}
+	r.server.host.Listen(1, func(c *Conn) Receiver {
+		r.server.conn = c
+		return &r.server
+	})
+	if before != nil {
+		before(r)
+	}
+	r.client.conn = r.client.host.Dial("1", 1, &r.client)
+	return r
+}
+
+func connected() *rig {
+	r := newRig(1, nil)
+	r.RunUntil(second)
+	r.client.got = nil
+	r.client.at = nil
+	return r
+}
+
+func (r *rig) cut(out, back bool) {
+	r.routes[0].Cut, r.routes[1].Cut = out, back
+	r.network.Reroute()
+}
+
+func TestConnectTakesARoundTripAndThenSendsWhatWaited(t *testing.T) {
+	r := newRig(1, nil)
+	r.client.send(7)
+	r.RunUntil(second)
+	r.client.expect(t, "connected", 2*ms, 2*ms)
+	r.server.expect(t, "7", 3*ms, 3*ms)
+}
+
+func TestADeadProcessRefusesAndADeadHostIsSilent(t *testing.T) {
+	r := newRig(1, func(r *rig) { r.server.host.Kill() })
+	r.RunUntil(second)
+	r.client.expect(t, "refused", 2*ms, 2*ms)
+
+	r = newRig(1, func(r *rig) { r.server.host.PowerOff() })
+	r.RunUntil(200 * second)
+	r.client.expect(t, "timeout", 131*second, 140*second)
+}
+
+func TestSynIsRepeatedAsTheKernelDoes(t *testing.T) {
+	for linear, want := range map[int]clock.Time{4: 11 * second, 0: 15 * second} {
+		r := newRig(1, func(r *rig) { r.network.SynLinearTimeouts, r.routes[1].Cut = linear, true })
+		r.RunUntil(8 * second)
+		r.cut(false, false)
+		r.RunUntil(60 * second)
+		r.client.expect(t, "connected", want, want+want/16)
+	}
+}
+
+func TestAfterAHealDataWaitsForTheNextRetransmission(t *testing.T) {
+	r := connected()
+	r.cut(true, true)
+	r.client.send(1)
+	r.RunUntil(16 * second)
+	r.cut(false, false)
+	r.client.send(2)
+	r.RunUntil(60 * second)
+	r.server.expect(t, "1 2", 27*second, 29*second)
+}
+
+func TestASenderGivesUpAfterAQuarterOfAnHour(t *testing.T) {
+	r := connected()
+	r.server.host.PowerOff()
+	r.client.send(1)
+	r.RunUntil(2000 * second)
+	r.client.expect(t, "timeout", 924*second, 1050*second)
+}
+
+func TestClosingDoesNotRecallData(t *testing.T) {
+	for heal, want := range map[clock.Time]string{10 * second: "1 closed", 150 * second: ""} {
+		r := connected()
+		r.cut(true, true)
+		r.client.send(1)
+		r.client.conn.Close()
+		r.RunUntil(heal)
+		r.cut(false, false)
+		r.RunUntil(400 * second)
+		r.server.expect(t, want, 14*second, 15*second)
+	}
+}
+
+func TestARebootedHostResets(t *testing.T) {
+	r := connected()
+	r.server.host.PowerOff()
+	r.server.host.PowerOn()
+	r.RunUntil(10 * second)
+	r.client.expect(t, "", 0, 0)
+	r.client.send(1)
+	r.RunUntil(11 * second)
+	r.client.expect(t, "reset", 10*second+2*ms, 10*second+2*ms)
+}
+
+func TestAStoppedProcessBuffersAndItsDeathResets(t *testing.T) {
+	r := connected()
+	r.server.host.Freeze()
+	r.client.send(1)
+	r.client.send(2)
+	r.RunUntil(5 * second)
+	r.server.host.Thaw()
+	r.server.expect(t, "1 2", 5*second, 5*second)
+
+	r.server.host.Freeze()
+	r.client.send(3)
+	r.RunUntil(6 * second)
+	r.server.host.Kill()
+	r.RunUntil(7 * second)
+	r.client.expect(t, "reset", 6*second+ms, 6*second+ms)
+}
+
+func TestAOneWayCutStallsTheOtherWayToo(t *testing.T) {
+	r := connected()
+	r.cut(true, false)
+	for i := range 3 {
+		r.server.send(i)
+		r.RunUntil(r.Now() + second)
+	}
+	r.client.expect(t, "0", second+ms, second+ms)
+}
+
+func TestKeepaliveFindsASilentPeer(t *testing.T) {
+	r := connected()
+	r.server.conn.SetKeepalive(Keepalive{Idle: 300 * second, Interval: 100 * second, Count: 3})
+	r.client.host.PowerOff()
+	r.RunUntil(2000 * second)
+	r.server.expect(t, "timeout", 600*second, 601*second)
+}
+
+func TestMessagesArriveOnceAndInOrderWhateverThePathDoes(t *testing.T) {
+	route := rapid.Custom(func(t *rapid.T) Route {
+		return Route{
+			Latency: rapid.SampledFrom([]clock.Time{0, ms, 80 * ms}).Draw(t, "latency"),
+			Jitter:  rapid.SampledFrom([]clock.Time{0, 0, 30 * ms}).Draw(t, "jitter"),
+			Loss:    rapid.SampledFrom([]uint64{0, 0, LossScale / 3}).Draw(t, "loss"),
+			Cut:     rapid.IntRange(0, 4).Draw(t, "cut") == 4,
+		}
+	})
+	rapid.Check(t, func(t *rapid.T) {
+		r := newRig(rapid.Uint64().Draw(t, "seed"), nil)
+		r.RunUntil(second)
+		want := [2][]string{nil, {"connected"}}
+		for i := range 80 {
+			switch move := rapid.IntRange(0, 6).Draw(t, "move"); {
+			case move < 4:
+				[]*end{&r.client, &r.server}[move%2].send(i)
+				want[move%2] = append(want[move%2], fmt.Sprint(i))
+			case move < 6:
+				r.RunUntil(r.Now() + rapid.SampledFrom([]clock.Time{1, ms, 79 * ms, second}).Draw(t, "wait"))
+			default:
+				r.routes = [2]Route{route.Draw(t, "out"), route.Draw(t, "back")}
+				r.network.Reroute()
+			}
+		}
+		r.routes = [2]Route{{Latency: ms}, {Latency: ms}}
+		r.network.Reroute()
+		r.RunUntil(500 * second)
+		if !slices.Equal(r.server.got, want[0]) || !slices.Equal(r.client.got, want[1]) || r.Next() != clock.Never {
+			t.Fatalf("got %v and %v, want %v; next event at %d", r.server.got, r.client.got, want, r.Next())
+		}
+	})
+}
