@@ -33,5 +33,5 @@ picture: ## docs/report.png; needs Chromium
 golden: ## rewrite transcripts, digests and the output shown in the docs
 	UPDATE=1 $(GO) test ./...
 
-dist: ## release archives, in dist/
-	$(GO) run ./internal/dist
+dist: ## release archives, in dist/; PLATFORMS=linux/amd64 makes just that one
+	$(GO) run ./internal/dist $(PLATFORMS)

@@ -24,6 +24,7 @@ func (g *group) considerStanding() {
 	case !g.odown || g.failover.state != NoFailover:
 	case g.sentinel.now >= g.retryAt():
 		g.stand(failover{})
+		g.expireAnswers()
 		g.askPeers(true)
 	case g.heldLogged != g.heldSince:
 		g.heldLogged = g.heldSince

@@ -81,12 +81,12 @@ func (g *group) records(yield func(*record) bool) {
 }
 
 func (g *group) tick(everything bool) {
-	now := g.sentinel.now
+	now, wasTroubled := g.sentinel.now, g.troubled()
 	if everything || now >= g.master.due {
 		g.master.visit()
 	}
 	// How often replicas are polled depends on the master's state.
-	everything = everything || g.troubled()
+	everything = everything || wasTroubled || g.troubled()
 	due := g.master.due
 	for _, r := range g.replicas {
 		if everything || now >= r.due {
@@ -126,6 +126,10 @@ func (g *group) addReplica(addr Addr) *record {
 		return slices.ContainsFunc(g.replicas, func(r *record) bool { return r.key == key })
 	}
 	if !g.sentinel.options.ResolveHostnames && known(addr) {
+		return nil
+	}
+	// Redis resolves once to look for the record and again to make it, and each time may block.
+	if at, resolved := g.sentinel.locate(addr); resolved && known(at.addr) {
 		return nil
 	}
 	at, ok := g.sentinel.locateLoosely(addr)

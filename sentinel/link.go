@@ -145,24 +145,22 @@ func (r *record) command(kind RequestKind, args Args, commands int8) {
 }
 
 func (c *Conn) close() {
-	if c.socket != nil {
-		c.socket.Close()
-		c.forget()
+	if c.socket == nil {
+		return
 	}
-}
-
-func (c *Conn) forget() {
-	l := c.link
-	c.socket, l.disconnected = nil, true
-	c.awaiting.Clear()
-	if c == &l.commands {
-		l.pending = 0
+	c.socket.Close()
+	c.Broken()
+	if c == &c.link.commands {
+		c.link.pending = 0
 	}
-	l.wakeUsers()
 }
 
 // Broken reports that the connection was refused, was reset or has ended. The host closes the socket.
-func (c *Conn) Broken() { c.forget() }
+func (c *Conn) Broken() {
+	c.socket, c.link.disconnected = nil, true
+	c.awaiting.Clear()
+	c.link.wakeUsers()
+}
 
 // Reply reports the reply to the oldest request that has none yet.
 func (c *Conn) Reply(now Millis, reply Reply) {

@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/sentsim/sentsim/sentinel"
@@ -28,6 +29,18 @@ func (w *World) resetLog(seed uint64) {
 	for i := range w.groups {
 		w.groups[i].leader = -1
 	}
+}
+
+// finishDigest covers every message and event, and what a client or a step did without causing either.
+func (w *World) finishDigest() string {
+	digest := random.Fold(random.Fold(w.digest, w.env.Network.Digest()), uint64(w.end))
+	for _, step := range w.result.Steps {
+		digest = random.Hash(random.Fold(digest, uint64(step.At)), step.Action)
+	}
+	for _, c := range w.result.Clients {
+		digest = random.Fold(random.Fold(digest, uint64(c.Writes.Failed)), uint64(c.OutageFrom))
+	}
+	return fmt.Sprintf("%016x", random.Mix(digest))
 }
 
 // observer is the World as its nodes see it, which keeps these methods out of the World's API.

@@ -1,7 +1,6 @@
 package sim
 
 import (
-	"fmt"
 	"time"
 
 	"github.com/sentsim/sentsim/scenarios"
@@ -217,7 +216,7 @@ func (w *World) Finish() *Result {
 	for i := range w.groups {
 		w.finishGroup(i)
 	}
-	r.Digest = fmt.Sprintf("%016x", random.Mix(random.Fold(w.env.Network.Digest(), w.digest)))
+	r.Digest = w.finishDigest()
 	r.Summarize()
 	for i := range r.Failures {
 		check.Leading(r.Events, &r.Failures[i])

@@ -57,7 +57,7 @@ func (d *Data) run(verb string, args []string) sentinel.Value {
 	case verb == "PING":
 		return sentinel.Value{Kind: sentinel.Simple, Text: "PONG"}
 	case verb == "INFO":
-		return replyLines(d.infoLines())
+		return replyLines(d.infoLines(args))
 	case verb == "ROLE":
 		return replyLines(d.roleLines())
 	case (verb == "REPLICAOF" || verb == "SLAVEOF") && len(args) == 2:
@@ -157,8 +157,23 @@ func (d *Data) clientKill(class string) int {
 	})
 }
 
-// infoLines are the replication section of INFO, less what the model does not hold.
-func (d *Data) infoLines() []string {
+// infoLines are the sections of INFO that the model holds something of.
+func (d *Data) infoLines(sections []string) (lines []string) {
+	wanted := func(section string) bool {
+		return len(sections) == 0 || slices.ContainsFunc(sections, func(name string) bool {
+			return slices.Contains([]string{section, "default", "all", "everything"}, strings.ToLower(name))
+		})
+	}
+	if wanted("server") {
+		lines = append(lines, "# Server", "run_id:"+d.runID.String())
+	}
+	if wanted("replication") {
+		lines = append(lines, d.replicationLines()...)
+	}
+	return lines
+}
+
+func (d *Data) replicationLines() []string {
 	var info sentinel.Info
 	d.fillInfo(&info)
 	lines := []string{"# Replication", "role:" + info.Role.String()}

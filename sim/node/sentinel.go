@@ -25,7 +25,7 @@ type Sentinel struct {
 	// What a call into the sentinel leaves to be done when it returns.
 	outbox     []outgoing
 	blockedFor clock.Time
-	lookedUp   string // the last name whose look-up took time
+	lookedUp   string // a name whose look-up took time; one that failed, if any did
 	exiting    bool
 
 	flushLater  func()
@@ -134,8 +134,8 @@ func (s *Sentinel) Resolve(host string, names bool) (string, bool) {
 		return host, true
 	}
 	ip, ok, took := s.Names.Resolve(host)
-	if took > 0 {
-		s.blockedFor, s.lookedUp = s.blockedFor+took, host
+	if s.blockedFor += took; took > 0 && (!ok || s.lookedUp == "") {
+		s.lookedUp = host
 	}
 	return ip, ok
 }

@@ -29,7 +29,7 @@ const (
 	Stopped EntryKind = "stopped" // Text: crash, stop, power-off, leave or exit
 	Paused  EntryKind = "paused"
 	Resumed EntryKind = "resumed"
-	Blocked EntryKind = "blocked" // by name look-ups. Text: the last name; Count: milliseconds
+	Blocked EntryKind = "blocked" // by name look-ups. Text: a name that failed, or else the first; Count: milliseconds
 )
 
 // Notes of a sentinel.
