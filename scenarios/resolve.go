@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/sentsim/sentsim/sentinel"
@@ -67,11 +66,8 @@ func (r *resolver) readHeader() error {
 		}
 		r.Version = sentinel.Versions[i]
 	}
-	if printable(s.Name) != s.Name || len(s.Name) > MaxNameLength {
-		return faultAt("name", "must be one line of at most %d characters", MaxNameLength)
-	}
-	if text := strings.Join(strings.Fields(s.Description), " "); printable(text) != text {
-		return faultAt("description", "holds a control character")
+	if len(s.Name) > MaxNameLength {
+		return faultAt("name", "must be at most %d bytes long", MaxNameLength)
 	}
 	return checkRange("duration", s.Duration, time.Millisecond, MaxDuration)
 }

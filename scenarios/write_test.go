@@ -23,6 +23,14 @@ func TestMarshalIsReadBack(t *testing.T) {
 	}
 }
 
+func TestAnyTextIsANameOrDescription(t *testing.T) {
+	s := &scenarios.Scenario{Name: "a\x1b[31m</script>", Description: "'one'\n\"two\"\a", Duration: time.Second}
+	resolve(t, s)
+	text := string(s.Marshal(nil))
+	check(t, "raw control characters", strings.ContainsAny(text, "\x1b\a"), false)
+	check(t, "read back", parse(t, text), s)
+}
+
 func TestMarshalIsShort(t *testing.T) {
 	s := &scenarios.Scenario{
 		Duration: time.Minute,
