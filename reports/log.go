@@ -2,6 +2,7 @@ package reports
 
 import (
 	"bufio"
+	"cmp"
 	"fmt"
 	"io"
 	"slices"
@@ -24,8 +25,12 @@ func WriteLog(w io.Writer, plan *scenarios.Plan, r *record.Result, nodes []strin
 			pids[node.Name], width = firstPID+i, max(width, len(node.Name))
 		}
 	}
-	out := bufio.NewWriter(w)
+	out, addrs := bufio.NewWriter(w), firstAddrs(r.Directory)
 	for _, entry := range r.Journal {
+		if entry.Kind == record.Started {
+			addrs[entry.Node] = entry.Addr
+		}
+		entry.Addr = cmp.Or(entry.Addr, addrs[entry.Peer])
 		if _, shown := pids[entry.Node]; !shown {
 			continue
 		}
@@ -45,6 +50,17 @@ func WriteLog(w io.Writer, plan *scenarios.Plan, r *record.Result, nodes []strin
 		}
 	}
 	return out.Flush()
+}
+
+// firstAddrs gives an address for each node; of several, always the same one.
+func firstAddrs(directory *record.Directory) map[string]sentinel.Addr {
+	addrs := map[string]sentinel.Addr{}
+	for addr, name := range directory.Addrs {
+		if known, ok := addrs[name]; !ok || addr.String() < known.String() {
+			addrs[name] = addr
+		}
+	}
+	return addrs
 }
 
 var roleMarks = map[sentinel.Role]string{sentinel.Master: "M", sentinel.Replica: "S", sentinel.Peer: "X"}
@@ -97,17 +113,34 @@ var plainDataMessages = map[record.EntryKind][]string{
 	record.ConfigUnsaved:   {"# CONFIG REWRITE failed"},
 	record.BecameMaster:    {"* MASTER MODE enabled (user request from '<text>')"},
 	record.BecameReplica:   {"* Connecting to MASTER <addr>", "* REPLICAOF <addr> enabled (user request from '<text>')"},
-	record.SyncRefused:     {"* Master is currently unable to PSYNC but should be in the future: -<text>"},
 	record.FullSyncStarted: {"* MASTER <-> REPLICA sync: receiving streamed RDB from master"},
 	record.ReplicaOnline:   {"* Synchronization with replica <addr> succeeded"},
 	record.ReplicaLost:     {"* Connection with replica <addr> lost."},
 	record.LinkDown:        {"* Connection with master lost."},
 }
 
+const cannotSyncYet = "* Master is currently unable to PSYNC but should be in the future: -<text>"
+
+var syncRefusals = map[string]string{
+	"connection refused":        "# Error condition on socket for SYNC: Connection refused",
+	"connection reset":          "# Error condition on socket for SYNC: Connection reset by peer",
+	"connection timeout":        "# Error condition on socket for SYNC: Connection timed out",
+	"connection closed":         "# Master did not respond to command during SYNC handshake",
+	"the name does not resolve": "# Unable to connect to MASTER: Invalid argument",
+	"NOMASTERLINK":              cannotSyncYet,
+	"LOADING":                   cannotSyncYet,
+	"WRONGPASS":                 "# Unable to AUTH to MASTER: -<text>",
+	"NOAUTH":                    "# Unexpected reply to PSYNC from master: -<text>",
+}
+
 func dataMessages(e record.Entry) []string {
 	switch {
 	case e.Kind == record.Stopped && e.Text == string(scenarios.Stop):
 		return []string{"* User requested shutdown...", "# Redis is now ready to exit, bye bye..."}
+	case e.Kind == record.SyncRefused:
+		return []string{cmp.Or(syncRefusals[e.Text], "# Error reply to PING from master: '-<text>'")}
+	case e.Kind == record.LinkDown && e.Text == "repl-timeout":
+		return []string{"# MASTER timeout: no data nor PING received...", "* Connection with master lost."}
 	case e.Kind == record.LinkUp && e.Text == "partial":
 		return []string{"* MASTER <-> REPLICA sync: Master accepted a Partial Resynchronization."}
 	case e.Kind == record.LinkUp:

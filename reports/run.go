@@ -168,9 +168,17 @@ func mastersText(r *record.Result) string {
 
 func worstFirst(groups []record.GroupResult) []record.GroupResult {
 	return slices.SortedStableFunc(slices.Values(groups), func(a, b record.GroupResult) int {
-		return cmp.Or(cmp.Compare(b.Writes.Lost, a.Writes.Lost), cmp.Compare(b.NoMaster, a.NoMaster),
+		return cmp.Or(cmp.Compare(b.Writes.Lost, a.Writes.Lost), cmp.Compare(withoutMaster(b), withoutMaster(a)),
 			cmp.Compare(b.TwoMasters, a.TwoMasters), cmp.Compare(b.Outage, a.Outage), cmp.Compare(b.Elections, a.Elections))
 	})
+}
+
+// withoutMaster is how long a group had no master, or none that the sentinels knew of.
+func withoutMaster(g record.GroupResult) time.Duration {
+	if g.Failover == nil {
+		return g.NoMaster
+	}
+	return max(g.NoMaster, g.Failover.Time())
 }
 
 // shortTable shows the first items, if there are several.
@@ -189,10 +197,14 @@ func shortTable[T any](table text.Table, items []T, row func(T) []string) string
 }
 
 func groupTable(groups []record.GroupResult) string {
-	table := text.Table{Header: []string{"group", "master", "failovers", "lost", "two masters", "no master"}, Align: "llrrrr"}
+	table := text.Table{Header: []string{"group", "master", "failovers", "time", "lost", "two masters", "no master"}, Align: "llrrrrr"}
 	return shortTable(table, groups, func(g record.GroupResult) []string {
+		took := "-"
+		if g.Failover != nil {
+			took = text.Seconds(g.Failover.Time())
+		}
 		return []string{
-			g.Name, cmp.Or(g.Master, "-"), text.Number(g.Failovers), text.Number(g.Writes.Lost),
+			g.Name, cmp.Or(g.Master, "-"), text.Number(g.Failovers), took, text.Number(g.Writes.Lost),
 			text.Seconds(g.TwoMasters), text.Seconds(g.NoMaster),
 		}
 	})

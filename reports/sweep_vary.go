@@ -73,7 +73,7 @@ func variedMeasures(rows []*Row) string {
 
 // variedShares has a table for every few traits, to keep within the width of a screen.
 func variedShares(rows []*Row) string {
-	const traitsPerTable = 3
+	const traitsPerTable = 4
 	summaries := make([]*explore.Summary, len(rows))
 	for i, row := range rows {
 		summaries[i] = &row.Summary
