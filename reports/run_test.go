@@ -16,7 +16,7 @@ import (
 const crowded = `
 name: crowded
 duration: 2m
-groups: [{name: shard, count: 20}]
+groups: {shard: {count: 20}}
 cluster: {replicas: 2, sentinels: 7, clients: 3}
 sentinel: {down-after-milliseconds: 1000, failover-timeout: 3000}
 steps:

@@ -3,6 +3,7 @@ package resultjson
 import (
 	"bufio"
 	"bytes"
+	"compress/gzip"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -28,8 +29,13 @@ type Line struct {
 	Number   int
 }
 
-// Read hands each result of a file with one on each line to use. The name is for error messages.
+// Read hands each result of a file with one on each line to use. It may be gzipped. The name
+// is for error messages.
 func Read(name string, from io.Reader, use func(Line) error) error {
+	from, err := decompressed(from)
+	if err != nil {
+		return fmt.Errorf("%s: %w", name, err)
+	}
 	// PowerShell's > writes UTF-16.
 	lines := bufio.NewScanner(transform.NewReader(from, unicode.BOMOverride(transform.Nop)))
 	lines.Buffer(nil, maxLine)
@@ -50,7 +56,18 @@ func Read(name string, from io.Reader, use func(Line) error) error {
 	if errors.Is(lines.Err(), bufio.ErrTooLong) {
 		return fmt.Errorf("%s:%d: the line is longer than %d MB", name, number, maxLine>>20)
 	}
-	return lines.Err()
+	if err := lines.Err(); err != nil {
+		return fmt.Errorf("%s: %w", name, err)
+	}
+	return nil
+}
+
+func decompressed(from io.Reader) (io.Reader, error) {
+	buffered := bufio.NewReader(from)
+	if magic, _ := buffered.Peek(2); string(magic) == "\x1f\x8b" { // an error comes again with the next read
+		return gzip.NewReader(buffered)
+	}
+	return buffered, nil
 }
 
 // ReadFile reads all results of a file with one on each line.

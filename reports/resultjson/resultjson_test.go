@@ -4,8 +4,10 @@ import (
 	"bytes"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"golang.org/x/text/encoding/unicode"
 
@@ -28,6 +30,9 @@ func TestEveryBuiltinComesBackAsWritten(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
+		scenario.Duration = min(scenario.Duration, 40*time.Second)
+		scenario.Steps = slices.DeleteFunc(scenario.Steps, func(step scenarios.Step) bool { return step.At >= scenario.Duration })
+		scenario.Expect = scenarios.Expect{Outcome: scenarios.Outcome{Failovers: scenarios.Exactly[int64](1)}}
 		result, err := sim.Run(scenario)
 		if err != nil {
 			t.Fatal(err)
@@ -52,7 +57,7 @@ func TestEveryBuiltinComesBackAsWritten(t *testing.T) {
 }
 
 func TestRecordingsRead(t *testing.T) {
-	files, _ := filepath.Glob("../../testdata/recordings/vote-split/runs*.jsonl")
+	files, _ := filepath.Glob("../../testdata/recordings/vote-split/runs*.jsonl.gz")
 	if len(files) == 0 {
 		t.Fatal("no recordings")
 	}

@@ -30,7 +30,7 @@ func sweepOf(t testing.TB, name string, seeds uint64) explore.Sweep {
 
 func TestSplitVotesAreAsCommonAsOnRealServers(t *testing.T) {
 	const folder = "../../testdata/recordings/vote-split/"
-	recorded, err := resultjson.ReadFile(folder + "runs.jsonl")
+	recorded, err := resultjson.ReadFile(folder + "runs.jsonl.gz")
 	if err != nil {
 		t.Fatal(err)
 	}
