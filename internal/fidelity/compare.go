@@ -144,3 +144,8 @@ func (c *Comparison) Verdict() Verdict {
 		return Agrees
 	}
 }
+
+// AlwaysZero reports whether the measure is 0 in every run of both kinds.
+func (m Measure) AlwaysZero() bool {
+	return !slices.ContainsFunc(slices.Concat(m.Real, m.Simulated), func(v float64) bool { return v != 0 })
+}

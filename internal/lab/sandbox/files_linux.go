@@ -3,6 +3,7 @@ package sandbox
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -15,7 +16,7 @@ import (
 const Scratch = "/run"
 
 // Seal makes the machine's files read-only and Scratch an empty directory in memory. Each of the
-// given files, by path, then appears with the given text. Call it inside the sandbox.
+// given files that exists then appears with the given text. Call it inside the sandbox.
 func Seal(replace map[string]string) error {
 	if os.Getpid() != 1 {
 		return errors.New("not inside a sandbox")
@@ -23,7 +24,9 @@ func Seal(replace map[string]string) error {
 	targets := map[string]string{}
 	for path, text := range replace {
 		target, err := filepath.EvalSymlinks(path)
-		if err != nil {
+		if errors.Is(err, fs.ErrNotExist) {
+			continue
+		} else if err != nil {
 			return err
 		}
 		targets[target] = text

@@ -89,10 +89,13 @@ func (n *Network) Change(f func()) {
 	f()
 }
 
-// TakeLateness returns the lateness since the last call.
-func (n *Network) TakeLateness() (since Lateness) {
-	n.Change(func() { since, n.lateness = n.lateness, Lateness{} })
-	return since
+// ForgetLateness begins a new measurement.
+func (n *Network) ForgetLateness() { n.Change(func() { n.lateness = Lateness{} }) }
+
+// Silence drops every packet from now on, and tells how late the others were.
+func (n *Network) Silence() (lateness Lateness) {
+	n.Change(func() { n.ports, lateness = nil, n.lateness })
+	return lateness
 }
 
 func (n *Network) send(from *Port, data []byte) {

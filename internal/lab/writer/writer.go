@@ -16,7 +16,8 @@ import (
 // Job is what a client process is started with.
 type Job struct {
 	scenarios.ClientConfig
-	Name, Group   string
+	Number        int // sets its keys apart from other clients'
+	Group         string
 	Master        string // the address that a pinned client writes to
 	SentinelAddrs []string
 	FirstTick     time.Time
@@ -66,8 +67,8 @@ func Run(job Job, reports io.Writer) error {
 	out := json.NewEncoder(reports)
 	for due := job.FirstTick; ; {
 		time.Sleep(time.Until(due))
-		// The time keeps keys apart across restarts.
-		report := Report{Key: fmt.Sprintf("%s:%x", job.Name, due.UnixMicro())}
+		// The time keeps keys apart across restarts. They are as long as the simulated ones.
+		report := Report{Key: fmt.Sprintf("%03x%09x", job.Number, due.UnixNano()/int64(scenarios.MinWriteEvery)%(1<<36))}
 		if server, err := write(report.Key, value); err == nil {
 			report.Server = server
 		}

@@ -1,0 +1,164 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"runtime"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/sentsim/sentsim/internal/fidelity"
+	"github.com/sentsim/sentsim/internal/lab"
+	"github.com/sentsim/sentsim/internal/text"
+	"github.com/sentsim/sentsim/reports"
+	"github.com/sentsim/sentsim/scenarios"
+	"github.com/sentsim/sentsim/sim/explore"
+	"github.com/sentsim/sentsim/sim/record"
+)
+
+func init() { commands = append(commands, newVerifyCommand) }
+
+type verifyFlags struct {
+	scenarioFlags
+	setup            lab.Setup
+	server           string
+	runs, atOnce     int
+	seeds            explore.Seeds
+	record, recorded string
+	format           string
+	all, force       bool
+}
+
+func newVerifyCommand() *cobra.Command {
+	f := &verifyFlags{}
+	cmd := &cobra.Command{
+		Use:   "verify SCENARIO",
+		Short: "Run a scenario on real servers, and compare with the simulation",
+		Long: `Verify runs a scenario on real redis-server or valkey-server processes, in real time, and tests
+measure by measure whether the simulated runs could have come from them. The servers run in a sealed
+network of their own, which needs Linux but not root. With --recorded it needs no server.
+
+It exits 1 if a measure differs, or if there are too few runs to tell.`,
+		Example: `  sentsim verify crash
+  sentsim verify my.yaml --runs 30 --record real.jsonl
+  sentsim verify my.yaml --recorded real.jsonl
+  sentsim verify crash --own-sentinels s1,s2`,
+		Args: oneScenario,
+		RunE: func(cmd *cobra.Command, args []string) error { return f.verify(cmd, args[0]) },
+	}
+	f.add(cmd)
+	flags := cmd.Flags()
+	flags.IntVar(&f.runs, "runs", 10, "make `N` real runs")
+	flags.IntVar(&f.atOnce, "at-once", 0, "run `N` clusters at a time (default: about 60 processes for each core)")
+	flags.StringVar(&f.server, "server", "", "the `PATH` of the server (default: redis-server, or else valkey-server)")
+	flags.StringSliceVar(&f.setup.OwnSentinels, "own-sentinels", nil, "run sentsim's own sentinel, on real sockets, in place of these `NAMES`")
+	flags.StringVar(&f.setup.FakeTime, "faketime", "", "the `PATH` of libfaketime, for clock jumps (default: where packages put it)")
+	flags.StringVar(&f.record, "record", "", "save the real runs in `FILE`, compressed if it ends in .gz")
+	flags.StringVar(&f.recorded, "recorded", "", "compare with the runs saved in `FILE`, and start no server")
+	flags.BoolVar(&f.all, "all", false, "show every measure")
+	addSeeds(cmd, &f.seeds, fidelity.Seeds)
+	addFormat(cmd, &f.format, "text", "json")
+	addForce(cmd, &f.force)
+	return cmd
+}
+
+func (f *verifyFlags) check(cmd *cobra.Command) error {
+	for _, name := range []string{"runs", "at-once", "server", "own-sentinels", "faketime", "record"} {
+		if f.recorded != "" && cmd.Flags().Changed(name) {
+			return fmt.Errorf("--%s is for making real runs, and --recorded makes none", name)
+		}
+	}
+	switch {
+	case f.runs < 1 || f.runs > fidelity.MaxRuns:
+		return fmt.Errorf("--runs takes a number from 1 to %d", fidelity.MaxRuns)
+	case f.atOnce < 1 && cmd.Flags().Changed("at-once"):
+		return errors.New("--at-once takes a number above 0")
+	case f.seeds.Count() > fidelity.MaxRuns:
+		return fmt.Errorf("--seeds may be %d at most here; the real runs limit the test long before that", fidelity.MaxRuns)
+	}
+	return checkOutput(f.record, f.force)
+}
+
+func (f *verifyFlags) verify(cmd *cobra.Command, name string) error {
+	if err := f.check(cmd); err != nil {
+		return err
+	}
+	scenario, _, err := f.read(name)
+	if err != nil {
+		return err
+	}
+	ctx, stop := interruptible(cmd)
+	defer stop()
+
+	report := &reports.Verification{Scenario: scenario.Name, OwnSentinels: f.setup.OwnSentinels}
+	var observed []*record.Result
+	if f.recorded != "" {
+		observed, err = f.readRecording(scenario)
+	} else {
+		observed, report.Staging, err = f.runForReal(ctx, cmd, scenario)
+	}
+	if err != nil {
+		return err
+	}
+	report.Server = observed[0].Server
+	if report.Comparison, err = fidelity.Verify(ctx, scenario, observed, f.seeds); err != nil {
+		return err
+	}
+	if f.format == "json" {
+		err = report.WriteJSON(cmd.OutOrStdout())
+	} else {
+		err = report.WriteText(cmd.OutOrStdout(), f.all)
+	}
+	return cmp.Or(err, finding(report.Verdict() == fidelity.Agrees))
+}
+
+func (f *verifyFlags) readRecording(scenario *scenarios.Scenario) ([]*record.Result, error) {
+	runs, err := fidelity.ReadRecording(f.recorded)
+	switch {
+	case err != nil:
+		return nil, err
+	case runs[0].Scenario != scenario.Name:
+		return nil, fmt.Errorf("%s is a recording of the scenario %q, and this one is %q", f.recorded, runs[0].Scenario, scenario.Name)
+	case runs[0].Duration != 0 && runs[0].Duration != scenario.Duration:
+		return nil, fmt.Errorf("the runs in %s last %s, and the scenario lasts %s", f.recorded, text.Duration(runs[0].Duration), text.Duration(scenario.Duration))
+	}
+	return runs, nil
+}
+
+func (f *verifyFlags) runForReal(ctx context.Context, cmd *cobra.Command, scenario *scenarios.Scenario) (_ []*record.Result, _ *reports.Staging, err error) {
+	if f.setup.Server, err = lab.FindServer(ctx, f.server); err != nil {
+		return nil, nil, err
+	}
+	plan, err := fidelity.ForServer(scenario, f.setup.Server.Name)
+	if err != nil {
+		return nil, nil, err
+	}
+	stage, err := lab.New(ctx, plan, f.setup)
+	if err != nil {
+		return nil, nil, err
+	}
+	const processesPerCore = 60
+	atOnce := min(f.runs, cmp.Or(f.atOnce, max(1, processesPerCore*runtime.GOMAXPROCS(0)/len(plan.Nodes))))
+	rounds := time.Duration((f.runs + atOnce - 1) / atOnce)
+	cmd.PrintErrf("Making %s on %s, %d at a time. This takes about %s.\n",
+		text.Count(f.runs, "run"), f.setup.Server.Name, atOnce, text.Duration((rounds * (lab.Warmup + scenario.Duration)).Round(time.Second)))
+
+	bar := newProgress(cmd, int64(f.runs), "runs")
+	batch, err := stage.RunMany(ctx, f.runs, atOnce, func() { bar.add(1) })
+	bar.clear()
+	runs := batch.Results()
+	// Real runs are slow to make, so those that ended are saved whatever became of the rest.
+	if f.record != "" && len(runs) > 0 {
+		err = errors.Join(err, writeOutput(f.record, f.force, func(w io.Writer) error { return fidelity.WriteRecording(w, f.record, runs) }))
+	}
+	staging := &reports.Staging{Spoiled: batch.Spoiled}
+	for _, run := range batch.Runs {
+		staging.MeanDelay += run.MeanDelay / time.Duration(len(runs))
+		staging.WorstDelay = max(staging.WorstDelay, run.WorstDelay)
+	}
+	return runs, staging, err
+}

@@ -1,0 +1,129 @@
+package lab
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"slices"
+	"strings"
+
+	"github.com/gomodule/redigo/redis"
+
+	"github.com/sentsim/sentsim/internal/redisconf"
+	"github.com/sentsim/sentsim/scenarios"
+	"github.com/sentsim/sentsim/sim/record"
+	"github.com/sentsim/sentsim/sim/script"
+)
+
+const hidden = "******"
+
+// answer is a reply, flattened to one element a line.
+type answer struct {
+	lines []string
+	err   error
+}
+
+// ask sends a command from a server's own machine, as its operator, who knows its password and what
+// its commands are called. The function that it returns waits for the answer, on any goroutine.
+func (c *cluster) ask(m *member, words []string) func() answer {
+	port, passwords, name := m.port, slices.Clone(m.passwords), m.data.Renames.Name(strings.ToUpper(words[0]))
+	address := fmt.Sprintf("127.0.0.1:%d", c.names.Addr(m.index).Port)
+	var socket net.Conn
+	err := port.Enter(func() (err error) {
+		socket, err = new(net.Dialer).DialContext(context.Background(), "tcp4", address)
+		return err
+	})
+	if err != nil {
+		return func() answer { return answer{err: err} }
+	}
+	conn := redis.NewConn(socket, 0, 0)
+	passwords = slices.DeleteFunc(passwords, func(password string) bool { return password == "" })
+	for _, password := range passwords {
+		err = errors.Join(err, conn.Send("AUTH", password)) // a wrong one leaves the connection as it was
+	}
+	err = errors.Join(err, conn.Send(name, redis.Args{}.AddFlat(words[1:])...), conn.Flush())
+	return func() answer {
+		defer func() { _ = conn.Close() }()
+		if err != nil {
+			return answer{err: err}
+		}
+		for range passwords {
+			_, _ = conn.Receive()
+		}
+		value, err := conn.Receive()
+		return answer{flatten(value), err}
+	}
+}
+
+func (c *cluster) send(m *member, words []string, answered func(answer)) {
+	wait := c.ask(m, words)
+	go func() {
+		a := wait()
+		c.work <- func() { answered(a) }
+	}()
+}
+
+func flatten(value any) (lines []string) {
+	switch v := value.(type) {
+	case nil:
+		return []string{"(nil)"}
+	case []byte:
+		return []string{string(v)}
+	case []any:
+		for _, item := range v {
+			lines = append(lines, flatten(item)...)
+		}
+		return lines
+	}
+	return []string{fmt.Sprint(value)}
+}
+
+// command takes a command step.
+func (c *cluster) command(m *member, firing script.Firing) {
+	if m.Client != nil {
+		return
+	}
+	result, masked := c.run.Result, scenarios.MaskCommand(firing.Step.Command)
+	index := len(result.Replies)
+	result.Replies = append(result.Replies, record.Reply{At: c.now(), Node: m.Name, Command: masked, Error: true, Lines: []string{"no reply"}})
+	if m.process == nil {
+		return
+	}
+	words := c.commandWords(m, firing)
+	c.send(m, words, func(a answer) {
+		refusal, refused := errors.AsType[redis.Error](a.err)
+		switch {
+		case refused && slices.ContainsFunc(words, scenarios.IsSecret):
+			a.lines = strings.Fields(string(refusal))[:1] // the rest may repeat the arguments
+		case refused:
+			a.lines = []string{string(refusal)}
+		case a.err != nil:
+			return
+		}
+		for i := 1; i < len(a.lines); i++ {
+			if scenarios.IsSecret(a.lines[i-1]) {
+				a.lines[i] = hidden
+			}
+		}
+		reply := &result.Replies[index]
+		reply.At, reply.Lines, reply.Error = c.now(), a.lines, refused
+	})
+}
+
+// commandWords puts the lab's addresses in a command, and notes a password that it sets.
+func (c *cluster) commandWords(m *member, firing script.Firing) []string {
+	given, _ := scenarios.SplitCommand(firing.Step.Command)
+	words := c.stage.Words(firing, func(i int) string { return c.names.Addr(i).Host })
+	for i := 1; i < len(words); i++ {
+		switch before := redisconf.Canonical(given[i-1]); {
+		case before == "requirepass":
+			m.passwords = append(m.passwords, words[i])
+		case before == "announce-ip" || before == "replica-announce-ip":
+			words[i] = c.announced(m, given[i])
+		case net.ParseIP(given[i]) != nil && !scenarios.IsSecret(before):
+			words[i] = c.host(given[i])
+		}
+	}
+	return words
+}

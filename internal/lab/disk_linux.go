@@ -1,0 +1,219 @@
+package lab
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/natefinch/atomic"
+
+	"github.com/sentsim/sentsim/internal/lab/sentinelconf"
+	"github.com/sentsim/sentsim/internal/redisconf"
+	"github.com/sentsim/sentsim/scenarios"
+	"github.com/sentsim/sentsim/sentinel"
+	"github.com/sentsim/sentsim/sim/node"
+	"github.com/sentsim/sentsim/sim/random"
+)
+
+// disk is a server's files.
+type disk struct {
+	dir         string
+	original    []byte // its first config file
+	failsTo     time.Duration
+	clockOffset time.Duration
+	// data is a data node's config as the scenario and its restarts have set it.
+	data scenarios.DataConfig
+	// passwords are all that it was ever told to ask for.
+	passwords []string
+}
+
+func (d *disk) configFile() string { return filepath.Join(d.dir, "config", "server.conf") }
+func (d *disk) dataDir() string    { return filepath.Join(d.dir, "data") }
+func (d *disk) clockFile() string  { return filepath.Join(d.dir, "clock") }
+
+func (c *cluster) install(m *member) {
+	c.must(errors.Join(os.MkdirAll(m.dataDir(), 0o700), os.MkdirAll(filepath.Dir(m.configFile()), 0o700)))
+	switch {
+	case m.Data != nil:
+		m.data = *m.Data
+		settings := scenarios.Settings{"save": "", "replica-announce-ip": ""}
+		maps.Copy(settings, m.Settings)
+		if first := &c.plan.Nodes[c.plan.Groups[m.Group].Master]; m.data.ReplicaOf == "" && first != m.Node {
+			m.data.ReplicaOf, settings["replicaof"] = first.Name, first.Name
+		}
+		m.original = c.editData(m, fmt.Appendf(nil, "port %d\nprotected-mode no\n", node.DataPort), settings)
+	case m.Sentinel != nil:
+		m.original = sentinelconf.Format(c.sentinelConfig(m))
+		m.passwords = append(m.passwords, m.Sentinel.RequirePass)
+	}
+	c.must(os.WriteFile(m.configFile(), m.original, 0o600))
+	c.setClock(m)
+	c.setModes(m)
+}
+
+func (c *cluster) sentinelConfig(m *member) *sentinel.Config {
+	config := &sentinel.Config{Port: node.SentinelPort, Options: m.Sentinel.Options}
+	config.AnnounceIP = c.announced(m, config.AnnounceIP)
+	if label := m.Sentinel.MyID; label != "" {
+		stream := random.New(0, label)
+		config.ID = sentinel.NewID(stream.Uint64)
+	}
+	var stale []sentinel.Instance
+	for i := range m.Sentinel.StaleSentinels {
+		gone := sentinel.Addr{Host: fmt.Sprintf("10.254.%d.%d", i/250, i%250+1), Port: node.SentinelPort}
+		stale = append(stale, sentinel.Instance{Addr: gone, ID: sentinel.NewID(rand.Uint64)})
+	}
+	for _, watch := range m.Sentinel.Watches {
+		group := &c.plan.Groups[watch.Group]
+		config.Groups = append(config.Groups, sentinel.GroupConfig{
+			Name: group.Name, Master: c.names.Addr(group.Master), GroupOptions: watch.GroupOptions, Peers: stale,
+		})
+	}
+	return config
+}
+
+// editData replaces the lines of a redis.conf that the settings name, which m.data holds already.
+// Other directives stay unwritten, so that the server's defaults are tested and not the model's.
+func (c *cluster) editData(m *member, file []byte, settings scenarios.Settings) []byte {
+	lines := strings.Split(string(file), "\n")
+	for _, given := range slices.Sorted(maps.Keys(settings)) {
+		name := redisconf.Canonical(given)
+		if effect, _ := scenarios.ClassifyRedis(name, settings[given]); effect != scenarios.Modelled || !scenarios.IsRedisDirective(name) {
+			continue
+		}
+		lines = slices.DeleteFunc(lines, func(line string) bool {
+			directive, _, _ := strings.Cut(line, " ")
+			// A rewrite repeats the password as that of the default user.
+			return redisconf.Canonical(directive) == name || directive == "user" && name == "requirepass"
+		})
+		lines = append(lines, c.dataLines(m, name, settings[given])...)
+	}
+	m.passwords = append(m.passwords, m.data.RequirePass)
+	return []byte(strings.Join(lines, "\n") + "\n")
+}
+
+func (c *cluster) dataLines(m *member, name, value string) (lines []string) {
+	add := func(words ...string) { lines = append(lines, name+" "+redisconf.Join(words...)) }
+	switch d := &m.data; name {
+	case "requirepass":
+		add(d.RequirePass)
+	case "masterauth":
+		add(d.MasterAuth)
+	case "replica-announce-ip":
+		if host := c.announced(m, d.AnnounceIP); host != "" {
+			add(host)
+		}
+	case "replicaof":
+		if master := c.stage.Node(d.ReplicaOf, m.Group); master >= 0 && (master != m.index || d.ReplicaOf == m.Name) {
+			add(c.names.Addr(master).Host, fmt.Sprint(node.DataPort))
+		}
+	case "rename-command":
+		for command, renamed := range d.Renames {
+			add(command, renamed)
+		}
+	case "save":
+		add("")
+		for _, point := range d.Save {
+			add(fmt.Sprint(int64(point.After.Seconds())), fmt.Sprint(point.Changes))
+		}
+	case "client-output-buffer-limit":
+		limit := d.ReplicaBufferLimit
+		add("replica", fmt.Sprint(limit.Hard), fmt.Sprint(limit.Soft), fmt.Sprint(int64(limit.SoftFor.Seconds())))
+	case "busy-reply-threshold":
+		name = "lua-time-limit" // which every version knows
+		add(fmt.Sprint(d.BusyReplyThreshold.Milliseconds()))
+	default:
+		// The value is valid, so it is one word. YAML has more ways to spell a switch than Redis.
+		word := strings.Trim(value, "\"' \t\r\n")
+		if on, err := redisconf.Bool(word); err == nil && strings.Trim(word, "01") != "" {
+			word = redisconf.FormatBool(on)
+		}
+		add(word)
+	}
+	return lines
+}
+
+// prepare changes a server's files before it starts again.
+func (c *cluster) prepare(m *member, boot *scenarios.Boot) {
+	if boot.WipeDisk || boot.OriginalConfig {
+		c.must(os.WriteFile(m.configFile(), m.original, 0o600))
+	}
+	if m.Data != nil {
+		c.prepareData(m, boot)
+	} else if m.Sentinel != nil && (boot.MyID != "" || len(boot.Set) > 0) {
+		c.must(c.prepareSentinel(m, boot))
+	}
+	c.setModes(m)
+}
+
+func (c *cluster) prepareData(m *member, boot *scenarios.Boot) {
+	if boot.WipeDisk || boot.OriginalConfig {
+		m.data = *m.Data
+	}
+	for _, name := range slices.Sorted(maps.Keys(boot.Set)) {
+		_ = m.data.Set(name, boot.Set[name]) // a step for a whole host also holds the sentinels' edits
+	}
+	file, err := os.ReadFile(m.configFile())
+	file = c.editData(m, file, boot.Set)
+	c.must(errors.Join(err, os.WriteFile(m.configFile(), file, 0o600)))
+
+	// A replica stores what a full sync sends it even with no persistence, but a scenario's node without
+	// persistence has no volume. The file knows of CONFIG SET, which m.data does not.
+	persists := slices.ContainsFunc(strings.Split(string(file), "\n"), func(line string) bool {
+		return line == "appendonly yes" || strings.HasPrefix(line, "save ") && line != `save ""`
+	})
+	if boot.WipeDisk || !persists {
+		c.must(errors.Join(os.RemoveAll(m.dataDir()), os.Mkdir(m.dataDir(), 0o700)))
+	}
+}
+
+func (c *cluster) prepareSentinel(m *member, boot *scenarios.Boot) error {
+	config, err := sentinelconf.Read(m.configFile())
+	if err != nil {
+		return err
+	}
+	if copied, ok := c.names.Index(boot.MyID); ok {
+		theirs, err := sentinelconf.Read(c.members[copied].configFile())
+		if err != nil {
+			return err
+		}
+		config.ID = theirs.ID
+	} else if boot.MyID == scenarios.Fresh {
+		config.ID = sentinel.ID{}
+	}
+	config.Version = c.plan.Version
+	for _, name := range slices.Sorted(maps.Keys(boot.Set)) {
+		// A step for a whole host also holds the data nodes' edits.
+		if scenarios.EditSentinel(config, name, boot.Set[name]) == nil && redisconf.Canonical(name) == "announce-ip" {
+			config.AnnounceIP = c.announced(m, config.AnnounceIP)
+		}
+	}
+	m.passwords = append(m.passwords, config.RequirePass)
+	return os.WriteFile(m.configFile(), sentinelconf.Format(config), 0o600)
+}
+
+// setModes makes a server's saves fail or work: each begins by making a file.
+func (c *cluster) setModes(m *member) {
+	mode := func(writable bool) fs.FileMode {
+		if writable && (c.now() < 0 || c.now() >= m.failsTo) {
+			return 0o700
+		}
+		return 0o500
+	}
+	c.must(errors.Join(
+		os.Chmod(m.dataDir(), mode(true)),
+		os.Chmod(filepath.Dir(m.configFile()), mode(m.Data == nil || m.data.ConfigWritable)),
+	))
+}
+
+// setClock tells libfaketime, which reads the file at each reading of the wall clock.
+func (c *cluster) setClock(m *member) {
+	c.must(atomic.WriteFile(m.clockFile(), strings.NewReader(fmt.Sprintf("%+.6f\n", m.clockOffset.Seconds()))))
+}

@@ -1,0 +1,14 @@
+//go:build !linux
+
+package lab
+
+import (
+	"context"
+	"errors"
+)
+
+var errNotLinux = errors.New("real servers are run in network namespaces, which only Linux has; here, compare with --recorded")
+
+func (*Lab) checkMachine(context.Context) error { return errNotLinux }
+
+func (*Lab) runOnce(context.Context) (*Run, error) { return nil, errNotLinux }

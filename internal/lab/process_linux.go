@@ -1,0 +1,176 @@
+package lab
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/sentsim/sentsim/internal/lab/ownsentinel"
+	"github.com/sentsim/sentsim/internal/lab/sandbox"
+	"github.com/sentsim/sentsim/internal/lab/writer"
+	"github.com/sentsim/sentsim/sim/record"
+)
+
+// process is one start of a node's program.
+type process struct {
+	*os.Process
+	ended    chan struct{}
+	pausedTo time.Duration
+	master   bool // by its last log line
+}
+
+func (p *process) signal(signal syscall.Signal) { _ = p.Signal(signal) } // it may just have ended
+
+// spawn starts a program on a node's machine. Each line of its output is handed to read, with the
+// time at which it came, which unlike the log's own time stamps no clock jump can move.
+func (c *cluster) spawn(m *member, command *exec.Cmd, read func(at time.Duration, line string), ended func()) *process {
+	output, input, err := os.Pipe()
+	if err != nil {
+		c.must(err)
+		return nil
+	}
+	command.Dir, command.Env = m.dataDir(), append(command.Env, baseEnvironment()...)
+	command.Stdout, command.Stderr = input, input
+	command.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	err = m.port.Enter(func() error {
+		sandbox.SetPriority(sandbox.Player)
+		if err := sandbox.DropPrivileges(); err != nil {
+			return err
+		}
+		return command.Start()
+	})
+	if err := errors.Join(err, input.Close()); err != nil {
+		c.must(fmt.Errorf("start %s: %w", m.Name, err))
+		return nil
+	}
+	p := &process{Process: command.Process, ended: make(chan struct{})}
+	go func() {
+		_ = command.Wait() // most are killed
+		close(p.ended)
+	}()
+	go func() {
+		for lines := bufio.NewScanner(output); lines.Scan(); {
+			at, line := c.now(), lines.Text()
+			c.work <- func() {
+				if c.KeepLog {
+					c.run.Log = append(c.run.Log, fmt.Sprintf("%8.3f %s %s", at.Seconds(), m.Name, line))
+				}
+				read(at, line)
+			}
+		}
+		_ = output.Close()
+		c.work <- ended
+	}()
+	return p
+}
+
+// start runs a node's program from the files that it has.
+func (c *cluster) start(m *member) {
+	c.powerOn(m)
+	command, err := c.commandFor(m)
+	if c.must(err); c.failure != nil {
+		return
+	}
+	var p *process
+	var last string
+	var misconfigured bool
+	p = c.spawn(m, command, func(at time.Duration, line string) {
+		last, misconfigured = line, misconfigured || strings.Contains(line, "FATAL CONFIG FILE ERROR")
+		c.read(m, p, at, line)
+	}, func() {
+		if m.process != p {
+			return
+		}
+		c.forget(m)
+		if misconfigured || c.now() < 0 || m.Client != nil {
+			c.must(fmt.Errorf("%s ended by itself: %s", m.Name, c.withoutPasswords(last)))
+		}
+	})
+	m.process = p
+}
+
+func (c *cluster) commandFor(m *member) (command *exec.Cmd, err error) {
+	switch ctx := context.Background(); {
+	case m.Client != nil:
+		command, err = sandbox.Command(ctx, clientPart, c.clientJob(m))
+	case slices.Contains(c.OwnSentinels, m.Name):
+		command, err = sandbox.Command(ctx, sentinelPart, ownsentinel.Job{ConfigFile: m.configFile(), Version: c.plan.Version, IP: c.names.IP(m.index)})
+	default:
+		return c.serverCommand(m), nil
+	}
+	if err == nil {
+		command.Env = []string{"GOMAXPROCS=1"}
+	}
+	return command, err
+}
+
+func (c *cluster) serverCommand(m *member) *exec.Cmd {
+	command := exec.CommandContext(context.Background(), c.Server.Path, m.configFile())
+	command.Args[0] = "redis-server" // one file is several programs, and goes by this name
+	if m.Sentinel != nil {
+		command.Args = append(command.Args, "--sentinel")
+	}
+	if mayJump(c.plan, m.index) {
+		command.Env = []string{
+			"LD_PRELOAD=" + c.FakeTime, "FAKETIME_TIMESTAMP_FILE=" + m.clockFile(), "FAKETIME_NO_CACHE=1", "FAKETIME_DONT_FAKE_MONOTONIC=1",
+		}
+	}
+	return command
+}
+
+func (c *cluster) clientJob(m *member) writer.Job {
+	group := &c.plan.Groups[m.Group]
+	m.ledger.expect(max(c.now(), 0) + rand.N(m.Client.WriteEvery))
+	job := writer.Job{
+		ClientConfig: *m.Client, Number: m.index, Group: group.Name,
+		Master: c.names.Addr(group.Master).String(), FirstTick: c.zero.Add(m.ledger.due),
+	}
+	for _, i := range c.plan.SentinelsOf(m.Client) {
+		job.SentinelAddrs = append(job.SentinelAddrs, c.names.Addr(i).String())
+	}
+	return job
+}
+
+// kill returns once the kernel has closed the process's sockets.
+func (c *cluster) kill(m *member) {
+	if p := m.process; p != nil {
+		_ = syscall.Kill(-p.Pid, syscall.SIGKILL) // with any child that is saving
+		<-p.ended
+		c.forget(m)
+	}
+}
+
+func (c *cluster) forget(m *member) {
+	c.countMasters(m.Group, c.now())
+	m.process = nil
+	m.ledger.stopWaiting(c.now())
+}
+
+func (c *cluster) invite(guest Guest) {
+	i, _ := c.names.Index(guest.Node)
+	result := c.run.Result
+	index := len(result.Replies)
+	result.Replies = append(result.Replies, record.Reply{At: c.now(), Node: guest.Node, Command: strings.Join(guest.Args, " ")})
+	c.spawn(c.members[i], exec.CommandContext(context.Background(), guest.Args[0], guest.Args[1:]...), func(_ time.Duration, line string) {
+		result.Replies[index].Lines = append(result.Replies[index].Lines, line)
+	}, func() {})
+}
+
+func (c *cluster) withoutPasswords(text string) string {
+	for _, m := range c.members {
+		for _, password := range m.passwords {
+			if password != "" {
+				text = strings.ReplaceAll(text, password, hidden)
+			}
+		}
+	}
+	return text
+}

@@ -1,0 +1,140 @@
+package lab
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/sentsim/sentsim/internal/lab/writer"
+	"github.com/sentsim/sentsim/internal/redisconf"
+	"github.com/sentsim/sentsim/scenarios"
+	"github.com/sentsim/sentsim/sim/record"
+	"github.com/sentsim/sentsim/sim/script"
+)
+
+// The limits of a run on real servers.
+const (
+	MaxNodes    = 64
+	MaxDuration = time.Hour
+	maxLookup   = 29 * time.Second // the C library waits 30 s at most
+)
+
+// Stageable tells why real servers cannot run a plan, if they cannot.
+func Stageable(plan *scenarios.Plan) error {
+	s := plan.Scenario
+	var reasons []string
+	refuse := func(where string, err error) {
+		if err != nil {
+			reasons = append(reasons, where+": "+err.Error())
+		}
+	}
+	if len(plan.Nodes) > MaxNodes {
+		return fmt.Errorf("%s has %d nodes, and real servers are run for %d at most", s.Name, len(plan.Nodes), MaxNodes)
+	}
+	if s.Duration > MaxDuration {
+		refuse("duration", fmt.Errorf("runs take real time, and may last %s at most", scenarios.FormatDuration(MaxDuration)))
+	}
+	if s.DNS != nil {
+		refuse("dns", checkDNS(s.DNS))
+	}
+	for i := range plan.Nodes {
+		refuse(plan.Nodes[i].Name, checkNode(&plan.Nodes[i]))
+	}
+	for i := range s.Steps {
+		refuse(fmt.Sprintf("step %d (%s)", i+1, s.Steps[i].Describe()), checkStep(plan, &s.Steps[i]))
+	}
+	if len(reasons) == 0 {
+		return nil
+	}
+	return fmt.Errorf("%s cannot be staged on real servers:\n  %s", s.Name, strings.Join(reasons, "\n  "))
+}
+
+var errDataSize = errors.New("data-size, load-rate and sync-rate cannot be imposed on a real server")
+
+func checkNode(node *scenarios.Node) error {
+	switch {
+	case node.Client != nil:
+		return writer.Check(node)
+	case node.Sentinel != nil && node.Sentinel.SaveTime != scenarios.DefaultSaveTime:
+		return errors.New("save-time cannot be imposed on a real sentinel")
+	case node.Data != nil && setsDataSize(node.Settings):
+		return errDataSize
+	}
+	return nil
+}
+
+func setsDataSize(settings scenarios.Settings) bool {
+	for name := range settings {
+		if slices.Contains([]string{"data-size", "load-rate", "sync-rate"}, redisconf.Canonical(name)) {
+			return true
+		}
+	}
+	return false
+}
+
+func checkDNS(dns *scenarios.DNS) error {
+	for _, wait := range []*time.Duration{dns.Lookup, dns.FailedLookup} {
+		if wait != nil && *wait > maxLookup {
+			return fmt.Errorf("a real look-up can be made to take %v at most", maxLookup)
+		}
+	}
+	return nil
+}
+
+func checkStep(plan *scenarios.Plan, step *scenarios.Step) error {
+	appends := func(i int) bool { return plan.Nodes[i].Data != nil && plan.Nodes[i].Data.AppendOnly }
+	switch {
+	case step.Action == scenarios.FailDisk && slices.ContainsFunc(mayTouch(plan, step), appends):
+		return errors.New("writes to an open append-only file cannot be made to fail")
+	case setsDataSize(step.Boot.Set):
+		return errDataSize
+	case step.Action == scenarios.Command:
+		return checkCommand(step.Command)
+	}
+	return checkDNS(&step.DNS)
+}
+
+// checkCommand keeps a scenario from making a server run a program.
+func checkCommand(line string) error {
+	words, _ := scenarios.SplitCommand(line)
+	if slices.ContainsFunc(words, func(word string) bool {
+		return strings.EqualFold(word, "notification-script") || strings.EqualFold(word, "client-reconfig-script")
+	}) {
+		return errors.New("a real sentinel would run the script")
+	}
+	return nil
+}
+
+// mayTouch lists the nodes that a step could act on. A role could be anyone's.
+func mayTouch(plan *scenarios.Plan, step *scenarios.Step) []int {
+	if !slices.ContainsFunc(step.Targets, func(name string) bool { return plan.Members[name] == nil }) {
+		return (&script.Stage{Plan: plan}).Cast(step, &record.Event{}).Nodes
+	}
+	all := make([]int, len(plan.Nodes))
+	for i := range all {
+		all[i] = i
+	}
+	return all
+}
+
+// mayJump reports whether a step could move the clock of a server.
+func mayJump(plan *scenarios.Plan, node int) bool {
+	return plan.Nodes[node].Client == nil && slices.ContainsFunc(plan.Scenario.Steps, func(step scenarios.Step) bool {
+		return step.Action == scenarios.ClockJump && slices.Contains(mayTouch(plan, &step), node)
+	})
+}
+
+func (l *Lab) checkOwnSentinels() error {
+	for _, name := range l.OwnSentinels {
+		i := slices.IndexFunc(l.plan.Nodes, func(node scenarios.Node) bool { return node.Name == name && node.Sentinel != nil })
+		switch {
+		case i < 0:
+			return fmt.Errorf("--own-sentinels: the scenario has no sentinel %q", name)
+		case mayJump(l.plan, i):
+			return fmt.Errorf("--own-sentinels: a step may move the clock of %s, which can be done only to a real server", name)
+		}
+	}
+	return nil
+}
