@@ -88,8 +88,8 @@ func (r *reader) assemble(configs, bases []*config) (*Import, error) {
 	}
 	d.findNeighbours()
 	d.findDataNodes(dataFiles, bases)
-	if d.template == nil && len(dataFiles) > 0 {
-		d.template = dataFiles[0]
+	for _, s := range d.dataServers() {
+		d.template = cmp.Or(d.template, s.config)
 	}
 	for _, g := range d.groups {
 		d.addAssumedReplicas(g)

@@ -151,7 +151,7 @@ func (d *deployment) addAssumedReplicas(g *group) {
 	if len(g.servers) > 1 || g.listed {
 		return
 	}
-	d.assume("%d replicas, where the files list none (add the replicas' files, or a sentinel's file from a running server)", usual)
+	d.assume("%d replicas, as the files list none (a running sentinel's file does)", usual)
 	for range usual {
 		g.servers = append(g.servers, &server{})
 	}
@@ -170,11 +170,11 @@ func (d *deployment) dataSettings(g *group, s *server) scenarios.Settings {
 	if like = cmp.Or(like, d.template); like != nil {
 		maps.Copy(settings, like.settings)
 	} else {
-		d.assume("the data nodes have Redis's defaults, as no redis.conf was given: snapshots, no appendonly, no min-replicas-to-write")
+		d.assume("Redis's defaults on the data nodes, as there is no redis.conf")
 		setOrDelete(settings, "rename-command", d.watchers(g)[0].monitors[g].settings["rename-command"])
 	}
 	if s.config == nil && like != nil {
-		d.assume("a data node without a file is set up like one with a file, but with the default replica-priority")
+		d.assume("data nodes without a file are like those with one, but have the default replica-priority")
 		delete(settings, "replica-priority")
 	}
 	if _, stated := settings["save"]; !stated {

@@ -32,7 +32,7 @@ func (d *deployment) describe(l *layout.Layout, configs []*config) (*Import, err
 	if _, err := s.Resolve(); err != nil {
 		return nil, err
 	}
-	imported := &Import{Scenario: s, Assumed: d.assumed, Warnings: d.warnings, comments: d.comments(s, defaults)}
+	imported := &Import{Scenario: s, Assumed: d.assumed, Warnings: d.warnings, DataAssumed: d.template == nil, comments: d.comments(s, defaults)}
 	for _, c := range configs {
 		imported.Files = append(imported.Files, c.path)
 	}

@@ -27,6 +27,8 @@ type Import struct {
 	Files    []string
 	Assumed  []string // what the files do not say
 	Warnings []string // what in them looks wrong, or is beyond the model
+	// DataAssumed: no data node's file was given.
+	DataAssumed bool
 	// PublicVariables are those of the given ones that were used, and never for a password.
 	PublicVariables []string
 

@@ -1,0 +1,240 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/sentsim/sentsim/internal/text"
+	"github.com/sentsim/sentsim/reports"
+	"github.com/sentsim/sentsim/scenarios"
+	"github.com/sentsim/sentsim/sim/explore/audit"
+)
+
+func init() { commands = append(commands, newAuditCommand) }
+
+type auditFlags struct {
+	scenario scenarioFlags
+	configs  configFlags
+	options  audit.Options
+
+	format, html        string
+	row                 int
+	advised, all, force bool
+	// given are the flags that decide what the rows are, as words for a shell.
+	given []string
+}
+
+func newAuditCommand() *cobra.Command {
+	var f auditFlags
+	cmd := &cobra.Command{
+		Use:   "audit SCENARIO | FILE|DIR...",
+		Short: "Find out which failures a deployment survives, and what to change",
+		Long: `Try every failure that a deployment can meet, many times each, and print what comes of it, worst
+first. For each weakness, try the likely remedies and recommend those that are measured to help.
+
+The deployment is sentinel.conf and redis.conf files (read as by sentsim import), a *.yaml scenario or
+a built-in. The exit status is 1 only if an objective is given and missed.`,
+		Example: `  sentsim audit /etc/redis/sentinel.conf /etc/redis/redis.conf
+  sentsim audit prod.yaml --html audit.html
+  sentsim audit prod.yaml --row 2 > row2.yaml
+  sentsim audit configs/ --no-weakness --max-outage 15s --max-lost-writes 200`,
+		Args: someInput,
+		RunE: f.run,
+	}
+	flags := cmd.Flags()
+	flags.SortFlags = false
+	f.addObjectives(cmd)
+	f.remember(cmd, "faults", "try only the `KINDS` listed: "+faultNames(), f.setFaults)
+	f.remember(cmd, "seeds", fmt.Sprintf("run each failure up to `N` times (default %d)", audit.DefaultSeeds), func(value string) (err error) {
+		const most = 1_000_000
+		if f.options.Seeds, err = strconv.Atoi(value); err != nil || f.options.Seeds < 1 || f.options.Seeds > most {
+			return fmt.Errorf("give a number from 1 to %d", most)
+		}
+		return nil
+	})
+	flags.BoolVar(&f.options.NoAdvice, "no-advice", false, "try no remedies")
+	flags.BoolVar(&f.all, "all", false, "list every failure of each row, and every effect of each change")
+	flags.IntVar(&f.row, "row", 0, "print only the worst run of row `N`, as a scenario")
+	flags.BoolVar(&f.advised, "advised", false, "print only the deployment with the recommended changes, as a scenario")
+	addFormat(cmd, &f.format, "text", "json", "html")
+	flags.StringVar(&f.html, "html", "", "also write the audit as a web page to `FILE`")
+	addForce(cmd, &f.force)
+	f.configs.add(cmd)
+	f.scenario.add(cmd)
+	cmd.ValidArgsFunction = nil // any number of files
+	addWorkers(cmd, &f.options.Workers)
+	cmd.MarkFlagsMutuallyExclusive("row", "advised", "format")
+	cmd.MarkFlagsMutuallyExclusive("row", "advised", "html")
+	cmd.MarkFlagsMutuallyExclusive("advised", "no-advice")
+	return cmd
+}
+
+// remember adds a flag that the command which replays a row must repeat.
+func (f *auditFlags) remember(cmd *cobra.Command, name, usage string, set func(string) error) {
+	cmd.Flags().Func(name, usage, func(value string) error {
+		f.given = append(f.given, "--"+name, reports.Quote(value))
+		return set(value)
+	})
+}
+
+func (f *auditFlags) addObjectives(cmd *cobra.Command) {
+	objectives := &f.options.Objectives
+	limit := func(into **time.Duration) func(string) error {
+		return func(value string) error {
+			d, err := scenarios.ParseDuration(value)
+			if *into = &d; err == nil && d < 0 {
+				return errors.New("give a time of 0s or more")
+			}
+			return err
+		}
+	}
+	cmd.Flags().BoolVar(&objectives.NoWeakness, string(audit.NoWeakness), false, "exit 1 if there is a weakness")
+	f.remember(cmd, string(audit.MaxOutage), "exit 1 if a failure's write outage is over `TIME` at p99", limit(&objectives.MaxOutage))
+	f.remember(cmd, string(audit.MaxLostWrites), "exit 1 if a run loses more than `N` writes", func(value string) error {
+		n, err := strconv.ParseInt(value, 10, 64)
+		if objectives.MaxLostWrites = &n; err != nil || n < 0 {
+			return errors.New("give a whole number, 0 or more")
+		}
+		return nil
+	})
+	f.remember(cmd, string(audit.MaxTwoMasters), "exit 1 if a run has two masters for over `TIME`", limit(&objectives.MaxTwoMasters))
+	cmd.Flags().BoolVar(&objectives.Pairs, "gate-pairs", false, "hold the loss of two hosts to the --max limits too")
+}
+
+func faultNames() string {
+	names := make([]string, len(audit.Faults))
+	for i, fault := range audit.Faults {
+		names[i] = string(fault)
+	}
+	return strings.Join(names, ",")
+}
+
+func (f *auditFlags) setFaults(list string) error {
+	for name := range strings.SplitSeq(list, ",") {
+		fault := audit.Fault(strings.ToLower(strings.TrimSpace(name)))
+		if !slices.Contains(audit.Faults, fault) {
+			return errors.New("choose from " + faultNames())
+		}
+		f.options.Faults = append(f.options.Faults, fault)
+	}
+	return nil
+}
+
+func (f *auditFlags) run(cmd *cobra.Command, args []string) error {
+	if cmd.Flags().Changed("row") && f.row < 1 {
+		return errors.New("--row takes the number of a row, from 1")
+	}
+	if err := checkOutput(f.html, f.force); err != nil {
+		return err
+	}
+	plan, report, err := f.load(args)
+	if err != nil {
+		return err
+	}
+	ctx, cancel := interruptible(cmd)
+	defer cancel()
+	bar := &stageBar{cmd: cmd}
+	f.options.Progress, f.options.NoAdvice = bar.show, f.options.NoAdvice || f.row > 0
+	report.Report, err = audit.Run(ctx, plan, f.options)
+	if bar.clear(); err != nil {
+		return err
+	}
+	if f.row > 0 || f.advised {
+		return f.printScenario(cmd.OutOrStdout(), report.Report)
+	}
+	if f.html != "" {
+		if err := writeOutput(f.html, f.force, report.WriteHTML); err != nil {
+			return err
+		}
+	}
+	write := map[string]func(io.Writer) error{"text": report.WriteText, "json": report.WriteJSON, "html": report.WriteHTML}[f.format]
+	if err := write(cmd.OutOrStdout()); err != nil {
+		return err
+	}
+	return finding(report.Passed())
+}
+
+// isScenario tells a scenario from a config file: by its ending or, if there is no such file, by the lack of one.
+func isScenario(name string) bool {
+	ending := strings.ToLower(filepath.Ext(name))
+	_, err := os.Stat(name)
+	return slices.Contains([]string{".yaml", ".yml", ".json"}, ending) || err != nil && ending == "" && filepath.Base(name) == name
+}
+
+// load reads the deployment, and begins the report with what there is to say of the input.
+func (f *auditFlags) load(args []string) (*scenarios.Plan, reports.Audit, error) {
+	report, words := reports.Audit{All: f.all}, f.given
+	if f.options.Objectives.Pairs {
+		words = append(words, "--gate-pairs")
+	}
+	finish := func(more ...string) {
+		command := reports.Source{File: args[0], Sets: f.scenario.sets}.Command("audit", args[1:]...)
+		report.Command = strings.Join(slices.Concat([]string{command}, more, words), " ")
+	}
+	if slices.ContainsFunc(args, isScenario) && len(args) == 1 {
+		if len(f.configs.words(nil)) > 0 {
+			return nil, report, errors.New("--var, --zone, --workdir and --sentinels are for config files; change a scenario with --set")
+		}
+		finish()
+		plan, _, err := f.scenario.load(args[0])
+		return plan, report, err
+	}
+	imported, err := f.configs.read(args)
+	if err != nil {
+		return nil, report, err
+	}
+	finish(f.configs.words(imported.PublicVariables)...)
+	report.Assumed, report.Warnings, report.DataAssumed = imported.Assumed, imported.Warnings, imported.DataAssumed
+	if err := f.scenario.apply(imported.Scenario); err != nil {
+		return nil, report, err
+	}
+	imported.Scenario.Steps = nil // the example may name a node that --set has taken away
+	plan, err := imported.Scenario.Resolve()
+	return plan, report, err
+}
+
+func (f *auditFlags) printScenario(w io.Writer, report *audit.Report) error {
+	var file []byte
+	rows := report.Rows()
+	advised := slices.DeleteFunc(slices.Clone(report.Sections), func(s *audit.Section) bool { return s.Advised == nil })
+	switch {
+	case f.row > len(rows):
+		return fmt.Errorf("--row is %d, and this audit has %s", f.row, text.Count(len(rows), "row"))
+	case f.row > 0:
+		file = rows[f.row-1].Marshal()
+	case len(advised) == 0:
+		return errors.New("this audit recommends no change")
+	case len(advised) > 1:
+		return errors.New("the groups differ, and each kind has its own advised scenario: use --format json or --html")
+	default:
+		file = advised[0].MarshalAdvised()
+	}
+	_, err := w.Write(file)
+	return err
+}
+
+// stageBar shows an audit's progress as one bar after another.
+type stageBar struct {
+	progress
+	cmd *cobra.Command
+}
+
+func (b *stageBar) show(p audit.Progress) {
+	if p.Done == 1 {
+		b.clear()
+		if b.progress = newProgress(b.cmd, int64(p.Total), "failures"); b.bar != nil {
+			const widest = 36
+			b.bar.Describe(text.Clip(text.Safe(p.Stage), widest))
+		}
+	}
+	b.add(1)
+}
