@@ -5,41 +5,43 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+
+	"github.com/sentsim/sentsim/internal/text"
 )
 
 // Describe says what a step does in a few words, without its timing and without passwords.
 func (s Step) Describe() string {
-	text := string(s.Action) + " "
+	line := string(s.Action) + " "
 	targets := strings.Join(s.Targets, ", ")
 	switch s.Action {
 	case Pause, Busy, FailDisk:
-		text += targets + " for " + FormatDuration(s.For)
+		line += targets + " for " + FormatDuration(s.For)
 	case ClockJump:
-		text += targets + " by " + FormatDuration(s.By)
+		line += targets + " by " + FormatDuration(s.By)
 	case Restart, Join:
-		text += targets + s.Boot.describe()
+		line += targets + s.Boot.describe()
 	case Partition:
 		sides := make([]string, len(s.Sides))
 		for i, side := range s.Sides {
 			sides[i] = strings.Join(side, " ")
 		}
-		text += strings.Join(sides, " | ")
+		line += strings.Join(sides, " | ")
 	case Cut:
-		text += strings.Join(s.Targets, " <-> ")
+		line += strings.Join(s.Targets, " <-> ")
 	case CutOneWay:
-		text += strings.Join(s.Targets, " -> ")
+		line += strings.Join(s.Targets, " -> ")
 	case Heal:
-		text += "all"
+		line += "all"
 	case SetNetwork:
-		text += s.Network.describe()
+		line += s.Network.describe()
 	case SetDNS:
-		text += s.DNS.describe()
+		line += s.DNS.describe()
 	case Command:
-		text = MaskCommand(s.Command) + " on " + targets
+		line = MaskCommand(s.Command) + " on " + targets
 	default:
-		text += targets
+		line += targets
 	}
-	return printable(text)
+	return text.Safe(line)
 }
 
 // phrases collects the parts of a description.

@@ -6,9 +6,10 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode"
 
 	"github.com/agnivade/levenshtein"
+
+	"github.com/sentsim/sentsim/internal/text"
 )
 
 // Error says what is wrong with a scenario, and where.
@@ -25,17 +26,7 @@ func (e *Error) Error() string {
 		place = fmt.Sprintf("%s:%d", e.File, e.Line)
 	}
 	parts := slices.DeleteFunc([]string{place, e.Path, e.Cause}, func(part string) bool { return part == "" })
-	return printable(strings.Join(parts, ": "))
-}
-
-// printable keeps control characters in a user's text from reaching a terminal.
-func printable(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) {
-			return unicode.ReplacementChar
-		}
-		return r
-	}, text)
+	return text.Safe(strings.Join(parts, ": "))
 }
 
 // within puts an error's path under another one. It passes nil on.

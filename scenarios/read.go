@@ -27,7 +27,7 @@ func Load(fileOrBuiltin string) (*Scenario, error) {
 	}
 	s, err := Parse(fileOrBuiltin, data)
 	if err == nil && s.Name == "" {
-		s.Name = printable(strings.TrimSuffix(filepath.Base(fileOrBuiltin), filepath.Ext(fileOrBuiltin)))
+		s.Name = strings.TrimSuffix(filepath.Base(fileOrBuiltin), filepath.Ext(fileOrBuiltin))
 	}
 	return s, err
 }
