@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/sentsim/sentsim/scenarios"
-	"github.com/sentsim/sentsim/sentinel"
 	"github.com/sentsim/sentsim/sim"
 	"github.com/sentsim/sentsim/sim/record"
 )
@@ -134,16 +133,15 @@ func (s simulation) anyCut() bool {
 	return false
 }
 
-// usualRecovery is time enough for most healed clusters: for TILT to end, or else for a failover and
-// the two INFO replies that it takes to demote a stray master or repoint a stray replica.
+// usualRecovery is time enough for most healed clusters: for a failover, and the INFO replies that it
+// takes to demote a stray master or repoint a stray replica.
 func (s simulation) usualRecovery() time.Duration {
 	downAfter, failoverTimeout := timeouts(s.plan)
-	periods := sentinel.DefaultPeriods()
-	return time.Duration(periods.Tilt+periods.Info)*time.Millisecond + (downAfter + 2*failoverTimeout).Round(time.Second)
+	return (25*time.Second + downAfter + failoverTimeout).Round(time.Second)
 }
 
-// patientRecovery is time enough for any healed cluster that is not stuck: for TCP's longest back-off,
-// for clocks that were set back to catch up, and for many elections in a row to split.
+// patientRecovery is time enough for any healed cluster that is not stuck: for TCP's longest back-off
+// or for TILT, for clocks that were set back to catch up, and for many elections in a row to split.
 func (s simulation) patientRecovery() time.Duration {
 	const longestBackOff, elections = 2 * time.Minute, 8
 	_, failoverTimeout := timeouts(s.plan)
