@@ -9,18 +9,29 @@ import (
 	"io"
 	"math"
 	"os"
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/sentsim/sentsim/internal/queue"
 	"github.com/sentsim/sentsim/reports"
 	"github.com/sentsim/sentsim/scenarios"
 	"github.com/sentsim/sentsim/sim/explore"
 )
 
-func init() { commands = append(commands, newFuzzCommand) }
+func init() {
+	commands = append(commands, newFuzzCommand)
+	kinds = append(kinds, fuzzKind)
+}
+
+var fuzzKind = queue.Kind[explore.FuzzJob, explore.FuzzOutcome]{
+	Name: "fuzz",
+	Prepare: func(job explore.FuzzJob) (func(context.Context) explore.Worker[explore.FuzzOutcome], error) {
+		fuzzer, err := explore.NewFuzzer(job)
+		return func(context.Context) explore.Worker[explore.FuzzOutcome] { return fuzzer.Case }, err
+	},
+}
 
 const defaultFuzzCases = 2000
 
@@ -33,7 +44,7 @@ type fuzzFlags struct {
 	output   string
 	force    bool
 	format   string
-	workers  int
+	where    spreadFlags
 }
 
 func newFuzzCommand() *cobra.Command {
@@ -74,7 +85,7 @@ no-dual-master or lost-writes. Its steps and duration are not used. Without one,
 	flags.StringVarP(&f.output, "output", "o", "", "save the finding in this `file` (default: a new one, named for it)")
 	addForce(cmd, &f.force)
 	addFormat(cmd, &f.format, "text", "json")
-	addWorkers(cmd, &f.workers)
+	f.where.add(cmd)
 	cmd.MarkFlagsMutuallyExclusive("maximize", "trap")
 	return cmd
 }
@@ -91,11 +102,11 @@ func (f *fuzzFlags) setCases(value string) (err error) {
 
 func (f *fuzzFlags) addFaults(list string) error {
 	for word := range strings.SplitSeq(strings.ToLower(list), ",") {
-		kinds := []scenarios.Action{scenarios.Action(strings.TrimSpace(word))}
-		if kinds[0] == "all" {
-			kinds = explore.FaultKinds
+		if kind := scenarios.Action(strings.TrimSpace(word)); kind == "all" {
+			f.job.Faults = append(f.job.Faults, explore.FaultKinds...)
+		} else {
+			f.job.Faults = append(f.job.Faults, kind)
 		}
-		f.job.Faults = slices.Concat(f.job.Faults, kinds)
 	}
 	return nil
 }
@@ -167,15 +178,13 @@ func (f *fuzzFlags) search(ctx context.Context, cmd *cobra.Command, report *repo
 	}
 	bar := newProgress(cmd, total, "cases")
 	defer bar.clear()
-	err := explore.InOrder(ctx, cases, f.workers,
-		func() explore.Worker[explore.FuzzOutcome] { return report.Fuzzer.Case },
-		func(number uint64, outcome explore.FuzzOutcome) error {
-			bar.add(1)
-			if report.Tally.Add(number, outcome); outcome.Failed != "" {
-				return errSearchOver
-			}
-			return nil
-		})
+	err := spread(ctx, cmd, &f.where, fuzzKind, f.job, cases, func(number uint64, outcome explore.FuzzOutcome) error {
+		bar.add(1)
+		if report.Tally.Add(number, outcome); outcome.Failed != "" {
+			return errSearchOver
+		}
+		return nil
+	})
 	if !errors.Is(err, errSearchOver) {
 		return err
 	}

@@ -149,7 +149,7 @@ func Accords(plan *scenarios.Plan, states []record.NodeState, directory *record.
 			for j := range state.Sentinel.Groups {
 				view := &state.Sentinel.Groups[j]
 				if accord := byName[view.Name]; accord != nil {
-					accord.Dissent = append(accord.Dissent, Opinion{state.Name, directory.Name(view.Announced), true})
+					accord.Dissent = append(accord.Dissent, Opinion{state.Name, Occupant(plan, states, directory, view.Announced), true})
 				}
 			}
 		}
@@ -159,6 +159,16 @@ func Accords(plan *scenarios.Plan, states []record.NodeState, directory *record.
 		a.Dissent = slices.DeleteFunc(a.Dissent, func(o Opinion) bool { return len(a.Masters) != 1 || o.Master == a.Masters[0] })
 	}
 	return accords
+}
+
+// Occupant names the node that is at an address now. An address that a node has moved from is given
+// as text, since it leads nowhere.
+func Occupant(plan *scenarios.Plan, states []record.NodeState, directory *record.Directory, addr sentinel.Addr) string {
+	name := directory.Name(addr)
+	if i, ok := plan.Index(name); ok && plan.Scenario.DNS == nil && states[i].Addr.Host != "" && states[i].Addr != addr {
+		return addr.String()
+	}
+	return name
 }
 
 // Reached reports whether there is one master, and all name it.

@@ -109,6 +109,14 @@ func TestConverges(t *testing.T) {
 	}
 }
 
+func TestTheMastersOldAddressIsNotTheMaster(t *testing.T) {
+	states, directory := cluster("", "m1", "m1", "m1", "down", "down")
+	states[m1].Addr.Host = "elsewhere"
+	if got := Accords(resolve(t, ""), states, directory)[0].String(); got != "m1 is the master, but s1 names m1:0" {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestADeadlinePastTheEndIsNotMet(t *testing.T) {
 	plan := resolve(t, "steps: [{when: +sdown, crash: m1}]\nexpect: {converges: 20s}")
 	c := New(plan)

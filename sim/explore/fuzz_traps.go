@@ -23,6 +23,7 @@ var Traps = []Trap{
 	{"forgotten-node", "A stray data node is on no sentinel's list.", (*impasse).forgottenNode},
 	{"epoch-tie", "Sentinels name different masters under one config epoch.", (*impasse).epochTie},
 	{"strangers", "Sentinels that name different masters never meet.", (*impasse).strangers},
+	{"stuck-leader", "The promoted replica is gone, and its leader waits for it.", (*impasse).stuckLeader},
 	{"no-majority", "The master is gone, and too few voters are left.", (*impasse).noMajority},
 	{"no-replica", "The master is gone, and no replica may be promoted.", (*impasse).noReplica},
 }
@@ -45,7 +46,7 @@ func Diagnose(plan *scenarios.Plan, result *record.Result) (name string) {
 		if accord.Reached() {
 			continue
 		}
-		stuck := newImpasse(result, plan.Groups[group].Name)
+		stuck := newImpasse(plan, result, plan.Groups[group].Name)
 		i := slices.IndexFunc(Traps, func(trap Trap) bool { return trap.holds(stuck) })
 		if i < 0 {
 			return ""
@@ -57,7 +58,7 @@ func Diagnose(plan *scenarios.Plan, result *record.Result) (name string) {
 
 // impasse is the final state of a group that has not converged.
 type impasse struct {
-	result   *record.Result
+	occupant func(sentinel.Addr) string
 	data     []*record.NodeState
 	watchers []watcher
 }
@@ -68,8 +69,8 @@ type watcher struct {
 	*sentinel.GroupView
 }
 
-func newImpasse(result *record.Result, group string) *impasse {
-	s := &impasse{result: result}
+func newImpasse(plan *scenarios.Plan, result *record.Result, group string) *impasse {
+	s := &impasse{occupant: func(addr sentinel.Addr) string { return check.Occupant(plan, result.Final, result.Directory, addr) }}
 	for i := range result.Final {
 		switch node := &result.Final[i]; {
 		case node.Data != nil && node.Group == group:
@@ -89,14 +90,14 @@ func every[T any](items []T, holds func(T) bool) bool {
 	return !slices.ContainsFunc(items, func(item T) bool { return !holds(item) })
 }
 
-func lists(records []sentinel.RecordView, node *record.NodeState) bool {
-	return slices.ContainsFunc(records, func(r sentinel.RecordView) bool { return r.Addr == node.Addr })
+func (s *impasse) lists(records []sentinel.RecordView, node *record.NodeState) bool {
+	return slices.ContainsFunc(records, func(r sentinel.RecordView) bool { return s.occupant(r.Addr) == node.Name })
 }
 
 // master is the node that a sentinel names, if that is a master.
 func (s *impasse) master(w watcher) *record.NodeState {
 	for _, node := range s.data {
-		if node.Addr == w.Announced && node.Data.Role == sentinel.Master {
+		if node.Name == s.occupant(w.Announced) && node.Data.Role == sentinel.Master {
 			return node
 		}
 	}
@@ -114,7 +115,7 @@ func (s *impasse) forgottenNode() bool {
 	}
 	return every(s.data, func(node *record.NodeState) bool {
 		return node == master || node.Data.Master == master.Name ||
-			every(s.watchers, func(w watcher) bool { return !lists(w.Replicas, node) })
+			every(s.watchers, func(w watcher) bool { return !s.lists(w.Replicas, node) })
 	})
 }
 
@@ -144,44 +145,58 @@ func (s *impasse) strangers() bool {
 		if a.ConfigEpoch < b.ConfigEpoch {
 			a, b = b, a
 		}
-		shared := func(node *record.NodeState) bool { return a.knows(node) && b.knows(node) }
+		shared := func(node *record.NodeState) bool { return s.knows(a, node) && s.knows(b, node) }
 		twins := a.node.Sentinel.ID == b.node.Sentinel.ID
-		return a.ConfigEpoch == b.ConfigEpoch || !lists(a.Peers, b.node) && (twins || !slices.ContainsFunc(s.data, shared))
+		return a.ConfigEpoch == b.ConfigEpoch || !s.lists(a.Peers, b.node) && (twins || !slices.ContainsFunc(s.data, shared))
 	})
 }
 
-func (w watcher) knows(node *record.NodeState) bool {
-	return w.Master.Addr == node.Addr || lists(w.Replicas, node)
+func (s *impasse) knows(w watcher, node *record.NodeState) bool {
+	return s.occupant(w.Master.Addr) == node.Name || s.lists(w.Replicas, node)
 }
 
 // outvoted: a sentinel needs its quorum and a majority of all that it has ever met.
 func (s *impasse) outvoted(w watcher) bool {
 	voters := 1
 	for _, peer := range s.watchers {
-		if peer.node != w.node && peer.Master.Addr == w.Master.Addr && lists(w.Peers, peer.node) {
+		if peer.node != w.node && peer.Master.Addr == w.Master.Addr && s.lists(w.Peers, peer.node) {
 			voters++
 		}
 	}
 	return voters < max(w.Quorum, (1+len(w.Peers))/2+1)
 }
 
-// agreedOnNobody reports whether all sentinels name the same address, and hold it down, with no master there.
-func (s *impasse) agreedOnNobody() bool {
-	return every(s.watchers, func(w watcher) bool {
-		return w.Announced == s.watchers[0].Announced && w.Master.SDown && s.master(w) == nil
+// replicaless: it lists only replicas that are gone, have priority 0, or had been without a master for
+// too long when that went down. None of this passes with time.
+func (s *impasse) replicaless(w watcher) bool {
+	linkLimit := 10*w.DownAfter + w.node.Wall - w.Master.SDownSince
+	return every(w.Replicas, func(r sentinel.RecordView) bool {
+		gone := every(s.data, func(node *record.NodeState) bool { return node.Name != s.occupant(r.Addr) })
+		return gone || r.Priority == 0 || r.LinkDownFor+w.node.Wall-r.LastInfo > linkLimit
 	})
 }
 
-func (s *impasse) noMajority() bool { return s.agreedOnNobody() && every(s.watchers, s.outvoted) }
+// awaitsPromoted: a failover neither ends nor times out while the promoted replica is down. Until it
+// does, the leader answers its peers only about the old master.
+func (w watcher) awaitsPromoted() bool {
+	return w.Failover == sentinel.ReconfReplicas &&
+		slices.ContainsFunc(w.Replicas, func(r sentinel.RecordView) bool { return r.Promoted && r.SDown })
+}
 
-// noReplica: each sentinel that could win lists only replicas that are gone, have priority 0, or had
-// been without a master for too long when it went down. None of that passes with time.
-func (s *impasse) noReplica() bool {
-	return s.agreedOnNobody() && every(s.watchers, func(w watcher) bool {
-		linkLimit := 10*w.DownAfter + w.node.Wall - w.Master.SDownSince
-		return s.outvoted(w) || every(w.Replicas, func(r sentinel.RecordView) bool {
-			gone := every(s.data, func(node *record.NodeState) bool { return node.Addr != r.Addr })
-			return gone || r.Priority == 0 || r.LinkDownFor+w.node.Wall-r.LastInfo > linkLimit
-		})
+// masterless reports whether all sentinels name one address, where there is no master, and each of
+// them cannot replace it.
+func (s *impasse) masterless(cannot func(watcher) bool) bool {
+	return every(s.watchers, func(w watcher) bool {
+		return w.Announced == s.watchers[0].Announced && s.master(w) == nil && (w.awaitsPromoted() || w.Master.SDown && cannot(w))
 	})
+}
+
+func (s *impasse) stuckLeader() bool {
+	return slices.ContainsFunc(s.watchers, watcher.awaitsPromoted) && s.masterless(s.outvoted)
+}
+
+func (s *impasse) noMajority() bool { return s.masterless(s.outvoted) }
+
+func (s *impasse) noReplica() bool {
+	return s.masterless(func(w watcher) bool { return s.outvoted(w) || s.replicaless(w) })
 }
