@@ -75,8 +75,8 @@ func (l *Lab) launch(ctx context.Context, dryRun bool) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	// One thread can carry packets while another is starting a process.
-	command.Env = append(baseEnvironment(), "GOMAXPROCS=2")
+	// A second thread would double the cost of each packet, by waking up to look for work.
+	command.Env = append(baseEnvironment(), "GOMAXPROCS=1")
 	return sandbox.Run(command)
 }
 

@@ -47,12 +47,7 @@ func New(route Route) (*Network, error) {
 		return nil, fmt.Errorf("make a timer: %w", err)
 	}
 	n := &Network{timer: timer, route: route, ports: map[netip.Addr]*Port{}}
-	go func() {
-		expiries := os.NewFile(uintptr(timer), "timer")
-		for count := make([]byte, 8); ; n.deliver() {
-			_, _ = expiries.Read(count)
-		}
-	}()
+	go readEach(os.NewFile(uintptr(timer), "timer"), func([]byte) { n.deliver() })
 	return n, nil
 }
 
@@ -63,16 +58,7 @@ func (n *Network) Attach(owner int, addr netip.Addr) (*Port, error) {
 		return nil, err
 	}
 	n.Change(func() { n.ports[addr] = p })
-	go func() {
-		buffer := make([]byte, 1<<16)
-		for {
-			size, err := p.tun.Read(buffer)
-			if err != nil {
-				return
-			}
-			n.send(p, buffer[:size])
-		}
-	}()
+	go readEach(p.tun, func(data []byte) { n.send(p, data) })
 	return p, nil
 }
 
@@ -122,8 +108,7 @@ func (n *Network) send(from *Port, data []byte) {
 }
 
 func (n *Network) setTimer() {
-	wait := max(time.Until(n.inFlight[0].due), 1) // 0 would stop the timer
-	_ = unix.TimerfdSettime(n.timer, 0, &unix.ItimerSpec{Value: unix.NsecToTimespec(int64(wait))}, nil)
+	armTimer(n.timer, max(time.Until(n.inFlight[0].due), 1)) // 0 would stop it
 }
 
 func (n *Network) deliver() {
@@ -138,7 +123,7 @@ func (n *Network) deliver() {
 		}
 		n.lateness = Lateness{Packets: n.lateness.Packets + 1, Total: n.lateness.Total + late, Worst: max(n.lateness.Worst, late)}
 		if to := n.ports[p.to]; to != nil {
-			_, _ = to.tun.Write(p.data) // a packet that the kernel refuses is lost, as on a wire
+			write(to.tun, p.data)
 		}
 	}
 }
