@@ -144,26 +144,37 @@ func measureTable(s *explore.Summary) string {
 }
 
 const (
-	histogramBins  = 10
+	histogramLines = 10
 	histogramWidth = 40
 )
 
-// histogram draws the failover time. A stretch of empty bins takes one line.
+// histogramBars are the finest bins that fit, given that a stretch of empty ones takes one line.
+func histogramBars(d *explore.Distribution) []explore.Bin {
+	for most := histogramLines << 4; ; most /= 2 {
+		var bars []explore.Bin
+		for _, bin := range d.Histogram(most) {
+			if last := len(bars) - 1; bin.Runs == 0 && bars[last].Runs == 0 {
+				bars[last].To = bin.To
+			} else {
+				bars = append(bars, bin)
+			}
+		}
+		if len(bars) <= histogramLines {
+			return bars
+		}
+	}
+}
+
+// histogram draws the failover time.
 func histogram(s *explore.Summary) string {
 	d := &s.Distributions[explore.FailoverTime]
-	bins := d.Histogram(histogramBins)
-	if len(bins) == 0 {
+	drawn := histogramBars(d)
+	if len(drawn) == 0 {
 		return ""
 	}
 	tallest := d.Nevers()
-	var drawn []explore.Bin
-	for _, bin := range bins {
+	for _, bin := range drawn {
 		tallest = max(tallest, bin.Runs)
-		if last := len(drawn) - 1; bin.Runs == 0 && drawn[last].Runs == 0 {
-			drawn[last].To = bin.To
-		} else {
-			drawn = append(drawn, bin)
-		}
 	}
 	table := text.Table{Header: []string{"failover time", "runs", ""}, Align: "rr"}
 	add := func(label string, runs int64) {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"runtime"
 	"runtime/debug"
 
 	"github.com/sentsim/sentsim/internal/text"
@@ -21,7 +22,12 @@ const (
 	exitInterrupted = 130
 )
 
+// ballastSize keeps the collector from running every few runs, as it would with their small heap. A
+// higher GOGC would do that too, but would also multiply the memory of a large scenario.
+const ballastSize = 16 << 20
+
 func main() {
+	defer runtime.KeepAlive(make([]byte, ballastSize)) // never touched, so it takes no memory itself
 	defer func() {
 		// Go's own status for a panic is 2, which would blame the input.
 		if cause := recover(); cause != nil {
