@@ -20,10 +20,11 @@ type Merger struct {
 	// Want, if set, are the seeds that there should be. Otherwise those are the lowest to the highest read.
 	Want *explore.Seeds
 
-	sweep       Sweep
-	fingerprint string
-	rows        map[string]*mergedRow // by label
-	repeated    []uint64              // seeds
+	sweep        Sweep
+	fingerprint  string
+	rows         map[string]*mergedRow // by label
+	combinations int                   // how many rows there should be
+	repeated     []uint64              // seeds
 }
 
 // digestSeed shortens digests, so that a million take little room.
@@ -41,6 +42,7 @@ func (m *Merger) Add(line resultjson.Line) error {
 		return err
 	}
 	row := m.row(line)
+	m.combinations = max(m.combinations, min(line.Combinations, explore.MaxVariants))
 	digest := maphash.String(digestSeed, line.Digest)
 	if earlier, seen := row.digests[line.Seed]; seen {
 		if earlier != digest {
@@ -97,8 +99,12 @@ func (m *Merger) Sweep() *Sweep {
 	if m.rows == nil {
 		return nil
 	}
-	m.sweep.Seeds = *cmp.Or(m.Want, &m.sweep.Seeds)
-	return &m.sweep
+	sweep := m.sweep
+	sweep.Seeds, sweep.Rows = *cmp.Or(m.Want, &sweep.Seeds), slices.Clone(sweep.Rows)
+	for len(sweep.Rows) < m.combinations {
+		sweep.Rows = append(sweep.Rows, &Row{})
+	}
+	return &sweep
 }
 
 // Overlaps names the seeds that came more than once; empty if none did.
@@ -135,6 +141,9 @@ func (m *Merger) Gaps() []string {
 		} else if len(gaps) > 0 {
 			lines = append(lines, listSeeds(gaps))
 		}
+	}
+	if absent := m.combinations - len(m.rows); absent > 0 {
+		lines = append(lines, fmt.Sprintf("%s of %s", all, text.Count(absent, "more combination")))
 	}
 	return lines
 }

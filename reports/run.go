@@ -114,8 +114,10 @@ func failoverText(r *record.Result) string {
 		cause = "the command"
 	}
 	prose := fmt.Sprintf("%s to %s, %s after %s at %s", f.From, f.To, text.Seconds(f.Time()), cause, text.Seconds(f.Start))
-	if r.Failovers > 1 {
-		prose += fmt.Sprintf(" (one of %s)", text.Number(r.Failovers))
+	if r.Failovers > 1 && len(r.Groups) > 1 {
+		prose += fmt.Sprintf(" (the slowest group; %s in all)", text.Count(r.Failovers, "failover"))
+	} else if r.Failovers > 1 {
+		prose += fmt.Sprintf(" (the first of %s)", text.Number(r.Failovers))
 	}
 	if r.Rounds > r.Failovers {
 		prose += fmt.Sprintf("; %s, %s", text.Count(r.Rounds, "election round"), text.Count(r.SplitVotes, "split vote"))

@@ -112,7 +112,11 @@ func (c *sweepCommand) plan(name string) (sweepJob, *reports.Sweep, error) {
 		row := reports.NewRow(source, axes, variant)
 		report.Rows = append(report.Rows, row)
 		job.Plans = append(job.Plans, portablePlan{variant.Plan})
-		job.Origins = append(job.Origins, resultjson.Origin{ScenarioDigest: fingerprint, Vary: row.Vary, Replay: row.Command})
+		origin := resultjson.Origin{ScenarioDigest: fingerprint, Vary: row.Vary, Replay: row.Command}
+		if len(axes) > 0 {
+			origin.Combinations = len(variants)
+		}
+		job.Origins = append(job.Origins, origin)
 	}
 	return job, report, nil
 }

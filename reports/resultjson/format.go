@@ -45,6 +45,7 @@ type result struct {
 type Origin struct {
 	ScenarioDigest string    `json:"scenario_digest,omitempty"` // of the scenario without its seed, before Vary
 	Vary           []Setting `json:"vary,omitempty"`
+	Combinations   int       `json:"combinations,omitempty"` // how many the sweep had, with Vary
 	Replay         string    `json:"replay,omitempty"`
 }
 
