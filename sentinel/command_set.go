@@ -211,9 +211,6 @@ func (s *Sentinel) configSet(next globals, options []globalOption, args []string
 	s.options, s.tuning.logLevel = next.Options, next.logLevel
 	s.reannounceAll()
 	for _, g := range s.groups {
-		for _, peer := range g.peers {
-			peer.heard = nil // the same hello may mean another address now
-		}
 		if slices.Contains(names, "sentinel-user") || slices.Contains(names, "sentinel-pass") {
 			g.closeLinks(Peer)
 		}

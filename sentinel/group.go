@@ -26,8 +26,9 @@ type group struct {
 	heldSince, heldLogged Millis
 	failover              failover
 
-	hello   *Hello // the last one sent
-	ask     *Args  // likewise
+	heard   heardHellos
+	hello   *Hello // the last one sent; nil if the group has changed since
+	ask     *Args  // the last one sent
 	unsaved bool
 	savedAt int // its index in the saved config
 }

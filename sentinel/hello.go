@@ -6,41 +6,52 @@ import (
 )
 
 // ownHello returns the same value for as long as nothing in it changes.
-func (g *group) ownHello(over Socket) *Hello {
-	s := g.sentinel
-	from := Addr{s.options.AnnounceIP, cmp.Or(s.options.AnnouncePort, s.port)}
-	if from.Host == "" {
-		from.Host = over.LocalIP()
+func (r *record) ownHello() *Hello {
+	g, s := r.group, r.group.sentinel
+	if r.sent == g.hello && g.hello != nil && g.hello.CurrentEpoch == s.epoch && !s.thorough {
+		return g.hello
 	}
-	master := g.announced().addr
-	if h := g.hello; h == nil || h.CurrentEpoch != s.epoch || h.ConfigEpoch != g.configEpoch || h.From != from || h.Master != master {
-		g.hello = &Hello{From: from, ID: s.id, CurrentEpoch: s.epoch, Group: g.name, Master: master, ConfigEpoch: g.configEpoch}
+	hello := Hello{
+		From: Addr{cmp.Or(s.options.AnnounceIP, r.link.commands.socket.LocalIP()), cmp.Or(s.options.AnnouncePort, s.port)},
+		ID:   s.id, CurrentEpoch: s.epoch, Group: g.name, Master: g.announced().addr, ConfigEpoch: g.configEpoch,
 	}
+	if g.hello == nil || *g.hello != hello {
+		g.hello = new(hello)
+	}
+	r.sent = g.hello
 	return g.hello
 }
 
 // Hello takes a hello that a peer has published straight to this sentinel.
 func (s *Sentinel) Hello(now Millis, hello *Hello) {
-	s.now = now
-	g := s.groupNamed(hello.Group)
-	if g == nil {
+	if len(s.groups) == 1 && s.groups[0].knows(now, hello) {
 		return
 	}
-	// Each hello comes by several roads, and most say the same as the last.
-	for _, peer := range g.peers {
-		if peer.heard == hello {
-			peer.lastHello = now
-			return
-		}
+	if g := s.byName[hello.Group]; g != nil && !g.knows(now, hello) {
+		s.now = now
+		g.readHello(hello)
 	}
+}
+
+// knows takes a hello that is the very one last heard from its sender.
+func (g *group) knows(now Millis, hello *Hello) bool {
+	peer := g.heard.sender(hello)
+	if peer != nil {
+		peer.lastHello = now
+	}
+	return peer != nil
+}
+
+func (g *group) readHello(hello *Hello) {
+	s := g.sentinel
 	peer := g.meet(hello)
 	s.adoptEpoch(g, hello.CurrentEpoch)
 	if peer == nil {
 		return
 	}
-	peer.lastHello = now
+	peer.lastHello = s.now
 	if !s.options.ResolveHostnames && !s.thorough {
-		peer.heard = hello
+		g.remember(hello, peer)
 	}
 	if hello.ConfigEpoch > g.configEpoch {
 		g.adoptConfig(peer, hello)
@@ -104,7 +115,7 @@ func (g *group) evictPeerAt(at *location) {
 		g.emit(PeerInvalidAddr, old, nil)
 		if g.sentinel.options.Version == Redis62 {
 			// It is never dialled again, but still counts towards the majority.
-			old.addr.Port, old.heard = 0, nil
+			old.addr.Port = 0
 			old.shareAddress()
 			return
 		}
@@ -119,7 +130,7 @@ func (g *group) evictPeerAt(at *location) {
 func (r *record) shareAddress() {
 	r.link.close()
 	for _, other := range r.link.users {
-		other.location, other.heard = r.location, nil
+		other.location, other.group.heard = r.location, nil
 		other.group.changed()
 	}
 	if others := len(r.link.users) - 1; others > 0 {

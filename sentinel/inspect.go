@@ -7,9 +7,21 @@ import (
 
 // View copies all that the sentinel believes, with the groups in order of name.
 func (s *Sentinel) View() View {
+	return s.viewOf(s.groups)
+}
+
+// ViewIn is View with only one of the groups, or none if there is no such group.
+func (s *Sentinel) ViewIn(name string) View {
+	if g := s.groupNamed(name); g != nil {
+		return s.viewOf([]*group{g})
+	}
+	return s.viewOf(nil)
+}
+
+func (s *Sentinel) viewOf(groups []*group) View {
 	view := View{ID: s.id, CurrentEpoch: s.epoch, Tilt: s.tilt, TiltSince: s.tiltSince, Periods: s.periods}
-	view.Groups = make([]GroupView, len(s.groups))
-	for i, g := range s.groups {
+	view.Groups = make([]GroupView, len(groups))
+	for i, g := range groups {
 		view.Groups[i] = g.view()
 	}
 	slices.SortFunc(view.Groups, func(a, b GroupView) int { return strings.Compare(a.Name, b.Name) })

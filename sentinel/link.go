@@ -95,6 +95,9 @@ func (r *record) reconnect() {
 	}
 	if l.commands.socket == nil {
 		l.pending = 0
+		for _, user := range l.users {
+			user.sent = nil // the local address may be another now
+		}
 		r.dial(&l.commands, "cmd")
 		r.ping()
 	}
@@ -201,7 +204,7 @@ func (c *Conn) Hello(now Millis, hello *Hello) {
 		l.wakeUsers()
 	}
 	l.lastHeard = now
-	if s := l.sentinel; hello != nil && hello.ID != s.id {
+	if s := l.sentinel; hello != nil && hello.ID != s.id && !l.users[0].group.knows(now, hello) {
 		s.Hello(now, hello)
 	}
 }

@@ -41,7 +41,7 @@ func (r *record) sendPeriodic() {
 	}
 	// A master that is handing over holds PUBLISH back, and all that follows it on the connection.
 	if now > r.helloDeadline() && (r.role != Master || !r.group.failover.coordinated) {
-		l.commands.send(r, Request{Kind: Publish, Hello: r.group.ownHello(l.commands.socket), Args: r.group.plainArgs()}, 1)
+		l.commands.send(r, Request{Kind: Publish, Hello: r.ownHello(), Args: r.group.plainArgs()}, 1)
 	}
 }
 

@@ -43,7 +43,7 @@ func TestSkippingRecordsChangesNothingInAnyScript(t *testing.T) {
 				"clock -40s/-2s/-50ms/1500ms/5s", "pause 1500ms/4s", "restart",
 				"SENTINEL FAILOVER/RESET/REMOVE g/h", "SENTINEL FAILOVER g COORDINATED", "SENTINEL MONITOR g m1/r1 6379 2",
 				"SENTINEL SET g/h down-after-milliseconds/failover-timeout/quorum/auth-pass 1/500/9000",
-				"SENTINEL DEBUG ping-period/publish-period/tilt-period/min-link-reconnect-period 200/5000", "SENTINEL DEBUG info-period 1000/5000",
+				"SENTINEL DEBUG ping-period/publish-period/tilt-period/min-link-reconnect-period 200/5000", "SENTINEL DEBUG info-period 200/1000/5000",
 				"SENTINEL IS-MASTER-DOWN-BY-ADDR m1/m2 6379 1/5 id-s2",
 			) + anyOf(rt, "run 0s/100ms/700ms/4s/12s")
 		}

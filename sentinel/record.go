@@ -10,7 +10,7 @@ type record struct {
 	seat      int32 // its index in link.users
 	lastInfo  Millis
 	published Millis // when it last accepted a hello
-	heard     *Hello // a peer's last hello
+	sent      *Hello // the last hello sent over the present connection
 	lastHello Millis
 
 	id ID // a peer's id, or a data node's run id
@@ -67,6 +67,9 @@ func (g *group) newRecord(role Role, at location, id ID) *record {
 }
 
 func (r *record) drop() {
+	if r.role == Peer {
+		r.group.heard = nil
+	}
 	if r.link.release(r) && r.role == Peer {
 		delete(r.group.sentinel.peerLinks, r.id)
 	}

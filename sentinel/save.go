@@ -3,6 +3,7 @@ package sentinel
 // changed notes that the group's part of the config file is out of date. Only those parts are built
 // again at the next save, so that a save costs the same with 500 groups as with one.
 func (g *group) changed() {
+	g.hello = nil
 	if !g.unsaved {
 		g.unsaved = true
 		g.sentinel.unsaved = append(g.sentinel.unsaved, g)

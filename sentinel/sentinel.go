@@ -120,9 +120,10 @@ func (s *Sentinel) stillTilted() bool {
 	return s.tilt
 }
 
-// wakeAll is for after a change of settings, on which any record's next visit may depend.
+// wakeAll is for after a change of settings, on which hellos and each record's next visit may depend.
 func (s *Sentinel) wakeAll() {
 	for _, g := range s.groups {
+		g.hello, g.heard = nil, nil
 		g.wake()
 	}
 }

@@ -13,18 +13,21 @@ func (w *World) Events() []record.Event { return w.result.Events }
 func (w *World) State() []record.NodeState {
 	states := make([]record.NodeState, len(w.members))
 	for i, m := range w.members {
-		states[i] = w.stateOf(m)
+		states[i] = w.stateOf(m, "")
 	}
 	return states
 }
 
 // Node copies the state of one node.
-func (w *World) Node(name string) (record.NodeState, bool) {
+func (w *World) Node(name string) (record.NodeState, bool) { return w.NodeIn(name, "") }
+
+// NodeIn is Node, but a sentinel's view holds only the named group. With many groups it is much cheaper.
+func (w *World) NodeIn(name, group string) (record.NodeState, bool) {
 	i, ok := w.env.Names.Index(name)
 	if !ok {
 		return record.NodeState{}, false
 	}
-	return w.stateOf(w.members[i]), true
+	return w.stateOf(w.members[i], group), true
 }
 
 // Directory tells which node each address and sentinel id seen so far belongs to.
@@ -32,7 +35,7 @@ func (w *World) Directory() *record.Directory {
 	return &record.Directory{Addrs: w.env.Names.All(), IDs: maps.Clone(w.owners)}
 }
 
-func (w *World) stateOf(m *member) record.NodeState {
+func (w *World) stateOf(m *member, group string) record.NodeState {
 	state := record.NodeState{
 		Name: m.Node.Name, Host: m.Node.Host, Zone: m.Node.Zone,
 		Addr: w.env.Names.Addr(m.Index), Status: m.Status(), Wall: m.WallMillis(),
@@ -49,6 +52,8 @@ func (w *World) stateOf(m *member) record.NodeState {
 	case !m.Running():
 	case m.data != nil:
 		state.Data = m.data.State()
+	case m.sentinel != nil && group != "":
+		state.Sentinel = new(m.sentinel.State().ViewIn(group))
 	case m.sentinel != nil:
 		state.Sentinel = new(m.sentinel.State().View())
 	default:

@@ -2,37 +2,31 @@
 // and each host's wall clock. Once grown to its load it allocates nothing.
 package clock
 
-import "math"
-
-// A key packs a timer's time above its slot, so one comparison orders two timers and breaks their tie.
-const (
-	slotBits = 22
-	slotMask = 1<<slotBits - 1
-	idle     = math.MaxUint64
-)
-
-func keyOf(at Time, slot uint32) uint64 { return uint64(at-Earliest)<<slotBits | uint64(slot) }
-func timeOf(key uint64) Time            { return Time(key>>slotBits) + Earliest }
-
 // Timer calls Fire when its time comes. The zero value is stopped. It must not be copied while set.
 type Timer struct {
-	Fire func()
-	slot uint32 // 0 while stopped
+	Fire  func()
+	slot  uint32
+	armed bool
 }
 
 // Armed reports whether the timer is set or is firing.
-func (t *Timer) Armed() bool { return t.slot != 0 }
+func (t *Timer) Armed() bool { return t.armed }
 
-// Clock is the event queue. Timers sit in the leaves of a tournament tree whose every node holds the
-// least key below it, so setting one is a fixed walk to the root with no branch to mispredict.
-// Timers due at the same moment fire in an arbitrary order that is the same in every run.
+// Clock is the event queue. Events due at the same moment come in an arbitrary order that is the same
+// in every run.
 type Clock struct {
-	now    Time
-	limit  uint64   // no key above this fires
-	tree   []uint64 // the root is at 1, and the second half holds the leaves
-	timers []*Timer // by slot; slot 0 is unused
-	free   []uint32
-	firing *Timer // until it is set again or stopped
+	now   Time
+	limit uint64 // no key above this is due
+
+	timerKeys tournament
+	timers    []*Timer // by slot
+	free      []uint32
+	firing    *Timer // until it is set again or stopped
+
+	// A lane is set and emptied for nearly every message, and mostly there is only one. In a
+	// tournament of their own, that costs next to nothing.
+	laneKeys tournament
+	lanes    []func() // by slot: delivers what is due
 }
 
 // New returns a clock with no timers.
@@ -46,62 +40,83 @@ func New(now Time) *Clock {
 func (c *Clock) Reset(now Time) {
 	for _, timer := range c.timers {
 		if timer != nil {
-			timer.slot = 0
+			timer.armed = false
 		}
 	}
 	c.now, c.firing = now, nil
-	c.timers, c.free = append(c.timers[:0], nil), c.free[:0]
-	c.tree = append(c.tree[:0], idle, idle)
+	c.timers, c.free, c.lanes = c.timers[:0], c.free[:0], c.lanes[:0]
+	c.timerKeys.reset()
+	c.laneKeys.reset()
 }
 
 // Now is the current time.
 func (c *Clock) Now() Time { return c.now }
 
 // Next is the time of the next event, or Never.
-func (c *Clock) Next() Time { return timeOf(c.tree[1]) }
+func (c *Clock) Next() Time { return timeOf(min(c.timerKeys.least, c.laneKeys.least)) }
 
 // Set arms a timer or moves it. A time in the past means now.
 func (c *Clock) Set(timer *Timer, at Time) {
-	if timer.slot == 0 {
-		c.seat(timer)
-	} else if timer == c.firing {
+	if timer == c.firing {
 		c.firing = nil
+	} else if !timer.armed {
+		c.seat(timer)
 	}
-	c.update(timer.slot, keyOf(min(max(at, c.now), Never), timer.slot))
+	c.timerKeys.set(timer.slot, keyOf(min(max(at, c.now), Never), timer.slot))
 }
 
 // After arms a timer to fire after a delay.
 func (c *Clock) After(timer *Timer, delay Time) { c.Set(timer, c.now+delay) }
 
 // When is the time for which an armed timer is set.
-func (c *Clock) When(timer *Timer) Time { return timeOf(c.tree[len(c.tree)/2+int(timer.slot)]) }
+func (c *Clock) When(timer *Timer) Time { return timeOf(c.timerKeys.key(timer.slot)) }
+
+// Firing reports whether the timer is firing and has not been set again.
+func (c *Clock) Firing(timer *Timer) bool { return timer == c.firing }
 
 // Stop disarms a timer, if it is armed.
 func (c *Clock) Stop(timer *Timer) {
-	if timer.slot == 0 {
+	if !timer.armed {
 		return
 	}
 	if timer == c.firing {
 		c.firing = nil
 	}
-	c.update(timer.slot, idle)
-	c.timers[timer.slot] = nil
-	c.free = append(c.free, timer.slot)
-	timer.slot = 0
+	c.timerKeys.set(timer.slot, idle)
+	c.timers[timer.slot], c.free, timer.armed = nil, append(c.free, timer.slot), false
+}
+
+func (c *Clock) seat(timer *Timer) {
+	timer.armed = true
+	if last := len(c.free) - 1; last >= 0 {
+		timer.slot, c.free = c.free[last], c.free[:last]
+		c.timers[timer.slot] = timer
+		return
+	}
+	timer.slot, c.timers = uint32(len(c.timers)), append(c.timers, timer)
+	c.timerKeys.makeRoom(timer.slot)
 }
 
 // Interrupt makes RunUntil return after the present event. That changes nothing in the run.
 func (c *Clock) Interrupt() { c.limit = 0 }
 
-// RunUntil fires everything that is due up to and including a time, and then stands at that time. It
-// reports false if it was interrupted.
+// RunUntil handles everything that is due up to and including a time, and then stands at that time.
+// It reports false if it was interrupted.
 func (c *Clock) RunUntil(until Time) bool {
 	c.limit = keyOf(min(until, Never-1), slotMask)
-	for c.tree[1] <= c.limit {
-		timer := c.timers[c.tree[1]&slotMask]
-		c.now, c.firing = timeOf(c.tree[1]), timer
+	for {
+		key := c.timerKeys.least
+		if lane := c.laneKeys.least; lane <= min(key, c.limit) {
+			c.lanes[lane&slotMask]()
+			continue
+		}
+		if key > c.limit {
+			break
+		}
+		timer := c.timers[key&slotMask]
+		c.now, c.firing = timeOf(key), timer
 		timer.Fire()
-		// A periodic timer has set itself again by now, which spares one walk up the tree.
+		// A periodic timer has set itself again by now, which spares one walk through the tournament.
 		if c.firing != nil {
 			c.Stop(timer)
 		}
@@ -112,43 +127,3 @@ func (c *Clock) RunUntil(until Time) bool {
 	c.now = max(c.now, until)
 	return true
 }
-
-func (c *Clock) update(slot uint32, key uint64) {
-	tree := c.tree
-	i := uint(len(tree))/2 + uint(slot)
-	for ; i > 1; i /= 2 {
-		tree[i] = key
-		key = min(key, tree[i^1])
-	}
-	tree[1] = key
-}
-
-func (c *Clock) seat(timer *Timer) {
-	if last := len(c.free) - 1; last >= 0 {
-		timer.slot, c.free = c.free[last], c.free[:last]
-		c.timers[timer.slot] = timer
-		return
-	}
-	timer.slot = uint32(len(c.timers))
-	c.timers = append(c.timers, timer)
-	if len(c.timers) > len(c.tree)/2 {
-		c.grow()
-	}
-}
-
-func (c *Clock) grow() {
-	size := len(c.tree)
-	if size > slotMask {
-		panic("clock: too many timers")
-	}
-	c.tree = append(c.tree, c.tree[size/2:]...)
-	for range size / 2 {
-		c.tree = append(c.tree, idle)
-	}
-	for i := size - 1; i > 0; i-- {
-		c.tree[i] = min(c.tree[2*i], c.tree[2*i+1])
-	}
-}
-
-// Firing reports whether the timer is firing and has not been set again.
-func (c *Clock) Firing(timer *Timer) bool { return timer == c.firing }

@@ -51,7 +51,7 @@ func TestLaneTakesTurnsWithTimersAndStopsAtTheLimit(t *testing.T) {
 	lane := NewLane(c, 10, func(name *string) { order = append(order, *name) })
 	c.Set(&Timer{Fire: func() { order = append(order, "timer") }}, 12)
 	for _, name := range []string{"a", "b", "c"} {
-		*lane.Add() = name
+		add(lane, name)
 		c.RunUntil(c.Now() + 3)
 	}
 	c.RunUntil(15)
@@ -90,14 +90,14 @@ func pingPong() func(events int) int {
 	var lane *Lane[bool]
 	lane = NewLane(c, hop, func(ping *bool) {
 		if count++; *ping {
-			*lane.Add() = false
+			add(lane, false)
 		}
 	})
 	timers := make([]Timer, actors)
 	for i := range timers {
 		timers[i].Fire = func() {
 			count++
-			*lane.Add() = true
+			add(lane, true)
 			c.After(&timers[i], period(&r))
 		}
 		c.After(&timers[i], period(&r))
@@ -183,4 +183,9 @@ func BenchmarkAgainstHeap(b *testing.B) {
 	b.ReportMetric(clock, "ns/clock-event")
 	b.ReportMetric(plain, "ns/heap-event")
 	b.ReportMetric(plain/clock, "x-heap")
+}
+
+func add[T any](lane *Lane[T], event T) {
+	room, _ := lane.Add()
+	*room = event
 }

@@ -53,9 +53,8 @@ func (c *Conn) Send(message wire.Message) {
 		}
 		return
 	}
-	c.lastArrival = c.network.clock.Now() + c.lane.Delay()
-	p := c.lane.Add()
-	p.to, p.message = c.peer, message
+	p, arrival := c.lane.Add()
+	p.to, p.message, c.lastArrival = c.peer, message, arrival
 }
 
 func (c *Conn) findLane() bool {

@@ -1,0 +1,70 @@
+package clock
+
+import (
+	"math"
+	"slices"
+)
+
+// A key packs a time above a slot, so one comparison orders two events and breaks their tie.
+const (
+	slotBits = 22
+	slotMask = 1<<slotBits - 1
+	idle     = math.MaxUint64
+)
+
+func keyOf(at Time, slot uint32) uint64 { return uint64(at-Earliest)<<slotBits | uint64(slot) }
+func timeOf(key uint64) Time            { return Time(key>>slotBits) + Earliest }
+
+// tournament holds a key in each slot, and knows the least. Keys meet in heats of four, and each
+// heat's winner takes a place in a heat nearer the final. Changing a key is thus a short, fixed walk
+// with no comparison to mispredict.
+type tournament struct {
+	least uint64
+	// Heat 0 is the final. The winner of heat h has place h-1, counting through all heats; the places
+	// after those are the slots.
+	heats []heat
+}
+
+type heat [4]uint64
+
+var emptyHeat = heat{idle, idle, idle, idle}
+
+func (t *tournament) reset() { t.least, t.heats = idle, append(t.heats[:0], emptyHeat) }
+
+func (t *tournament) slots() int { return 3*len(t.heats) + 1 }
+
+func (t *tournament) key(slot uint32) uint64 {
+	place := len(t.heats) - 1 + int(slot)
+	return t.heats[place/4][place%4]
+}
+
+func (t *tournament) set(slot uint32, key uint64) {
+	heats := t.heats
+	for place := uint(len(heats)) - 1 + uint(slot); ; place = place/4 - 1 {
+		h := &heats[place/4]
+		h[place%4] = key
+		key = min(min(h[0], h[1]), min(h[2], h[3]))
+		if place < 4 {
+			t.least = key
+			return
+		}
+	}
+}
+
+// makeRoom adds slots, if need be, up to the given one.
+func (t *tournament) makeRoom(slot uint32) {
+	if int(slot) < t.slots() {
+		return
+	}
+	if slot > slotMask {
+		panic("clock: too many timers")
+	}
+	old := tournament{heats: slices.Clone(t.heats)}
+	t.heats = t.heats[:0]
+	for range 2*len(old.heats) + 1 {
+		t.heats = append(t.heats, emptyHeat)
+	}
+	for slot := range uint32(old.slots()) {
+		t.set(slot, old.key(slot))
+	}
+}
