@@ -75,7 +75,7 @@ func (r *run) groupBlocker(g *group) (setback, bool) {
 		s = r.unneeded(g, master)
 	}
 	if ring := r.loop(master.Name, never); ring != nil {
-		s.cause, s.fix, s.text = ReplicationLoop, loopFix, loopText(ring)+", and "+s.text
+		s.cause, s.fix, s.text = ReplicationLoop, loopFix, loopText(ring)+"; "+s.text
 	}
 	return s, true
 }
@@ -209,7 +209,7 @@ func (r *run) noQuorum(g *group, s *suspicion) setback {
 		for _, likely := range []struct {
 			cause Cause
 			fix   fix
-		}{{SharedID, myIDFix}, {Tilted, r.tiltFix(g, at)}, {WrongAddress, announceFix}, {WrongPassword, peerPasswordFix}, {Forgot, resetFix}} {
+		}{{SharedID, myIDFix}, {Tilted, r.tiltFix(g, at)}, {WrongAddress, announceFix}, {WrongPassword, peerPasswordFix}, {Strangers, resetFix}} {
 			if short <= causes[RunEnded]+causes[likely.cause] {
 				back.cause, back.fix = likely.cause, likely.fix
 				break
@@ -294,7 +294,7 @@ func (r *run) undetected(g *group, master *node, fault trouble) setback {
 		if s.cause == "" {
 			s.cause, s.fix = NoSentinel, placeFix
 		}
-		s.text = fmt.Sprintf("no sentinel was able to judge %s (%s)", subject, blind.inline())
+		s.text = fmt.Sprintf("%s had no sentinel to judge it (%s)", subject, blind.inline())
 		if len(g.watchers) == 0 {
 			s.text = "no sentinel watches " + subject
 		}
@@ -307,10 +307,14 @@ func (r *run) undetected(g *group, master *node, fault trouble) setback {
 			s.Limit += 2 * millis(periods.Info)
 		}
 		s.cause, s.fix = RunEnded, fix{downAfter, "The sentinels wait this long before they hold a master down."}
-		s.text = fmt.Sprintf("the run ended before any sentinel had waited out the %s that it allows %s", moment(s.Limit), subject)
+		s.text = fmt.Sprintf("%s is not yet held down, since the run ended within the %s that the sentinels wait", subject, moment(s.Limit))
 	default:
 		s.cause, s.fix = BackInTime, fix{downAfter, "A master that answers again within this time is never held down, even if it has lost its data."}
-		s.text = fmt.Sprintf("%s was back after %s, before any sentinel had waited out %s, %s", subject, moment(s.Waited), downAfter, moment(s.Limit))
+		back := "after " + moment(s.Waited)
+		if s.Waited == 0 {
+			back = "at once"
+		}
+		s.text = fmt.Sprintf("%s was back %s, before any PING had gone unanswered for %s (%s)", subject, back, moment(s.Limit), downAfter)
 	}
 	return s
 }
@@ -328,7 +332,7 @@ func (r *run) unneeded(g *group, master *node) setback {
 	for _, reply := range r.result.Replies {
 		if words := strings.Fields(reply.Command); reply.Error && len(words) > 2 && strings.EqualFold(words[1], "failover") && words[2] == g.name {
 			s.cause, s.nodes = CommandRefused, []string{reply.Node}
-			s.text = fmt.Sprintf("%s refused the command at %s (%s)", reply.Node, moment(reply.At), replyText(&reply))
+			s.text = fmt.Sprintf("the command to %s at %s failed (%s)", reply.Node, moment(reply.At), replyText(&reply))
 			return s
 		}
 	}

@@ -229,7 +229,7 @@ func (r *run) unheard(g *group, asker string, peer *node, at time.Duration) (Cau
 		}
 		return "", "holding it down too, but not yet heard"
 	}
-	return Forgot, fmt.Sprintf("unknown to %s, since no hello has come by way of a data node", asker)
+	return Strangers, fmt.Sprintf("unknown to %s, which has had no hello from there", asker)
 }
 
 // namedBy gives the master that a sentinel watched at that moment.

@@ -153,7 +153,7 @@ func (r *run) noReplica(g *group, a *attempt, s *setback) {
 			s.fix = resetFix
 			s.text += fmt.Sprintf(". It forgot them at %s, and learns of them only from the master, which it asks every %s", moment(at), moment(millis(periods.Info)))
 		} else if len(g.data) > 1 {
-			s.text += ". It learns of them only from the master, which listed none"
+			s.text += ". It learns of them only from the master's INFO, and has read none that lists any"
 		}
 		return
 	}

@@ -103,6 +103,7 @@ const (
 	QuorumTooHigh    Cause = "quorum-too-high"    // above the number of sentinels
 	NoQuorum         Cause = "no-quorum"          // too few agree that the master is down
 	SharedID         Cause = "shared-id"          // sentinels with one id ignore each other
+	Strangers        Cause = "strangers"          // the sentinels have not met, or were reset
 	NoMajority       Cause = "no-majority"        // too few voters could be reached
 	GhostVoters      Cause = "ghost-voters"       // sentinels that are gone still count
 	SplitVote        Cause = "split-vote"         // several candidates shared the votes
