@@ -93,7 +93,7 @@ func (s *suspicion) progress() int {
 
 func (r *run) lastForced(g *group, reign reign) *round {
 	for _, ro := range slices.Backward(g.rounds) {
-		if a := ro.attempts[0]; a.from > reign.from && grounds(a.try).Forced {
+		if a := ro.attempts[0]; a.from > reign.from && a.byCommand() {
 			return ro
 		}
 	}
@@ -149,10 +149,8 @@ func (r *run) heldOff(g *group, s *suspicion) setback {
 	e := s.odown
 	back := setback{cause: HeldOff, nodes: []string{e.Node, s.master}, fix: retryFix}
 	for _, kind := range []sentinel.EventKind{sentinel.VoteForLeader, sentinel.TryFailover} {
-		for _, earlier := range g.between(kind, stretch{0, min(s.until, r.result.Duration)}) {
-			if earlier.Node == e.Node {
-				back.RetryAt = max(back.RetryAt, retryAt(earlier))
-			}
+		if earlier := g.latest(kind, e.Node, e.At); earlier != nil {
+			back.RetryAt = max(back.RetryAt, retryAt(earlier))
 		}
 	}
 	if view := r.node(e.Node).finalView(g.name); back.RetryAt == 0 && view != nil && view.RetryAt != 0 {
@@ -205,6 +203,7 @@ func (r *run) noQuorum(g *group, s *suspicion) setback {
 		back.text = fmt.Sprintf("%s answered again at %s, before a quorum of %d held it down", s.master, moment(s.until), quorum)
 	case short <= causes[RunEnded]:
 		back.cause, back.fix = RunEnded, durationFix
+		back.text = fmt.Sprintf("the run ended before %s had heard a quorum of %d hold %s down (%s)", asker.Name, quorum, s.master, dissent.inline())
 	default:
 		for _, likely := range []struct {
 			cause Cause
@@ -254,11 +253,16 @@ func (r *run) lastFault(g *group, master *node, reign reign) (fault trouble, fou
 		consider(t)
 	}
 	for _, s := range g.watchers {
-		if cut, ok := r.cutBetween(s.Name, master.Name, window); ok && s.running(cut.from) {
+		if cut, ok := r.cutBetween(s.Name, master.Name, window); ok && g.judges(s, master, min(cut.until, window.until)) {
 			consider(cutTrouble(cut, s.Name))
 		}
 	}
 	return fault, found
+}
+
+// judges reports whether a sentinel ran, and watched this master, at that moment.
+func (g *group) judges(s, master *node, at time.Duration) bool {
+	return s.running(at) && g.namedBy(s, at) == master.Name
 }
 
 // undetected says why no sentinel held down a master that had failed.
@@ -267,25 +271,18 @@ func (r *run) undetected(g *group, master *node, fault trouble) setback {
 	s := setback{nodes: []string{master.Name}, Numbers: Numbers{Waited: end - fault.from}}
 	var blind tally
 	var judge *node
+	var judged time.Duration // when the judge would have held the master down
 	for _, w := range g.watchers {
-		limit := r.downAfter(g, w)
-		// The moment by which it would have held the master down.
-		due := min(end, fault.from+limit+2*millis(periods.Ping))
-		lapse, lapsed := overlapping(w.lapses, instant(due))
-		tilt, tilted := w.tiltIn(stretch{due, end})
-		jump, jumped := overlapping(w.jumps, stretch{0, end})
-		switch {
-		case tilted && (!lapsed || lapse.stalled()):
-			blind.add(w.Name, "in TILT, since "+tilt.reason)
-			s.cause, s.fix = Tilted, tilt.fix
-		case lapsed:
-			blind.add(w.Name, lapseTrouble(lapse).text)
-		case jumped && jump.by < 0 && jump.from-jump.by > fault.from:
-			blind.add(w.Name, "blinded by a clock step of "+moment(jump.by))
-		case w.final.Sentinel != nil && w.finalView(g.name) == nil:
-			blind.add(w.Name, "no longer monitoring it")
-		case judge == nil || limit < s.Limit:
-			judge, s.Limit = w, limit
+		if _, cut := r.cutBetween(w.Name, master.Name, instant(fault.from)); fault.cut && !cut {
+			continue
+		}
+		limit, from := g.downAfter(w), max(min(end, fault.from+fault.lag), g.watchingSince(w, end))
+		if t, ok := g.blindness(w, master, stretch{min(end, from+limit+grace), end}); ok {
+			if blind.add(w.Name, t.text); t.cause == Tilted {
+				s.cause, s.fix = Tilted, t.fix
+			}
+		} else if judge == nil || from+limit < judged {
+			judge, judged, s.Limit, s.Waited = w, from+limit, limit, end-from
 		}
 	}
 	subject := fmt.Sprintf("%s (%s)", master.Name, fault.text)
@@ -308,10 +305,13 @@ func (r *run) undetected(g *group, master *node, fault trouble) setback {
 		}
 		s.cause, s.fix = RunEnded, fix{downAfter, "The sentinels wait this long before they hold a master down."}
 		s.text = fmt.Sprintf("%s is not yet held down, since the run ended within the %s that the sentinels wait", subject, moment(s.Limit))
+		if began := end - s.Waited; began > fault.from+fault.lag {
+			s.text += fmt.Sprintf(". %s could count only from %s", judge.Name, moment(began))
+		}
 	default:
 		s.cause, s.fix = BackInTime, fix{downAfter, "A master that answers again within this time is never held down, even if it has lost its data."}
-		back := "after " + moment(s.Waited)
-		if s.Waited == 0 {
+		back := "after " + moment(end-fault.from)
+		if end == fault.from {
 			back = "at once"
 		}
 		s.text = fmt.Sprintf("%s was back %s, before any PING had gone unanswered for %s (%s)", subject, back, moment(s.Limit), downAfter)
@@ -319,7 +319,40 @@ func (r *run) undetected(g *group, master *node, fault trouble) setback {
 	return s
 }
 
-func (r *run) downAfter(g *group, s *node) time.Duration {
+// watchingSince gives when a sentinel last began afresh to count a master's silence.
+func (g *group) watchingSince(s *node, at time.Duration) (since time.Duration) {
+	if woke := s.last(at, record.Started, record.Resumed); woke != nil {
+		since = woke.At
+	}
+	for _, kind := range []sentinel.EventKind{sentinel.Monitor, sentinel.ResetMaster, sentinel.SwitchMaster} {
+		if e := g.latest(kind, s.Name, at); e != nil {
+			since = max(since, e.At)
+		}
+	}
+	return since
+}
+
+// blindness says why a sentinel could not hold the master down in a window in which that was due.
+func (g *group) blindness(s, master *node, due stretch) (trouble, bool) {
+	lapse, lapsed := overlapping(s.lapses, due)
+	tilt, tilted := s.tiltIn(due)
+	jump, jumped := overlapping(s.jumps, stretch{0, due.until})
+	switch named := g.namedBy(s, due.until); {
+	case tilted && (!lapsed || lapse.stalled()):
+		return trouble{cause: Tilted, text: "in TILT, since " + tilt.reason, fix: tilt.fix}, true
+	case lapsed:
+		return lapseTrouble(lapse), true
+	case jumped && jump.from-jump.by > due.from-g.downAfter(s):
+		return trouble{cause: ClockJumped, text: "blinded by a clock step of " + moment(jump.by)}, jump.by < 0
+	case s.final.Sentinel != nil && s.finalView(g.name) == nil:
+		return trouble{cause: Forgot, text: "no longer monitoring it"}, true
+	case named != master.Name:
+		return trouble{cause: Overtaken, text: "watching " + named + " instead"}, true
+	}
+	return trouble{}, false
+}
+
+func (g *group) downAfter(s *node) time.Duration {
 	if view := s.finalView(g.name); view != nil {
 		return millis(view.DownAfter)
 	}

@@ -9,7 +9,10 @@ import (
 	"github.com/sentsim/sentsim/sim/record"
 )
 
-const downAfter = "down-after-milliseconds"
+const (
+	downAfter = "down-after-milliseconds"
+	agreeing  = "holding it down too"
+)
 
 var periods = sentinel.DefaultPeriods()
 
@@ -200,7 +203,7 @@ func (r *run) dissent(g *group, s *suspicion, asker string, peer *node, at time.
 	if sdown := s.sdownBy(peer.Name); sdown != nil && sdown.At <= at {
 		return r.unheard(g, asker, peer, at)
 	}
-	if named := r.namedBy(g, peer, at); named != s.master {
+	if named := g.namedBy(peer, at); named != s.master {
 		return Overtaken, "watching " + named + " as the master"
 	}
 	own, troubled := r.trouble(peer.Name, s.master, instant(at))
@@ -218,7 +221,7 @@ func (r *run) dissent(g *group, s *suspicion, asker string, peer *node, at time.
 func (r *run) unheard(g *group, asker string, peer *node, at time.Duration) (Cause, string) {
 	view := r.node(asker).finalView(g.name)
 	if view == nil || at < r.result.Duration {
-		return "", "holding it down too, but not yet heard"
+		return "", agreeing
 	}
 	for _, known := range view.Peers {
 		if peer.final.Sentinel == nil || known.ID != peer.final.Sentinel.ID {
@@ -227,20 +230,25 @@ func (r *run) unheard(g *group, asker string, peer *node, at time.Duration) (Cau
 		if known.SDown && known.Addr != peer.final.Addr {
 			return WrongAddress, "announced at an address that leads nowhere"
 		}
-		return "", "holding it down too, but not yet heard"
+		return "", agreeing
 	}
 	return Strangers, fmt.Sprintf("unknown to %s, which has had no hello from there", asker)
 }
 
 // namedBy gives the master that a sentinel watched at that moment.
-func (r *run) namedBy(g *group, s *node, at time.Duration) string {
-	switches := g.between(sentinel.SwitchMaster, stretch{0, at})
-	for i := len(switches) - 1; i >= max(0, len(switches)-4*len(g.watchers)); i-- {
-		if switches[i].Node == s.Name {
-			return switches[i].Subject
+func (g *group) namedBy(s *node, at time.Duration) string {
+	named, since := g.reigns[0].master, time.Duration(-1)
+	for _, kind := range []sentinel.EventKind{sentinel.SwitchMaster, sentinel.Monitor} {
+		if e := g.latest(kind, s.Name, at); e != nil && e.At > since {
+			named, since = e.Subject, e.At
 		}
 	}
-	return g.reigns[0].master
+	for _, t := range g.takeovers {
+		if t.from == named && since < t.at && t.at <= at {
+			named = t.to
+		}
+	}
+	return named
 }
 
 // shareID reports whether two sentinels had the same id when each was last seen.

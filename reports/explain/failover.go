@@ -149,7 +149,7 @@ func (r *run) noReplica(g *group, a *attempt, s *setback) {
 	if len(ranking) == 0 {
 		s.cause, s.fix = NoKnownReplica, fix{"cluster.replicas", "There must be a replica that the master has listed in its INFO."}
 		s.text = fmt.Sprintf("the leader, %s, knows no replica", a.node)
-		if at, ok := r.forgotAt(g, a.node, a.until); ok {
+		if at, ok := g.forgotAt(a.node, a.until); ok {
 			s.fix = resetFix
 			s.text += fmt.Sprintf(". It forgot them at %s, and learns of them only from the master, which it asks every %s", moment(at), moment(millis(periods.Info)))
 		} else if len(g.data) > 1 {

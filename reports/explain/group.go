@@ -18,8 +18,12 @@ type group struct {
 	watchers []*node
 	options  map[string]sentinel.GroupOptions // by sentinel, at the start
 	events   map[sentinel.EventKind][]*record.Event
+	byNode   map[nodeEvent][]*record.Event
 
-	reigns     []reign
+	reigns []reign
+	// takeovers are the restarts of one data node at another's address. The first few have been applied to reigns.
+	takeovers  []takeover
+	applied    int
 	suspicions []*suspicion
 	rounds     []*round
 	// decisive is the suspicion of the last master that came nearest to a failover, or outlasted the run.
@@ -30,11 +34,33 @@ type group struct {
 	byEpoch   map[int64]*round
 }
 
+type nodeEvent struct {
+	node string
+	kind sentinel.EventKind
+}
+
+// furthestReigns is how many reigns a search passes through, which keeps the work linear.
+const furthestReigns = 8
+
 // reign is the time from a promotion, or from time 0, to the next.
 type reign struct {
 	stretch
 	master string
 	by     *attempt // nil for the first, and where an operator named the master
+}
+
+// takeover makes a node, to the sentinels, the one whose address it took.
+type takeover struct {
+	at       time.Duration
+	from, to string
+}
+
+func (g *group) applyTakeovers(until time.Duration) {
+	for ; g.applied < len(g.takeovers) && g.takeovers[g.applied].at <= until; g.applied++ {
+		if t := g.takeovers[g.applied]; g.reigns[len(g.reigns)-1].master == t.from {
+			g.crown(t.at, t.to, nil)
+		}
+	}
 }
 
 // suspicion is a stretch in which some sentinel held a master down.
@@ -68,6 +94,17 @@ type attempt struct {
 
 func (a *attempt) endedBy(kind sentinel.EventKind) bool { return a.end != nil && a.end.Kind == kind }
 
+func (a *attempt) byCommand() bool { return grounds(a.try).Forced || grounds(a.try).Coordinated }
+
+// latest gives a sentinel's last event of one kind up to a time, or nil.
+func (g *group) latest(kind sentinel.EventKind, name string, at time.Duration) *record.Event {
+	events := g.byNode[nodeEvent{name, kind}]
+	if i := sort.Search(len(events), func(i int) bool { return events[i].At > at }); i > 0 {
+		return events[i-1]
+	}
+	return nil
+}
+
 // reignAt gives the index of the reign at that moment.
 func (g *group) reignAt(at time.Duration) int {
 	return max(0, sort.Search(len(g.reigns), func(i int) bool { return g.reigns[i].from > at })-1)
@@ -84,7 +121,7 @@ func (g *group) between(kind sentinel.EventKind, window stretch) []*record.Event
 func (r *run) newGroup(index int, plan scenarios.GroupPlan) *group {
 	g := &group{
 		name: plan.Name, options: map[string]sentinel.GroupOptions{}, events: map[sentinel.EventKind][]*record.Event{},
-		suspected: map[string]*suspicion{}, standing: map[string]*attempt{}, byEpoch: map[int64]*round{},
+		byNode: map[nodeEvent][]*record.Event{}, suspected: map[string]*suspicion{}, standing: map[string]*attempt{}, byEpoch: map[int64]*round{},
 	}
 	if index < len(r.result.Groups) {
 		g.outcome = r.result.Groups[index]
@@ -108,6 +145,12 @@ func (r *run) readEvents() {
 			g.watchers, g.options[s.Name] = append(g.watchers, s), watch.GroupOptions
 		}
 	}
+	for _, fired := range r.result.Steps {
+		if former := r.node(r.step(fired).Boot.Address); former.Data != nil && len(fired.Nodes) == 1 {
+			g := r.groups[former.Group]
+			g.takeovers = append(g.takeovers, takeover{fired.At, former.Name, fired.Nodes[0]})
+		}
+	}
 	for _, events := range [][]record.Event{r.standingEvents(), r.result.Events} {
 		for i := range events {
 			switch e := &events[i]; {
@@ -120,6 +163,7 @@ func (r *run) readEvents() {
 		}
 	}
 	for _, g := range r.groups {
+		g.applyTakeovers(never)
 		for _, s := range g.suspected {
 			r.dropStoppedHolders(g, s, r.result.Duration)
 		}
@@ -166,7 +210,9 @@ func (r *run) standingEvents() []record.Event {
 }
 
 func (r *run) readEvent(g *group, e *record.Event) {
+	g.applyTakeovers(e.At)
 	g.events[e.Kind] = append(g.events[e.Kind], e)
+	g.byNode[nodeEvent{e.Node, e.Kind}] = append(g.byNode[nodeEvent{e.Node, e.Kind}], e)
 	switch e.Kind {
 	case sentinel.SDown, sentinel.SDownOver:
 		// A peer that has moved makes itself known again, so its old address says nothing about it.
@@ -189,7 +235,7 @@ func (r *run) readEvent(g *group, e *record.Event) {
 	case sentinel.Monitor:
 		// A sentinel that starts logs this too, for a master that may be stale.
 		if started := r.node(e.Node).last(e.At, record.Started); started == nil || started.At < e.At {
-			g.crown(e, nil)
+			g.crown(e.At, e.Subject, nil)
 		}
 	case sentinel.SwitchMaster, sentinel.ResetMaster, sentinel.Unmonitor:
 		for _, s := range g.suspected {
@@ -276,7 +322,7 @@ func (g *group) advanceAttempt(e *record.Event) {
 	a := g.standing[e.Node]
 	if a == nil {
 		if e.Kind == sentinel.PromotedReplica { // of an attempt begun before time 0
-			g.crown(e, nil)
+			g.crown(e.At, e.Subject, nil)
 		}
 		return
 	}
@@ -289,7 +335,7 @@ func (g *group) advanceAttempt(e *record.Event) {
 		a.ordered = e
 	case sentinel.PromotedReplica:
 		a.promoted = e
-		g.crown(e, a)
+		g.crown(e.At, e.Subject, a)
 	case sentinel.ReconfSent, sentinel.ReconfDone, sentinel.ReconfTimeout:
 		a.reconfs = append(a.reconfs, e)
 	case sentinel.FailoverEndForTimeout:
@@ -307,11 +353,10 @@ func (g *group) endAttempt(e *record.Event) {
 	delete(g.standing, e.Node)
 }
 
-// crown begins the reign of the event's subject.
-func (g *group) crown(e *record.Event, by *attempt) {
+func (g *group) crown(at time.Duration, master string, by *attempt) {
 	last := &g.reigns[len(g.reigns)-1]
-	if by != nil || last.master != e.Subject {
-		last.until = e.At
-		g.reigns = append(g.reigns, reign{stretch{e.At, never}, e.Subject, by})
+	if by != nil || last.master != master {
+		last.until = at
+		g.reigns = append(g.reigns, reign{stretch{at, never}, master, by})
 	}
 }

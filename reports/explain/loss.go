@@ -62,8 +62,7 @@ func (r *run) lossReason(g *group, span record.WriteSpan) lossReason {
 	if g.reigns[at].master != taker.Name {
 		return r.lostOnFormerMaster(g, taker, span, at)
 	}
-	const furthest = 8 // masters to follow them through, which keeps the work linear
-	for i := at; i < min(at+furthest, len(g.reigns)); i++ {
+	for i := at; i < min(at+furthestReigns, len(g.reigns)); i++ {
 		if i > at {
 			if reason, ok := r.notInherited(g, taker, span, i); ok {
 				return reason
@@ -72,6 +71,9 @@ func (r *run) lossReason(g *group, span record.WriteSpan) lossReason {
 		if reason, ok := r.wipedInOffice(g, span, g.reigns[i]); ok {
 			return reason
 		}
+	}
+	if g.outcome.Master == "" {
+		return lossReason{cause: NoSentinel, at: r.result.Duration, text: "No sentinel runs at the end to name a master, so they count as lost, though the data nodes may have them."}
 	}
 	if master := r.node(g.outcome.Master); master.final.Data == nil || at == len(g.reigns)-1 {
 		return lossReason{

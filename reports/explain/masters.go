@@ -135,7 +135,7 @@ func (r *run) tellLoops(g *group) {
 				continue
 			}
 			told[at] = true
-			f.Text = fmt.Sprintf("%s %s, and no write is taken. Sentinel never orders the node that it names to become master again.",
+			f.Text = fmt.Sprintf("%s, %s. Sentinel never orders the node that it names to become master again.",
 				loopText(ring), stretch{at, f.Until}.text())
 			if change.Kind == record.Started {
 				f.Details = []string{fmt.Sprintf("%s started from a config file that makes it a replica of %s", n.Name, n.follows(at))}
@@ -189,29 +189,36 @@ func writableWithin(spells []record.Spell, i int) (total time.Duration) {
 }
 
 func (r *run) blameSurplus(g *group, spell record.Spell, f *Finding) {
-	// A promotion is seen up to a second after the replica became master.
-	at := g.reignAt(min(spell.To, spell.From+grace))
+	// The promotion that began the spell is seen a little after the replica became master.
+	at := g.reignAt(spell.From)
+	if next := at + 1; next < len(g.reigns) && g.reigns[next].by != nil && g.reigns[next].by.from <= spell.From {
+		at = next
+	}
 	now := g.reigns[at]
 	i := slices.IndexFunc(spell.Nodes, func(name string) bool { return name != now.master })
 	if i < 0 {
 		return
 	}
 	surplus := r.node(spell.Nodes[i])
-	deposed := now.by != nil && g.reigns[at-1].master == surplus.Name
-	started := surplus.last(spell.From, record.Started)
+	crowned := surplus.last(spell.From, record.Started, record.BecameMaster)
+	recent := g.reigns[max(0, at-furthestReigns):at]
+	deposed := slices.ContainsFunc(recent, func(old reign) bool { return old.master == surplus.Name && (crowned == nil || crowned.At < old.until) })
 	switch {
 	case spell.To == r.result.Duration && r.unlisted(g, surplus):
 		f.Cause = Unlisted
 		f.Text += fmt.Sprintf(" No sentinel that names %s knows the address of %s, so none will ever demote it.", now.master, surplus.Name)
 		f.suggest(unlistedFix)
-	case started != nil && started.At == spell.From:
+	case crowned != nil && crowned.Kind == record.Started && crowned.At >= now.from:
 		f.Cause = StaleMaster
 		f.Text += fmt.Sprintf(" %s starts as a master, since that is what its config file says.", surplus.Name)
 		f.suggest(fix{"replicaof", "Start a returning node as a replica of the master that the sentinels name."})
-	case !deposed:
+	case !deposed && crowned != nil && r.node(crowned.Text).Sentinel != nil:
 		f.Cause = StrayMaster
-		f.Text += fmt.Sprintf(" %s was made master, but the sentinels still name %s.", surplus.Name, now.master)
-	case grounds(now.by.try).Forced:
+		f.Text += fmt.Sprintf(" %s obeyed the order of %s to become master, but that attempt was not completed, so the sentinels name %s.", surplus.Name, crowned.Text, now.master)
+	case !deposed || now.by == nil:
+		f.Cause = StrayMaster
+		f.Text += fmt.Sprintf(" That comes of a command or a config file, not of a failover. The sentinels name %s.", now.master)
+	case grounds(now.by.try).Forced && !grounds(now.by.try).Coordinated:
 		f.Cause = Forced
 		f.Text += fmt.Sprintf(" A failover by command neither pauses nor tells %s.", surplus.Name)
 		f.suggest(forcedFix)

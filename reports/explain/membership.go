@@ -1,11 +1,11 @@
 package explain
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
 
-	"github.com/sentsim/sentsim/internal/text"
 	"github.com/sentsim/sentsim/sentinel"
 	"github.com/sentsim/sentsim/sim/record"
 )
@@ -42,13 +42,13 @@ func (r *run) tellSharedIDs() {
 	}
 }
 
-// tellGhosts tells of a sentinel that, at the end, counts more voters than there are.
+// tellGhosts tells of a sentinel that, at the end, needs more votes for counting peers that are gone.
 func (r *run) tellGhosts(g *group) {
 	var haunted tally
 	f := Finding{Kind: Membership, Cause: GhostVoters, Group: g.name}
 	present := r.present(g, r.result.Duration)
 	for _, s := range g.watchers {
-		if view := s.finalView(g.name); view != nil && len(view.Peers)+1 > present {
+		if view := s.finalView(g.name); view != nil && majority(len(view.Peers)+1) > max(view.Quorum, majority(present)) {
 			voters := len(view.Peers) + 1
 			haunted.add(s.Name, fmt.Sprintf("%d known, so %d votes needed", voters, max(view.Quorum, majority(voters))))
 			f.Nodes, f.Voters = append(f.Nodes, s.Name), max(f.Voters, voters)
@@ -66,8 +66,8 @@ func (r *run) tellGhosts(g *group) {
 		}
 	}
 	f.Count = int64(f.Voters - present)
-	f.Text = fmt.Sprintf("There are %s, but %s up to %d that no longer exist. A peer is never forgotten, and the majority is of all that are known.",
-		text.Count(present, "sentinel"), act(f.Nodes, "remember"), f.Count)
+	f.Text = fmt.Sprintf("%s up to %d sentinels, where the real number is %d. A peer that has gone is never forgotten, and the majority is of all that are known.",
+		act(f.Nodes, "count"), f.Voters, present)
 	f.Details = haunted.lines("%s: %s")
 	f.suggest(ghostFix)
 	r.add(f)
@@ -76,7 +76,7 @@ func (r *run) tellGhosts(g *group) {
 // tellResets tells of commands that emptied a sentinel's lists.
 func (r *run) tellResets(g *group) {
 	resets := slices.Concat(g.events[sentinel.ResetMaster], g.events[sentinel.Unmonitor])
-	slices.SortStableFunc(resets, func(a, b *record.Event) int { return int(min(max(a.At-b.At, -1), 1)) })
+	slices.SortStableFunc(resets, func(a, b *record.Event) int { return cmp.Compare(a.At, b.At) })
 	for len(resets) > 0 {
 		together := 1
 		for together < len(resets) && resets[together].At-resets[0].At < time.Second {
@@ -95,13 +95,10 @@ func (r *run) tellResets(g *group) {
 }
 
 // forgotAt gives when a command last emptied a sentinel's lists.
-func (r *run) forgotAt(g *group, name string, before time.Duration) (at time.Duration, ok bool) {
+func (g *group) forgotAt(name string, before time.Duration) (at time.Duration, ok bool) {
 	for _, kind := range []sentinel.EventKind{sentinel.ResetMaster, sentinel.Unmonitor} {
-		for _, e := range slices.Backward(g.between(kind, stretch{0, before})) {
-			if e.Node == name {
-				at, ok = max(at, e.At), true
-				break
-			}
+		if e := g.latest(kind, name, before); e != nil {
+			at, ok = max(at, e.At), true
 		}
 	}
 	return at, ok

@@ -16,7 +16,7 @@ type node struct {
 	lapses         []lapse
 	tilts          []tilt
 	jumps          []jump
-	scripts        map[time.Duration]bool // when a busy step struck it
+	scripts        []stretch // of the busy steps that struck it
 	initial, final record.NodeState
 	finalViews     map[string]*sentinel.GroupView
 }
@@ -120,10 +120,11 @@ func (n *node) read(x *note) {
 		open = n.lapses[count-1].how
 	}
 	rest := stretch{x.At, never}
+	script, scripted := overlapping(n.scripts, instant(x.At))
 	switch refused := x.Kind == record.WritesRefused; {
 	case x.Kind == record.Stopped:
 		n.beginLapse(lapse{rest, x.Text})
-	case x.Kind == record.Paused && n.scripts[x.At], refused && x.Text == "BUSY":
+	case x.Kind == record.Paused && scripted && script.from == x.At, refused && x.Text == "BUSY":
 		n.beginLapse(lapse{rest, lapseBusy})
 	case x.Kind == record.Paused:
 		n.beginLapse(lapse{rest, lapsePaused})
@@ -135,6 +136,12 @@ func (n *node) read(x *note) {
 		if length := millis(sentinel.Millis(x.Count)); length >= longestTick {
 			n.beginLapse(lapse{stretch{x.At, x.At + length}, lapseBlocked})
 		}
+	case x.Kind == record.Resumed && scripted && script.until > x.At:
+		// The script has passed busy-reply-threshold: silence gives way to BUSY, until it ends or is killed.
+		n.beginLapse(lapse{stretch{x.At, script.until}, lapseBusy})
+	case x.Kind == record.Resumed && open == lapseBusy && !scripted: // a pause outlasted the script
+		n.lapses[len(n.lapses)-1].how = lapsePaused
+		n.endLapse(x.At)
 	case x.Kind == record.Started, x.Kind == record.Resumed:
 		n.endLapse(x.At)
 	case refused, x.Kind == record.WritesAccepted, x.Kind == record.BecameReplica:

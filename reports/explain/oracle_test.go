@@ -122,7 +122,7 @@ func (o *oracle) detection() {
 	case Unreachable:
 		o.require(cut || master.Status == record.PoweredOff || master.Status == record.Absent || recent, "the master is out of reach")
 	case Stalled:
-		o.require(unwell && master.Data != nil || recent, "the master is stalled")
+		o.require(master.Data != nil && master.Data.Refusal != "" || recent, "the master is stalled")
 	case ClaimsReplica:
 		o.require(e.Raw.Why.Cause == sentinel.ClaimsToBeReplica, "it claims to be a replica")
 	case SlowNetwork:

@@ -2,6 +2,7 @@ package explain
 
 import (
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/sentsim/sentsim/internal/text"
@@ -69,26 +70,30 @@ func failureText(span record.WriteSpan) string {
 func (r *run) blameOutage(g *group, n *node, client record.ClientResult, wait stretch, last record.WriteSpan, f *Finding) {
 	reign := g.reigns[g.reignAt(wait.until)]
 	late := reign.by != nil && wait.until-max(reign.from, wait.from) > grace
-	connected := n.last(max(reign.from, wait.from), record.Connected)
+	adrift := stretch{max(reign.from, wait.from), wait.until} // while there was a master to go to
+	held := n.heldConnection(adrift)
 	switch {
-	case !late:
+	case !late || last.Node == reign.master && last.From-adrift.from < grace:
 	case client.Pinned:
 		f.Text += fmt.Sprintf(" It is pinned to %s, and never asks the sentinels, which name %s.", g.data[0].Name, reign.master)
 		f.suggest(fix{"kind", "Any kind of client but pinned asks the sentinels for the master."})
-	case last.Cause == "READONLY" && last.To-max(last.From, reign.from) > grace:
+	case isErrorReply(last.Cause) && last.Node != reign.master && last.To-max(last.From, reign.from) > grace:
 		f.Cause = MissedSwitch
-		f.Text += fmt.Sprintf(" It did not hear that %s was promoted, and READONLY from %s does not make it ask again.", reign.master, last.Node)
+		f.Text += fmt.Sprintf(" It stays with %s, whose %s does not lead it to %s, the new master.", last.Node, last.Cause, reign.master)
 		if cut, ok := r.cutBetween(n.Name, reign.by.node, instant(reign.from)); ok {
 			f.Details = append(f.Details, "it was "+cutTrouble(cut, reign.by.node).text+", and +switch-master is published only once")
 		}
-		f.suggest(fix{"on-readonly", "With reconnect, and ask: each-connection, READONLY makes it ask the sentinels again."})
+		f.suggest(fix{"subscribe", "A client that listens for +switch-master moves as soon as the sentinels do."})
+		if last.Cause == "READONLY" && n.Client.KeepOnReadOnly {
+			f.suggest(fix{"on-readonly", "With reconnect, READONLY makes it connect anew, and so ask the sentinels again."})
+		}
 		if n.Client.Subscription.To != scenarios.NoSentinel && !n.Client.Subscription.AsksFirst {
 			f.suggest(fix{"ask-on-subscribe", "With yes, it asks for the master each time that it subscribes anew, and so makes up for a missed message."})
 		}
-	case connected != nil && connected.Peer != reign.master && r.hung(n, stretch{max(reign.from, wait.from), wait.until}):
+	case held != "" && held != reign.master:
 		f.Cause = NoTimeout
-		f.Text += fmt.Sprintf(" %s was master from %s, but it kept waiting on its connection to %s: nothing made it give up or ask again.",
-			reign.master, moment(reign.from), connected.Peer)
+		f.Text += fmt.Sprintf(" %s was master from %s, but it kept waiting on its connection to %s: nothing made it give up sooner, or ask again.",
+			reign.master, moment(reign.from), held)
 		f.suggest(fix{"timeout", "A shorter one, or a subscription to +switch-master, would move it sooner."})
 		if n.Client.KeepOnTimeout && n.Client.Timeout != 0 {
 			f.suggest(fix{"close-on-timeout", "With yes, a time-out makes it connect anew, and ask the sentinels."})
@@ -118,7 +123,7 @@ func (r *run) blameDetour(g *group, n *node, reign reign, wait stretch, f *Findi
 	for _, s := range g.watchers {
 		if t, ok := r.trouble(n.Name, s.Name, instant(reign.from)); ok {
 			useless.add(s.Name, t.text)
-		} else if named := r.namedBy(g, s, reign.from+grace); named != reign.master && s.Name != reign.by.node {
+		} else if named := g.namedBy(s, reign.from+grace); named != reign.master && s.Name != reign.by.node {
 			useless.add(s.Name, "still naming "+named)
 		}
 	}
@@ -129,8 +134,17 @@ func (r *run) blameDetour(g *group, n *node, reign reign, wait stretch, f *Findi
 	}
 }
 
-// hung reports whether a client kept one connection for most of a window.
-func (r *run) hung(n *node, window stretch) bool {
-	closed := n.first(window, record.Disconnected)
-	return closed == nil || closed.At-window.from > max(grace, (window.until-window.from)/2)
+// heldConnection gives the node to which a client kept one connection for most of a window, if any.
+func (n *node) heldConnection(window stretch) string {
+	opened := n.last(window.from, record.Connected, record.Disconnected, record.Started)
+	if opened == nil || opened.Kind != record.Connected {
+		return ""
+	}
+	if closed := n.lasted(opened, record.Disconnected, record.Stopped).until; closed-window.from < max(grace, (window.until-window.from)/2) {
+		return ""
+	}
+	return opened.Peer
 }
+
+// isErrorReply tells a server's errors, such as READONLY, from a client's own, such as timeout.
+func isErrorReply(cause string) bool { return cause != strings.ToLower(cause) }

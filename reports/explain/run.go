@@ -2,6 +2,7 @@ package explain
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"sort"
 	"time"
@@ -91,7 +92,7 @@ func newRun(plan *scenarios.Plan, result *record.Result) *run {
 }
 
 func (r *run) addNode(planned *scenarios.Node) {
-	n := &node{Node: planned, notes: map[record.EntryKind][]*note{}, scripts: map[time.Duration]bool{}}
+	n := &node{Node: planned, notes: map[record.EntryKind][]*note{}}
 	r.nodes[n.Name] = n
 	if n.Absent {
 		n.lapses = []lapse{{stretch{0, never}, lapseAbsent}}
@@ -130,7 +131,7 @@ func (r *run) readSteps() {
 	for _, step := range r.result.Steps {
 		switch scenarios.Action(step.Action) {
 		case scenarios.Partition, scenarios.Cut, scenarios.CutOneWay:
-			if key := sidesText(step.Sides); !open[key] {
+			if key := fmt.Sprint(step.Sides); !open[key] {
 				open[key] = true
 				r.cuts = append(r.cuts, newCut(step))
 			}
@@ -141,7 +142,8 @@ func (r *run) readSteps() {
 			clear(open)
 		case scenarios.Busy:
 			for _, name := range step.Nodes {
-				r.nodes[name].scripts[step.At] = true
+				n := r.node(name)
+				n.scripts = append(n.scripts, stretch{step.At, step.Until})
 			}
 		case scenarios.ClockJump:
 			for _, name := range step.Nodes {

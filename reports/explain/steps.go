@@ -2,6 +2,7 @@ package explain
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/sentsim/sentsim/scenarios"
@@ -38,10 +39,12 @@ func (r *run) stepText(fired record.FiredStep) string {
 	switch action := scenarios.Action(fired.Action); {
 	case action == scenarios.Heal:
 		return "The network heals. Each stalled connection resumes only at its next TCP retry."
+	case slices.ContainsFunc(fired.Sides, func(side []string) bool { return len(side) == 0 }) && len(fired.Sides) == 2:
+		return fmt.Sprintf("The step %q finds nobody on one side.", fired.Text)
 	case action == scenarios.Partition:
 		return "The network splits, silently: " + sidesText(fired.Sides) + "."
 	case action == scenarios.Cut && len(fired.Sides) == 2:
-		return fmt.Sprintf("Packets between %s are dropped, silently.", strings.ReplaceAll(sidesText(fired.Sides), "|", "and"))
+		return fmt.Sprintf("Packets from %s to %s, and back, are silently dropped.", list(fired.Sides[0]), list(fired.Sides[1]))
 	case action == scenarios.CutOneWay && len(fired.Sides) == 2:
 		return fmt.Sprintf("Packets from %s to %s are dropped. TCP needs both directions, so both stall.", list(fired.Sides[0]), list(fired.Sides[1]))
 	case action == scenarios.SetNetwork:
@@ -75,7 +78,7 @@ func (r *run) stepText(fired record.FiredStep) string {
 func replyText(reply *record.Reply) string {
 	const most = 4
 	if len(reply.Lines) > most {
-		return fmt.Sprintf("%s ... (%d lines)", strings.Join(reply.Lines[:most], " "), len(reply.Lines))
+		return fmt.Sprintf("%s (%d lines in all)", strings.Join(reply.Lines[:most], " "), len(reply.Lines))
 	}
 	return strings.Join(reply.Lines, " ")
 }

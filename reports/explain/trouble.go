@@ -17,7 +17,9 @@ type trouble struct {
 	cause  Cause
 	text   string // with no subject, so that it fits one node or several: "crashed at 5s"
 	fix    fix
-	closes bool // its connections were closed, which tells the other end
+	cut    bool          // only the observer is affected
+	lag    time.Duration // how long PING may go on being answered
+	closes bool          // its connections were closed, which tells the other end
 }
 
 // fix is a setting, and how it would change things.
@@ -91,7 +93,7 @@ func cutTrouble(cut stretch, other string) trouble {
 	if cut.until == never {
 		text = fmt.Sprintf("cut off from %s since %s", other, moment(cut.from))
 	}
-	return trouble{stretch: cut, cause: Unreachable, text: text}
+	return trouble{stretch: cut, cause: Unreachable, text: text, cut: true}
 }
 
 func lapseTrouble(l lapse) trouble {
@@ -102,6 +104,7 @@ func lapseTrouble(l lapse) trouble {
 	case lapseBusy:
 		t.text = "busy with a script " + l.text()
 	case lapseHolding:
+		t.lag = millis(periods.Hello)
 		t.text = "holding back writes " + l.text() + ", and with them each hello and the PINGs behind it"
 	case lapseBlocked:
 		t.text = "blocked by name look-ups " + l.text()

@@ -64,7 +64,7 @@ func act(names []string, verb string) string {
 func sidesText(sides [][]string) string {
 	texts := make([]string, len(sides))
 	for i, side := range sides {
-		texts[i] = strings.Join(side, " ")
+		texts[i] = cmp.Or(text.Clip(strings.Join(side, " "), text.Width), "nobody")
 	}
 	return strings.Join(texts, " | ")
 }
