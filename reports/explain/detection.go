@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/sentsim/sentsim/internal/text"
 	"github.com/sentsim/sentsim/sentinel"
 	"github.com/sentsim/sentsim/sim/record"
 )
@@ -157,105 +156,6 @@ func detectionFix(t trouble) fix {
 	return fix{downAfter, "It sets this wait. Lower is faster, but takes shorter stalls for failures."}
 }
 
-func (r *run) agreement(g *group, s *suspicion) Finding {
-	e, why := s.odown, grounds(s.odown)
-	f := Finding{
-		At: e.At, Kind: Agreement, Group: g.name, Nodes: []string{e.Node, s.master},
-		Numbers: Numbers{Waited: e.At - s.from, Count: int64(why.Agreeing), Needed: int64(why.Quorum), Quorum: why.Quorum},
-		Text:    fmt.Sprintf("%s finds %s held down by %s, and the quorum is %d (ODOWN).", e.Node, s.master, text.Count(why.Agreeing, "sentinel"), why.Quorum),
-	}
-	f.suggest(fix{"quorum", "It is how many sentinels must hold the master down before one may stand for leader."})
-	if why.Quorum == 0 {
-		f.Text = fmt.Sprintf("%s had a quorum against %s even before the run began (ODOWN).", e.Node, s.master)
-	}
-	// The wait is told only if it was more than the sentinels' PING phases and one ask can explain.
-	if f.Waited > 2*millis(periods.Ask) {
-		var late tally
-		for _, peer := range g.watchers {
-			if sdown := s.sdownBy(peer.Name); peer.Name != s.sdowns[0].Node && (sdown == nil || sdown.At <= e.At) {
-				cause, reason := r.dissent(g, s, s.sdowns[0].Node, peer, s.from+f.Waited/2)
-				late.add(peer.Name, reason)
-				if cause == Tilted {
-					f.Cause = Tilted
-				}
-			}
-		}
-		f.Text += fmt.Sprintf(" That took %s.", moment(f.Waited))
-		f.Details = late.lines("%s: %s")
-	}
-	return f
-}
-
-// dissent says why, at that moment, a peer did not tell the asker that the master was down. The cause
-// is empty if it did, or was about to.
-func (r *run) dissent(g *group, s *suspicion, asker string, peer *node, at time.Duration) (Cause, string) {
-	if r.shareID(r.node(asker), peer) {
-		return SharedID, fmt.Sprintf("ignored by %s, which has the same id", asker)
-	}
-	tilt, tilted := peer.tiltAt(at)
-	t, troubled := r.trouble(asker, peer.Name, instant(at))
-	switch {
-	case tilted && (!troubled || t.cause == Stalled):
-		return Tilted, "in TILT " + tilt.text() + `, where the answer is always "not down"`
-	case troubled:
-		return t.cause, t.text
-	}
-	if sdown := s.sdownBy(peer.Name); sdown != nil && sdown.At <= at {
-		return r.unheard(g, asker, peer, at)
-	}
-	if named := g.namedBy(peer, at); named != s.master {
-		return Overtaken, "watching " + named + " as the master"
-	}
-	own, troubled := r.trouble(peer.Name, s.master, instant(at))
-	if !troubled {
-		return NoQuorum, "still getting answers from " + s.master
-	}
-	if j, ok := overlapping(peer.jumps, stretch{0, at}); ok && at < j.from-j.by {
-		return ClockJumped, fmt.Sprintf("blind until %s, after a clock step of %s", moment(j.from-j.by), moment(j.by))
-	}
-	limit := millis(g.options[peer.Name].DownAfter)
-	return RunEnded, fmt.Sprintf("still counting from %s towards a %s of %s", moment(own.from), downAfter, moment(limit))
-}
-
-// unheard says why a peer that holds the master down, and can be reached, is not counted.
-func (r *run) unheard(g *group, asker string, peer *node, at time.Duration) (Cause, string) {
-	view := r.node(asker).finalView(g.name)
-	if view == nil || at < r.result.Duration {
-		return "", agreeing
-	}
-	for _, known := range view.Peers {
-		if peer.final.Sentinel == nil || known.ID != peer.final.Sentinel.ID {
-			continue
-		}
-		if known.SDown && known.Addr != peer.final.Addr {
-			return WrongAddress, "announced at an address that leads nowhere"
-		}
-		return "", agreeing
-	}
-	return Strangers, fmt.Sprintf("unknown to %s, which has had no hello from there", asker)
-}
-
-// namedBy gives the master that a sentinel watched at that moment.
-func (g *group) namedBy(s *node, at time.Duration) string {
-	named, since := g.reigns[0].master, time.Duration(-1)
-	for _, kind := range []sentinel.EventKind{sentinel.SwitchMaster, sentinel.Monitor} {
-		if e := g.latest(kind, s.Name, at); e != nil && e.At > since {
-			named, since = e.Subject, e.At
-		}
-	}
-	for _, t := range g.takeovers {
-		if t.from == named && since < t.at && t.at <= at {
-			named = t.to
-		}
-	}
-	return named
-}
-
-// shareID reports whether two sentinels had the same id when each was last seen.
-func (r *run) shareID(a, b *node) bool {
-	return a != b && !a.id().IsZero() && a.id() == b.id()
-}
-
 // tellMisjudged tells of replicas and peers that are held down although no step struck them.
 func (r *run) tellMisjudged(g *group, told map[string]bool) {
 	for _, e := range g.events[sentinel.SDown] {
@@ -274,7 +174,7 @@ func (r *run) tellMisjudged(g *group, told map[string]bool) {
 		}
 		f := Finding{
 			At: e.At, Kind: Membership, Cause: t.cause, Nodes: []string{e.Node, name},
-			Text: fmt.Sprintf("%s holds the %s %s down: it is %s. %s", e.Node, role, name, t.text, price),
+			Text: fmt.Sprintf("%s holds the %s %s down (%s). %s", e.Node, role, name, t.text, price),
 		}
 		if e.Raw.Subject.Role == sentinel.Replica {
 			f.Group = g.name

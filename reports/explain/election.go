@@ -223,6 +223,7 @@ func (r *run) electionSetback(g *group, ro *round) setback {
 		s.nodes = appendNew(s.nodes, other.node)
 	}
 	absent, able, worst := r.reachableVoters(g, a)
+	split := len(ro.attempts) > 1 && s.Count < s.Needed
 	ghosts := why.Voters - r.present(g, a.from)
 	switch {
 	case ghosts > 0 && able < needed(why) && able >= max(why.Quorum, majority(why.Voters-ghosts)):
@@ -234,14 +235,14 @@ func (r *run) electionSetback(g *group, ro *round) setback {
 		if worst.setting != "" {
 			s.fix = worst
 		}
-	case a.endedBy(sentinel.AbortNotElected) && why.CountedEpoch != ro.epoch:
+	case a.endedBy(sentinel.AbortNotElected) && why.CountedEpoch != ro.epoch && (!split || len(ro.votes) < able):
 		s.cause, s.fix = VotesVoided, retryFix
-		s.text = fmt.Sprintf("%s got %s and needs %d, but other elections raised its epoch to %d, and it counts only votes of that epoch",
+		s.text = fmt.Sprintf("%s got %s and needs %d, but other elections raised the epoch to %d. Votes of an older one are neither given nor counted",
 			a.node, text.Count(s.Count, "vote"), s.Needed, why.CountedEpoch)
 		if len(r.groups) > 1 {
 			s.fix = fix{"groups", "A sentinel has one epoch for all its groups, so fewer groups to a set of sentinels make this rarer."}
 		}
-	case len(ro.attempts) > 1 && s.Count < s.Needed:
+	case split:
 		s.cause = SplitVote
 		s.text = fmt.Sprintf("%s stood at once and split the vote. The best got %d, and needs %s", list(s.nodes), s.Count, neededText(why))
 	default:
@@ -284,10 +285,8 @@ func (r *run) cutShort(a *attempt, s *setback) {
 	self := r.node(a.node)
 	stop := self.first(a.stretch, record.Stopped)
 	tilt, tilted := self.tiltIn(a.stretch)
+	stall, stalled := overlapping(self.lapses, stretch{a.from + 1, a.until})
 	switch {
-	case a.endedBy(sentinel.SwitchMaster):
-		s.cause, s.fix = Overtaken, fix{}
-		s.text = fmt.Sprintf("at %s %s learns that another sentinel has promoted %s", moment(a.until), a.node, a.end.Subject)
 	case a.endedBy(sentinel.ResetMaster) || a.endedBy(sentinel.Unmonitor):
 		s.cause, s.fix = Forgot, resetFix
 		s.text = fmt.Sprintf("a command made %s drop its attempt at %s", a.node, moment(a.until))
@@ -297,6 +296,12 @@ func (r *run) cutShort(a *attempt, s *setback) {
 	case tilted:
 		s.cause, s.fix = Tilted, tilt.fix
 		s.text = fmt.Sprintf("%s was in TILT %s, which halts its attempt", a.node, tilt.text())
+	case stalled && stall.until-stall.from > time.Second:
+		s.cause, s.fix = Stalled, retryFix
+		s.text = fmt.Sprintf("%s was %s, in the middle of its attempt", a.node, lapseTrouble(stall).text)
+	case a.endedBy(sentinel.SwitchMaster):
+		s.cause, s.fix = Overtaken, fix{}
+		s.text = fmt.Sprintf("at %s %s learns that another sentinel has promoted %s", moment(a.until), a.node, a.end.Subject)
 	case a.end == nil:
 		s.cause, s.fix = RunEnded, durationFix
 		s.text = fmt.Sprintf("the attempt that %s began at %s was still running at the end", a.node, moment(a.from))

@@ -127,7 +127,7 @@ func (r *run) notInherited(g *group, taker *node, span record.WriteSpan, i int) 
 		reason.cause = EmptyRestart
 		reason.text = fmt.Sprintf("%s had restarted without them, and was promoted all the same: the choice does not ask whether a replica has synced.", heir.Name)
 		reason.fix = fix{"appendonly", "A replica that keeps its data on disk does not come back empty."}
-	case isCut && cut.until >= min(written.until, reign.from-grace):
+	case isCut && cut.from <= span.From+grace && cut.until >= min(written.until, reign.from-grace):
 		reason.cause = Partitioned
 		reason.text = fmt.Sprintf("It took them while %s, and %s was promoted.", cutTrouble(cut, heir.Name).text, heir.Name)
 		if span.To > cut.until {
@@ -141,6 +141,9 @@ func (r *run) notInherited(g *group, taker *node, span record.WriteSpan, i int) 
 	case span.To > reign.from:
 		reason.cause = StaleMaster
 		reason.text = fmt.Sprintf("It went on taking writes after %s had replaced it.", heir.Name)
+		if span.From < reign.from-grace {
+			reason.text += fmt.Sprintf(" The earlier ones had not reached %s.", heir.Name)
+		}
 	case isCut:
 		reason.cause = Partitioned
 		reason.text = fmt.Sprintf("It was %s, and %s had not caught up when it was promoted.", cutTrouble(cut, heir.Name).text, heir.Name)

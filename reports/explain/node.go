@@ -16,6 +16,7 @@ type node struct {
 	lapses         []lapse
 	tilts          []tilt
 	jumps          []jump
+	diskFaults     []stretch
 	scripts        []stretch // of the busy steps that struck it
 	initial, final record.NodeState
 	finalViews     map[string]*sentinel.GroupView

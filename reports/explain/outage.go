@@ -25,7 +25,7 @@ func (r *run) tellOutage(g *group, client record.ClientResult) {
 	if client.OutageOpen {
 		f.Text = fmt.Sprintf("%s has had no write acknowledged for the last %s of the run.", client.Name, moment(client.Outage))
 	}
-	failures, last := failuresIn(client.Spans, wait)
+	failures := failuresIn(client.Spans, wait)
 	for _, failure := range failures {
 		f.Count += failure.Count
 		f.Details = append(f.Details, failureText(failure))
@@ -33,18 +33,17 @@ func (r *run) tellOutage(g *group, client record.ClientResult) {
 	if found := n.last(wait.until, record.LookedUp); found != nil && found.At > wait.from {
 		f.Details = append(f.Details, fmt.Sprintf("it learned of %s from %s at %s", found.Peer, found.Text, moment(found.At)))
 	}
-	r.blameOutage(g, n, client, wait, last, &f)
+	r.blameOutage(g, n, client, wait, failures, &f)
 	r.add(f)
 }
 
-// failuresIn adds up the failed writes in a window by node and error, and gives the last of them.
-func failuresIn(spans []record.WriteSpan, window stretch) (sums []record.WriteSpan, last record.WriteSpan) {
+// failuresIn adds up the failed writes in a window by node and error.
+func failuresIn(spans []record.WriteSpan, window stretch) (sums []record.WriteSpan) {
 	index := map[[2]string]int{}
 	for _, span := range spans {
 		if span.Fate != record.Failed || span.To < window.from || span.From > window.until {
 			continue
 		}
-		last = span
 		key := [2]string{span.Node, span.Cause}
 		if i, ok := index[key]; ok {
 			sums[i].Count, sums[i].To = sums[i].Count+span.Count, span.To
@@ -52,7 +51,7 @@ func failuresIn(spans []record.WriteSpan, window stretch) (sums []record.WriteSp
 			index[key], sums = len(sums), append(sums, span)
 		}
 	}
-	return sums, last
+	return sums
 }
 
 func failureText(span record.WriteSpan) string {
@@ -60,31 +59,34 @@ func failureText(span record.WriteSpan) string {
 	if span.Node != "" {
 		text += " on " + span.Node
 	}
-	if span.From == span.To {
-		return text + " at " + moment(span.From)
-	}
 	return text + " " + stretch{span.From, span.To}.text()
 }
 
 // blameOutage names the client's own part in its wait: what kept it from a master that was there.
-func (r *run) blameOutage(g *group, n *node, client record.ClientResult, wait stretch, last record.WriteSpan, f *Finding) {
+func (r *run) blameOutage(g *group, n *node, client record.ClientResult, wait stretch, failures []record.WriteSpan, f *Finding) {
 	reign := g.reigns[g.reignAt(wait.until)]
+	var usual record.WriteSpan // the commonest failure that it still met under that master
+	for _, failure := range failures {
+		if failure.To >= reign.from && failure.Count >= usual.Count {
+			usual = failure
+		}
+	}
 	late := reign.by != nil && wait.until-max(reign.from, wait.from) > grace
 	adrift := stretch{max(reign.from, wait.from), wait.until} // while there was a master to go to
 	held := n.heldConnection(adrift)
 	switch {
-	case !late || last.Node == reign.master && last.From-adrift.from < grace:
+	case !late || usual.Node == reign.master && usual.From-adrift.from < grace:
 	case client.Pinned:
 		f.Text += fmt.Sprintf(" It is pinned to %s, and never asks the sentinels, which name %s.", g.data[0].Name, reign.master)
 		f.suggest(fix{"kind", "Any kind of client but pinned asks the sentinels for the master."})
-	case isErrorReply(last.Cause) && last.Node != reign.master && last.To-max(last.From, reign.from) > grace:
+	case isErrorReply(usual.Cause) && usual.Node != reign.master && usual.To-max(usual.From, reign.from) > grace:
 		f.Cause = MissedSwitch
-		f.Text += fmt.Sprintf(" It stays with %s, whose %s does not lead it to %s, the new master.", last.Node, last.Cause, reign.master)
+		f.Text += fmt.Sprintf(" It stays with %s, whose %s does not lead it to %s, the new master.", usual.Node, usual.Cause, reign.master)
 		if cut, ok := r.cutBetween(n.Name, reign.by.node, instant(reign.from)); ok {
 			f.Details = append(f.Details, "it was "+cutTrouble(cut, reign.by.node).text+", and +switch-master is published only once")
 		}
 		f.suggest(fix{"subscribe", "A client that listens for +switch-master moves as soon as the sentinels do."})
-		if last.Cause == "READONLY" && n.Client.KeepOnReadOnly {
+		if usual.Cause == "READONLY" && n.Client.KeepOnReadOnly {
 			f.suggest(fix{"on-readonly", "With reconnect, READONLY makes it connect anew, and so ask the sentinels again."})
 		}
 		if n.Client.Subscription.To != scenarios.NoSentinel && !n.Client.Subscription.AsksFirst {
@@ -101,7 +103,7 @@ func (r *run) blameOutage(g *group, n *node, client record.ClientResult, wait st
 	default:
 		r.blameDetour(g, n, reign, wait, f)
 	}
-	if last.Cause == "NOAUTH" || last.Cause == "WRONGPASS" {
+	if usual.Cause == "NOAUTH" || usual.Cause == "WRONGPASS" {
 		f.Cause = WrongPassword
 		f.suggest(fix{"password", "The client's must be the data nodes' requirepass."})
 	}
@@ -118,7 +120,11 @@ func (r *run) blameDetour(g *group, n *node, reign reign, wait stretch, f *Findi
 		return
 	}
 	f.Cause = SlowToLearn
-	f.Text += fmt.Sprintf(" %s was master from %s, but it was slow to hear of that.", reign.master, moment(reign.from))
+	heard := "has not heard of that"
+	if known := n.last(wait.until, record.LookedUp); known != nil && known.Peer == reign.master {
+		heard = "was slow to hear of that"
+	}
+	f.Text += fmt.Sprintf(" %s was master from %s, but it %s.", reign.master, moment(reign.from), heard)
 	var useless tally
 	for _, s := range g.watchers {
 		if t, ok := r.trouble(n.Name, s.Name, instant(reign.from)); ok {

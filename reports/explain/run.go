@@ -145,6 +145,11 @@ func (r *run) readSteps() {
 				n := r.node(name)
 				n.scripts = append(n.scripts, stretch{step.At, step.Until})
 			}
+		case scenarios.FailDisk:
+			for _, name := range step.Nodes {
+				n := r.node(name)
+				n.diskFaults = append(n.diskFaults, stretch{step.At, step.Until})
+			}
 		case scenarios.ClockJump:
 			for _, name := range step.Nodes {
 				n := r.node(name)

@@ -126,18 +126,19 @@ func lapseTrouble(l lapse) trouble {
 // errorTrouble tells apart the errors to PING, which a sentinel treats all alike.
 func (r *run) errorTrouble(n *node, verdict *record.Event) trouble {
 	t := trouble{stretch: stretch{verdict.At, never}, cause: ErrorReplies}
-	refusal := n.last(verdict.At, record.WritesRefused, record.WritesAccepted)
+	_, diskFailed := overlapping(n.diskFaults, stretch{0, verdict.At})
+	view := r.node(verdict.Node).finalView(verdict.Group)
 	switch {
-	case refusal != nil && refusal.Text == "MISCONF":
+	case diskFailed && n.Data != nil && (n.Data.RequirePass == "" || view == nil || view.Auth.Password == n.Data.RequirePass):
 		t.text = "answering MISCONF, since a save to disk failed"
 		t.fix = saveErrorFix
 	case r.misnamed(n, verdict.Node, verdict.Group, "PING") != nil:
 		t.text, t.fix = "not knowing PING by the name that is sent", renameFix
 	case n.Sentinel != nil:
-		t.cause, t.text = WrongPassword, "answering NOAUTH: the password is wrong or missing"
+		t.cause, t.text = WrongPassword, "answering NOAUTH, for a wrong or missing password"
 		t.fix = peerPasswordFix
 	default:
-		t.cause, t.text = WrongPassword, "answering NOAUTH: the password is wrong or missing"
+		t.cause, t.text = WrongPassword, "answering NOAUTH, for a wrong or missing password"
 		t.fix = fix{"auth-pass", "It must be the data nodes' requirepass."}
 	}
 	return t

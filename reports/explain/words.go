@@ -20,6 +20,9 @@ func (s stretch) text() string {
 	if s.until == never {
 		return "since " + moment(s.from)
 	}
+	if s.until == s.from {
+		return "at " + moment(s.from)
+	}
 	return fmt.Sprintf("from %s to %s", moment(s.from), moment(s.until))
 }
 
