@@ -11,11 +11,12 @@ import (
 
 // blocker gives the finding that says why a master was not replaced, or nil. Of several groups it
 // speaks of the first that needed a failover.
-func (r *run) blocker() *Finding {
+func (r *run) blocker(groups []*group) *Finding {
 	var first *group
 	var chosen setback
-	others := 0
-	for _, g := range r.groups {
+	others, failovers := 0, 0
+	for _, g := range groups {
+		failovers += g.outcome.Failovers
 		s, blocked := r.groupBlocker(g)
 		switch {
 		case !blocked:
@@ -25,14 +26,14 @@ func (r *run) blocker() *Finding {
 			others++
 		}
 	}
-	if first == nil || chosen.cause == NotNeeded && r.result.Failovers > 0 {
+	if first == nil || chosen.cause == NotNeeded && failovers > 0 {
 		return nil
 	}
 	lead := "No failover"
 	if reign := first.reigns[len(first.reigns)-1]; first.outcome.Failovers > 0 {
 		lead += " from " + reign.master
 	}
-	if len(r.groups) > 1 {
+	if len(groups) > 1 {
 		switch {
 		case chosen.cause == NotNeeded:
 			chosen.text = "none was needed, since every master kept answering"
@@ -132,9 +133,9 @@ func (r *run) suspicionSetback(g *group, s *suspicion) setback {
 	default:
 		back = r.noQuorum(g, s)
 	}
-	if t := r.downTrouble(s.sdowns[0]); t.cause == WrongPassword && s.odown != nil {
+	if t := r.downTrouble(s.sdowns[0]); t.cause == WrongPassword {
 		back.cause, back.fix = WrongPassword, t.fix
-		back.text = fmt.Sprintf("%s is held down (%s), and %s", s.master, t.text, back.text)
+		back.text = fmt.Sprintf("%s is well, but %s; %s", s.master, t.text, back.text)
 	}
 	if s.until != never && back.cause != BackInTime {
 		back.text += fmt.Sprintf(". At %s %s was no longer held down", moment(s.until), s.master)

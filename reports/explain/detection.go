@@ -160,7 +160,8 @@ func detectionFix(t trouble) fix {
 func (r *run) tellMisjudged(g *group, told map[string]bool) {
 	for _, e := range g.events[sentinel.SDown] {
 		name := r.nameAt(e.Raw.Subject.Addr)
-		if e.Raw.Subject.Role == sentinel.Master || told[name] {
+		stale := e.Raw.Subject.Role == sentinel.Peer && r.nodes[name] == nil && r.node(e.Node).Sentinel.StaleSentinels > 0
+		if e.Raw.Subject.Role == sentinel.Master || told[name] || stale {
 			continue
 		}
 		t := r.downTrouble(e)

@@ -98,7 +98,7 @@ func (r *run) ballotLines(g *group, a *attempt) []string {
 	var lines []string
 	for _, candidate := range a.round.attempts {
 		line := fmt.Sprintf("%s stood at %s and got ", candidate.node, moment(candidate.from))
-		voters := a.round.votersFor(candidate.node)
+		voters := candidate.voters
 		if line += text.Count(len(voters), "vote"); len(voters) > 0 {
 			line += ": " + list(voters)
 		}
@@ -108,7 +108,7 @@ func (r *run) ballotLines(g *group, a *attempt) []string {
 	var silent tally
 	for _, peer := range g.watchers {
 		if peer.Name != a.node && !slices.Contains(voted, peer.Name) {
-			if t, ok := r.voterTrouble(a, peer); ok {
+			if t, ok := r.voterTrouble(g, a, peer); ok {
 				silent.add(peer.Name, t.text)
 			}
 		}
@@ -116,18 +116,8 @@ func (r *run) ballotLines(g *group, a *attempt) []string {
 	return append(lines, silent.lines("no vote from %s: %s")...)
 }
 
-func (ro *round) votersFor(candidate string) []string {
-	var voters []string
-	for _, vote := range ro.votes {
-		if vote.Subject == candidate {
-			voters = appendNew(voters, vote.Node)
-		}
-	}
-	return voters
-}
-
 // voterTrouble says what kept a peer's vote from a candidate.
-func (r *run) voterTrouble(a *attempt, peer *node) (trouble, bool) {
+func (r *run) voterTrouble(g *group, a *attempt, peer *node) (trouble, bool) {
 	if r.shareID(r.node(a.node), peer) {
 		return trouble{cause: SharedID, text: "ignored by " + a.node + ", which has the same id", fix: myIDFix}, true
 	}
@@ -149,6 +139,9 @@ func (r *run) voterTrouble(a *attempt, peer *node) (trouble, bool) {
 	if t, ok := r.trouble(a.node, peer.Name, instant(window.from)); ok {
 		return t, true
 	}
+	if named := g.namedBy(peer, window.from); named != a.try.Subject {
+		return trouble{cause: Overtaken, text: fmt.Sprintf("watching %s, and so deaf to questions about %s", named, a.try.Subject)}, true
+	}
 	return r.trouble(a.node, peer.Name, stretch{window.from, min(window.until, window.from+millis(periods.Ask))})
 }
 
@@ -156,7 +149,7 @@ func (r *run) voterTrouble(a *attempt, peer *node) (trouble, bool) {
 func (ro *round) frontRunner() *attempt {
 	best, most := ro.attempts[0], 0
 	for _, a := range ro.attempts {
-		if votes := len(ro.votersFor(a.node)); votes > most {
+		if votes := len(a.voters); votes > most {
 			best, most = a, votes
 		}
 	}
@@ -188,10 +181,10 @@ func retryText(at time.Duration) string {
 
 // retryAt is the earliest time at which one who took part in the round may stand again.
 func (ro *round) retryAt() time.Duration {
-	latest := map[string]time.Duration{}
+	latest := map[string]*record.Event{}
 	note := func(e *record.Event) {
-		if e != nil {
-			latest[e.Node] = max(latest[e.Node], retryAt(e))
+		if e != nil && retryAt(e) != 0 && (latest[e.Node] == nil || e.At >= latest[e.Node].At) {
+			latest[e.Node] = e
 		}
 	}
 	for _, a := range ro.attempts {
@@ -202,10 +195,8 @@ func (ro *round) retryAt() time.Duration {
 		note(vote)
 	}
 	earliest := never
-	for _, at := range latest {
-		if at != 0 {
-			earliest = min(earliest, at)
-		}
+	for _, e := range latest {
+		earliest = min(earliest, retryAt(e))
 	}
 	if earliest == never {
 		return 0
@@ -218,7 +209,7 @@ func (r *run) electionSetback(g *group, ro *round) setback {
 	a := ro.frontRunner()
 	why := a.count()
 	s := setback{Numbers: a.numbers(), nodes: []string{a.node}, fix: retryFix}
-	s.Count, s.RetryAt = int64(len(ro.votersFor(a.node))), ro.retryAt()
+	s.Count, s.RetryAt = int64(len(a.voters)), ro.retryAt()
 	for _, other := range ro.attempts {
 		s.nodes = appendNew(s.nodes, other.node)
 	}
@@ -235,7 +226,7 @@ func (r *run) electionSetback(g *group, ro *round) setback {
 		if worst.setting != "" {
 			s.fix = worst
 		}
-	case a.endedBy(sentinel.AbortNotElected) && why.CountedEpoch != ro.epoch && (!split || len(ro.votes) < able):
+	case a.endedBy(sentinel.AbortNotElected) && why.CountedEpoch != ro.epoch && (!split || len(loggers(ro.votes)) < able):
 		s.cause, s.fix = VotesVoided, retryFix
 		s.text = fmt.Sprintf("%s got %s and needs %d, but other elections raised the epoch to %d. Votes of an older one are neither given nor counted",
 			a.node, text.Count(s.Count, "vote"), s.Needed, why.CountedEpoch)
@@ -256,7 +247,7 @@ func (r *run) reachableVoters(g *group, a *attempt) (absent tally, able int, cur
 	for _, peer := range g.watchers {
 		t, troubled := trouble{}, false
 		if peer.Name != a.node {
-			t, troubled = r.voterTrouble(a, peer)
+			t, troubled = r.voterTrouble(g, a, peer)
 		}
 		if !troubled {
 			able++

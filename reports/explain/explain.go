@@ -12,12 +12,38 @@ import (
 // that the story stays short however long the run.
 func Explain(plan *scenarios.Plan, result *record.Result) *Story {
 	r := newRun(plan, result)
-	story := &Story{Findings: fold(r.foldGroups(r.tell())), Blocker: r.blocker()}
-	if story.Blocker != nil {
-		story.Findings = append(story.Findings, *story.Blocker)
+	return newStory(r.foldGroups(r.tell()), r.blocker(r.groups))
+}
+
+// ByGroup tells each group's own story, with what concerns all groups in each.
+func ByGroup(plan *scenarios.Plan, result *record.Result) map[string]*Story {
+	r := newRun(plan, result)
+	findings := map[string][]Finding{}
+	for _, f := range r.tell() {
+		findings[f.Group] = append(findings[f.Group], f)
+	}
+	shared := findings[""]
+	if len(r.groups) > 1 { // so that each group's share of the work stays small
+		shared = fold(shared)
+	}
+	stories := map[string]*Story{}
+	for _, g := range r.groups {
+		own := slices.Concat(shared, findings[g.name])
+		slices.SortStableFunc(own, byTime)
+		stories[g.name] = newStory(own, r.blocker([]*group{g}))
+	}
+	return stories
+}
+
+func newStory(findings []Finding, blocker *Finding) *Story {
+	story := &Story{Findings: fold(findings), Blocker: blocker}
+	if blocker != nil {
+		story.Findings = append(story.Findings, *blocker)
 	}
 	return story
 }
+
+func byTime(a, b Finding) int { return cmp.Compare(a.At, b.At) }
 
 // tell gives every finding but the blocker, in order of time. Those of one moment stay in the order
 // in which they are told here, cause before effect.
@@ -46,8 +72,9 @@ func (r *run) tell() []Finding {
 		for _, client := range clients[g.name] {
 			r.tellOutage(g, client)
 		}
+		r.tellDisagreement(g)
 		r.tellLosses(g, clients[g.name])
 	}
-	slices.SortStableFunc(r.findings, func(a, b Finding) int { return cmp.Compare(a.At, b.At) })
+	slices.SortStableFunc(r.findings, byTime)
 	return r.findings
 }

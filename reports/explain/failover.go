@@ -81,7 +81,7 @@ func (r *run) exclusion(choice *record.Event, c sentinel.Contender) (string, fix
 	case sentinel.PriorityZero:
 		return "with priority 0", fix{"replica-priority", "A replica with 0 is never promoted."}
 	case sentinel.LinkDownTooLong:
-		return "its link to the master down for " + age, fix{downAfter, "A replica may have lost its master for ten times this, plus the time that the master has been held down."}
+		return "with the link to the master down for " + age, fix{downAfter, "A replica may have lost its master for ten times this, plus the time that the master has been held down."}
 	case sentinel.IsDown:
 		reason = "held down"
 	case sentinel.IsDisconnected:
@@ -194,6 +194,9 @@ func (r *run) reconfiguration(g *group, a *attempt) Finding {
 		f.suggest(fix{"failover-timeout", "It bounds the wait for the replicas to follow."})
 	case a.endedBy(sentinel.FailoverEnd):
 		f.Text = fmt.Sprintf("%s ends the failover, and only now publishes its own +switch-master.", a.node)
+	case a.end == nil && r.verdict(a.node, master, a.until) != nil:
+		f.Cause = LeaderStuck
+		f.Text = fmt.Sprintf("%s has not ended the failover, and will not while it holds %s down. Until then it goes on watching %s.", a.node, master, a.try.Subject)
 	default:
 		var s setback
 		r.cutShort(a, &s)

@@ -110,6 +110,7 @@ const (
 	VotesVoided      Cause = "votes-voided"       // the epoch moved on during the count
 	HeldOff          Cause = "held-off"           // twice failover-timeout had not passed
 	LeaderLost       Cause = "leader-lost"        // the leader stopped during its attempt
+	LeaderStuck      Cause = "leader-stuck"       // it waits for a promoted replica that is down
 	NoKnownReplica   Cause = "no-known-replica"   // the leader's list is empty
 	NoGoodReplica    Cause = "no-good-replica"    // all are excluded
 	PromotionRefused Cause = "promotion-refused"  // the replica discarded the order
@@ -149,5 +150,7 @@ const (
 
 // What changed in the sentinels' lists.
 const (
-	Forgot Cause = "forgot" // SENTINEL RESET or REMOVE
+	Forgot     Cause = "forgot"     // SENTINEL RESET or REMOVE
+	EpochTie   Cause = "epoch-tie"  // two masters under one config epoch
+	Uninformed Cause = "uninformed" // no hello has told some of the last failover
 )

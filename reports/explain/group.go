@@ -90,6 +90,8 @@ type attempt struct {
 	// end is the abort, the +failover-end, or the switch or reset that cut the attempt short.
 	end     *record.Event
 	reconfs []*record.Event
+	// voters are those who voted for it. A candidate asks in its current epoch, which may have passed the round's.
+	voters []string
 }
 
 func (a *attempt) endedBy(kind sentinel.EventKind) bool { return a.end != nil && a.end.Kind == kind }
@@ -229,6 +231,9 @@ func (r *run) readEvent(g *group, e *record.Event) {
 		}
 	case sentinel.VoteForLeader:
 		round := g.round(e.Raw.Epoch)
+		if a := g.standing[e.Subject]; a != nil && e.At <= a.until && e.Raw.Epoch >= a.round.epoch {
+			round, a.voters = a.round, appendNew(a.voters, e.Node)
+		}
 		round.votes = append(round.votes, e)
 	case sentinel.TryFailover:
 		r.beginAttempt(g, e)

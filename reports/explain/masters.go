@@ -204,6 +204,9 @@ func (r *run) blameSurplus(g *group, spell record.Spell, f *Finding) {
 	recent := g.reigns[max(0, at-furthestReigns):at]
 	deposed := slices.ContainsFunc(recent, func(old reign) bool { return old.master == surplus.Name && (crowned == nil || crowned.At < old.until) })
 	switch {
+	case spell.To == r.result.Duration && !slices.ContainsFunc(g.watchers, func(s *node) bool { return s.finalView(g.name) != nil }):
+		f.Cause = NoSentinel
+		f.Text += fmt.Sprintf(" No sentinel watches the group any more, so none demotes %s.", surplus.Name)
 	case spell.To == r.result.Duration && r.unlisted(g, surplus):
 		f.Cause = Unlisted
 		f.Text += fmt.Sprintf(" No sentinel that names %s knows the address of %s, so none will ever demote it.", now.master, surplus.Name)

@@ -88,10 +88,47 @@ func (r *run) tellResets(g *group) {
 			Text: fmt.Sprintf("%s all replicas and peers. Peers return with their next hello, in about %s; replicas only with the master's next INFO, in up to %s.",
 				act(names, "forget"), moment(millis(periods.Hello)), moment(millis(periods.Info))),
 		}
-		f.suggest(resetFix)
+		if resets[together-1].Kind == sentinel.Unmonitor {
+			f.Text = act(names, "drop") + " the group, with all replicas and peers."
+		} else {
+			f.suggest(resetFix)
+		}
 		r.add(f)
 		resets = resets[together:]
 	}
+}
+
+// tellDisagreement tells of sentinels that, at the end, name another master than the rest.
+func (r *run) tellDisagreement(g *group) {
+	if r.result.Duration-g.reigns[len(g.reigns)-1].from < grace {
+		return
+	}
+	f := Finding{At: r.result.Duration, Kind: Membership, Cause: Uninformed, Group: g.name}
+	var named tally
+	for _, s := range g.watchers {
+		if view := s.finalView(g.name); view != nil {
+			named.add(s.Name, fmt.Sprintf("%s, with config epoch %d", r.nameAt(view.Announced), view.ConfigEpoch))
+			f.Epoch = max(f.Epoch, view.ConfigEpoch)
+		}
+	}
+	for _, s := range g.watchers {
+		if view := s.finalView(g.name); view != nil && r.nameAt(view.Announced) != g.outcome.Master {
+			if f.Nodes = append(f.Nodes, s.Name); view.ConfigEpoch == f.Epoch {
+				f.Cause = EpochTie
+			}
+		}
+	}
+	if f.Nodes == nil {
+		return
+	}
+	f.Text, f.Details = "At the end the sentinels name different masters", named.lines("%s: %s")
+	if f.Cause == EpochTie {
+		f.Text += ", under one config epoch. Only a higher one is adopted, so they stay apart."
+		f.suggest(fix{"SENTINEL FAILOVER", "Another failover makes a higher epoch, which all adopt."})
+	} else {
+		f.Text += fmt.Sprintf(": no hello has told %s of the last failover.", list(f.Nodes))
+	}
+	r.add(f)
 }
 
 // forgotAt gives when a command last emptied a sentinel's lists.

@@ -167,8 +167,12 @@ func (o *oracle) election() {
 		return
 	}
 	o.require(len(o.ofEpoch(sentinel.ElectedLeader)) == 0, "nobody was elected")
-	votes := slices.DeleteFunc(o.ofEpoch(sentinel.VoteForLeader), func(e record.Event) bool { return e.Subject != f.Nodes[0] })
-	o.require(f.Count <= int64(len(votes)), "the votes were cast")
+	votes := o.matching(sentinel.VoteForLeader, func(e record.Event) bool { return e.Subject == f.Nodes[0] && e.At >= f.At && e.At <= f.Until })
+	voters := map[string]bool{}
+	for _, vote := range votes {
+		voters[vote.Node] = true
+	}
+	o.require(f.Count <= int64(len(voters)), "the votes were cast")
 	switch f.Cause {
 	case SplitVote:
 		o.require(len(tries) > 1 && f.Count < f.Needed, "several shared the votes")

@@ -26,8 +26,9 @@ func (f *Finding) Repeats() string {
 // String lays the story out for a terminal. It gives each piece of advice only once.
 func (s *Story) String() string {
 	var out strings.Builder
-	width := 0
+	width, groups := 0, map[string]bool{"": true}
 	for _, f := range s.Findings {
+		groups[f.Group] = true
 		width = max(width, len(text.Seconds(f.At)))
 	}
 	margin := strings.Repeat(" ", width+2)
@@ -36,6 +37,9 @@ func (s *Story) String() string {
 		stamp := text.Seconds(f.At)
 		if f.Kind == NoFailover || f.Kind == Groups {
 			stamp = "end"
+		}
+		if len(groups) > 2 && f.Group != "" && f.Kind != NoFailover {
+			f.Text = "[" + f.Group + "] " + f.Text
 		}
 		paint := func(s string) string { return s }
 		if f.Kind == NoFailover || f.Kind == Step || f.Kind == Loss {
