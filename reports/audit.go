@@ -52,7 +52,7 @@ func countWeaknesses(count int) string {
 
 func (a Audit) verdict() string {
 	if a.weaknesses() == 0 {
-		return "Sound: what is left are limits of Sentinel itself."
+		return "No weakness found. The rows below are limits of Sentinel itself."
 	}
 	verdict := "Found " + countWeaknesses(a.weaknesses()) + " that another layout or setting avoids."
 	if a.DataAssumed {

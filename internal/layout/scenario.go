@@ -12,10 +12,8 @@ import (
 // of a kind or of a group have is stated once.
 func (l *Layout) Scenario() *scenarios.Scenario {
 	l = l.Clone() // hoisting empties the nodes' settings
-	s := &scenarios.Scenario{Name: l.Name, Version: l.Version, Network: l.Network, DNS: l.DNS}
-	s.Network.Links = slices.DeleteFunc(slices.Clone(l.Network.Links), func(link scenarios.Link) bool {
-		return !l.Has(link.Between[0]) || !l.Has(link.Between[1])
-	})
+	s := &scenarios.Scenario{Name: l.Name, Version: l.Version}
+	s.Network, s.DNS = l.surroundings()
 	sentinels := l.WithRole(Sentinel)
 	s.Cluster.Sentinels = listOf(sentinels, "s")
 	s.Redis = hoist(settingsOf(l.WithRole(Master, Replica)))
@@ -45,6 +43,22 @@ func (l *Layout) Scenario() *scenarios.Scenario {
 	dropEmpty(&s.Sentinel, &s.Redis, &s.Client)
 	dropEmpty(&s.Nodes)
 	return s
+}
+
+// surroundings leaves out what concerns only nodes that the layout no longer has.
+func (l *Layout) surroundings() (scenarios.Network, *scenarios.DNS) {
+	network, dns := l.Network, l.DNS
+	network.Links = slices.DeleteFunc(slices.Clone(network.Links), func(link scenarios.Link) bool {
+		return !l.Has(link.Between[0]) || !l.Has(link.Between[1])
+	})
+	if len(ByZone(l.Nodes)) == 0 {
+		network.CrossZone = scenarios.Quality{}
+	}
+	if dns != nil && dns.Fail != nil {
+		dns = new(*dns)
+		dns.Fail = new(slices.DeleteFunc(slices.Clone(*dns.Fail), func(name string) bool { return !l.Has(name) }))
+	}
+	return network, dns
 }
 
 // dropEmpty keeps empty sections out of the file.

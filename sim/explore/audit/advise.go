@@ -68,8 +68,8 @@ func (s *study) remedies(o *outcome, objectives Objectives) []remedy {
 	case o.figures.OutageP99-o.figures.OutageP50 > slowRetry+resyncTime:
 		remedies = []remedy{retryWithin(slowRetry / 2)}
 	}
-	if slices.Contains(missed, MaxLostWrites) && o.cause == LagWindow {
-		remedies = append(remedies, smallerLoss(s.deployment, *objectives.MaxLostWrites)...)
+	if slices.Contains(missed, MaxLostWrites) && o.figures.OutageP50 != Forever {
+		remedies = append(remedies, smallerLoss(s.deployment, o.cause, *objectives.MaxLostWrites)...)
 	}
 	return remedies
 }

@@ -188,7 +188,7 @@ func (a *auditor) newSection(s *study) *Section {
 }
 
 // togetherSeeds is few, as each run has all groups in it.
-const togetherSeeds = 5
+const togetherSeeds = 3
 
 // together tries what no single group shows: sentinels have one epoch for all their groups, so
 // elections for several at once get in each other's way. It returns nil if no host or zone has

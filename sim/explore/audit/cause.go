@@ -91,7 +91,7 @@ func diagnose(d *deployment, o *outcome, blocker *explain.Finding) diagnosis {
 	case typical.unrecovered && typical.outage != Forever:
 		return because(Blocked, "the old master is never demoted, so there are two for good")
 	}
-	return because(StuckClient, "the group has a working master, but the client does not get to it")
+	return because(StuckClient, "the group has a working master, but the client does not find it")
 }
 
 // blockedBy traces a missing failover back to the layout.
@@ -250,8 +250,10 @@ func costOf(d *deployment, f failure, runs runs, blocker *explain.Finding) diagn
 		return cutOff(d, f)
 	case runs.share(func(r run) bool { return r.failovers > 0 }) >= 0.5 && f.fault != Manual:
 		return because(Detection, "a failover waits for down-after-milliseconds, and a split vote for twice failover-timeout")
-	case figures.Lost > 0 || figures.OutageP50 > d.unnoticed():
-		return because(Resync, "writes wait for a node to load or sync; what it had not yet passed on or saved is lost")
+	case figures.Lost > 0:
+		return because(Resync, "what the master had neither saved nor passed on is lost")
+	case figures.OutageP50 > d.unnoticed():
+		return because(Resync, "writes wait for a node to start, load or sync")
 	}
 	return because(Harmless, "writes go on")
 }

@@ -193,7 +193,7 @@ func (f failure) scenario(d *deployment, t timeline, end time.Duration) *scenari
 func addNeighbour(l *layout.Layout) *layout.Node {
 	probe := l.WithRole(layout.Client)[0]
 	settings := scenarios.Settings{"kind": pinned}
-	for _, name := range []string{"write-every", "password"} {
+	for _, name := range []string{"write-every", "value-size", "password", "wait-replicas", "wait-timeout"} {
 		if value, ok := probe.Settings[name]; ok {
 			settings[name] = value
 		}

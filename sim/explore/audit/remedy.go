@@ -2,12 +2,14 @@ package audit
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/sentsim/sentsim/internal/layout"
+	"github.com/sentsim/sentsim/scenarios"
 )
 
 // remedy is a change that may help. Whether it does is measured.
@@ -70,11 +72,14 @@ func remediesFor(d *deployment, cause Cause) []remedy {
 	case FalseAlarm:
 		return []remedy{onSentinels("down-after-milliseconds", max(5*time.Second, 2*d.downAfter), "")}
 	case StuckClient:
-		return []remedy{{text: "give the client a reply time-out of 1 s", apply: func(l *layout.Layout) {
-			for _, client := range l.WithRole(layout.Client) {
-				client.Settings["timeout"] = "1s"
-			}
-		}}}
+		return []remedy{
+			onClients("have the client drop a connection that is silent for 1 s", "", scenarios.Settings{"timeout": "1s", "connect-timeout": "1s", "close-on-timeout": "yes"}),
+			onClients("have the client follow +switch-master", "", scenarios.Settings{"subscribe": "all", "ask-on-subscribe": "yes"}),
+		}
+	case Blocked:
+		if d.failoverTimeout > slowRetry/2 {
+			return []remedy{retryWithin(slowRetry / 2)}
+		}
 	}
 	return nil
 }
@@ -110,14 +115,16 @@ func retryWithin(wait time.Duration) remedy {
 	return onSentinels("failover-timeout", max((wait/2).Truncate(time.Second), leastFailoverTimeout), "Keep it above the time that a replica needs for a full sync.")
 }
 
-// smallerLoss lists timings that may bring a cut-off master's loss within a limit.
-func smallerLoss(d *deployment, limit int64) []remedy {
+// smallerLoss lists what may bring the loss on an old master within a limit.
+func smallerLoss(d *deployment, cause Cause, limit int64) []remedy {
+	wait := onClients("have the client follow each write with WAIT 1 500, and treat a 0 as a failure",
+		"Each write then takes a round trip to a replica.", scenarios.Settings{"wait-replicas": "1", "wait-timeout": "500ms"})
 	const counting = 2 // seconds: lag is judged in whole seconds, once a second
 	wanted := max(int64(float64(limit)*d.writeEvery.Seconds())-counting, int64(leastLag.Seconds()))
-	if wanted >= int64(d.maxLag.Seconds()) {
-		return nil
+	if cause != LagWindow || wanted >= int64(d.maxLag.Seconds()) {
+		return []remedy{wait}
 	}
-	return []remedy{onData("min-replicas-max-lag", strconv.FormatInt(wanted, 10), "Writes will stop whenever the replicas stall for that long.")}
+	return []remedy{onData("min-replicas-max-lag", strconv.FormatInt(wanted, 10), "Writes will stop whenever the replicas stall for that long."), wait}
 }
 
 func setData(l *layout.Layout, name, value string) {
@@ -141,6 +148,14 @@ func onData(name, value, caveat string) remedy {
 func onSentinels(name string, wait time.Duration, caveat string) remedy {
 	value := strconv.FormatInt(wait.Milliseconds(), 10)
 	return remedy{fmt.Sprintf("set %s %s on every sentinel", name, value), caveat, func(l *layout.Layout) { setWatch(l, name, value) }}
+}
+
+func onClients(text, caveat string, settings scenarios.Settings) remedy {
+	return remedy{text, caveat, func(l *layout.Layout) {
+		for _, client := range l.WithRole(layout.Client) {
+			maps.Copy(client.Settings, settings)
+		}
+	}}
 }
 
 func setQuorum(quorum int) remedy {
