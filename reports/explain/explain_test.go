@@ -1,6 +1,7 @@
 package explain
 
 import (
+	"errors"
 	"flag"
 	"fmt"
 	"slices"
@@ -14,6 +15,14 @@ import (
 	"github.com/sentsim/sentsim/sim/explore"
 	"github.com/sentsim/sentsim/sim/simtest"
 )
+
+// TestMain fixes the seed of the drawn scenarios. -rapid.seed=0 draws a new one.
+func TestMain(m *testing.M) {
+	if err := errors.Join(flag.Set("rapid.seed", "1"), flag.Set("rapid.nofailfile", "true")); err != nil {
+		panic(err)
+	}
+	m.Run()
+}
 
 // lesson is a finding that a story must hold: its kind and cause, and some of its words or its setting.
 type lesson struct {
@@ -41,7 +50,7 @@ var lessons = map[string][]lesson{
 	"vote-split":         {{Election, SplitVote, "failover-timeout"}},
 	"two-sentinels":      {{NoFailover, NoMajority, "s1: crashed"}},
 	"quorum-vs-majority": {{Election, NoMajority, "though the quorum is 2"}},
-	"select-by-priority": {{Selection, "", "outranked, with priority"}},
+	"select-by-priority": {{Selection, "", "outranked, with priority"}, {Loss, ReplicaLag, "replica-priority"}},
 	"select-by-offset":   {{Selection, "", "behind"}},
 	"select-by-run-id":   {{Selection, "", "run id"}},
 	"slow-master":        {{Recovery, BackInTime, "after 3s"}, {Detection, Stalled, "paused"}},
@@ -99,6 +108,8 @@ func parse(t testing.TB, text string) *scenarios.Plan {
 	return planOf(t, scenario, err)
 }
 
+var allSeeds = flag.Bool("all-seeds", false, "run the built-ins with over 100 nodes on 20 seeds too, and not 2")
+
 func TestBuiltins(t *testing.T) {
 	for _, builtin := range scenarios.Builtins() {
 		t.Run(builtin.Name, func(t *testing.T) {
@@ -109,6 +120,9 @@ func TestBuiltins(t *testing.T) {
 				if seed != plan.Seed {
 					seeds = append(seeds, seed)
 				}
+			}
+			if len(plan.Nodes) > 100 && !*allSeeds {
+				seeds = seeds[:2]
 			}
 			for _, seed := range seeds {
 				_, story := check(t, plan, seed)
@@ -123,9 +137,6 @@ func TestBuiltins(t *testing.T) {
 }
 
 func TestDrawnScenarios(t *testing.T) {
-	if seed := flag.Lookup("rapid.seed"); seed.Value.String() == "0" {
-		_ = seed.Value.Set("1")
-	}
 	rapid.Check(t, func(t *rapid.T) {
 		plan, err := simtest.Scenarios(explore.Space{}).Draw(t, "scenario").Resolve()
 		if err != nil {

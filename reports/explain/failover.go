@@ -262,10 +262,18 @@ func (r *run) tellTiming(g *group) {
 	if fo == nil {
 		return
 	}
+	// Each phase is the gap between two times as they are printed, so that the printed ones add up.
+	at := fo.Start
+	phase := func(length time.Duration) string {
+		from := at.Truncate(time.Millisecond)
+		at += length
+		return moment(at.Truncate(time.Millisecond) - from)
+	}
+	whole := (fo.Start + fo.Time()).Truncate(time.Millisecond) - fo.Start.Truncate(time.Millisecond)
 	text := fmt.Sprintf("From %s to the promotion of %s took %s: %s to detect, %s to agree, %s to elect and %s to promote.",
-		moment(fo.Start), fo.To, moment(fo.Time()), moment(fo.Detect), moment(fo.Agree), moment(fo.Elect), moment(fo.Promote))
+		moment(fo.Start), fo.To, moment(whole), phase(fo.Detect), phase(fo.Agree), phase(fo.Elect), phase(fo.Promote))
 	if fo.Forced {
-		text = fmt.Sprintf("From the command at %s to the promotion of %s took %s.", moment(fo.Start), fo.To, moment(fo.Time()))
+		text = fmt.Sprintf("From the command at %s to the promotion of %s took %s.", moment(fo.Start), fo.To, moment(whole))
 	}
 	switch {
 	case fo.Stranded:

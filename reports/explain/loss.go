@@ -2,6 +2,7 @@ package explain
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/sentsim/sentsim/internal/text"
@@ -82,7 +83,7 @@ func (r *run) lossReason(g *group, span record.WriteSpan) lossReason {
 		}
 	}
 	heir := g.reigns[at+1].master
-	reason := lossReason{cause: ReplicaLag, text: fmt.Sprintf("They had not reached %s when it was promoted: a master replies before it replicates.", heir), fix: waitFix}
+	reason := lossReason{cause: ReplicaLag, at: g.reigns[at+1].from, text: fmt.Sprintf("They had not reached %s when it was promoted: a master replies before it replicates.", heir), fix: waitFix}
 	return r.discarded(taker, span, reason)
 }
 
@@ -116,7 +117,7 @@ func (r *run) wipedInOffice(g *group, span record.WriteSpan, reign reign) (lossR
 func (r *run) notInherited(g *group, taker *node, span record.WriteSpan, i int) (lossReason, bool) {
 	reign, heir := g.reigns[i], r.node(g.reigns[i].master)
 	source := g.reigns[i-1].master
-	reason := lossReason{fix: r.fenceFix(g, taker)}
+	reason := lossReason{at: reign.from, fix: r.fenceFix(g, taker)}
 	written := stretch{span.From, min(span.To, reign.from)}
 	cut, isCut := r.cutBetween(source, heir.Name, written)
 	wipe := heir.last(reign.from, record.DataDiscarded)
@@ -127,6 +128,10 @@ func (r *run) notInherited(g *group, taker *node, span record.WriteSpan, i int) 
 		reason.cause = EmptyRestart
 		reason.text = fmt.Sprintf("%s had restarted without them, and was promoted all the same: the choice does not ask whether a replica has synced.", heir.Name)
 		reason.fix = fix{"appendonly", "A replica that keeps its data on disk does not come back empty."}
+	case isCut && span.To <= reign.from && reign.by != nil && passedOver(grounds(reign.by.selected).Ranking):
+		reason.cause = ReplicaLag
+		reason.text = fmt.Sprintf("They had not reached %s (%s), which was promoted over a replica that had more.", heir.Name, cutTrouble(cut, source).text)
+		reason.fix = fix{"replica-priority", "With equal priorities, the replica that has most of the stream is promoted."}
 	case isCut && cut.from <= span.From+grace && cut.until >= min(written.until, reign.from-grace):
 		reason.cause = Partitioned
 		reason.text = fmt.Sprintf("It took them while %s, and %s was promoted.", cutTrouble(cut, heir.Name).text, heir.Name)
@@ -157,6 +162,11 @@ func (r *run) notInherited(g *group, taker *node, span record.WriteSpan, i int) 
 		return reason, false
 	}
 	return r.discarded(taker, span, reason), true
+}
+
+// passedOver reports whether an eligible replica had more of the stream than the one that was picked.
+func passedOver(ranking []sentinel.Contender) bool {
+	return slices.ContainsFunc(ranking, func(c sentinel.Contender) bool { return c.Excluded == sentinel.Eligible && c.Offset > ranking[0].Offset })
 }
 
 // lostOnFormerMaster explains writes to a node that the sentinels did not name at the time.
@@ -199,18 +209,19 @@ func (r *run) discarded(taker *node, span record.WriteSpan, reason lossReason) l
 	}
 	switch {
 	case drop == nil:
+		superseded := reason.at
 		reason.at = r.result.Duration
 		if stop := taker.last(never, record.Stopped); stop != nil && taker.final.Data == nil {
-			reason.at = max(stop.At, span.To)
+			reason.at = max(stop.At, span.To, superseded)
 			reason.text += fmt.Sprintf(" %s itself has been down since %s.", taker.Name, moment(stop.At))
 		} else if reason.cause != Unlisted {
 			reason.text += fmt.Sprintf(" %s still holds them, but will drop them at its next full sync.", taker.Name)
 		}
 	case drop.Text == "restart":
-		reason.at = drop.At
+		reason.at = max(reason.at, drop.At)
 		reason.text += fmt.Sprintf(" %s then restarted without them.", taker.Name)
 	default:
-		reason.at = drop.At
+		reason.at = max(reason.at, drop.At)
 		reason.text += fmt.Sprintf(" Made a replica, it discards them in a full sync from %s.", drop.Peer)
 	}
 	return reason

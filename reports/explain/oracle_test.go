@@ -1,6 +1,7 @@
 package explain
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -225,6 +226,8 @@ func (o *oracle) tilt() {
 	o.says(moment(o.f.Waited))
 }
 
+var seconds = regexp.MustCompile(`[0-9.]+s\b`)
+
 // timing requires that the phases lead from event to event, and add up to the whole.
 func (o *oracle) timing() {
 	i := slices.IndexFunc(o.result.Groups, func(g record.GroupResult) bool { return g.Name == o.f.Group })
@@ -238,7 +241,14 @@ func (o *oracle) timing() {
 	o.require(phases.Agree == 0 || at(sentinel.ODown, detected+phases.Agree), "agreement ends at an +odown")
 	o.require(at(sentinel.ElectedLeader, elected), "the election ends at an +elected-leader")
 	o.require(elected+phases.Promote == o.logged(sentinel.PromotedReplica).At && o.f.Waited == o.f.At-phases.Start, "the phases add up")
-	o.says(moment(o.f.Waited))
+	_, took, _ := strings.Cut(o.f.Text, " took ")
+	var printed []time.Duration
+	for _, figure := range seconds.FindAllString(took, 5) {
+		length, _ := time.ParseDuration(figure)
+		printed = append(printed, length)
+	}
+	o.require((printed[0]-o.f.Waited).Abs() < time.Millisecond, "it gives the whole")
+	o.require(phases.Forced || printed[0] == printed[1]+printed[2]+printed[3]+printed[4], "the phases add up as printed")
 }
 
 func (o *oracle) outage() {
