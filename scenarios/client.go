@@ -6,7 +6,8 @@ import "time"
 // of these fields, whose zero values describe the plain sentinel kind.
 type ClientConfig struct {
 	Kind       string
-	Pinned     bool // it always writes to the group's first master
+	Pinned     bool   // it always writes to PinnedTo, and asks no sentinel
+	PinnedTo   string // a data node of its group; the first master unless set
 	WriteEvery time.Duration
 	ValueSize  int64
 	// WaitReplicas, if above 0, follows each write with WAIT, and the write fails unless that many have it.

@@ -1,7 +1,9 @@
 package scenarios
 
 import (
+	"cmp"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -49,6 +51,8 @@ var clientSettings = table[ClientConfig]{noun: "client setting", settings: []set
 	define("pool-size", "After this many failed dials, writes fail at once while a probe tries each second. 0 is never.",
 		func(c *ClientConfig) *int { return &c.Dialing.PoolSize }, integer(0, maxRetries)),
 
+	define("pinned-to", "The data node that it always writes to. For kind pinned, the group's first master by default.",
+		func(c *ClientConfig) *string { return &c.PinnedTo }, word),
 	define("sentinels", "The sentinels that it asks, in order.",
 		func(c *ClientConfig) *[]string { return &c.Sentinels }, words),
 	define("ask", "When it asks the sentinels for the master's address.",
@@ -122,21 +126,43 @@ func parseKeepalive(text string) (Keepalive, error) {
 // resolveClient makes a client's config from its layers of settings, laid over the preset of the kind
 // that they name. The plan's data nodes and sentinels are complete by now.
 func (p *Plan) resolveClient(group *GroupPlan, layers ...layer) (configured[ClientConfig], error) {
-	client, err := clientSettings.overlay(configured[ClientConfig]{config: ClientConfig{Kind: ClientKinds[0]}}, p.Version, layers...)
+	given, err := clientSettings.overlay(configured[ClientConfig]{}, p.Version, layers...)
+	if err == nil {
+		err = p.checkClientNames(group, &given.config, layers)
+	}
 	if err != nil {
-		return client, err
+		return given, err
 	}
-	preset := clientPreset(client.config.Kind)
-	preset.Password = p.Nodes[group.Master].Data.RequirePass
-	for _, name := range client.config.Sentinels {
-		if _, err := p.node(name, sentinelNode); err != nil {
-			return client, within(origin("sentinels", layers), err)
-		}
+	pinned, usualKind := given.config.PinnedTo != "", "sentinel"
+	if pinned {
+		usualKind = "pinned"
 	}
-	if asked := p.SentinelsOf(&client.config); len(asked) > 0 {
+	preset, master := clientPreset(cmp.Or(given.config.Kind, usualKind)), &p.Nodes[group.Master]
+	preset.Password = master.Data.RequirePass
+	if asked := p.SentinelsOf(&given.config); len(asked) > 0 {
 		preset.SentinelPassword = p.Nodes[asked[0]].Sentinel.RequirePass
 	}
-	return clientSettings.overlay(configured[ClientConfig]{config: preset}, p.Version, layers...)
+	client, err := clientSettings.overlay(configured[ClientConfig]{config: preset}, p.Version, layers...)
+	if c := &client.config; pinned || c.Pinned {
+		c.Pinned, c.PinnedTo = true, cmp.Or(c.PinnedTo, master.Name)
+	}
+	return client, err
+}
+
+func (p *Plan) checkClientNames(group *GroupPlan, client *ClientConfig, layers []layer) error {
+	for _, name := range client.Sentinels {
+		if _, err := p.node(name, sentinelNode); err != nil {
+			return within(origin("sentinels", layers), err)
+		}
+	}
+	if client.PinnedTo == "" {
+		return nil
+	}
+	i, err := p.node(client.PinnedTo, dataNode)
+	if err == nil && i != group.Master && !slices.Contains(group.Replicas, i) {
+		err = fmt.Errorf("%s is not in the client's group, %s", client.PinnedTo, group.Name)
+	}
+	return within(origin("pinned-to", layers), err)
 }
 
 // SentinelsOf lists the sentinels that a client is configured with, as indexes in Nodes.

@@ -44,6 +44,7 @@ func TestBadClientSettings(t *testing.T) {
 		"retries: -1":        "from 0 to",
 		"subscribe: yes":     "all",
 		"sentinels: [s1,r1]": "r1",
+		"pinned-to: s1":      "s1",
 		"write-every: 1us":   "100us",
 	} {
 		if _, err := clientFrom(t, "client: {"+setting+"}"); err == nil || !strings.Contains(err.Error(), want) {

@@ -169,6 +169,13 @@ func TestOnlyThePinnedKindStaysAfterReadOnly(t *testing.T) {
 	})
 }
 
+func TestAClientCanBePinnedToAReplica(t *testing.T) {
+	story{client: "pinned-to: r1", steps: "{at: 2s, command: REPLICAOF NO ONE, node: r1}", duration: "5s"}.each(t, func(o outcome) {
+		o.tells("failed READONLY, lost r1")
+		within(o, "connections", len(o.noted(record.Connected)), 1, 1)
+	})
+}
+
 func TestALookUpBeginsWithTheSentinelThatLastAnswered(t *testing.T) {
 	story{steps: "{at: 0s, power-off: s1}, " + crash}.each(t, func(o outcome) {
 		within(o, "the first acknowledgement", o.Spans[0].From, second, 1110*ms)

@@ -67,7 +67,8 @@ func (l *link) attempt() {
 	l.working, l.deadline = true, l.connectDeadline()
 	switch {
 	case l.config.Pinned:
-		c.master = l.m.Names.Addr(c.group.Master)
+		node, _ := l.m.Names.Index(l.config.PinnedTo)
+		c.master = l.m.Names.Addr(node)
 		l.found()
 	case l.config.Lookup.AtStart && c.master != sentinel.Addr{}:
 		l.found()
