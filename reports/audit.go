@@ -216,6 +216,13 @@ func auditRejection(advice audit.Advice) string {
 	return "when " + advice.Costs[0].Failures[0] + ": " + auditEffect(advice.Costs[0], advice.Cause)
 }
 
+func auditAdviceTitle(s *audit.Section) string {
+	if slices.ContainsFunc(s.Rows, func(row *audit.Row) bool { return row.Cause.Avoidable() || len(row.Missed) > 0 }) {
+		return "What to change"
+	}
+	return "Optional tuning"
+}
+
 // auditRemaining sums up the deployment with every recommended change.
 func auditRemaining(s *audit.Section) string {
 	summary := "With all of these, " + countWeaknesses(len(audit.Weaknesses(s.Remaining))) + " left"

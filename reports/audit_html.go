@@ -22,7 +22,7 @@ func (a Audit) WriteHTML(w io.Writer) error {
 	body, err := template.New("audit").Funcs(template.FuncMap{
 		"verdict": a.verdict, "gate": a.gate, "weaknesses": a.weaknesses, "replay": a.replay, "why": a.why,
 		"title": auditTitle, "layout": auditLayout, "method": auditMethod, "cells": auditCells, "first": firstOf,
-		"effect": auditEffect, "rejection": auditRejection, "remaining": auditRemaining,
+		"effect": auditEffect, "rejection": auditRejection, "remaining": auditRemaining, "adviceTitle": auditAdviceTitle,
 		"columns":  func() []string { return auditColumns },
 		"text":     func(file []byte) string { return string(file) },
 		"harmless": func(row *audit.Row) bool { return row.Cause == audit.Harmless },

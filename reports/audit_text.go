@@ -103,7 +103,7 @@ func (a Audit) writeAdvice(out *strings.Builder, section *audit.Section) {
 	if len(section.Advice) == 0 {
 		return
 	}
-	out.WriteString("\n" + text.Bold("What to change") + ", each measured on top of those before it\n")
+	out.WriteString("\n" + text.Bold(auditAdviceTitle(section)) + ", each measured on top of those before it\n")
 	number := 0
 	for _, advice := range section.Advice {
 		if !advice.Recommended {

@@ -69,6 +69,12 @@ func TestStaleSentinels(t *testing.T) {
 	}
 }
 
+func TestSeveralIDsAtOneAddress(t *testing.T) {
+	r := importAll(t, files{"s.conf": rewritten(1, 2, 3) + "sentinel known-sentinel cache 10.0.0.3 26379 " + id("9")}, Options{})
+	expect(t, "sentinels", r.sentinels(), 3)
+	says(t, r.Warnings, "s.conf:8: a stale known-sentinel line")
+}
+
 func TestClonedID(t *testing.T) {
 	r := importAll(t, files{"1.conf": rewritten(1), "2.conf": rewritten(1), "3.conf": rewritten(3)}, Options{})
 	expect(t, "s2's id", r.node("s2").Sentinel.MyID, "11111111")

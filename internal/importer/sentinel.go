@@ -185,7 +185,12 @@ func (r *reader) groupDirective(m *monitor, at position, name string, args []str
 		if slices.ContainsFunc(m.peers, func(p peer) bool { return p.id == args[2] }) {
 			r.refuse(at, "duplicate sentinel: this id is listed twice; delete one line")
 		}
-		m.peers = append(m.peers, peer{r.address(at, args), args[2]})
+		listed := peer{r.address(at, args), args[2]}
+		if listed.port > 0 && slices.ContainsFunc(m.peers, func(p peer) bool { return p.address == listed.address }) {
+			r.warn(at, "a stale known-sentinel line: %v has several ids, and each counts as a voter, so its failure costs several votes. "+
+				"It is counted once here; SENTINEL RESET clears the old ids", listed.address)
+		}
+		m.peers = append(m.peers, listed)
 	}
 	if len(m.replicas) > scenarios.MaxReplicas || len(m.peers) > scenarios.MaxSentinels {
 		r.giveUp(at, "a group may have %d replicas and %d sentinels at most", scenarios.MaxReplicas, scenarios.MaxSentinels)

@@ -65,7 +65,7 @@ func (s *study) remedies(o *outcome, objectives Objectives) []remedy {
 	case o.figures.OutageP50 == Forever:
 	case slices.Contains(missed, MaxOutage):
 		remedies = shorterOutage(s.deployment, o.figures, *objectives.MaxOutage)
-	case o.figures.OutageP99-o.figures.OutageP50 > slowRetry+resyncTime:
+	case o.fault != Pair && o.figures.OutageP99 > o.figures.OutageP50+slowRetry && slices.MaxFunc(o.runs, compareRuns).retried:
 		remedies = []remedy{retryWithin(slowRetry / 2)}
 	}
 	if slices.Contains(missed, MaxLostWrites) && o.figures.OutageP50 != Forever {

@@ -43,6 +43,7 @@ func TestWeaknessesInConfigFiles(t *testing.T) {
 		"snapshots only":             {func(s *site) { s.redis += "appendonly no" }, audit.SnapshotsOnly, "old snapshot", "appendonly yes"},
 		"no min-replicas":            {func(s *site) { s.redis = "appendonly yes" }, audit.Unfenced, "no min-replicas-to-write", "min-replicas-to-write 1"},
 		"min-replicas, one replica":  {func(s *site) { s.data = []int{1, 2} }, audit.FenceTooHigh, "single replica", "add replica r2"},
+		"a replica with the master":  {func(s *site) { s.data = []int{1, 1, 2, 3}; s.sentinel += "sentinel parallel-syncs cache 3" }, audit.FenceTooLow, "together with enough replicas", "r1 to"},
 		"no masterauth": {
 			func(s *site) { s.redis += "requirepass a"; s.sentinel += "sentinel auth-pass cache a" }, audit.Unreachable, "no masterauth", "use one password",
 		},
@@ -99,6 +100,23 @@ func TestSoundLayoutsHaveOnlyLimits(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+// These show in some runs only, so they need more seeds.
+func TestWeaknessesOfSomeRuns(t *testing.T) {
+	for cause, c := range map[audit.Cause]struct {
+		file  string
+		fault audit.Fault
+	}{
+		audit.QuorumTooLow: {"sentinel: {quorum: 1, down-after-milliseconds: 3000, failover-timeout: 3000}", audit.Cut},
+		audit.SerialSyncs:  {"sentinel: {down-after-milliseconds: 3000}\ncluster: {replicas: 3}\nhosts: {h: [m1, r1]}", audit.PowerOff},
+	} {
+		plan := parse(t, "duration: 1s\nredis: {min-replicas-to-write: 1}\n"+c.file)
+		report := run(t, plan, audit.Options{Seeds: 20, Faults: []audit.Fault{c.fault}})
+		if rowWith(t, report, cause); report.Sections[0].Advised == nil || len(report.Sections[0].Remaining) > 0 {
+			t.Errorf("%s: it tried %+v", cause, report.Sections[0].Advice)
+		}
 	}
 }
 

@@ -31,6 +31,7 @@ const (
 	Unfenced         Cause = "no-min-replicas"
 	FenceTooLow      Cause = "min-replicas-too-low"
 	FenceTooHigh     Cause = "min-replicas-too-high"
+	SerialSyncs      Cause = "parallel-syncs-too-low"
 	FalseAlarm       Cause = "false-alarm"
 	StuckClient      Cause = "stuck-client"
 	Blocked          Cause = "blocked" // no failover, for the reason that the row gives
@@ -69,6 +70,9 @@ func diagnose(d *deployment, o *outcome, blocker *explain.Finding) diagnosis {
 	f, runs := o.failure, o.runs
 	if len(d.Groups) > 1 {
 		return because(SharedEpoch, "%d masters fail at once. Their elections share one epoch, and each lost round costs twice failover-timeout", f.hits(layout.Master))
+	}
+	if runs.count(func(r run) bool { return r.starved && r.failovers > 0 }) > 0 && d.heldUp(f) {
+		return because(SerialSyncs, "with parallel-syncs %d, a silent replica can hold up the rest, and the new master refuses writes", d.parallelSyncs)
 	}
 	if runs.stuck() && runs.typical().starved {
 		return starved(d, f)
@@ -185,6 +189,13 @@ func crowded(d *deployment, f failure) (diagnosis, bool) {
 		return because(CrowdedSentinels, "%s has %d of the %d sentinels, so the rest are no majority", where, held, all), true
 	}
 	return diagnosis{}, false
+}
+
+// heldUp reports whether the failed replicas can take every slot of parallel-syncs, while enough
+// others for min-replicas-to-write wait for their turn.
+func (d *deployment) heldUp(f failure) bool {
+	gone := f.hits(layout.Replica)
+	return gone >= d.parallelSyncs && len(d.replicas)-gone-1 >= fence(d.data(d.master))
 }
 
 // starved explains a master that refuses writes for want of replicas.

@@ -22,6 +22,7 @@ type deployment struct {
 	replicas  []*layout.Node
 	sentinels []*layout.Node
 
+	parallelSyncs              int
 	quorum, stale              int
 	downAfter, failoverTimeout time.Duration
 	maxLag, writeEvery         time.Duration
@@ -52,7 +53,7 @@ func newDeployment(l *layout.Layout) (*deployment, error) {
 			ids[node.Sentinel.MyID]++
 			d.stale = max(d.stale, node.Sentinel.StaleSentinels)
 			for _, watch := range node.Sentinel.Watches {
-				d.quorum = max(d.quorum, watch.Quorum)
+				d.quorum, d.parallelSyncs = max(d.quorum, watch.Quorum), max(d.parallelSyncs, watch.ParallelSyncs)
 				d.downAfter = max(d.downAfter, time.Duration(watch.DownAfter)*time.Millisecond)
 				d.failoverTimeout = max(d.failoverTimeout, time.Duration(watch.FailoverTimeout)*time.Millisecond)
 			}

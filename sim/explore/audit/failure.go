@@ -128,14 +128,22 @@ type timeline struct {
 	// hold is time enough to detect a failure, to fence the master and to fail over. Cuts and freezes
 	// last this long.
 	hold time.Duration
+	// patience is how much longer a run goes on if it has not recovered: time for two more elections,
+	// for a client's kernel to give up on a connect, and to load the data.
+	patience time.Duration
 }
 
 // settle is time enough, after a heal, for connections to resume and an old master to be demoted.
 const settle = 35 * time.Second
 
 func timelineOf(d *deployment) timeline {
-	const failover = 20 * time.Second
-	return timeline{hold: (max(d.downAfter, d.maxLag) + failover + 2*d.writeEvery).Round(5 * time.Second)}
+	const failover, retries, connect, longest = 20 * time.Second, 2, 135 * time.Second, 2 * time.Hour
+	config := d.data(d.master)
+	load := time.Duration(2*config.DataSize/config.LoadRate+config.DataSize/config.SyncRate) * time.Second
+	return timeline{
+		hold:     (max(d.downAfter, d.maxLag) + failover + 2*d.writeEvery).Round(5 * time.Second),
+		patience: min(max(retries*2*d.failoverTimeout+settle, connect)+load, longest).Round(time.Second),
+	}
 }
 
 func (t timeline) healAt() time.Duration { return faultAt + t.hold }
@@ -146,16 +154,6 @@ func (t timeline) end(f failure) time.Duration {
 		return t.healAt() + settle
 	}
 	return t.healAt()
-}
-
-// lastEnd is when a run is given up: it has had time for two more elections, and to load its data.
-func (t timeline) lastEnd(d *deployment, f failure) time.Duration {
-	const retries, longest = 2, 2 * time.Hour
-	var load time.Duration
-	if config := d.data(d.master); config.LoadRate > 0 && config.SyncRate > 0 {
-		load = time.Duration(2*config.DataSize/config.LoadRate+config.DataSize/config.SyncRate) * time.Second
-	}
-	return t.end(f) + min(retries*2*d.failoverTimeout+load+settle, longest).Round(time.Second)
 }
 
 // scenario is the failure as an ordinary scenario that runs until the given time.

@@ -42,15 +42,16 @@ type run struct {
 	lost                 int64
 	failovers, elections int
 	waited, unrecovered  bool
+	retried              bool // there was more than one round of elections
 	lostFromStart        bool
-	starved              bool // the last refusal was for want of replicas
+	starved              bool // at the end of the hold, the master refused writes for want of replicas
 	broken               string
 }
 
 func summarise(d *deployment, f failure, t timeline, result *record.Result) run {
 	r := run{
 		seed: result.Seed, duration: result.Duration, outage: result.Outage, twoMasters: result.TwoMasters,
-		lost: result.Writes.Lost, failovers: result.Failovers, elections: result.Elections,
+		lost: result.Writes.Lost, failovers: result.Failovers, elections: result.Elections, retried: result.Rounds > 1,
 	}
 	judged := result.Master != "" // with no sentinel left to name a master, every write counts as lost
 	if !judged {
@@ -116,19 +117,18 @@ func (rs runs) figures() Figures {
 	return f
 }
 
-// stuck reports whether the failure, and not the luck of an election, keeps writes from coming back.
-func (rs runs) stuck() bool {
-	return rs.share(func(r run) bool { return r.waited || r.unrecovered }) >= 0.5
-}
+// stuck reports whether more than the luck of one election keeps writes from coming back.
+func (rs runs) stuck() bool { return !rs.figures().Recovers() }
 
 // declined reports whether a manual failover came to nothing.
 func (rs runs) declined(f failure) bool {
 	return f.fault == Manual && rs.share(func(r run) bool { return r.failovers == 0 }) >= 0.5
 }
 
-// typical is the run in the middle, from best to worst.
+// typical is the run in the middle, from best to worst; of those that were stuck, if the failure is.
 func (rs runs) typical() run {
-	sorted := slices.Clone(rs)
+	stuck := rs.stuck()
+	sorted := slices.DeleteFunc(slices.Clone(rs), func(r run) bool { return stuck && !r.waited && !r.unrecovered })
 	slices.SortStableFunc(sorted, compareRuns)
 	return sorted[len(sorted)/2]
 }
@@ -196,7 +196,7 @@ func (r *runner) run(seed uint64) (*record.Result, error) {
 // measure sweeps a failure. A run that has not recovered at the usual end is repeated at full length.
 func (a *auditor) measure(d *deployment, f failure, t timeline, seeds int) (*outcome, error) {
 	short := runner{scenario: func() *scenarios.Scenario { return f.scenario(d, t, t.end(f)) }}
-	long := runner{scenario: func() *scenarios.Scenario { return f.scenario(d, t, t.lastEnd(d, f)) }}
+	long := runner{scenario: func() *scenarios.Scenario { return f.scenario(d, t, t.end(f)+t.patience) }}
 	o := &outcome{failure: f}
 	for seed := uint64(1); len(o.runs) < seeds && !o.runs.enough(); seed++ {
 		if err := a.ctx.Err(); err != nil {

@@ -22,7 +22,7 @@ type remedy struct {
 // and does two remedies as one.
 func (r remedy) and(next remedy) remedy {
 	return remedy{
-		text:   r.text + "; " + next.text,
+		text:   strings.TrimPrefix(r.text+"; "+next.text, "; "), // a move may have nothing to do
 		caveat: strings.TrimSpace(r.caveat + " " + next.caveat),
 		apply:  func(l *layout.Layout) { r.apply(l); next.apply(l) },
 	}
@@ -63,12 +63,15 @@ func remediesFor(d *deployment, cause Cause) []remedy {
 		fenced := setFence(d, 1)
 		return []remedy{fenced, addReplica(d).and(fenced), moveReplicas(d).and(fenced)}
 	case FenceTooLow:
-		return []remedy{setFence(d, fence(d.data(d.master))+1), moveReplicas(d)}
+		higher := setFence(d, fence(d.data(d.master))+1)
+		return []remedy{higher, higher.and(syncAll(d)), moveReplicas(d)}
 	case FenceTooHigh:
-		if len(d.replicas) > 1 {
+		if len(d.replicas) > 1 && fence(d.data(d.master)) > 1 {
 			return []remedy{setFence(d, 1), addReplica(d)}
 		}
-		return []remedy{addReplica(d), setFence(d, 0)}
+		return []remedy{moveReplicas(d), addReplica(d), setFence(d, 0)}
+	case SerialSyncs:
+		return []remedy{syncAll(d)}
 	case FalseAlarm:
 		return []remedy{onSentinels("down-after-milliseconds", max(5*time.Second, 2*d.downAfter), "")}
 	case StuckClient:
@@ -160,6 +163,12 @@ func onClients(text, caveat string, settings scenarios.Settings) remedy {
 
 func setQuorum(quorum int) remedy {
 	return remedy{text: fmt.Sprintf("set quorum %d", quorum), apply: func(l *layout.Layout) { setWatch(l, "quorum", strconv.Itoa(quorum)) }}
+}
+
+func syncAll(d *deployment) remedy {
+	count := strconv.Itoa(len(d.replicas))
+	return remedy{"set parallel-syncs " + count + " on every sentinel", "All replicas may then be loading at once, and serve no reads meanwhile.",
+		func(l *layout.Layout) { setWatch(l, "parallel-syncs", count) }}
 }
 
 func setFence(d *deployment, replicas int) remedy {
