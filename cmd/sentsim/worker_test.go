@@ -145,6 +145,7 @@ func TestWorkersGiveTheLocalOutputWithLoginAndTLS(t *testing.T) {
 
 	for _, call := range [][]string{
 		{"sweep", "split-brain", "--seeds", "40", "--set", "redis.requirepass=a", "--set", "redis.masterauth=a", "--vary", "sentinel.auth-pass=a,b"},
+		{"fuzz", "--cases", "20", "--format", "json"},
 	} {
 		want, _, wantStatus := callSentsim(t, call...)
 		got, stderr, status := callSentsim(t, append(call, "--nats", "tls://sim:hunter2@"+server.host, "--nats-ca", certificate)...)
