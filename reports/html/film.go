@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -47,10 +46,15 @@ type span struct {
 }
 
 type group struct {
-	Name      string `json:"name"`
-	Spells    []span `json:"spells"`
-	Phases    []span `json:"phases"`
-	Elections []span `json:"elections"` // Kind is the epoch
+	Name      string     `json:"name"`
+	Spells    []span     `json:"spells"`
+	Phases    []span     `json:"phases"`
+	Elections []election `json:"elections"`
+}
+
+type election struct {
+	stretch
+	Epoch int64 `json:"epoch"`
 }
 
 type fault struct {
@@ -63,7 +67,7 @@ type fault struct {
 // shoot makes the film of a run whose result has a journal. It runs the seed twice more: once for
 // the states of the nodes, and once for the messages.
 func shoot(plan *scenarios.Plan, result *record.Result) *film {
-	f := &film{Duration: microsOf(result.Duration), FirstGroup: worstGroup(result)}
+	f := &film{Duration: microsOf(result.Duration), FirstGroup: worstFirst(result)[0]}
 	f.Nodes, f.Networks = trackStates(plan, result)
 	f.Faults = faultsOf(result, f.Nodes)
 	f.Moments, f.Log = narrate(plan, result)
@@ -84,30 +88,25 @@ func (f *film) pack() (string, error) {
 	return packed.String(), err
 }
 
-// worstGroup picks the group that most deserves a look.
-func worstGroup(result *record.Result) int {
-	harm := func(g record.GroupResult) []int64 {
-		failed := slices.ContainsFunc(result.Failures, func(f record.Failure) bool { return f.Group == g.Name })
-		harms := []int64{0, g.Writes.Lost, int64(g.Outage), int64(g.NoMaster + g.TwoMasters), int64(g.Elections)}
-		if failed {
-			harms[0] = 1
-		}
-		return harms
-	}
-	worst := 0
+// worstFirst orders the groups, as indexes, by how much they deserve a look.
+func worstFirst(result *record.Result) []int {
+	order, harms := make([]int, len(result.Groups)), make([][]int64, len(result.Groups))
 	for i, g := range result.Groups {
-		if slices.Compare(harm(g), harm(result.Groups[worst])) > 0 {
-			worst = i
+		// Clients that never had to wait differ only by chance.
+		order[i], harms[i] = i, []int64{0, g.Writes.Lost, int64(g.Outage / time.Second), int64(g.NoMaster + g.TwoMasters), int64(g.Elections)}
+		if slices.ContainsFunc(result.Failures, func(f record.Failure) bool { return f.Group == g.Name }) {
+			harms[i][0] = 1
 		}
 	}
-	return worst
+	slices.SortStableFunc(order, func(a, b int) int { return slices.Compare(harms[b], harms[a]) })
+	return order
 }
 
 var spellLabels = map[record.SpellKind]string{
 	record.TwoMasters: "two masters", record.TwoWritable: "two masters · both take writes", record.NoMaster: "no master",
 }
 
-func groupOf(result record.GroupResult, elections []span) group {
+func groupOf(result record.GroupResult, elections []election) group {
 	g := group{Name: result.Name, Elections: elections}
 	for _, spell := range result.Spells {
 		g.Spells = append(g.Spells, span{between(spell.From, spell.To), string(spell.Kind), spellLabels[spell.Kind]})
@@ -162,5 +161,3 @@ func faultsOf(result *record.Result, nodes []actor) []fault {
 	}
 	return faults
 }
-
-func epochKey(epoch int64) string { return strconv.FormatInt(epoch, 10) }

@@ -20,13 +20,13 @@ type moment struct {
 	Text  string `json:"text"`
 }
 
-// line is a line of the log. Those that are Marked also show on their node's lane.
+// line is a line of the log. With a Mark, which labels it, it also shows on its node's lane.
 type line struct {
-	At     micros `json:"at"`
-	Group  string `json:"group,omitempty"`
-	Node   string `json:"node"`
-	Text   string `json:"text"`
-	Marked bool   `json:"marked,omitempty"`
+	At    micros `json:"at"`
+	Group string `json:"group,omitempty"`
+	Node  string `json:"node"`
+	Text  string `json:"text"`
+	Mark  string `json:"mark,omitempty"`
 }
 
 // echoTime is how long after one sentinel has found something the others' finding it is no news.
@@ -43,35 +43,25 @@ func narrate(plan *scenarios.Plan, result *record.Result) (moments []moment, log
 	for _, step := range result.Steps {
 		moments = append(moments, moment{At: microsOf(step.At), Text: "Step: " + text.Safe(step.Text) + "."})
 	}
-	type news struct {
-		kind           sentinel.EventKind
-		group, subject string
-		epoch          int64
-	}
-	told := map[news]time.Duration{}
+	told := echoes{}
 	for _, entry := range result.Journal {
-		l := line{At: microsOf(entry.At), Node: entry.Node, Group: groups[entry.Node]}
-		var caption string
+		if entry.At < 0 || entry.Kind == record.ConfigSaved {
+			continue
+		}
+		l := line{At: microsOf(entry.At), Node: entry.Node, Group: groups[entry.Node], Text: noteLine(entry)}
+		caption := noteCaption(entry)
 		if e := entry.Event; e != nil {
 			subject := subjectOf(e, result.Directory)
-			l.Group, l.Text = e.Group, eventLine(e, subject, result.Directory)
-			caption = eventCaption(entry.Node, e, subject)
-			l.Marked = caption != "" || e.Kind == sentinel.VoteForLeader
-			if key := (news{e.Kind, e.Group, subject, e.Epoch}); caption != "" && slices.Contains(echoed, e.Kind) {
-				if first, ok := told[key]; ok && entry.At-first < echoTime {
-					caption = ""
-				} else {
-					told[key] = entry.At
-				}
+			l.Group, l.Text, l.Mark = e.Group, eventLine(e, subject, result.Directory), eventMark(entry.Node, e, subject)
+			if !told.repeats(entry, subject) {
+				caption = eventCaption(entry.Node, e, subject)
 			}
-		} else {
-			l.Text, caption = noteLine(entry), noteCaption(entry)
-			l.Marked = caption != ""
+		} else if entry.Kind == record.OrderRefused || entry.Kind == record.DataDiscarded && entry.Count > 0 || entry.Kind == record.LookedUp {
+			l.Mark = text.Safe(l.Text)
 		}
-		if l.Text = text.Safe(l.Text); entry.At >= 0 && entry.Kind != record.ConfigSaved {
-			log = append(log, l)
-		}
-		if caption != "" && entry.At >= 0 {
+		l.Text = text.Safe(l.Text)
+		log = append(log, l)
+		if caption != "" {
 			moments = append(moments, moment{l.At, l.Group, text.Safe(caption)})
 		}
 	}
@@ -82,10 +72,42 @@ func narrate(plan *scenarios.Plan, result *record.Result) (moments []moment, log
 	return moments, log
 }
 
-// echoed are the events that every sentinel logs in turn.
-var echoed = []sentinel.EventKind{
-	sentinel.SDown, sentinel.SDownOver, sentinel.ODown, sentinel.SwitchMaster, sentinel.HeldOff,
-	sentinel.Reboot, sentinel.ConvertToReplica, sentinel.FixReplicaConfig,
+// echoes holds when each piece of news that every sentinel logs in turn was last new.
+type echoes map[news]time.Duration
+
+type news struct {
+	kind           sentinel.EventKind
+	group, subject string
+}
+
+// repeats reports whether another sentinel has just logged the same.
+func (told echoes) repeats(entry record.Entry, subject string) bool {
+	switch e := entry.Event; e.Kind {
+	case sentinel.SDown, sentinel.SDownOver, sentinel.ODown, sentinel.SwitchMaster, sentinel.AbortNotElected,
+		sentinel.Reboot, sentinel.ConvertToReplica, sentinel.FixReplicaConfig:
+		key := news{e.Kind, e.Group, subject}
+		if first, ok := told[key]; ok && entry.At-first < echoTime {
+			return true
+		}
+		told[key] = entry.At
+	default:
+	}
+	return false
+}
+
+// eventMark labels the events that a lane's spans do not show by themselves.
+func eventMark(node string, e *sentinel.Event, subject string) string {
+	switch kind := e.Kind; {
+	case kind == sentinel.VoteForLeader && subject == node:
+		return "votes for itself"
+	case kind == sentinel.VoteForLeader:
+		return "votes for " + subject
+	case kind == sentinel.ElectedLeader, kind == sentinel.AbortNotElected:
+		return string(kind)
+	case captions[kind] != "":
+		return fmt.Sprintf("%s · %s", kind, subject)
+	}
+	return ""
 }
 
 func subjectOf(e *sentinel.Event, names *record.Directory) string {
@@ -196,13 +218,13 @@ func noteCaption(entry record.Entry) string {
 }
 
 // electionsOf gives, by group, the stretch in which each epoch's votes were asked for, cast and heard.
-func electionsOf(result *record.Result) map[string][]span {
+func electionsOf(result *record.Result) map[string][]election {
 	const shortest, longest micros = 1000, 2_000_000 // a vote that comes later was held up by a fault
 	type ballot struct {
 		group string
 		epoch int64
 	}
-	elections, open := map[string][]span{}, map[ballot]int{}
+	elections, open := map[string][]election{}, map[ballot]int{}
 	for _, entry := range result.Journal {
 		e, at := entry.Event, microsOf(entry.At)
 		if e == nil || at < 0 {
@@ -213,9 +235,12 @@ func electionsOf(result *record.Result) map[string][]span {
 		switch {
 		case e.Kind == sentinel.TryFailover && !isOpen:
 			open[key] = len(list)
-			label := fmt.Sprintf("Election of epoch %d, at %s", e.Epoch, text.Seconds(entry.At))
-			elections[e.Group] = append(list, span{stretch{at, at + shortest}, epochKey(e.Epoch), label})
-		case e.Kind == sentinel.ElectedLeader:
+			elections[e.Group] = append(list, election{stretch{at, at + shortest}, e.Epoch})
+		case e.Kind == sentinel.ElectedLeader && isOpen:
+			// The count waits for a tick. On a fast network that would dwarf the votes.
+			if at-list[i].From < 3*(list[i].To-list[i].From) {
+				list[i].To = max(list[i].To, at)
+			}
 			delete(open, key)
 		case (e.Kind == sentinel.VoteForLeader || e.Kind == sentinel.PeerVoted) && isOpen && at < list[i].From+longest:
 			list[i].To = max(list[i].To, at)

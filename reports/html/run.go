@@ -23,7 +23,7 @@ var runTemplate = template.Must(template.New("run").Funcs(template.FuncMap{
 
 type runPage struct {
 	Result     *record.Result
-	Groups     []groupSummary
+	Groups     []groupSummary // worst first
 	FirstGroup string
 	Findings   []explain.Finding
 	Scenario   string
@@ -61,7 +61,8 @@ func WriteRun(w io.Writer, plan *scenarios.Plan, seed uint64, replay string) err
 		Result: result, FirstGroup: result.Groups[f.FirstGroup].Name, Findings: story.Findings,
 		Scenario: string(plan.Scenario.Marshal(nil)), Replay: replay, Film: template.HTML(packed),
 	}
-	for i, g := range result.Groups {
+	for _, i := range worstFirst(result) {
+		g := result.Groups[i]
 		summary := groupSummary{GroupResult: g, HasClients: len(plan.Groups[i].Clients) > 0, Phases: phasesOf(g.Failover)}
 		if story.Blocker != nil && (story.Blocker.Group == "" || story.Blocker.Group == g.Name) {
 			summary.Blocker = story.Blocker

@@ -1,16 +1,22 @@
 // Messages, as arrows between the lanes of the timeline.
 
-/** The kinds of message that decide a failover. Each has a style of its own; the rest are routine. */
-const DECISIVE = new Map([
-  ["ask", "is the master down?"], ["answer", "the answer"], ["vote-request", "vote request"], ["vote", "vote"],
-  ["SLAVEOF", "order to change role"], ["FAILOVER", "order to hand over"],
+/** @typedef {{name: string, meaning: string, detail: number}} Style the reader chooses a level of detail to draw up to */
+
+/** @type {Map<string, Style>} by kind of message */
+const STYLES = new Map([
+  ["vote-request", { name: "vote-request", meaning: "vote request", detail: 1 }],
+  ["vote", { name: "vote", meaning: "vote", detail: 1 }],
+  ["SLAVEOF", { name: "order", meaning: "order to change role", detail: 1 }],
+  ["FAILOVER", { name: "order", meaning: "order to hand over", detail: 1 }],
+  ["ask", { name: "ask", meaning: "is the master down?", detail: 2 }],
+  ["answer", { name: "answer", meaning: "the answer", detail: 2 }],
 ]);
-const ARROWS_WITHIN = 20 * SECOND;
-const MOST_ARROWS = 500;
-const MOST_NAMED_ARROWS = 60;
+const ROUTINE = { name: "routine", meaning: "other message", detail: 3 };
+const MOST_ARROWS = 800;
+const FEW_ARROWS = 40;
 
 /** @param {Message} message */
-const styleOf = ({ kind }) => (DECISIVE.has(kind) ? kind.toLowerCase() : "routine");
+const styleOf = ({ kind }) => STYLES.get(kind) ?? ROUTINE;
 
 /** @param {Message} m */
 const describeMessage = (m) =>
@@ -24,41 +30,46 @@ const messagesIn = (messages, { from, to }) => messages.slice(countUpTo(messages
 
 /** @param {Timeline} timeline @param {Message[]} messages */
 function drawArrows(timeline, messages) {
-  const { shown } = timeline;
-  const near = shown.to - shown.from <= ARROWS_WITHIN;
-  const inView = near ? messagesIn(messages, shown) : [];
+  const { shown, left, width, height, closeUp } = timeline;
+  const inView = closeUp ? messagesIn(messages, shown) : [];
   const drawn = inView.length <= MOST_ARROWS ? inView : [];
-  const whole = timeline.scene.film.traffic.recorded.some(({ from, to }) => from <= shown.from && shown.to <= to);
+  const recorded = timeline.scene.film.traffic.recorded.some(({ from, to }) => from <= shown.from && shown.to <= to);
   const notes = [
-    messages.length > 0 && (!near || drawn !== inView) && "Zoom in to see messages.",
-    near && !whole && "This long run has its messages only around key moments.",
+    messages.length > 0 && (!closeUp || drawn !== inView) && "Zoom in to see messages.",
+    inView.length > FEW_ARROWS && "Click a node's name to see only its messages.",
+    closeUp && !recorded && "Some messages are missing here: a large run keeps those around key moments.",
   ];
-  const styles = new Map(drawn.map((m) => [styleOf(m), DECISIVE.get(m.kind) ?? "other message"]));
   byId("arrow-legend").replaceChildren(
-    ...[...styles].map(([style, meaning]) =>
-      html("li", {}, svg("svg", {}, svg("line", { class: `arrow ${style}`, y1: "50%", x2: "100%", y2: "50%" })), meaning)),
+    ...[...new Set(drawn.map(styleOf))].map(({ name, meaning }) =>
+      html("li", {}, svg("svg", {}, svg("line", { class: `arrow ${name}`, y1: "50%", x2: "100%", y2: "50%" })), meaning)),
     html("li", {}, notes.filter(Boolean).join(" ")));
 
-  /** @type {{x: number, y: number, width: number}[]} */
-  const named = [];
-  const group = svg("svg", { x: timeline.left, width: timeline.width - timeline.left, height: timeline.height, class: "arrows" });
-  const labels = [];
-  for (const message of drawn) {
-    const [x1, x2] = [message.sent, message.at].map((time) => timeline.x(time) - timeline.left);
-    const [y1, y2] = [message.from, message.to].map((name) => timeline.wires.get(name) ?? 0);
-    group.append(svg("line", { x1, y1, x2, y2, class: `arrow ${styleOf(message)}`, "data-tip": describeMessage(message) }));
-    if (drawn.length > MOST_NAMED_ARROWS || x2 - x1 < timeline.unit * 2) continue;
-    // A name goes on its arrow, clear of the lanes' own labels and of the names before it.
-    const text = timeline.ruler.shorten(gistOf(message), timeline.unit * 12);
-    const width = timeline.ruler.width(text);
-    const spot = [0.5, 0.35, 0.65, 0.25, 0.75].map((share) => ({ x: x1 + (x2 - x1) * share, y: y1 + (y2 - y1) * share, width }))
-      .find(({ x, y }) => x > width / 2 && x + width / 2 < timeline.width - timeline.left &&
-        timeline.rows.every((row) => Math.abs(row.top + row.height / 2 - y) > timeline.unit * 0.9) &&
-        named.every((other) => Math.abs(other.y - y) > timeline.unit || Math.abs(other.x - x) > (other.width + width) / 2 + 4));
-    if (!spot) continue;
-    named.push(spot);
-    labels.push(svg("text", { x: spot.x, y: spot.y, class: "arrow-name" }, text));
+  const arrows = drawn.map((message) => {
+    const [x1, x2] = [message.sent, message.at].map((time) => timeline.x(time) - left);
+    const [from, to] = [message.from, message.to].map((name) => timeline.edges.get(name) ?? [0, 0]);
+    const [y1, y2] = from[0] < to[0] ? [from[1], to[0]] : [from[0], to[1]];
+    return { message, x1, y1, x2, y2 };
+  });
+  return svg("svg", { x: left, width: width - left, height, class: `arrows ${drawn.length > FEW_ARROWS ? "swarm" : ""}` },
+    ...arrows.map(({ message, ...ends }) => svg("line", { ...ends, class: `arrow ${styleOf(message).name}`, "data-tip": describeMessage(message) })),
+    ...(drawn.length > FEW_ARROWS ? [] : nameArrows(timeline, arrows)));
+}
+
+/**
+ * Puts names on the arrows, where that leaves them clear of the lanes and of each other.
+ * @param {Timeline} timeline @param {{message: Message, x1: number, y1: number, x2: number, y2: number}[]} arrows
+ */
+function nameArrows({ ruler, unit, rows, width, left }, arrows) {
+  /** @type {{x: number, y: number, half: number, text: string}[]} */
+  const names = [];
+  for (const { message, x1, y1, x2, y2 } of arrows) {
+    const text = ruler.clip(gistOf(message), unit * 12);
+    const half = ruler.width(text) / 2;
+    const spots = [0.5, 0.3, 0.7, 0.15, 0.85].map((share) => ({ x: x1 + (x2 - x1) * share, y: y1 + (y2 - y1) * share, half, text }));
+    const free = spots.find(({ x, y }) => x > half && x + half < width - left &&
+      rows.every((row) => y + unit * 0.4 < row.top || y - unit * 0.4 > row.top + row.height) &&
+      names.every((other) => Math.abs(other.y - y) > unit || Math.abs(other.x - x) > other.half + half + 4));
+    if (free) names.push(free);
   }
-  group.append(...labels);
-  return group;
+  return names.map(({ x, y, text }) => svg("text", { x, y, class: "arrow-name" }, text));
 }

@@ -6,13 +6,15 @@
 /** @typedef {{title: string, names: string[]}} Box */
 /** @typedef {{x: number, y: number, width: number, height: number}} Frame a card's centre and size */
 
-const TIERS = { sentinels: 0, masters: 1, replicas: 2, clients: 3 };
-const MOST_DOTS = 80;
+/** The rows. Replicas and clients share one, so that no link to a master passes under another card. */
+const TIERS = { sentinels: 0, masters: 1, others: 2 };
+const MOST_DOTS = 120;
+const MOST_TRAILS = 12;
 
 /** @param {Scene} scene @param {Actor} node @param {number} time @returns {Card} */
 function cardOf(scene, node, time) {
   const state = inForce(node.states, time);
-  const tier = { sentinel: TIERS.sentinels, data: state.isMaster ? TIERS.masters : TIERS.replicas, client: TIERS.clients }[node.kind];
+  const tier = node.kind === "sentinel" ? TIERS.sentinels : state.isMaster ? TIERS.masters : TIERS.others;
   const card = { node, tier, tip: placeOf(node) };
   const stopped = stoppedLook(state);
   if (stopped) return { ...card, kind: stopped.kind, lines: [stopped.label] };
@@ -21,12 +23,12 @@ function cardOf(scene, node, time) {
   if (node.kind === "client") {
     const writes = node.writes[countWhile(node.writes, (w) => w.from <= time) - 1];
     const words = { acked: "writes OK", lost: "will be lost", failed: writes?.cause ?? "" };
-    const link = { from: node.name, to: master, kind: linked ? "writes" : "writes broken" };
+    const link = { from: node.name, to: master, kind: linked ? "writes" : "broken" };
     return { ...card, kind: writes?.fate ?? "watching", lines: [master ? `to ${master}` : "no master", words[writes?.fate] ?? ""], link };
   }
   const { kind } = dataLook(state);
   if (state.isMaster) return { ...card, kind, lines: ["★ master", state.loading ? "loading" : state.refusal ?? ""] };
-  const link = { from: master, to: node.name, kind: linked ? "stream" : "stream broken" };
+  const link = { from: master, to: node.name, kind: linked ? "stream" : "broken" };
   return { ...card, kind, lines: ["replica", state.loading ? "loading" : linked ? `of ${master}` : "link down"], link };
 }
 
@@ -78,6 +80,8 @@ class Cluster {
   /** @param {Scene} scene */
   constructor(scene) {
     this.scene = scene;
+    const longest = Math.max(...scene.nodes.map((node) => this.#brief(node.name).length));
+    byId("boxes").style.setProperty("--card", `${clamp(longest * 0.65 + 1, 6, 9)}em`);
   }
 
   /** @param {number} time @param {Message[]} messages those to show on their way, or just arrived */
@@ -87,7 +91,10 @@ class Cluster {
     const drawing = JSON.stringify([network.at, cards.map((card) => [card.tier, card.kind, card.lines, card.tip, card.link])]);
     if (drawing !== this.#drawn) this.#drawCards(cards, network);
     this.#drawn = drawing;
-    byId("flights").replaceChildren(...messages.slice(0, MOST_DOTS).map((message) => this.#drawFlight(message, time, messages.length)));
+    byId("flights").replaceChildren(...messages.slice(0, MOST_DOTS).map((message) => this.#drawFlight(message, time, messages.length <= MOST_TRAILS)));
+    const flying = Map.groupBy(messages.filter((message) => message.at > time), styleOf);
+    byId("flying").replaceChildren(...[...flying].map(([{ name, meaning }, { length }]) =>
+      html("li", {}, svg("svg", {}, svg("circle", { class: `dot ${name}`, cx: "70%", cy: "50%", r: "0.35em" })), `${length} × ${meaning} on the way`)));
   }
 
   /** @param {Card[]} cards @param {Network} network */
@@ -100,15 +107,25 @@ class Cluster {
     element.replaceChildren(...boxes.map(({ title, names }) => html("div", { class: "box" },
       html("div", { class: "box-title" }, title),
       ...Object.values(TIERS).map((tier) => html("div", { class: "tier" },
-        ...cards.filter((card) => card.tier === tier && names.includes(card.node.name)).map((card) => drawCard(card, title)))))));
+        ...cards.filter((card) => card.tier === tier && names.includes(card.node.name)).map((card) => this.#drawCard(card, title)))))));
     byId("cuts").replaceChildren(...notes.map((note) => html("li", {}, note)));
+    this.#drawLinks(cards, network, cuts);
+  }
 
+  /** @param {Card[]} cards @param {Network} network @param {Link[]} cuts */
+  #drawLinks(cards, network, cuts) {
+    const element = byId("boxes");
     const origin = element.getBoundingClientRect();
     for (const card of element.querySelectorAll(".card")) {
       const { left, top, width, height } = card.getBoundingClientRect();
       this.#frames.set(card.getAttribute("data-node") ?? "", { x: left - origin.left + width / 2, y: top - origin.top + height / 2, width, height });
     }
-    const links = [...cards.flatMap((card) => card.link ?? []), ...(cuts.length <= 12 ? cuts : [])];
+    const sideOf = (/** @type {string} */ name) => network.sides.findIndex((side) => side.includes(name));
+    const isCut = (/** @type {Link} */ { from, to }) => network.cuts.some((cut) => cut.includes(sideOf(from)) && cut.includes(sideOf(to)) && sideOf(from) !== sideOf(to));
+    const links = [
+      ...cards.flatMap((card) => card.link ?? []).map((link) => (link.kind !== "names" && isCut(link) ? { ...link, kind: "broken" } : link)),
+      ...(cuts.length <= MOST_TRAILS ? cuts : []),
+    ];
     byId("links").replaceChildren(...links.flatMap((link) => {
       const route = this.#route(link);
       if (!route) return [];
@@ -135,23 +152,28 @@ class Cluster {
     return { d: `M${x1} ${y1}Q${cx} ${cy} ${x2} ${y2}`, along };
   }
 
-  /** @param {Message} message @param {number} time @param {number} among */
-  #drawFlight(message, time, among) {
-    const route = this.#route(message);
-    const flight = svg("g", { class: `flight ${message.at <= time ? "arrived" : ""}`, "data-tip": describeMessage(message) });
-    if (!route) return flight;
-    flight.append(svg("path", { class: `arrow ${styleOf(message)}`, d: route.d }));
-    if (message.at <= time) return flight;
-    const { x, y } = route.along(0.1 + (0.8 * (time - message.sent)) / (message.at - message.sent));
-    flight.append(svg("circle", { class: `dot ${styleOf(message)}`, cx: x, cy: y, r: "0.35em" }));
-    if (among <= 2) flight.append(svg("text", { x, y, dy: "-0.9em", class: "arrow-name" }, message.kind));
+  /** @param {Message} message @param {number} time @param {boolean} withTrail */
+  #drawFlight(message, time, withTrail) {
+    const [route, style, arrived] = [this.#route(message), styleOf(message).name, message.at <= time];
+    const flight = svg("g", { class: arrived ? "arrived" : "", "data-tip": describeMessage(message) });
+    if (route && withTrail) flight.append(svg("path", { class: `arrow ${style}`, d: route.d }));
+    if (route && !arrived) {
+      const { x, y } = route.along(0.1 + (0.8 * (time - message.sent)) / (message.at - message.sent));
+      flight.append(svg("circle", { class: `dot ${style}`, cx: x, cy: y, r: "0.35em" }));
+    }
     return flight;
   }
-}
 
-/** @param {Card} card @param {string} boxTitle */
-function drawCard({ node, kind, lines, tip }, boxTitle) {
-  const place = [node.host, node.zone].filter((name) => name && name !== boxTitle).join(", ");
-  return html("div", { class: `card ${node.kind} is-${kind}`, "data-node": node.name, "data-tip": tip },
-    html("b", {}, node.name), ...(place ? [html("small", {}, place)] : []), ...lines.filter(Boolean).map((line) => html("span", {}, line)));
+  /** @param {Card} card @param {string} boxTitle */
+  #drawCard({ node, kind, lines, tip }, boxTitle) {
+    const place = [node.host, node.zone].filter((name) => name && name !== boxTitle).join(", ");
+    return html("div", { class: `card ${node.kind} is-${kind}`, "data-node": node.name, "data-tip": tip },
+      html("b", {}, this.#brief(node.name)), ...(place ? [html("small", {}, place)] : []),
+      ...lines.filter(Boolean).map((line) => html("span", {}, this.#brief(line))));
+  }
+
+  /** Leaves the group's name out of its nodes' default names. @param {string} text */
+  #brief(text) {
+    return text.replace(/\S+(-[mrc]\d+)$/, (name, end) => (name === this.scene.group.name + end ? end.slice(1) : name));
+  }
 }

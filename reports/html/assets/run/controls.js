@@ -13,10 +13,18 @@ function bindControls(player) {
   on("zoom-in", "click", () => player.zoomBy(1 / 3));
   on("zoom-out", "click", () => player.zoomBy(3));
   on("scrubber", "input", () => player.seek(Number(control("scrubber").value)));
-  on("zoom", "change", () => player.frame(player.zoomTargets()[Number(control("zoom").value)]));
+  on("zoom-run", "click", () => player.showRun());
+  on("zoom-failover", "click", () => player.showFailover());
+  on("zoom-election", "click", () => player.showNextElection());
   on("messages", "change", () => player.layOut());
+  on("only", "click", () => player.toggleOnly(""));
   on("group", "change", () => showGroup(control("group").value));
   addEventListener("resize", () => player.layOut());
+
+  document.addEventListener("pointerdown", ({ target, button }) => {
+    const name = target instanceof Element && target.closest("[data-node]")?.getAttribute("data-node");
+    if (name && button === 0) player.toggleOnly(name);
+  });
 
   // Anything with a time is a link to that time, and perhaps to a group.
   document.addEventListener("click", ({ target }) => {
@@ -26,8 +34,8 @@ function bindControls(player) {
     player.pause();
     if (show && show !== player.scene.group.name) showGroup(show);
     if (at) player.seek(Number(at));
-    const zoom = player.scene.group.elections.find(({ kind }) => kind === election);
-    if (zoom) player.frame(zoom);
+    const zoom = player.scene.group.elections.find(({ epoch }) => String(epoch) === election);
+    if (zoom) player.showElection(zoom);
     if (zoom || !link.closest(".stage")) byId("stage").scrollIntoView({ block: link.closest(".summary") ? "nearest" : "start" });
   });
 }
@@ -43,15 +51,16 @@ function bindKeys(player) {
     "+": () => player.zoomBy(1 / 3),
     "=": () => player.zoomBy(1 / 3),
     "-": () => player.zoomBy(3),
-    0: () => player.zoom({ from: 0, to: player.film.duration }),
-    e: () => player.nextElection(),
-    E: () => player.nextElection(),
+    0: () => player.showRun(),
+    f: () => player.showFailover(),
+    e: () => player.showNextElection(),
   };
   document.addEventListener("keydown", (event) => {
     const pressesControl = event.key === " " && event.target instanceof Element && event.target.matches("button, summary, select");
-    if (event.ctrlKey || event.metaKey || event.altKey || pressesControl || !Object.hasOwn(keys, event.key)) return;
+    const act = keys[event.key] ?? keys[event.key.toLowerCase()];
+    if (event.ctrlKey || event.metaKey || event.altKey || pressesControl || !act) return;
     event.preventDefault();
-    keys[event.key](event);
+    act(event);
   });
 }
 
@@ -70,7 +79,7 @@ function bindPointer(player) {
   const pan = (by) => player.zoom({ from: player.shown.from + by, to: player.shown.to + by });
 
   element.addEventListener("pointerdown", (down) => {
-    if (down.button !== 0) return;
+    if (down.button !== 0 || point(down).x < player.timeline.left) return;
     const start = timeOf(down);
     const zoomed = player.shown.to - player.shown.from < player.film.duration;
     /** @param {PointerEvent} event */

@@ -46,11 +46,11 @@
  * @typedef {{from: number, to: number}} Stretch
  * @typedef {Stretch & {fate: "acked" | "lost" | "failed", count: number, node: string, cause: string}} Writes
  * @typedef {Stretch & {kind: string, label: string}} Span
- * @typedef {{name: string, spells: Span[], phases: Span[], elections: Span[]}} Group
+ * @typedef {{name: string, spells: Span[], phases: Span[], elections: (Stretch & {epoch: number})[]}} Group
  * @typedef {Stretch & {text: string, nodes: string[], splits: boolean}} Fault
  * @typedef {{at: number, sides: string[][], cuts: [number, number][]}} Network cuts go from one side to another
  * @typedef {{at: number, group?: string, text: string}} Moment
- * @typedef {{at: number, group?: string, node: string, text: string, marked?: boolean}} Line
+ * @typedef {{at: number, group?: string, node: string, text: string, mark?: string}} Line a mark labels it on its lane
  *
  * @typedef {object} Traffic messages in order of arrival, a column for each field
  * @property {Stretch[]} recorded
@@ -94,14 +94,21 @@ function sceneOf(film, group) {
   const nodes = film.nodes.filter((node) => node.group === group.name || beliefs.has(node));
   const names = new Set(nodes.map((node) => node.name));
   const concerns = (/** @type {{group?: string}} */ item) => !item.group || item.group === group.name;
+  const messages = unpackMessages(film.traffic, (m, of) => concerns({ group: of }) && names.has(m.from) && names.has(m.to));
+  const moments = [...film.moments.filter(concerns), ...group.elections.flatMap((election) => requestsInFlight(election, messages) ?? [])];
   return {
-    film, group, nodes, beliefs,
+    film, group, nodes, beliefs, messages,
     faults: film.faults.filter((fault) => fault.nodes.length === 0 || fault.nodes.some((name) => names.has(name))),
-    moments: [...Map.groupBy(film.moments.filter(concerns), (moment) => moment.at)]
+    moments: [...Map.groupBy(moments.sort((a, b) => a.at - b.at), (moment) => moment.at)]
       .map(([at, together]) => ({ at, text: together.map((moment) => moment.text).join(" ") })),
     log: film.log.filter((line) => concerns(line) && names.has(line.node)),
-    messages: unpackMessages(film.traffic, (m, of) => concerns({ group: of }) && names.has(m.from) && names.has(m.to)),
   };
+}
+
+/** The moment at which an election's first request is half-way. @param {Stretch} election @param {Message[]} messages @returns {Moment | undefined} */
+function requestsInFlight({ from, to }, messages) {
+  const first = messages.slice(countUpTo(messages, from), countUpTo(messages, to)).find((m) => m.kind === "vote-request" && m.sent >= from);
+  return first && { at: Math.round((first.sent + first.at) / 2), text: `${first.from}'s requests for votes are on their way.` };
 }
 
 /** @param {Traffic} traffic @param {(message: Message, group: string) => boolean} wanted */

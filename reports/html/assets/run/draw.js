@@ -55,14 +55,22 @@ class Ruler {
     return this.#context.measureText(text).width;
   }
 
-  /** Drops the last parts of a label, which are set off by " · ", until it fits. @param {string} label @param {number} room */
+  /** Drops a label's last phrases until it fits: "replica of m1" becomes "replica". @param {string} label @param {number} room */
   fit(label, room) {
-    const parts = room < 8 ? [] : label.split(" · ");
-    while (parts.length > 0 && this.width(parts.join(" · ")) > room) parts.pop();
-    return parts.join(" · ");
+    const phrases = room < 8 ? [] : label.split(/(?= (?:·|a|the|of|on|to|for the|until) )/);
+    while (phrases.length > 0 && this.width(phrases.join("")) > room) phrases.pop();
+    return phrases.join("");
   }
 
-  /** Cuts the middle out of a text that is too long. @param {string} text @param {number} room */
+  /** Drops a text's last words until it fits. @param {string} text @param {number} room */
+  clip(text, room) {
+    if (this.width(text) <= room) return text;
+    const words = text.split(" ").slice(0, 30);
+    while (words.length > 0 && this.width(`${words.join(" ")}…`) > room) words.pop();
+    return words.length > 0 ? `${words.join(" ")}…` : "";
+  }
+
+  /** Cuts the middle out of a name that is too long. @param {string} text @param {number} room */
   shorten(text, room) {
     const width = this.width(text);
     if (width <= room) return text;

@@ -1,20 +1,21 @@
 // Puts states into words, and turns each node's track into the spans of its lane.
 
-/** @typedef {{kind: string, label: string}} Look a kind is a CSS class, and a label's parts are set off by " · " */
+/** @typedef {{kind: string, label: string}} Look a kind is a CSS class */
 /** @typedef {{node: Actor, spans: Span[], attempts: Span[], marks: Line[]}} Lane */
 
 /** What each kind of span means, in the order of the legend. */
 const LEGEND = new Map([
+  ["two-writable", "two masters take writes"], ["two-masters", "two masters, not both writable"], ["no-master", "no master"],
   ["master", "master"], ["refusing", "master that refuses writes"], ["replica", "replica"],
   ["unlinked", "replica with its link down"], ["loading", "loading"], ["down", "not running"], ["paused", "paused"],
   ["sdown", "SDOWN: holds the master down"], ["odown", "ODOWN: a quorum agrees"], ["tilt", "TILT"],
-  ["election", "stands for leader"], ["leading", "leads the failover"], ["held", "may not stand yet"],
+  ["election", "candidate"], ["leading", "leads the failover"], ["held", "may not stand yet"],
   ["acked", "writes acknowledged"], ["lost", "acknowledged, later lost"], ["failed", "writes failed"],
 ]);
 
 const FAILOVER_STATES = new Map([
-  ["wait_start", "election"], ["select_slave", "selects · a replica"], ["send_slaveof_noone", "orders · the promotion"],
-  ["wait_promotion", "waits · for the promotion"], ["reconf_slaves", "repoints · the other replicas"],
+  ["wait_start", "candidate"], ["select_slave", "selects a replica"], ["send_slaveof_noone", "orders the promotion"],
+  ["wait_promotion", "waits for the promotion"], ["reconf_slaves", "repoints the other replicas"],
   ["update_config", "switches"],
 ]);
 
@@ -28,11 +29,11 @@ function stoppedLook({ status }) {
 
 /** @param {State} state @returns {Look} */
 function dataLook(state) {
-  const role = state.isMaster ? "master" : `replica · of ${state.master}`;
+  const role = state.isMaster ? "master" : `replica of ${state.master}`;
   if (state.loading) return { kind: "loading", label: `loading · ${role}` };
   if (state.refusal) return { kind: "refusing", label: `master · ${state.refusal}` };
   if (state.isMaster) return { kind: "master", label: role };
-  return state.linked ? { kind: "replica", label: role } : { kind: "unlinked", label: `link down · to ${state.master}` };
+  return state.linked ? { kind: "replica", label: role } : { kind: "unlinked", label: `link down to ${state.master}` };
 }
 
 /** @param {State} state @param {Belief} belief @returns {Look} */
@@ -47,14 +48,14 @@ function sentinelLook(state, belief) {
 /** @param {Belief} belief @param {number} time @returns {Look | undefined} */
 function attemptLook({ failover, retryAt }, time) {
   if (failover) return { kind: failover === "wait_start" ? "election" : "leading", label: FAILOVER_STATES.get(failover) ?? failover };
-  if (retryAt && retryAt > time) return { kind: "held", label: `may not stand · until ${formatTime(retryAt, SECOND / 10)}` };
+  if (retryAt && retryAt > time) return { kind: "held", label: `may not stand until ${formatTime(retryAt, SECOND / 10)}` };
   return undefined;
 }
 
 /** @param {Writes} writes @returns {Look} */
 function writesLook({ fate, count, node, cause }) {
-  const rest = fate === "failed" ? [cause, node] : [`on ${node}`];
-  return { kind: fate, label: [`${count.toLocaleString("en")} ${fate}`, ...rest].filter(Boolean).join(" · ") };
+  const label = `${count.toLocaleString("en")} ${fate}${cause && ` · ${cause}`}${node && ` on ${node}`}`;
+  return { kind: fate, label };
 }
 
 /**
@@ -75,7 +76,7 @@ function spansOf(times, end, lookAt) {
 
 /** @param {Scene} scene @returns {Lane[]} */
 function lanesOf(scene) {
-  const marks = Map.groupBy(scene.log.filter((line) => line.marked), (line) => line.node);
+  const marks = Map.groupBy(scene.log.filter((line) => line.mark), (line) => line.node);
   const end = scene.film.duration;
   return scene.nodes.map((node) => {
     const beliefs = scene.beliefs.get(node) ?? [];

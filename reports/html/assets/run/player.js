@@ -7,6 +7,8 @@ const FIT_MILLISECONDS = 20_000;
 
 class Player {
   at = 0;
+  /** The node whose messages alone are drawn, if any. */
+  #only = "";
   /** @type {Stretch} */
   shown;
   #frame = 0;
@@ -40,29 +42,28 @@ class Player {
     }
     this.#findings = [...byId("story").querySelectorAll("li[data-at]:not([hidden])")].filter((e) => e instanceof HTMLElement);
     control("group").value = group.name;
-    byId("zoom").replaceChildren(
-      html("option", { value: "", hidden: "" }, "Zoom to…"),
-      ...this.zoomTargets().map((target, i) => html("option", { value: i }, target.label)));
+    control("zoom-failover").disabled = group.phases.length === 0;
+    control("zoom-election").disabled = group.elections.length === 0;
     const ticks = new Set(this.scene.moments.map(({ at }) => Math.round((at / this.film.duration) * 1000)));
     byId("ticks").setAttribute("d", [...ticks].map((x) => `M${x} 0v1`).join(""));
     this.#logged = -1;
-    this.layOut();
+    this.toggleOnly("");
   }
 
-  /** @returns {Span[]} */
-  zoomTargets() {
-    const { phases, elections } = this.scene.group;
-    const failover = phases.slice(0, 1).map(({ from }) => ({ from, to: phases[phases.length - 1].to, kind: "failover", label: "The failover" }));
-    return [{ from: 0, to: this.film.duration, kind: "run", label: "The whole run" }, ...failover, ...elections];
+  /** @param {string} name */
+  toggleOnly(name) {
+    this.#only = name === this.#only ? "" : name;
+    byId("only").hidden = !this.#only;
+    byId("only").textContent = `Only ${this.#only} ✕`;
+    this.layOut();
   }
 
   /** Draws everything anew, for a new group, size of window or choice of messages. */
   layOut() {
-    const choice = control("messages").value;
-    this.#messages = this.scene.messages.filter((m) => choice === "all" || (choice === "decisive" && DECISIVE.has(m.kind)));
+    const detail = Number(control("messages").value);
+    this.#messages = this.scene.messages.filter((m) => styleOf(m).detail <= detail && ["", m.from, m.to].includes(this.#only));
     this.timeline = new Timeline(this.scene);
     this.#cluster = new Cluster(this.scene);
-    drawLegend(this.timeline);
     this.zoom(this.shown);
   }
 
@@ -75,7 +76,6 @@ class Player {
     this.timeline.draw(this.shown, this.#messages);
     Object.assign(byId("window").style, { left: `${(100 * start) / duration}%`, width: `${(100 * length) / duration}%` });
     byId("window").hidden = length === duration;
-    control("zoom").value = "";
     this.#showCursor();
   }
 
@@ -109,13 +109,28 @@ class Player {
     this.seek(moments[index]?.at ?? (direction > 0 ? this.film.duration : 0));
   }
 
+  showRun() {
+    this.zoom({ from: 0, to: this.film.duration });
+  }
+
+  showFailover() {
+    const { phases } = this.scene.group;
+    if (phases.length > 0) this.frame({ from: phases[0].from, to: phases[phases.length - 1].to });
+  }
+
   /** Zooms to the next election after the cursor, or else to the first. */
-  nextElection() {
+  showNextElection() {
     const { elections } = this.scene.group;
     const zoomedIn = (/** @type {Stretch} */ { from, to }) => this.shown.to - this.shown.from < (to - from) * 2;
     const next = elections.find((e) => e.from > this.at || (e.to >= this.at && !zoomedIn(e))) ?? elections[0];
     this.pause();
-    if (next) this.frame(next);
+    if (next) this.showElection(next);
+  }
+
+  /** @param {Stretch} election */
+  showElection(election) {
+    this.frame(election);
+    this.seek(requestsInFlight(election, this.scene.messages)?.at ?? election.from);
   }
 
   togglePlay() {

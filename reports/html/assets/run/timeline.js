@@ -1,70 +1,81 @@
 // The timeline: a lane for each node, under rows for faults, phases and the number of masters.
 // It is drawn anew when the zoom changes. Scrubbing moves only the cursor.
 
-/** @typedef {{top: number, height: number, spans: Span[], marks: Line[], node?: Actor}} Row */
-/** @typedef {[number, number]} Extent the left and right of something drawn */
+/** @typedef {{top: number, height: number, name: string, spans: Span[], marks: Line[], node?: Actor}} Row */
+/** @typedef {[number, number]} Extent the left and right of something drawn, or its top and bottom */
 
-/** Events are marked on the lanes once the zoom shows no more than this. */
-const MARKS_WITHIN = 5 * SECOND;
+/** A zoom to this or less is a close-up: events are marked, and the lanes make room for messages. */
+const CLOSE_UP = 3 * SECOND;
+const MOST_FAULT_ROWS = 3;
 
 class Timeline {
   element = byId("timeline");
   /** @type {Row[]} */
   rows = [];
-  /** @type {Map<string, number>} the height at which each node's messages leave and arrive */
-  wires = new Map();
+  /** @type {Map<string, Extent>} the top and bottom of each node's lane */
+  edges = new Map();
   /** @type {Stretch} */
-  shown = { from: 0, to: 1 };
-  #names = svg("g", { class: "names" });
+  shown;
+  height = 0;
+  closeUp = false;
 
   /** @param {Scene} scene */
   constructor(scene) {
     this.scene = scene;
+    this.lanes = lanesOf(scene);
     this.unit = rem();
     this.ruler = new Ruler(this.element);
     this.width = this.element.clientWidth;
-    const widest = Math.max(...["masters", ...scene.nodes.map(this.#title)].map((name) => this.ruler.width(name)));
+    const widest = Math.max(...["masters", ...scene.nodes.map(titleOf)].map((name) => this.ruler.width(name)));
     this.left = Math.min(widest + this.unit * 0.8, this.width / 4);
     this.axisHeight = this.unit * 1.5;
-    this.faultRows = Math.min(scene.faults.length, scene.faults.length > 4 ? 3 : 2);
-    this.faultHeight = this.unit * 1.3;
-    this.height = this.axisHeight;
-    this.#layOut(lanesOf(scene));
+    this.shown = { from: 0, to: scene.film.duration };
+    this.faultRows = this.#packFaults(MOST_FAULT_ROWS).filter((row) => row.length > 0).length;
   }
 
-  /** @param {Actor} node */
-  #title(node) {
-    const place = node.zone ?? node.host;
-    return place ? `${node.name} · ${place}` : node.name;
-  }
-
-  /** @param {Lane[]} lanes */
-  #layOut(lanes) {
-    const { unit, scene } = this;
-    const bar = unit * (lanes.length > 12 ? 1.15 : 1.45);
-    const gap = unit * (lanes.length > 12 ? 0.15 : 0.3);
+  #layOut() {
+    const { unit, scene, lanes } = this;
+    const crowded = lanes.length > 12;
+    const [bar, gap] = [unit * (crowded || this.closeUp ? 1.15 : 1.45), unit * (crowded || this.closeUp ? 0.15 : 0.3)];
+    const between = this.closeUp ? unit * clamp(8 / scene.beliefs.size - 0.4, 0.15, 2.4) : gap;
     /** @param {string} name @param {number} height @param {Partial<Row>} row */
     const add = (name, height, row) => {
-      const title = this.ruler.fit(name, this.left - 4) || this.ruler.shorten(name.split(" · ")[0], this.left - 4);
-      const [own, place] = title.split(" · ");
-      this.#names.append(svg("text", { x: 0, y: this.height + height / 2, class: row.node ? "node" : "muted" },
-        own, svg("tspan", { class: "muted" }, place ? ` · ${place}` : "")));
-      this.rows.push({ top: this.height, height, spans: [], marks: [], ...row });
+      this.rows.push({ top: this.height, height, name, spans: [], marks: [], ...row });
       this.height += height;
     };
-    for (let i = 0; i < this.faultRows; i++) add(i ? "" : "steps", this.faultHeight, {});
+    this.rows = [];
+    this.height = this.axisHeight;
+    for (const [i, spans] of this.#packFaults(this.faultRows).entries()) add(i ? "" : "steps", unit * 1.3, { spans });
     for (const [name, spans] of Object.entries({ phases: scene.group.phases, masters: scene.group.spells })) {
       if (spans.length === 0) continue;
       this.height += gap;
       add(name, unit * 1.2, { spans });
     }
     for (const [i, { node, spans, attempts, marks }] of lanes.entries()) {
-      this.height += node.kind === lanes[i - 1]?.node.kind ? gap : gap + unit * 0.45;
-      this.wires.set(node.name, this.height + bar / 2);
-      add(this.#title(node), bar, { node, spans, marks });
-      if (attempts.length > 0) add("", unit * 1.15, { node, spans: attempts });
+      if (node.kind !== lanes[i - 1]?.node.kind) this.height += gap + unit * 0.45;
+      else this.height += node.kind === "sentinel" ? between : gap;
+      const top = this.height;
+      add(titleOf(node), bar, { node, spans, marks });
+      const shown = this.visible(attempts).filter((span) => span.kind !== "held" || this.x(span.to) - this.x(span.from) > 6);
+      const thin = crowded && this.shown.to - this.shown.from > 100 * SECOND;
+      if ((crowded ? shown : attempts).length > 0) add("", unit * (thin ? 0.45 : 1.1), { node, spans: shown });
+      this.edges.set(node.name, [top, this.height - 1]);
     }
     this.height += gap;
+  }
+
+  /** Puts each step in view in the first row with room for its name, or else in the least full. @param {number} count */
+  #packFaults(count) {
+    const rows = Array.from({ length: count }, () => /** @type {Span[]} */ ([]));
+    const ends = rows.map(() => 0);
+    for (const fault of this.visible(this.scene.faults)) {
+      const [left, right] = this.extent(fault);
+      const free = ends.findIndex((end) => end <= left + 1);
+      const index = free >= 0 ? free : ends.indexOf(Math.min(...ends));
+      ends[index] = Math.max(right, left + this.ruler.width(fault.text) + 10);
+      rows[index].push({ ...fault, kind: "fault", label: fault.text });
+    }
+    return rows;
   }
 
   /** @param {number} time */
@@ -91,11 +102,23 @@ class Timeline {
   /** @param {Stretch} shown @param {Message[]} messages */
   draw(shown, messages) {
     this.shown = shown;
+    this.closeUp = shown.to - shown.from <= CLOSE_UP;
+    this.#layOut();
     const labels = svg("g", { class: "labels" });
-    const rows = this.rows.flatMap((row) => this.#drawRow(row, labels));
+    const rows = this.rows.slice(this.faultRows).flatMap((row) => this.#drawRow(row, labels));
     this.element.style.height = `${this.height}px`;
+    this.element.closest(".panel")?.classList.toggle("close-up", this.closeUp);
     byId("lanes").replaceChildren(
-      this.#drawAxis(), ...this.#drawBands(), ...rows, this.#drawFaults(), drawArrows(this, messages), labels, this.#names);
+      this.#drawAxis(), ...this.#drawBands(), ...rows, this.#drawFaults(), drawArrows(this, messages), labels, this.#drawNames());
+    drawLegend(this);
+  }
+
+  #drawNames() {
+    return svg("g", { class: "names" }, ...this.rows.filter((row) => row.name).map(({ name, node, top, height }) => {
+      const title = this.ruler.fit(name, this.left - 4) || this.ruler.shorten(node?.name ?? name, this.left - 4);
+      const [own, place] = title.split(/(?= · )/);
+      return svg("text", { x: 0, y: top + height / 2, class: node ? "node" : "muted", "data-node": node?.name ?? "" }, own, svg("tspan", {}, place ?? ""));
+    }));
   }
 
   /** @param {number} time */
@@ -132,27 +155,19 @@ class Timeline {
     ];
   }
 
-  /** Each step goes in the row that has been free for longest, and is named as far as there is room. */
+  /** Names each step as far as there is room, and rules a line under its start unless they are many. */
   #drawFaults() {
     const group = svg("g", { class: "faults" });
     const rows = this.rows.slice(0, this.faultRows);
-    const ends = rows.map(() => 0);
-    for (const row of rows) row.spans = [];
-    for (const fault of this.visible(this.scene.faults)) {
-      const [left, right] = this.extent(fault);
-      const free = ends.findIndex((end) => end <= left);
-      const index = free >= 0 ? free : ends.indexOf(Math.min(...ends));
-      ends[index] = Math.max(right, left + this.ruler.width(fault.text) + 10);
-      rows[index].spans.push({ ...fault, kind: "fault", label: fault.text });
-    }
+    const many = rows.flatMap((row) => row.spans).length > 12;
     const bands = [], starts = [];
     for (const { spans, top, height } of rows) {
       for (const [i, span] of spans.entries()) {
         const [left, right] = this.extent(span);
         const room = (spans[i + 1] ? this.extent(spans[i + 1])[0] : this.width) - left - 8;
-        const label = this.ruler.shorten(span.label, room);
+        const label = this.ruler.clip(span.label, room);
         bands.push(box([left, right], top + 1, height - 2));
-        if (span.from >= this.shown.from) starts.push(`M${left} ${top + 1}V${spans.length > 12 ? top + height - 1 : this.height}`);
+        if (span.from >= this.shown.from) starts.push(`M${left} ${top + 1}V${many ? top + height - 1 : this.height}`);
         if (label) group.append(svg("text", { x: left + 5, y: top + height / 2 }, label));
       }
     }
@@ -162,10 +177,11 @@ class Timeline {
 
   /** Draws all spans of a kind as one path, so that thousands stay cheap. @param {Row} row @param {Element} labels */
   #drawRow(row, labels) {
-    const spans = this.visible(row.spans).filter((span) => span.kind !== "fault");
+    const spans = this.visible(row.spans);
     const taken = this.#drawMarks(row, labels);
-    for (const span of spans) {
-      const [left, right] = widestGap(this.extent(span), taken);
+    for (const span of row.height < this.unit ? [] : spans) {
+      const gaps = gapsIn(this.extent(span), taken);
+      const [left, right] = gaps.find(([from, to]) => this.ruler.fit(span.label, to - from - 7)) ?? [0, 0];
       const label = this.ruler.fit(span.label, right - left - 7);
       if (label) labels.append(svg("text", { x: left + 4, y: row.top + row.height / 2, class: `on-${span.kind}` }, label));
     }
@@ -181,20 +197,20 @@ class Timeline {
   /** Marks a row's events, and names those that have room. @param {Row} row @param {Element} labels @returns {Extent[]} */
   #drawMarks(row, labels) {
     const { from, to } = this.shown;
-    if (to - from > MARKS_WITHIN) return [];
+    if (!this.closeUp) return [];
     const [y, size] = [row.top + row.height / 2, this.unit * 0.3];
     /** @type {{x: number, texts: string[]}[]} */
     const clusters = [];
-    for (const mark of row.marks.slice(countUpTo(row.marks, from - 1), countUpTo(row.marks, to))) {
-      const [x, last] = [this.x(mark.at), clusters.at(-1)];
-      if (last && x - last.x < size) last.texts.push(mark.text);
-      else clusters.push({ x, texts: [mark.text] });
+    for (const { at, mark = "" } of row.marks.slice(countUpTo(row.marks, from - 1), countUpTo(row.marks, to))) {
+      const [x, last] = [this.x(at), clusters.at(-1)];
+      if (last && x - last.x < size) last.texts.push(mark);
+      else clusters.push({ x, texts: [mark] });
     }
     return clusters.map(({ x, texts }, i) => {
       const label = this.ruler.fit(texts.join(" · "), (clusters[i + 1]?.x ?? this.width) - x - size * 3 - 8);
       const width = label ? this.ruler.width(label) + 6 : 0;
       if (label) {
-        labels.append(svg("path", { class: "tag", d: box([x + size + 1, x + size + 1 + width], y - this.unit * 0.5, this.unit) }),
+        labels.append(svg("rect", { class: "tag", x, y: y - this.unit * 0.5, width: size + 2 + width, height: this.unit, rx: size }),
           svg("text", { x: x + size + 4, y, class: "event" }, label));
       }
       labels.append(svg("path", { class: "mark", d: `M${x - size} ${y}l${size} ${-size}l${size} ${size}l${-size} ${size}z` }));
@@ -208,8 +224,7 @@ class Timeline {
     if (!row) return "";
     const { node } = row;
     if (x < this.left) return node ? placeOf(node) : "";
-    const zoomed = this.shown.to - this.shown.from <= MARKS_WITHIN;
-    const marks = zoomed ? row.marks.filter((mark) => Math.abs(this.x(mark.at) - x) < 6) : [];
+    const marks = this.closeUp ? row.marks.filter((mark) => Math.abs(this.x(mark.at) - x) < 6) : [];
     const spans = this.visible(row.spans).filter((span) => this.extent(span)[0] - 2 <= x && x <= this.extent(span)[1] + 2);
     const length = (/** @type {Span} */ { from, to }) => (to > from ? ` to ${formatTime(to)} (${formatLength(to - from)})` : "");
     return [
@@ -222,22 +237,25 @@ class Timeline {
 /** @param {Extent} extent @param {number} top @param {number} height */
 const box = ([left, right], top, height) => `M${left.toFixed(1)} ${top.toFixed(1)}H${right.toFixed(1)}v${height.toFixed(1)}H${left.toFixed(1)}z`;
 
-/** The widest part of an extent that none of the taken ones, which are in order, covers. @param {Extent} extent @param {Extent[]} taken */
-function widestGap([left, right], taken) {
-  let widest = [left, left];
+/** The parts of an extent that none of the taken ones, which are in order, covers. @param {Extent} extent @param {Extent[]} taken */
+function gapsIn([left, right], taken) {
+  const gaps = [];
   for (const [start, end] of [...taken, [right, right]]) {
-    if (Math.min(start, right) - left > widest[1] - widest[0]) widest = [left, Math.min(start, right)];
+    if (Math.min(start, right) > left) gaps.push([left, Math.min(start, right)]);
     left = Math.max(left, end);
   }
-  return widest;
+  return gaps;
 }
+
+/** @param {Actor} node */
+const titleOf = ({ name, host, zone }) => [name, zone ?? host].filter(Boolean).join(" · ");
 
 /** @param {Actor} node */
 const placeOf = ({ name, host, zone }) => `${name}${host ? ` on host ${host}` : ""}${zone ? ` in zone ${zone}` : ""}`;
 
-/** Lists the kinds of span that a timeline has. @param {Timeline} timeline */
+/** Lists the kinds of span that a timeline shows. @param {Timeline} timeline */
 function drawLegend(timeline) {
-  const kinds = new Set(timeline.rows.flatMap((row) => row.spans.map((span) => span.kind)));
+  const kinds = new Set(timeline.rows.flatMap((row) => timeline.visible(row.spans).map((span) => span.kind)));
   byId("legend").replaceChildren(...[...LEGEND].filter(([kind]) => kinds.has(kind)).map(([kind, meaning]) =>
     html("li", {}, svg("svg", {}, svg("rect", { class: `span ${kind}`, width: "100%", height: "100%" })), meaning)));
 }
