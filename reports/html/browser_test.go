@@ -29,7 +29,8 @@ func TestScrubbingShowsSplitBrain(t *testing.T) {
 	result := journalOf(plan)
 	p := openTab(t, pageOf(plan))
 	p.sees(".summary", text.Seconds(result.Failover.Time()), text.Number(result.Writes.Lost), "detect "+text.Seconds(result.Failover.Detect))
-	p.sees("#timeline text", "two masters", "SDOWN", " lost", "partition")
+	p.sees("#timeline text", "two masters", " lost", "partition")
+	p.sees("#legend", "SDOWN", "ODOWN", "candidate")
 	p.sees(card("m1"), "master")
 	p.sees(card(result.Master), "replica of m1")
 

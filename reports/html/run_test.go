@@ -172,7 +172,7 @@ func TestARunAlwaysGivesTheSamePage(t *testing.T) {
 }
 
 func BenchmarkWriteRun(b *testing.B) {
-	for _, source := range []string{"split-brain", "testdata/hour.yaml", "testdata/groups.yaml"} {
+	for _, source := range []string{"split-brain", "testdata/hour.yaml", "testdata/groups.yaml", "many-groups-one-epoch"} {
 		b.Run(source, func(b *testing.B) {
 			plan := planOf(source)
 			for b.Loop() {

@@ -72,11 +72,11 @@ func (p *tab) hear(event any) {
 	p.lock.Lock()
 	defer p.lock.Unlock()
 	switch e := event.(type) {
-	case runtime.EventExceptionThrown:
+	case *runtime.EventExceptionThrown:
 		p.logged = append(p.logged, fmt.Sprint(e.ExceptionDetails))
-	case runtime.EventConsoleAPICalled:
+	case *runtime.EventConsoleAPICalled:
 		p.logged = append(p.logged, fmt.Sprint(e.Type, e.Args))
-	case log.EventEntryAdded:
+	case *log.EventEntryAdded:
 		p.logged = append(p.logged, e.Entry.Text)
 	}
 }
