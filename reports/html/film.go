@@ -5,14 +5,19 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/sentsim/sentsim/internal/text"
 	"github.com/sentsim/sentsim/scenarios"
+	"github.com/sentsim/sentsim/sim"
 	"github.com/sentsim/sentsim/sim/record"
 )
+
+// mostEntries is the longest journal that a page is made of.
+const mostEntries = 500_000
 
 // film is a run as the page's script plays it. assets/run/data.js describes each field.
 type film struct {
@@ -31,6 +36,8 @@ type film struct {
 type micros int64
 
 func microsOf(d time.Duration) micros { return micros(d.Microseconds()) }
+
+func (m micros) duration() time.Duration { return time.Duration(m) * time.Microsecond }
 
 type stretch struct {
 	From micros `json:"from"`
@@ -64,19 +71,34 @@ type fault struct {
 	Splits bool     `json:"splits"`
 }
 
-// shoot makes the film of a run whose result has a journal. It runs the seed twice more: once for
-// the states of the nodes, and once for the messages.
-func shoot(plan *scenarios.Plan, result *record.Result) *film {
+// shoot runs a seed twice: for its result and journal, and then, knowing when things happen, for the
+// nodes' states and messages at those times.
+func shoot(plan *scenarios.Plan, seed uint64) (*film, *record.Result, error) {
+	result, rate := rehearse(plan, seed)
+	if len(result.Journal) > mostEntries {
+		return nil, nil, fmt.Errorf("this run has %s events, and a page holds %s at most: shorten its duration",
+			text.Number(len(result.Journal)), text.Number(mostEntries))
+	}
 	f := &film{Duration: microsOf(result.Duration), FirstGroup: worstFirst(result)[0]}
-	f.Nodes, f.Networks = trackStates(plan, result)
-	f.Faults = faultsOf(result, f.Nodes)
 	f.Moments, f.Log = narrate(plan, result)
 	elections := electionsOf(result)
 	for _, outcome := range result.Groups {
 		f.Groups = append(f.Groups, groupOf(outcome, elections[outcome.Name]))
 	}
-	f.Traffic = recordTraffic(plan, result.Seed, f)
-	return f
+	world := newTappedWorld(plan, seed, windowsOf(f, rate))
+	f.Nodes, f.Networks = trackStates(world, plan, result)
+	f.Traffic = world.finish()
+	f.Faults = faultsOf(result, f.Nodes)
+	return f, result, nil
+}
+
+// rehearse gives a run's result, and how many messages a second the cluster sends at first.
+func rehearse(plan *scenarios.Plan, seed uint64) (result *record.Result, rate float64) {
+	count, sample := 0, min(4*time.Second, plan.Scenario.Duration)
+	world := sim.New(plan, seed, sim.Options{Journal: true, Trace: func(record.Message) { count++ }})
+	world.RunUntil(sample)
+	world.SetTracing(false)
+	return world.Finish(), float64(count) / sample.Seconds()
 }
 
 // pack gives the film as gzipped JSON in base64, which is a tenth of the size and has no markup in it.

@@ -9,13 +9,8 @@ import (
 	"github.com/sentsim/sentsim/internal/text"
 	"github.com/sentsim/sentsim/reports/explain"
 	"github.com/sentsim/sentsim/scenarios"
-	"github.com/sentsim/sentsim/sim"
 	"github.com/sentsim/sentsim/sim/record"
 )
-
-// mostEntries is the longest journal that a page is made of. An hour with 20 nodes and a failover
-// each minute has about a twentieth of it.
-const mostEntries = 500_000
 
 var runTemplate = template.Must(template.New("run").Funcs(template.FuncMap{
 	"micros": microsOf, "moment": text.Seconds, "duration": text.Seconds, "count": text.Number[int64],
@@ -46,12 +41,10 @@ type phase struct {
 
 // WriteRun runs one seed of a plan and writes its page. Replay is the command that repeats the run.
 func WriteRun(w io.Writer, plan *scenarios.Plan, seed uint64, replay string) error {
-	result := sim.New(plan, seed, sim.Options{Journal: true}).Finish()
-	if len(result.Journal) > mostEntries {
-		return fmt.Errorf("this run has %s events, and a page holds %s at most: shorten its duration",
-			text.Number(len(result.Journal)), text.Number(mostEntries))
+	f, result, err := shoot(plan, seed)
+	if err != nil {
+		return err
 	}
-	f := shoot(plan, result)
 	packed, err := f.pack()
 	if err != nil {
 		return err

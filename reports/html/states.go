@@ -8,7 +8,6 @@ import (
 
 	"github.com/sentsim/sentsim/scenarios"
 	"github.com/sentsim/sentsim/sentinel"
-	"github.com/sentsim/sentsim/sim"
 	"github.com/sentsim/sentsim/sim/record"
 )
 
@@ -67,23 +66,23 @@ type network struct {
 	Cuts  [][2]int   `json:"cuts"`
 }
 
-// trackStates runs the seed again and reads a node's state whenever its journal has an entry, and
-// every node's at each step. So the page shows what the nodes held, and infers nothing from events.
-func trackStates(plan *scenarios.Plan, result *record.Result) ([]actor, []network) {
+// trackStates reads a node's state whenever the journal has an entry of it, and every node's at each
+// step. So the page shows what the nodes held, and infers nothing from their events.
+func trackStates(world *tappedWorld, plan *scenarios.Plan, result *record.Result) ([]actor, []network) {
 	actors, index := castOf(plan, result)
 	var networks []network
-	world := sim.New(plan, result.Seed, sim.Options{})
+	var names *record.Directory
 	for _, stop := range stopsOf(result) {
 		world.RunUntil(stop.at)
 		var nodes []record.NodeState
 		if stop.node == "" {
-			nodes = world.State()
+			nodes, names = world.State(), world.Directory()
 			networks = append(networks, networkOf(microsOf(stop.at), nodes))
 		} else if node, ok := world.Node(stop.node); ok {
 			nodes = append(nodes, node)
 		}
 		for _, node := range nodes {
-			actors[index[node.Name]].observe(stop.at, node, world.Directory())
+			actors[index[node.Name]].observe(stop.at, node, names)
 		}
 	}
 	return actors, networks
@@ -101,7 +100,10 @@ func stopsOf(result *record.Result) []stop {
 		stops = append(stops, stop{at: step.At})
 	}
 	for _, entry := range result.Journal {
-		stops = append(stops, stop{max(entry.At, 0), entry.Node})
+		e := entry.Event
+		if entry.At > 0 && entry.Kind != record.ConfigSaved && (e == nil || e.Kind != sentinel.NewEpoch && e.Kind != sentinel.PeerVoted) {
+			stops = append(stops, stop{entry.At, entry.Node})
+		}
 	}
 	slices.SortFunc(stops, func(a, b stop) int { return cmp.Or(cmp.Compare(a.at, b.at), cmp.Compare(a.node, b.node)) })
 	return slices.Compact(stops)

@@ -11,59 +11,73 @@ import (
 	"github.com/sentsim/sentsim/sim/record"
 )
 
-// A page aims to hold wantedMessages, and never holds more than mostMessages.
+// A page aims to hold wantedMessages. Past mostRoutine it keeps only votes and orders, and past
+// mostMessages none.
 const (
 	wantedMessages = 40_000
-	mostMessages   = 60_000
+	mostRoutine    = 50_000
+	mostMessages   = 80_000
 )
+
+var votesAndOrders = []string{"vote-request", "vote", "SLAVEOF", "FAILOVER"}
 
 // traffic holds messages as columns, which compress far better than rows.
 type traffic struct {
-	Recorded []stretch `json:"recorded"`
-	Gap      []micros  `json:"gap"`
-	Delay    []micros  `json:"delay"`
-	From     []int     `json:"from"`
-	To       []int     `json:"to"`
-	Group    []int     `json:"group"`
-	Kind     []int     `json:"kind"`
-	Text     []int     `json:"text"`
-	Words    []string  `json:"words"`
+	Recorded     []stretch `json:"recorded"`
+	RoutineUntil micros    `json:"routineUntil"`
+	VotesUntil   micros    `json:"votesUntil"`
+
+	Gap   []micros `json:"gap"`
+	Delay []micros `json:"delay"`
+	From  []int    `json:"from"`
+	To    []int    `json:"to"`
+	Group []int    `json:"group"`
+	Kind  []int    `json:"kind"`
+	Text  []int    `json:"text"`
+	Words []string `json:"words"`
 
 	last  micros
 	index map[string]int
 }
 
-// recordTraffic runs the seed again for its messages: all of them if they fit, or else those around
-// the elections and key moments.
-func recordTraffic(plan *scenarios.Plan, seed uint64, f *film) *traffic {
-	t := &traffic{index: map[string]int{}}
-	world := sim.New(plan, seed, sim.Options{Trace: t.add})
-	for _, window := range windowsOf(f, messageRate(plan, seed)) {
-		world.SetTracing(false)
-		world.RunUntil(window.From.duration() - 1)
-		world.SetTracing(true)
-		world.RunUntil(window.To.duration())
-		if len(t.Gap) == mostMessages {
-			t.Recorded = append(t.Recorded, stretch{window.From, t.last})
-			break
-		}
-		t.Recorded = append(t.Recorded, window)
-	}
-	return t
+// tappedWorld is a world that records its messages within some windows of time.
+type tappedWorld struct {
+	*sim.World
+	windows []stretch // those not yet over
+	traffic *traffic
 }
 
-func (m micros) duration() time.Duration { return time.Duration(m) * time.Microsecond }
+func newTappedWorld(plan *scenarios.Plan, seed uint64, windows []stretch) *tappedWorld {
+	t := &traffic{Recorded: windows, index: map[string]int{}}
+	return &tappedWorld{sim.New(plan, seed, sim.Options{Trace: t.add}), windows, t}
+}
 
-// messageRate is how many messages a second the cluster sends at first.
-func messageRate(plan *scenarios.Plan, seed uint64) float64 {
-	count := 1
-	sample := min(4*time.Second, plan.Scenario.Duration)
-	sim.New(plan, seed, sim.Options{Trace: func(record.Message) { count++ }}).RunUntil(sample)
-	return float64(count) / sample.Seconds()
+func (w *tappedWorld) RunUntil(at time.Duration) {
+	for ; len(w.windows) > 0 && w.windows[0].From.duration() <= at; w.windows = w.windows[1:] {
+		from, to := w.windows[0].From.duration(), w.windows[0].To.duration()
+		if w.Now() < from {
+			w.SetTracing(false)
+			w.World.RunUntil(from - 1)
+		}
+		w.SetTracing(w.traffic.VotesUntil == 0)
+		w.World.RunUntil(min(at, to))
+		if at < to {
+			return
+		}
+	}
+	w.SetTracing(false)
+	w.World.RunUntil(at)
+}
+
+func (w *tappedWorld) finish() *traffic {
+	if n := len(w.windows); n > 0 {
+		w.RunUntil(w.windows[n-1].To.duration())
+	}
+	return w.traffic
 }
 
 // windowsOf gives the stretches to record, in order: the elections and key moments, with the widest
-// margins that there is room for.
+// margins that there is room for. In a small run that is all of it.
 func windowsOf(f *film, rate float64) []stretch {
 	var cores []stretch
 	for _, m := range f.Moments {
@@ -103,10 +117,17 @@ func widened(stretches []stretch, margin, end micros) (joined []stretch, length 
 }
 
 func (t *traffic) add(m record.Message) {
+	at := microsOf(m.At)
+	if len(t.Gap) >= mostRoutine {
+		t.RoutineUntil = cmp.Or(t.RoutineUntil, at)
+		if !slices.Contains(votesAndOrders, m.Kind) {
+			return
+		}
+	}
 	if len(t.Gap) == mostMessages {
+		t.VotesUntil = cmp.Or(t.VotesUntil, t.last)
 		return
 	}
-	at := microsOf(m.At)
 	t.Gap, t.Delay, t.last = append(t.Gap, at-t.last), append(t.Delay, at-microsOf(m.Sent)), at
 	t.From, t.To = append(t.From, t.word(m.From)), append(t.To, t.word(m.To))
 	t.Group = append(t.Group, t.word(m.Group))

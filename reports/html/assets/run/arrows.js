@@ -33,11 +33,13 @@ function drawArrows(timeline, messages) {
   const { shown, left, width, height, closeUp } = timeline;
   const inView = closeUp ? messagesIn(messages, shown) : [];
   const drawn = inView.length <= MOST_ARROWS ? inView : [];
-  const recorded = timeline.scene.film.traffic.recorded.some(({ from, to }) => from <= shown.from && shown.to <= to);
+  const { traffic } = timeline.scene.film;
+  const full = Number(control("messages").value) > 1 ? traffic.routineUntil : traffic.votesUntil;
+  const recorded = traffic.recorded.some(({ from, to }) => from <= shown.from && shown.to <= Math.min(to, full || to));
   const notes = [
     messages.length > 0 && (!closeUp || drawn !== inView) && "Zoom in to see messages.",
     inView.length > FEW_ARROWS && "Click a node's name to see only its messages.",
-    closeUp && !recorded && "Some messages are missing here: a large run keeps those around key moments.",
+    closeUp && !recorded && "Messages may be missing here: a large run keeps only those near key moments.",
   ];
   byId("arrow-legend").replaceChildren(
     ...[...new Set(drawn.map(styleOf))].map(({ name, meaning }) =>

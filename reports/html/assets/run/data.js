@@ -54,6 +54,8 @@
  *
  * @typedef {object} Traffic messages in order of arrival, a column for each field
  * @property {Stretch[]} recorded
+ * @property {number} routineUntil if not 0, when there was room only for votes and orders
+ * @property {number} votesUntil if not 0, when there was no more room
  * @property {number[]} gap since the arrival before
  * @property {number[]} delay
  * @property {number[]} from this and the next four are indexes in words
