@@ -44,7 +44,9 @@ func (f *pageFlags) writeSweep(cmd *cobra.Command, job sweepJob, report *reports
 	var variants []html.Variant
 	for i, row := range report.Rows {
 		if row.Summary.Runs > 0 {
-			variants = append(variants, html.Variant{Label: row.Label(), Plan: job.Plans[i].Plan, Summary: &row.Summary, Replay: row.Replay})
+			variants = append(variants, html.Variant{
+				Vary: row.Vary, Label: row.Label(), Plan: job.Plans[i].Plan, Summary: &row.Summary, Replay: row.Replay,
+			})
 		}
 	}
 	if len(variants) == 0 {

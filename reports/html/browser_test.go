@@ -38,7 +38,7 @@ func TestScrubbingShowsSplitBrain(t *testing.T) {
 	p.set("scrubber", microsOf(both))
 	p.sees("#now", text.Seconds(both))
 	p.sees(".walled .box:first-child", "m1 ★ master", "c1 to m1 will be lost")
-	p.sees(".walled .box:last-child", result.Master+" ★ master", "names "+result.Master)
+	p.sees(".walled .box:last-child", result.Master+" ★ master", "master: "+result.Master)
 
 	end := evaluate[[2]float64](p, `((box) => [box.right - 2, box.top + 60])(byId("timeline").getBoundingClientRect())`)
 	p.do(chromedp.MouseClickXY(end[0], end[1]))
@@ -62,7 +62,7 @@ func TestKeysStepThroughAFailover(t *testing.T) {
 		{sentinel.SDown, "(SDOWN)", "DOWN"},
 		{sentinel.TryFailover, "stands for leader", "candidate"},
 		{sentinel.ElectedLeader, "is elected", "leader"},
-		{sentinel.PromotedReplica, "is now master", "names " + result.Master},
+		{sentinel.PromotedReplica, "is now master", "master: " + result.Master},
 	} {
 		event := firstEvent(result, stop.kind)
 		for p.cursor() < microsOf(event.At) {

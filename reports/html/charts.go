@@ -135,7 +135,12 @@ func compare(variants []Variant) (measures []explore.Measure, bars [][]rangeBar)
 			continue
 		}
 		measures = append(measures, m)
-		place := func(value int64) percent { return axis{0, float64(highest)}.place(float64(min(value, highest))) }
+		place := func(value int64) percent {
+			if value == explore.Never {
+				return 0
+			}
+			return axis{0, float64(highest)}.place(float64(value))
+		}
 		for i, q := range quantiles {
 			bars[i] = append(bars[i], rangeBar{valueOf(m, q[0]), valueOf(m, q[1]), valueOf(m, q[2]), place(q[0]), place(q[1]), place(q[2])})
 		}
@@ -146,13 +151,14 @@ func compare(variants []Variant) (measures []explore.Measure, bars [][]rangeBar)
 // scatter sets one cost of each variant against its outage.
 type scatter struct {
 	Title, X, Y    string
+	Key            string // what the points' labels are
 	XTicks, YTicks []tick
 	Points         []point
 }
 
 type point struct {
 	X, Y     percent
-	Label    string // the numbers of the variants that fall here
+	Label    string // of the variants that fall here
 	Tip      string
 	Variant  int
 	Unbeaten bool // no other variant is better in one way and as good in the other
@@ -194,11 +200,14 @@ func scatterOf(title string, variants []Variant, across, up cost) scatter {
 	for i, variant := range variants {
 		xs[i], ys[i] = across.of(variant.Summary), up.of(variant.Summary)
 	}
-	x, y := axis{0, max(slices.Max(xs), across.least) * 1.1}, axis{0, max(slices.Max(ys), 1) * 1.1}
+	right, top := max(slices.Max(xs), across.least), max(slices.Max(ys), 1)
+	x, y := axis{0, right * 1.1}, axis{-top / 12, top * 1.1} // a point at 0 stays clear of the labels below
 	s := scatter{Title: title, X: across.name, Y: up.name, XTicks: x.ticks(across.least, across.label), YTicks: y.ticks(up.least, up.label)}
+	var labels []string
+	s.Key, labels = labelsOf(variants)
 	for i, variant := range variants {
 		p := point{
-			X: x.place(xs[i]), Y: y.place(ys[i]), Label: strconv.Itoa(i + 1), Variant: i + 1, Unbeaten: true,
+			X: x.place(xs[i]), Y: y.place(ys[i]), Label: labels[i], Variant: i + 1, Unbeaten: true,
 			Tip: fmt.Sprintf("%d. %s: %s, %s", i+1, variant.Label, across.label(xs[i]), up.label(ys[i])),
 		}
 		for j := range variants {
@@ -211,10 +220,23 @@ func scatterOf(title string, variants []Variant, across, up cost) scatter {
 	return s
 }
 
+// labelsOf names the variants by their values if one setting has a short value in each, or else by number.
+func labelsOf(variants []Variant) (key string, labels []string) {
+	byValue := !slices.ContainsFunc(variants, func(v Variant) bool { return len(v.Vary) != 1 || len(v.Vary[0].Value) > 9 })
+	for i, variant := range variants {
+		if byValue {
+			key, labels = variant.Vary[0].Path, append(labels, variant.Vary[0].Value)
+		} else {
+			key, labels = "variants, as numbered below", append(labels, strconv.Itoa(i+1))
+		}
+	}
+	return key, labels
+}
+
 // add joins a point to one that it would cover.
 func (s *scatter) add(p point) {
 	i := slices.IndexFunc(s.Points, func(other point) bool {
-		return math.Abs(float64(other.X-p.X)) < 4 && math.Abs(float64(other.Y-p.Y)) < 7
+		return math.Abs(float64(other.X-p.X)) < 2.5+0.7*float64(len(p.Label)+len(other.Label)) && math.Abs(float64(other.Y-p.Y)) < 8
 	})
 	if i < 0 {
 		s.Points = append(s.Points, p)
@@ -224,7 +246,7 @@ func (s *scatter) add(p point) {
 	joined.Tip += "\n" + p.Tip
 	joined.Unbeaten = joined.Unbeaten || p.Unbeaten
 	if strings.Count(joined.Label, ",") < 2 {
-		joined.Label += "," + p.Label
+		joined.Label += ", " + p.Label
 	} else if !strings.HasSuffix(joined.Label, "…") {
 		joined.Label += "…"
 	}

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/sentsim/sentsim/internal/text"
+	"github.com/sentsim/sentsim/reports/explain"
 	"github.com/sentsim/sentsim/scenarios"
 	"github.com/sentsim/sentsim/sim"
 	"github.com/sentsim/sentsim/sim/record"
@@ -57,6 +58,17 @@ type group struct {
 	Spells    []span     `json:"spells"`
 	Phases    []span     `json:"phases"`
 	Elections []election `json:"elections"`
+	Story     []finding  `json:"story"`
+}
+
+type finding struct {
+	At      micros   `json:"at"`
+	Text    string   `json:"text"`
+	Repeats string   `json:"repeats"`
+	Details []string `json:"details"`
+	Setting string   `json:"setting"`
+	Advice  string   `json:"advice"`
+	Epoch   int64    `json:"epoch"` // of an election
 }
 
 type election struct {
@@ -138,6 +150,24 @@ func groupOf(result record.GroupResult, elections []election) group {
 		g.Phases = append(g.Phases, span{between(p.From, p.From+p.Length), p.Name, p.Name})
 	}
 	return g
+}
+
+func findingsOf(story *explain.Story) []finding {
+	var findings []finding
+	for _, told := range story.Findings {
+		f := finding{At: microsOf(told.At), Text: text.Safe(told.Text), Setting: text.Safe(told.Setting), Advice: text.Safe(told.Advice)}
+		for _, detail := range told.Details {
+			f.Details = append(f.Details, text.Safe(detail))
+		}
+		if told.Times > 1 {
+			f.Repeats = told.Repeats()
+		}
+		if told.Kind == explain.Election {
+			f.Epoch = told.Epoch
+		}
+		findings = append(findings, f)
+	}
+	return findings
 }
 
 // withoutOverlaps cuts the spells with two writable masters out of those with two masters, which hold them.

@@ -41,7 +41,11 @@ func narrate(plan *scenarios.Plan, result *record.Result) (moments []moment, log
 		}
 	}
 	for _, step := range result.Steps {
-		moments = append(moments, moment{At: microsOf(step.At), Text: "Step: " + text.Safe(step.Text) + "."})
+		m := moment{At: microsOf(step.At), Text: "Step: " + text.Safe(step.Text) + "."}
+		if len(step.Nodes) == 1 && len(step.Sides) == 0 {
+			m.Group = groups[step.Nodes[0]]
+		}
+		moments = append(moments, m)
 	}
 	told := echoes{}
 	for _, entry := range result.Journal {
@@ -66,7 +70,7 @@ func narrate(plan *scenarios.Plan, result *record.Result) (moments []moment, log
 		}
 	}
 	for _, failure := range result.Failures {
-		moments = append(moments, moment{microsOf(failure.At), failure.Group, text.Safe(failure.Check) + " does not hold."})
+		moments = append(moments, moment{microsOf(failure.At), failure.Group, "The check “" + text.Safe(failure.Check) + "” fails."})
 	}
 	slices.SortStableFunc(moments, func(a, b moment) int { return cmp.Compare(a.At, b.At) })
 	return moments, log

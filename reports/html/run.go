@@ -17,13 +17,11 @@ var runTemplate = template.Must(template.New("run").Funcs(template.FuncMap{
 }).Parse(asset("run/page.html")))
 
 type runPage struct {
-	Result     *record.Result
-	Groups     []groupSummary // worst first
-	FirstGroup string
-	Findings   []explain.Finding
-	Scenario   string
-	Replay     string
-	Film       template.HTML
+	Result   *record.Result
+	Groups   []groupSummary // worst first
+	Scenario string
+	Replay   string
+	Film     template.HTML
 }
 
 type groupSummary struct {
@@ -45,29 +43,25 @@ func WriteRun(w io.Writer, plan *scenarios.Plan, seed uint64, replay string) err
 	if err != nil {
 		return err
 	}
+	stories := explain.ByGroup(plan, result)
+	for i := range f.Groups {
+		f.Groups[i].Story = findingsOf(stories[f.Groups[i].Name])
+	}
 	packed, err := f.pack()
 	if err != nil {
 		return err
 	}
-	story := explain.Explain(plan, result)
-	data := runPage{
-		Result: result, FirstGroup: result.Groups[f.FirstGroup].Name, Findings: story.Findings,
-		Scenario: string(plan.Scenario.Marshal(nil)), Replay: replay, Film: template.HTML(packed),
-	}
+	data := runPage{Result: result, Scenario: string(plan.Scenario.Marshal(nil)), Replay: replay, Film: template.HTML(packed)}
 	for _, i := range worstFirst(result) {
 		g := result.Groups[i]
-		summary := groupSummary{GroupResult: g, HasClients: len(plan.Groups[i].Clients) > 0, Phases: phasesOf(g.Failover)}
-		if story.Blocker != nil && (story.Blocker.Group == "" || story.Blocker.Group == g.Name) {
-			summary.Blocker = story.Blocker
-		}
-		data.Groups = append(data.Groups, summary)
+		data.Groups = append(data.Groups, groupSummary{g, len(plan.Groups[i].Clients) > 0, phasesOf(g.Failover), stories[g.Name].Blocker})
 	}
 	return Page{
 		Kind: "run", Title: plan.Scenario.Name, Description: plan.Scenario.Description,
 		Facts: []string{fmt.Sprint("seed ", seed), text.Duration(result.Duration), text.Count(len(plan.Nodes), "node"), plan.Version.String()},
 		Style: template.CSS(asset("run/page.css", "run/timeline.css", "run/cluster.css")),
 		Script: template.JS(asset("run/data.js", "run/draw.js", "run/lanes.js", "run/arrows.js", "run/timeline.js",
-			"run/cluster.js", "run/player.js", "run/controls.js")),
+			"run/cluster.js", "run/story.js", "run/player.js", "run/controls.js")),
 	}.Write(w, runTemplate, data)
 }
 

@@ -21,6 +21,8 @@ type actor struct {
 	States  []state  `json:"states"`
 	Watches []watch  `json:"watches"`
 	Writes  []writes `json:"writes"`
+	Every   micros   `json:"every"`
+	Outage  stretch  `json:"outage"`
 }
 
 type state struct {
@@ -123,7 +125,8 @@ func castOf(plan *scenarios.Plan, result *record.Result) ([]actor, map[string]in
 	}
 	for _, client := range result.Clients {
 		a := &actors[index[client.Name]]
-		a.Kind = "client"
+		a.Kind, a.Every = "client", microsOf(plan.Nodes[index[client.Name]].Client.WriteEvery)
+		a.Outage = between(client.OutageFrom, client.OutageFrom+client.Outage)
 		for _, s := range client.Spans {
 			a.Writes = append(a.Writes, writes{between(s.From, s.To), s.Fate, s.Count, s.Node, s.Cause})
 		}

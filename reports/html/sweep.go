@@ -9,13 +9,15 @@ import (
 	"time"
 
 	"github.com/sentsim/sentsim/internal/text"
+	"github.com/sentsim/sentsim/reports/resultjson"
 	"github.com/sentsim/sentsim/scenarios"
 	"github.com/sentsim/sentsim/sim/explore"
 )
 
 // Variant is one scenario of a sweep: the only one, or one combination of the values of --vary.
 type Variant struct {
-	Label   string // the settings that set it apart, with no password
+	Vary    []resultjson.Setting // what sets it apart, with no password
+	Label   string               // the same in one line
 	Plan    *scenarios.Plan
 	Summary *explore.Summary
 	Replay  func(seed uint64) string // the command that runs a seed of it again
@@ -38,8 +40,8 @@ type sweepPage struct {
 }
 
 type variantView struct {
-	Number     int
-	Label      string
+	Number int
+	Variant
 	Passed     bool
 	Measures   []measureRow
 	Shares     []shareRow
@@ -65,9 +67,11 @@ type shareRow struct {
 func WriteSweep(w io.Writer, seeds explore.Seeds, variants []Variant) error {
 	scenario := variants[0].Plan.Scenario
 	data := sweepPage{Scenario: string(scenario.Marshal(nil)), Charted: len(variants) <= mostCharted}
+	var runs int64
 	for i, variant := range variants {
+		runs += variant.Summary.Runs
 		view := variantView{
-			Number: i + 1, Label: variant.Label, Passed: variant.Summary.Passed(),
+			Number: i + 1, Variant: variant, Passed: variant.Summary.Passed(),
 			Measures: measureRows(variant), Shares: shareRows(variant),
 		}
 		if data.Charted {
@@ -75,7 +79,10 @@ func WriteSweep(w io.Writer, seeds explore.Seeds, variants []Variant) error {
 		}
 		data.Variants = append(data.Variants, view)
 	}
-	facts := []string{"seeds " + seeds.String()}
+	facts := []string{"seeds " + seeds.String(), text.Count(runs, "run")}
+	if uint64(runs) < seeds.Count()*uint64(len(variants)) {
+		facts = append(facts, "stopped early")
+	}
 	if len(variants) > 1 {
 		facts = append(facts, text.Count(len(variants), "variant"))
 		data.Compared, data.Ranges = compare(variants)

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/sentsim/sentsim/reports/resultjson"
 	"github.com/sentsim/sentsim/scenarios"
 	"github.com/sentsim/sentsim/sim/explore"
 )
@@ -18,7 +19,7 @@ func variantsOf(seeds uint64, plans map[string]*scenarios.Plan) []Variant {
 	for _, label := range slices.Sorted(maps.Keys(plans)) {
 		sweep := explore.Sweep{Plans: []*scenarios.Plan{plans[label]}, Seeds: explore.FirstSeeds(seeds)}
 		summaries := must(sweep.Summarize(context.Background(), 1))
-		variants = append(variants, Variant{label, plans[label], &summaries[0], func(seed uint64) string {
+		variants = append(variants, Variant{[]resultjson.Setting{{Path: "style", Value: label}}, label, plans[label], &summaries[0], func(seed uint64) string {
 			return fmt.Sprintf("replay %s --seed %d", label, seed)
 		}})
 	}

@@ -2,6 +2,7 @@
 // zone or by host, with lines for links and dots for messages.
 
 /** @typedef {{node: Actor, tier: number, kind: string, lines: string[], tip: string, link?: Link}} Card */
+/** @typedef {Pick<Card, "node" | "tier" | "tip">} Blank */
 /** @typedef {{from: string, to: string, kind: string}} Link */
 /** @typedef {{title: string, names: string[]}} Box */
 /** @typedef {{x: number, y: number, width: number, height: number}} Frame a card's centre and size */
@@ -19,20 +20,26 @@ function cardOf(scene, node, time) {
   const stopped = stoppedLook(state);
   if (stopped) return { ...card, kind: stopped.kind, lines: [stopped.label] };
   if (node.kind === "sentinel") return sentinelCard(card, state, inForce(scene.beliefs.get(node) ?? [], time), time);
+  if (node.kind === "client") return clientCard(card, state, time);
   const { master = "", linked } = state;
-  if (node.kind === "client") {
-    const writes = node.writes[countWhile(node.writes, (w) => w.from <= time) - 1];
-    const words = { acked: "writes OK", lost: "will be lost", failed: writes?.cause ?? "" };
-    const link = { from: node.name, to: master, kind: linked ? "writes" : "broken" };
-    return { ...card, kind: writes?.fate ?? "watching", lines: [master ? `to ${master}` : "no master", words[writes?.fate] ?? ""], link };
-  }
   const { kind } = dataLook(state);
   if (state.isMaster) return { ...card, kind, lines: ["★ master", state.loading ? "loading" : state.refusal ?? ""] };
   const link = { from: master, to: node.name, kind: linked ? "stream" : "broken" };
   return { ...card, kind, lines: ["replica", state.loading ? "loading" : linked ? `of ${master}` : "link down"], link };
 }
 
-/** @param {Pick<Card, "node" | "tier" | "tip">} card @param {State} state @param {Belief} belief @param {number} time @returns {Card} */
+/** @param {Blank} card @param {State} state @param {number} time @returns {Card} */
+function clientCard(card, { master = "", linked }, time) {
+  const { node } = card;
+  const writes = node.writes[countWhile(node.writes, (w) => w.from <= time) - 1];
+  const stalled = outageOf(node).some(({ from, to }) => from <= time && time < to) || time > writes?.to + Math.max(2 * node.every, SECOND / 2);
+  const fate = !writes || (stalled && writes.fate !== "failed") ? "waiting" : writes.fate;
+  const words = { waiting: "waiting", acked: "writes OK", lost: "will be lost", failed: writes?.cause }[fate];
+  const link = { from: node.name, to: master, kind: linked ? "writes" : "broken" };
+  return { ...card, kind: fate, lines: [master && `to ${master}`, words], link };
+}
+
+/** @param {Blank} card @param {State} state @param {Belief} belief @param {number} time @returns {Card} */
 function sentinelCard(card, state, belief, time) {
   const { kind, label } = sentinelLook(state, belief);
   if (!belief.master) return { ...card, kind, lines: ["not watching"] };
@@ -42,7 +49,7 @@ function sentinelCard(card, state, belief, time) {
   const vote = belief.vote && `voted for ${belief.vote} in epoch ${belief.voteEpoch}`;
   return {
     ...card, kind,
-    lines: [`names ${belief.master}`, verdict, doing ?? (vote ? `voted ${belief.vote}` : "")],
+    lines: [`master: ${belief.master}`, verdict, doing ?? (vote ? `voted ${belief.vote}` : "")],
     tip: [card.tip, label, attempt?.label, vote, belief.othersDown && `also holds down: ${belief.othersDown}`].filter(Boolean).join("\n"),
     link: { from: card.node.name, to: belief.master, kind: "names" },
   };

@@ -21,6 +21,8 @@
  * @property {State[]} states
  * @property {{group: string, beliefs: Belief[]}[]} watches
  * @property {Writes[]} writes
+ * @property {number} every how often a client writes
+ * @property {Stretch} outage its longest wait for an acknowledgement
  *
  * @typedef {object} State a node's state from a time on
  * @property {number} at
@@ -46,7 +48,8 @@
  * @typedef {{from: number, to: number}} Stretch
  * @typedef {Stretch & {fate: "acked" | "lost" | "failed", count: number, node: string, cause: string}} Writes
  * @typedef {Stretch & {kind: string, label: string}} Span
- * @typedef {{name: string, spells: Span[], phases: Span[], elections: (Stretch & {epoch: number})[]}} Group
+ * @typedef {{name: string, spells: Span[], phases: Span[], elections: (Stretch & {epoch: number})[], story: Finding[]}} Group
+ * @typedef {{at: number, text: string, repeats: string, details: string[], setting: string, advice: string, epoch: number}} Finding
  * @typedef {Stretch & {text: string, nodes: string[], splits: boolean}} Fault
  * @typedef {{at: number, sides: string[][], cuts: [number, number][]}} Network cuts go from one side to another
  * @typedef {{at: number, group?: string, text: string}} Moment

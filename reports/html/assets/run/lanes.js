@@ -1,7 +1,7 @@
 // Puts states into words, and turns each node's track into the spans of its lane.
 
 /** @typedef {{kind: string, label: string}} Look a kind is a CSS class */
-/** @typedef {{node: Actor, spans: Span[], attempts: Span[], marks: Line[]}} Lane */
+/** @typedef {{node: Actor, spans: Span[], under: Span[], marks: Line[]}} Lane under is a second, thinner row */
 
 /** What each kind of span means, in the order of the legend. */
 const LEGEND = new Map([
@@ -11,6 +11,7 @@ const LEGEND = new Map([
   ["sdown", "SDOWN: holds the master down"], ["odown", "ODOWN: a quorum agrees"], ["tilt", "TILT"],
   ["election", "candidate"], ["leading", "leads the failover"], ["held", "may not stand yet"],
   ["acked", "writes acknowledged"], ["lost", "acknowledged, later lost"], ["failed", "writes failed"],
+  ["outage", "longest outage"],
 ]);
 
 const FAILOVER_STATES = new Map([
@@ -39,10 +40,10 @@ function dataLook(state) {
 /** @param {State} state @param {Belief} belief @returns {Look} */
 function sentinelLook(state, belief) {
   if (!belief.master) return { kind: "absent", label: "does not watch this group" };
-  if (state.tilt) return { kind: "tilt", label: `TILT · names ${belief.master}` };
+  if (state.tilt) return { kind: "tilt", label: `TILT · master: ${belief.master}` };
   if (belief.odown) return { kind: "odown", label: `ODOWN · ${belief.suspect}` };
   if (belief.suspect) return { kind: "sdown", label: `SDOWN · ${belief.suspect}` };
-  return { kind: "watching", label: `names ${belief.master}` };
+  return { kind: "watching", label: `master: ${belief.master}` };
 }
 
 /** @param {Belief} belief @param {number} time @returns {Look | undefined} */
@@ -74,6 +75,12 @@ function spansOf(times, end, lookAt) {
   return spans;
 }
 
+/** A client's longest outage, unless that is too short to be one. @param {Actor} node @returns {Span[]} */
+function outageOf({ outage, every }) {
+  const length = outage.to - outage.from;
+  return length > Math.max(2 * every, SECOND / 2) ? [{ ...outage, kind: "outage", label: `outage of ${formatLength(length)}` }] : [];
+}
+
 /** @param {Scene} scene @returns {Lane[]} */
 function lanesOf(scene) {
   const marks = Map.groupBy(scene.log.filter((line) => line.mark), (line) => line.node);
@@ -90,7 +97,7 @@ function lanesOf(scene) {
     return {
       node,
       spans: [...spans, ...writes].sort((a, b) => a.from - b.from),
-      attempts: node.kind === "sentinel" ? spansOf(times, end, (time) => attemptLook(inForce(beliefs, time), time)) : [],
+      under: node.kind === "sentinel" ? spansOf(times, end, (time) => attemptLook(inForce(beliefs, time), time)) : outageOf(node),
       marks: marks.get(node.name) ?? [],
     };
   });

@@ -1,7 +1,6 @@
 // The player holds where the reader is (group, cursor and zoom) and keeps every part of the page there.
 
 const LEAST_ZOOM = MILLISECOND / 5;
-const LOG_LINES = { before: 7, after: 2 };
 /** At the speed "fit", what the timeline shows plays in this many real milliseconds. */
 const FIT_MILLISECONDS = 20_000;
 
@@ -14,12 +13,9 @@ class Player {
   #frame = 0;
   /** @type {Message[]} */
   #messages = [];
-  #logged = -1;
   #saving = 0;
-  /** @type {HTMLElement[]} */
-  #findings = [];
-  /** @type {HTMLElement | undefined} */
-  #finding;
+  /** @type {Story} */
+  #story;
   /** @type {Scene} */
   scene;
   /** @type {Timeline} */
@@ -40,13 +36,12 @@ class Player {
     for (const part of document.querySelectorAll("[data-group]")) {
       part.toggleAttribute("hidden", part.getAttribute("data-group") !== group.name);
     }
-    this.#findings = [...byId("story").querySelectorAll("li[data-at]:not([hidden])")].filter((e) => e instanceof HTMLElement);
+    this.#story = new Story(this.scene);
     control("group").value = group.name;
     control("zoom-failover").disabled = group.phases.length === 0;
     control("zoom-election").disabled = group.elections.length === 0;
     const ticks = new Set(this.scene.moments.map(({ at }) => Math.round((at / this.film.duration) * 1000)));
     byId("ticks").setAttribute("d", [...ticks].map((x) => `M${x} 0v1`).join(""));
-    this.#logged = -1;
     this.toggleOnly("");
   }
 
@@ -167,30 +162,9 @@ class Player {
     // A message takes less than a frame, so while playing it lingers after it has arrived.
     const linger = this.#frame ? (shown.to - shown.from) / 60 : 0;
     this.#cluster.draw(at, messagesIn(this.#messages, { from: at - linger + 1, to: at }));
-    this.#showLog(countUpTo(scene.log, at));
-    this.#showFinding(this.#findings[countWhile(this.#findings, (finding) => Number(finding.dataset.at) <= at) - 1]);
+    this.#story.follow(at);
     clearTimeout(this.#saving);
     this.#saving = setTimeout(() => savePlace(this), 300);
-  }
-
-  /** @param {number} count how many lines are at or before the cursor */
-  #showLog(count) {
-    if (count === this.#logged) return;
-    this.#logged = count;
-    const first = Math.max(count - LOG_LINES.before, 0);
-    byId("log").replaceChildren(...this.scene.log.slice(first, first + LOG_LINES.before + LOG_LINES.after).map((line, i) =>
-      html("li", { "data-at": line.at, class: first + i < count ? "" : "ahead" },
-        html("time", {}, formatTime(line.at)), html("b", {}, line.node), html("span", {}, line.text))));
-  }
-
-  /** @param {HTMLElement | undefined} finding */
-  #showFinding(finding) {
-    if (finding === this.#finding) return;
-    this.#finding?.removeAttribute("aria-current");
-    this.#finding = finding;
-    finding?.setAttribute("aria-current", "step");
-    const story = byId("story");
-    if (!story.matches(":hover")) story.scrollTop = finding?.offsetTop ?? 0;
   }
 }
 

@@ -51,14 +51,14 @@ class Timeline {
       this.height += gap;
       add(name, unit * 1.2, { spans });
     }
-    for (const [i, { node, spans, attempts, marks }] of lanes.entries()) {
+    for (const [i, { node, spans, under, marks }] of lanes.entries()) {
       if (node.kind !== lanes[i - 1]?.node.kind) this.height += gap + unit * 0.45;
       else this.height += node.kind === "sentinel" ? between : gap;
       const top = this.height;
       add(titleOf(node), bar, { node, spans, marks });
-      const shown = this.visible(attempts).filter((span) => span.kind !== "held" || this.x(span.to) - this.x(span.from) > 6);
+      const shown = this.visible(under).filter((span) => span.kind !== "held" || this.x(span.to) - this.x(span.from) > 6);
       const thin = crowded && this.shown.to - this.shown.from > 100 * SECOND;
-      if ((crowded ? shown : attempts).length > 0) add("", unit * (thin ? 0.45 : 1.1), { node, spans: shown });
+      if ((crowded ? shown : under).length > 0) add("", unit * (thin ? 0.45 : 1.1), { node, spans: shown });
       this.edges.set(node.name, [top, this.height - 1]);
     }
     this.height += gap;
