@@ -1,0 +1,52 @@
+// The explanation and the log, which both follow the cursor.
+
+const LOG_LINES = { before: 7, after: 2 };
+
+class Story {
+  #list = byId("story");
+  #told = -1;
+  #logged = -1;
+
+  /** @param {Scene} scene */
+  constructor(scene) {
+    this.scene = scene;
+    this.#list.replaceChildren(...scene.group.story.map((finding) => this.#drawFinding(finding)));
+  }
+
+  /** @param {Finding} finding */
+  #drawFinding({ at, text, repeats, details, setting, advice, epoch }) {
+    const votes = this.scene.group.elections.some((election) => election.epoch === epoch);
+    return html("li", { "data-at": at },
+      html("button", { type: "button", class: "time" }, formatTime(at)),
+      html("div", {},
+        html("p", {}, text, " ", repeats && html("span", { class: "muted" }, repeats), " ",
+          votes ? html("button", { type: "button", class: "copy", "data-at": at, "data-election": epoch }, "Zoom to its votes") : ""),
+        html("ul", {}, ...details.map((detail) => html("li", {}, detail))),
+        html("p", { class: "advice" }, setting && html("code", {}, setting), " ", advice)));
+  }
+
+  /** @param {number} time */
+  follow(time) {
+    const [told, logged] = [this.scene.group.story, this.scene.log].map((items) => countUpTo(items, time));
+    if (told !== this.#told) this.#markFindings(told);
+    if (logged !== this.#logged) this.#drawLog(logged);
+    [this.#told, this.#logged] = [told, logged];
+  }
+
+  /** Marks the latest findings, and scrolls to them unless the reader is in the list. @param {number} count how many are past */
+  #markFindings(count) {
+    const { story } = this.scene.group;
+    const items = /** @type {HTMLElement[]} */ ([...this.#list.children]);
+    const current = items.filter((_, i) => story[i].at === story[count - 1]?.at);
+    for (const item of items) item.ariaCurrent = current.includes(item) ? "step" : null;
+    if (!this.#list.matches(":hover")) this.#list.scrollTop = current[0]?.offsetTop ?? 0;
+  }
+
+  /** @param {number} count how many lines are past */
+  #drawLog(count) {
+    const first = Math.max(count - LOG_LINES.before, 0);
+    byId("log").replaceChildren(...this.scene.log.slice(first, first + LOG_LINES.before + LOG_LINES.after).map((line, i) =>
+      html("li", { "data-at": line.at, class: first + i < count ? "" : "ahead" },
+        html("time", {}, formatTime(line.at)), html("b", {}, line.node), html("span", {}, line.text))));
+  }
+}
