@@ -8,6 +8,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/performance"
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
@@ -78,6 +80,31 @@ func TestKeysStepThroughAFailover(t *testing.T) {
 	p.press(kb.ArrowLeft)
 	if back := p.cursor(); back != here {
 		t.Errorf("a step on and a step back led from %d to %d", here, back)
+	}
+}
+
+func TestDraggingZoomsAndPans(t *testing.T) {
+	p := openTab(t, pageOf(planOf("crash")))
+	drag := func(from, to time.Duration, y float64, held chromedp.Modifier) {
+		at := evaluate[[3]float64](p, `(({left, top}) => [left + player.timeline.x(%d), left + player.timeline.x(%d), top])(byId("timeline").getBoundingClientRect())`,
+			microsOf(from), microsOf(to))
+		options := []chromedp.MouseOption{chromedp.ButtonLeft, chromedp.ButtonModifiers(held)}
+		p.do(chromedp.MouseEvent(chromedp.MousePressed, at[0], at[2]+y, options...),
+			chromedp.MouseEvent(chromedp.MouseMoved, at[1], at[2]+y, options...),
+			chromedp.MouseEvent(chromedp.MouseReleased, at[1], at[2]+y, options...))
+	}
+	near := func(got micros, want time.Duration) bool { return (got.duration() - want).Abs() < 100*time.Millisecond }
+	drag(10*time.Second, 20*time.Second, 100, chromedp.ModifierShift)
+	if shown := p.shown(); !near(shown.From, 10*time.Second) || !near(shown.To, 20*time.Second) {
+		t.Errorf("a drag with Shift zoomed to %v", shown)
+	}
+	drag(15*time.Second, 12*time.Second, 5, 0)
+	if shown := p.shown(); !near(shown.From, 13*time.Second) || !near(shown.To, 23*time.Second) {
+		t.Errorf("a drag on the axis panned to %v", shown)
+	}
+	drag(15*time.Second, 18*time.Second, 100, 0)
+	if at := p.cursor(); !near(at, 18*time.Second) {
+		t.Errorf("a drag scrubbed to %v", at)
 	}
 }
 
@@ -189,7 +216,7 @@ func TestUsersTextStaysText(t *testing.T) {
 	scenario := plan.Scenario.Clone()
 	scenario.Name, scenario.Description = hostile, "\x1b[31mred\x1b]0;title\a "+hostile
 	scenario.Steps = append(scenario.Steps, scenarios.Step{
-		At: time.Second, Action: scenarios.Command, Targets: []string{"s1"}, Command: `SENTINEL RESET "<img src=x></script>"`,
+		At: time.Second, Action: scenarios.Command, Targets: []string{"s1"}, Command: `SENTINEL SET mymaster notification-script "<img src=x></script>"`,
 	})
 	plan = must(scenario.Resolve())
 	var run bytes.Buffer
@@ -206,7 +233,9 @@ func TestUsersTextStaysText(t *testing.T) {
 			p.sees("code", hostile)
 			if name == "run" {
 				p.press(kb.ArrowRight)
-				p.sees("#moment", "<img src=x></script>")
+				for _, part := range []string{"#moment", "#story", "#replies", "#timeline text"} {
+					p.sees(part, "<img src=x></script>")
+				}
 			}
 			if title := evaluate[string](p, "document.title"); p.count("img") > 0 || !strings.HasPrefix(title, hostile) {
 				t.Errorf("the text became markup; the title is %q", title)
@@ -229,7 +258,7 @@ func TestThePageMayLoadNothing(t *testing.T) {
 func TestOddRunsPlay(t *testing.T) {
 	for name, plan := range map[string]*scenarios.Plan{
 		"nothing happens": must((&scenarios.Scenario{Duration: time.Millisecond}).Resolve()),
-		"every feature":   planOf("../../scenarios/testdata/everything.yaml"),
+		"every feature":   planOf("../../scenarios/testdata/everything.yaml", "duration=2m"),
 		"cold start":      planOf("crash", "start=cold"),
 		"ghosts":          planOf("ghost-sentinels"),
 	} {
@@ -249,23 +278,39 @@ func TestOddRunsPlay(t *testing.T) {
 	}
 }
 
-// BenchmarkHourInChromium times an hour with 20 nodes: opening it, and a move of the cursor and a
-// zoom, each with its layout.
+// BenchmarkHourInChromium gives the CPU time of the page's main thread for an hour with 20 nodes: to
+// open it, and for one frame of scrubbing and of zooming, each to a distant time.
 func BenchmarkHourInChromium(b *testing.B) {
 	p := openTab(b, pageOf(planOf("testdata/hour.yaml")))
-	const timed = `((start) => {
-		for (let i = 0; i < 100; i++) { const t = (i * 0.618 %% 1) * player.film.duration; %s; document.body.offsetHeight; }
-		return (performance.now() - start) / 100;
-	})(performance.now())`
-	var open, scrub, zoom float64
-	for b.Loop() {
-		p.do(chromedp.Navigate("about:blank"))
-		p.check(browser.Open(p.ctx, p.path, "", laptop))
-		open += evaluate[float64](p, "performance.now()")
-		scrub += evaluate[float64](p, timed, "player.seek(t)")
-		zoom += evaluate[float64](p, timed, "player.zoom({from: t, to: t + player.film.duration / 2 ** (i % 16)})")
+	must(chromedp.Call(p.ctx, performance.Enable, performance.EnableParams{TimeDomain: "threadTicks"}))
+	spent := func() float64 {
+		metrics := must(chromedp.Call(p.ctx, performance.GetMetrics, cdp.Empty{})).Metrics
+		return 1000 * metrics[slices.IndexFunc(metrics, func(m *performance.Metric) bool { return m.Name == "ThreadTime" })].Value
 	}
-	b.ReportMetric(open/float64(b.N), "open-ms")
+	const frames = 50
+	frame := func(move string) float64 {
+		before := spent()
+		evaluate[bool](p, `await (async () => {
+			for (let i = 0; i < %d; i++) {
+				const t = ((i * 0.618) %% 1) * player.film.duration;
+				%s;
+				await new Promise(requestAnimationFrame);
+			}
+			return true;
+		})()`, frames, move)
+		return (spent() - before) / frames
+	}
+	p.do(chromedp.Reload())
+	p.cursor()
+	opening := spent()
+	var scrub, zoom float64
+	for b.Loop() {
+		scrub += frame("player.seek(t)")
+		zoom += frame("player.zoom({from: t, to: t + player.film.duration / 2 ** (i % 16)})")
+		p.press("0")
+	}
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(opening, "open-ms")
 	b.ReportMetric(scrub/float64(b.N), "scrub-ms")
 	b.ReportMetric(zoom/float64(b.N), "zoom-ms")
 }

@@ -225,9 +225,9 @@ func labelsOf(variants []Variant) (key string, labels []string) {
 	byValue := !slices.ContainsFunc(variants, func(v Variant) bool { return len(v.Vary) != 1 || len(v.Vary[0].Value) > 9 })
 	for i, variant := range variants {
 		if byValue {
-			key, labels = variant.Vary[0].Path, append(labels, variant.Vary[0].Value)
+			key, labels = "points: "+variant.Vary[0].Path, append(labels, variant.Vary[0].Value)
 		} else {
-			key, labels = "variants, as numbered below", append(labels, strconv.Itoa(i+1))
+			key, labels = "points: variants, as numbered below", append(labels, strconv.Itoa(i+1))
 		}
 	}
 	return key, labels

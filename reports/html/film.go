@@ -155,12 +155,12 @@ func groupOf(result record.GroupResult, elections []election) group {
 func findingsOf(story *explain.Story) []finding {
 	var findings []finding
 	for _, told := range story.Findings {
-		f := finding{At: microsOf(told.At), Text: text.Safe(told.Text), Setting: text.Safe(told.Setting), Advice: text.Safe(told.Advice)}
+		f := finding{
+			At: microsOf(told.At), Text: text.Safe(told.Text), Repeats: text.Safe(told.Repeats()),
+			Setting: text.Safe(told.Setting), Advice: text.Safe(told.Advice),
+		}
 		for _, detail := range told.Details {
 			f.Details = append(f.Details, text.Safe(detail))
-		}
-		if told.Times > 1 {
-			f.Repeats = told.Repeats()
 		}
 		if told.Kind == explain.Election {
 			f.Epoch = told.Epoch

@@ -171,7 +171,7 @@ func eventCaption(node string, e *sentinel.Event, subject string) string {
 	case kind == sentinel.SDownOver && ofMaster:
 		return fmt.Sprintf("%s holds the master %s up again.", node, subject)
 	case kind == sentinel.ODown:
-		return fmt.Sprintf("%s counts %d who hold %s down, with a quorum of %d (ODOWN).", node, e.Why.Agreeing, subject, e.Why.Quorum)
+		return fmt.Sprintf("%s finds %s ODOWN: %d in agreement, quorum %d.", node, subject, e.Why.Agreeing, e.Why.Quorum)
 	case kind == sentinel.TryFailover && e.Why.Forced:
 		return fmt.Sprintf("%s starts a failover on command, in epoch %d.", node, e.Epoch)
 	case kind == sentinel.TryFailover:

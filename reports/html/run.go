@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"html/template"
 	"io"
+	"slices"
 	"time"
 
 	"github.com/sentsim/sentsim/internal/text"
@@ -13,7 +14,7 @@ import (
 )
 
 var runTemplate = template.Must(template.New("run").Funcs(template.FuncMap{
-	"micros": microsOf, "moment": text.Seconds, "duration": text.Seconds, "count": text.Number[int64],
+	"micros": microsOf, "seconds": text.Seconds, "count": text.Number[int64],
 }).Parse(asset("run/page.html")))
 
 type runPage struct {
@@ -27,6 +28,7 @@ type runPage struct {
 type groupSummary struct {
 	record.GroupResult
 	HasClients bool
+	OutageOpen bool // the run ended first
 	Phases     []phase
 	Blocker    *explain.Finding
 }
@@ -54,7 +56,10 @@ func WriteRun(w io.Writer, plan *scenarios.Plan, seed uint64, replay string) err
 	data := runPage{Result: result, Scenario: string(plan.Scenario.Marshal(nil)), Replay: replay, Film: template.HTML(packed)}
 	for _, i := range worstFirst(result) {
 		g := result.Groups[i]
-		data.Groups = append(data.Groups, groupSummary{g, len(plan.Groups[i].Clients) > 0, phasesOf(g.Failover), stories[g.Name].Blocker})
+		open := slices.ContainsFunc(result.Clients, func(c record.ClientResult) bool {
+			return c.Group == g.Name && c.OutageOpen && c.Outage == g.Outage
+		})
+		data.Groups = append(data.Groups, groupSummary{g, len(plan.Groups[i].Clients) > 0, open, phasesOf(g.Failover), stories[g.Name].Blocker})
 	}
 	return Page{
 		Kind: "run", Title: plan.Scenario.Name, Description: plan.Scenario.Description,

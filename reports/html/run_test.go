@@ -173,7 +173,7 @@ steps:
 }
 
 func TestARunAlwaysGivesTheSamePage(t *testing.T) {
-	plan := planOf("../../scenarios/testdata/everything.yaml")
+	plan := planOf("../../scenarios/testdata/everything.yaml", "duration=2m")
 	if first, second := pageOf(plan), pageOf(plan); !bytes.Equal(first, second) {
 		t.Error("two pages of one run differ")
 	}

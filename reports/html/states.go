@@ -80,20 +80,21 @@ func trackStates(world *tappedWorld, plan *scenarios.Plan, result *record.Result
 		if stop.node == "" {
 			nodes, names = world.State(), world.Directory()
 			networks = append(networks, networkOf(microsOf(stop.at), nodes))
-		} else if node, ok := world.Node(stop.node); ok {
+		} else if node, ok := world.NodeIn(stop.node, stop.group); ok {
 			nodes = append(nodes, node)
 		}
 		for _, node := range nodes {
-			actors[index[node.Name]].observe(stop.at, node, names)
+			actors[index[node.Name]].observe(stop, node, names)
 		}
 	}
 	return actors, networks
 }
 
-// stop is a time at which to read a node or, if none is named, all of them.
+// stop is a time at which to read a node or, if none is named, all of them. Of a sentinel only the
+// group is read, if one is named.
 type stop struct {
-	at   time.Duration
-	node string
+	at          time.Duration
+	node, group string
 }
 
 func stopsOf(result *record.Result) []stop {
@@ -102,12 +103,17 @@ func stopsOf(result *record.Result) []stop {
 		stops = append(stops, stop{at: step.At})
 	}
 	for _, entry := range result.Journal {
-		e := entry.Event
-		if entry.At > 0 && entry.Kind != record.ConfigSaved && (e == nil || e.Kind != sentinel.NewEpoch && e.Kind != sentinel.PeerVoted) {
-			stops = append(stops, stop{entry.At, entry.Node})
+		switch e := entry.Event; {
+		case entry.At <= 0 || entry.Kind == record.ConfigSaved:
+		case e == nil:
+			stops = append(stops, stop{at: entry.At, node: entry.Node})
+		case e.Kind != sentinel.NewEpoch && e.Kind != sentinel.PeerVoted:
+			stops = append(stops, stop{entry.At, entry.Node, e.Group})
 		}
 	}
-	slices.SortFunc(stops, func(a, b stop) int { return cmp.Or(cmp.Compare(a.at, b.at), cmp.Compare(a.node, b.node)) })
+	slices.SortFunc(stops, func(a, b stop) int {
+		return cmp.Or(cmp.Compare(a.at, b.at), cmp.Compare(a.node, b.node), cmp.Compare(a.group, b.group))
+	})
 	return slices.Compact(stops)
 }
 
@@ -135,7 +141,8 @@ func castOf(plan *scenarios.Plan, result *record.Result) ([]actor, map[string]in
 }
 
 // observe adds to the actor's tracks whatever has changed.
-func (a *actor) observe(at time.Duration, node record.NodeState, names *record.Directory) {
+func (a *actor) observe(stop stop, node record.NodeState, names *record.Directory) {
+	at := stop.at
 	var last state
 	if len(a.States) > 0 {
 		last = a.States[len(a.States)-1]
@@ -150,9 +157,10 @@ func (a *actor) observe(at time.Duration, node record.NodeState, names *record.D
 	}
 	beliefs := beliefsOf(at, node, names)
 	for i := range a.Watches {
-		w := &a.Watches[i]
-		w.add(at, beliefs[w.Group])
-		delete(beliefs, w.Group)
+		if w := &a.Watches[i]; stop.group == "" || stop.group == w.Group {
+			w.add(at, beliefs[w.Group])
+			delete(beliefs, w.Group)
+		}
 	}
 	if node.Sentinel == nil {
 		return

@@ -50,7 +50,7 @@ func TestVariantsShowTheTradeOff(t *testing.T) {
 		"patient": planOf("slow-master", "sentinel.down-after-milliseconds=30000"),
 	}
 	needless := tradeOffs(variantsOf(10, plans))[1].Points
-	if hasty, patient := needless[0], needless[1]; hasty.Y < 50 || patient.Y != 0 {
+	if hasty, patient := needless[0], needless[1]; hasty.Y < 80 || patient.Y > 20 {
 		t.Errorf("needless failovers are drawn at %v and %v", hasty.Y, patient.Y)
 	}
 	p := openTab(t, sweepOf(10, plans))

@@ -129,8 +129,10 @@ class Cluster {
     }
     const sideOf = (/** @type {string} */ name) => network.sides.findIndex((side) => side.includes(name));
     const isCut = (/** @type {Link} */ { from, to }) => network.cuts.some((cut) => cut.includes(sideOf(from)) && cut.includes(sideOf(to)) && sideOf(from) !== sideOf(to));
+    const silent = cards.filter((card) => ["down", "paused", "absent"].includes(card.kind)).map((card) => card.node.name);
+    const isBroken = (/** @type {Link} */ link) => isCut(link) || silent.includes(link.from) || silent.includes(link.to);
     const links = [
-      ...cards.flatMap((card) => card.link ?? []).map((link) => (link.kind !== "names" && isCut(link) ? { ...link, kind: "broken" } : link)),
+      ...cards.flatMap((card) => card.link ?? []).map((link) => (link.kind !== "names" && isBroken(link) ? { ...link, kind: "broken" } : link)),
       ...(cuts.length <= MOST_TRAILS ? cuts : []),
     ];
     byId("links").replaceChildren(...links.flatMap((link) => {
