@@ -17,8 +17,10 @@ import (
 	"github.com/sentsim/sentsim/internal/text"
 )
 
-// What the fuzzer must manage for each mutant.
+// What the fuzzer must manage for each mutant. The search is bounded by cases and judged by CPU time,
+// so that a busy machine changes nothing.
 const (
+	caseLimit = "20000"
 	timeLimit = 30 * time.Second
 	stepLimit = 5
 )
@@ -53,7 +55,7 @@ func run(filters []string) (err error) {
 			return fmt.Errorf("%s: %w", m.name, err)
 		}
 		verdict := "ok"
-		if !strings.HasPrefix(found.Check, "I") || found.Steps > stepLimit {
+		if !strings.HasPrefix(found.Check, "I") || took > timeLimit || found.Steps > stepLimit {
 			verdict, missed = "MISSED", missed+1
 		}
 		table.Add(m.name, found.Check, fmt.Sprint(found.Case), fmt.Sprintf("%.1fs", took.Seconds()), fmt.Sprint(found.Steps), verdict)
@@ -94,7 +96,7 @@ type finding struct {
 
 // hunt returns what the fuzzer finds, and the CPU time of both the search and the shrinking.
 func hunt(binary, scratch string) (finding, time.Duration, error) {
-	fuzz := exec.Command(binary, "fuzz", "--time", timeLimit.String(), "--format", "json")
+	fuzz := exec.Command(binary, "fuzz", "--cases", caseLimit, "--format", "json")
 	fuzz.Dir, fuzz.Stderr = scratch, os.Stderr
 	output, exit := fuzz.Output()
 	var report struct{ Finding finding }
