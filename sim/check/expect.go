@@ -94,7 +94,7 @@ func (j *judge) dualMaster(group *record.GroupResult) {
 		return
 	}
 	spell := group.Spells[i]
-	seen := fmt.Sprintf("%s would accept writes at once, for %s", strings.Join(spell.Nodes, " and "), amount(spell.To-spell.From))
+	seen := fmt.Sprintf("%s would accept writes at once, for %s", strings.Join(spell.Nodes, " and "), cut(spell.To-spell.From))
 	failure := j.fail(NoDualMaster, "never two nodes that accept writes", seen)
 	failure.At, failure.Group, failure.Nodes = spell.From, group.Name, spell.Nodes
 	failure.Leading = Leading(j.result.Events, failure)
@@ -118,7 +118,7 @@ func (j *judge) event(want *scenarios.EventExpectation) {
 		return
 	}
 	what := cmp.Or(want.Event, "events") + phrase(" on ", want.Node) + phrase(" about ", want.Subject) + window(want.After, want.Before)
-	failure := j.fail("events", describe(bounds)+" of "+what, amount(count))
+	failure := j.fail("events", describe(bounds)+" of "+what, fmt.Sprint(count))
 	failure.Group = want.Group
 	if excess != nil {
 		failure.At, failure.Nodes = excess.At, []string{excess.Node}
@@ -163,7 +163,10 @@ func (j *judge) finalState(plan *scenarios.Plan) {
 
 func bound[T int64 | time.Duration](j *judge, check string, bounds *scenarios.Bounds[T], got T) {
 	if bounds != nil && !bounds.Holds(got) {
-		j.fail(check, describe(bounds), amount(got))
+		if shown := cut(got); !bounds.Holds(shown) {
+			got = shown
+		}
+		j.fail(check, describe(bounds), fmt.Sprint(got))
 	}
 }
 
@@ -172,21 +175,21 @@ func describe[T int64 | time.Duration](b *scenarios.Bounds[T]) string {
 	case b.Min == nil && b.Max == nil:
 		return "any"
 	case b.Min == nil:
-		return "at most " + amount(*b.Max)
+		return "at most " + fmt.Sprint(*b.Max)
 	case b.Max == nil:
-		return "at least " + amount(*b.Min)
+		return "at least " + fmt.Sprint(*b.Min)
 	case *b.Min == *b.Max:
-		return amount(*b.Min)
+		return fmt.Sprint(*b.Min)
 	}
-	return amount(*b.Min) + " to " + amount(*b.Max)
+	return fmt.Sprint(*b.Min) + " to " + fmt.Sprint(*b.Max)
 }
 
-// amount prints a count, or a time to the millisecond unless that would make it look like none.
-func amount[T int64 | time.Duration](v T) string {
+// cut drops what is below a millisecond from a time, as all reports do, unless nothing would be left.
+func cut[T int64 | time.Duration](v T) T {
 	if d, ok := any(v).(time.Duration); ok && d >= time.Millisecond {
-		return d.Round(time.Millisecond).String()
+		return T(d.Truncate(time.Millisecond))
 	}
-	return fmt.Sprint(v)
+	return v
 }
 
 func within(at, after time.Duration, before *time.Duration) bool {
@@ -196,10 +199,10 @@ func within(at, after time.Duration, before *time.Duration) bool {
 func window(after time.Duration, before *time.Duration) string {
 	text := ""
 	if after > 0 {
-		text = " after " + amount(after)
+		text = " after " + after.String()
 	}
 	if before != nil {
-		text += " before " + amount(*before)
+		text += " before " + before.String()
 	}
 	return text
 }

@@ -82,7 +82,6 @@ func (t *trial) signature() string {
 func (f *Fuzzer) writeUp(number uint64, drawnSteps int, t *trial) (*FuzzFinding, error) {
 	scenario := t.scenario.Clone()
 	scenario.Name, scenario.Description = f.title(t)
-	dropEmptySettings(scenario)
 	header := map[string]string{"": fmt.Sprintf("Found by sentsim fuzz as case %d of seed %d, and shrunk.", number, f.Seed)}
 	scenario, err := scenarios.Parse(scenario.Name, scenario.Marshal(header))
 	if err != nil {

@@ -94,10 +94,14 @@ func (s *impasse) lists(records []sentinel.RecordView, node *record.NodeState) b
 	return slices.ContainsFunc(records, func(r sentinel.RecordView) bool { return s.occupant(r.Addr) == node.Name })
 }
 
-// master is the node that a sentinel names, if that is a master.
+// answersPing: after a failed save a node refuses PING, and so also the handshake of a replica, until
+// a save point next comes due. Without writes none does.
+func answersPing(node *record.NodeState) bool { return node.Data.Refusal != "MISCONF" }
+
+// master is the node that a sentinel names, if that is a working master.
 func (s *impasse) master(w watcher) *record.NodeState {
 	for _, node := range s.data {
-		if node.Name == s.occupant(w.Announced) && node.Data.Role == sentinel.Master {
+		if node.Name == s.occupant(w.Announced) && node.Data.Role == sentinel.Master && answersPing(node) {
 			return node
 		}
 	}
@@ -171,7 +175,7 @@ func (s *impasse) outvoted(w watcher) bool {
 func (s *impasse) replicaless(w watcher) bool {
 	linkLimit := 10*w.DownAfter + w.node.Wall - w.Master.SDownSince
 	return every(w.Replicas, func(r sentinel.RecordView) bool {
-		gone := every(s.data, func(node *record.NodeState) bool { return node.Name != s.occupant(r.Addr) })
+		gone := every(s.data, func(node *record.NodeState) bool { return node.Name != s.occupant(r.Addr) || !answersPing(node) })
 		return gone || r.Priority == 0 || r.LinkDownFor+w.node.Wall-r.LastInfo > linkLimit
 	})
 }

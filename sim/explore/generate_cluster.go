@@ -124,6 +124,8 @@ func (c *clusterDraw) sentinelSettings() {
 		c.Sentinel["quorum"] = strconv.Itoa(1 + c.IntN(len(c.sentinels)))
 	}
 	c.maybe(4, c.Sentinel, "parallel-syncs", "2", "3")
+	c.maybe(24, c.Sentinel, "stale-sentinels", "1", "2")
+	c.maybe(24, c.Sentinel, "notification-script", "/bin/notify")
 	c.maybe(10, c.Sentinel, "save-time", "5ms", "40ms")
 	if c.Version != sentinel.Redis62.String() {
 		c.maybe(8, c.Sentinel, "master-reboot-down-after-period", "1000", "100")
@@ -157,6 +159,7 @@ func (c *clusterDraw) clientSettings() {
 		return
 	}
 	c.Client["write-every"] = pick(c.dice, "500ms", "1s", "200ms")
+	c.maybe(8, c.Client, "wait-replicas", "1")
 	c.override(2, c.clients, "kind", scenarios.ClientKinds...)
 }
 

@@ -2,6 +2,7 @@ package explore
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/sentsim/sentsim/scenarios"
@@ -38,6 +39,7 @@ type faultDraw struct {
 
 	now     time.Duration
 	stopped []string // targets of earlier steps that are worth starting again
+	removed []string // likewise, sentinels that were told to forget a group
 }
 
 func (s Space) schedule(chooser Chooser, plan *scenarios.Plan) (steps []scenarios.Step, end time.Duration) {
@@ -366,6 +368,10 @@ func (f *faultDraw) command(step *scenarios.Step) {
 			"CONFIG SET replica-priority 1", "CONFIG SET min-replicas-to-write 1")
 		return
 	}
+	if f.removed != nil && f.oneIn(2) {
+		step.Targets, step.Command = f.removed, "SENTINEL MONITOR "+f.group+" "+pick(f.dice, f.data...)+" 6379 2"
+		return
+	}
 	failover := "SENTINEL FAILOVER " + f.group
 	gentle := failover
 	if f.plan.Version == sentinel.Valkey {
@@ -376,6 +382,10 @@ func (f *faultDraw) command(step *scenarios.Step) {
 		failover, failover, gentle, gentle, "SENTINEL RESET "+f.group, "SENTINEL RESET *",
 		"SENTINEL SET "+f.group+" "+pick(f.dice, "quorum 1", "down-after-milliseconds 1500", "failover-timeout 4000", "parallel-syncs 2"),
 		simulateFailure+" "+pick(f.dice, "crash-after-election", "crash-after-promotion"),
-		"SENTINEL "+pick(f.dice, "CKQUORUM", "MASTER", "REPLICAS", "SENTINELS", "GET-MASTER-ADDR-BY-NAME", "REMOVE")+" "+f.group,
+		"SENTINEL "+pick(f.dice, "CKQUORUM", "MASTER", "REPLICAS", "SENTINELS", "GET-MASTER-ADDR-BY-NAME")+" "+f.group,
+		"SENTINEL REMOVE "+f.group,
 	)
+	if strings.HasPrefix(step.Command, "SENTINEL REMOVE") && step.Targets[0] != scenarios.EventNode {
+		f.removed = step.Targets
+	}
 }

@@ -60,6 +60,7 @@ func (s *shrinker) attempt(otherSeeds uint64, edit func(*scenarios.Scenario)) bo
 	for seed := uint64(0); seed <= otherSeeds && s.ctx.Err() == nil; seed++ {
 		candidate := s.best.Clone()
 		edit(candidate)
+		dropEmptySettings(candidate)
 		if seed > 0 {
 			candidate.Seed = new(seed)
 		}
