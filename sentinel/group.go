@@ -82,21 +82,21 @@ func (g *group) records(yield func(*record) bool) {
 }
 
 func (g *group) tick(everything bool) {
-	now, wasTroubled := g.sentinel.now, g.troubled()
-	if everything || now >= g.master.due {
+	s, wasTroubled := g.sentinel, g.troubled()
+	if everything || s.now >= g.master.due {
 		g.master.visit()
 	}
 	// How often replicas are polled depends on the master's state.
 	everything = everything || wasTroubled || g.troubled()
 	due := g.master.due
 	for _, r := range g.replicas {
-		if everything || now >= r.due {
+		if everything || s.now >= r.due {
 			r.visit()
 		}
 		due = min(due, r.due)
 	}
 	for _, r := range g.peers {
-		if everything || now >= r.due {
+		if everything || s.now >= r.due {
 			r.visit()
 		}
 		due = min(due, r.due)

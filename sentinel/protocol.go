@@ -5,7 +5,8 @@ package sentinel
 type Host interface {
 	// Dial starts a connection and returns at once. Replies and its end are reported to conn.
 	Dial(to Addr, conn *Conn) Socket
-	// Resolve turns an IP address or, if names is set, a host name into an IP address. It may block.
+	// Resolve turns an IP address or, if names is set, a host name into an IP address. If it
+	// blocks, it reports that to Sentinel.Blocked.
 	Resolve(host string, names bool) (ip string, ok bool)
 	// Save rewrites the config file and reports success. The sentinel owns config, and changes it
 	// only just before a Save.

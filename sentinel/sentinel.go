@@ -98,7 +98,7 @@ func (s *Sentinel) Tick(now Millis) {
 	s.due = endOfTime
 	var ended *group
 	for _, g := range s.groups {
-		if now >= g.due || everything {
+		if s.now >= g.due || everything {
 			g.tick(everything)
 			if g.failover.state == UpdateConfig {
 				ended = g
@@ -110,6 +110,10 @@ func (s *Sentinel) Tick(now Millis) {
 		ended.switchToPromoted()
 	}
 }
+
+// Blocked tells the time after a Resolve that has blocked, and is the one call that a host may make
+// from within its own methods. The rest of the tick then finds all its deadlines overdue, as Redis does.
+func (s *Sentinel) Blocked(now Millis) { s.now = now }
 
 // stillTilted ends TILT once its time is up.
 func (s *Sentinel) stillTilted() bool {

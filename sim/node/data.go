@@ -65,6 +65,7 @@ func NewData(m *Machine) *Data {
 	d := &Data{Machine: m}
 	d.cronTimer, d.childTimer = m.NewTimer(d.cron), m.NewTimer(d.childDone)
 	d.loadTimer, d.deadlineTimer = m.NewTimer(d.finishLoading), m.NewTimer(d.checkDeadlines)
+	m.counting = d.cronTimer
 	return d
 }
 

@@ -34,6 +34,7 @@ type Machine struct {
 	running     bool
 	timers      []*clock.Timer
 	suspended   []suspendedTimer
+	counting    *clock.Timer // one that stands for a number of ticks, which a pause does not use up
 	frozen      bool
 	paused      bool // by a step, and not just blocked in a call
 	thaw        clock.Timer
@@ -45,8 +46,8 @@ type Machine struct {
 }
 
 type suspendedTimer struct {
-	timer *clock.Timer
-	at    clock.Time
+	timer     *clock.Timer
+	at, since clock.Time
 }
 
 // Reset readies the machine for a new run, with no process running.
@@ -150,7 +151,7 @@ func (m *Machine) freeze(length clock.Time) {
 	m.Clock.Set(&m.thaw, until)
 	for _, timer := range m.timers {
 		if timer.Armed() && !m.Clock.Firing(timer) {
-			m.suspended = append(m.suspended, suspendedTimer{timer, m.Clock.When(timer)})
+			m.suspended = append(m.suspended, suspendedTimer{timer, m.Clock.When(timer), m.Now()})
 			m.Clock.Stop(timer)
 		}
 	}
@@ -166,6 +167,9 @@ func (m *Machine) resume() {
 	}
 	overdue := false
 	for _, s := range m.suspended {
+		if s.timer == m.counting {
+			s.at += m.Now() - s.since
+		}
 		m.Clock.Set(s.timer, s.at)
 		overdue = overdue || s.at <= m.Now()
 	}

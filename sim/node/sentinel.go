@@ -25,11 +25,12 @@ type Sentinel struct {
 	// What a call into the sentinel leaves to be done when it returns.
 	outbox     []outgoing
 	blockedFor clock.Time
-	lookedUp   string // a name whose look-up took time; one that failed, if any did
+	lookedUp   string            // a name whose look-up took time; one that failed, if any did
+	lateEvents []*sentinel.Event // logged after such a look-up, and so reported when the stall ends
 	exiting    bool
 
-	flushLater  func()
-	subscribers []*visitor
+	afterBlocking func()
+	subscribers   []*visitor
 }
 
 type outgoing struct {
@@ -40,7 +41,7 @@ type outgoing struct {
 // NewSentinel returns the sentinel process for a machine.
 func NewSentinel(m *Machine) *Sentinel {
 	s := &Sentinel{Machine: m}
-	s.tickTimer, s.flushLater = m.NewTimer(s.tick), s.flush
+	s.tickTimer, s.afterBlocking = m.NewTimer(s.tick), s.endStall
 	return s
 }
 
@@ -49,7 +50,8 @@ func (s *Sentinel) State() *sentinel.Sentinel { return s.state }
 
 // Start runs the sentinel from its config file.
 func (s *Sentinel) Start() {
-	s.outbox, s.subscribers, s.blockedFor, s.exiting = s.outbox[:0], nil, 0, false
+	s.outbox, s.subscribers, s.lateEvents = s.outbox[:0], nil, nil
+	s.blockedFor, s.lookedUp, s.exiting = 0, "", false
 	s.ticks, s.lastTick = random.Stream(s.Machine.Random.Uint64()), s.WallMillis()
 	s.Endpoint.Listen(SentinelPort, s.accept)
 	s.Note(record.Entry{Kind: record.Started, Addr: s.Names.Addr(s.Index)})
@@ -104,10 +106,18 @@ func (s *Sentinel) carryOut() {
 	case blocked > 0:
 		s.noteBlocked(blocked, s.lookedUp)
 		s.blockedFor, s.lookedUp = 0, ""
-		s.Stall(blocked, s.flushLater)
+		s.Stall(blocked, s.afterBlocking)
 	default:
 		s.flush()
 	}
+}
+
+func (s *Sentinel) endStall() {
+	for _, event := range s.lateEvents {
+		s.Observer.Emitted(s.Machine, event)
+	}
+	s.lateEvents = nil
+	s.flush()
 }
 
 // flush sends what was queued. A connection that was closed meanwhile takes nothing.
@@ -134,8 +144,14 @@ func (s *Sentinel) Resolve(host string, names bool) (string, bool) {
 		return host, true
 	}
 	ip, ok, took := s.Names.Resolve(host)
-	if s.blockedFor += took; took > 0 && (!ok || s.lookedUp == "") {
+	if took == 0 {
+		return ip, ok
+	}
+	if s.blockedFor += took; !ok || s.lookedUp == "" {
 		s.lookedUp = host
+	}
+	if s.state != nil {
+		s.state.Blocked(sentinel.Millis(s.Wall.Millis(s.Now() + s.blockedFor)))
 	}
 	return ip, ok
 }
@@ -143,7 +159,11 @@ func (s *Sentinel) Resolve(host string, names bool) (string, bool) {
 // Emit implements sentinel.Host.
 func (s *Sentinel) Emit(event *sentinel.Event) {
 	s.Checker.Event(s.Index, s.Now().Duration(), event)
-	s.Observer.Emitted(s.Machine, event)
+	if s.lookedUp == "" {
+		s.Observer.Emitted(s.Machine, event)
+	} else {
+		s.lateEvents = append(s.lateEvents, event)
+	}
 	if len(s.subscribers) > 0 && event.Kind.Published() {
 		message := wire.Message{Kind: wire.EventHeard, Body: &wire.Body{Event: event}}
 		for _, v := range s.subscribers {

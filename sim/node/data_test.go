@@ -1,0 +1,138 @@
+package node_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/sentsim/sentsim/scenarios"
+	"github.com/sentsim/sentsim/sim"
+)
+
+// note is a journal entry, as "node kind text", that must first come in a window of seconds.
+type note struct {
+	text     string
+	from, to float64
+}
+
+// never is an entry that must not come.
+func never(text string) note { return note{text: text} }
+
+func TestDataNodes(t *testing.T) {
+	const quiet = "sentinel: {down-after-milliseconds: 600000}\n"
+	for name, c := range map[string]struct {
+		scenario string
+		notes    []note
+	}{
+		"a short break resumes from the backlog": {
+			"steps: [{at: 1s, command: CLIENT KILL TYPE replica, node: m1}]\nexpect: {lost-writes: 0}",
+			[]note{{"r1 link-up partial", 1, 1.01}, never("r1 full-sync")},
+		},
+		"a silent link stays up for repl-timeout": {
+			"steps: [{at: 1s, cut: [m1, r1]}]",
+			[]note{{"r1 link-down repl-timeout", 60, 63}, {"m1 replica-lost repl-timeout", 60, 63}},
+		},
+		"a break that outlasts the backlog needs a full sync": {
+			"redis: {repl-backlog-size: 16kb, repl-timeout: 15}\nclient: {value-size: 1000}\n" +
+				"steps: [{at: 1s, cut: [m1, r1]}, {at: 20s, heal: all}]",
+			[]note{{"r1 link-up full", 24, 28}, never("r1 link-up partial")},
+		},
+		"6.2 starts a full sync at once": {
+			"version: redis-6.2\nsteps: [{at: 1s, restart: r1}]",
+			[]note{{"r1 link-up full", 1, 1.1}},
+		},
+		"min-replicas fences after the lag, and lifts after an ACK": {
+			"redis: {min-replicas-to-write: 2, min-replicas-max-lag: 3}\nsteps: [{at: 1s, cut: [m1, r1]}, {at: 7s, heal: all}]",
+			[]note{{"m1 writes-refused NOREPLICAS", 3, 6}, {"m1 writes-accepted", 7, 17}},
+		},
+		"a crashed replica is uncounted at once": {
+			"redis: {min-replicas-to-write: 2}\nsteps: [{at: 1s, crash: r1}]",
+			[]note{{"m1 writes-refused NOREPLICAS", 1, 1.001}},
+		},
+		"an AOF survives a crash whole": {
+			"redis: {appendonly: yes}\nsteps: [{at: 5s, restart: m1}]\nexpect: {lost-writes: 0}",
+			[]note{never("m1 data-discarded"), {"r1 link-up full", 9, 13}},
+		},
+		"a power cut takes the AOF's last second": {
+			"redis: {appendonly: yes}\nclient: {write-every: 1ms}\nsteps: [{at: 5s, power-off: m1}, {at: 6s, restart: m1}]\n" +
+				"expect: {lost-writes: {max: 1010}}",
+			[]note{{"m1 data-discarded restart", 6, 6}},
+		},
+		"an old snapshot rolls the replicas back": {
+			"redis: {save: 3600 1}\nsteps: [{at: 2s, command: SAVE, node: m1}, {at: 5s, restart: m1}]\n" +
+				"expect: {lost-writes: {min: 29, max: 31}}",
+			[]note{{"r1 data-discarded full sync", 9, 13}},
+		},
+		"a graceful stop saves, so replicas resume": {
+			"redis: {save: 3600 1}\nsteps: [{at: 5s, stop: m1}, {at: 7s, restart: m1}]\nexpect: {lost-writes: 0}",
+			[]note{{"m1 stopped stop", 5, 6.1}, {"r1 link-up partial", 7, 8.1}},
+		},
+		"a stop waits for a replica that is behind": {
+			"steps: [{at: 1s, cut: [m1, r1]}, {at: 5s, stop: m1}]",
+			[]note{{"m1 stopped stop", 15, 15}},
+		},
+		"a stop does not wait for a replica that has gone": {
+			"steps: [{at: 1s, pause: r1, for: 30s}, {at: 5s, stop: m1}, {at: 7s, crash: r1}]",
+			[]note{{"m1 stopped stop", 7, 7.01}},
+		},
+		"size makes syncing and loading take time": {
+			"redis: {data-size: 1000mb, sync-rate: 100mb, load-rate: 50mb, repl-diskless-sync: no}\nsteps: [{at: 1s, restart: r1}]",
+			[]note{{"r1 loading", 11, 11.1}, {"r1 link-up full", 31, 31.1}},
+		},
+		"a sync that overflows the output buffer never ends": {
+			"redis: {data-size: 1000mb, sync-rate: 100mb, client-output-buffer-limit: replica 2mb 0 0}\n" +
+				"client: {value-size: 100000}\nsteps: [{at: 1s, restart: r1}]",
+			[]note{{"m1 replica-lost client-output-buffer-limit", 6, 11}, never("r1 link-up")},
+		},
+		"two nodes that follow each other both stay down": {
+			"steps: [{at: 1s, crash: r1}, {at: 2s, command: REPLICAOF r1 6379, node: m1}, {at: 3s, restart: r1}]",
+			[]note{{"r1 sync-refused NOMASTERLINK", 3, 3.1}, {"m1 sync-refused NOMASTERLINK", 3, 4.1}, never("m1 link-up")},
+		},
+		"a wrong masterauth fails the handshake": {
+			"steps: [{at: 1s, command: CONFIG SET requirepass a, node: m1}, {at: 2s, restart: r1, set: {masterauth: b}}]",
+			[]note{{"r1 sync-refused WRONGPASS", 2, 2.1}, never("r1 link-up"), never("r2 link-down")},
+		},
+		"a failing disk stops writes until a save works": {
+			"redis: {save: 1 1}\nsteps: [{at: 1s, fail-disk: m1, for: 10s}]",
+			[]note{{"m1 writes-refused MISCONF", 1, 4}, {"m1 writes-accepted", 11, 18}},
+		},
+		"a pause holds writes and loses none": {
+			"client: {timeout: 10s}\nsteps: [{at: 1s, command: CLIENT PAUSE 3000 WRITE, node: m1}]\n" +
+				"expect: {lost-writes: 0, write-outage: {min: 2900ms, max: 3001ms}}",
+			[]note{{"m1 writes-accepted", 4, 4}},
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			scenario, err := scenarios.Parse("test", []byte("duration: 70s\ncluster: {clients: 1}\n"+quiet+c.scenario))
+			if err != nil {
+				t.Fatal(err)
+			}
+			plan, err := scenario.Resolve()
+			if err != nil {
+				t.Fatal(err)
+			}
+			for seed := range uint64(5) {
+				result := sim.New(plan, seed, sim.Options{Journal: true}).Finish()
+				for _, failure := range result.Failures {
+					t.Errorf("seed %d: %s: %s, expected %s", seed, failure.Check, failure.Seen, failure.Expected)
+				}
+				for _, want := range c.notes {
+					at, found := first(result, want.text)
+					if found != (want.to > 0) || at.Seconds() < want.from || at.Seconds() > want.to {
+						t.Errorf("seed %d: %q found: %v, at %v; want %v to %v s", seed, want.text, found, at, want.from, want.to)
+					}
+				}
+			}
+		})
+	}
+}
+
+func first(result *sim.Result, text string) (time.Duration, bool) {
+	for _, entry := range result.Journal {
+		if strings.HasPrefix(fmt.Sprintln(entry.Node, entry.Kind, entry.Text), text) {
+			return entry.At, true
+		}
+	}
+	return 0, false
+}
