@@ -12,6 +12,7 @@ func (r *record) readInfo(info *Info) {
 		}
 	}
 	r.lastInfo, r.linkDownFor, r.canHandOver = s.now, 0, info.CanHandOver
+	r.handingOver = info.HandingOver && s.options.Version == Valkey
 	if info.Role == Replica {
 		if info.Master != r.follows {
 			r.follows, r.followsSince = info.Master, s.now

@@ -39,10 +39,16 @@ func (r *record) sendPeriodic() {
 	if now > r.pingDeadline() {
 		r.ping()
 	}
-	// A master that is handing over holds PUBLISH back, and all that follows it on the connection.
-	if now > r.helloDeadline() && (r.role != Master || !r.group.failover.coordinated) {
+	if now > r.helloDeadline() && !r.holdsHellosBack() {
 		l.commands.send(r, Request{Kind: Publish, Hello: r.ownHello(), Args: r.group.plainArgs()}, 1)
 	}
+}
+
+// holdsHellosBack is true of a master that is handing over. A PUBLISH would wait there, and with it
+// all that follows on the connection.
+func (r *record) holdsHellosBack() bool {
+	attempt := &r.group.failover
+	return r.handingOver || r.role == Master && attempt.coordinated && attempt.state <= WaitPromotion
 }
 
 func (r *record) ping() {

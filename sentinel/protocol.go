@@ -115,6 +115,7 @@ type Info struct {
 	RunID       ID
 	Role        Role
 	Replicas    []Addr
+	HandingOver bool // master_failover_state is other than no-failover
 	CanHandOver bool // there is a master_failover_state field
 
 	// The rest is present on a replica only.

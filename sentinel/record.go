@@ -24,6 +24,7 @@ type record struct {
 	rebooted       bool
 	rebootedSince  Millis
 	canHandOver    bool
+	handingOver    bool
 
 	replicaFacts
 	reconf     ReconfMarks

@@ -91,9 +91,12 @@ func (w *World) actOn(m *member, firing script.Firing) {
 }
 
 func (m *member) shutDown() {
-	if m.data != nil {
+	switch {
+	case m.data != nil:
 		m.data.Shutdown()
-	} else {
+	case m.sentinel != nil:
+		m.sentinel.Shutdown()
+	default:
 		m.Kill(string(scenarios.Stop))
 	}
 }

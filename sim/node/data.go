@@ -18,7 +18,7 @@ type Data struct {
 	backlog backlog
 	disk    disk
 
-	cronTimer, childTimer, loadTimer, deadlineTimer *clock.Timer
+	cronTimer, childTimer, loadTimer, deadlineTimer, shutdownTimer *clock.Timer
 }
 
 // memory is all that a restart wipes.
@@ -65,7 +65,7 @@ func NewData(m *Machine) *Data {
 	d := &Data{Machine: m}
 	d.cronTimer, d.childTimer = m.NewTimer(d.cron), m.NewTimer(d.childDone)
 	d.loadTimer, d.deadlineTimer = m.NewTimer(d.finishLoading), m.NewTimer(d.checkDeadlines)
-	m.counting = d.cronTimer
+	d.shutdownTimer, m.counting = m.NewTimer(d.tryShutdown), d.cronTimer
 	return d
 }
 
@@ -105,10 +105,13 @@ func (d *Data) masterName() string {
 	return d.Names.Name(d.master)
 }
 
+func (d *Data) tickLength() clock.Time {
+	return clock.Time(1000/d.Hz)*clock.Millisecond + maxOversleep/2
+}
+
 // cron is the work that Redis does about once a second. The ticks in between do nothing that matters here.
 func (d *Data) cron() {
-	tick := 1000 / clock.Time(d.Hz)
-	d.Clock.After(d.cronTimer, 1000/tick*(tick*clock.Millisecond+maxOversleep/2))
+	d.Clock.After(d.cronTimer, clock.Time(1000/(1000/d.Hz))*d.tickLength())
 	switch {
 	case d.loading:
 		d.upstream.keepAlive()
@@ -204,7 +207,7 @@ func (d *Data) State() *record.DataState {
 }
 
 func (d *Data) fillInfo(info *sentinel.Info) {
-	*info = sentinel.Info{RunID: d.runID, Role: d.Role(), Replicas: info.Replicas[:0], CanHandOver: true}
+	*info = sentinel.Info{RunID: d.runID, Role: d.Role(), Replicas: info.Replicas[:0], CanHandOver: true, HandingOver: d.handOver != nil}
 	for _, f := range d.followers {
 		info.Replicas = append(info.Replicas, f.announced)
 	}

@@ -66,15 +66,15 @@ func TestDataNodes(t *testing.T) {
 		},
 		"a graceful stop saves, so replicas resume": {
 			"redis: {save: 3600 1}\nsteps: [{at: 5s, stop: m1}, {at: 7s, restart: m1}]\nexpect: {lost-writes: 0}",
-			[]note{{"m1 stopped stop", 5, 6.1}, {"r1 link-up partial", 7, 8.1}},
+			[]note{{"m1 stopped stop", 5, 6.3}, {"r1 link-up partial", 7, 8.1}},
 		},
 		"a stop waits for a replica that is behind": {
 			"steps: [{at: 1s, cut: [m1, r1]}, {at: 5s, stop: m1}]",
-			[]note{{"m1 stopped stop", 15, 15}},
+			[]note{{"m1 stopped stop", 15, 15.21}},
 		},
 		"a stop does not wait for a replica that has gone": {
 			"steps: [{at: 1s, pause: r1, for: 30s}, {at: 5s, stop: m1}, {at: 7s, crash: r1}]",
-			[]note{{"m1 stopped stop", 7, 7.01}},
+			[]note{{"m1 stopped stop", 7, 7.11}},
 		},
 		"size makes syncing and loading take time": {
 			"redis: {data-size: 1000mb, sync-rate: 100mb, load-rate: 50mb, repl-diskless-sync: no}\nsteps: [{at: 1s, restart: r1}]",

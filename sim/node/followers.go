@@ -131,9 +131,6 @@ func (d *Data) loseFollower(f *follower, why string) {
 	d.followers, d.aloneSince = remove(d.followers, f), d.seconds()
 	d.Note(record.Entry{Kind: record.ReplicaLost, Peer: f.peerName(), Text: why})
 	d.countGoodReplicas(d.aloneSince)
-	if d.shutdownBy != nil {
-		d.Clock.After(d.deadlineTimer, 0) // it may have been the last one behind
-	}
 }
 
 func (d *Data) dropFollowers(why string) {

@@ -44,7 +44,7 @@ func (h *holds) pauses(kind wire.Kind) bool {
 	return h.pause != nil && h.pause.all || h.pausesWrites() && (kind == wire.Write || kind == wire.Publish)
 }
 
-func (h *holds) awaitsAcks() bool { return len(h.blockedSessions) > 0 || h.pausesWrites() }
+func (h *holds) awaitsAcks() bool { return len(h.blockedSessions) > 0 || h.handOver != nil }
 
 func (s *session) block(why *blockage) {
 	s.blocked, s.data.blockedSessions = why, append(s.data.blockedSessions, s)
@@ -159,19 +159,26 @@ func (d *Data) abortHandOver() {
 	d.endHandOver()
 }
 
-// Shutdown is SIGTERM: a master first gives its replicas some time to catch up.
+// Shutdown is SIGTERM, which the next tick acts on.
 func (d *Data) Shutdown() {
-	if d.shutdownBy != nil {
-		return
+	if !d.shutdownTimer.Armed() {
+		d.Clock.After(d.shutdownTimer, (d.Clock.When(d.cronTimer)-d.Now())%d.tickLength())
 	}
-	by := d.Now() + clock.Of(d.ShutdownTimeout)
-	d.shutdownBy = &by
-	d.refresh()
-	if d.isReplica() || d.replicasAt(d.offset) == len(d.followers) {
-		d.checkDeadlines()
-	} else {
+}
+
+// tryShutdown runs each tick, while a master gives its replicas some time to catch up.
+func (d *Data) tryShutdown() {
+	switch caughtUp := d.isReplica() || d.replicasAt(d.offset) == len(d.followers); {
+	case d.busy:
+	case caughtUp || d.ShutdownTimeout == 0 || d.shutdownBy != nil && d.Now() >= *d.shutdownBy:
+		d.exit()
+		return
+	case d.shutdownBy == nil:
+		d.shutdownBy = new(d.Now() + clock.Of(d.ShutdownTimeout))
+		d.refresh()
 		d.askForAcks()
 	}
+	d.Clock.After(d.shutdownTimer, d.tickLength())
 }
 
 // RunScript keeps the node busy. It is silent up to busy-reply-threshold, and then answers BUSY.
@@ -206,10 +213,6 @@ func (d *Data) checkDeadlines() {
 			d.follow(h.to, h.orderedBy)
 		}
 	}
-	if d.shutdownBy != nil && !d.busy && (now >= *d.shutdownBy || d.replicasAt(d.offset) == len(d.followers)) {
-		d.exit()
-		return
-	}
 	for _, s := range slices.Clone(d.blockedSessions) {
 		if why := s.blocked; why != nil && (why.waitsFor > 0 && s.answerWait(why) || why.waitsFor == 0 && !d.pauses(why.unread[0].Kind)) {
 			s.unblock()
@@ -222,8 +225,6 @@ func (d *Data) armDeadline() {
 	next := clock.Never
 	if d.busy {
 		next = d.busyTill
-	} else if d.shutdownBy != nil {
-		next = *d.shutdownBy
 	}
 	if d.pause != nil {
 		next = min(next, d.pause.until)
@@ -236,7 +237,7 @@ func (d *Data) armDeadline() {
 			next = min(next, s.blocked.until)
 		}
 	}
-	if next == clock.Never || !d.running {
+	if next == clock.Never {
 		d.Clock.Stop(d.deadlineTimer)
 	} else {
 		d.Clock.Set(d.deadlineTimer, next)

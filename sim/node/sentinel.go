@@ -1,6 +1,7 @@
 package node
 
 import (
+	"github.com/sentsim/sentsim/scenarios"
 	"github.com/sentsim/sentsim/sentinel"
 	"github.com/sentsim/sentsim/sim/clock"
 	"github.com/sentsim/sentsim/sim/network"
@@ -18,9 +19,10 @@ type Sentinel struct {
 	sentinelDisk
 	state *sentinel.Sentinel
 
-	tickTimer *clock.Timer
-	ticks     random.Stream
-	lastTick  sentinel.Millis
+	tickTimer  *clock.Timer
+	ticks      random.Stream
+	lastTick   sentinel.Millis
+	terminated bool
 
 	// What a call into the sentinel leaves to be done when it returns.
 	outbox     []outgoing
@@ -51,7 +53,7 @@ func (s *Sentinel) State() *sentinel.Sentinel { return s.state }
 // Start runs the sentinel from its config file.
 func (s *Sentinel) Start() {
 	s.outbox, s.subscribers, s.lateEvents = s.outbox[:0], nil, nil
-	s.blockedFor, s.lookedUp, s.exiting = 0, "", false
+	s.blockedFor, s.lookedUp, s.exiting, s.terminated = 0, "", false, false
 	s.ticks, s.lastTick = random.Stream(s.Machine.Random.Uint64()), s.WallMillis()
 	s.Endpoint.Listen(SentinelPort, s.accept)
 	s.Note(record.Entry{Kind: record.Started, Addr: s.Names.Addr(s.Index)})
@@ -72,6 +74,10 @@ func (s *Sentinel) Stopped() {
 }
 
 func (s *Sentinel) tick() {
+	if s.terminated {
+		s.Kill(string(scenarios.Stop))
+		return
+	}
 	now := s.WallMillis()
 	if gap := now - s.lastTick; uint64(gap) > 1000 {
 		s.Checker.ClockGap(s.Index, now, gap)
@@ -83,6 +89,9 @@ func (s *Sentinel) tick() {
 	s.Clock.After(s.tickTimer, s.blockedFor+clock.Time(sentinel.TickInterval(draw))*clock.Millisecond+oversleep)
 	s.finishCall()
 }
+
+// Shutdown is SIGTERM, which the next tick acts on.
+func (s *Sentinel) Shutdown() { s.terminated = true }
 
 // Command runs an operator's command.
 func (s *Sentinel) Command(words []string, answer func(sentinel.Value)) {
