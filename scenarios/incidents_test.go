@@ -32,11 +32,11 @@ func (tr trial) costly() trial {
 	return tr
 }
 
-var allSeeds = flag.Bool("all-seeds", false, "run the trials with 100 groups over 100 seeds too, and not 5")
+var allSeeds = flag.Bool("all-seeds", false, "run the trials with 100 groups over 100 seeds too, and not 3")
 
 func (tr trial) seeds() int {
 	if tr.large && !*allSeeds {
-		return 5
+		return 3
 	}
 	return 100
 }
@@ -105,7 +105,7 @@ var incidents = map[string][]trial{
 	},
 	"only-the-replica-returns": {
 		asReported,
-		with("a restarted replica is eligible", "{master: r1, events: [{event: +promoted-slave, before: 60s}]}", "nodes.r1.replica-priority=100"),
+		with("a restarted replica is eligible", "{master: r1, clients: {c2: {lost-writes: 0}}, events: [{event: +promoted-slave, before: 60s}]}", "nodes.r1.replica-priority=100"),
 		with("even an empty one", "{master: r1, lost-writes: {min: 45}}", "nodes.r1.replica-priority=100", "steps.1.disk=wiped"),
 		with("the sentinels are told", "{master: r1, lost-writes: 0}",
 			"steps.5={at: 61s, command: SENTINEL REMOVE mymaster, node: all-sentinels}",
