@@ -206,6 +206,9 @@ func (f *Fuzzer) try(faults *scenarios.Scenario) (*trial, error) {
 	}
 	damage := t.simulation
 	healed, calm := damage.mend(faults)
+	if calm == 0 {
+		return f.try(healed)
+	}
 	healed.Expect = f.Expect
 	demanded := f.convergesWithin()
 	wait := func(within time.Duration) error {

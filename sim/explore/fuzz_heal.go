@@ -21,6 +21,9 @@ func Heal(scenario *scenarios.Scenario, within time.Duration) (*scenarios.Scenar
 		return nil, err
 	}
 	healed, calm := damage.mend(scenario)
+	if calm == 0 {
+		return Heal(healed, within)
+	}
 	if within == 0 {
 		within = damage.usualRecovery()
 	}
@@ -54,25 +57,36 @@ func rehearse(scenario *scenarios.Scenario) (simulation, error) {
 	return simulate(&short)
 }
 
-// mend adds to a copy of the rehearsed scenario the steps that undo its faults, and tells when the
-// last of those that end by themselves does.
-func (s simulation) mend(scenario *scenarios.Scenario) (healed *scenarios.Scenario, calm time.Duration) {
-	healed, calm = scenario.Clone(), scenario.Duration
+// firedOnly returns a copy of the rehearsed scenario in which no step fires more often than it did.
+func (s simulation) firedOnly(scenario *scenarios.Scenario) *scenarios.Scenario {
 	firings := make([]int, len(scenario.Steps))
 	for _, fired := range s.Steps {
 		firings[fired.Index]++
-		calm = max(calm, fired.Until)
 	}
-	steps := healed.Steps
-	healed.Steps = nil
+	pruned := scenario.Clone()
+	steps := pruned.Steps
+	pruned.Steps = nil
 	for i, step := range steps {
-		if firings[i] == 0 {
-			continue
-		}
 		if step.Times = firings[i]; step.Times == 1 {
 			step.Times, step.Every = 0, 0
 		}
-		healed.Steps = append(healed.Steps, step)
+		if firings[i] > 0 {
+			pruned.Steps = append(pruned.Steps, step)
+		}
+	}
+	return pruned
+}
+
+// mend adds to a copy of the rehearsed scenario the steps that undo its faults, and tells when the
+// last of those that end by themselves does. If calm is 0, the copy must first be rehearsed again:
+// without a step that never fired, a node's join may be the first to name it, which makes it absent.
+func (s simulation) mend(scenario *scenarios.Scenario) (healed *scenarios.Scenario, calm time.Duration) {
+	healed, calm = s.firedOnly(scenario), scenario.Duration
+	if len(healed.Steps) < len(scenario.Steps) && has(healed.Steps, scenarios.Join) {
+		return healed, 0
+	}
+	for _, fired := range s.Steps {
+		calm = max(calm, fired.Until)
 	}
 	for _, remedy := range s.remedies(healed.Steps) {
 		remedy.At = scenario.Duration
@@ -81,20 +95,21 @@ func (s simulation) mend(scenario *scenarios.Scenario) (healed *scenarios.Scenar
 	return healed, calm
 }
 
+func has(steps []scenarios.Step, action scenarios.Action) bool {
+	return slices.ContainsFunc(steps, func(step scenarios.Step) bool { return step.Action == action })
+}
+
 func (s simulation) remedies(steps []scenarios.Step) (remedies []scenarios.Step) {
-	happened := func(action scenarios.Action) bool {
-		return slices.ContainsFunc(steps, func(step scenarios.Step) bool { return step.Action == action })
-	}
 	if s.anyCut() {
 		remedies = append(remedies, scenarios.Step{Action: scenarios.Heal})
 	}
-	if happened(scenarios.SetNetwork) {
+	if has(steps, scenarios.SetNetwork) {
 		network, usual := s.plan.Scenario.Network, s.plan.Quality
 		network.Quality = scenarios.Quality{Latency: &usual.Latency, Jitter: &usual.Jitter, Loss: &usual.Loss}
 		network.SynLinearTimeouts = nil
 		remedies = append(remedies, scenarios.Step{Action: scenarios.SetNetwork, Network: network})
 	}
-	if happened(scenarios.SetDNS) {
+	if has(steps, scenarios.SetDNS) {
 		remedies = append(remedies, scenarios.Step{Action: scenarios.SetDNS, DNS: scenarios.DNS{Fail: &[]string{}}})
 	}
 	if down := s.downOrDoomed(); len(down) > 0 {

@@ -144,8 +144,16 @@ func throughJSON[T any](t *testing.T, value T) (copied T) {
 }
 
 func TestHealLeavesEveryNodeRunningAndReachable(t *testing.T) {
+	schedules := []*scenarios.Scenario{parse(t, quickCluster+`steps:
+  - {when: +tilt, crash: r1}  # it never fires, but keeps r1 from being absent at first
+  - {when: +tilt, crash: r2}
+  - {at: 1s, crash: m1}
+  - {at: 2s, join: [r1, r2]}
+  - {when: +switch-master, restart: m1}`)}
 	for seed := range uint64(150) {
-		faults := Generate(seed, Space{})
+		schedules = append(schedules, Generate(seed, Space{}))
+	}
+	for _, faults := range schedules {
 		healed, err := Heal(faults, 15*time.Second)
 		if err != nil {
 			t.Fatal(err)
