@@ -25,6 +25,7 @@ type Conn struct {
 	id          uint64
 	lastArrival clock.Time // of what was last sent; nothing may overtake it
 
+	lastSend clock.Time // of the last straggler
 	path     *path
 	transfer *transfer // nil if nothing is unacknowledged
 	state    connState
@@ -47,25 +48,16 @@ func (c *Conn) RoundTrip() clock.Time { return c.path.roundTrip() }
 
 // Send always succeeds, and proves nothing. Messages sent at one instant share a packet.
 func (c *Conn) Send(message wire.Message) {
-	if c.lane == nil && !c.findLane() {
-		if c.state <= open {
-			c.enqueue(message)
-		}
-		return
+	switch {
+	case c.lane != nil:
+		p, arrival := c.lane.Add()
+		p.to, p.message, c.lastArrival = c.peer, message, arrival
+	case c.state == open && c.transfer == nil && c.path.reliable():
+		c.sendReliably(message)
+	case c.state <= open:
+		c.startTransfer().send(message)
 	}
-	p, arrival := c.lane.Add()
-	p.to, p.message, c.lastArrival = c.peer, message, arrival
 }
-
-func (c *Conn) findLane() bool {
-	if c.state != open || c.transfer != nil || !c.path.clear() || c.network.clock.Now()+c.path.Latency <= c.lastArrival {
-		return false
-	}
-	c.lane, c.window, c.estimate.smoothed = c.network.lane(c.path.Latency), initialWindow, 0
-	return true
-}
-
-func (c *Conn) enqueue(message wire.Message) { c.startTransfer().send(message) }
 
 // Close is close(2): what was sent is still delivered if it can be, and then the end of the stream.
 // A connection that was not yet established delivers nothing.
@@ -155,12 +147,12 @@ func (c *Conn) deliver(message wire.Message, sent clock.Time) {
 	if tap := c.network.Tap; tap != nil {
 		tap(c, message, sent)
 	}
-	c.handOver(message)
+	c.count(message.Kind)
+	c.receiver.Receive(message)
 }
 
-func (c *Conn) handOver(message wire.Message) {
+func (c *Conn) count(kind wire.Kind) {
 	n := c.network
-	n.digest = random.Fold(n.digest, uint64(n.clock.Now())<<20^c.id^uint64(message.Kind))
+	n.digest = random.Fold(n.digest, uint64(n.clock.Now())<<20^c.id^uint64(kind))
 	n.delivered++
-	c.receiver.Receive(message)
 }

@@ -96,6 +96,7 @@ func (e *Endpoint) newConn(p *path, state connState) *Conn {
 	c := n.blankConn()
 	c.network, c.home, c.path, c.state = n, e, p, state
 	c.id, c.index, c.window, c.lastArrival = uint64(n.conns)<<8, len(e.conns), initialWindow, n.clock.Now()
+	c.lastSend = clock.Never
 	e.conns = append(e.conns, c)
 	return c
 }

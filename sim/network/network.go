@@ -2,9 +2,8 @@
 // default settings. Messages arrive once and in order or not at all; loss and cuts show as delay,
 // retransmission back-off and time-outs.
 //
-// On a clear path a message just waits out the latency in a clock.Lane. Only a connection that is
-// being set up, or whose path has jitter, loss or a cut, pays for a transfer with its packets,
-// acknowledgements and timers.
+// On a reliable path a message just waits out the latency. Only a connection that is being set up, or
+// whose path has loss or a cut, pays for a transfer with its packets, acknowledgements and time-outs.
 package network
 
 import (
@@ -31,24 +30,20 @@ type Network struct {
 	// Tap, if set, sees each message as it reaches a process.
 	Tap func(to *Conn, message wire.Message, sent clock.Time)
 
-	clock     *clock.Clock
-	route     func(from, to int) Route
-	streams   random.Stream
-	tickPhase clock.Time // of the kernels' timer interrupt
-	byIP      map[string]*Endpoint
-	endpoints []*Endpoint
-	lanes     []*clock.Lane[packet]
-	lanesUsed int
-	spare     []*transfer
-	conns     int     // made so far
-	reusable  []*Conn // the first of them, which the next run uses again
-	digest    uint64
-	delivered int64
-}
-
-type packet struct {
-	to      *Conn
-	message wire.Message
+	clock      *clock.Clock
+	route      func(from, to int) Route
+	streams    random.Stream
+	tickPhase  clock.Time // of the kernels' timer interrupt
+	byIP       map[string]*Endpoint
+	endpoints  []*Endpoint
+	lanes      []*clock.Lane[packet]
+	lanesUsed  int
+	spare      []*transfer
+	stragglers []*straggler // spare too
+	conns      int          // made so far
+	reusable   []*Conn      // the first of them, which the next run uses again
+	digest     uint64
+	delivered  int64
 }
 
 // New returns an empty network. route is asked about pairs of Endpoint.Node, once until Reroute.
@@ -99,38 +94,6 @@ func (n *Network) Reroute() {
 	}
 }
 
-func (n *Network) lane(delay clock.Time) *clock.Lane[packet] {
-	for _, lane := range n.lanes[:n.lanesUsed] {
-		if lane.Delay() == delay {
-			return lane
-		}
-	}
-	if n.lanesUsed == len(n.lanes) {
-		n.lanes = append(n.lanes, clock.NewLane(n.clock, delay, n.arrive))
-	} else {
-		n.lanes[n.lanesUsed].Reset(delay)
-	}
-	n.lanesUsed++
-	return n.lanes[n.lanesUsed-1]
-}
-
-// arrive ends the journey of a message that went by lane.
-func (n *Network) arrive(p *packet) {
-	c := p.to
-	switch {
-	case c.receiver != nil && !c.home.frozen && n.Tap == nil:
-		c.handOver(p.message)
-	case c.receiver != nil:
-		c.deliver(p.message, n.clock.Now()-c.path.back.Latency)
-	case p.message.Kind == wire.Closed:
-	case c.home.up:
-		c.rebuff()
-	case c.peer.state != gone:
-		// The host went down meanwhile, so the sender is left with data that nobody acknowledges.
-		c.peer.enqueue(p.message)
-	}
-}
-
 // path is one direction between two endpoints.
 type path struct {
 	Route
@@ -162,9 +125,6 @@ func (p *path) refresh() {
 }
 
 func (p *path) severed() bool { return p.Cut || p.back.Cut }
-
-// clear reports whether data and acknowledgements are sure to pass in a fixed time.
-func (p *path) clear() bool { return !p.severed() && p.Jitter == 0 && p.Loss == 0 && p.back.Loss == 0 }
 
 // carry decides the fate of a packet sent now.
 func (p *path) carry(now clock.Time) (arrival clock.Time, ok bool) {

@@ -22,7 +22,7 @@ func (p *path) roundTrip() clock.Time {
 // roundTripEstimate is the sender's idea of the round trip. A lost acknowledgement makes a long
 // sample, so on a lossy path the time-outs grow well beyond their 200 ms.
 type roundTripEstimate struct {
-	smoothed, deviation clock.Time // smoothed is 0 on a clear path, where there is nothing to estimate
+	smoothed, deviation clock.Time // smoothed is 0 on a reliable path, where there is nothing to estimate
 	margin              clock.Time // four deviations at their recent peak, and at least minRTO
 }
 
