@@ -2,10 +2,12 @@ package explain
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/sentsim/sentsim/internal/text"
 	"github.com/sentsim/sentsim/sentinel"
+	"github.com/sentsim/sentsim/sim/record"
 )
 
 func (r *run) agreement(g *group, s *suspicion) Finding {
@@ -107,15 +109,15 @@ func (r *run) shareID(a, b *node) bool {
 	return a != b && !a.id().IsZero() && a.id() == b.id()
 }
 
-// noQuorum explains an SDOWN that never became ODOWN, as the sentinel with the best chance saw it.
+// asker gives the sentinel with the best chance of a quorum: the first that holds the master down to the end.
+func (s *suspicion) asker() string {
+	i := slices.IndexFunc(s.sdowns, func(e *record.Event) bool { return s.holders[e.Node] != nil })
+	return s.sdowns[max(i, 0)].Node
+}
+
+// noQuorum explains an SDOWN that never became ODOWN.
 func (r *run) noQuorum(g *group, s *suspicion) setback {
-	asker := r.node(s.sdowns[0].Node)
-	for _, e := range s.sdowns {
-		if s.holders[e.Node] != nil {
-			asker = r.node(e.Node)
-			break
-		}
-	}
+	asker := r.node(s.asker())
 	at := r.result.Duration
 	if s.until != never {
 		at = s.from + (s.until-s.from)/2
@@ -152,12 +154,11 @@ func (r *run) noQuorum(g *group, s *suspicion) setback {
 		back.cause, back.fix = RunEnded, durationFix
 		back.text = fmt.Sprintf("the run ended before %s had heard a quorum of %d hold %s down (%s)", asker.Name, quorum, s.master, dissent.inline())
 	default:
-		for _, likely := range []struct {
-			cause Cause
-			fix   fix
-		}{{SharedID, myIDFix}, {Tilted, r.tiltFix(g, at)}, {WrongAddress, announceFix}, {WrongPassword, peerPasswordFix}, {Strangers, resetFix}} {
-			if short <= causes[RunEnded]+causes[likely.cause] {
-				back.cause, back.fix = likely.cause, likely.fix
+		// One trouble may account for all who are missing.
+		fixes := map[Cause]fix{SharedID: myIDFix, Tilted: r.tiltFix(g, at), WrongAddress: announceFix, WrongPassword: peerPasswordFix, Strangers: resetFix}
+		for _, cause := range []Cause{SharedID, Tilted, WrongAddress, WrongPassword, Strangers} {
+			if short <= causes[RunEnded]+causes[cause] {
+				back.cause, back.fix = cause, fixes[cause]
 				break
 			}
 		}

@@ -49,6 +49,7 @@ func byTime(a, b Finding) int { return cmp.Compare(a.At, b.At) }
 // in which they are told here, cause before effect.
 func (r *run) tell() []Finding {
 	r.tellSteps()
+	r.tellExits()
 	r.tellSharedIDs()
 	r.tellTilts()
 	clients := map[string][]record.ClientResult{}

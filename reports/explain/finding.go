@@ -83,6 +83,7 @@ const (
 	SlowNetwork     Cause = "slow-network"
 	WrongPassword   Cause = "wrong-password"
 	WrongAddress    Cause = "wrong-address" // the announced address leads nowhere
+	Exited          Cause = "exited"        // the process ended itself
 	Moved           Cause = "moved"         // it restarted at another address
 	ErrorReplies    Cause = "error-replies" // such as MISCONF
 	ClaimsReplica   Cause = "claims-to-be-replica"

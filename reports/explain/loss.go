@@ -166,7 +166,9 @@ func (r *run) notInherited(g *group, taker *node, span record.WriteSpan, i int) 
 
 // passedOver reports whether an eligible replica had more of the stream than the one that was picked.
 func passedOver(ranking []sentinel.Contender) bool {
-	return slices.ContainsFunc(ranking, func(c sentinel.Contender) bool { return c.Excluded == sentinel.Eligible && c.Offset > ranking[0].Offset })
+	return slices.ContainsFunc(ranking, func(c sentinel.Contender) bool {
+		return c.Excluded == sentinel.Eligible && c.Offset > ranking[0].Offset
+	})
 }
 
 // lostOnFormerMaster explains writes to a node that the sentinels did not name at the time.

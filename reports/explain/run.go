@@ -87,6 +87,11 @@ func newRun(plan *scenarios.Plan, result *record.Result) *run {
 			r.nodes[entry.Node].read(&note{entry, i})
 		}
 	}
+	for _, n := range r.nodes {
+		if count := len(n.lapses); count > 0 && n.lapses[count-1].until > result.Duration {
+			n.lapses[count-1].until = never
+		}
+	}
 	r.readEvents()
 	return r
 }

@@ -75,6 +75,17 @@ func (r *run) stepText(fired record.FiredStep) string {
 	return "Step: " + fired.Text + "."
 }
 
+// tellExits tells of sentinels that ended with no step to make them.
+func (r *run) tellExits() {
+	for _, s := range r.sentinels {
+		for _, stop := range s.notes[record.Stopped] {
+			if stop.Text == "exit" {
+				r.add(Finding{At: stop.At, Kind: Step, Cause: Exited, Nodes: []string{s.Name}, Text: s.Name + " exits, as SENTINEL SIMULATE-FAILURE told it to."})
+			}
+		}
+	}
+}
+
 func replyText(reply *record.Reply) string {
 	const most = 4
 	if len(reply.Lines) > most {
