@@ -21,7 +21,7 @@ import (
 // The picture shows split brain while both masters take writes.
 const (
 	scenario = "split-brain"
-	place    = "at=20"
+	place    = "at=24.5"
 )
 
 func main() {

@@ -17,7 +17,7 @@ import (
 	"github.com/sentsim/sentsim/sim/record"
 )
 
-// mostEntries is the longest journal that a page is made of.
+// mostEntries is the most journal entries, steps and spans of writes that a page is made of.
 const mostEntries = 500_000
 
 // film is a run as the page's script plays it. assets/run/data.js describes each field.
@@ -87,9 +87,9 @@ type fault struct {
 // nodes' states and messages at those times.
 func shoot(plan *scenarios.Plan, seed uint64) (*film, *record.Result, error) {
 	result, rate := rehearse(plan, seed)
-	if len(result.Journal) > mostEntries {
+	if entries := entriesOf(result); entries > mostEntries {
 		return nil, nil, fmt.Errorf("this run has %s events, and a page holds %s at most: shorten its duration",
-			text.Number(len(result.Journal)), text.Number(mostEntries))
+			text.Number(entries), text.Number(mostEntries))
 	}
 	f := &film{Duration: microsOf(result.Duration), FirstGroup: worstFirst(result)[0]}
 	f.Moments, f.Log = narrate(plan, result)
@@ -102,6 +102,14 @@ func shoot(plan *scenarios.Plan, seed uint64) (*film, *record.Result, error) {
 	f.Traffic = world.finish()
 	f.Faults = faultsOf(result, f.Nodes)
 	return f, result, nil
+}
+
+func entriesOf(result *record.Result) int {
+	entries := len(result.Journal) + len(result.Steps)
+	for _, client := range result.Clients {
+		entries += len(client.Spans)
+	}
+	return entries
 }
 
 // rehearse gives a run's result, and how many messages a second the cluster sends at first.

@@ -1,6 +1,7 @@
 package html
 
 import (
+	"cmp"
 	"fmt"
 	"html/template"
 	"io"
@@ -13,6 +14,9 @@ import (
 	"github.com/sentsim/sentsim/sim/record"
 )
 
+// mostRows is the most replies, and the most calls of scripts, that a page lists.
+const mostRows = 1000
+
 var runTemplate = template.Must(template.New("run").Funcs(template.FuncMap{
 	"micros": microsOf, "seconds": text.Seconds, "count": text.Number[int64],
 }).Parse(asset("run/page.html")))
@@ -20,6 +24,8 @@ var runTemplate = template.Must(template.New("run").Funcs(template.FuncMap{
 type runPage struct {
 	Result   *record.Result
 	Groups   []groupSummary // worst first
+	Replies  []record.Reply
+	Scripts  []record.ScriptCall
 	Scenario string
 	Replay   string
 	Film     template.HTML
@@ -53,7 +59,10 @@ func WriteRun(w io.Writer, plan *scenarios.Plan, seed uint64, replay string) err
 	if err != nil {
 		return err
 	}
-	data := runPage{Result: result, Scenario: string(plan.Scenario.Marshal(nil)), Replay: replay, Film: template.HTML(packed)}
+	data := runPage{
+		Result: result, Scenario: string(plan.Scenario.Marshal(nil)), Replay: replay, Film: template.HTML(packed),
+		Replies: result.Replies[:min(len(result.Replies), mostRows)], Scripts: result.Scripts[:min(len(result.Scripts), mostRows)],
+	}
 	for _, i := range worstFirst(result) {
 		g := result.Groups[i]
 		open := slices.ContainsFunc(result.Clients, func(c record.ClientResult) bool {
@@ -62,7 +71,7 @@ func WriteRun(w io.Writer, plan *scenarios.Plan, seed uint64, replay string) err
 		data.Groups = append(data.Groups, groupSummary{g, len(plan.Groups[i].Clients) > 0, open, phasesOf(g.Failover), stories[g.Name].Blocker})
 	}
 	return Page{
-		Kind: "run", Title: plan.Scenario.Name, Description: plan.Scenario.Description,
+		Kind: "run", Title: cmp.Or(plan.Scenario.Name, "scenario"), Description: plan.Scenario.Description,
 		Facts: []string{fmt.Sprint("seed ", seed), text.Duration(result.Duration), text.Count(len(plan.Nodes), "node"), plan.Version.String()},
 		Style: template.CSS(asset("run/page.css", "run/timeline.css", "run/cluster.css")),
 		Script: template.JS(asset("run/data.js", "run/draw.js", "run/lanes.js", "run/arrows.js", "run/timeline.js",

@@ -138,6 +138,14 @@ func TestALongRunKeepsTheMessagesOfEveryElection(t *testing.T) {
 	}
 }
 
+func TestTooEventfulARunIsRefused(t *testing.T) {
+	plan := planOf("crash", "duration=10m", "steps=[{every: 1ms, heal: all}]")
+	var page bytes.Buffer
+	if err := WriteRun(&page, plan, 1, ""); err == nil || !strings.Contains(err.Error(), "shorten its duration") || page.Len() > 0 {
+		t.Errorf("wrote %d bytes, with the error %v", page.Len(), err)
+	}
+}
+
 func TestSpellsDoNotOverlap(t *testing.T) {
 	spell := func(kind record.SpellKind, from, to micros) span { return span{stretch{from, to}, string(kind), ""} }
 	got := withoutOverlaps([]span{

@@ -79,7 +79,9 @@ func trackStates(world *tappedWorld, plan *scenarios.Plan, result *record.Result
 		var nodes []record.NodeState
 		if stop.node == "" {
 			nodes, names = world.State(), world.Directory()
-			networks = append(networks, networkOf(microsOf(stop.at), nodes))
+			if now := networkOf(microsOf(stop.at), nodes); len(networks) == 0 || len(now.Cuts)+len(networks[len(networks)-1].Cuts) > 0 {
+				networks = append(networks, now)
+			}
 		} else if node, ok := world.NodeIn(stop.node, stop.group); ok {
 			nodes = append(nodes, node)
 		}
