@@ -27,6 +27,7 @@ type ClientConfig struct {
 	Handshake      bool // it waits for a reply, such as HELLO's, on each new connection
 	ClosesByReset  bool
 	Keepalive      Keepalive
+	Oversleep      time.Duration // each wait between two tries lasts a uniform 0..Oversleep longer
 
 	// Reconnects says that it connects again by itself, after Backoff, while its write waits in a queue.
 	Reconnects bool

@@ -35,6 +35,7 @@ func (c *ClientConfig) likeGoRedis() {
 	c.Timeout, c.ConnectTimeout = 5*time.Second, 5*time.Second
 	c.Handshake, c.NoticesClose = true, true
 	c.Keepalive = Keepalive{Idle: 30 * time.Second, Interval: 5 * time.Second, Count: 3}
+	c.Oversleep = time.Millisecond // Go's runtime waits for timers in whole milliseconds
 	c.Retries, c.Backoff.Shape = 3, RandomAboveBase
 	c.Dialing = Dialing{Retries: 4, Pause: 100 * time.Millisecond, CoversLookup: true, PoolSize: 40}
 	c.Lookup = Lookup{Order: AllAtOnce, Learns: true, KeepsConnection: true, Retries: c.Retries, Backoff: c.Backoff}

@@ -23,5 +23,13 @@ func backoff(m *node.Machine, b *scenarios.Backoff, n int) clock.Time {
 	if grain := clock.Of(b.Grain); grain > 0 {
 		wait += grain - (m.Now()+wait)%grain
 	}
-	return max(wait, clock.Microsecond)
+	return max(sleep(m, wait), clock.Microsecond)
+}
+
+// sleep is how long a wait really takes, which adds up over a long chain of retries.
+func sleep(m *node.Machine, wait clock.Time) clock.Time {
+	if most := clock.Of(m.Node.Client.Oversleep); most > 0 {
+		wait += clock.Time(m.Random.Below(int64(most)))
+	}
+	return wait
 }

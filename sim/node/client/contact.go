@@ -73,7 +73,7 @@ func (c *contact) ended(string) {
 	case !c.busy:
 	case !c.established && c.dialRetries < c.config.Dialing.Retries:
 		c.dialRetries++
-		c.after(clock.Of(c.config.Dialing.Pause), c.attempt)
+		c.after(sleep(c.m, clock.Of(c.config.Dialing.Pause)), c.attempt)
 	case c.retries < c.config.Lookup.Retries:
 		c.retries++
 		c.dialRetries = 0

@@ -143,7 +143,7 @@ func (l *link) attemptFailed(cause string) {
 	l.retired = false
 	if !l.established && l.dialRetries < l.config.Dialing.Retries && !l.givenUp() {
 		l.dialRetries++
-		l.after(clock.Of(l.config.Dialing.Pause), l.attempt)
+		l.after(sleep(l.m, clock.Of(l.config.Dialing.Pause)), l.attempt)
 		return
 	}
 	l.dialRetries, l.lastFailure = 0, cause
@@ -172,7 +172,7 @@ func (l *link) pause(cause string) {
 	if l.config.Reconnects {
 		l.after(backoff(l.m, &l.config.Backoff, l.inARow), l.attempt)
 	} else if l.working {
-		l.after(probePause, l.attempt)
+		l.after(sleep(l.m, probePause), l.attempt)
 	}
 	l.client.disconnected(cause, l.inARow)
 }
