@@ -107,7 +107,7 @@ var incidents = map[string][]trial{
 		asReported,
 		with("a restarted replica is eligible", "{master: r1, clients: {c2: {lost-writes: 0}}, events: [{event: +promoted-slave, before: 60s}]}", "nodes.r1.replica-priority=100"),
 		with("even an empty one", "{master: r1, lost-writes: {min: 45}}", "nodes.r1.replica-priority=100", "steps.1.disk=wiped"),
-		with("the sentinels are told", "{master: r1, lost-writes: 0}",
+		with("the sentinels are told", "{master: r1, clients: {c2: {lost-writes: 0}}}",
 			"steps.5={at: 61s, command: SENTINEL REMOVE mymaster, node: all-sentinels}",
 			"steps.6={at: 62s, command: SENTINEL MONITOR mymaster r1 6379 2, node: all-sentinels}"),
 	},
