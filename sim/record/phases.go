@@ -55,6 +55,9 @@ func firstBetween(events []*Event, kind sentinel.EventKind, subject string, from
 	return to
 }
 
+// pingCycle is the longest gap between two PINGs. Sentinels cannot tell cuts apart that are closer.
+const pingCycle = 1200 * time.Millisecond
+
 // faultBehind dates the cause of a master's +sdown: the step that took it down; or else the last that
 // named it; or else the last of any kind. With no step to blame, it is when the silence began.
 func (r *Result) faultBehind(sdown *Event) time.Duration {
@@ -63,6 +66,7 @@ func (r *Result) faultBehind(sdown *Event) time.Duration {
 		waited = time.Duration(raw.Why.Limit) * time.Millisecond
 	}
 	var downed, named, last *FiredStep
+	healed := false
 	for i := range r.Steps {
 		step := &r.Steps[i]
 		// The PING that went unanswered may have left just before the fault.
@@ -72,14 +76,17 @@ func (r *Result) faultBehind(sdown *Event) time.Duration {
 		action, names := scenarios.Action(step.Action), slices.Contains(step.Nodes, sdown.Subject)
 		switch {
 		case action == scenarios.Heal:
+			healed = true
 			continue
 		case names && (action == scenarios.Restart || action == scenarios.Join):
 			downed = nil
 		case names && downed == nil && (ends(action) || step.Until >= sdown.At):
 			downed = step
 		}
-		if last = step; names || slices.ContainsFunc(step.Sides, func(side []string) bool { return slices.Contains(side, sdown.Subject) }) {
-			named = step
+		last = step
+		cuts := slices.ContainsFunc(step.Sides, func(side []string) bool { return slices.Contains(side, sdown.Subject) })
+		if sameFault := cuts && named != nil && named.Sides != nil && !healed && step.At-named.At < pingCycle; (names || cuts) && !sameFault {
+			named, healed = step, false
 		}
 	}
 	if step := cmp.Or(downed, named, last); step != nil {
