@@ -258,7 +258,7 @@ func TestThePageMayLoadNothing(t *testing.T) {
 func TestOddRunsPlay(t *testing.T) {
 	for name, plan := range map[string]*scenarios.Plan{
 		"nothing happens": must((&scenarios.Scenario{Duration: time.Millisecond}).Resolve()),
-		"every feature":   planOf("../../scenarios/testdata/everything.yaml", "duration=2m"),
+		"odd steps":       planOf("testdata/odd.yaml"),
 		"cold start":      planOf("crash", "start=cold"),
 		"ghosts":          planOf("ghost-sentinels"),
 	} {

@@ -57,9 +57,13 @@ func inForce[T any](track []T, at func(T) micros, now time.Duration) T {
 
 // The tracks are sampled only where the journal has an entry, so this fails if a node changes unnoted.
 func TestTracksHoldTheStateAtAnyTime(t *testing.T) {
+	sources := []string{"testdata/odd.yaml"}
 	for _, builtin := range scenarios.Builtins() {
-		t.Run(builtin.Name, func(t *testing.T) {
-			plan := planOf(builtin.Name)
+		sources = append(sources, builtin.Name)
+	}
+	for _, source := range sources {
+		t.Run(source, func(t *testing.T) {
+			plan := planOf(source)
 			if len(plan.Groups) > 10 {
 				plan = planOf("testdata/groups.yaml", "groups.shard.count=10", "steps=[{at: 5s, crash: [shard1-m1, shard2-m1, shard3-m1]}]")
 			}
@@ -181,7 +185,7 @@ steps:
 }
 
 func TestARunAlwaysGivesTheSamePage(t *testing.T) {
-	plan := planOf("../../scenarios/testdata/everything.yaml", "duration=2m")
+	plan := planOf("testdata/odd.yaml")
 	if first, second := pageOf(plan), pageOf(plan); !bytes.Equal(first, second) {
 		t.Error("two pages of one run differ")
 	}
