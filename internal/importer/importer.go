@@ -70,18 +70,12 @@ func (r *reader) readAll(paths []string) (configs, bases []*config) {
 	var sources []*source
 	seen, included := map[string]bool{}, map[string]bool{}
 	for _, path := range files {
-		if id := identity(path); !seen[id] && !r.stopped {
-			seen[id] = true
-			s, before := &source{path: path}, len(r.problems)
-			r.load(s, []string{path})
-			if found[path] && !r.stopped && !s.isRedis() && len(s.included) == 0 && (len(s.lines) > 0 || len(r.problems) == before) {
-				r.problems = r.problems[:before]
-				r.warn(position{file: path}, "passed over: it has no Redis directive")
-				continue
-			}
-			if len(s.lines) == 0 && len(r.problems) == before {
-				r.fail(position{file: path}, "has no directives")
-			}
+		id := identity(path)
+		if seen[id] || r.stopped {
+			continue
+		}
+		seen[id] = true
+		if s := r.open(path, found[path]); s != nil {
 			sources = append(sources, s)
 			for _, id := range s.included {
 				included[id] = true
@@ -96,6 +90,23 @@ func (r *reader) readAll(paths []string) (configs, bases []*config) {
 		}
 	}
 	return configs, bases
+}
+
+// open reads a file. One that was only found in a directory may be another program's, and then gives nil.
+func (r *reader) open(path string, found bool) *source {
+	s, before := &source{path: path}, len(r.problems)
+	r.load(s, []string{path})
+	unread := len(s.lines) == 0 && len(r.problems) > before
+	switch {
+	case unread || r.stopped:
+	case found && !s.isRedis() && len(s.included) == 0:
+		r.problems = r.problems[:before]
+		r.warn(position{file: path}, "passed over: it does not look like a Redis config file")
+		return nil
+	case len(s.lines) == 0:
+		r.fail(position{file: path}, "has no directives")
+	}
+	return s
 }
 
 // isRedis tells Redis's files from others in a directory: most of their lines are its directives.

@@ -104,7 +104,7 @@ func (s *study) rows(objectives Objectives) []*Row {
 }
 
 func (r *Row) add(o *outcome, objectives Objectives) {
-	r.outcomes, r.Figures = append(r.outcomes, o), r.Figures.with(o.figures)
+	r.outcomes, r.Figures = append(r.outcomes, o), r.with(o.figures)
 	r.Missed = append(r.Missed, objectives.missedBy(o.fault, o.cause, o.figures)...)
 	slices.Sort(r.Missed)
 	r.Missed = slices.Compact(r.Missed)

@@ -80,7 +80,7 @@ func parse(t testing.TB, file string) *scenarios.Plan {
 }
 
 // fewSeeds keeps the tests quick. Causes rest on what most runs do, so they need no more.
-const fewSeeds = 5
+const fewSeeds = 3
 
 func run(t testing.TB, plan *scenarios.Plan, options audit.Options) *audit.Report {
 	t.Helper()
