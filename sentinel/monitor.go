@@ -2,7 +2,7 @@ package sentinel
 
 const (
 	fastInfoPeriod Millis = 1000
-	maxPending            = 100 // for each record that uses the link
+	maxPending     int    = 100 // for each record that uses the link
 )
 
 // The deadlines are the last moments at which a command is not yet due. They run from the last reply,
