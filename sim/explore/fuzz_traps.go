@@ -10,8 +10,8 @@ import (
 	"github.com/sentsim/sentsim/sim/record"
 )
 
-// Trap is a state that real Sentinel does not leave by itself, although every process runs and the
-// network is whole. The built-in scenario trap-NAME shows it.
+// Trap is a state that real Sentinel does not leave by itself, or only by luck, although every process
+// runs and the network is whole. The built-in scenario trap-NAME shows it.
 type Trap struct {
 	Name, Cause string
 	holds       func(*impasse) bool
@@ -21,11 +21,13 @@ type Trap struct {
 var Traps = []Trap{
 	{"unwatched", "No sentinel monitors the group any more.", (*impasse).unwatched},
 	{"forgotten-node", "A stray data node is on no sentinel's list.", (*impasse).forgottenNode},
+	{"stale-name", "The links for a stray node's name lead to another node.", (*impasse).staleName},
 	{"epoch-tie", "Sentinels name different masters under one config epoch.", (*impasse).epochTie},
 	{"strangers", "Sentinels that name different masters never meet.", (*impasse).strangers},
 	{"stuck-leader", "The promoted replica is gone, and its leader waits for it.", (*impasse).stuckLeader},
 	{"no-majority", "The master is gone, and too few voters are left.", (*impasse).noMajority},
 	{"no-replica", "The master is gone, and no replica may be promoted.", (*impasse).noReplica},
+	{"starved", "Those who could fail over keep voting for those who cannot.", (*impasse).starved},
 }
 
 // TrapNamed returns nil if there is no such trap.
@@ -110,16 +112,33 @@ func (s *impasse) master(w watcher) *record.NodeState {
 
 func (s *impasse) unwatched() bool { return len(s.watchers) == 0 }
 
-// forgottenNode: sentinels learn of replicas only from their master's INFO, so a node that is neither
-// listed nor attached to that master is never repaired.
-func (s *impasse) forgottenNode() bool {
+// straysUnseen reports whether all sentinels name one working master, and no sentinel has a record
+// that shows it a node which does not follow that master.
+func (s *impasse) straysUnseen(blind func(watcher, sentinel.RecordView) bool) bool {
 	master := s.master(s.watchers[0])
 	if master == nil || !every(s.watchers, func(w watcher) bool { return s.master(w) == master }) {
 		return false
 	}
 	return every(s.data, func(node *record.NodeState) bool {
-		return node == master || node.Data.Master == master.Name ||
-			every(s.watchers, func(w watcher) bool { return !s.lists(w.Replicas, node) })
+		return node == master || node.Data.Master == master.Name || every(s.watchers, func(w watcher) bool {
+			return every(w.Replicas, func(r sentinel.RecordView) bool { return s.occupant(r.Addr) != node.Name || blind(w, r) })
+		})
+	})
+}
+
+// forgottenNode: sentinels learn of replicas only from their master's INFO, so a node that is neither
+// listed nor attached to that master is never repaired.
+func (s *impasse) forgottenNode() bool {
+	return s.straysUnseen(func(watcher, sentinel.RecordView) bool { return false })
+}
+
+// staleName: a record's live link leads to a process that another record stands for too.
+func (s *impasse) staleName() bool {
+	return s.straysUnseen(func(w watcher, r sentinel.RecordView) bool {
+		twin := func(other sentinel.RecordView) bool {
+			return other.Addr != r.Addr && other.RunID == r.RunID && !other.SDown
+		}
+		return !r.SDown && !r.RunID.IsZero() && (twin(w.Master) || slices.ContainsFunc(w.Replicas, twin))
 	})
 }
 
@@ -201,6 +220,18 @@ func (s *impasse) stuckLeader() bool {
 
 func (s *impasse) noMajority() bool { return s.masterless(s.outvoted) }
 
-func (s *impasse) noReplica() bool {
-	return s.masterless(func(w watcher) bool { return s.outvoted(w) || s.replicaless(w) })
+func (s *impasse) hopeless(w watcher) bool { return s.outvoted(w) || s.replicaless(w) }
+
+func (s *impasse) noReplica() bool { return s.masterless(s.hopeless) }
+
+// starved: each sentinel that could fail over is held back by its vote for one that cannot, and has
+// let many elections in a row go by.
+func (s *impasse) starved() bool {
+	const many = 6
+	return s.masterless(func(w watcher) bool {
+		wasted := slices.ContainsFunc(s.watchers, func(candidate watcher) bool {
+			return candidate.node.Sentinel.ID == w.Vote && s.hopeless(candidate)
+		})
+		return s.hopeless(w) || wasted && w.RetryAt > w.node.Wall && w.VoteEpoch >= w.AttemptEpoch+many
+	})
 }

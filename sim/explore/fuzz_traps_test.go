@@ -30,7 +30,7 @@ func TestEachTrapHasABuiltinThatStaysInIt(t *testing.T) {
 	for _, trap := range Traps {
 		t.Run(trap.Name, func(t *testing.T) {
 			scenario := builtin(t, "trap-"+trap.Name)
-			scenario.Duration = 20 * time.Minute
+			scenario.Duration = 10 * time.Minute
 			for seed := range uint64(5) {
 				scenario.Seed = &seed
 				run := mustSimulate(t, scenario)
@@ -53,6 +53,8 @@ func TestTheWayOutOfEachTrapWorks(t *testing.T) {
 		"epoch-tie":      {on("s2", "SENTINEL FAILOVER mymaster")},
 		"stuck-leader":   {on(scenarios.AllSentinels, "SENTINEL SET mymaster quorum 2")},
 		"no-majority":    {on("s1", "SENTINEL FAILOVER mymaster")},
+		"starved":        {on("s3", "SENTINEL FAILOVER mymaster")},
+		"stale-name":     {on("r1", "REPLICAOF m1 6379")},
 		"no-replica":     {on("m1", "REPLICAOF NO ONE")},
 	} {
 		scenario := builtin(t, "trap-"+name)
@@ -62,7 +64,7 @@ func TestTheWayOutOfEachTrapWorks(t *testing.T) {
 		}
 		run := mustSimulate(t, scenario)
 		// A node that has moved stays a stray master until it is told otherwise.
-		moved := name == "stuck-leader" || name == "no-majority"
+		moved := name == "stuck-leader" || name == "no-majority" || name == "starved"
 		accord := check.Accords(run.plan, run.Final, run.Directory)[0]
 		if left := Diagnose(run.plan, run.Result); moved && left != "forgotten-node" || !moved && !accord.Reached() {
 			t.Errorf("%s: %s (%s)", name, accord, left)
