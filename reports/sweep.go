@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/sentsim/sentsim/internal/text"
 	"github.com/sentsim/sentsim/reports/resultjson"
@@ -108,16 +107,6 @@ func (s *Sweep) heading() string {
 // percentiles are min, p50, p90, p99 and max.
 var percentiles = []float64{0, 0.5, 0.9, 0.99, 1}
 
-func valueText(m explore.Measure, value int64) string {
-	switch {
-	case value == explore.Never:
-		return "never"
-	case m.IsTime():
-		return text.Seconds(time.Duration(value) * time.Millisecond)
-	}
-	return text.Number(value)
-}
-
 func seedText(seed uint64) string { return strconv.FormatUint(seed, 10) }
 
 func measureTable(s *explore.Summary) string {
@@ -132,7 +121,7 @@ func measureTable(s *explore.Summary) string {
 			row[0] = "  " + row[0]
 		}
 		for _, value := range values {
-			row = append(row, valueText(m, value))
+			row = append(row, m.Text(value))
 		}
 		if values[0] == d.Max {
 			table.Add(append(row, "-")...)
@@ -181,7 +170,7 @@ func histogram(s *explore.Summary) string {
 		table.Add(label, text.Number(runs), strings.Repeat("#", int((runs*histogramWidth+tallest-1)/tallest)))
 	}
 	for _, bin := range drawn {
-		add(valueText(explore.FailoverTime, bin.From)+" to "+valueText(explore.FailoverTime, bin.To), bin.Runs)
+		add(explore.FailoverTime.Text(bin.From)+" to "+explore.FailoverTime.Text(bin.To), bin.Runs)
 	}
 	if d.Nevers() > 0 {
 		add("never", d.Nevers())

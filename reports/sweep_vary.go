@@ -64,7 +64,7 @@ func variedMeasures(rows []*Row) string {
 			if !applies(row) {
 				return "-"
 			}
-			return valueText(column.measure, row.Summary.Distributions[column.measure].Quantiles(column.share)[0])
+			return column.measure.Text(row.Summary.Distributions[column.measure].Quantiles(column.share)[0])
 		})
 	}
 	addColumn(&table, rows, "slowest", "seed", func(row *Row) string { return seedText(headline(row).WorstSeed) })

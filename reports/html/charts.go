@@ -84,7 +84,7 @@ func histogramOf(m explore.Measure, d *explore.Distribution) histogram {
 	}
 	h := histogram{
 		Title:   m.String(),
-		Summary: fmt.Sprintf("median %s, p95 %s, worst %s", valueOf(m, q[0]), valueOf(m, q[1]), valueOf(m, d.Max)),
+		Summary: fmt.Sprintf("median %s, p95 %s, worst %s", m.Text(q[0]), m.Text(q[1]), m.Text(d.Max)),
 		Ticks:   x.ticks(1, func(value float64) string { return roundValue(m, value) }),
 	}
 	if d.Nevers() > 0 {
@@ -98,9 +98,9 @@ func histogramOf(m explore.Measure, d *explore.Distribution) histogram {
 		if bin.Runs == 0 {
 			continue
 		}
-		values := valueOf(m, bin.From)
+		values := m.Text(bin.From)
 		if bin.To-1 > bin.From {
-			values += " to " + valueOf(m, bin.To-1)
+			values += " to " + m.Text(bin.To-1)
 		}
 		left := x.place(float64(bin.From) - 0.5)
 		h.Bars = append(h.Bars, bar{
@@ -142,7 +142,7 @@ func compare(variants []Variant) (measures []explore.Measure, bars [][]rangeBar)
 			return axis{0, float64(highest)}.place(float64(value))
 		}
 		for i, q := range quantiles {
-			bars[i] = append(bars[i], rangeBar{valueOf(m, q[0]), valueOf(m, q[1]), valueOf(m, q[2]), place(q[0]), place(q[1]), place(q[2])})
+			bars[i] = append(bars[i], rangeBar{m.Text(q[0]), m.Text(q[1]), m.Text(q[2]), place(q[0]), place(q[1]), place(q[2])})
 		}
 	}
 	return measures, bars

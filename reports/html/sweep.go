@@ -6,7 +6,6 @@ import (
 	"io"
 	"maps"
 	"slices"
-	"time"
 
 	"github.com/sentsim/sentsim/internal/text"
 	"github.com/sentsim/sentsim/reports/resultjson"
@@ -101,7 +100,7 @@ func measureRows(variant Variant) []measureRow {
 		q := d.Quantiles(0, 0.5, 0.95, 0.99)
 		row := measureRow{
 			Name: m.String(), Phase: m >= explore.Detect && m <= explore.Recover,
-			Median: valueOf(m, q[1]), P95: valueOf(m, q[2]), P99: valueOf(m, q[3]), Worst: valueOf(m, d.Max),
+			Median: m.Text(q[1]), P95: m.Text(q[2]), P99: m.Text(q[3]), Worst: m.Text(d.Max),
 		}
 		if q[0] != d.Max || d.Max > 0 && !row.Phase {
 			row.Replay = variant.Replay(d.WorstSeed)
@@ -129,16 +128,6 @@ func shareRows(variant Variant) []shareRow {
 		add("a failed check: "+check, failed[check], true)
 	}
 	return rows
-}
-
-func valueOf(m explore.Measure, value int64) string {
-	switch {
-	case value == explore.Never:
-		return "never"
-	case m.IsTime():
-		return text.Seconds(time.Duration(value) * time.Millisecond)
-	}
-	return text.Number(value)
 }
 
 // roundValue prints a value on an axis.

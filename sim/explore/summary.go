@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/sentsim/sentsim/internal/text"
 	"github.com/sentsim/sentsim/sim/record"
 )
 
@@ -47,6 +48,17 @@ func (m Measure) Key() string { return measureNames[m].key }
 
 // IsTime reports whether the values are milliseconds. The others are counts.
 func (m Measure) IsTime() bool { return strings.HasSuffix(m.Key(), "_ms") }
+
+// Text prints a value of the measure.
+func (m Measure) Text(value int64) string {
+	switch {
+	case value == Never:
+		return "never"
+	case m.IsTime():
+		return text.Seconds(time.Duration(value) * time.Millisecond)
+	}
+	return text.Number(value)
+}
 
 // IsPhase reports whether the measure is a part of a failover.
 func (m Measure) IsPhase() bool { return m >= Detect && m <= Recover }
