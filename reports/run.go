@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"reflect"
 	"slices"
 	"strings"
 	"time"
@@ -38,7 +39,7 @@ func (run Run) WriteText(w io.Writer) error {
 	r := run.Result
 	groups := worstFirst(r.Groups)
 	head := run.heading()
-	rest := paragraphs(run.measures(), groupTable(groups), clientTable(r.Clients), replies(r), Verdict(r, run.Replay))
+	rest := paragraphs(run.measures(), groupTable(groups), clientTable(r.Clients), replies(r), Verdict(r, run.Plan.Scenario.Expect, run.Replay))
 	var moments string
 	if len(groups) > 0 {
 		room := screenLines - strings.Count(head+rest, "\n") - 3
@@ -244,9 +245,11 @@ func replies(r *record.Result) string {
 }
 
 // Verdict says whether the checks held, what was expected and seen where not, and how to replay the run.
-func Verdict(r *record.Result, replay string) string {
+func Verdict(r *record.Result, expect scenarios.Expect, replay string) string {
 	var out strings.Builder
-	if r.Passed() {
+	if r.Passed() && reflect.ValueOf(expect).IsZero() {
+		out.WriteString(paintedLabel(text.Good, "PASS", "every invariant held; the scenario expects nothing, so the outcome is not judged"))
+	} else if r.Passed() {
 		out.WriteString(paintedLabel(text.Good, "PASS", "every expectation and invariant held"))
 	}
 	// A broken invariant is the graver news.

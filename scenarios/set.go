@@ -10,11 +10,16 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
+var bracketsAsDots = strings.NewReplacer("[", ".", "]", "")
+
 // Set changes one setting by its path in the file, such as sentinel.quorum, nodes.r1.replica-priority,
 // network.latency or steps.0.at. The value is YAML; null removes the setting. The index after a
 // list's last item adds one. After an error the scenario is as it was. Resolve checks the result.
 func (s *Scenario) Set(path, value string) error {
-	parts := s.source.followBetween(strings.Split(path, "."))
+	if strings.ContainsAny(path, " \t:") { // the rest may be a password with an = in it
+		return faultAt(path[:strings.IndexAny(path, " \t:")], "an = must follow the path, and then the value")
+	}
+	parts := s.source.followBetween(strings.Split(bracketsAsDots.Replace(path), "."))
 	if slices.Contains(parts, "") {
 		return faultAt(path, "not a path; write one such as sentinel.quorum")
 	}
@@ -32,7 +37,7 @@ func (s *Scenario) Set(path, value string) error {
 		if fault, ok := errors.AsType[*Error](err); ok {
 			fault.Line = 0
 		}
-		return err
+		return s.withLikelyPath(parts, err)
 	}
 	if s.source != nil {
 		*changed.source = *s.source
@@ -43,6 +48,26 @@ func (s *Scenario) Set(path, value string) error {
 	changed.source.changed = append(slices.Clip(changed.source.changed), spelled)
 	*s = changed
 	return nil
+}
+
+// withLikelyPath gives the whole path in place of an error, for a path that lacks its first part.
+func (s *Scenario) withLikelyPath(parts []string, err error) error {
+	first, section := spellSetting(parts[0]), ""
+	if _, isKey := scenarioForm.schema.Properties[first]; isKey {
+		return err
+	}
+	for _, name := range []string{"cluster", "network", "expect"} {
+		if _, isKey := scenarioForm.schema.Properties[name].Properties[first]; isKey {
+			section = name
+		}
+	}
+	if plan, unresolved := s.Resolve(); unresolved == nil && slices.ContainsFunc(plan.Nodes, func(n Node) bool { return n.Name == parts[0] }) {
+		section = "nodes"
+	}
+	if section == "" {
+		return err
+	}
+	return fmt.Errorf("unknown key %q; did you mean %s.%s?", parts[0], section, strings.Join(parts, "."))
 }
 
 // followBetween leads a path into a network step that the file wrote with between to the link that it became.

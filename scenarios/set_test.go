@@ -24,6 +24,7 @@ func TestSet(t *testing.T) {
 		"cluster.replicas=[a, b]":               func(s *S) { s.Cluster.Replicas = scenarios.Named("a", "b") },
 		"network.links.0.loss=0":                func(s *S) { *s.Network.Links[0].Loss = 0 },
 		"steps.0.at=2s":                         func(s *S) { s.Steps[0].At = 2 * time.Second },
+		"steps[1].at=2s":                        func(s *S) { s.Steps[1].At = 2 * time.Second },
 		"steps.0=null":                          func(s *S) { s.Steps = s.Steps[1:] },
 		"steps.8.when.after=1s":                 func(s *S) { s.Steps[8].When.After = time.Second },
 		"steps.14.network.latency=1s":           func(s *S) { *s.Steps[14].Network.Links[0].Latency = time.Second },
@@ -42,17 +43,20 @@ func TestSet(t *testing.T) {
 
 func TestBadSet(t *testing.T) {
 	for assignment, want := range map[string]string{
-		"netwrk.latency=1ms":     `unknown key "netwrk"; did you mean "network"?`,
-		"network.latency=5":      "network.latency: 5 needs a unit, such as 5s or 5ms",
-		"network..latency=5":     "network..latency: not a path; write one such as sentinel.quorum",
-		"steps.5.at=1s":          "steps.5.at: steps is a list of 1, numbered from 0",
-		"duration.x=1":           "duration.x: duration is a single value, with no parts",
-		"sentinel.qorum=null":    "sentinel.qorum: is not set, so there is nothing to remove",
-		"redis={a: hunter2":      "redis: the value is not valid YAML; put text in quotes",
-		"sentinel.quorum=0":      "sentinel.quorum: must be a whole number from 1 to 2147483647",
-		"sentinel.qorum=2":       `sentinel.qorum: unknown sentinel directive "qorum"; did you mean "quorum"?`,
-		"nodes.r7.hz=1":          `nodes.r7: unknown node "r7"; did you mean "r1"?`,
-		"cluster.master=primary": `f.yaml:2: steps.0.crash: unknown node "m1"; did you mean "r1"?`,
+		"netwrk.latency=1ms":             `unknown key "netwrk"; did you mean "network"?`,
+		"replicas=3":                     `unknown key "replicas"; did you mean cluster.replicas?`,
+		"r1.hz=3":                        `unknown key "r1"; did you mean nodes.r1.hz?`,
+		"redis.requirepass aHVudGVyMg==": "redis.requirepass: an = must follow the path, and then the value",
+		"network.latency=5":              "network.latency: 5 needs a unit, such as 5s or 5ms",
+		"network..latency=5":             "network..latency: not a path; write one such as sentinel.quorum",
+		"steps.5.at=1s":                  "steps.5.at: steps is a list of 1, numbered from 0",
+		"duration.x=1":                   "duration.x: duration is a single value, with no parts",
+		"sentinel.qorum=null":            "sentinel.qorum: is not set, so there is nothing to remove",
+		"redis={a: hunter2":              "redis: the value is not valid YAML; put text in quotes",
+		"sentinel.quorum=0":              "sentinel.quorum: must be a whole number from 1 to 2147483647",
+		"sentinel.qorum=2":               `sentinel.qorum: unknown sentinel directive "qorum"; did you mean "quorum"?`,
+		"nodes.r7.hz=1":                  `nodes.r7: unknown node "r7"; did you mean "r1"?`,
+		"cluster.master=primary":         `f.yaml:2: steps.0.crash: unknown node "m1"; did you mean "r1"?`,
 	} {
 		const text = "duration: 9s\nsteps: [{at: 1s, crash: m1}]\nsentinel: {quorum: 2}"
 		s := parse(t, text)

@@ -133,7 +133,7 @@ func (f *auditFlags) run(cmd *cobra.Command, args []string) error {
 	if cmd.Flags().Changed("row") && f.row < 1 {
 		return errors.New("--row takes the number of a row, from 1")
 	}
-	if err := checkOutput(f.html, f.force); err != nil {
+	if err := checkOutput(f.html, f.force, args...); err != nil {
 		return err
 	}
 	plan, report, err := f.load(args)
@@ -155,6 +155,7 @@ func (f *auditFlags) run(cmd *cobra.Command, args []string) error {
 		if err := writeOutput(f.html, f.force, report.WriteHTML); err != nil {
 			return err
 		}
+		notify(cmd, "wrote "+f.html)
 	}
 	write := map[string]func(io.Writer) error{"text": report.WriteText, "json": report.WriteJSON, "html": report.WriteHTML}[f.format]
 	if err := write(cmd.OutOrStdout()); err != nil {

@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -46,7 +47,9 @@ func (f *scenarioFlags) addSeed(cmd *cobra.Command) {
 func (f *scenarioFlags) read(name string) (*scenarios.Scenario, reports.Source, error) {
 	source := reports.Source{File: name, Sets: f.sets}
 	scenario, err := scenarios.Load(name)
-	if err != nil {
+	if err != nil && strings.EqualFold(filepath.Ext(name), ".conf") {
+		return nil, source, fmt.Errorf("%w\nA Redis config file is no scenario: give it to sentsim audit or sentsim import", err)
+	} else if err != nil {
 		return nil, source, err
 	}
 	return scenario, source, f.apply(scenario)
@@ -80,6 +83,9 @@ func (f *scenarioFlags) load(name string) (*scenarios.Plan, reports.Source, erro
 
 // oneScenario is the Args of a command that takes a file or built-in.
 func oneScenario(cmd *cobra.Command, args []string) error {
+	if err := noLooseSetting(args); err != nil {
+		return err
+	}
 	switch len(args) {
 	case 0:
 		return fmt.Errorf("name a scenario file or a built-in, as in: %s split-brain\nsentsim scenarios lists the built-ins", cmd.CommandPath())

@@ -35,7 +35,7 @@ resolved, and passwords become labels.`,
   sentsim import sentinel.conf.tpl --var QUORUM=2 --sentinels 3`,
 		Args: someInput,
 		RunE: func(cmd *cobra.Command, paths []string) error {
-			if err := checkOutput(output, force); err != nil {
+			if err := checkOutput(output, force, paths...); err != nil {
 				return err
 			}
 			imported, err := configs.read(paths)
@@ -65,7 +65,7 @@ func someInput(cmd *cobra.Command, args []string) error {
 	if len(args) == 0 {
 		return fmt.Errorf("name config files or a directory of them, as in: %s /etc/redis/sentinel.conf", cmd.CommandPath())
 	}
-	return nil
+	return noLooseSetting(args)
 }
 
 // configFlags give what config files do not say.

@@ -35,6 +35,7 @@ func main() {
 			os.Exit(exitBug)
 		}
 	}()
+	go watchMemory()
 	os.Exit(exitStatus(newRootCommand().Execute(), os.Stderr))
 }
 

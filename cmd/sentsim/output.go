@@ -10,6 +10,8 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
+	"slices"
+	"strings"
 	"syscall"
 	"time"
 
@@ -27,9 +29,13 @@ func addForce(cmd *cobra.Command, force *bool) {
 }
 
 // checkOutput tells, before any long work, whether writeOutput would refuse the path. No path is fine.
-func checkOutput(path string, force bool) error {
+// Not even force replaces one of the inputs.
+func checkOutput(path string, force bool, inputs ...string) error {
 	if path == "" {
 		return nil
+	}
+	if strings.HasPrefix(path, "-") {
+		return errors.New("the name of the output file is missing; write one that begins with a dash as ./-NAME")
 	}
 	switch info, err := os.Lstat(path); {
 	case errors.Is(err, fs.ErrNotExist):
@@ -37,6 +43,8 @@ func checkOutput(path string, force bool) error {
 		return err
 	case !info.Mode().IsRegular():
 		return fmt.Errorf("%s exists and is not a plain file: give another name", path)
+	case slices.ContainsFunc(inputs, func(input string) bool { return isFile(input, info) }):
+		return fmt.Errorf("%s is an input: give the output another name", path)
 	case !force:
 		return fmt.Errorf("%s exists: give another name, or --force to overwrite it", path)
 	}
@@ -45,6 +53,11 @@ func checkOutput(path string, force bool) error {
 		return fmt.Errorf("cannot write %s: %w", path, errors.Unwrap(err))
 	}
 	return errors.Join(probe.Close(), os.Remove(probe.Name()))
+}
+
+func isFile(path string, file fs.FileInfo) bool {
+	info, err := os.Stat(path)
+	return err == nil && os.SameFile(info, file)
 }
 
 // writeOutput writes a file whole or not at all, and overwrites one only by force.

@@ -21,7 +21,7 @@ func (f *pageFlags) add(cmd *cobra.Command) {
 	addForce(cmd, &f.force)
 }
 
-func (f *pageFlags) check() error { return checkOutput(f.path, f.force) }
+func (f *pageFlags) check(input string) error { return checkOutput(f.path, f.force, input) }
 
 func (f *pageFlags) write(cmd *cobra.Command, page func(io.Writer) error) error {
 	if f.path == "" {

@@ -47,8 +47,9 @@ type runCommand struct {
 func newRunCommand() *cobra.Command {
 	var c runCommand
 	cmd := &cobra.Command{
-		Use:   "run FILE|BUILTIN",
-		Short: "Run a scenario once",
+		Use:        "run FILE|BUILTIN",
+		SuggestFor: []string{"simulate", "explain", "replay"},
+		Short:      "Run a scenario once",
 		Long: `Run a scenario once, and print its key moments, where the failover's time went, what became of the
 writes, and whether the expectations and invariants held.`,
 		Example: `  sentsim run split-brain
@@ -81,11 +82,12 @@ func (c *runCommand) run(cmd *cobra.Command, args []string) error {
 	if run.nodes, err = c.chosenNodes(run.plan); err != nil {
 		return err
 	}
-	if err := c.page.check(); err != nil {
+	if err := c.page.check(args[0]); err != nil {
 		return err
 	}
 	passed, err := explore.Guard(run.plan.Seed, func() (bool, error) {
-		run.result = sim.New(run.plan, run.plan.Seed, sim.Options{Journal: c.format != "json"}).Finish()
+		world := sim.New(run.plan, run.plan.Seed, sim.Options{Journal: c.format != "json"})
+		run.result = finishAloud(world, run.plan.Scenario.Duration, patience, func(news string) { notify(cmd, news) })
 		changed := c.scenario.seed != nil || len(c.scenario.sets) > 0
 		if notice := reports.ReplayNotice(run.plan.Scenario.Replay, run.result, changed); notice != "" {
 			defer notify(cmd, notice) // last, where it is seen

@@ -100,7 +100,7 @@ func (f *explainFlags) print(out io.Writer, run *finishedRun) error {
 	}
 	// An exit status of 1 must never go unexplained.
 	if f.explain || !run.result.Passed() {
-		ending += "\n" + reports.Verdict(run.result, run.source.Replay(run.plan.Seed))
+		ending += "\n" + reports.Verdict(run.result, run.plan.Scenario.Expect, run.source.Replay(run.plan.Seed))
 	}
 	_, err := io.WriteString(out, ending)
 	return err

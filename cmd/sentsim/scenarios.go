@@ -14,8 +14,9 @@ func init() { commands = append(commands, newScenariosCommand, newSchemaCommand)
 
 func newScenariosCommand() *cobra.Command {
 	return &cobra.Command{
-		Use:   "scenarios [NAME]",
-		Short: "List the built-in scenarios, or print one",
+		Use:        "scenarios [NAME]",
+		SuggestFor: []string{"list", "ls", "examples", "builtins"},
+		Short:      "List the built-in scenarios, or print one",
 		Example: `  sentsim scenarios
   sentsim scenarios split-brain > my.yaml`,
 		Args: cobra.MaximumNArgs(1),

@@ -64,7 +64,7 @@ func (c *sweepCommand) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	if err := c.page.check(); err != nil {
+	if err := c.page.check(args[0]); err != nil {
 		return err
 	}
 	ctx, stop := interruptible(cmd)

@@ -26,6 +26,9 @@ func ParseAxis(s string) (Axis, error) {
 	if !found || axis.Path == "" {
 		return Axis{}, errors.New("write PATH=A,B,C, such as sentinel.down-after-milliseconds=2000,5000")
 	}
+	if strings.ContainsAny(axis.Path, " \t:") {
+		return Axis{}, errors.New("an = must follow the path, and then the values")
+	}
 	if strings.EqualFold(axis.Path, "seed") {
 		return Axis{}, errors.New("every combination runs on the same seeds: choose them with --seeds")
 	}
@@ -103,6 +106,9 @@ func resolveWith(scenario *scenarios.Scenario, axes []Axis, choices []int) (*sce
 	var chosen []string
 	for i, axis := range axes {
 		chosen = append(chosen, fmt.Sprintf("value %d of %s", choices[i]+1, axis.Path))
+		if len(axis.Values) == 1 { // likely a range or a list in brackets
+			chosen[i] = "the only value of " + axis.Path + "; write several as A,B,C"
+		}
 		if err := scenario.Set(axis.Path, axis.Values[choices[i]]); err != nil {
 			return nil, fmt.Errorf("%w (with %s)", err, chosen[i])
 		}

@@ -1,0 +1,24 @@
+package main
+
+import (
+	"regexp"
+	"testing"
+
+	"github.com/sentsim/sentsim/sim"
+)
+
+func TestALongRunTellsHowFarItIsAndStaysTheSame(t *testing.T) {
+	plan, _, err := new(scenarioFlags).load("split-brain")
+	if err != nil {
+		t.Fatal(err)
+	}
+	var told []string
+	got := finishAloud(sim.New(plan, 1, sim.Options{}), plan.Scenario.Duration, 0, func(s string) { told = append(told, s) })
+	if want := sim.New(plan, 1, sim.Options{}).Finish(); got.Digest != want.Digest {
+		t.Errorf("digest %s, want %s", got.Digest, want.Digest)
+	}
+	notice := regexp.MustCompile(`^[\d.]+% of the run is done; at this pace the rest takes \d\w+$`)
+	if len(told) == 0 || len(told) > 64 || !notice.MatchString(told[0]) {
+		t.Errorf("told %q", told)
+	}
+}
