@@ -24,6 +24,7 @@ type Endpoint struct {
 	listens int // counts processes, to tell which one a handshake reached
 	conns   []*Conn
 	unread  ring.Ring[unread]
+	newest  uint64 // the id of the last connection made anywhere before the freeze
 
 	paths    map[*Endpoint]*path
 	outgoing []*path
@@ -70,7 +71,29 @@ func (e *Endpoint) dropProcess() {
 }
 
 // Freeze has the kernel buffer all input, while it goes on accepting and acknowledging.
-func (e *Endpoint) Freeze() { e.frozen = true }
+func (e *Endpoint) Freeze() {
+	if !e.frozen {
+		e.frozen, e.newest = true, e.network.lastID()
+	}
+}
+
+// GatherUnread puts the buffered input in the order in which an event loop reads a backlog: one whole
+// connection at a time, as they became readable, and last those that it has yet to accept.
+func (e *Endpoint) GatherUnread() {
+	backlog, turns := make([]unread, e.unread.Len()), map[*Conn]int{}
+	for i := range backlog {
+		backlog[i] = e.unread.Pop()
+		if c := backlog[i].to; turns[c] == 0 {
+			if turns[c] = i + 1; c.id > e.newest {
+				turns[c] += len(backlog)
+			}
+		}
+	}
+	slices.SortStableFunc(backlog, func(a, b unread) int { return turns[a.to] - turns[b.to] })
+	for _, next := range backlog {
+		e.unread.Push(next)
+	}
+}
 
 // Thaw hands over the buffered input, until the process is frozen again.
 func (e *Endpoint) Thaw() {
@@ -95,11 +118,13 @@ func (e *Endpoint) newConn(p *path, state connState) *Conn {
 	n := e.network
 	c := n.blankConn()
 	c.network, c.home, c.path, c.state = n, e, p, state
-	c.id, c.index, c.window, c.lastArrival = uint64(n.conns)<<8, len(e.conns), initialWindow, n.clock.Now()
+	c.id, c.index, c.window, c.lastArrival = n.lastID(), len(e.conns), initialWindow, n.clock.Now()
 	c.lastSend = clock.Never
 	e.conns = append(e.conns, c)
 	return c
 }
+
+func (n *Network) lastID() uint64 { return uint64(n.conns) << 8 }
 
 // maxReusable is more than a short run makes, and keeps a long one from holding on to all of its own.
 const maxReusable = 2048

@@ -180,6 +180,42 @@ func TestAStoppedProcessBuffersAndItsDeathResets(t *testing.T) {
 	r.client.expect(t, "reset", 6*second+ms, 6*second+ms)
 }
 
+func TestABacklogIsReadOneConnectionAtATime(t *testing.T) {
+	r := connected()
+	old := r.client.conn
+	other := r.client.host.Dial("1", 1, &r.client)
+	r.RunUntil(2 * second)
+	r.server.host.Freeze()
+	unaccepted := r.client.host.Dial("1", 1, &r.client)
+	for i, c := range []*Conn{unaccepted, other, old, other, unaccepted, old} {
+		c.Send(wire.Message{Kind: wire.Write, N: int64(i)})
+		r.RunUntil(r.Now() + second)
+	}
+	r.server.host.GatherUnread()
+	r.server.host.Thaw()
+	r.server.expect(t, "1 3 2 5 0 4", 8*second, 8*second)
+}
+
+func TestAPathWithJitterForgetsItsLosses(t *testing.T) {
+	r := connected()
+	r.routes[0].Jitter = ms
+	r.cut(true, true)
+	r.client.send(1)
+	r.RunUntil(2 * second)
+	r.cut(false, false)
+	r.RunUntil(10 * second)
+	r.client.send(2)
+	r.RunUntil(11 * second)
+
+	// With the window open again, all four leave before the first time-out.
+	r.cut(false, true)
+	for i := range 4 {
+		r.client.send(3 + i)
+		r.RunUntil(r.Now() + 10*ms)
+	}
+	r.server.expect(t, "1 2 3 4 5 6", 11*second, 11*second+40*ms)
+}
+
 func TestAOneWayCutStallsTheOtherWayToo(t *testing.T) {
 	r := connected()
 	r.cut(true, false)

@@ -26,8 +26,9 @@ func (p *path) reliable() bool { return !p.severed() && p.Loss == 0 && p.back.Lo
 func (c *Conn) sendReliably(message wire.Message) {
 	n := c.network
 	now := n.clock.Now()
+	c.window, c.estimate.smoothed = initialWindow, 0
 	if c.path.Jitter == 0 && now+c.path.Latency > c.lastArrival {
-		c.lane, c.window, c.estimate.smoothed = n.lane(c.path.Latency), initialWindow, 0
+		c.lane = n.lane(c.path.Latency)
 		c.Send(message)
 		return
 	}

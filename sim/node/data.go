@@ -65,7 +65,8 @@ func NewData(m *Machine) *Data {
 	d := &Data{Machine: m}
 	d.cronTimer, d.childTimer = m.NewTimer(d.cron), m.NewTimer(d.childDone)
 	d.loadTimer, d.deadlineTimer = m.NewTimer(d.finishLoading), m.NewTimer(d.checkDeadlines)
-	d.shutdownTimer, m.counting = m.NewTimer(d.tryShutdown), d.cronTimer
+	d.shutdownTimer = m.NewTimer(d.tryShutdown)
+	m.counting, m.countedTick = d.cronTimer, d.tickLength
 	return d
 }
 
@@ -75,11 +76,21 @@ func (d *Data) Start() {
 	d.history.id, d.lastSave, d.aloneSince = d.newID(), d.seconds(), d.seconds()
 	d.upstream.data = d
 	d.backlog.release()
-	d.Endpoint.Listen(DataPort, d.accept)
 	d.Note(record.Entry{Kind: record.Started, Addr: d.Names.Addr(d.Index), Peer: d.masterName()})
 	d.Clock.After(d.cronTimer, clock.Millisecond)
 	d.loadFromDisk()
+	if d.Now() > 0 {
+		d.Stall(launchTime, d.listen)
+	} else {
+		d.listen()
+	}
 }
+
+// launchTime is about what redis-server takes to open its port. However short, it means that a replica
+// that dials again the moment its master is killed is refused, and waits for its next cron.
+const launchTime = 5 * clock.Millisecond
+
+func (d *Data) listen() { d.Endpoint.Listen(DataPort, d.accept) }
 
 func (d *Data) newID() sentinel.ID { return sentinel.NewID(d.Random.Uint64) }
 

@@ -20,7 +20,6 @@ type note struct {
 func never(text string) note { return note{text: text} }
 
 func TestDataNodes(t *testing.T) {
-	const quiet = "sentinel: {down-after-milliseconds: 600000}\n"
 	for name, c := range map[string]struct {
 		scenario string
 		notes    []note
@@ -64,6 +63,14 @@ func TestDataNodes(t *testing.T) {
 				"expect: {lost-writes: {min: 29, max: 31}}",
 			[]note{{"r1 data-discarded full sync", 9, 13}},
 		},
+		"save points count from the start of the process": {
+			"redis: {save: 30 1}\nsteps: [{at: 12s, restart: m1}]\nexpect: {lost-writes: {min: 49, max: 81}}",
+			[]note{{"m1 data-discarded restart", 12, 12}},
+		},
+		"a replica dials before its restarted master listens": {
+			"steps: [{at: 1s, restart: m1}]",
+			[]note{{"r1 sync-refused connection refused", 1, 1.001}},
+		},
 		"a graceful stop saves, so replicas resume": {
 			"redis: {save: 3600 1}\nsteps: [{at: 5s, stop: m1}, {at: 7s, restart: m1}]\nexpect: {lost-writes: 0}",
 			[]note{{"m1 stopped stop", 5, 6.3}, {"r1 link-up partial", 7, 8.1}},
@@ -104,14 +111,7 @@ func TestDataNodes(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			scenario, err := scenarios.Parse("test", []byte("duration: 70s\ncluster: {clients: 1}\n"+quiet+c.scenario))
-			if err != nil {
-				t.Fatal(err)
-			}
-			plan, err := scenario.Resolve()
-			if err != nil {
-				t.Fatal(err)
-			}
+			plan := quietPlan(t, c.scenario)
 			for seed := range uint64(5) {
 				result := sim.New(plan, seed, sim.Options{Journal: true}).Finish()
 				for _, failure := range result.Failures {
@@ -126,6 +126,37 @@ func TestDataNodes(t *testing.T) {
 			}
 		})
 	}
+}
+
+// One tick in ten runs the cron, and if that is the overdue one, it finds every ACK too old.
+func TestAResumedMasterSometimesCountsItsReplicasBeforeItReads(t *testing.T) {
+	plan := quietPlan(t, "redis: {min-replicas-to-write: 1, min-replicas-max-lag: 2}\nsteps: [{at: 1s, pause: m1, for: 5s}]")
+	refusing := 0
+	for seed := range uint64(200) {
+		world := sim.New(plan, seed, sim.Options{})
+		world.RunUntil(6001 * time.Millisecond)
+		if m1, _ := world.Node("m1"); m1.Data.Refusal == "NOREPLICAS" {
+			refusing++
+		}
+	}
+	if refusing < 7 || refusing > 36 {
+		t.Errorf("%d of 200 refuse writes, want about 20", refusing)
+	}
+}
+
+// quietPlan is a cluster whose sentinels never act.
+func quietPlan(t *testing.T, rest string) *scenarios.Plan {
+	t.Helper()
+	const common = "duration: 70s\ncluster: {clients: 1}\nsentinel: {down-after-milliseconds: 600000}\n"
+	scenario, err := scenarios.Parse("test", []byte(common+rest))
+	if err != nil {
+		t.Fatal(err)
+	}
+	plan, err := scenario.Resolve()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return plan
 }
 
 func first(result *sim.Result, text string) (time.Duration, bool) {

@@ -210,8 +210,9 @@ func (d *Data) saveSnapshot(s *snapshot) bool {
 
 // persistFullSync replaces what is on disk too, which is how an empty master wipes its replicas for good.
 func (d *Data) persistFullSync() {
-	if len(d.Save) > 0 {
-		d.saveSnapshot(d.takeSnapshot())
+	// This is no save of the node's own, so the save points go on counting from the last.
+	if len(d.Save) > 0 && d.diskWorks() {
+		d.disk.rdb = d.takeSnapshot()
 	}
 	if d.AppendOnly {
 		d.syncAOF()

@@ -34,7 +34,8 @@ type Machine struct {
 	running     bool
 	timers      []*clock.Timer
 	suspended   []suspendedTimer
-	counting    *clock.Timer // one that stands for a number of ticks, which a pause does not use up
+	counting    *clock.Timer // one that stands for a number of ticks, of which a pause uses up only one
+	countedTick func() clock.Time
 	frozen      bool
 	paused      bool // by a step, and not just blocked in a call
 	thaw        clock.Timer
@@ -162,13 +163,15 @@ func (m *Machine) resume() {
 	m.frozen = false
 	if m.paused {
 		m.paused = false
+		m.Endpoint.GatherUnread()
 		m.Note(record.Entry{Kind: record.Resumed})
 		m.Observer.Changed(m)
 	}
 	overdue := false
 	for _, s := range m.suspended {
 		if s.timer == m.counting {
-			s.at += m.Now() - s.since
+			tickEnds := s.since + (s.at-s.since)%m.countedTick()
+			s.at += max(0, m.Now()-tickEnds)
 		}
 		m.Clock.Set(s.timer, s.at)
 		overdue = overdue || s.at <= m.Now()
