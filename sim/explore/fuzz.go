@@ -201,7 +201,7 @@ type trial struct {
 // try runs faults, heals them and waits for the cluster to recover. Its error is an invalid scenario.
 func (f *Fuzzer) try(faults *scenarios.Scenario) (*trial, error) {
 	t := &trial{}
-	if err := t.judge(faults, rehearse); err != nil || t.Failed != "" {
+	if err := t.judge(rehearsal(faults), simulate); err != nil || t.Failed != "" {
 		return t, err
 	}
 	damage := t.simulation

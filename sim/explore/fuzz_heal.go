@@ -16,7 +16,7 @@ import (
 //
 // What is down depends on the run, so the copy is right only for the scenario's own seed.
 func Heal(scenario *scenarios.Scenario, within time.Duration) (*scenarios.Scenario, error) {
-	damage, err := rehearse(scenario)
+	damage, err := simulate(rehearsal(scenario))
 	if err != nil {
 		return nil, err
 	}
@@ -47,14 +47,16 @@ func simulate(scenario *scenarios.Scenario) (simulation, error) {
 	})
 }
 
-// rehearse runs a scenario up to, but not including, the moment at which it will be healed.
-func rehearse(scenario *scenarios.Scenario) (simulation, error) {
-	short := *scenario
-	short.Expect = scenarios.Expect{}
-	if !slices.ContainsFunc(short.Steps, func(step scenarios.Step) bool { return step.At == short.Duration }) {
-		short.Duration -= time.Microsecond
-	}
-	return simulate(&short)
+// rehearsal is a scenario as far as its healed copy will share it. A step that is yet to come can
+// change the order of simultaneous events, so one last step stands in for those that will heal.
+func rehearsal(scenario *scenarios.Scenario) *scenarios.Scenario {
+	played := *scenario
+	played.Expect, played.Steps = scenarios.Expect{}, append(slices.Clip(played.Steps), standIn(scenario))
+	return &played
+}
+
+func standIn(scenario *scenarios.Scenario) scenarios.Step {
+	return scenarios.Step{At: scenario.Duration, Action: scenarios.Heal}
 }
 
 // firedOnly returns a copy of the rehearsed scenario in which no step fires more often than it did.
@@ -81,6 +83,8 @@ func (s simulation) firedOnly(scenario *scenarios.Scenario) *scenarios.Scenario 
 // last of those that end by themselves does. If calm is 0, the copy must first be rehearsed again:
 // without a step that never fired, a node's join may be the first to name it, which makes it absent.
 func (s simulation) mend(scenario *scenarios.Scenario) (healed *scenarios.Scenario, calm time.Duration) {
+	isStandIn := func(fired record.FiredStep) bool { return fired.Index == len(scenario.Steps) }
+	s.Steps = slices.DeleteFunc(s.Steps, isStandIn)
 	healed, calm = s.firedOnly(scenario), scenario.Duration
 	if len(healed.Steps) < len(scenario.Steps) && has(healed.Steps, scenarios.Join) {
 		return healed, 0
@@ -88,7 +92,11 @@ func (s simulation) mend(scenario *scenarios.Scenario) (healed *scenarios.Scenar
 	for _, fired := range s.Steps {
 		calm = max(calm, fired.Until)
 	}
-	for _, remedy := range s.remedies(healed.Steps) {
+	remedies := s.remedies(healed.Steps)
+	if len(remedies) == 0 && slices.ContainsFunc(healed.Steps, func(step scenarios.Step) bool { return step.When != nil }) {
+		remedies = append(remedies, standIn(scenario))
+	}
+	for _, remedy := range remedies {
 		remedy.At = scenario.Duration
 		healed.Steps = append(healed.Steps, remedy)
 	}
