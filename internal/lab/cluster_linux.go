@@ -148,10 +148,11 @@ func (c *cluster) warmUp() {
 		}
 		c.at(-age-c.slowStart(), func() { c.start(m) })
 	}
-	// A client takes a moment to load, and then waits for its first tick.
-	c.at(-time.Second/2, func() {
+	// The rest take a moment to load, and then wait for time 0.
+	const loadTime = 15 * time.Millisecond
+	c.at(-time.Duration(len(c.members))*loadTime, func() {
 		for _, m := range c.members {
-			if m.Client != nil && !m.Absent {
+			if (m.Client != nil || c.Scenario.ColdStart) && !m.Absent {
 				c.start(m)
 			}
 		}
@@ -166,9 +167,7 @@ func (c *cluster) begin() {
 		c.names.Configure(*dns)
 	}
 	for _, m := range c.members {
-		if m.process == nil && !m.Absent {
-			c.start(m)
-		} else if m.process != nil && m.Data != nil && len(m.Data.Save) > 0 {
+		if m.process != nil && m.Data != nil && len(m.Data.Save) > 0 && !c.Scenario.ColdStart {
 			c.send(m, []string{"SAVE"}, func(answer) {})
 		}
 	}

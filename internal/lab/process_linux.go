@@ -13,6 +13,8 @@ import (
 	"syscall"
 	"time"
 
+	"golang.org/x/sys/unix"
+
 	"github.com/sentsim/sentsim/internal/lab/ownsentinel"
 	"github.com/sentsim/sentsim/internal/lab/sandbox"
 	"github.com/sentsim/sentsim/internal/lab/writer"
@@ -37,6 +39,12 @@ func (c *cluster) spawn(m *member, command *exec.Cmd, read func(at time.Duration
 		c.must(err)
 		return nil
 	}
+	// Programs take too long to load for all to begin at time 0. So they are loaded before, with a full
+	// pipe, which holds each at its first line of output.
+	held := c.Scenario.ColdStart && c.now() < 0
+	if held {
+		c.must(fill(input))
+	}
 	command.Dir, command.Env = m.dataDir(), append(command.Env, baseEnvironment()...)
 	command.Stdout, command.Stderr = input, input
 	command.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
@@ -57,6 +65,9 @@ func (c *cluster) spawn(m *member, command *exec.Cmd, read func(at time.Duration
 		close(p.ended)
 	}()
 	go func() {
+		if held {
+			time.Sleep(-c.now())
+		}
 		for lines := bufio.NewScanner(output); lines.Scan(); {
 			at, line := c.now(), lines.Text()
 			c.work <- func() {
@@ -70,6 +81,14 @@ func (c *cluster) spawn(m *member, command *exec.Cmd, read func(at time.Duration
 		c.work <- ended
 	}()
 	return p
+}
+
+func fill(pipe *os.File) error {
+	size, err := unix.FcntlInt(pipe.Fd(), unix.F_SETPIPE_SZ, 1)
+	if err == nil {
+		_, err = pipe.WriteString(strings.Repeat(" ", size-1) + "\n")
+	}
+	return err
 }
 
 // start runs a node's program from the files that it has.

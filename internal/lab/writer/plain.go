@@ -74,7 +74,12 @@ func (p *plain) lookUp() (string, error) {
 }
 
 func (p *plain) dial(addr, password string) (redis.Conn, error) {
+	// A look-up blocks for as long as it takes, and the time-out starts after it.
+	resolved, err := net.ResolveTCPAddr("tcp4", addr)
+	if err != nil {
+		return nil, err
+	}
 	dialer := net.Dialer{Timeout: cmp.Or(p.ConnectTimeout, p.Timeout), KeepAlive: -1}
-	return redis.DialContext(context.Background(), "tcp4", addr,
+	return redis.DialContext(context.Background(), "tcp4", resolved.String(),
 		redis.DialContextFunc(dialer.DialContext), redis.DialReadTimeout(p.Timeout), redis.DialWriteTimeout(p.Timeout), redis.DialPassword(password))
 }

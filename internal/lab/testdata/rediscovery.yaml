@@ -1,0 +1,5 @@
+# A sentinel that has lost its peers finds each again at that peer's next hello.
+duration: 20s
+cluster: {sentinels: 5}
+steps:
+  - {at: 1s, every: 3s, times: 5, command: SENTINEL RESET mymaster, node: s1}
