@@ -103,6 +103,7 @@ func newCluster(j job, plan *scenarios.Plan) (_ *cluster, err error) {
 			c.powerOn(m)
 		}
 	}
+	c.publishAddresses()
 	return c, c.failure
 }
 

@@ -34,9 +34,10 @@ type disk struct {
 	passwords []string
 }
 
-func (d *disk) configFile() string { return filepath.Join(d.dir, "config", "server.conf") }
-func (d *disk) dataDir() string    { return filepath.Join(d.dir, "data") }
-func (d *disk) clockFile() string  { return filepath.Join(d.dir, "clock") }
+func (d *disk) configFile() string  { return filepath.Join(d.dir, "config", "server.conf") }
+func (d *disk) dataDir() string     { return filepath.Join(d.dir, "data") }
+func (d *disk) clockFile() string   { return filepath.Join(d.dir, "clock") }
+func (d *disk) addressFile() string { return filepath.Join(d.dir, "address") }
 
 func (c *cluster) install(m *member) {
 	c.must(errors.Join(os.MkdirAll(m.dataDir(), 0o700), os.MkdirAll(filepath.Dir(m.configFile()), 0o700)))
@@ -216,4 +217,11 @@ func (c *cluster) setModes(m *member) {
 // setClock tells libfaketime, which reads the file at each reading of the wall clock.
 func (c *cluster) setClock(m *member) {
 	c.must(atomic.WriteFile(m.clockFile(), strings.NewReader(fmt.Sprintf("%+.6f\n", m.clockOffset.Seconds()))))
+}
+
+// publishAddresses tells the pinned clients, which stay with their node wherever it moves.
+func (c *cluster) publishAddresses() {
+	for _, group := range c.plan.Groups {
+		c.must(atomic.WriteFile(c.members[group.Master].addressFile(), strings.NewReader(c.names.Addr(group.Master).String())))
+	}
 }

@@ -150,7 +150,7 @@ func (c *cluster) clientJob(m *member) writer.Job {
 	m.ledger.expect(max(c.now(), 0) + rand.N(m.Client.WriteEvery))
 	job := writer.Job{
 		ClientConfig: *m.Client, Number: m.index, Group: group.Name,
-		Master: c.names.Addr(group.Master).String(), FirstTick: c.zero.Add(m.ledger.due),
+		PinnedFile: c.members[group.Master].addressFile(), FirstTick: c.zero.Add(m.ledger.due),
 	}
 	for _, i := range c.plan.SentinelsOf(m.Client) {
 		job.SentinelAddrs = append(job.SentinelAddrs, c.names.Addr(i).String())

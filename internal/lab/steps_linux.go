@@ -95,6 +95,7 @@ func (c *cluster) boot(m *member, boot *scenarios.Boot) {
 			ip = theirs
 		}
 		c.names.Move(m.index, ip)
+		c.publishAddresses()
 	}
 	c.names.SetListed(m.index, true)
 	c.prepare(m, boot)
@@ -135,14 +136,15 @@ func (c *cluster) runScript(m *member, length time.Duration) {
 			c.send(m, []string{"SCRIPT", "KILL"}, func(answer) {})
 		}
 	})
-	// Left alone, the loop would take a whole core from the other runs.
-	const stint, rest = time.Millisecond, 15 * time.Millisecond
-	var throttle func()
-	throttle = func() {
+	// Left alone, the loop would take a whole core from the other runs. So it is stopped until it is due
+	// to answer BUSY, and from then on runs in short stints.
+	const start, stint, rest = 10 * time.Millisecond, 500 * time.Microsecond, 6 * time.Millisecond
+	var throttle func(time.Duration)
+	throttle = func(length time.Duration) {
 		if running && m.process == p {
-			c.pause(m, rest)
-			c.after(rest+stint, throttle)
+			c.pause(m, length)
+			c.after(length+stint, func() { throttle(rest) })
 		}
 	}
-	c.after(stint, throttle)
+	c.after(start, func() { throttle(m.data.BusyReplyThreshold - start) })
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"net"
+	"os"
 	"strings"
 
 	"github.com/gomodule/redigo/redis"
@@ -50,16 +51,17 @@ func (p *plain) awaitReplicas() error {
 }
 
 func (p *plain) connect() (err error) {
-	if p.server = p.Master; !p.Pinned {
-		if p.server, err = p.lookUp(); err != nil {
-			return err
-		}
+	if p.server, err = p.lookUp(); err == nil {
+		p.conn, err = p.dial(p.server, p.Password)
 	}
-	p.conn, err = p.dial(p.server, p.Password)
 	return err
 }
 
 func (p *plain) lookUp() (string, error) {
+	if p.Pinned {
+		addr, err := os.ReadFile(p.PinnedFile)
+		return string(addr), err
+	}
 	for range p.SentinelAddrs {
 		if conn, err := p.dial(p.SentinelAddrs[p.informer], p.SentinelPassword); err == nil {
 			master, err := redis.Strings(conn.Do("SENTINEL", "get-master-addr-by-name", p.Group))

@@ -18,7 +18,7 @@ type Job struct {
 	scenarios.ClientConfig
 	Number        int // sets its keys apart from other clients'
 	Group         string
-	Master        string // the address that a pinned client writes to
+	PinnedFile    string // holds the address of the node that a pinned client writes to
 	SentinelAddrs []string
 	FirstTick     time.Time
 }
