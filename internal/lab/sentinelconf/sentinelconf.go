@@ -42,8 +42,7 @@ func yesNo(p *bool) field {
 
 func id(p *sentinel.ID) field {
 	return field{p.String, func(s string) error {
-		var ok bool
-		if *p, ok = sentinel.ParseID(s); !ok {
+		if *p, _ = sentinel.ParseID(s); p.IsZero() {
 			return errors.New("an id is 40 hex digits")
 		}
 		return nil
@@ -122,8 +121,15 @@ func Read(path string) (*sentinel.Config, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := defaults()
-	lines := strings.Split(string(content), "\n")
+	c, err := parse(string(content))
+	if err != nil {
+		return nil, fmt.Errorf("%s:%w", path, err)
+	}
+	return c, nil
+}
+
+func parse(content string) (*sentinel.Config, error) {
+	c, lines := defaults(), strings.Split(content, "\n")
 	// Redis may write a group's other lines above its monitor line.
 	for _, monitors := range []bool{true, false} {
 		for i, line := range lines {
@@ -131,7 +137,7 @@ func Read(path string) (*sentinel.Config, error) {
 				continue
 			}
 			if err := readLine(c, line); err != nil {
-				return nil, fmt.Errorf("%s:%d: %w", path, i+1, err)
+				return nil, fmt.Errorf("%d: %w", i+1, err)
 			}
 		}
 	}
