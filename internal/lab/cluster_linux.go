@@ -2,6 +2,7 @@ package lab
 
 import (
 	"encoding/gob"
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"net/netip"
@@ -9,6 +10,8 @@ import (
 	"path/filepath"
 	"slices"
 	"time"
+
+	"golang.org/x/sys/unix"
 
 	"github.com/sentsim/sentsim/internal/lab/sandbox"
 	"github.com/sentsim/sentsim/internal/lab/tunnet"
@@ -104,6 +107,7 @@ func newCluster(j job, plan *scenarios.Plan) (_ *cluster, err error) {
 		}
 	}
 	c.publishAddresses()
+	c.must(unix.Mkfifo(gate, 0o600))
 	return c, c.failure
 }
 
@@ -162,6 +166,7 @@ func (c *cluster) warmUp() {
 
 // begin is time 0.
 func (c *cluster) begin() {
+	c.must(openGate())
 	c.network.ForgetLateness()
 	c.run.WorstDelay = c.now()
 	if dns := c.Scenario.DNS; dns != nil {
@@ -176,6 +181,18 @@ func (c *cluster) begin() {
 		c.at(guest.At, func() { c.invite(guest) })
 	}
 	c.fireSteps()
+}
+
+// gate lets every server of a cold start begin at time 0, although they take longer than that to load.
+// It is a named pipe that they include in their config, and so wait on.
+const gate = sandbox.Scratch + "/gate"
+
+func openGate() error {
+	pipe, err := os.OpenFile(gate, os.O_RDWR, 0)
+	if err != nil {
+		return err
+	}
+	return errors.Join(os.WriteFile(gate+".open", nil, 0o600), os.Rename(gate+".open", gate), pipe.Close())
 }
 
 const synLinearTimeouts = "/proc/sys/net/ipv4/tcp_syn_linear_timeouts"
@@ -206,14 +223,14 @@ func (c *cluster) tuneTCP() error {
 		return os.WriteFile(synLinearTimeouts, fmt.Append(nil, linear), 0)
 	}
 	if linear != 0 {
-		return fmt.Errorf("this kernel is older than 6.5, and repeats a SYN on another schedule; add --set network.tcp-syn-linear-timeouts=0")
+		return errors.New("this kernel is older than 6.5, and repeats a SYN on another schedule; add --set network.tcp-syn-linear-timeouts=0")
 	}
 	return nil
 }
 
 func (c *cluster) powerOff(m *member) {
 	if m.port != nil {
-		c.must(c.network.Detach(m.port))
+		c.network.Detach(m.port)
 		m.port = nil
 	}
 }

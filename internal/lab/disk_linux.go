@@ -221,7 +221,7 @@ func (c *cluster) setClock(m *member) {
 
 // publishAddresses tells the pinned clients, which stay with their node wherever it moves.
 func (c *cluster) publishAddresses() {
-	for _, group := range c.plan.Groups {
-		c.must(atomic.WriteFile(c.members[group.Master].addressFile(), strings.NewReader(c.names.Addr(group.Master).String())))
+	for _, m := range c.members {
+		c.must(atomic.WriteFile(m.addressFile(), strings.NewReader(c.names.Addr(m.index).String())))
 	}
 }

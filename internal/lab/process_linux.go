@@ -13,8 +13,6 @@ import (
 	"syscall"
 	"time"
 
-	"golang.org/x/sys/unix"
-
 	"github.com/sentsim/sentsim/internal/lab/ownsentinel"
 	"github.com/sentsim/sentsim/internal/lab/sandbox"
 	"github.com/sentsim/sentsim/internal/lab/writer"
@@ -39,12 +37,6 @@ func (c *cluster) spawn(m *member, command *exec.Cmd, read func(at time.Duration
 		c.must(err)
 		return nil
 	}
-	// Programs take too long to load for all to begin at time 0. So they are loaded before, with a full
-	// pipe, which holds each at its first line of output.
-	held := c.Scenario.ColdStart && c.now() < 0
-	if held {
-		c.must(fill(input))
-	}
 	command.Dir, command.Env = m.dataDir(), append(command.Env, baseEnvironment()...)
 	command.Stdout, command.Stderr = input, input
 	command.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
@@ -65,9 +57,6 @@ func (c *cluster) spawn(m *member, command *exec.Cmd, read func(at time.Duration
 		close(p.ended)
 	}()
 	go func() {
-		if held {
-			time.Sleep(-c.now())
-		}
 		for lines := bufio.NewScanner(output); lines.Scan(); {
 			at, line := c.now(), lines.Text()
 			c.work <- func() {
@@ -81,14 +70,6 @@ func (c *cluster) spawn(m *member, command *exec.Cmd, read func(at time.Duration
 		c.work <- ended
 	}()
 	return p
-}
-
-func fill(pipe *os.File) error {
-	size, err := unix.FcntlInt(pipe.Fd(), unix.F_SETPIPE_SZ, 1)
-	if err == nil {
-		_, err = pipe.WriteString(strings.Repeat(" ", size-1) + "\n")
-	}
-	return err
 }
 
 // start runs a node's program from the files that it has.
@@ -121,7 +102,11 @@ func (c *cluster) commandFor(m *member) (command *exec.Cmd, err error) {
 	case m.Client != nil:
 		command, err = sandbox.Command(ctx, clientPart, c.clientJob(m))
 	case slices.Contains(c.OwnSentinels, m.Name):
-		command, err = sandbox.Command(ctx, sentinelPart, ownsentinel.Job{ConfigFile: m.configFile(), Version: c.plan.Version, IP: c.names.IP(m.index)})
+		job := ownsentinel.Job{ConfigFile: m.configFile(), Version: c.plan.Version, IP: c.names.IP(m.index)}
+		if c.Scenario.ColdStart {
+			job.NotBefore = c.zero
+		}
+		command, err = sandbox.Command(ctx, sentinelPart, job)
 	default:
 		return c.serverCommand(m), nil
 	}
@@ -137,6 +122,9 @@ func (c *cluster) serverCommand(m *member) *exec.Cmd {
 	if m.Sentinel != nil {
 		command.Args = append(command.Args, "--sentinel")
 	}
+	if c.Scenario.ColdStart {
+		command.Args = append(command.Args, "--include", gate)
+	}
 	if mayJump(c.plan, m.index) {
 		command.Env = []string{
 			"LD_PRELOAD=" + c.FakeTime, "FAKETIME_TIMESTAMP_FILE=" + m.clockFile(), "FAKETIME_NO_CACHE=1", "FAKETIME_DONT_FAKE_MONOTONIC=1",
@@ -150,7 +138,10 @@ func (c *cluster) clientJob(m *member) writer.Job {
 	m.ledger.expect(max(c.now(), 0) + rand.N(m.Client.WriteEvery))
 	job := writer.Job{
 		ClientConfig: *m.Client, Number: m.index, Group: group.Name,
-		PinnedFile: c.members[group.Master].addressFile(), FirstTick: c.zero.Add(m.ledger.due),
+		FirstTick: c.zero.Add(m.ledger.due),
+	}
+	if i, ok := c.names.Index(m.Client.PinnedTo); ok {
+		job.PinnedFile = c.members[i].addressFile()
 	}
 	for _, i := range c.plan.SentinelsOf(m.Client) {
 		job.SentinelAddrs = append(job.SentinelAddrs, c.names.Addr(i).String())

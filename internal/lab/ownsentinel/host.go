@@ -26,6 +26,7 @@ type Job struct {
 	ConfigFile string
 	Version    sentinel.Version
 	IP         string // of its machine
+	NotBefore  time.Time
 }
 
 // host is a sentinel.Host. Its lock stands in for Redis's one thread.
@@ -40,6 +41,7 @@ type host struct {
 
 // Run serves until the process ends, and logs to standard output as Redis does.
 func Run(job Job) error {
+	time.Sleep(time.Until(job.NotBefore))
 	config, err := sentinelconf.Read(job.ConfigFile)
 	if err != nil {
 		return err

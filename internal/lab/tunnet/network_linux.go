@@ -1,7 +1,6 @@
 package tunnet
 
 import (
-	"errors"
 	"fmt"
 	"net/netip"
 	"os"
@@ -63,9 +62,9 @@ func (n *Network) Attach(owner int, addr netip.Addr) (*Port, error) {
 }
 
 // Detach silences a port for good.
-func (n *Network) Detach(p *Port) error {
+func (n *Network) Detach(p *Port) {
 	n.Change(func() { delete(n.ports, p.Addr) })
-	return errors.Join(p.tun.Close(), p.namespace.Close())
+	go func() { _, _ = p.tun.Close(), p.namespace.Close() }() // the kernel takes tens of milliseconds
 }
 
 // Change runs f while no packet is being routed, so that f may change what the Route reads.
@@ -92,7 +91,7 @@ func (n *Network) send(from *Port, data []byte) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	to := n.ports[netip.AddrFrom4([4]byte(data[destinationOffset:]))]
-	if to == nil {
+	if to == nil || n.ports[from.Addr] != from {
 		return
 	}
 	delay, arrives := n.route(from.owner, to.owner)

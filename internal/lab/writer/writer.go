@@ -35,7 +35,7 @@ type library func(key, value string) (server string, err error)
 
 var (
 	commonSettings = []string{"kind", "write-every", "value-size", "password", "sentinel-password", "sentinels", "timeout", "connect-timeout"}
-	plainSettings  = []string{"wait-replicas", "wait-timeout", "on-readonly"}
+	plainSettings  = []string{"wait-replicas", "wait-timeout", "on-readonly", "pinned-to"}
 )
 
 var kinds = map[string]struct {
