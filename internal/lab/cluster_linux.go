@@ -183,7 +183,7 @@ func (c *cluster) begin() {
 	c.fireSteps()
 }
 
-// gate lets every server of a cold start begin at time 0, although they take longer than that to load.
+// gate lets the servers of a cold start begin at time 0, although they take longer than that to load.
 // It is a named pipe that they include in their config, and so wait on.
 const gate = sandbox.Scratch + "/gate"
 

@@ -122,7 +122,8 @@ func (c *cluster) serverCommand(m *member) *exec.Cmd {
 	if m.Sentinel != nil {
 		command.Args = append(command.Args, "--sentinel")
 	}
-	if c.Scenario.ColdStart {
+	// A master is ready first, so that nobody finds its port closed.
+	if c.Scenario.ColdStart && (m.Sentinel != nil || c.plan.Groups[m.Group].Master != m.index) {
 		command.Args = append(command.Args, "--include", gate)
 	}
 	if mayJump(c.plan, m.index) {

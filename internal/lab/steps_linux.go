@@ -137,14 +137,17 @@ func (c *cluster) runScript(m *member, length time.Duration) {
 		}
 	})
 	// Left alone, the loop would take a whole core from the other runs. So it is stopped until it is due
-	// to answer BUSY, and from then on runs in short stints.
-	const start, stint, rest = 10 * time.Millisecond, 500 * time.Microsecond, 6 * time.Millisecond
-	var throttle func(time.Duration)
-	throttle = func(length time.Duration) {
+	// to answer BUSY, gets time to answer all that has piled up, and from then on runs in short stints.
+	const longStint, stint, rest = 10 * time.Millisecond, time.Millisecond, 8 * time.Millisecond
+	var throttle func(stopped, then time.Duration)
+	throttle = func(stopped, then time.Duration) {
 		if running && m.process == p {
-			c.pause(m, length)
-			c.after(length+stint, func() { throttle(rest) })
+			p.signal(syscall.SIGSTOP)
+			c.after(stopped, func() {
+				c.resume(p)
+				c.after(then, func() { throttle(rest, stint) })
+			})
 		}
 	}
-	c.after(start, func() { throttle(m.data.BusyReplyThreshold - start) })
+	c.after(longStint, func() { throttle(m.data.BusyReplyThreshold-longStint, longStint) })
 }
