@@ -47,16 +47,16 @@ func TestRealServers(t *testing.T) {
 func stage(t *testing.T, name string, runs int, setup Setup) (*scenarios.Scenario, *Batch) {
 	t.Helper()
 	scenario, err := scenarios.Load(filepath.Join("testdata", name+".yaml"))
-	check(t, err)
+	must(t, err)
 	setup.KeepLog = true
 	setup.Server, err = FindServer(t.Context(), "")
-	check(t, err)
+	must(t, err)
 	plan, err := fidelity.ForServer(scenario, setup.Server.Name)
-	check(t, err)
+	must(t, err)
 	lab, err := New(t.Context(), plan, setup)
-	check(t, err)
+	must(t, err)
 	batch, err := lab.RunMany(t.Context(), runs, runs, func() {})
-	check(t, err)
+	must(t, err)
 	t.Cleanup(func() {
 		if t.Failed() {
 			t.Log("the first run's log:\n" + strings.Join(batch.Runs[0].Log, "\n"))
@@ -76,7 +76,7 @@ func stageOnce(t *testing.T, name string, setup Setup) *record.Result {
 	return result
 }
 
-func check(t *testing.T, err error) {
+func must(t *testing.T, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)
@@ -86,7 +86,7 @@ func check(t *testing.T, err error) {
 func agrees(t *testing.T, name string) {
 	scenario, batch := stage(t, name, 10, Setup{})
 	comparison, err := fidelity.Verify(t.Context(), scenario, batch.Results(), explore.FirstSeeds(fidelity.Seeds))
-	check(t, err)
+	must(t, err)
 	if comparison.Verdict() != fidelity.Agrees {
 		t.Errorf("%s: %v", comparison.Verdict(), comparison.Differences())
 	}
@@ -132,15 +132,15 @@ func build(t *testing.T, file, old, replacement string) string {
 	args := []string{"build", "-o", program}
 	if file != "" {
 		path, err := filepath.Abs(file)
-		check(t, err)
+		must(t, err)
 		source, err := os.ReadFile(path)
-		check(t, err)
+		must(t, err)
 		if !bytes.Contains(source, []byte(old)) {
 			t.Fatalf("%s no longer has %q", file, old)
 		}
 		mutant, overlay := filepath.Join(dir, "mutant.go"), filepath.Join(dir, "overlay.json")
-		check(t, os.WriteFile(mutant, bytes.Replace(source, []byte(old), []byte(replacement), 1), 0o600))
-		check(t, os.WriteFile(overlay, fmt.Appendf(nil, `{"Replace": {%q: %q}}`, path, mutant), 0o600))
+		must(t, os.WriteFile(mutant, bytes.Replace(source, []byte(old), []byte(replacement), 1), 0o600))
+		must(t, os.WriteFile(overlay, fmt.Appendf(nil, `{"Replace": {%q: %q}}`, path, mutant), 0o600))
 		args = append(args, "-overlay", overlay)
 	}
 	if output, err := exec.CommandContext(t.Context(), "go", append(args, "../../cmd/sentsim")...).CombinedOutput(); err != nil {
@@ -192,13 +192,13 @@ func killedVerifyLeavesNothing(t *testing.T) {
 		dir := t.TempDir()
 		verify := exec.CommandContext(t.Context(), program, "verify", "crash", "--runs", "2", "--set", "start=cold", "--record", "runs.jsonl")
 		verify.Dir, verify.Env = dir, append(os.Environ(), "TMPDIR="+dir)
-		check(t, verify.Start())
+		must(t, verify.Start())
 		var started []string
 		eventually(t, "both clusters run", func() bool {
 			started = descendants(fmt.Sprint(verify.Process.Pid))
 			return len(started) >= 2*8
 		})
-		check(t, verify.Process.Signal(signal))
+		must(t, verify.Process.Signal(signal))
 		if err := verify.Wait(); signal == os.Interrupt && verify.ProcessState.ExitCode() != 130 {
 			t.Errorf("after Ctrl-C: %v", err)
 		}
@@ -218,7 +218,7 @@ func nodesAreSealedIn(t *testing.T) {
 	outside := filepath.Join(t.TempDir(), "written")
 	result := stageOnce(t, "idle", Setup{Guests: []Guest{
 		{Node: "m1", Args: []string{"cat", "/proc/net/route"}},
-		{Node: "m1", Args: []string{"touch", outside}},
+		{At: time.Second, Node: "m1", Args: []string{"touch", outside}},
 	}})
 	if routes := result.Replies[0].Lines[1:]; len(routes) != 1 || !strings.HasPrefix(routes[0], "lab0\t") {
 		t.Errorf("routes: %q", routes)
@@ -231,7 +231,7 @@ func nodesAreSealedIn(t *testing.T) {
 func passwordsStayOut(t *testing.T) {
 	result := stageOnce(t, "passwords", Setup{OwnSentinels: []string{"s2"}})
 	var recording strings.Builder
-	check(t, fidelity.WriteRecording(&recording, "runs.jsonl", []*record.Result{result}))
+	must(t, fidelity.WriteRecording(&recording, "runs.jsonl", []*record.Result{result}))
 	if strings.Contains(recording.String(), "sesame") {
 		t.Errorf("a password is in %s", &recording)
 	}

@@ -67,12 +67,14 @@ func Run(job Job) error {
 func (h *host) call(f func(now sentinel.Millis)) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	f(sentinel.Millis(time.Now().UnixMilli()))
+	f(wallClock())
 	for _, s := range h.unsent {
 		s.flush()
 	}
 	h.unsent = nil
 }
+
+func wallClock() sentinel.Millis { return sentinel.Millis(time.Now().UnixMilli()) }
 
 func logLine(level sentinel.Level, text string) {
 	_, _ = fmt.Fprintf(os.Stdout, "%d:X %s %c %s\n", os.Getpid(), time.Now().Format("02 Jan 2006 15:04:05.000"), level, text)
@@ -97,6 +99,9 @@ func (h *host) Resolve(name string, names bool) (ip string, ok bool) {
 		return "", false
 	}
 	found, err := net.DefaultResolver.LookupIP(context.Background(), "ip4", name)
+	if h.sentinel != nil {
+		h.sentinel.Blocked(wallClock())
+	}
 	if err != nil {
 		return "", false
 	}

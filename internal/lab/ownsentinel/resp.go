@@ -104,7 +104,8 @@ func decodeInfo(text string) *sentinel.Info {
 		}
 	}
 	info.RunID, _ = sentinel.ParseID(fields["run_id"])
-	_, info.CanHandOver = fields["master_failover_state"]
+	state := fields["master_failover_state"]
+	info.CanHandOver, info.HandingOver = state != "", state != "" && state != "no-failover"
 	if fields["role"] == "slave" {
 		info.Role, info.Master = sentinel.Replica, decodeAddr(fields["master_host"], fields["master_port"])
 		info.LinkUp, info.LinkDownSeconds = fields["master_link_status"] == "up", integer(fields["master_link_down_since_seconds"])

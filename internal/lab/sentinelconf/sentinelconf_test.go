@@ -27,6 +27,7 @@ sentinel config-epoch cache 4
 sentinel leader-epoch cache 5
 sentinel current-epoch 6
 sentinel resolve-hostnames yes
+sentinel sentinel-pass it's unquoted
 sentinel known-replica cache 10.0.0.1 6379
 sentinel known-sentinel cache 10.0.0.5 26379 2222222222222222222222222222222222222222
 `
