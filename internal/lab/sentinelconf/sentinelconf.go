@@ -147,7 +147,7 @@ func parse(content string) (*sentinel.Config, error) {
 func readLine(c *sentinel.Config, line string) error {
 	words, err := redisconf.Split(line)
 	if strings.Contains(line, "-pass ") && (err != nil || len(words) > 4 || len(words) == 4 && words[1] == "sentinel-pass") {
-		return nil // Redis 7.0 writes passwords without the quotes that they need
+		return nil // Valkey, and Redis before 8, write passwords without the quotes that they need
 	}
 	if err != nil || len(words) < 2 {
 		return err
