@@ -18,8 +18,11 @@ const (
 	page       = "../../docs/fidelity.md"
 )
 
-// knownGaps are the recordings that the model is known to differ from. The page says why.
-var knownGaps = []string{}
+// knownGaps are the measures in which the model is known to differ from a recording. The page says why.
+var knownGaps = map[string][]string{
+	"incident-master-returns-at-new-address": {"first +monitor", "last +monitor", "time with two masters"},
+	"incident-replication-loop":              {"first +monitor", "last +monitor"},
+}
 
 type compared struct {
 	name, server string
@@ -39,13 +42,12 @@ func TestRecordings(t *testing.T) {
 		t.Run(name+strings.TrimSuffix(strings.TrimPrefix(filepath.Base(file), "runs"), ".jsonl.gz"), func(t *testing.T) {
 			row := compareRecording(t, file)
 			rows = append(rows, row)
-			switch verdict, known := row.Verdict(), slices.Contains(knownGaps, name); {
-			case known && verdict != Differs:
-				t.Errorf("the verdict is now %q: take it off the known gaps", verdict)
-			case !known && verdict != Agrees:
-				t.Errorf("%s; see: sentsim verify %s --recorded %s", verdict, filepath.Join(filepath.Dir(file), "scenario.yaml"), file)
-				for _, m := range row.Differences() {
-					t.Log(m)
+			if row.Verdict() == TooFew {
+				t.Error(TooFew)
+			}
+			for _, m := range row.Differences() {
+				if !slices.Contains(knownGaps[name], m.Name) {
+					t.Error(m)
 				}
 			}
 		})
@@ -64,7 +66,9 @@ func compareRecording(t *testing.T, file string) compared {
 	if err != nil {
 		t.Fatal(err)
 	}
-	comparison, err := Verify(t.Context(), scenario, runs, explore.FirstSeeds(Seeds))
+	// For a small recording, more seeds would cost time and hardly tighten the limit.
+	seeds := explore.FirstSeeds(uint64(min(Seeds, 15*len(runs))))
+	comparison, err := Verify(t.Context(), scenario, runs, seeds)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -16,9 +16,11 @@ import (
 
 // The limits of a run on real servers.
 const (
-	MaxNodes    = 64
-	MaxDuration = time.Hour
-	maxLookup   = 29 * time.Second // the C library waits 30 s at most
+	MaxNodes      = 64
+	MaxDuration   = time.Hour
+	maxWritten    = 64 << 20              // bytes of one client, which each data node holds in memory
+	minWriteEvery = 10 * time.Millisecond // a real timer is up to a millisecond late
+	maxLookup     = 29 * time.Second      // the C library waits 30 s at most
 )
 
 // Stageable tells why real servers cannot run a plan, if they cannot.
@@ -40,7 +42,7 @@ func Stageable(plan *scenarios.Plan) error {
 		refuse("dns", checkDNS(s.DNS))
 	}
 	for i := range plan.Nodes {
-		refuse(plan.Nodes[i].Name, checkNode(&plan.Nodes[i]))
+		refuse(plan.Nodes[i].Name, checkNode(&plan.Nodes[i], s.Duration))
 	}
 	for i := range s.Steps {
 		refuse(fmt.Sprintf("step %d (%s)", i+1, s.Steps[i].Describe()), checkStep(plan, &s.Steps[i]))
@@ -53,9 +55,13 @@ func Stageable(plan *scenarios.Plan) error {
 
 var errDataSize = errors.New("data-size, load-rate and sync-rate cannot be imposed on a real server")
 
-func checkNode(node *scenarios.Node) error {
-	switch {
-	case node.Client != nil:
+func checkNode(node *scenarios.Node, duration time.Duration) error {
+	switch client := node.Client; {
+	case client != nil && client.WriteEvery < minWriteEvery:
+		return fmt.Errorf("a real client writes every %v at most", minWriteEvery)
+	case client != nil && client.ValueSize*int64(duration/client.WriteEvery+1) > maxWritten:
+		return fmt.Errorf("a real client may write %s in a run at most", redisconf.FormatSize(maxWritten))
+	case client != nil:
 		return writer.Check(node)
 	case node.Sentinel != nil && node.Sentinel.SaveTime != scenarios.DefaultSaveTime:
 		return errors.New("save-time cannot be imposed on a real sentinel")

@@ -13,6 +13,8 @@ func TestStageable(t *testing.T) {
 		"cluster: {clients: 1}\nclient: {kind: go-redis, retries: 0}":                               "",
 		"cluster: {clients: 1}\nclient: {kind: jedis}":                                              "c1: kind jedis has no real client",
 		"cluster: {clients: 1}\nclient: {subscribe: all}":                                           "c1: the real sentinel client has no setting subscribe",
+		"cluster: {clients: 1}\nclient: {value-size: 1mb}":                                          "c1: a real client may write 64mb",
+		"cluster: {clients: 1}\nclient: {write-every: 1ms}":                                         "c1: a real client writes every 10ms",
 		"cluster: {replicas: 40, sentinels: 30}":                                                    "71 nodes",
 		"nodes: {r1: {data-size: 1gb}}":                                                             "r1: data-size",
 		"steps: [{at: 1s, restart: r1, set: {load-rate: 1mb}}]":                                     "step 1",
