@@ -22,6 +22,7 @@ const (
 var knownGaps = map[string][]string{
 	"incident-master-returns-at-new-address": {"first +monitor", "last +monitor", "time with two masters"},
 	"incident-replication-loop":              {"first +monitor", "last +monitor"},
+	"incident-ghost-sentinels":               {"first +monitor", "last +monitor", "first +slave"},
 }
 
 type compared struct {

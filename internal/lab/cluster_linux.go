@@ -172,11 +172,6 @@ func (c *cluster) begin() {
 	if dns := c.Scenario.DNS; dns != nil {
 		c.names.Configure(*dns)
 	}
-	for _, m := range c.members {
-		if m.process != nil && m.Data != nil && len(m.Data.Save) > 0 && !c.Scenario.ColdStart {
-			c.send(m, []string{"SAVE"}, func(answer) {})
-		}
-	}
 	for _, guest := range c.Guests {
 		c.at(guest.At, func() { c.invite(guest) })
 	}

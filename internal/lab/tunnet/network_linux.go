@@ -64,7 +64,8 @@ func (n *Network) Attach(owner int, addr netip.Addr) (*Port, error) {
 // Detach silences a port for good.
 func (n *Network) Detach(p *Port) {
 	n.Change(func() { delete(n.ports, p.Addr) })
-	go func() { _, _ = p.tun.Close(), p.namespace.Close() }() // the kernel takes tens of milliseconds
+	// The kernel takes tens of milliseconds to remove a device, and meanwhile makes no new one.
+	time.AfterFunc(time.Second/3, func() { _, _ = p.tun.Close(), p.namespace.Close() })
 }
 
 // Change runs f while no packet is being routed, so that f may change what the Route reads.
