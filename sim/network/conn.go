@@ -52,7 +52,7 @@ func (c *Conn) Send(message wire.Message) {
 	case c.lane != nil:
 		p, arrival := c.lane.Add()
 		p.to, p.message, c.lastArrival = c.peer, message, arrival
-	case c.state == open && c.transfer == nil && c.path.reliable():
+	case c.state == open && c.transfer == nil && c.path.reliable() && !c.impatient():
 		c.sendReliably(message)
 	case c.state <= open:
 		c.startTransfer().send(message)
@@ -126,7 +126,7 @@ func (c *Conn) forget() {
 // rebuff answers data for a socket that no process holds.
 func (c *Conn) rebuff() {
 	if c.transfer != nil {
-		c.transfer.acknowledgeDelivered()
+		c.transfer.acknowledgeDelivered(c.network.clock.Now())
 	}
 	c.sendReset()
 	c.vanish()

@@ -3,7 +3,8 @@
 // retransmission back-off and time-outs.
 //
 // On a reliable path a message just waits out the latency. Only a connection that is being set up, or
-// whose path has loss or a cut, pays for a transfer with its packets, acknowledgements and time-outs.
+// whose path has loss or a cut or has just become much slower, pays for a transfer with its packets,
+// acknowledgements and time-outs.
 package network
 
 import (
@@ -78,6 +79,11 @@ func (n *Network) Endpoint(ip string) *Endpoint {
 
 // Reroute is to be called when routes have changed. Packets already on their way are not affected.
 func (n *Network) Reroute() {
+	for _, e := range n.endpoints {
+		for _, c := range e.conns {
+			c.startEstimating()
+		}
+	}
 	for _, e := range n.endpoints {
 		for _, p := range e.outgoing {
 			p.wasCut = p.Cut

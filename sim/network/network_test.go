@@ -216,6 +216,22 @@ func TestAPathWithJitterForgetsItsLosses(t *testing.T) {
 	r.server.expect(t, "1 2 3 4 5 6", 11*second, 11*second+40*ms)
 }
 
+func TestASuddenlySlowPathHoldsDataBackForOneRoundTrip(t *testing.T) {
+	r := connected()
+	r.routes = [2]Route{{Latency: 600 * ms}, {Latency: 600 * ms}}
+	r.network.Reroute()
+	for i, want := range []struct {
+		got string
+		at  clock.Time
+	}{{"0 0", 2800 * ms}, {"0 0 1 1", 12_300 * ms}} {
+		r.client.send(i)
+		r.RunUntil(r.Now() + 700*ms)
+		r.client.send(i)
+		r.RunUntil(11 * second * clock.Time(i+1))
+		r.server.expect(t, want.got, want.at, want.at+ms)
+	}
+}
+
 func TestAOneWayCutStallsTheOtherWayToo(t *testing.T) {
 	r := connected()
 	r.cut(true, false)

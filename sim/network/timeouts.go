@@ -26,6 +26,18 @@ type roundTripEstimate struct {
 	margin              clock.Time // four deviations at their recent peak, and at least minRTO
 }
 
+func (c *Conn) startEstimating() {
+	if c.estimate.smoothed == 0 {
+		c.estimate = roundTripEstimate{smoothed: c.path.roundTrip(), margin: minRTO}
+	}
+}
+
+// impatient is true while the sender has yet to learn that its path has become slower than its
+// time-out. It then takes a packet for lost, and holds back all that follows until that is acknowledged.
+func (c *Conn) impatient() bool {
+	return c.estimate.smoothed != 0 && c.estimate.rto(0) < c.path.roundTrip()
+}
+
 func (e *roundTripEstimate) sample(took clock.Time) {
 	miss := took - e.smoothed
 	e.smoothed += miss / 8

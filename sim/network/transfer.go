@@ -37,10 +37,11 @@ type progress struct {
 }
 
 type segment struct {
-	message wire.Message
-	written clock.Time
-	lastTry clock.Time
-	arrived bool
+	message     wire.Message
+	written     clock.Time
+	lastTry     clock.Time
+	deliveredAt clock.Time
+	arrived     bool
 }
 
 type flight struct {
@@ -67,9 +68,7 @@ func (c *Conn) startTransfer() *transfer {
 		t.timer.Fire = t.run
 	}
 	t.conn, c.transfer, c.lane = c, t, nil
-	if c.estimate.smoothed == 0 {
-		c.estimate = roundTripEstimate{smoothed: c.path.roundTrip(), margin: minRTO}
-	}
+	c.startEstimating()
 	t.progress = progress{lastSend: clock.Never, retryAt: clock.Never, resetAt: clock.Never}
 	return t
 }
@@ -200,14 +199,15 @@ func (t *transfer) arrived(now clock.Time, packet flight) {
 		return
 	}
 	if receiving.transfer != nil {
-		receiving.transfer.acknowledgeDelivered()
+		receiving.transfer.acknowledgeDelivered(packet.sent)
 	}
 	t.lastEcho = packet.sent
 	for number := max(packet.from, t.delivered); number < packet.to; number++ {
 		t.segment(number).arrived = true
 	}
 	for t.delivered < t.sent && t.segment(t.delivered).arrived && receiving.receiver != nil {
-		next := *t.segment(t.delivered)
+		next := t.segment(t.delivered)
+		next.deliveredAt = now
 		t.delivered++
 		receiving.deliver(next.message, next.written)
 	}
@@ -219,7 +219,7 @@ func (t *transfer) arrived(now clock.Time, packet flight) {
 	case c.state == gone:
 	case !ok:
 		t.unanswered++
-	case t.delivered == t.end():
+	case t.delivered == t.end() && at < t.retryAt && !t.recovering:
 		// Nothing waits for this acknowledgement, so it need not take its time.
 		t.acks.Clear()
 		t.acknowledged(now, ack{at: at, through: t.delivered})
@@ -228,11 +228,16 @@ func (t *transfer) arrived(now clock.Time, packet flight) {
 	}
 }
 
-// acknowledgeDelivered takes the acknowledgement that comes with data from the other side.
-func (t *transfer) acknowledgeDelivered() {
-	if t.conn.state != gone && t.delivered > t.acked {
+// acknowledgeDelivered takes the acknowledgement that comes with a packet that the other side sent
+// at some time.
+func (t *transfer) acknowledgeDelivered(by clock.Time) {
+	through := t.delivered
+	for through > t.acked && t.segment(through-1).deliveredAt > by {
+		through--
+	}
+	if t.conn.state != gone && through > t.acked {
 		now := t.conn.network.clock.Now()
-		t.acknowledged(now, ack{at: now, through: t.delivered})
+		t.acknowledged(now, ack{at: now, through: through})
 		t.schedule()
 	}
 }
@@ -243,7 +248,7 @@ func (t *transfer) acknowledged(now clock.Time, a ack) {
 	advanced := a.through > t.acked
 	if advanced {
 		// Time stamps tell which copy of a retransmitted packet is being acknowledged.
-		c.estimate.sample(a.at - min(t.segment(t.acked).lastTry, t.lastEcho))
+		c.estimate.sample(max(a.at-min(t.segment(t.acked).lastTry, t.lastEcho), c.path.Latency+c.path.back.Latency))
 		t.queue.Drop(int(a.through - t.acked))
 		t.acked = a.through
 	}
