@@ -77,20 +77,9 @@ func (d *Data) Start() {
 	d.upstream.data = d
 	d.backlog.release()
 	d.Note(record.Entry{Kind: record.Started, Addr: d.Names.Addr(d.Index), Peer: d.masterName()})
-	d.Clock.After(d.cronTimer, clock.Millisecond)
+	d.Clock.After(d.cronTimer, d.launch(DataPort, d.accept)+clock.Millisecond)
 	d.loadFromDisk()
-	if d.Now() > 0 {
-		d.Stall(launchTime, d.listen)
-	} else {
-		d.listen()
-	}
 }
-
-// launchTime is about what redis-server takes to open its port. However short, it means that a replica
-// that dials again the moment its master is killed is refused, and waits for its next cron.
-const launchTime = 5 * clock.Millisecond
-
-func (d *Data) listen() { d.Endpoint.Listen(DataPort, d.accept) }
 
 func (d *Data) newID() sentinel.ID { return sentinel.NewID(d.Random.Uint64) }
 

@@ -40,6 +40,7 @@ type Machine struct {
 	paused      bool // by a step, and not just blocked in a call
 	thaw        clock.Timer
 	afterStall  func()
+	opening     *clock.Timer // of the port, after a launch
 	block       *clock.Timer
 	blockFor    clock.Time
 	diskFailsTo clock.Time
@@ -103,6 +104,24 @@ func (m *Machine) Start() {
 	}
 	m.Process.Start()
 	m.Observer.Changed(m)
+}
+
+// launchTime is the least that a server takes to open its port; it may take twice as long. However short,
+// it means that a replica that dials the moment its master is killed is refused, and waits for its next cron.
+const launchTime = 4 * clock.Millisecond
+
+// launch opens a server's port, and tells how soon. That makes a difference only to a restart.
+func (m *Machine) launch(port int, accept func(*network.Conn) network.Receiver) clock.Time {
+	if m.Now() <= 0 {
+		m.Endpoint.Listen(port, accept)
+		return 0
+	}
+	if m.opening == nil {
+		m.opening = m.NewTimer(func() { m.Endpoint.Listen(port, accept) })
+	}
+	took := launchTime + clock.Time(m.Random.Below(int64(launchTime)))
+	m.Clock.After(m.opening, took)
+	return took
 }
 
 // Kill ends the process, if there is one, and leaves its connections to the kernel.

@@ -55,7 +55,6 @@ func (s *Sentinel) Start() {
 	s.outbox, s.subscribers, s.lateEvents = s.outbox[:0], nil, nil
 	s.blockedFor, s.lookedUp, s.exiting, s.terminated = 0, "", false, false
 	s.ticks, s.lastTick = random.Stream(s.Machine.Random.Uint64()), s.WallMillis()
-	s.Endpoint.Listen(SentinelPort, s.accept)
 	s.Note(record.Entry{Kind: record.Started, Addr: s.Names.Addr(s.Index)})
 	config, lastSaved := s.config, s.lastSaved
 	s.state = sentinel.New(config, s, s.lastTick)
@@ -63,7 +62,7 @@ func (s *Sentinel) Start() {
 		s.state.VisitEverything()
 	}
 	s.Checker.Started(s.Index, s.Now().Duration(), config, lastSaved, s.state)
-	s.Clock.After(s.tickTimer, s.blockedFor+clock.Millisecond)
+	s.Clock.After(s.tickTimer, s.launch(SentinelPort, s.accept)+s.blockedFor+clock.Millisecond)
 	s.finishCall()
 }
 
