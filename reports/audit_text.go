@@ -50,10 +50,8 @@ func (a Audit) WriteText(w io.Writer) error {
 	return err
 }
 
-// hanging wraps prose after a label, with later lines under its first word.
 func hanging(label, prose string, paint func(string) string) string {
-	indent := strings.Repeat(" ", len(label))
-	return paint(label) + strings.TrimPrefix(text.Wrap(prose, indent), indent) + "\n"
+	return text.Hang(label, prose, paint) + "\n"
 }
 
 func (a Audit) writeRows(out *strings.Builder, section *audit.Section) {
@@ -89,15 +87,13 @@ func (a Audit) writeRows(out *strings.Builder, section *audit.Section) {
 			out.WriteString(hanging(indent+"! ", "a run broke the invariant "+row.Broken+", which is a bug in sentsim; the row replays it", text.Bad))
 		}
 		if last := i+1 == len(section.Rows) || section.Rows[i+1].Why != row.Why; last {
-			out.WriteString(paint(strings.TrimSuffix(hanging(indent+"^ ", a.why(row), plainText), "\n")) + "\n")
+			out.WriteString(paint(strings.TrimSuffix(hanging(indent+"^ ", a.why(row), text.Plain), "\n")) + "\n")
 		}
 		if a.All && row.Detail != "" && row.Detail != row.Why {
-			out.WriteString(hanging(indent+"  ", row.Detail, plainText))
+			out.WriteString(hanging(indent+"  ", row.Detail, text.Plain))
 		}
 	}
 }
-
-func plainText(s string) string { return s }
 
 func (a Audit) writeAdvice(out *strings.Builder, section *audit.Section) {
 	if len(section.Advice) == 0 {
@@ -118,7 +114,7 @@ func (a Audit) writeAdvice(out *strings.Builder, section *audit.Section) {
 		}
 	}
 	if section.Advised != nil {
-		out.WriteString(hanging("  ", auditRemaining(section), plainText))
+		out.WriteString(hanging("  ", auditRemaining(section), text.Plain))
 	}
 	for _, advice := range section.Advice {
 		if !advice.Recommended {

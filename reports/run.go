@@ -81,8 +81,7 @@ func (run Run) heading() string {
 func labelled(label, prose string) string { return paintedLabel(text.Bold, label, prose) }
 
 func paintedLabel(paint func(string) string, label, prose string) string {
-	const indent = "          "
-	return paint(label) + text.Wrap(prose, indent)[len(label):] + "\n"
+	return text.Hang(fmt.Sprintf("%-10s", label), prose, paint) + "\n"
 }
 
 func (run Run) measures() string {
@@ -104,7 +103,7 @@ func (run Run) measures() string {
 	out.WriteString(labelled("Masters", mastersText(r)))
 	if r.Unsettled > 0 {
 		out.WriteString(labelled("Warning", fmt.Sprintf("The cluster was not still at time 0: the sentinels had already begun %s, "+
-			"with no fault. Raise down-after-milliseconds, or mend the network.", text.Count(r.Unsettled, "election"))))
+			"with no fault. Look for a down-after-milliseconds that is too short for the network, or a password or address that does not match.", text.Count(r.Unsettled, "election"))))
 	}
 	return out.String()
 }

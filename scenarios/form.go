@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/dustin/go-humanize/english"
 	"go.yaml.in/yaml/v3"
 
 	"github.com/sentsim/sentsim/internal/redisconf"
@@ -89,15 +90,7 @@ func parseChoice(text string, choices []string) (int, error) {
 	if i := slices.Index(choices, strings.ToLower(strings.TrimSpace(text))); i >= 0 {
 		return i, nil
 	}
-	return 0, errors.New("must be " + orList(choices))
-}
-
-func orList(words []string) string {
-	last := len(words) - 1
-	if last == 0 {
-		return words[0]
-	}
-	return strings.Join(words[:last], ", ") + " or " + words[last]
+	return 0, errors.New("must be " + english.WordSeries(choices, "or"))
 }
 
 // twoWords is the form of a flag that is spelled as one of two words.

@@ -56,6 +56,12 @@ func Wrap(prose, indent string) string {
 	return indent + strings.ReplaceAll(lines, "\n", "\n"+indent)
 }
 
+// Hang wraps prose to the right of a label, with later lines under its first word. Paint colours the label.
+func Hang(label, prose string, paint func(string) string) string {
+	indent := strings.Repeat(" ", len(label))
+	return paint(label) + strings.TrimPrefix(Wrap(prose, indent), indent)
+}
+
 // Seconds prints a time as 12.345s. It drops what is below a millisecond, as Redis's log does.
 func Seconds(d time.Duration) string {
 	sign, ms := "", d.Milliseconds()
@@ -111,6 +117,9 @@ func List(names []string, most int) string {
 // Good is green. Like the other styles, it does nothing unless standard output is a terminal and
 // NO_COLOR is unset.
 func Good(s string) string { return color.New(color.FgGreen).Sprint(s) }
+
+// Plain is no style.
+func Plain(s string) string { return s }
 
 // Bad is red.
 func Bad(s string) string { return color.New(color.FgRed).Sprint(s) }

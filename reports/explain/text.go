@@ -60,7 +60,4 @@ func (s *Story) String() string {
 	return out.String()
 }
 
-// hang wraps prose to the right of a label.
-func hang(label, prose string) string {
-	return label + text.Wrap(prose, strings.Repeat(" ", len(label)))[len(label):]
-}
+func hang(label, prose string) string { return text.Hang(label, prose, text.Plain) }

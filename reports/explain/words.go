@@ -7,6 +7,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/sentsim/sentsim/internal/text"
 	"github.com/sentsim/sentsim/sim/record"
 )
@@ -33,10 +35,7 @@ func list(names []string) string {
 	if len(names) > most {
 		names = append(names[:most-1], fmt.Sprintf("%d more", len(names)-most+1))
 	}
-	if len(names) < 2 {
-		return strings.Join(names, "")
-	}
-	return strings.Join(names[:len(names)-1], ", ") + " and " + names[len(names)-1]
+	return english.WordSeries(names, "and")
 }
 
 // compareNames puts s2 before s10.
