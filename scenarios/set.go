@@ -50,6 +50,12 @@ func (s *Scenario) Set(path, value string) error {
 	return nil
 }
 
+// SamePath reports whether two paths for Set differ only in spelling.
+func SamePath(a, b string) bool {
+	parts := func(path string) []string { return strings.Split(bracketsAsDots.Replace(path), ".") }
+	return slices.EqualFunc(parts(a), parts(b), func(a, b string) bool { return spellSetting(a) == spellSetting(b) })
+}
+
 // withLikelyPath gives the whole path in place of an error, for a path that lacks its first part.
 func (s *Scenario) withLikelyPath(parts []string, err error) error {
 	first, section := spellSetting(parts[0]), ""

@@ -29,8 +29,10 @@ and the exit status is 2. Runs of different scenarios or model versions are refu
 		Example: `  sentsim sweep my.yaml --seeds 1..5000 --format jsonl > part1.jsonl
   sentsim sweep my.yaml --seeds 5001..10000 --format jsonl > part2.jsonl
   sentsim report part1.jsonl part2.jsonl --seeds 10000`,
-		Args: cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, files []string) error {
+			if len(files) == 0 {
+				return errors.New("name the files that sweep --format jsonl wrote; for a run's web page, use run --html FILE")
+			}
 			var merger reports.Merger
 			if cmd.Flags().Changed("seeds") {
 				merger.Want = &seeds

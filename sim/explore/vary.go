@@ -80,7 +80,7 @@ type Variant struct {
 func Vary(scenario *scenarios.Scenario, axes []Axis) ([]Variant, error) {
 	count := 1
 	for i, axis := range axes {
-		if slices.ContainsFunc(axes[:i], func(a Axis) bool { return strings.EqualFold(a.Path, axis.Path) }) {
+		if slices.ContainsFunc(axes[:i], func(a Axis) bool { return scenarios.SamePath(a.Path, axis.Path) }) {
 			return nil, fmt.Errorf("%s is varied twice: give all its values in one list", axis.Path)
 		}
 		if count *= len(axis.Values); count > MaxVariants {
