@@ -8,7 +8,7 @@
 # Fix: SENTINEL RESET on each sentinel, 30 s apart, or ids that survive: --set steps.0.disk=kept
 name: ghost-sentinels
 description: Replaced sentinels stay on the roll of voters, and a candidate with every live vote loses.
-seed: 1
+seed: 2
 duration: 300s
 
 cluster: {replicas: 1, sentinels: 3, clients: 1}

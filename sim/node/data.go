@@ -73,7 +73,7 @@ func NewData(m *Machine) *Data {
 // Start reads the config file, and loads whatever data is on disk.
 func (d *Data) Start() {
 	d.memory = memory{configFile: d.disk.config, runID: d.newID(), data: &wire.Dataset{}}
-	d.history.id, d.lastSave, d.aloneSince = d.newID(), d.seconds(), d.seconds()
+	d.streamID, d.lastSave, d.aloneSince = d.newID(), d.seconds(), d.seconds()
 	d.upstream.data = d
 	d.backlog.release()
 	d.Note(record.Entry{Kind: record.Started, Addr: d.Names.Addr(d.Index), Peer: d.masterName()})
@@ -188,7 +188,7 @@ func (d *Data) Held() *wire.Dataset { return d.data }
 func (d *Data) ReportHolding() {
 	if !d.loading && d.backlog.active {
 		d.Checker.Holds(d.Index, d.Now().Duration(), check.Holding{
-			ReplicationID: d.history.id, Offset: d.offset, Fingerprint: d.data.Fingerprint(),
+			ReplicationID: d.streamID, Offset: d.offset, Fingerprint: d.data.Fingerprint(),
 			WritableReplica: !d.ReplicaReadOnly,
 		})
 	}
@@ -198,7 +198,7 @@ func (d *Data) ReportHolding() {
 func (d *Data) State() *record.DataState {
 	state := &record.DataState{
 		Role: d.Role(), Master: d.masterName(), LinkUp: d.upstream.state == linked, Loading: d.loading,
-		ReplicationID: d.history.id, Offset: d.offset, Writes: d.data.Count(), GoodReplicas: d.goodCount, Refusal: d.Refusal(),
+		ReplicationID: d.streamID, Offset: d.offset, Writes: d.data.Count(), GoodReplicas: d.goodCount, Refusal: d.Refusal(),
 	}
 	for _, f := range d.followers {
 		state.Replicas = append(state.Replicas, f.peerName())

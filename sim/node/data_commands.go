@@ -190,7 +190,7 @@ func (d *Data) replicationLines() []string {
 		state := [...]string{"wait_bgsave", "send_bulk", "online", "online"}[f.state]
 		lines = append(lines, fmt.Sprintf("slave%d:ip=%s,port=%d,state=%s,offset=%d", i, f.announced.Host, f.announced.Port, state, f.acked))
 	}
-	return append(lines, "master_replid:"+d.history.id.String(), fmt.Sprint("master_repl_offset:", d.offset))
+	return append(lines, "master_replid:"+d.streamID.String(), fmt.Sprint("master_repl_offset:", d.offset))
 }
 
 func (d *Data) roleLines() []string {

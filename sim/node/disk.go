@@ -138,9 +138,9 @@ func (d *Data) loadFromDisk() {
 		switch {
 		case from.at.ID.IsZero():
 		case d.isReplica():
-			d.history = history{id: from.at.ID, offset: from.at.Offset, resumable: true}
+			d.history = history{streamID: from.at.ID, offset: from.at.Offset, resumable: true}
 		case d.Plan.Version != sentinel.Redis62:
-			d.history = history{id: from.at.ID, offset: from.at.Offset, needsSelect: true}
+			d.history = history{streamID: from.at.ID, offset: from.at.Offset, needsSelect: true}
 			d.branch(d.newID())
 			d.backlog.begin(d.offset)
 		}
@@ -194,7 +194,7 @@ func (d *Data) timeFor(data *wire.Dataset, rate int64) clock.Time {
 func (d *Data) takeSnapshot() *snapshot {
 	s := &snapshot{data: d.data.Clone(), changes: d.changes}
 	if d.backlog.active || d.resumable {
-		s.at = wire.Sync{ID: d.history.id, Offset: d.offset}
+		s.at = wire.Sync{ID: d.streamID, Offset: d.offset}
 	}
 	return s
 }

@@ -37,7 +37,7 @@ const rdbChannelTrips = 3
 func (s *session) sync(from *wire.Sync) {
 	d := s.data
 	if from.Failover {
-		if from.ID != d.history.id {
+		if from.ID != d.streamID {
 			s.reply(wire.Err)
 			return
 		}
@@ -53,7 +53,7 @@ func (s *session) sync(from *wire.Sync) {
 	f := &follower{session: s, acked: from.Offset, waitingSince: d.seconds()}
 	s.follower, d.followers = f, append(d.followers, f)
 	if d.canContinue(from) {
-		s.conn.Send(wire.Message{Kind: wire.Continue, Body: &wire.Body{Sync: &wire.Sync{ID: d.history.id}}})
+		s.conn.Send(wire.Message{Kind: wire.Continue, Body: &wire.Body{Sync: &wire.Sync{ID: d.streamID}}})
 		d.replay(f)
 		d.cameOnline(f)
 		return
@@ -96,7 +96,7 @@ func (d *Data) startSnapshotIfDue() {
 	for _, f := range d.followers {
 		if f.state == awaitingSnapshot {
 			f.state, f.acked = sendingSnapshot, d.offset
-			f.conn.Send(wire.Message{Kind: wire.FullResync, Body: &wire.Body{Sync: &wire.Sync{ID: d.history.id, Offset: d.offset}}})
+			f.conn.Send(wire.Message{Kind: wire.FullResync, Body: &wire.Body{Sync: &wire.Sync{ID: d.streamID, Offset: d.offset}}})
 		}
 	}
 }

@@ -19,11 +19,11 @@ const (
 
 // history is a node's place in a replication stream.
 type history struct {
-	id          sentinel.ID
+	streamID    sentinel.ID
 	offset      int64
 	formerID    sentinel.ID // the stream that this one branched from
 	branchedAt  int64
-	resumable   bool // as a replica, it can ask to continue from id and offset
+	resumable   bool // as a replica, it can ask to continue from here
 	needsSelect bool
 }
 
@@ -70,15 +70,15 @@ func (d *Data) trimBacklog() {
 
 // branch starts a new stream that continues the present one.
 func (d *Data) branch(id sentinel.ID) {
-	d.formerID, d.branchedAt, d.history.id = d.history.id, d.offset, id
+	d.formerID, d.branchedAt, d.streamID = d.streamID, d.offset, id
 }
 
 // disown starts a new stream that no replica can join without a full sync.
-func (d *Data) disown() { d.history.id, d.formerID = d.newID(), sentinel.ID{} }
+func (d *Data) disown() { d.streamID, d.formerID = d.newID(), sentinel.ID{} }
 
 func (d *Data) canContinue(from *wire.Sync) bool {
 	d.trimBacklog()
-	known := from.ID == d.history.id || from.ID == d.formerID && from.Offset <= d.branchedAt
+	known := from.ID == d.streamID || from.ID == d.formerID && from.Offset <= d.branchedAt
 	return !from.ID.IsZero() && known && d.backlog.active && d.backlog.start <= from.Offset && from.Offset <= d.offset
 }
 

@@ -180,7 +180,7 @@ func (u *upstream) handshake(m wire.Message) {
 	case u.state == awaitingConf && status == wire.OK:
 		from := &wire.Sync{Failover: d.handOver != nil}
 		if d.resumable {
-			from.ID, from.Offset = d.history.id, d.offset
+			from.ID, from.Offset = d.streamID, d.offset
 		}
 		u.next(awaitingSync, wire.Message{Kind: wire.PSync, Body: &wire.Body{Sync: from}})
 	default:
@@ -200,7 +200,7 @@ func (d *Data) announcedAddr() sentinel.Addr {
 
 func (u *upstream) resume(id sentinel.ID) {
 	d := u.data
-	if id != d.history.id {
+	if id != d.streamID {
 		d.branch(id)
 		d.dropFollowers("a new replication id")
 	}
@@ -221,7 +221,7 @@ func (u *upstream) load(snapshot *wire.Dataset) {
 	d.Clock.Stop(d.childTimer)
 	d.noteDiscarded(d.data, snapshot, record.Entry{Addr: d.master, Text: "full sync"})
 	d.load(snapshot, func() {
-		d.history = history{id: u.offered.ID, offset: u.offered.Offset, resumable: true}
+		d.history = history{streamID: u.offered.ID, offset: u.offered.Offset, resumable: true}
 		d.backlog.begin(d.offset)
 		d.persistFullSync()
 		if u.link("full"); u.conn == nil {
