@@ -20,9 +20,8 @@ const (
 
 // knownGaps are the measures in which the model is known to differ from a recording. The page says why.
 var knownGaps = map[string][]string{
-	"incident-master-returns-at-new-address": {"first +monitor", "last +monitor", "time with two masters"},
+	"incident-master-returns-at-new-address": {"time with two masters"},
 	"incident-replication-loop":              {"first +monitor", "last +monitor"},
-	"incident-ghost-sentinels":               {"first +monitor", "last +monitor", "first +slave"},
 }
 
 type compared struct {
