@@ -63,10 +63,10 @@ func (c *Conn) Send(message wire.Message) {
 // A connection that was not yet established delivers nothing.
 func (c *Conn) Close() {
 	c.receiver = nil
-	switch {
-	case c.state == connecting:
+	switch c.state {
+	case connecting:
 		c.vanish()
-	case c.state == open:
+	case open:
 		if c.peer.receiver != nil {
 			c.Send(ending(wire.EndOfStream))
 		}
