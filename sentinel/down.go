@@ -26,6 +26,9 @@ func (r *record) downCause() (cause DownCause, waited, limit Millis) {
 
 func (r *record) judgeSDown() {
 	cause, waited, limit := r.downCause()
+	if cause != 0 {
+		r.link.overdue = true
+	}
 	switch down := cause != 0; {
 	case down && !r.sdown:
 		r.sdown, r.sdownSince = true, r.link.sentinel.now

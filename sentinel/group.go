@@ -88,18 +88,18 @@ func (g *group) tick(everything bool) {
 	}
 	// How often replicas are polled depends on the master's state.
 	everything = everything || wasTroubled || g.troubled()
-	due := g.master.due
+	due := sooner(endOfTime, g.master.due)
 	for _, r := range g.replicas {
 		if everything || s.now >= r.due {
 			r.visit()
 		}
-		due = min(due, r.due)
+		due = sooner(due, r.due)
 	}
 	for _, r := range g.peers {
 		if everything || s.now >= r.due {
 			r.visit()
 		}
-		due = min(due, r.due)
+		due = sooner(due, r.due)
 	}
 	g.due = due
 }

@@ -9,6 +9,7 @@ type link struct {
 	sentinel *Sentinel
 	// disconnected means that a connection has no socket. One that hangs in connect has one.
 	disconnected bool
+	overdue      bool // some user is down
 	lastStatus   Status
 	pending      int    // commands on the command connection that have no reply yet
 	waitingSince Millis // the oldest PING without a valid reply; 0 if there is none
@@ -31,7 +32,7 @@ type Conn struct {
 }
 
 type awaited struct {
-	by       int32 // index in link.users; -1 once that record is dropped
+	by       int16 // index in link.users; -1 once that record is dropped
 	kind     RequestKind
 	commands int8 // that count towards link.pending
 }
@@ -106,6 +107,7 @@ func (r *record) reconnect() {
 		l.hellos.send(r, Request{Kind: Subscribe, Args: r.group.plainArgs()}, 0)
 	}
 	l.disconnected = false
+	l.wakeUsers()
 }
 
 func (r *record) dial(c *Conn, name string) {
@@ -122,7 +124,18 @@ func (r *record) dial(c *Conn, name string) {
 			commands++
 		}
 	}
-	c.send(r, Request{Kind: Greet, Args: &Args{Auth: auth, Name: name, Renames: r.group.Renames}}, commands)
+	c.send(r, Request{Kind: Greet, Args: s.greeting(auth, name, r.group.Renames)}, commands)
+}
+
+// greeting reuses a recent one, since a dead node is dialled again and again.
+func (s *Sentinel) greeting(auth Credentials, name string, renames Renames) *Args {
+	for _, args := range s.greetings {
+		if args != nil && args.Name == name && args.Auth == auth && args.Renames == nil && renames == nil {
+			return args
+		}
+	}
+	s.greetings = [...]*Args{{Auth: auth, Name: name, Renames: renames}, s.greetings[0], s.greetings[1]}
+	return s.greetings[0]
 }
 
 // plainArgs are for a request that has no arguments of its own.
@@ -135,7 +148,7 @@ func (g *group) plainArgs() *Args {
 
 func (c *Conn) send(by *record, request Request, commands int8) {
 	c.link.pending += int(commands)
-	*c.awaiting.Extend() = awaited{by.seat, request.Kind, commands}
+	c.awaiting.Push(awaited{by.seat, request.Kind, commands})
 	c.socket.Send(request)
 }
 
@@ -173,6 +186,9 @@ func (c *Conn) Reply(now Millis, reply Reply) {
 		return
 	}
 	request := c.awaiting.Pop()
+	if l.full() {
+		l.wakeUsers()
+	}
 	l.pending -= int(request.commands)
 	if request.by < 0 {
 		return

@@ -28,11 +28,21 @@ func (l *link) subscriptionDeadline() Millis {
 	return max(l.hellos.dialled+periods.MinLinkAge, l.lastHeard+3*periods.Hello)
 }
 
-func (r *record) sendPeriodic() {
+// silenceDeadline is for the command connection, while a PING is unanswered.
+func (r *record) silenceDeadline() Millis {
+	l := r.link
+	return max(max(l.waitingSince, l.lastReply)+r.group.DownAfter/2, l.commands.dialled+l.sentinel.periods.MinLinkAge)
+}
+
+// full stops INFO, PING and hellos, though not asks or orders.
+func (l *link) full() bool { return l.pending >= maxPending*len(l.users) }
+
+func (r *record) sendPeriodic() (sent bool) {
 	l, now := r.link, r.link.sentinel.now
-	if l.disconnected || l.pending >= maxPending*len(l.users) {
-		return
+	if l.disconnected || l.full() {
+		return false
 	}
+	before := l.pending
 	if r.role != Peer && now > r.infoDeadline() {
 		l.commands.send(r, Request{Kind: GetInfo, Args: r.group.plainArgs()}, 1)
 	}
@@ -42,6 +52,7 @@ func (r *record) sendPeriodic() {
 	if now > r.helloDeadline() && !r.holdsHellosBack() {
 		l.commands.send(r, Request{Kind: Publish, Hello: r.ownHello(), Args: r.group.plainArgs()}, 1)
 	}
+	return l.pending > before
 }
 
 // holdsHellosBack is true of a master that is handing over. A PUBLISH would wait there, and with it
@@ -63,8 +74,10 @@ func (r *record) ping() {
 // pingAnswered takes LOADING and MASTERDOWN as signs of life, and no other error.
 func (r *record) pingAnswered(status Status) {
 	l, now := r.link, r.link.sentinel.now
-	if now < l.lastReply {
-		l.wakeUsers() // the clock has stepped back, and their next PING with it
+	// Other users of the link may be up again or, if the clock has stepped back, due sooner.
+	if l.overdue || now < l.lastReply {
+		l.overdue = false
+		l.wakeUsers()
 	}
 	l.lastReply, l.lastStatus = now, status
 	switch {
@@ -79,9 +92,8 @@ func (r *record) pingAnswered(status Status) {
 
 // closeSilentConnections gives a new connection the chance to get through where an old one is stuck.
 func (r *record) closeSilentConnections() {
-	l, now, patience := r.link, r.link.sentinel.now, r.group.DownAfter/2
-	if l.waitingSince != 0 && now-l.waitingSince > patience && now-l.lastReply > patience &&
-		now-l.commands.dialled > l.sentinel.periods.MinLinkAge {
+	l, now := r.link, r.link.sentinel.now
+	if l.waitingSince != 0 && now > r.silenceDeadline() {
 		l.commands.close()
 	}
 	if l.hellos.socket != nil && now > l.subscriptionDeadline() {

@@ -7,7 +7,7 @@ type record struct {
 	link      *link
 	role      Role // what it is listed as
 	sdown     bool
-	seat      int32 // its index in link.users
+	seat      int16 // its index in link.users
 	lastInfo  Millis
 	published Millis // when it last accepted a hello
 	sent      *Hello // the last hello sent over the present connection
@@ -62,12 +62,14 @@ func (g *group) newRecord(role Role, at location, id ID) *record {
 	if role == Peer {
 		s.peerLinks[id] = r.link
 	}
-	r.seat, r.link.users = int32(len(r.link.users)), append(r.link.users, r)
+	r.link.wakeUsers() // the cap on pending commands is rising
+	r.seat, r.link.users = int16(len(r.link.users)), append(r.link.users, r)
 	r.wake()
 	return r
 }
 
 func (r *record) drop() {
+	r.unpark()
 	if r.role == Peer {
 		r.group.heard = nil
 	}
@@ -86,14 +88,20 @@ func (r *record) instance() Instance {
 // visit is one record's part of a tick.
 func (r *record) visit() {
 	g := r.group
+	r.unpark()
 	if r.link.disconnected {
 		r.reconnect()
 	}
-	r.sendPeriodic()
+	routine := r.inGoodOrder()
+	if r.sendPeriodic() && routine {
+		r.due = parked
+		g.sentinel.parked++
+		return
+	}
 	if !g.sentinel.stillTilted() {
 		r.closeSilentConnections()
 		r.judgeSDown()
-		if r.role == Master && (r.sdown || g.troubled() || g.heardAnswer) {
+		if r.underWatch() {
 			g.judgeODown()
 			g.considerStanding()
 			g.advanceFailover()
@@ -104,25 +112,57 @@ func (r *record) visit() {
 	r.due = r.nextVisit()
 }
 
+// parked is the due time of a record in good order that waits for a reply. That reply will set its
+// real due time, as a rule before the next tick; if it has not, that tick visits the record.
+const parked Millis = -1
+
+func (r *record) unpark() {
+	if r.due == parked {
+		r.due = 0
+		r.group.sentinel.parked--
+	}
+}
+
+// sooner is min, but passes over parked.
+func sooner(a, b Millis) Millis { return Millis(min(uint64(a), uint64(b))) }
+
+// underWatch is true of a master about which any tick may have something to decide.
+func (r *record) underWatch() bool {
+	g := r.group
+	return r.role == Master && (r.sdown || g.troubled() || g.heardAnswer || r.rebooted || r.reportedRole != Master)
+}
+
+// inGoodOrder means that there is nothing to close and nothing to judge.
+func (r *record) inGoodOrder() bool {
+	l, s := r.link, r.link.sentinel
+	return l.waitingSince == 0 && !r.sdown && !s.tilt && !s.thorough && !r.underWatch() &&
+		(r.role == Peer || s.now <= l.subscriptionDeadline())
+}
+
 // nextVisit is the earliest time at which a visit could do anything. Too early is harmless. Whatever
 // can bring it forward outside a visit must call reschedule or wake.
 func (r *record) nextVisit() Millis {
 	g, l := r.group, r.link
-	if r.sdown || l.disconnected {
+	if r.underWatch() || l.disconnected || r.sdown && l.waitingSince == 0 {
 		return 0
 	}
-	waitingSince := l.waitingSince
-	if waitingSince == 0 {
-		waitingSince = g.sentinel.now // another user of the link may send a PING at any moment
+	// Another user of the link may send a PING at any moment.
+	last := g.sentinel.now + g.DownAfter/2
+	if l.waitingSince != 0 {
+		if last = r.silenceDeadline(); !r.sdown {
+			last = min(last, l.waitingSince+g.DownAfter)
+		}
 	}
-	last := min(r.pingDeadline(), r.helloDeadline(), waitingSince+g.DownAfter/2)
-	if r.role == Peer {
+	if r.role != Peer {
+		last = min(last, l.subscriptionDeadline())
+	}
+	if l.full() {
 		return last + 1
 	}
-	if r.role == Master && (g.troubled() || g.heardAnswer || r.rebooted || r.reportedRole != Master) {
-		return 0
+	if last = min(last, r.pingDeadline(), r.helloDeadline()); r.role != Peer {
+		last = min(last, r.infoDeadline())
 	}
-	return min(last, r.infoDeadline(), l.subscriptionDeadline()) + 1
+	return last + 1
 }
 
 func (r *record) reschedule() { r.setDue(r.nextVisit()) }
@@ -132,5 +172,6 @@ func (r *record) wake() { r.setDue(0) }
 
 func (r *record) setDue(due Millis) {
 	g := r.group
+	r.unpark()
 	r.due, g.due, g.sentinel.due = due, min(g.due, due), min(g.sentinel.due, due)
 }

@@ -14,6 +14,7 @@ type Sentinel struct {
 	now      Millis
 	lastTick Millis
 	due      Millis // no tick before this has anything to do
+	parked   int    // records
 	thorough bool
 
 	id      ID
@@ -30,6 +31,7 @@ type Sentinel struct {
 	groups    []*group // in the order of visiting
 	byName    map[string]*group
 	peerLinks map[ID]*link
+	greetings [3]*Args
 
 	saved     Config
 	unsaved   []*group // changed since the last save
@@ -91,14 +93,17 @@ func (s *Sentinel) Tick(now Millis) {
 		s.tilts++
 		s.publish(nil, &Event{Kind: Tilt, Why: &Grounds{Waited: gap, Limit: s.periods.TiltTrigger}})
 	}
-	everything := s.tilt || s.thorough
-	if now < s.due && !everything {
-		return
+	if everything := s.tilt || s.thorough; now >= s.due || everything || s.parked > 0 {
+		s.visitGroups(everything)
 	}
+}
+
+func (s *Sentinel) visitGroups(everything bool) {
 	s.due = endOfTime
+	anyParked := s.parked > 0
 	var ended *group
 	for _, g := range s.groups {
-		if s.now >= g.due || everything {
+		if s.now >= g.due || everything || anyParked {
 			g.tick(everything)
 			if g.failover.state == UpdateConfig {
 				ended = g

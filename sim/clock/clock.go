@@ -97,7 +97,7 @@ func (c *Clock) seat(timer *Timer) {
 	c.timerKeys.makeRoom(timer.slot)
 }
 
-// Interrupt makes RunUntil return after the present event. That changes nothing in the run.
+// Interrupt makes RunUntil return after the present timer, or batch of a lane. That changes nothing in the run.
 func (c *Clock) Interrupt() { c.limit = 0 }
 
 // RunUntil handles everything that is due up to and including a time, and then stands at that time.

@@ -186,6 +186,7 @@ func BenchmarkAgainstHeap(b *testing.B) {
 }
 
 func add[T any](lane *Lane[T], event T) {
-	room, _ := lane.Add()
+	room, _ := lane.Next()
 	*room = event
+	lane.Add()
 }

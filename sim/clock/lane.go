@@ -5,16 +5,16 @@ import "github.com/sentsim/sentsim/internal/ring"
 // Lane carries events that all wait equally long. They come due in the order in which they were
 // added, so a plain queue holds them and only the first takes part in a tournament.
 type Lane[T any] struct {
-	clock   *Clock
-	delay   Time
-	slot    uint32
-	busy    bool // it has its key in the tournament, or is delivering
-	queue   ring.Ring[queued[T]]
-	deliver func(*T)
+	clock     *Clock
+	delay     Time
+	slot      uint32
+	attention int                  // the length at which Add has more to do: 1 while the lane is idle
+	queue     ring.Ring[queued[T]] // never full, so that Next need not look
+	deliver   func(*T)
 }
 
 type queued[T any] struct {
-	key   uint64
+	due   Time
 	event T
 }
 
@@ -28,8 +28,9 @@ func NewLane[T any](clock *Clock, delay Time, deliver func(*T)) *Lane[T] {
 // Reset empties the lane for use after its clock's Reset.
 func (l *Lane[T]) Reset(delay Time) {
 	c := l.clock
-	l.delay, l.busy, l.slot = delay, false, uint32(len(c.lanes))
+	l.delay, l.attention, l.slot = delay, 1, uint32(len(c.lanes))
 	l.queue.Clear()
+	l.queue.Reserve()
 	c.lanes = append(c.lanes, l.drain)
 	c.laneKeys.makeRoom(l.slot)
 }
@@ -37,39 +38,57 @@ func (l *Lane[T]) Reset(delay Time) {
 // Delay is how long each event waits.
 func (l *Lane[T]) Delay() Time { return l.delay }
 
-// Add schedules an event, which the caller fills in at once, and tells when it is due.
-func (l *Lane[T]) Add() (event *T, due Time) {
-	due = l.clock.now + l.delay
-	next := l.queue.Extend()
-	next.key = keyOf(due, l.slot)
-	if !l.busy {
-		l.busy = true
-		l.enter(next.key)
-	}
-	return &next.event, due
+// Next gives the place to fill in for the next Add, and when that event will be due. Nearly every
+// message comes this way, and with the two apart, the caller has nothing to keep across a call.
+func (l *Lane[T]) Next() (event *T, due Time) {
+	next := l.queue.Back()
+	next.due = l.clock.now + l.delay
+	return &next.event, next.due
 }
 
-func (l *Lane[T]) enter(key uint64) {
-	if c := l.clock; len(c.lanes) == 1 {
+// Add schedules the event that Next gave.
+func (l *Lane[T]) Add() {
+	if l.queue.Commit(); l.queue.Len() == l.attention {
+		l.attend()
+	}
+}
+
+// attend enters a lane that was idle in the tournament, or makes room in one that is full.
+func (l *Lane[T]) attend() {
+	if l.queue.Len() == 1 {
+		l.clock.enter(l.slot, keyOf(l.queue.At(0).due, l.slot))
+	}
+	l.queue.Reserve()
+	l.attention = l.queue.Cap()
+}
+
+func (c *Clock) enter(slot uint32, key uint64) {
+	if len(c.lanes) == 1 {
 		c.laneKeys.heats[0][0], c.laneKeys.least = key, key
 	} else {
-		c.laneKeys.set(l.slot, key)
+		c.laneKeys.set(slot, key)
 	}
 }
 
 // drain delivers events for as long as nothing else is due first.
 func (l *Lane[T]) drain() {
 	c := l.clock
-	l.enter(idle)
-	for l.queue.Len() > 0 {
-		next := l.queue.At(0)
-		if next.key > min(c.timerKeys.least, c.laneKeys.least, c.limit) {
-			l.enter(next.key)
+	c.enter(l.slot, idle)
+	next := l.queue.At(0)
+	for {
+		// All that are due at one instant go together, and most come in such batches.
+		c.now = next.due
+		for next.due == c.now {
+			l.deliver(&next.event)
+			if l.queue.Drop(1); l.queue.Len() == 0 {
+				l.attention = 1
+				return
+			}
+			next = l.queue.At(0)
+		}
+		if key := keyOf(next.due, l.slot); key > min(c.timerKeys.least, c.laneKeys.least, c.limit) {
+			c.enter(l.slot, key)
 			return
 		}
-		c.now = timeOf(next.key)
-		l.deliver(&next.event)
-		l.queue.Drop(1)
 	}
-	l.busy = false
 }

@@ -61,7 +61,7 @@ func (t *tournament) makeRoom(slot uint32) {
 	}
 	old := tournament{heats: slices.Clone(t.heats)}
 	t.heats = t.heats[:0]
-	for range 2*len(old.heats) + 1 {
+	for range len(old.heats)*5/4 + 2 { // slowly, since a larger tournament is a deeper one
 		t.heats = append(t.heats, emptyHeat)
 	}
 	for slot := range uint32(old.slots()) {

@@ -48,10 +48,11 @@ func (c *Conn) RoundTrip() clock.Time { return c.path.roundTrip() }
 
 // Send always succeeds, and proves nothing. Messages sent at one instant share a packet.
 func (c *Conn) Send(message wire.Message) {
-	switch {
-	case c.lane != nil:
-		p, arrival := c.lane.Add()
+	switch lane := c.lane; {
+	case lane != nil:
+		p, arrival := lane.Next()
 		p.to, p.message, c.lastArrival = c.peer, message, arrival
+		lane.Add()
 	case c.state == open && c.transfer == nil && c.path.reliable() && !c.impatient():
 		c.sendReliably(message)
 	case c.state <= open:

@@ -33,6 +33,7 @@ type Sentinel struct {
 
 	afterBlocking func()
 	subscribers   []*visitor
+	bodies        [3]*wire.Body
 }
 
 type outgoing struct {
@@ -203,7 +204,6 @@ type socket struct {
 	host  *Sentinel
 	owner *sentinel.Conn
 	conn  *network.Conn
-	body  *wire.Body // of the last request with arguments, which an unanswered ask repeats in every tick
 }
 
 func (k *socket) LocalIP() string { return k.conn.Local().IP }
@@ -213,15 +213,23 @@ func (k *socket) Close() { k.conn.Close() }
 func (k *socket) Send(request sentinel.Request) {
 	s, message := k.host, wire.Message{Kind: wire.Kind(request.Kind), Hello: request.Hello}
 	if request.Args != nil {
-		if k.body == nil || k.body.Args != request.Args {
-			k.body = &wire.Body{Args: request.Args}
-		}
-		message.Body = k.body
+		message.Body = s.bodyFor(request.Args)
 		if request.Kind == sentinel.ChangeRole || request.Kind == sentinel.HandOver {
 			s.Checker.Ordered(s.Index, s.Now().Duration())
 		}
 	}
 	s.queue(k.conn, message)
+}
+
+// bodyFor reuses a recent body. Greetings and unanswered asks repeat their arguments.
+func (s *Sentinel) bodyFor(args *sentinel.Args) *wire.Body {
+	for _, body := range s.bodies {
+		if body != nil && body.Args == args {
+			return body
+		}
+	}
+	s.bodies = [...]*wire.Body{{Args: args}, s.bodies[0], s.bodies[1]}
+	return s.bodies[0]
 }
 
 func (k *socket) Receive(m wire.Message) {
