@@ -25,13 +25,14 @@ type Conn struct {
 	id          uint64
 	lastArrival clock.Time // of what was last sent; nothing may overtake it
 
-	lastSend clock.Time // of the last straggler
-	path     *path
-	transfer *transfer // nil if nothing is unacknowledged
-	state    connState
-	index    int // in home.conns
-	window   int // congestion window, in packets
-	estimate roundTripEstimate
+	lastSend  clock.Time // of the last straggler
+	path      *path
+	transfer  *transfer // nil if nothing is unacknowledged
+	state     connState
+	index     int // in home.conns
+	window    int // congestion window, in packets
+	probeAcks int // acknowledgements still needed to tell what came of the last tail-loss probe
+	estimate  roundTripEstimate
 
 	keepalive Keepalive
 	prober    *prober

@@ -283,3 +283,17 @@ func TestMessagesArriveOnceAndInOrderWhateverThePathDoes(t *testing.T) {
 		}
 	})
 }
+
+func TestALossRightAfterAProbeGetsNoProbe(t *testing.T) {
+	r := connected()
+	r.routes[0].Loss = 1 // next to none, but not a reliable path
+	for i, want := range []clock.Time{200 * ms, 400 * ms} {
+		start := r.Now()
+		r.cut(true, false)
+		r.client.send(i)
+		r.cut(false, false)
+		r.RunUntil(start + second)
+		r.server.got, r.server.at = r.server.got[i:], r.server.at[i:]
+		r.server.expect(t, fmt.Sprint(i), start+want, start+want+30*ms)
+	}
+}

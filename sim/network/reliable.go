@@ -26,7 +26,7 @@ func (p *path) reliable() bool { return !p.severed() && p.Loss == 0 && p.back.Lo
 func (c *Conn) sendReliably(message wire.Message) {
 	n := c.network
 	now := n.clock.Now()
-	c.window, c.estimate.smoothed = initialWindow, 0
+	c.window, c.probeAcks, c.estimate.smoothed = initialWindow, 0, 0
 	if c.path.Jitter == 0 && now+c.path.Latency > c.lastArrival {
 		c.lane = n.lane(c.path.Latency)
 		c.Send(message)

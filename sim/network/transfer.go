@@ -250,7 +250,7 @@ func (t *transfer) acknowledged(now clock.Time, a ack) {
 		// Time stamps tell which copy of a retransmitted packet is being acknowledged.
 		c.estimate.sample(max(a.at-min(t.segment(t.acked).lastTry, t.lastEcho), c.path.Latency+c.path.back.Latency))
 		t.queue.Drop(int(a.through - t.acked))
-		t.acked = a.through
+		t.acked, c.probeAcks = a.through, max(0, c.probeAcks-1)
 	}
 	// A packet has overtaken the oldest one, which must then be lost.
 	overtaken := t.acked < t.sent && a.packet.to > t.acked && !t.segment(t.acked).arrived &&
@@ -295,7 +295,13 @@ func (t *transfer) timedOut(now clock.Time) {
 	case t.probeFirst && t.sent < t.end():
 		t.probeFirst = false
 		t.sendWaiting(now)
+	case t.probeFirst && c.probeAcks > 0:
+		t.probeFirst = false // only one probe may be in doubt, so this loss waits for a whole time-out more
 	case t.probeFirst:
+		if t.delivered < t.sent {
+			// Its own acknowledgement could be the original's. Only that of later data settles it.
+			c.probeAcks = 2
+		}
 		t.probeFirst, c.window = false, max(2, c.window*7/10)
 		from := t.sent - 1
 		for from > t.acked && t.segment(from-1).lastTry == t.segment(t.sent-1).lastTry {
@@ -303,7 +309,7 @@ func (t *transfer) timedOut(now clock.Time) {
 		}
 		t.transmit(now, from, t.sent)
 	default:
-		t.recovering, c.window = true, 1
+		t.recovering, c.window, c.probeAcks = true, 1, 0
 		t.doublings++
 		t.resendOldest(now)
 		t.unanswered = max(t.unanswered, 1)
