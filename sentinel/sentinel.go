@@ -84,6 +84,18 @@ func TickInterval(random uint64) Millis {
 	return tickIntervals[choice]
 }
 
+// Due is a time before which no tick has anything to do. It may change in any call. A host may leave
+// such ticks out, provided that it reports the last of them to Rested.
+func (s *Sentinel) Due() Millis {
+	if s.parked > 0 {
+		return 0
+	}
+	return s.due
+}
+
+// Rested stands for ticks that were left out, by the time of the last.
+func (s *Sentinel) Rested(lastTick Millis) { s.lastTick = lastTick }
+
 // Tick is the sentinel's timer.
 func (s *Sentinel) Tick(now Millis) {
 	gap := now - s.lastTick
@@ -93,8 +105,12 @@ func (s *Sentinel) Tick(now Millis) {
 		s.tilts++
 		s.publish(nil, &Event{Kind: Tilt, Why: &Grounds{Waited: gap, Limit: s.periods.TiltTrigger}})
 	}
-	if everything := s.tilt || s.thorough; now >= s.due || everything || s.parked > 0 {
-		s.visitGroups(everything)
+	// With so short a trigger, any tick could be the one that starts TILT.
+	if s.tilt || s.thorough || s.periods.TiltTrigger <= 2*tickIntervals[0] {
+		s.visitGroups(true)
+		s.due = 0
+	} else if now >= s.Due() {
+		s.visitGroups(false)
 	}
 }
 
@@ -131,6 +147,7 @@ func (s *Sentinel) stillTilted() bool {
 
 // wakeAll is for after a change of settings, on which hellos and each record's next visit may depend.
 func (s *Sentinel) wakeAll() {
+	s.due = 0
 	for _, g := range s.groups {
 		g.hello, g.heard = nil, nil
 		g.wake()

@@ -9,6 +9,8 @@ import (
 	"testing"
 	"time"
 
+	"pgregory.net/rapid"
+
 	"github.com/sentsim/sentsim/scenarios"
 	"github.com/sentsim/sentsim/sim/record"
 )
@@ -99,4 +101,24 @@ func TestMemoryStaysFlatOverADay(t *testing.T) {
 	if acked := world.Finish().Writes.Acked; acked < 860_000 {
 		t.Errorf("only %d writes", acked)
 	}
+}
+
+// Skipped ticks meet pauses, clock steps and commands in more ways than the built-ins show.
+func TestShortcutsChangeNothingUnderFaults(t *testing.T) {
+	faults := []string{
+		"pause: s1, for: 150ms", "pause: s2, for: 1950ms", "clock-jump: s1, by: -30ms", "clock-jump: s3, by: 1920ms", "stop: s2",
+		"restart: s2", "cut: [s1, m1]", "heal: all", "crash: current-master", "restart: m1", "network: {latency: 70ms}",
+		"command: SENTINEL FAILOVER mymaster, node: s3", "command: SENTINEL RESET *, node: s1",
+		"command: SENTINEL SET mymaster down-after-milliseconds 300, node: s1", "command: SENTINEL DEBUG tilt-trigger 90, node: s2",
+	}
+	rapid.Check(t, func(t2 *rapid.T) {
+		var steps []string
+		for _, fault := range rapid.SliceOfN(rapid.SampledFrom(faults), 1, 8).Draw(t2, "faults") {
+			steps = append(steps, fmt.Sprintf("{at: %dms, %s}", rapid.IntRange(0, 30_000).Draw(t2, "at"), fault))
+		}
+		plan, seed := load(t, "testdata/standard.yaml", "duration=70s", "steps=["+strings.Join(steps, ", ")+"]"), rapid.Uint64().Draw(t2, "seed")
+		if quick, plain := New(plan, seed, Options{}).Finish(), New(plan, seed, Options{thorough: true}).Finish(); quick.Digest != plain.Digest {
+			t2.Fatalf("%v: %s with shortcuts, %s without", steps, quick.Digest, plain.Digest)
+		}
+	})
 }

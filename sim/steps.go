@@ -49,6 +49,12 @@ func (w *World) fire(step *scenarios.Step, index int, cause *record.Event) {
 		w.env.Network.Reroute()
 	case step.Action == scenarios.SetDNS:
 		w.env.Names.Configure(step.DNS)
+	case step.Action == scenarios.ClockJump:
+		for _, i := range firing.Nodes {
+			if s := w.members[i].sentinel; s != nil {
+				s.Rouse()
+			}
+		}
 	case step.Action == scenarios.Restart:
 		// All go down before any comes back, as when a host reboots.
 		for _, i := range firing.Nodes {

@@ -4,8 +4,11 @@ package clock
 
 // Timer calls Fire when its time comes. The zero value is stopped. It must not be copied while set.
 type Timer struct {
-	Fire  func()
+	Fire func()
+	// Last makes it fire after the other events of its instant.
+	Last  bool
 	slot  uint32
+	rank  uint32 // slot, and lastRank if Last
 	armed bool
 }
 
@@ -62,7 +65,7 @@ func (c *Clock) Set(timer *Timer, at Time) {
 	} else if !timer.armed {
 		c.seat(timer)
 	}
-	c.timerKeys.set(timer.slot, keyOf(min(max(at, c.now), Never), timer.slot))
+	c.timerKeys.set(timer.slot, keyOf(min(max(at, c.now), Never), timer.rank))
 }
 
 // After arms a timer to fire after a delay.
@@ -91,10 +94,13 @@ func (c *Clock) seat(timer *Timer) {
 	if last := len(c.free) - 1; last >= 0 {
 		timer.slot, c.free = c.free[last], c.free[:last]
 		c.timers[timer.slot] = timer
-		return
+	} else {
+		timer.slot, c.timers = uint32(len(c.timers)), append(c.timers, timer)
+		c.timerKeys.makeRoom(timer.slot)
 	}
-	timer.slot, c.timers = uint32(len(c.timers)), append(c.timers, timer)
-	c.timerKeys.makeRoom(timer.slot)
+	if timer.rank = timer.slot; timer.Last {
+		timer.rank |= lastRank
+	}
 }
 
 // Interrupt makes RunUntil return after the present timer, or batch of a lane. That changes nothing in the run.
@@ -103,7 +109,7 @@ func (c *Clock) Interrupt() { c.limit = 0 }
 // RunUntil handles everything that is due up to and including a time, and then stands at that time.
 // It reports false if it was interrupted.
 func (c *Clock) RunUntil(until Time) bool {
-	c.limit = keyOf(min(until, Never-1), slotMask)
+	c.limit = keyOf(min(until, Never-1), lastRank|slotMask)
 	for {
 		key := c.timerKeys.least
 		if lane := c.laneKeys.least; lane <= min(key, c.limit) {

@@ -15,7 +15,7 @@ const (
 // The range of a Clock: an hour before time 0, and some 50 days after.
 const (
 	Earliest = -3600 * Second
-	Never    = Earliest + 1<<(64-slotBits) - 1
+	Never    = Earliest + 1<<(64-rankBits) - 1
 )
 
 // Of converts a duration, dropping what is below a microsecond.

@@ -7,13 +7,14 @@ import (
 
 // A key packs a time above a slot, so one comparison orders two events and breaks their tie.
 const (
-	slotBits = 22
-	slotMask = 1<<slotBits - 1
+	rankBits = 22
+	lastRank = 1 << (rankBits - 1) // set for a timer that is to lose ties
+	slotMask = lastRank - 1
 	idle     = math.MaxUint64
 )
 
-func keyOf(at Time, slot uint32) uint64 { return uint64(at-Earliest)<<slotBits | uint64(slot) }
-func timeOf(key uint64) Time            { return Time(key>>slotBits) + Earliest }
+func keyOf(at Time, rank uint32) uint64 { return uint64(at-Earliest)<<rankBits | uint64(rank) }
+func timeOf(key uint64) Time            { return Time(key>>rankBits) + Earliest }
 
 // tournament holds a key in each slot, and knows the least. Keys meet in heats of four, and each
 // heat's winner takes a place in a heat nearer the final. Changing a key is thus a short, fixed walk

@@ -31,20 +31,21 @@ type Machine struct {
 	Wall     *clock.Wall
 	Random   random.Stream
 
-	running     bool
-	timers      []*clock.Timer
-	suspended   []suspendedTimer
-	counting    *clock.Timer // one that stands for a number of ticks, of which a pause uses up only one
-	countedTick func() clock.Time
-	frozen      bool
-	paused      bool // by a step, and not just blocked in a call
-	thaw        clock.Timer
-	afterStall  func()
-	opening     *clock.Timer // of the port, after a launch
-	block       *clock.Timer
-	blockFor    clock.Time
-	diskFailsTo clock.Time
-	deferred    []func()
+	running      bool
+	timers       []*clock.Timer
+	suspended    []suspendedTimer
+	counting     *clock.Timer // one that stands for a number of ticks, of which a pause uses up only one
+	countedTick  func() clock.Time
+	frozen       bool
+	paused       bool // by a step, and not just blocked in a call
+	thaw         clock.Timer
+	afterStall   func()
+	beforeFreeze func()
+	opening      *clock.Timer // of the port, after a launch
+	block        *clock.Timer
+	blockFor     clock.Time
+	diskFailsTo  clock.Time
+	deferred     []func()
 }
 
 type suspendedTimer struct {
@@ -162,6 +163,9 @@ func (m *Machine) Stall(length clock.Time, then func()) {
 }
 
 func (m *Machine) freeze(length clock.Time) {
+	if m.beforeFreeze != nil {
+		m.beforeFreeze()
+	}
 	until := m.Now() + length
 	if m.frozen {
 		until = max(until, m.Clock.When(&m.thaw))

@@ -1,7 +1,6 @@
 package node
 
 import (
-	"github.com/sentsim/sentsim/scenarios"
 	"github.com/sentsim/sentsim/sentinel"
 	"github.com/sentsim/sentsim/sim/clock"
 	"github.com/sentsim/sentsim/sim/network"
@@ -10,18 +9,13 @@ import (
 	"github.com/sentsim/sentsim/sim/wire"
 )
 
-// maxOversleep is how late Redis's timers can be: its event loop rounds each wait up to a whole millisecond.
-const maxOversleep = clock.Millisecond
-
 // Sentinel is the process around a sentinel.Sentinel, and its sentinel.Host.
 type Sentinel struct {
 	*Machine
 	sentinelDisk
 	state *sentinel.Sentinel
 
-	tickTimer  *clock.Timer
-	ticks      random.Stream
-	lastTick   sentinel.Millis
+	ticker
 	terminated bool
 
 	// What a call into the sentinel leaves to be done when it returns.
@@ -45,6 +39,8 @@ type outgoing struct {
 func NewSentinel(m *Machine) *Sentinel {
 	s := &Sentinel{Machine: m}
 	s.tickTimer, s.afterBlocking = m.NewTimer(s.tick), s.endStall
+	// A tick that is skipped and one that is not must take the same place among events of one instant.
+	s.tickTimer.Last, m.beforeFreeze = true, s.Rouse
 	return s
 }
 
@@ -55,7 +51,7 @@ func (s *Sentinel) State() *sentinel.Sentinel { return s.state }
 func (s *Sentinel) Start() {
 	s.outbox, s.subscribers, s.lateEvents = s.outbox[:0], nil, nil
 	s.blockedFor, s.lookedUp, s.exiting, s.terminated = 0, "", false, false
-	s.ticks, s.lastTick = random.Stream(s.Machine.Random.Uint64()), s.WallMillis()
+	s.lastTick, s.target.stream = s.WallMillis(), random.Stream(s.Machine.Random.Uint64())
 	s.Note(record.Entry{Kind: record.Started, Addr: s.Names.Addr(s.Index)})
 	config, lastSaved := s.config, s.lastSaved
 	s.state = sentinel.New(config, s, s.lastTick)
@@ -63,7 +59,7 @@ func (s *Sentinel) Start() {
 		s.state.VisitEverything()
 	}
 	s.Checker.Started(s.Index, s.Now().Duration(), config, lastSaved, s.state)
-	s.Clock.After(s.tickTimer, s.launch(SentinelPort, s.accept)+s.blockedFor+clock.Millisecond)
+	s.startTicking(s.launch(SentinelPort, s.accept) + s.blockedFor + clock.Millisecond)
 	s.finishCall()
 }
 
@@ -73,25 +69,11 @@ func (s *Sentinel) Stopped() {
 	s.Checker.Stopped(s.Index, s.Now().Duration())
 }
 
-func (s *Sentinel) tick() {
-	if s.terminated {
-		s.Kill(string(scenarios.Stop))
-		return
-	}
-	now := s.WallMillis()
-	if gap := now - s.lastTick; uint64(gap) > 1000 {
-		s.Checker.ClockGap(s.Index, now, gap)
-	}
-	s.lastTick = now
-	s.state.Tick(now)
-	draw := s.ticks.Uint64()
-	oversleep := clock.Time(uint64(uint32(draw)) * uint64(maxOversleep) >> 32)
-	s.Clock.After(s.tickTimer, s.blockedFor+clock.Time(sentinel.TickInterval(draw))*clock.Millisecond+oversleep)
-	s.finishCall()
-}
-
 // Shutdown is SIGTERM, which the next tick acts on.
-func (s *Sentinel) Shutdown() { s.terminated = true }
+func (s *Sentinel) Shutdown() {
+	s.Rouse()
+	s.terminated = true
+}
 
 // Command runs an operator's command.
 func (s *Sentinel) Command(words []string, answer func(sentinel.Value)) {
@@ -106,9 +88,14 @@ func (s *Sentinel) finishCall() {
 	}
 }
 
-func (s *Sentinel) hasLeftovers() bool { return len(s.outbox) > 0 || s.blockedFor > 0 || s.exiting }
+func (s *Sentinel) hasLeftovers() bool {
+	return len(s.outbox) > 0 || s.state.Due() != s.plannedFor || s.blockedFor > 0 || s.exiting
+}
 
 func (s *Sentinel) carryOut() {
+	if s.state.Due() != s.plannedFor {
+		s.replan()
+	}
 	switch blocked := s.blockedFor; {
 	case s.exiting:
 		s.Kill("exit")

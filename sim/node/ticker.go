@@ -1,0 +1,104 @@
+package node
+
+import (
+	"github.com/sentsim/sentsim/scenarios"
+	"github.com/sentsim/sentsim/sentinel"
+	"github.com/sentsim/sentsim/sim/clock"
+	"github.com/sentsim/sentsim/sim/random"
+)
+
+// maxOversleep is how late Redis's timers can be: its event loop rounds each wait up to a whole millisecond.
+const maxOversleep = clock.Millisecond
+
+// longestRest bounds how far ahead ticks are drawn, for a sentinel with nothing to watch.
+const longestRest sentinel.Millis = 10_000
+
+// ticker is a sentinel's timer. Most ticks have nothing to do, so their times are drawn all the same,
+// but the timer is set only for the first at which something is due.
+type ticker struct {
+	tickTimer  *clock.Timer
+	earliest   tick            // no tick from this one on has been reported to the sentinel
+	target     tick            // the one that the timer is set for
+	plannedFor sentinel.Millis // the due time that it was chosen by
+	roused     bool            // the next tick is not to be skipped
+	lastTick   sentinel.Millis
+}
+
+type tick struct {
+	at, previous clock.Time
+	stream       random.Stream
+}
+
+// from returns the first tick at or after a time.
+func (t tick) from(at clock.Time) tick {
+	for t.at < at {
+		draw := t.stream.Uint64()
+		oversleep := clock.Time(uint64(uint32(draw)) * uint64(maxOversleep) >> 32)
+		t.previous = t.at
+		t.at += clock.Time(sentinel.TickInterval(draw))*clock.Millisecond + oversleep
+	}
+	return t
+}
+
+func (s *Sentinel) startTicking(after clock.Time) {
+	s.target.at = s.Now() + after
+	s.earliest, s.roused = s.target, true
+	s.Clock.Set(s.tickTimer, s.target.at)
+}
+
+func (s *Sentinel) tick() {
+	if s.terminated {
+		s.Kill(string(scenarios.Stop))
+		return
+	}
+	s.reportSkipped()
+	now := s.WallMillis()
+	if gap := now - s.lastTick; uint64(gap) > 1000 {
+		s.Checker.ClockGap(s.Index, now, gap)
+	}
+	s.lastTick = now
+	s.state.Tick(now)
+	end := s.Now() + s.blockedFor
+	s.earliest, s.roused = tick{at: end, stream: s.target.stream}.from(end+1), false
+	s.aim(s.earliest)
+	s.Clock.Set(s.tickTimer, s.target.at)
+	s.finishCall()
+}
+
+func (s *Sentinel) reportSkipped() {
+	if s.target.at != s.earliest.at {
+		s.lastTick = sentinel.Millis(s.Wall.Millis(s.target.previous))
+		s.state.Rested(s.lastTick)
+	}
+}
+
+func (s *Sentinel) aim(from tick) {
+	s.target, s.plannedFor = from, s.state.Due()
+	if !s.roused && s.plannedFor > 0 {
+		s.target = from.from(s.Wall.When(int64(min(s.plannedFor, s.lastTick+longestRest))))
+	}
+}
+
+// replan follows a change in when the sentinel next has something to do.
+func (s *Sentinel) replan() {
+	from := s.target
+	was := from.at
+	if s.state.Due() < s.plannedFor && !s.roused {
+		from = s.earliest.from(s.Now())
+	}
+	if s.aim(from); s.target.at != was {
+		s.Clock.Set(s.tickTimer, s.target.at)
+	}
+}
+
+// Rouse makes the next tick a real one. It must come before anything that the sentinel is not told
+// of but would notice in a tick: a pause, a step of its clock, a signal.
+func (s *Sentinel) Rouse() {
+	if s.roused || s.state == nil {
+		return
+	}
+	s.target, s.roused = s.earliest.from(s.Now()), true
+	s.reportSkipped()
+	s.earliest = s.target
+	s.Clock.Set(s.tickTimer, s.target.at)
+}
