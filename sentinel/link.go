@@ -213,14 +213,18 @@ func (c *Conn) Reply(now Millis, reply Reply) {
 	r.reschedule()
 }
 
-// Hello reports a message on a subscription. It is nil if the message was malformed.
-func (c *Conn) Hello(now Millis, hello *Hello) {
+// Hello reports a message on a subscription; it is nil if the message was malformed. The result is
+// false if the sentinel has done no more than note the time, as it does for nearly all.
+func (c *Conn) Hello(now Millis, hello *Hello) (acted bool) {
 	l := c.link
-	if now < l.lastHeard {
+	if acted = now < l.lastHeard; acted {
 		l.wakeUsers()
 	}
 	l.lastHeard = now
-	if s := l.sentinel; hello != nil && hello.ID != s.id && !l.users[0].group.knows(now, hello) {
-		s.Hello(now, hello)
+	g := l.users[0].group
+	if hello == g.hello || hello == nil || g.knows(now, hello) || hello.ID == l.sentinel.id {
+		return acted
 	}
+	l.sentinel.Hello(now, hello)
+	return true
 }

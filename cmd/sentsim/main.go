@@ -24,7 +24,7 @@ const (
 
 // ballastSize keeps the collector from running every few runs, as it would with their small heap. A
 // higher GOGC would do that too, but would also multiply the memory of a large scenario.
-const ballastSize = 16 << 20
+const ballastSize = 40 << 20
 
 func main() {
 	defer runtime.KeepAlive(make([]byte, ballastSize)) // never touched, so it takes no memory itself

@@ -10,28 +10,14 @@ type Ring[T any] struct {
 // Len is the number of items.
 func (r *Ring[T]) Len() int { return int(r.tail - r.head) }
 
-// Cap is the number of items that there is room for.
-func (r *Ring[T]) Cap() int { return len(r.items) }
-
 // Push adds an item at the back.
 func (r *Ring[T]) Push(item T) {
-	r.Reserve()
-	*r.Back() = item
-	r.Commit()
-}
-
-// Reserve makes room for one more item. It, Back and Commit are Push in parts, for hot code.
-func (r *Ring[T]) Reserve() {
 	if int(r.tail-r.head) == len(r.items) {
 		r.grow()
 	}
+	r.items[r.tail&uint(len(r.items)-1)] = item
+	r.tail++
 }
-
-// Back points to the reserved room.
-func (r *Ring[T]) Back() *T { return &r.items[r.tail&uint(len(r.items)-1)] }
-
-// Commit adds the item that Back points to.
-func (r *Ring[T]) Commit() { r.tail++ }
 
 // At points to the i-th item from the front, until the next Push.
 func (r *Ring[T]) At(i int) *T { return &r.items[(r.head+uint(i))&uint(len(r.items)-1)] }

@@ -8,7 +8,7 @@
 # failover-timeout makes it cheap (--set sentinel.failover-timeout=20000).
 name: split-vote
 description: Many distant sentinels split the vote, and the next round comes six minutes later.
-seed: 2
+seed: 3
 duration: 400s
 
 cluster: {replicas: 2, sentinels: 17, clients: 1}

@@ -3,7 +3,7 @@
 # no quick second round: each waits twice the failover-timeout. Not every seed splits; this one does.
 name: vote-split
 description: On a slow network every sentinel votes for itself, and the retry comes 2 failover-timeouts later.
-seed: 4
+seed: 2
 duration: 60s
 
 cluster: {replicas: 2, sentinels: 3, clients: 1}

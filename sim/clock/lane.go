@@ -1,16 +1,18 @@
 package clock
 
-import "github.com/sentsim/sentsim/internal/ring"
-
 // Lane carries events that all wait equally long. They come due in the order in which they were
 // added, so a plain queue holds them and only the first takes part in a tournament.
 type Lane[T any] struct {
-	clock     *Clock
-	delay     Time
-	slot      uint32
-	attention int                  // the length at which Add has more to do: 1 while the lane is idle
-	queue     ring.Ring[queued[T]] // never full, so that Next need not look
-	deliver   func(*T)
+	clock   *Clock
+	delay   Time
+	slot    uint32
+	deliver func(*T)
+
+	// The events are queue[head:tail]. A lane is mostly empty, and then starts again at the front, so
+	// it needs no ring. There is always room at tail.
+	queue      []queued[T]
+	head, tail int
+	attention  int // the tail at which Add has more to do: 1 while the lane is idle
 }
 
 type queued[T any] struct {
@@ -18,9 +20,10 @@ type queued[T any] struct {
 	event T
 }
 
-// NewLane returns a lane that hands each event to deliver after the delay.
+// NewLane returns a lane that hands each event to deliver after the delay. The event's place may be
+// used again as soon as deliver adds another.
 func NewLane[T any](clock *Clock, delay Time, deliver func(*T)) *Lane[T] {
-	l := &Lane[T]{clock: clock, deliver: deliver}
+	l := &Lane[T]{clock: clock, deliver: deliver, queue: make([]queued[T], 16)}
 	l.Reset(delay)
 	return l
 }
@@ -28,9 +31,8 @@ func NewLane[T any](clock *Clock, delay Time, deliver func(*T)) *Lane[T] {
 // Reset empties the lane for use after its clock's Reset.
 func (l *Lane[T]) Reset(delay Time) {
 	c := l.clock
-	l.delay, l.attention, l.slot = delay, 1, uint32(len(c.lanes))
-	l.queue.Clear()
-	l.queue.Reserve()
+	l.delay, l.slot = delay, uint32(len(c.lanes))
+	l.head, l.tail, l.attention = 0, 0, 1
 	c.lanes = append(c.lanes, l.drain)
 	c.laneKeys.makeRoom(l.slot)
 }
@@ -41,25 +43,30 @@ func (l *Lane[T]) Delay() Time { return l.delay }
 // Next gives the place to fill in for the next Add, and when that event will be due. Nearly every
 // message comes this way, and with the two apart, the caller has nothing to keep across a call.
 func (l *Lane[T]) Next() (event *T, due Time) {
-	next := l.queue.Back()
+	next := &l.queue[l.tail]
 	next.due = l.clock.now + l.delay
 	return &next.event, next.due
 }
 
 // Add schedules the event that Next gave.
 func (l *Lane[T]) Add() {
-	if l.queue.Commit(); l.queue.Len() == l.attention {
+	if l.tail++; l.tail == l.attention {
 		l.attend()
 	}
 }
 
 // attend enters a lane that was idle in the tournament, or makes room in one that is full.
 func (l *Lane[T]) attend() {
-	if l.queue.Len() == 1 {
-		l.clock.enter(l.slot, keyOf(l.queue.At(0).due, l.slot))
+	switch waiting := l.queue[l.head:l.tail]; {
+	case l.tail == 1:
+		l.clock.enter(l.slot, keyOf(waiting[0].due, l.slot))
+	case len(waiting) < l.head:
+		l.head, l.tail = 0, copy(l.queue, waiting)
+	default:
+		l.queue = make([]queued[T], 2*len(l.queue))
+		l.head, l.tail = 0, copy(l.queue, waiting)
 	}
-	l.queue.Reserve()
-	l.attention = l.queue.Cap()
+	l.attention = len(l.queue)
 }
 
 func (c *Clock) enter(slot uint32, key uint64) {
@@ -74,17 +81,17 @@ func (c *Clock) enter(slot uint32, key uint64) {
 func (l *Lane[T]) drain() {
 	c := l.clock
 	c.enter(l.slot, idle)
-	next := l.queue.At(0)
+	next := &l.queue[l.head]
 	for {
 		// All that are due at one instant go together, and most come in such batches.
 		c.now = next.due
 		for next.due == c.now {
 			l.deliver(&next.event)
-			if l.queue.Drop(1); l.queue.Len() == 0 {
-				l.attention = 1
+			if l.head++; l.head == l.tail {
+				l.head, l.tail, l.attention = 0, 0, 1
 				return
 			}
-			next = l.queue.At(0)
+			next = &l.queue[l.head]
 		}
 		if key := keyOf(next.due, l.slot); key > min(c.timerKeys.least, c.laneKeys.least, c.limit) {
 			c.enter(l.slot, key)

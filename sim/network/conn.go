@@ -2,7 +2,6 @@ package network
 
 import (
 	"github.com/sentsim/sentsim/sim/clock"
-	"github.com/sentsim/sentsim/sim/random"
 	"github.com/sentsim/sentsim/sim/wire"
 )
 
@@ -22,7 +21,8 @@ type Conn struct {
 	receiver    Receiver // nil once the process has closed it
 	network     *Network
 	home        *Endpoint
-	id          uint64
+	salt        uint64     // odd, and as good as random: it tells connections apart in the digest
+	id          uint64     // in the order of making
 	lastArrival clock.Time // of what was last sent; nothing may overtake it
 
 	lastSend  clock.Time // of the last straggler
@@ -155,6 +155,6 @@ func (c *Conn) deliver(message wire.Message, sent clock.Time) {
 
 func (c *Conn) count(kind wire.Kind) {
 	n := c.network
-	n.digest = random.Fold(n.digest, uint64(n.clock.Now())<<20^c.id^uint64(kind))
+	n.digest += uint64(n.clock.Now()) * (c.salt + 2*uint64(kind))
 	n.delivered++
 }

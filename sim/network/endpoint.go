@@ -5,6 +5,7 @@ import (
 
 	"github.com/sentsim/sentsim/internal/ring"
 	"github.com/sentsim/sentsim/sim/clock"
+	"github.com/sentsim/sentsim/sim/random"
 	"github.com/sentsim/sentsim/sim/wire"
 )
 
@@ -119,12 +120,12 @@ func (e *Endpoint) newConn(p *path, state connState) *Conn {
 	c := n.blankConn()
 	c.network, c.home, c.path, c.state = n, e, p, state
 	c.id, c.index, c.window, c.lastArrival = n.lastID(), len(e.conns), initialWindow, n.clock.Now()
-	c.lastSend = clock.Never
+	c.lastSend, c.salt = clock.Never, random.Mix(c.id)|1
 	e.conns = append(e.conns, c)
 	return c
 }
 
-func (n *Network) lastID() uint64 { return uint64(n.conns) << 8 }
+func (n *Network) lastID() uint64 { return uint64(n.conns) }
 
 // maxReusable is more than a short run makes, and keeps a long one from holding on to all of its own.
 const maxReusable = 2048

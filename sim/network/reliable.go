@@ -83,7 +83,7 @@ func arrive(p *packet) {
 	p.land(c.network.clock.Now() - c.path.back.Latency)
 }
 
-func (p *packet) land(sent clock.Time) {
+func (p packet) land(sent clock.Time) {
 	switch c := p.to; {
 	case c.receiver != nil:
 		c.deliver(p.message, sent)

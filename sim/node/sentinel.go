@@ -1,6 +1,8 @@
 package node
 
 import (
+	"slices"
+
 	"github.com/sentsim/sentsim/sentinel"
 	"github.com/sentsim/sentsim/sim/clock"
 	"github.com/sentsim/sentsim/sim/network"
@@ -126,8 +128,12 @@ func (s *Sentinel) flush() {
 }
 
 func (s *Sentinel) queue(conn *network.Conn, message wire.Message) {
-	s.outbox = append(s.outbox, outgoing{})
-	out := &s.outbox[len(s.outbox)-1]
+	last := len(s.outbox)
+	if last == cap(s.outbox) {
+		s.outbox = slices.Grow(s.outbox, 1)
+	}
+	s.outbox = s.outbox[:last+1] // not append, which would first clear what is about to be filled in
+	out := &s.outbox[last]
 	out.conn, out.message = conn, message
 }
 
@@ -223,7 +229,9 @@ func (k *socket) Receive(m wire.Message) {
 	s := k.host
 	switch m.Kind {
 	case wire.HelloHeard:
-		k.owner.Hello(s.WallMillis(), m.Hello)
+		if !k.owner.Hello(s.WallMillis(), m.Hello) {
+			return
+		}
 	case wire.Reply:
 		// The first statuses are the same in both packages, and the rest are all one to Sentinel.
 		reply := sentinel.Reply{Status: sentinel.Status(min(m.N, int64(sentinel.Failed)))}

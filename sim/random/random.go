@@ -5,7 +5,7 @@ package random
 
 import "math/bits"
 
-// Stream is a SplitMix64 generator: one word of state, so it costs nothing to make one per link.
+// Stream is a wyrand generator: one word of state, so it costs nothing to make one per link.
 type Stream uint64
 
 const increment = 0x9e3779b97f4a7c15
@@ -18,8 +18,9 @@ func (s Stream) Fork(label string) Stream { return Stream(Hash(uint64(s), label)
 
 // Uint64 draws 64 bits.
 func (s *Stream) Uint64() uint64 {
-	*s += increment
-	return Mix(uint64(*s))
+	*s += 0xa0761d6478bd642f
+	high, low := bits.Mul64(uint64(*s), uint64(*s)^0xe7037ed1a0b428db)
+	return high ^ low
 }
 
 // Below draws from 0 to n-1. n must be positive.
