@@ -193,6 +193,9 @@ func (f *auditFlags) load(args []string) (*scenarios.Plan, reports.Audit, error)
 	if err != nil {
 		return nil, report, err
 	}
+	if err := checkOutput(f.html, f.force, imported.Files...); err != nil {
+		return nil, report, err
+	}
 	finish(f.configs.words(imported.PublicVariables)...)
 	report.Assumed, report.Warnings, report.DataAssumed = imported.Assumed, imported.Warnings, imported.DataAssumed
 	if err := f.scenario.apply(imported.Scenario); err != nil {

@@ -160,7 +160,7 @@ func (f *fuzzFlags) prepare(args []string) (report *reports.Fuzz, err error) {
 	if report.Fuzzer, err = explore.NewFuzzer(f.job); err != nil {
 		return nil, err
 	}
-	return report, checkOutput(f.output, f.force)
+	return report, checkOutput(f.output, f.force, args...)
 }
 
 var errSearchOver = errors.New("the search is over")

@@ -35,11 +35,11 @@ resolved, and passwords become labels.`,
   sentsim import sentinel.conf.tpl --var QUORUM=2 --sentinels 3`,
 		Args: someInput,
 		RunE: func(cmd *cobra.Command, paths []string) error {
-			if err := checkOutput(output, force, paths...); err != nil {
-				return err
-			}
 			imported, err := configs.read(paths)
 			if err != nil {
+				return err
+			}
+			if err := checkOutput(output, force, append(imported.Files, paths...)...); err != nil {
 				return err
 			}
 			write := func(w io.Writer) error {

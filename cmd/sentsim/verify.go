@@ -66,7 +66,7 @@ It exits 1 if a measure differs, or if there are too few runs to tell.`,
 	return cmd
 }
 
-func (f *verifyFlags) check(cmd *cobra.Command) error {
+func (f *verifyFlags) check(cmd *cobra.Command, input string) error {
 	for _, name := range []string{"runs", "at-once", "server", "own-sentinels", "faketime", "record"} {
 		if f.recorded != "" && cmd.Flags().Changed(name) {
 			return fmt.Errorf("--%s is for making real runs, and --recorded makes none", name)
@@ -80,11 +80,11 @@ func (f *verifyFlags) check(cmd *cobra.Command) error {
 	case f.seeds.Count() > fidelity.MaxRuns:
 		return fmt.Errorf("--seeds may be %d at most here; the real runs limit the test long before that", fidelity.MaxRuns)
 	}
-	return checkOutput(f.record, f.force)
+	return checkOutput(f.record, f.force, input)
 }
 
 func (f *verifyFlags) verify(cmd *cobra.Command, name string) error {
-	if err := f.check(cmd); err != nil {
+	if err := f.check(cmd, name); err != nil {
 		return err
 	}
 	scenario, _, err := f.read(name)
