@@ -25,7 +25,7 @@ bench:
 	$(GO) test -run '^$$' -bench . -cpu 1 -p 1 ./...
 
 profile: ## the profile that guides the compiler; renew it after changing hot code
-	$(GO) test ./sim -run '^$$' -bench 'Run/(standard|jitter)$$' -benchtime 10s -cpu 1 -o bin/sim.test -cpuprofile cmd/sentsim/default.pgo
+	GOGC=800 $(GO) test -trimpath ./sim -run '^$$' -bench 'Run/(standard|jitter)$$' -benchtime 15s -cpu 1 -o bin/sim.test -cpuprofile cmd/sentsim/default.pgo
 
 picture: ## docs/report.png; needs Chromium
 	$(GO) run ./internal/picture

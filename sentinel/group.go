@@ -9,6 +9,8 @@ import (
 type group struct {
 	sentinel *Sentinel
 	due      Millis // the earliest of its records'
+	heard    heardHellos
+	hello    *Hello // the last one sent; nil if the group has changed since
 	name     string
 	GroupOptions
 
@@ -26,9 +28,7 @@ type group struct {
 	heldSince, heldLogged Millis
 	failover              failover
 
-	heard   heardHellos
-	hello   *Hello // the last one sent; nil if the group has changed since
-	ask     *Args  // the last one sent
+	ask     *Args // the last one sent
 	unsaved bool
 	savedAt int // its index in the saved config
 }

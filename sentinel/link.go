@@ -18,6 +18,7 @@ type link struct {
 	lastValid    Millis
 	lastHeard    Millis // on the subscription
 	lastDial     Millis
+	group        *group // whose hellos the subscription brings
 	users        []*record
 
 	commands, hellos Conn
@@ -37,10 +38,10 @@ type awaited struct {
 	commands int8 // that count towards link.pending
 }
 
-func newLink(s *Sentinel) *link {
-	l := &link{sentinel: s, disconnected: true}
+func newLink(g *group) *link {
+	l := &link{sentinel: g.sentinel, group: g, disconnected: true}
 	l.commands.link, l.hellos.link = l, l
-	l.startWaiting(s.now)
+	l.startWaiting(g.sentinel.now)
 	return l
 }
 
@@ -221,7 +222,7 @@ func (c *Conn) Hello(now Millis, hello *Hello) (acted bool) {
 		l.wakeUsers()
 	}
 	l.lastHeard = now
-	g := l.users[0].group
+	g := l.group
 	if hello == g.hello || hello == nil || g.knows(now, hello) || hello.ID == l.sentinel.id {
 		return acted
 	}

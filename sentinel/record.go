@@ -57,7 +57,7 @@ func (g *group) newRecord(role Role, at location, id ID) *record {
 		r.link = s.peerLinks[id]
 	}
 	if r.link == nil {
-		r.link = newLink(s)
+		r.link = newLink(g)
 	}
 	if role == Peer {
 		s.peerLinks[id] = r.link

@@ -51,8 +51,8 @@ func (n *Network) spareStraggler() *straggler {
 	}
 	s := &straggler{}
 	s.timer.Fire = func() {
+		n.stragglers = append(n.stragglers, s) // first, so that a reply can take over the timer
 		s.land(s.sent)
-		n.stragglers = append(n.stragglers, s)
 	}
 	return s
 }
