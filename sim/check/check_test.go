@@ -191,6 +191,18 @@ var stories = []struct {
 		s.announce(s2, sentinel.SwitchMaster, r1, 2)
 		s.announce(s2, sentinel.SwitchMaster, r2, 1)
 	}},
+	{"a promotion after a switch to a newer config", "I6", func(s *stage) {
+		s.elect(s1, s2, 1)
+		s.announce(s1, sentinel.SwitchMaster, r2, 2)
+		s.announce(s1, sentinel.PromotedReplica, r1, 1)
+	}},
+	{"a promotion after a switch to a name that may not have resolved", "", func(s *stage) {
+		s.plan.Scenario.DNS = &scenarios.DNS{}
+		s.Fired(&scenarios.Step{Action: scenarios.SetDNS}, 0)
+		s.elect(s1, s2, 1)
+		s.announce(s1, sentinel.SwitchMaster, r2, 2)
+		s.announce(s1, sentinel.PromotedReplica, r1, 1)
+	}},
 	{"another master without a new epoch", "I6", func(s *stage) { s.announce(s2, sentinel.SwitchMaster, r1, 0) }},
 	{"a leader reset after its promotion", "", func(s *stage) {
 		s.elect(s1, s2, 1)

@@ -27,8 +27,11 @@ func (c *Checker) checkPromotion(where site, event *sentinel.Event) {
 	w, g := c.watch(where), &c.groups[where.group]
 	w.attempt.promoted = true
 	g.promotions = append(recent(g.promotions), promotion{where.node, w.attempt.epoch, math.MaxInt64})
-	// What was seen last dates from before the attempt, so a config epoch adopted during it, which a
-	// promotion does take back, is not held against the leader.
+	// A promotion takes back a config epoch that was adopted for the old address during the attempt. As
+	// a rule no event has shown that epoch, but a switch to a name that did not resolve has.
+	if c.namesVary {
+		w.configEpoch = min(w.configEpoch, w.attempt.configEpoch)
+	}
 	c.checkConfig(where, event.Subject.Addr, event.Epoch)
 }
 

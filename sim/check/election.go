@@ -49,7 +49,7 @@ func (c *Checker) checkAttempt(where site, event *sentinel.Event) {
 			c.fail(holdOff, where, -1, "started an attempt after %d ms, not %d ms", waited, due)
 		}
 	}
-	w.attempt = attempt{epoch: m.epoch, forced: byCommand && !event.Why.Coordinated}
+	w.attempt = attempt{epoch: m.epoch, configEpoch: w.configEpoch, forced: byCommand && !event.Why.Coordinated}
 	w.heldSince = event.At
 	m.ordered = m.ordered && !byCommand
 }

@@ -37,9 +37,10 @@ type watch struct {
 
 // attempt is a sentinel's latest failover attempt.
 type attempt struct {
-	epoch    int64
-	forced   bool // it needs no votes
-	promoted bool // and it has not switched yet
+	epoch       int64
+	configEpoch int64 // when it began
+	forced      bool  // it needs no votes
+	promoted    bool  // and it has not switched yet
 }
 
 func (m *monitor) currentPeriods() *sentinel.Periods {
