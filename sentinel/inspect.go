@@ -88,6 +88,7 @@ func (r *record) view() RecordView {
 		Instance: r.instance(), SDown: r.sdown, SDownSince: r.sdownSince, ScriptKillSent: r.scriptKillSent,
 		Disconnected: l.disconnected, Pending: l.pending, LinkUsers: len(l.users), WaitingSince: l.waitingSince,
 		LastValidReply: l.lastValid, LastReply: l.lastReply, LastStatus: l.lastStatus,
+		Jammed: l.full() && l.waitingSince == 0 && l.commands.socket != nil,
 	}
 	if r.role == Peer {
 		view.LastHello, view.LastAnswer = r.lastHello, r.lastAnswer

@@ -99,8 +99,8 @@ func (r *record) visit() {
 		return
 	}
 	if !g.sentinel.stillTilted() {
+		r.judgeSDown() // first, so that a connection closed for silence does not count as broken
 		r.closeSilentConnections()
-		r.judgeSDown()
 		if r.underWatch() {
 			g.judgeODown()
 			g.considerStanding()

@@ -48,6 +48,9 @@ type RecordView struct {
 	LastReply      Millis
 	LastStatus     Status // of the last reply to PING
 	ScriptKillSent bool
+	// Jammed: the link is full of commands, and no PING waits. Until a reply comes, it is not pinged,
+	// replaced or held down.
+	Jammed bool
 
 	// Data nodes.
 	RunID        ID

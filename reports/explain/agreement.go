@@ -59,6 +59,9 @@ func (r *run) dissent(g *group, s *suspicion, asker string, peer *node, at time.
 	if named := g.namedBy(peer, at); named != s.master {
 		return Overtaken, "watching " + named + " as the master"
 	}
+	if t, jammed := r.jam(g, peer, at); jammed {
+		return t.cause, t.text
+	}
 	own, troubled := r.trouble(peer.Name, s.master, instant(at))
 	if !troubled {
 		return NoQuorum, "still getting answers from " + s.master
@@ -155,8 +158,10 @@ func (r *run) noQuorum(g *group, s *suspicion) setback {
 		back.text = fmt.Sprintf("the run ended before %s had heard a quorum of %d hold %s down (%s)", asker.Name, quorum, s.master, dissent.inline())
 	default:
 		// One trouble may account for all who are missing.
-		fixes := map[Cause]fix{SharedID: myIDFix, Tilted: r.tiltFix(g, at), WrongAddress: announceFix, WrongPassword: peerPasswordFix, Strangers: resetFix}
-		for _, cause := range []Cause{SharedID, Tilted, WrongAddress, WrongPassword, Strangers} {
+		fixes := map[Cause]fix{
+			SharedID: myIDFix, Tilted: r.tiltFix(g, at), WrongAddress: announceFix, WrongPassword: peerPasswordFix, Strangers: resetFix, JammedLink: jamFix,
+		}
+		for _, cause := range []Cause{SharedID, Tilted, WrongAddress, WrongPassword, Strangers, JammedLink} {
 			if short <= causes[RunEnded]+causes[cause] {
 				back.cause, back.fix = cause, fixes[cause]
 				break

@@ -2,6 +2,7 @@ package explain
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/sentsim/sentsim/sentinel"
@@ -62,7 +63,8 @@ func (r *run) tellBlips(g *group) {
 		for _, l := range master.lapses {
 			reign := g.reigns[g.reignAt(l.from)]
 			_, suspected := overlapping(g.suspicions, stretch{l.from, l.until})
-			if suspected || reign.master != master.Name || l.until >= reign.until || l.until-l.from < time.Second ||
+			relapsed := slices.ContainsFunc(master.lapses, func(next lapse) bool { return next.from == l.until })
+			if suspected || relapsed || reign.master != master.Name || l.until >= reign.until || l.until-l.from < time.Second ||
 				g.outcome.Failovers == 0 && g.decisive == nil && l == master.lapses[len(master.lapses)-1] {
 				continue
 			}

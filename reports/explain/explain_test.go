@@ -80,6 +80,7 @@ var lessons = map[string][]lesson{
 
 	"trap-epoch-tie":      {{Membership, EpochTie, "s1: r1"}},
 	"trap-forgotten-node": {{Masters, Unlisted, ""}},
+	"trap-jammed-link":    {{NoFailover, JammedLink, "sending no PING"}},
 	"trap-no-majority":    {{Detection, Moved, ""}, {NoFailover, GhostVoters, ""}},
 	"trap-no-replica":     {{NoFailover, ReplicationLoop, "link to the master down"}},
 	"trap-strangers":      {{Membership, Uninformed, "s3: m1"}},
@@ -160,6 +161,7 @@ func TestCauses(t *testing.T) {
 		"quorum of all":    {", quorum: 3", "steps: [{at: 5s, crash: [m1, s3]}]", lesson{NoFailover, NoQuorum, "s3: crashed at 5s"}},
 		"one sentinel cut": {"", "steps: [{at: 5s, cut: [m1, s1]}]", lesson{NoFailover, NoQuorum, "still getting answers"}},
 		"late fault":       {"", "steps: [{at: 58s, crash: m1}]", lesson{NoFailover, RunEnded, "3s"}},
+		"late move":        {"", "steps: [{at: 58s, restart: m1, address: new}]", lesson{NoFailover, RunEnded, "old address"}},
 		"no sentinel":      {"", "steps: [{at: 5s, crash: [m1, all-sentinels]}]", lesson{NoFailover, NoSentinel, ""}},
 		"no replica":       {"", "cluster: {replicas: 0}\n" + crash, lesson{NoFailover, NoKnownReplica, ""}},
 		"priority 0":       {"", "redis: {replica-priority: 0}\n" + crash, lesson{NoFailover, NoGoodReplica, "replica-priority"}},

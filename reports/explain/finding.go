@@ -101,6 +101,7 @@ const (
 	RunEnded         Cause = "run-ended"          // a wait was still running
 	NoSentinel       Cause = "no-sentinel"        // none runs, or none watches the group
 	Tilted           Cause = "tilt"               // TILT stops a sentinel from judging
+	JammedLink       Cause = "jammed-link"        // a link full of commands is not pinged
 	QuorumTooHigh    Cause = "quorum-too-high"    // above the number of sentinels
 	NoQuorum         Cause = "no-quorum"          // too few agree that the master is down
 	SharedID         Cause = "shared-id"          // sentinels with one id ignore each other

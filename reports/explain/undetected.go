@@ -34,6 +34,11 @@ func (r *run) lastFault(g *group, master *node, reign reign) (fault trouble, fou
 		consider(t)
 	}
 	for _, s := range g.watchers {
+		if view := s.finalView(g.name); view != nil && g.judges(s, master, window.until) {
+			if t, ok := r.addressTrouble(view.Master.Addr, sentinel.Master, window.until); ok && t.cause == Moved {
+				consider(t)
+			}
+		}
 		if cut, ok := r.cutBetween(s.Name, master.Name, window); ok && g.judges(s, master, min(cut.until, window.until)) {
 			consider(cutTrouble(cut, s.Name))
 		}
@@ -58,9 +63,9 @@ func (r *run) undetected(g *group, master *node, fault trouble) setback {
 			continue
 		}
 		limit, from := g.downAfter(w), max(min(end, fault.from+fault.lag), g.watchingSince(w, end))
-		if t, ok := g.blindness(w, master, stretch{min(end, from+limit+grace), end}); ok {
-			if blind.add(w.Name, t.text); t.cause == Tilted {
-				s.cause, s.fix = Tilted, t.fix
+		if t, ok := r.blindness(g, w, master, stretch{min(end, from+limit+grace), end}); ok {
+			if blind.add(w.Name, t.text); t.cause == Tilted || t.cause == JammedLink {
+				s.cause, s.fix = t.cause, t.fix
 			}
 		} else if judge == nil || from+limit < judged {
 			judge, judged, s.Limit, s.Waited = w, from+limit, limit, end-from
@@ -114,7 +119,7 @@ func (g *group) watchingSince(s *node, at time.Duration) (since time.Duration) {
 }
 
 // blindness says why a sentinel could not hold the master down in a window in which that was due.
-func (g *group) blindness(s, master *node, due stretch) (trouble, bool) {
+func (r *run) blindness(g *group, s, master *node, due stretch) (trouble, bool) {
 	lapse, lapsed := overlapping(s.lapses, due)
 	tilt, tilted := s.tiltIn(due)
 	jump, jumped := overlapping(s.jumps, stretch{0, due.until})
@@ -130,7 +135,19 @@ func (g *group) blindness(s, master *node, due stretch) (trouble, bool) {
 	case named != master.Name:
 		return trouble{cause: Overtaken, text: "watching " + named + " instead"}, true
 	}
-	return trouble{}, false
+	return r.jam(g, s, due.until)
+}
+
+var jamFix = fix{downAfter, "Lower, a slow connection is more often replaced before it fills. A sentinel's restart frees one that has."}
+
+// jam reports a link to the master that had been jammed for a down-after by then, and still is at the end.
+func (r *run) jam(g *group, s *node, by time.Duration) (trouble, bool) {
+	view := s.finalView(g.name)
+	if view == nil || !view.Master.Jammed {
+		return trouble{}, false
+	}
+	since := r.result.Duration - millis(s.final.Wall-view.Master.LastReply)
+	return trouble{cause: JammedLink, text: "sending no PING, on a link that is full of unanswered commands", fix: jamFix}, since+millis(view.DownAfter) <= by
 }
 
 func (g *group) downAfter(s *node) time.Duration {

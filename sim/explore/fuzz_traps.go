@@ -28,6 +28,7 @@ var Traps = []Trap{
 	{"no-majority", "The master is gone, and too few voters are left.", (*impasse).noMajority},
 	{"no-replica", "The master is gone, and no replica may be promoted.", (*impasse).noReplica},
 	{"starved", "Those who could fail over keep voting for those who cannot.", (*impasse).starved},
+	{"jammed-link", "The master is gone, and links full of commands never ping it.", (*impasse).jammedLink},
 }
 
 // TrapNamed returns nil if there is no such trap.
@@ -210,7 +211,8 @@ func (w watcher) awaitsPromoted() bool {
 // them cannot replace it.
 func (s *impasse) masterless(cannot func(watcher) bool) bool {
 	return every(s.watchers, func(w watcher) bool {
-		return w.Announced == s.watchers[0].Announced && s.master(w) == nil && (w.awaitsPromoted() || w.Master.SDown && cannot(w))
+		down := w.Master.SDown || w.Master.Jammed
+		return w.Announced == s.watchers[0].Announced && s.master(w) == nil && (w.awaitsPromoted() || down && cannot(w))
 	})
 }
 
@@ -233,5 +235,13 @@ func (s *impasse) starved() bool {
 			return candidate.node.Sentinel.ID == w.Vote && s.hopeless(candidate)
 		})
 		return s.hopeless(w) || wasted && w.RetryAt > w.node.Wall && w.VoteEpoch >= w.AttemptEpoch+many
+	})
+}
+
+// jammedLink: the sentinels that can still hold the master down are too few for a quorum, or hopeless.
+func (s *impasse) jammedLink() bool {
+	judges := len(slices.DeleteFunc(slices.Clone(s.watchers), func(w watcher) bool { return w.Master.Jammed }))
+	return judges < len(s.watchers) && s.masterless(func(w watcher) bool {
+		return w.Master.Jammed || judges < w.Quorum || s.hopeless(w)
 	})
 }

@@ -42,6 +42,16 @@ func TestEachTrapHasABuiltinThatStaysInIt(t *testing.T) {
 	}
 }
 
+func TestAJammedLinkDoesNotHideThatNoReplicaIsFit(t *testing.T) {
+	scenario := builtin(t, "trap-jammed-link")
+	if err := scenario.Set("redis.replica-priority", "0"); err != nil {
+		t.Fatal(err)
+	}
+	if run := mustSimulate(t, scenario); Diagnose(run.plan, run.Result) != "no-replica" {
+		t.Errorf("it ends in %q", Diagnose(run.plan, run.Result))
+	}
+}
+
 func TestTheWayOutOfEachTrapWorks(t *testing.T) {
 	on := func(node, command string) scenarios.Step {
 		return scenarios.Step{At: 2 * time.Minute, Action: scenarios.Command, Targets: []string{node}, Command: command}
@@ -54,6 +64,7 @@ func TestTheWayOutOfEachTrapWorks(t *testing.T) {
 		"stuck-leader":   {on(scenarios.AllSentinels, "SENTINEL SET mymaster quorum 2")},
 		"no-majority":    {on("s1", "SENTINEL FAILOVER mymaster")},
 		"starved":        {on("s3", "SENTINEL FAILOVER mymaster")},
+		"jammed-link":    {on("s1", "SENTINEL FAILOVER mymaster")},
 		"stale-name":     {on("r1", "REPLICAOF m1 6379")},
 		"no-replica":     {on("m1", "REPLICAOF NO ONE")},
 	} {
@@ -64,7 +75,7 @@ func TestTheWayOutOfEachTrapWorks(t *testing.T) {
 		}
 		run := mustSimulate(t, scenario)
 		// A node that has moved stays a stray master until it is told otherwise.
-		moved := name == "stuck-leader" || name == "no-majority" || name == "starved"
+		moved := name == "stuck-leader" || name == "no-majority" || name == "starved" || name == "jammed-link"
 		accord := check.Accords(run.plan, run.Final, run.Directory)[0]
 		if left := Diagnose(run.plan, run.Result); moved && left != "forgotten-node" || !moved && !accord.Reached() {
 			t.Errorf("%s: %s (%s)", name, accord, left)
