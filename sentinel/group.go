@@ -121,20 +121,26 @@ func (g *group) announced() *record {
 	return g.master
 }
 
+func (g *group) hasReplica(key Addr) bool {
+	return slices.ContainsFunc(g.replicas, func(r *record) bool { return r.key == key })
+}
+
+// discoverReplica is addReplica for an address in the master's INFO. Redis resolves that once to look
+// for the record and again to make it, and each time may block.
+func (g *group) discoverReplica(addr Addr) *record {
+	if !g.sentinel.options.ResolveHostnames && g.hasReplica(addr) {
+		return nil
+	}
+	if at, resolved := g.sentinel.locate(addr); resolved && g.hasReplica(at.addr) {
+		return nil
+	}
+	return g.addReplica(addr)
+}
+
 // addReplica returns nil if the address is known already or cannot be used.
 func (g *group) addReplica(addr Addr) *record {
-	known := func(key Addr) bool {
-		return slices.ContainsFunc(g.replicas, func(r *record) bool { return r.key == key })
-	}
-	if !g.sentinel.options.ResolveHostnames && known(addr) {
-		return nil
-	}
-	// Redis resolves once to look for the record and again to make it, and each time may block.
-	if at, resolved := g.sentinel.locate(addr); resolved && known(at.addr) {
-		return nil
-	}
 	at, ok := g.sentinel.locateLoosely(addr)
-	if !ok || known(at.addr) {
+	if !ok || g.hasReplica(at.addr) {
 		return nil
 	}
 	r := g.newRecord(Replica, at, ID{})

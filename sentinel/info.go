@@ -5,7 +5,7 @@ func (r *record) readInfo(info *Info) {
 	r.noteRunID(info.RunID)
 	if r.role == Master {
 		for _, addr := range info.Replicas {
-			if replica := g.addReplica(addr); replica != nil {
+			if replica := g.discoverReplica(addr); replica != nil {
 				g.emit(NewReplica, replica, nil)
 				g.save()
 			}
