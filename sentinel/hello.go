@@ -80,21 +80,22 @@ func (g *group) adoptConfig(from *record, hello *Hello) {
 	g.runReconfigScript("observer", old, g.master.addr)
 }
 
-// meet finds the record of a hello's sender, or makes one. It returns nil for an unusable address.
+// meet finds the record of a hello's sender, or makes one. It returns nil for an unusable address,
+// and the sender's old record is lost all the same. Each step has a look-up of its own, which may block.
 func (g *group) meet(hello *Hello) *record {
 	s := g.sentinel
-	at, ok := s.locateLoosely(hello.From)
-	if !ok {
-		return nil
-	}
-	if peer := g.peerWithID(hello.ID); peer != nil && peer.same(&at) {
+	at, usable := s.locateLoosely(hello.From)
+	if peer := g.peerWithID(hello.ID); usable && peer != nil && peer.same(&at) {
 		return peer
 	}
 	moved := g.dropPeer(hello.ID)
 	if moved {
 		g.emitDetail(PeerAddressSwitch, g.master, fmt.Sprintf("ip %s port %d for %s", hello.From.Host, hello.From.Port, hello.ID))
-	} else {
+	} else if at, usable = s.locateLoosely(hello.From); usable {
 		g.evictPeerAt(&at)
+	}
+	if at, usable = s.locateLoosely(hello.From); !usable {
+		return nil
 	}
 	peer := g.addPeer(at, hello.ID)
 	if moved {
