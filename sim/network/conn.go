@@ -143,7 +143,7 @@ func (c *Conn) sendReset() {
 // deliver gives a message to the process, or buffers it while the process is stopped.
 func (c *Conn) deliver(message wire.Message, sent clock.Time) {
 	if c.home.frozen {
-		c.home.unread.Push(unread{packet{c, message}, sent})
+		c.home.buffer(unread{packet{c, message}, sent})
 		return
 	}
 	if tap := c.network.Tap; tap != nil {

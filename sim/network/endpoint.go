@@ -3,7 +3,6 @@ package network
 import (
 	"slices"
 
-	"github.com/sentsim/sentsim/internal/ring"
 	"github.com/sentsim/sentsim/sim/clock"
 	"github.com/sentsim/sentsim/sim/random"
 	"github.com/sentsim/sentsim/sim/wire"
@@ -24,16 +23,10 @@ type Endpoint struct {
 	accept  func(*Conn) Receiver
 	listens int // counts processes, to tell which one a handshake reached
 	conns   []*Conn
-	unread  ring.Ring[unread]
-	newest  uint64 // the id of the last connection made anywhere before the freeze
+	backlog
 
 	paths    map[*Endpoint]*path
 	outgoing []*path
-}
-
-type unread struct {
-	packet
-	sent clock.Time
 }
 
 // Up reports whether the kernel answers.
@@ -56,8 +49,8 @@ func (e *Endpoint) Listen(port int, accept func(*Conn) Receiver) { e.port, e.acc
 
 // Kill closes the sockets of a process that has died, with a reset where it left input unread.
 func (e *Endpoint) Kill() {
-	for i := range e.unread.Len() {
-		e.unread.At(i).to.Abort()
+	for _, c := range e.ready {
+		c.Abort()
 	}
 	e.dropProcess()
 	for _, c := range slices.Clone(e.conns) {
@@ -68,41 +61,13 @@ func (e *Endpoint) Kill() {
 func (e *Endpoint) dropProcess() {
 	e.accept, e.frozen = nil, false
 	e.listens++
-	e.unread.Clear()
+	e.backlog = backlog{}
 }
 
 // Freeze has the kernel buffer all input, while it goes on accepting and acknowledging.
 func (e *Endpoint) Freeze() {
 	if !e.frozen {
 		e.frozen, e.newest = true, e.network.lastID()
-	}
-}
-
-// GatherUnread puts the buffered input in the order in which an event loop reads a backlog: one whole
-// connection at a time, as they became readable, and last those that it has yet to accept.
-func (e *Endpoint) GatherUnread() {
-	backlog, turns := make([]unread, e.unread.Len()), map[*Conn]int{}
-	for i := range backlog {
-		backlog[i] = e.unread.Pop()
-		if c := backlog[i].to; turns[c] == 0 {
-			if turns[c] = i + 1; c.id > e.newest {
-				turns[c] += len(backlog)
-			}
-		}
-	}
-	slices.SortStableFunc(backlog, func(a, b unread) int { return turns[a.to] - turns[b.to] })
-	for _, next := range backlog {
-		e.unread.Push(next)
-	}
-}
-
-// Thaw hands over the buffered input, until the process is frozen again.
-func (e *Endpoint) Thaw() {
-	e.frozen = false
-	for !e.frozen && e.unread.Len() > 0 {
-		if next := e.unread.Pop(); next.to.receiver != nil {
-			next.to.deliver(next.message, next.sent)
-		}
 	}
 }
 

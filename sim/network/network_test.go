@@ -191,9 +191,30 @@ func TestABacklogIsReadOneConnectionAtATime(t *testing.T) {
 		c.Send(wire.Message{Kind: wire.Write, N: int64(i)})
 		r.RunUntil(r.Now() + second)
 	}
-	r.server.host.GatherUnread()
 	r.server.host.Thaw()
 	r.server.expect(t, "1 3 2 5 0 4", 8*second, 8*second)
+}
+
+func TestAPassTakesLateInputOnlyFromConnectionsNotYetRead(t *testing.T) {
+	r := connected()
+	first := r.client.conn
+	second := r.client.host.Dial("1", 1, &r.client)
+	r.RunUntil(2 * clock.Second)
+	host := r.server.host
+	send := func(c *Conn, n int64) {
+		c.Send(wire.Message{Kind: wire.Write, N: n})
+		r.RunUntil(r.Now() + clock.Second)
+	}
+	host.Freeze()
+	send(first, 1)
+	send(second, 2)
+	host.network.Tap = func(*Conn, wire.Message, clock.Time) { host.Freeze() }
+	host.Thaw()
+	host.network.Tap = nil
+	send(first, 3)
+	send(second, 4)
+	host.Thaw()
+	r.server.expect(t, "1 2 4", 4*clock.Second, 6*clock.Second)
 }
 
 func TestAPathWithJitterForgetsItsLosses(t *testing.T) {

@@ -41,6 +41,8 @@ type Machine struct {
 	thaw         clock.Timer
 	afterStall   func()
 	beforeFreeze func()
+	behind       bool         // its event loop has a backlog, or has had one since it last waited
+	beforeWait   func()       // called at the end of each pass for which behind was set
 	opening      *clock.Timer // of the port, after a launch
 	block        *clock.Timer
 	blockFor     clock.Time
@@ -59,7 +61,7 @@ func (m *Machine) Reset(stream random.Stream) {
 		m.thaw.Fire, m.block = m.resume, m.NewTimer(func() { m.freeze(m.blockFor) })
 	}
 	m.Random = stream
-	m.running, m.frozen, m.paused, m.afterStall = false, false, false, nil
+	m.running, m.frozen, m.paused, m.behind, m.afterStall = false, false, false, false, nil
 	m.suspended, m.deferred, m.diskFailsTo = m.suspended[:0], nil, clock.Earliest
 	m.Process.Reset()
 }
@@ -131,7 +133,7 @@ func (m *Machine) Kill(cause string) {
 		return
 	}
 	m.Note(record.Entry{Kind: record.Stopped, Text: cause})
-	m.running, m.frozen, m.paused, m.afterStall = false, false, false, nil
+	m.running, m.frozen, m.paused, m.behind, m.afterStall = false, false, false, false, nil
 	m.suspended, m.deferred = m.suspended[:0], nil
 	m.Clock.Stop(&m.thaw)
 	for _, timer := range m.timers {
@@ -170,7 +172,7 @@ func (m *Machine) freeze(length clock.Time) {
 	if m.frozen {
 		until = max(until, m.Clock.When(&m.thaw))
 	}
-	m.frozen = true
+	m.frozen, m.behind = true, true
 	m.Endpoint.Freeze()
 	m.Clock.Set(&m.thaw, until)
 	for _, timer := range m.timers {
@@ -182,11 +184,11 @@ func (m *Machine) freeze(length clock.Time) {
 }
 
 // resume runs overdue timers before it reads input, as an event loop does whose wait was interrupted.
+// A pass that has begun is finished first, so the stalls of all its messages add up between two ticks.
 func (m *Machine) resume() {
 	m.frozen = false
 	if m.paused {
 		m.paused = false
-		m.Endpoint.GatherUnread()
 		m.Note(record.Entry{Kind: record.Resumed})
 		m.Observer.Changed(m)
 	}
@@ -204,17 +206,32 @@ func (m *Machine) resume() {
 		m.afterStall = nil
 		then()
 	}
+	if !m.frozen && m.Endpoint.InPass() {
+		if m.Endpoint.Thaw(); m.running {
+			m.Endpoint.Freeze()
+		}
+	}
 	switch {
 	case m.frozen || !m.running:
 	case overdue:
 		m.Clock.After(&m.thaw, clock.Microsecond)
 	default:
-		m.Endpoint.Thaw()
+		m.endPass()
+		if m.Endpoint.Thaw(); m.running && !m.frozen {
+			m.endPass()
+			m.behind = false
+		}
 		for len(m.deferred) > 0 && !m.frozen {
 			do := m.deferred[0]
 			m.deferred = m.deferred[1:]
 			do()
 		}
+	}
+}
+
+func (m *Machine) endPass() {
+	if m.beforeWait != nil {
+		m.beforeWait()
 	}
 }
 

@@ -42,7 +42,7 @@ func NewSentinel(m *Machine) *Sentinel {
 	s := &Sentinel{Machine: m}
 	s.tickTimer, s.afterBlocking = m.NewTimer(s.tick), s.endStall
 	// A tick that is skipped and one that is not must take the same place among events of one instant.
-	s.tickTimer.Last, m.beforeFreeze = true, s.Rouse
+	s.tickTimer.Last, m.beforeFreeze, m.beforeWait = true, s.Rouse, s.flush
 	return s
 }
 
@@ -105,7 +105,7 @@ func (s *Sentinel) carryOut() {
 		s.noteBlocked(blocked, s.lookedUp)
 		s.blockedFor, s.lookedUp = 0, ""
 		s.Stall(blocked, s.afterBlocking)
-	default:
+	case !s.behind: // or else Redis would write only at the end of the pass
 		s.flush()
 	}
 }
@@ -115,7 +115,6 @@ func (s *Sentinel) endStall() {
 		s.Observer.Emitted(s.Machine, event)
 	}
 	s.lateEvents = nil
-	s.flush()
 }
 
 // flush sends what was queued. A connection that was closed meanwhile takes nothing.

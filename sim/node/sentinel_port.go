@@ -27,7 +27,7 @@ func (v *visitor) Receive(m wire.Message) {
 		s.subscribers = remove(s.subscribers, v)
 		return
 	}
-	if reply := v.answer(m); s.hasLeftovers() {
+	if reply := v.answer(m); s.behind || s.hasLeftovers() {
 		s.queue(v.conn, reply)
 		s.carryOut()
 	} else {

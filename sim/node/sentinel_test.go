@@ -1,0 +1,33 @@
+package node_test
+
+import (
+	"testing"
+
+	"github.com/sentsim/sentsim/scenarios"
+	"github.com/sentsim/sentsim/sim"
+)
+
+func TestSlowLookUps(t *testing.T) {
+	for name, text := range map[string]string{
+		"short stalls add up within one pass of the event loop": "dns: {}\n" +
+			"steps: [{at: 1s, dns: {lookup-time: 300ms}}]\nexpect: {events: [+tilt]}",
+		"a sentinel that keeps up does not tilt": "dns: {lookup-time: 20ms}\n" +
+			"expect: {events: [{event: +tilt, never: true}]}",
+	} {
+		t.Run(name, func(t *testing.T) {
+			scenario, err := scenarios.Parse("test", []byte("duration: 30s\n"+text))
+			if err != nil {
+				t.Fatal(err)
+			}
+			plan, err := scenario.Resolve()
+			if err != nil {
+				t.Fatal(err)
+			}
+			for seed := range uint64(10) {
+				if result := sim.New(plan, seed, sim.Options{}).Finish(); !result.Passed() {
+					t.Errorf("seed %d fails", seed)
+				}
+			}
+		})
+	}
+}
