@@ -105,6 +105,7 @@ func (r *record) orderToFollow(master Addr) {
 func (g *group) promotionSeen() {
 	s, promoted := g.sentinel, g.failover.chosen
 	g.configEpoch = g.failover.epoch
+	g.heard = nil // the config epoch may have fallen, which makes news of an old hello
 	g.enter(ReconfReplicas)
 	g.save()
 	g.emit(PromotedReplica, promoted, nil)
