@@ -93,6 +93,7 @@ func (r *record) reconnect() {
 		}
 	}
 	if r.ip == "" {
+		r.dialNowhere()
 		return
 	}
 	if l.commands.socket == nil {
@@ -109,6 +110,14 @@ func (r *record) reconnect() {
 	}
 	l.disconnected = false
 	l.wakeUsers()
+}
+
+// dialNowhere is for a name that has never resolved. Redis dials its empty address all the same, and
+// the client library takes that for a name: each connection fails one look-up for IPv4 and one for IPv6.
+func (r *record) dialNowhere() {
+	for range pick(r.role == Peer, 2, 4) {
+		r.link.sentinel.host.Resolve("", true)
+	}
 }
 
 func (r *record) dial(c *Conn, name string) {

@@ -148,7 +148,7 @@ func (s *Sentinel) Resolve(host string, names bool) (string, bool) {
 	if took == 0 {
 		return ip, ok
 	}
-	if s.blockedFor += took; !ok || s.lookedUp == "" {
+	if s.blockedFor += took; host != "" && (!ok || s.lookedUp == "") {
 		s.lookedUp = host
 	}
 	if s.state != nil {
