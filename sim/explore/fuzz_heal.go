@@ -47,16 +47,11 @@ func simulate(scenario *scenarios.Scenario) (simulation, error) {
 	})
 }
 
-// rehearsal is a scenario as far as its healed copy will share it. A step that is yet to come can
-// change the order of simultaneous events, so one last step stands in for those that will heal.
+// rehearsal is a scenario as far as its healed copy will share it.
 func rehearsal(scenario *scenarios.Scenario) *scenarios.Scenario {
 	played := *scenario
-	played.Expect, played.Steps = scenarios.Expect{}, append(slices.Clip(played.Steps), standIn(scenario))
+	played.Expect = scenarios.Expect{}
 	return &played
-}
-
-func standIn(scenario *scenarios.Scenario) scenarios.Step {
-	return scenarios.Step{At: scenario.Duration, Action: scenarios.Heal}
 }
 
 // firedOnly returns a copy of the rehearsed scenario in which no step fires more often than it did.
@@ -83,8 +78,6 @@ func (s simulation) firedOnly(scenario *scenarios.Scenario) *scenarios.Scenario 
 // last of those that end by themselves does. If calm is 0, the copy must first be rehearsed again:
 // without a step that never fired, a node's join may be the first to name it, which makes it absent.
 func (s simulation) mend(scenario *scenarios.Scenario) (healed *scenarios.Scenario, calm time.Duration) {
-	isStandIn := func(fired record.FiredStep) bool { return fired.Index == len(scenario.Steps) }
-	s.Steps = slices.DeleteFunc(s.Steps, isStandIn)
 	healed, calm = s.firedOnly(scenario), scenario.Duration
 	if len(healed.Steps) < len(scenario.Steps) && has(healed.Steps, scenarios.Join) {
 		return healed, 0
@@ -92,11 +85,7 @@ func (s simulation) mend(scenario *scenarios.Scenario) (healed *scenarios.Scenar
 	for _, fired := range s.Steps {
 		calm = max(calm, fired.Until)
 	}
-	remedies := s.remedies(healed.Steps)
-	if len(remedies) == 0 && slices.ContainsFunc(healed.Steps, func(step scenarios.Step) bool { return step.When != nil }) {
-		remedies = append(remedies, standIn(scenario))
-	}
-	for _, remedy := range remedies {
+	for _, remedy := range s.remedies(healed.Steps) {
 		remedy.At = scenario.Duration
 		healed.Steps = append(healed.Steps, remedy)
 	}
