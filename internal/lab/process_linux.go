@@ -84,6 +84,10 @@ func (c *cluster) start(m *member) {
 	var misconfigured bool
 	p = c.spawn(m, command, func(at time.Duration, line string) {
 		last, misconfigured = line, misconfigured || strings.Contains(line, "FATAL CONFIG FILE ERROR")
+		// These two are the scenario's doing, and the model has them too.
+		if strings.Contains(line, "Duplicate hostname and port") || strings.Contains(line, "Can't resolve instance hostname") {
+			misconfigured = false
+		}
 		c.read(m, p, at, line)
 	}, func() {
 		if m.process != p {

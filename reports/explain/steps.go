@@ -79,8 +79,13 @@ func (r *run) stepText(fired record.FiredStep) string {
 func (r *run) tellExits() {
 	for _, s := range r.sentinels {
 		for _, stop := range s.notes[record.Stopped] {
-			if stop.Text == "exit" {
-				r.add(Finding{At: stop.At, Kind: Step, Cause: Exited, Nodes: []string{s.Name}, Text: s.Name + " exits, as SENTINEL SIMULATE-FAILURE told it to."})
+			f := Finding{At: stop.At, Kind: Step, Cause: Exited, Nodes: []string{s.Name}}
+			if why, refused := strings.CutPrefix(stop.Text, record.BadConfig); refused {
+				f.Text = fmt.Sprintf("%s exits at once, refusing its config file: %s.", s.Name, why)
+				r.add(f)
+			} else if stop.Text == "exit" {
+				f.Text = s.Name + " exits, as SENTINEL SIMULATE-FAILURE told it to."
+				r.add(f)
 			}
 		}
 	}

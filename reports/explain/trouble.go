@@ -118,6 +118,9 @@ func lapseTrouble(l lapse) trouble {
 		t.cause, t.text = Crashed, "crashed at "+moment(l.from)
 	default:
 		t.cause, t.text = Crashed, "stopped at "+moment(l.from)
+		if why, refused := strings.CutPrefix(l.how, record.BadConfig); refused {
+			t.text += " by its config file, since " + why
+		}
 	}
 	t.closes = t.cause == Crashed || l.how == string(scenarios.Leave)
 	return t

@@ -56,6 +56,10 @@ func (s *Sentinel) Start() {
 	s.lastTick, s.target.stream = s.WallMillis(), random.Stream(s.Machine.Random.Uint64())
 	s.Note(record.Entry{Kind: record.Started, Addr: s.Names.Addr(s.Index)})
 	config, lastSaved := s.config, s.lastSaved
+	if why := config.Refusal(); why != "" {
+		s.Kill(record.BadConfig + why)
+		return
+	}
 	s.state = sentinel.New(config, s, s.lastTick)
 	if s.Thorough {
 		s.state.VisitEverything()

@@ -88,3 +88,6 @@ func (d *Directory) Name(addr sentinel.Addr) string {
 	}
 	return addr.String()
 }
+
+// BadConfig begins the Text of a Stopped entry for a sentinel that refused its config file. The reason follows.
+const BadConfig = "bad config: "

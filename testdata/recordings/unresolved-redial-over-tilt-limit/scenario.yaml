@@ -1,0 +1,7 @@
+name: unresolved-redial-over-tilt-limit
+duration: 25s
+cluster: {replicas: 1, sentinels: 1}
+sentinel: {quorum: 1, down-after-milliseconds: 2000}
+dns: {failure-time: 450ms}
+steps:
+  - {at: 1s, leave: m1}
