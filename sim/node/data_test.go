@@ -104,6 +104,16 @@ func TestDataNodes(t *testing.T) {
 			"redis: {save: 1 1}\nsteps: [{at: 1s, fail-disk: m1, for: 10s}]",
 			[]note{{"m1 writes-refused MISCONF", 1, 4}, {"m1 writes-accepted", 11, 18}},
 		},
+		"a paused replica confirms no write until the pause ends": {
+			"client: {wait-replicas: 2}\nsteps: [{at: 1s, command: CLIENT PAUSE 3000 WRITE, node: r1}]\n" +
+				"expect: {write-outage: {min: 2900ms, max: 3200ms}}",
+			[]note{never("r1 link-down")},
+		},
+		"a busy replica confirms no write until the script ends": {
+			"redis: {busy-reply-threshold: 500}\nclient: {wait-replicas: 2}\nsteps: [{at: 1s, busy: r1, for: 3s}]\n" +
+				"expect: {write-outage: {min: 2900ms, max: 3100ms}}",
+			[]note{never("r1 link-down")},
+		},
 		"a pause holds writes and loses none": {
 			"client: {timeout: 10s}\nsteps: [{at: 1s, command: CLIENT PAUSE 3000 WRITE, node: m1}]\n" +
 				"expect: {lost-writes: 0, write-outage: {min: 2900ms, max: 3001ms}}",

@@ -213,6 +213,7 @@ func (d *Data) checkDeadlines() {
 			d.follow(h.to, h.orderedBy)
 		}
 	}
+	d.upstream.catchUp()
 	for _, s := range slices.Clone(d.blockedSessions) {
 		if why := s.blocked; why != nil && (why.waitsFor > 0 && s.answerWait(why) || why.waitsFor == 0 && !d.pauses(why.unread[0].Kind)) {
 			s.unblock()

@@ -19,7 +19,8 @@ type upstream struct {
 	lastHeard int64      // wall seconds
 	downSince int64      // wall seconds; 0 if there was no link since the start, or since it was master
 	offered   wire.Sync
-	refusal   string // the last one noted
+	refusal   string         // the last one noted
+	unapplied []wire.Message // of the stream, behind a script or CLIENT PAUSE. It is lost with the link
 }
 
 type linkState uint8
@@ -79,7 +80,7 @@ func (u *upstream) hangUp(why string) {
 		u.conn.Close()
 	}
 	wasLinked := u.state == linked
-	u.conn, u.state = nil, unlinked
+	u.conn, u.state, u.unapplied = nil, unlinked, nil
 	if wasLinked {
 		u.downSince = d.seconds()
 		d.Note(record.Entry{Kind: record.LinkDown, Addr: d.master, Text: why})
@@ -126,8 +127,40 @@ func (u *upstream) keepAlive() {
 
 // Receive takes the stream, and before it the replies of the handshake.
 func (u *upstream) Receive(m wire.Message) {
+	u.heardAt = u.data.Now()
+	switch {
+	case m.Kind == wire.Closed:
+		u.broke(wire.Ending(m.N))
+	case u.state != linked:
+		u.handshake(m)
+	case len(u.unapplied) > 0 || u.data.guarded && u.holdsBack(m.Kind):
+		u.unapplied = append(u.unapplied, m)
+	default:
+		u.apply(m)
+	}
+}
+
+// holdsBack: to a replica its master is one more client, though one that is never told BUSY.
+func (u *upstream) holdsBack(kind wire.Kind) bool {
+	switch kind {
+	case wire.StreamWrite:
+		kind = wire.Write
+	case wire.StreamHello:
+		kind = wire.Publish
+	}
+	return u.data.busy || u.data.pauses(kind)
+}
+
+func (u *upstream) catchUp() {
+	for len(u.unapplied) > 0 && !u.holdsBack(u.unapplied[0].Kind) {
+		next := u.unapplied[0]
+		u.unapplied = u.unapplied[1:]
+		u.apply(next)
+	}
+}
+
+func (u *upstream) apply(m wire.Message) {
 	d := u.data
-	u.heardAt = d.Now()
 	switch m.Kind {
 	case wire.StreamWrite:
 		d.store(wire.WriteID(m.N))
@@ -140,10 +173,6 @@ func (u *upstream) Receive(m wire.Message) {
 	case wire.StreamGetAck:
 		u.acknowledge()
 		d.feed(m)
-	case wire.Closed:
-		u.broke(wire.Ending(m.N))
-	default:
-		u.handshake(m)
 	}
 }
 
