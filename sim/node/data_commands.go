@@ -196,7 +196,7 @@ func (d *Data) replicationLines() []string {
 func (d *Data) roleLines() []string {
 	offset := strconv.FormatInt(d.offset, 10)
 	if d.isReplica() {
-		state := [...]string{"connect", "connecting", "handshake", "handshake", "handshake", "sync", "sync", "connected"}[d.upstream.state]
+		state := [...]string{"connect", "connecting", "handshake", "handshake", "handshake", "handshake", "sync", "sync", "connected"}[d.upstream.state]
 		return []string{"slave", d.master.Host, strconv.Itoa(d.master.Port), state, offset}
 	}
 	lines := []string{"master", offset}

@@ -28,6 +28,10 @@ func TestDataNodes(t *testing.T) {
 			"steps: [{at: 1s, command: CLIENT KILL TYPE replica, node: m1}]\nexpect: {lost-writes: 0}",
 			[]note{{"r1 link-up partial", 1, 1.01}, never("r1 full-sync")},
 		},
+		"to resume takes five round trips": {
+			"network: {latency: 50ms}\nsteps: [{at: 1s, command: CLIENT KILL TYPE master, node: r1}]",
+			[]note{{"r1 link-up partial", 1.5, 1.501}},
+		},
 		"a silent link stays up for repl-timeout": {
 			"steps: [{at: 1s, cut: [m1, r1]}]",
 			[]note{{"r1 link-down repl-timeout", 60, 63}, {"m1 replica-lost repl-timeout", 60, 63}},

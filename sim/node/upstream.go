@@ -30,6 +30,7 @@ const (
 	dialling
 	awaitingPong
 	awaitingConf
+	awaitingRestOfConf
 	awaitingSync
 	receivingSnapshot
 	loadingSnapshot
@@ -207,6 +208,10 @@ func (u *upstream) handshake(m wire.Message) {
 		auth := &sentinel.Args{Auth: sentinel.Credentials{Password: d.MasterAuth}}
 		u.next(awaitingConf, wire.Message{Kind: wire.ReplConf, Body: &wire.Body{Args: auth, Addr: d.announcedAddr()}})
 	case u.state == awaitingConf && status == wire.OK:
+		// The replica writes these commands one by one, with Nagle's algorithm still on. So its kernel
+		// keeps all but the first until that is acknowledged.
+		u.next(awaitingRestOfConf, wire.Message{Kind: wire.ReplConf, Body: &wire.Body{Addr: d.announcedAddr()}})
+	case u.state == awaitingRestOfConf && status == wire.OK:
 		from := &wire.Sync{Failover: d.handOver != nil}
 		if d.resumable {
 			from.ID, from.Offset = d.streamID, d.offset
