@@ -187,7 +187,7 @@ func (d *Data) replicationLines() []string {
 	}
 	lines = append(lines, fmt.Sprint("connected_slaves:", len(d.followers)))
 	for i, f := range d.followers {
-		state := [...]string{"wait_bgsave", "send_bulk", "online", "online"}[f.state]
+		state := [...]string{"wait_bgsave", "wait_bgsave", "send_bulk", "online", "online"}[f.state]
 		lines = append(lines, fmt.Sprintf("slave%d:ip=%s,port=%d,state=%s,offset=%d", i, f.announced.Host, f.announced.Port, state, f.acked))
 	}
 	return append(lines, "master_replid:"+d.streamID.String(), fmt.Sprint("master_repl_offset:", d.offset))

@@ -32,6 +32,10 @@ func TestDataNodes(t *testing.T) {
 			"network: {latency: 50ms}\nsteps: [{at: 1s, command: CLIENT KILL TYPE master, node: r1}]",
 			[]note{{"r1 link-up partial", 1.5, 1.501}},
 		},
+		"a diskless sync takes three more, for its own connection": {
+			"network: {latency: 50ms}\nredis: {repl-diskless-sync-delay: 0}\nsteps: [{at: 1s, restart: r1}]",
+			[]note{{"r1 link-up full", 1.8, 1.82}},
+		},
 		"a silent link stays up for repl-timeout": {
 			"steps: [{at: 1s, cut: [m1, r1]}]",
 			[]note{{"r1 link-down repl-timeout", 60, 63}, {"m1 replica-lost repl-timeout", 60, 63}},

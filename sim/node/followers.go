@@ -22,7 +22,8 @@ type follower struct {
 type followerState uint8
 
 const (
-	awaitingSnapshot followerState = iota
+	openingChannel followerState = iota // the second connection, over which Redis 8 sends a diskless snapshot
+	awaitingSnapshot
 	sendingSnapshot
 	awaitingAck // online, but the stream resumes only once it has loaded the snapshot
 	streaming
@@ -30,12 +31,13 @@ const (
 
 func (f *follower) online() bool { return f.state >= awaitingAck }
 
-// rdbChannelTrips is how many round trips Redis 8 spends on opening a second connection for a snapshot.
-const rdbChannelTrips = 3
-
 // sync answers PSYNC.
 func (s *session) sync(from *wire.Sync) {
 	d := s.data
+	if s.follower != nil { // as if on the second connection
+		d.queueForSnapshot(s.follower)
+		return
+	}
 	if from.Failover {
 		if from.ID != d.streamID {
 			s.reply(wire.Err)
@@ -50,7 +52,7 @@ func (s *session) sync(from *wire.Sync) {
 	if s.announced.Host == "" {
 		s.announced.Host = s.conn.Remote().IP
 	}
-	f := &follower{session: s, acked: from.Offset, waitingSince: d.seconds()}
+	f := &follower{session: s, acked: from.Offset}
 	s.follower, d.followers = f, append(d.followers, f)
 	if d.canContinue(from) {
 		s.conn.Send(wire.Message{Kind: wire.Continue, Body: &wire.Body{Sync: &wire.Sync{ID: d.streamID}}})
@@ -62,9 +64,15 @@ func (s *session) sync(from *wire.Sync) {
 		d.disown()
 		d.backlog.begin(d.offset)
 	}
-	if d.Plan.Version == sentinel.Redis8 {
-		f.waitingSince = d.Wall.Seconds(d.Now() + rdbChannelTrips*s.conn.RoundTrip())
+	if d.Plan.Version == sentinel.Redis8 && d.DisklessSync && d.Now() >= 0 {
+		s.conn.Send(wire.Message{Kind: wire.OpenChannel})
+		return
 	}
+	d.queueForSnapshot(f)
+}
+
+func (d *Data) queueForSnapshot(f *follower) {
+	f.state, f.waitingSince = awaitingSnapshot, d.seconds()
 	if d.syncDelay() == 0 {
 		d.startSnapshotIfDue()
 	}
@@ -186,7 +194,7 @@ func (d *Data) tendFollowers(now int64) {
 func (f *follower) overflows(now int64) bool {
 	d := f.data
 	limit, unsent := &d.ReplicaBufferLimit, d.offset-f.acked
-	if f.state == awaitingSnapshot || f.state == streaming && now-f.lastAck <= 2 {
+	if f.state <= awaitingSnapshot || f.state == streaming && now-f.lastAck <= 2 {
 		unsent = 0
 	}
 	if limit.Soft == 0 || unsent < limit.Soft {

@@ -110,6 +110,8 @@ func (s *session) receiveRare(m wire.Message) {
 	case wire.KillScript:
 		s.reply(wire.OK)
 		d.endScript()
+	case wire.OpenChannel:
+		s.conn.Send(m)
 	case wire.PSync:
 		s.sync(m.Body.Sync)
 	case wire.Wait:

@@ -196,6 +196,8 @@ func (u *upstream) handshake(m wire.Message) {
 	case m.Kind == wire.Keepalive:
 	case m.Kind == wire.Connected:
 		u.next(awaitingPong, wire.Message{Kind: wire.Ping})
+	case m.Kind == wire.OpenChannel:
+		u.openChannel(m.N)
 	case m.Kind == wire.Continue:
 		u.resume(m.Body.Sync.ID)
 	case m.Kind == wire.FullResync:
@@ -219,6 +221,20 @@ func (u *upstream) handshake(m wire.Message) {
 		u.next(awaitingSync, wire.Message{Kind: wire.PSync, Body: &wire.Body{Sync: from}})
 	default:
 		u.refused(status.String())
+	}
+}
+
+// openChannel plays the second connection's handshake on the first: a round trip each for TCP, AUTH
+// and REPLCONF, and then PSYNC again.
+func (u *upstream) openChannel(tripsMade int64) {
+	trips := int64(2)
+	if u.data.MasterAuth != "" {
+		trips++
+	}
+	if tripsMade < trips {
+		u.conn.Send(wire.Message{Kind: wire.OpenChannel, N: tripsMade + 1})
+	} else {
+		u.conn.Send(wire.Message{Kind: wire.PSync, Body: &wire.Body{Sync: &wire.Sync{}}})
 	}
 }
 

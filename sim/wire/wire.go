@@ -47,7 +47,8 @@ const (
 	EventHeard      // Body.Event
 
 	ReplConf     // AUTH and REPLCONF together: Body.Args.Auth and Body.Addr. Gets a Reply
-	PSync        // Body.Sync. Gets Continue, FullResync, or a Reply with an error
+	PSync        // Body.Sync. Gets Continue, FullResync, OpenChannel, or a Reply with an error
+	OpenChannel  // N: round trips made so far in opening a second connection, for a snapshot
 	Continue     // Body.Sync
 	FullResync   // Body.Sync
 	Snapshot     // Body.Data: all of it has arrived
