@@ -109,6 +109,10 @@ func (d *Data) tickLength() clock.Time {
 	return clock.Time(1000/d.Hz)*clock.Millisecond + maxOversleep/2
 }
 
+func (d *Data) untilTick() clock.Time {
+	return max(0, d.Clock.When(d.cronTimer)-d.Now()) % d.tickLength()
+}
+
 // cron is the work that Redis does about once a second. The ticks in between do nothing that matters here.
 func (d *Data) cron() {
 	d.Clock.After(d.cronTimer, clock.Time(1000/(1000/d.Hz))*d.tickLength())

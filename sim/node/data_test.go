@@ -36,6 +36,11 @@ func TestDataNodes(t *testing.T) {
 			"network: {latency: 50ms}\nredis: {repl-diskless-sync-delay: 0}\nsteps: [{at: 1s, restart: r1}]",
 			[]note{{"r1 link-up full", 1.8, 1.82}},
 		},
+		"a latecomer shares a snapshot on disk": {
+			"redis: {data-size: 1000mb, sync-rate: 100mb, repl-diskless-sync: no}\n" +
+				"steps: [{at: 1s, restart: r1}, {at: 5s, restart: r2}]",
+			[]note{{"r2 loading", 11, 11.2}},
+		},
 		"a silent link stays up for repl-timeout": {
 			"steps: [{at: 1s, cut: [m1, r1]}]",
 			[]note{{"r1 link-down repl-timeout", 60, 63}, {"m1 replica-lost repl-timeout", 60, 63}},
@@ -159,6 +164,20 @@ func TestAResumedMasterSometimesCountsItsReplicasBeforeItReads(t *testing.T) {
 	}
 	if refusing < 7 || refusing > 36 {
 		t.Errorf("%d of 200 refuse writes, want about 20", refusing)
+	}
+}
+
+func TestASnapshotOnDiskIsSentAtTheNextTick(t *testing.T) {
+	plan := quietPlan(t, "redis: {repl-diskless-sync: no}\nsteps: [{at: 1s, restart: r1}]")
+	var waited time.Duration
+	for seed := range uint64(20) {
+		result := sim.New(plan, seed, sim.Options{Journal: true}).Finish()
+		started, _ := first(result, "r1 full-sync")
+		linked, _ := first(result, "r1 link-up")
+		waited += linked - started
+	}
+	if mean := waited / 20; mean < 30*time.Millisecond || mean > 70*time.Millisecond {
+		t.Errorf("it takes %v on average, want half a tick", mean)
 	}
 }
 

@@ -73,7 +73,11 @@ func (s *session) sync(from *wire.Sync) {
 
 func (d *Data) queueForSnapshot(f *follower) {
 	f.state, f.waitingSince = awaitingSnapshot, d.seconds()
-	if d.syncDelay() == 0 {
+	sending := slices.IndexFunc(d.followers, func(other *follower) bool { return other.state == sendingSnapshot })
+	switch {
+	case sending >= 0 && d.child.toDisk: // one file serves any number
+		d.offerSnapshot(f, d.followers[sending].acked)
+	case d.syncDelay() == 0:
 		d.startSnapshotIfDue()
 	}
 }
@@ -98,23 +102,25 @@ func (d *Data) startSnapshotIfDue() {
 	if waiting == 0 || d.child.snapshot != nil || longest < d.syncDelay() && !enough {
 		return
 	}
-	d.fork(child{forReplicas: true, toDisk: !d.DisklessSync})
+	d.fork(child{toDisk: !d.DisklessSync})
 	d.needsSelect = true
 	d.ReportHolding()
 	for _, f := range d.followers {
 		if f.state == awaitingSnapshot {
-			f.state, f.acked = sendingSnapshot, d.offset
-			f.conn.Send(wire.Message{Kind: wire.FullResync, Body: &wire.Body{Sync: &wire.Sync{ID: d.streamID, Offset: d.offset}}})
+			d.offerSnapshot(f, d.offset)
 		}
 	}
+}
+
+func (d *Data) offerSnapshot(f *follower, offset int64) {
+	f.state, f.acked = sendingSnapshot, offset
+	f.conn.Send(wire.Message{Kind: wire.FullResync, Body: &wire.Body{Sync: &wire.Sync{ID: d.streamID, Offset: offset}}})
 }
 
 func (d *Data) sendSnapshot(data *wire.Dataset) {
 	for _, f := range d.followers {
 		if f.state == sendingSnapshot {
-			f.state = awaitingAck
 			f.conn.Send(wire.Message{Kind: wire.Snapshot, Body: &wire.Body{Data: data}})
-			d.cameOnline(f)
 		}
 	}
 }
@@ -126,6 +132,9 @@ func (d *Data) cameOnline(f *follower) {
 }
 
 func (d *Data) acknowledged(f *follower, offset int64) {
+	if f.state == sendingSnapshot && d.child.exited {
+		d.reap()
+	}
 	if f.state == awaitingAck {
 		d.replay(f)
 	}
@@ -205,8 +214,8 @@ func (f *follower) overflows(now int64) bool {
 
 // child is the one forked process that writes a snapshot.
 type child struct {
-	*snapshot           // nil if none runs
-	forReplicas, toDisk bool
+	*snapshot              // nil if none runs
+	toDisk, exited, failed bool
 }
 
 // forkTime is the least that a snapshot takes.
@@ -218,16 +227,37 @@ func (d *Data) fork(job child) {
 	d.Clock.After(d.childTimer, forkTime+d.timeFor(d.data, d.SyncRate))
 }
 
+// childDone is the child's exit, and then the tick at which the server notices.
 func (d *Data) childDone() {
-	job := d.child
-	d.child = child{}
-	if job.toDisk && !d.saveSnapshot(job.snapshot) && job.forReplicas {
-		d.killClients(func(s *session) bool { return s.follower != nil && s.follower.state == sendingSnapshot })
+	job := &d.child
+	if job.exited {
+		d.reap()
+		return
 	}
-	if job.forReplicas {
+	job.exited = true
+	if job.toDisk {
+		job.failed = !d.saveSnapshot(job.snapshot)
+	} else {
 		d.sendSnapshot(job.data)
 	}
-	if d.syncDelay() == 0 {
-		d.startSnapshotIfDue()
+	d.Clock.After(d.childTimer, d.untilTick())
+}
+
+func (d *Data) reap() {
+	job := d.child
+	d.child = child{}
+	d.Clock.Stop(d.childTimer)
+	if job.failed {
+		d.killClients(func(s *session) bool { return s.follower != nil && s.follower.state == sendingSnapshot })
 	}
+	if job.toDisk {
+		d.sendSnapshot(job.data)
+	}
+	for _, f := range d.followers {
+		if f.state == sendingSnapshot {
+			f.state = awaitingAck
+			d.cameOnline(f)
+		}
+	}
+	d.startSnapshotIfDue()
 }

@@ -162,7 +162,7 @@ func (d *Data) abortHandOver() {
 // Shutdown is SIGTERM, which the next tick acts on.
 func (d *Data) Shutdown() {
 	if !d.shutdownTimer.Armed() {
-		d.Clock.After(d.shutdownTimer, (d.Clock.When(d.cronTimer)-d.Now())%d.tickLength())
+		d.Clock.After(d.shutdownTimer, d.untilTick())
 	}
 }
 
