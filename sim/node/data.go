@@ -109,8 +109,10 @@ func (d *Data) tickLength() clock.Time {
 	return clock.Time(1000/d.Hz)*clock.Millisecond + maxOversleep/2
 }
 
-func (d *Data) untilTick() clock.Time {
-	return max(0, d.Clock.When(d.cronTimer)-d.Now()) % d.tickLength()
+// tickFrom is the first tick at or after a time.
+func (d *Data) tickFrom(at clock.Time) clock.Time {
+	length := d.tickLength()
+	return at + ((d.Clock.When(d.cronTimer)-at)%length+length)%length
 }
 
 // cron is the work that Redis does about once a second. The ticks in between do nothing that matters here.

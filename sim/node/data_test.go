@@ -129,8 +129,8 @@ func TestDataNodes(t *testing.T) {
 		},
 		"a pause holds writes and loses none": {
 			"client: {timeout: 10s}\nsteps: [{at: 1s, command: CLIENT PAUSE 3000 WRITE, node: m1}]\n" +
-				"expect: {lost-writes: 0, write-outage: {min: 2900ms, max: 3001ms}}",
-			[]note{{"m1 writes-accepted", 4, 4}},
+				"expect: {lost-writes: 0, write-outage: {min: 2900ms, max: 3101ms}}",
+			[]note{{"m1 writes-accepted", 4, 4.101}},
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -178,6 +178,14 @@ func TestASnapshotOnDiskIsSentAtTheNextTick(t *testing.T) {
 	}
 	if mean := waited / 20; mean < 30*time.Millisecond || mean > 70*time.Millisecond {
 		t.Errorf("it takes %v on average, want half a tick", mean)
+	}
+}
+
+func TestWaitTimesOutOnlyWhenTheServerWakes(t *testing.T) {
+	plan := quietPlan(t, "client: {write-every: 1ms, wait-replicas: 3, wait-timeout: 10ms}")
+	// Ten ticks a second and the sentinels' requests wake it. On time, over 6000 would fail.
+	if failed := sim.New(plan, 1, sim.Options{}).Finish().Writes.Failed; failed < 700 || failed > 1400 {
+		t.Errorf("%d writes failed, want 10 to 20 a second", failed)
 	}
 }
 

@@ -240,7 +240,7 @@ func (d *Data) childDone() {
 	} else {
 		d.sendSnapshot(job.data)
 	}
-	d.Clock.After(d.childTimer, d.untilTick())
+	d.Clock.Set(d.childTimer, d.tickFrom(d.Now()))
 }
 
 func (d *Data) reap() {

@@ -61,7 +61,7 @@ func (s *session) unblock() {
 }
 
 func (d *Data) pauseClients(length clock.Time, all bool) {
-	next := &pause{until: d.Now() + length, all: all}
+	next := &pause{until: d.tickFrom(d.Now() + length), all: all}
 	if d.pause != nil {
 		next.until, next.all = max(next.until, d.pause.until), all || d.pause.all
 	}
@@ -162,7 +162,7 @@ func (d *Data) abortHandOver() {
 // Shutdown is SIGTERM, which the next tick acts on.
 func (d *Data) Shutdown() {
 	if !d.shutdownTimer.Armed() {
-		d.Clock.After(d.shutdownTimer, d.untilTick())
+		d.Clock.Set(d.shutdownTimer, d.tickFrom(d.Now()))
 	}
 }
 
@@ -222,6 +222,15 @@ func (d *Data) checkDeadlines() {
 	d.armDeadline()
 }
 
+// woken ends overdue WAITs. Their time-outs do not wake the server: a tick or some input has to.
+func (d *Data) woken() {
+	for _, s := range d.blockedSessions {
+		if s.blocked.waitsFor > 0 && s.blocked.until <= d.Now() {
+			d.Clock.After(d.deadlineTimer, 0)
+		}
+	}
+}
+
 func (d *Data) armDeadline() {
 	next := clock.Never
 	if d.busy {
@@ -234,8 +243,8 @@ func (d *Data) armDeadline() {
 		next = min(next, d.handOver.until)
 	}
 	for _, s := range d.blockedSessions {
-		if s.blocked.waitsFor > 0 {
-			next = min(next, s.blocked.until)
+		if why := s.blocked; why.waitsFor > 0 && why.until != clock.Never {
+			next = min(next, d.tickFrom(why.until))
 		}
 	}
 	if next == clock.Never {

@@ -61,6 +61,9 @@ func (s *session) reply(status wire.Status) { s.conn.Send(wire.ReplyWith(status)
 // Receive runs one command.
 func (s *session) Receive(m wire.Message) {
 	d := s.data
+	if len(d.blockedSessions) > 0 {
+		d.woken()
+	}
 	if (d.guarded || s.blocked != nil || m.Body != nil) && !s.admit(m) {
 		return
 	}
