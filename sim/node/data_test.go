@@ -122,6 +122,10 @@ func TestDataNodes(t *testing.T) {
 				"expect: {write-outage: {min: 2900ms, max: 3200ms}}",
 			[]note{never("r1 link-down")},
 		},
+		"a paused replica that loses its link cannot resume": {
+			"steps: [{at: 1s, command: CLIENT PAUSE 3000 WRITE, node: r1}, {at: 2s, command: CLIENT KILL TYPE replica, node: m1}]",
+			[]note{{"r1 link-up full", 6, 9}, never("r1 link-up partial"), {"r2 link-up partial", 2, 2.01}},
+		},
 		"a busy replica confirms no write until the script ends": {
 			"redis: {busy-reply-threshold: 500}\nclient: {wait-replicas: 2}\nsteps: [{at: 1s, busy: r1, for: 3s}]\n" +
 				"expect: {write-outage: {min: 2900ms, max: 3100ms}}",

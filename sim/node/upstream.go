@@ -80,6 +80,9 @@ func (u *upstream) hangUp(why string) {
 	if u.conn != nil {
 		u.conn.Close()
 	}
+	if len(u.unapplied) > 0 && !d.busy {
+		d.resumable = false // Redis keeps no place in the stream for a master whose command was blocked
+	}
 	wasLinked := u.state == linked
 	u.conn, u.state, u.unapplied = nil, unlinked, nil
 	if wasLinked {
