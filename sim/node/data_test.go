@@ -113,6 +113,10 @@ func TestDataNodes(t *testing.T) {
 			"steps: [{at: 1s, command: CONFIG SET requirepass a, node: m1}, {at: 2s, restart: r1, set: {masterauth: b}}]",
 			[]note{{"r1 sync-refused WRONGPASS", 2, 2.1}, never("r1 link-up"), never("r2 link-down")},
 		},
+		"a replica cannot sync fully while its disk fails": {
+			"steps: [{at: 1s, fail-disk: r1, for: 20s}, {at: 2s, restart: r1}]",
+			[]note{{"r1 sync-refused the snapshot cannot be stored", 7, 7.1}, {"r1 link-up full", 25, 28}},
+		},
 		"a failing disk stops writes until a save works": {
 			"redis: {save: 1 1}\nsteps: [{at: 1s, fail-disk: m1, for: 10s}]",
 			[]note{{"m1 writes-refused MISCONF", 1, 4}, {"m1 writes-accepted", 11, 18}},

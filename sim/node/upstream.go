@@ -19,6 +19,7 @@ type upstream struct {
 	lastHeard int64      // wall seconds
 	downSince int64      // wall seconds; 0 if there was no link since the start, or since it was master
 	offered   wire.Sync
+	hasFile   bool           // to receive a snapshot into
 	refusal   string         // the last one noted
 	unapplied []wire.Message // of the stream, behind a script or CLIENT PAUSE. It is lost with the link
 }
@@ -84,7 +85,7 @@ func (u *upstream) hangUp(why string) {
 		d.resumable = false // Redis keeps no place in the stream for a master whose command was blocked
 	}
 	wasLinked := u.state == linked
-	u.conn, u.state, u.unapplied = nil, unlinked, nil
+	u.conn, u.state, u.unapplied, u.hasFile = nil, unlinked, nil, false
 	if wasLinked {
 		u.downSince = d.seconds()
 		d.Note(record.Entry{Kind: record.LinkDown, Addr: d.master, Text: why})
@@ -199,6 +200,8 @@ func (u *upstream) handshake(m wire.Message) {
 	case m.Kind == wire.Keepalive:
 	case m.Kind == wire.Connected:
 		u.next(awaitingPong, wire.Message{Kind: wire.Ping})
+	case m.Kind == wire.OpenChannel && m.N == 0:
+		u.makeFile(fileTries, func() { u.openChannel(0) })
 	case m.Kind == wire.OpenChannel:
 		u.openChannel(m.N)
 	case m.Kind == wire.Continue:
@@ -207,6 +210,10 @@ func (u *upstream) handshake(m wire.Message) {
 		u.state, u.offered = receivingSnapshot, *m.Body.Sync
 		d.Note(record.Entry{Kind: record.FullSyncStarted, Addr: d.master, Count: u.offered.Offset})
 		d.endHandOver()
+		u.makeFile(fileTries, func() {})
+	case m.Kind == wire.Snapshot && !d.diskWorks():
+		u.hangUp(noFile)
+		u.dial()
 	case m.Kind == wire.Snapshot:
 		u.load(m.Body.Data)
 	case u.state == awaitingPong && (status == wire.OK || status == wire.NoAuth):
@@ -224,6 +231,27 @@ func (u *upstream) handshake(m wire.Message) {
 		u.next(awaitingSync, wire.Message{Kind: wire.PSync, Body: &wire.Body{Sync: from}})
 	default:
 		u.refused(status.String())
+	}
+}
+
+const (
+	fileTries = 5
+	noFile    = "the snapshot cannot be stored"
+)
+
+// makeFile creates the file that a snapshot is received into. After each failure the whole server
+// sleeps for a second, which can be enough for Sentinel to hold it down.
+func (u *upstream) makeFile(triesLeft int, then func()) {
+	switch d := u.data; {
+	case u.hasFile:
+		then()
+	case triesLeft == 0:
+		u.refused(noFile)
+	case d.diskWorks():
+		u.hasFile = true
+		then()
+	default:
+		d.Stall(clock.Second, func() { u.makeFile(triesLeft-1, then) })
 	}
 }
 
