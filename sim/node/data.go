@@ -18,7 +18,7 @@ type Data struct {
 	backlog backlog
 	disk    disk
 
-	cronTimer, childTimer, loadTimer, deadlineTimer, shutdownTimer *clock.Timer
+	cronTimer, childTimer, loadTimer, deadlineTimer, shutdownTimer, saveTimer *clock.Timer
 }
 
 // memory is all that a restart wipes.
@@ -65,7 +65,7 @@ func NewData(m *Machine) *Data {
 	d := &Data{Machine: m}
 	d.cronTimer, d.childTimer = m.NewTimer(d.cron), m.NewTimer(d.childDone)
 	d.loadTimer, d.deadlineTimer = m.NewTimer(d.finishLoading), m.NewTimer(d.checkDeadlines)
-	d.shutdownTimer = m.NewTimer(d.tryShutdown)
+	d.shutdownTimer, d.saveTimer = m.NewTimer(d.tryShutdown), m.NewTimer(d.saveIfDue)
 	m.counting, m.countedTick = d.cronTimer, d.tickLength
 	return d
 }
@@ -127,7 +127,7 @@ func (d *Data) cron() {
 			d.upstream.cron(now)
 		}
 		d.tendFollowers(now)
-		d.persist(now)
+		d.persist()
 		d.crons++
 	}
 }

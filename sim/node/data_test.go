@@ -80,6 +80,10 @@ func TestDataNodes(t *testing.T) {
 			"redis: {save: 30 1}\nsteps: [{at: 12s, restart: m1}]\nexpect: {lost-writes: {min: 49, max: 81}}",
 			[]note{{"m1 data-discarded restart", 12, 12}},
 		},
+		"a save point is acted on within a tick": {
+			"redis: {save: 10 30}\nsteps: [{at: 3.2s, restart: m1}, {at: 3.2s, crash: c1}]\nexpect: {lost-writes: {max: 3}}",
+			nil,
+		},
 		"a replica dials before its restarted master listens": {
 			"steps: [{at: 1s, restart: m1}]",
 			[]note{{"r1 sync-refused connection refused", 1, 1.001}},

@@ -226,20 +226,33 @@ func (d *Data) syncAOF() {
 	d.refresh()
 }
 
-func (d *Data) persist(now int64) {
+func (d *Data) persist() {
 	if d.AppendOnly && (d.changes > d.inAOF || d.aofFailed) &&
 		(d.AppendFsync != scenarios.FsyncNever || d.crons%writebackPeriod == 0 || d.aofFailed || !d.diskWorks()) {
 		d.syncAOF()
 	}
-	if d.child.snapshot != nil || d.rdbFailed && now-d.lastAttempt <= saveRetryDelay {
-		return
+	d.saveIfDue()
+}
+
+// saveIfDue is work that Redis does at every tick. Besides the cron's, only two can find a save due:
+// the first of a second, and the first after the write that completes a point.
+func (d *Data) saveIfDue() {
+	switch now := d.seconds(); {
+	case len(d.Save) == 0 || d.child.snapshot != nil || d.busy || d.loading:
+	case d.saveDue(now):
+		d.fork(child{toDisk: true})
+	case d.saveDue(now + 1):
+		d.Clock.Set(d.saveTimer, d.tickFrom(d.Wall.When((now+1)*1000)))
 	}
-	for _, point := range d.Save {
-		if d.changes-d.inRDB >= point.Changes && now-d.lastSave > wholeSeconds(point.After) {
-			d.fork(child{toDisk: true})
-			return
-		}
+}
+
+func (d *Data) saveDue(second int64) bool {
+	if d.rdbFailed && second-d.lastAttempt <= saveRetryDelay {
+		return false
 	}
+	return slices.ContainsFunc(d.Save, func(point scenarios.SavePoint) bool {
+		return d.changes-d.inRDB >= point.Changes && second-d.lastSave > wholeSeconds(point.After)
+	})
 }
 
 func (d *Data) misconfigured() bool {

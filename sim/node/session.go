@@ -211,6 +211,11 @@ func (s *session) write(id wire.WriteID) {
 func (d *Data) store(id wire.WriteID) {
 	d.data.Add(id)
 	d.changes++
+	for _, point := range d.Save {
+		if d.changes-d.inRDB == point.Changes {
+			d.Clock.Set(d.saveTimer, d.tickFrom(d.Now()))
+		}
+	}
 }
 
 // rewriteAndKill is the end of each transaction that Sentinel sends.
