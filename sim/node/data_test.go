@@ -96,6 +96,10 @@ func TestDataNodes(t *testing.T) {
 			"steps: [{at: 1s, cut: [m1, r1]}, {at: 5s, stop: m1}]",
 			[]note{{"m1 stopped stop", 15, 15.21}},
 		},
+		"a replica's stop waits for its own replicas": {
+			"steps: [{at: 1s, command: REPLICAOF r1 6379, node: r2}, {at: 2s, pause: r2, for: 30s}, {at: 5s, stop: r1}]",
+			[]note{{"r1 stopped stop", 15, 15.21}},
+		},
 		"a stop does not wait for a replica that has gone": {
 			"steps: [{at: 1s, pause: r1, for: 30s}, {at: 5s, stop: m1}, {at: 7s, crash: r1}]",
 			[]note{{"m1 stopped stop", 7, 7.11}},

@@ -116,7 +116,7 @@ func (d *Data) replicasAt(offset int64) (count int) {
 }
 
 func (d *Data) askForAcks() {
-	if d.backlog.active {
+	if d.backlog.active && !d.isReplica() { // a replica adds nothing to the stream
 		d.feed(wire.Message{Kind: wire.StreamGetAck, N: getAckSize})
 	}
 	d.checkDeadlines()
@@ -166,9 +166,9 @@ func (d *Data) Shutdown() {
 	}
 }
 
-// tryShutdown runs each tick, while a master gives its replicas some time to catch up.
+// tryShutdown runs each tick, while a node gives its replicas some time to catch up.
 func (d *Data) tryShutdown() {
-	switch caughtUp := d.isReplica() || d.replicasAt(d.offset) == len(d.followers); {
+	switch caughtUp := d.replicasAt(d.offset) == len(d.followers); {
 	case d.busy:
 	case caughtUp || d.ShutdownTimeout == 0 || d.shutdownBy != nil && d.Now() >= *d.shutdownBy:
 		d.exit()
