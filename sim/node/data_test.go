@@ -143,6 +143,12 @@ func TestDataNodes(t *testing.T) {
 				"expect: {write-outage: {min: 2900ms, max: 3100ms}}",
 			[]note{never("r1 link-down")},
 		},
+		"a write that is released together with a demotion gets no reply": {
+			"nodes: {s1: &quick {down-after-milliseconds: 3000}, s2: *quick, s3: *quick}\n" +
+				"client: {kind: pinned, timeout: 30s}\nsteps: [{at: 1s, command: CLIENT PAUSE 20000 WRITE, node: m1}, " +
+				"{at: 2s, command: SENTINEL FAILOVER mymaster, node: s1}]\nexpect: {lost-writes: 0}",
+			[]note{{"m1 became-replica", 21, 21.11}},
+		},
 		"a pause holds writes and loses none": {
 			"client: {timeout: 10s}\nsteps: [{at: 1s, command: CLIENT PAUSE 3000 WRITE, node: m1}]\n" +
 				"expect: {lost-writes: 0, write-outage: {min: 2900ms, max: 3101ms}}",

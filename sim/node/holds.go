@@ -14,6 +14,13 @@ type holds struct {
 	handOver        *handOver
 	shutdownBy      *clock.Time
 	blockedSessions []*session
+	releasing       bool        // what was held back is being run
+	owed            []owedReply // to the writes among it
+}
+
+type owedReply struct {
+	to     *session
+	status wire.Status
 }
 
 type pause struct {
@@ -214,12 +221,25 @@ func (d *Data) checkDeadlines() {
 		}
 	}
 	d.upstream.catchUp()
+	d.release()
+	d.armDeadline()
+}
+
+// release runs what may now run, in one pass of the event loop. Replies leave only at its end, so a
+// CLIENT KILL that was held back too leaves the writes before it applied but unanswered.
+func (d *Data) release() {
+	d.releasing = true
 	for _, s := range slices.Clone(d.blockedSessions) {
 		if why := s.blocked; why != nil && (why.waitsFor > 0 && s.answerWait(why) || why.waitsFor == 0 && !d.pauses(why.unread[0].Kind)) {
 			s.unblock()
 		}
 	}
-	d.armDeadline()
+	for _, reply := range d.owed {
+		if !reply.to.closed {
+			reply.to.reply(reply.status)
+		}
+	}
+	d.releasing, d.owed = false, nil
 }
 
 // woken ends overdue WAITs. Their time-outs do not wake the server: a tick or some input has to.

@@ -205,6 +205,10 @@ func (s *session) write(id wire.WriteID) {
 			s.lastWrite = d.offset
 		}
 	}
+	if d.releasing {
+		d.owed = append(d.owed, owedReply{s, d.writeRefusal})
+		return
+	}
 	s.reply(d.writeRefusal)
 }
 
