@@ -129,7 +129,7 @@ func build(t *testing.T, file, old, replacement string) string {
 	t.Helper()
 	dir := t.TempDir()
 	program := filepath.Join(dir, "sentsim")
-	args := []string{"build", "-o", program}
+	args := []string{"build", "-pgo=off", "-o", program}
 	if file != "" {
 		path, err := filepath.Abs(file)
 		must(t, err)

@@ -2,4 +2,4 @@
 duration: 20s
 cluster: {sentinels: 5}
 steps:
-  - {at: 1s, every: 3s, times: 5, command: SENTINEL RESET mymaster, node: s1}
+  - {at: 1s, every: 2200ms, times: 8, command: SENTINEL RESET mymaster, node: s1}
