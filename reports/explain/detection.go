@@ -2,7 +2,6 @@ package explain
 
 import (
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/sentsim/sentsim/sentinel"
@@ -60,12 +59,13 @@ func (r *run) tellStandstill(g *group, s *suspicion) {
 // tellBlips tells of a master's lapses that ended before anyone held it down.
 func (r *run) tellBlips(g *group) {
 	for _, master := range g.data {
-		for _, l := range master.lapses {
+		for i, l := range master.lapses {
 			reign := g.reigns[g.reignAt(l.from)]
 			_, suspected := overlapping(g.suspicions, stretch{l.from, l.until})
-			relapsed := slices.ContainsFunc(master.lapses, func(next lapse) bool { return next.from == l.until })
+			last := i == len(master.lapses)-1
+			relapsed := !last && master.lapses[i+1].from == l.until
 			if suspected || relapsed || reign.master != master.Name || l.until >= reign.until || l.until-l.from < time.Second ||
-				g.outcome.Failovers == 0 && g.decisive == nil && l == master.lapses[len(master.lapses)-1] {
+				g.outcome.Failovers == 0 && g.decisive == nil && last {
 				continue
 			}
 			back := r.undetected(g, master, lapseTrouble(l))

@@ -44,9 +44,6 @@ func (c *Conn) Local() *Endpoint { return c.home }
 // Remote is the endpoint at the other end.
 func (c *Conn) Remote() *Endpoint { return c.path.to }
 
-// RoundTrip is the mean time there and back.
-func (c *Conn) RoundTrip() clock.Time { return c.path.roundTrip() }
-
 // Send always succeeds, and proves nothing. Messages sent at one instant share a packet.
 func (c *Conn) Send(message wire.Message) {
 	switch lane := c.lane; {

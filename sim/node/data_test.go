@@ -215,7 +215,12 @@ func TestWaitTimesOutOnlyWhenTheServerWakes(t *testing.T) {
 func quietPlan(t *testing.T, rest string) *scenarios.Plan {
 	t.Helper()
 	const common = "duration: 70s\ncluster: {clients: 1}\nsentinel: {down-after-milliseconds: 600000}\n"
-	scenario, err := scenarios.Parse("test", []byte(common+rest))
+	return resolve(t, common+rest)
+}
+
+func resolve(t *testing.T, text string) *scenarios.Plan {
+	t.Helper()
+	scenario, err := scenarios.Parse("test", []byte(text))
 	if err != nil {
 		t.Fatal(err)
 	}

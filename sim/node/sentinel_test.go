@@ -3,7 +3,6 @@ package node_test
 import (
 	"testing"
 
-	"github.com/sentsim/sentsim/scenarios"
 	"github.com/sentsim/sentsim/sim"
 )
 
@@ -17,14 +16,7 @@ func TestSlowLookUps(t *testing.T) {
 			"expect: {events: [{event: +tilt, never: true}]}",
 	} {
 		t.Run(name, func(t *testing.T) {
-			scenario, err := scenarios.Parse("test", []byte("duration: 30s\n"+text))
-			if err != nil {
-				t.Fatal(err)
-			}
-			plan, err := scenario.Resolve()
-			if err != nil {
-				t.Fatal(err)
-			}
+			plan := resolve(t, "duration: 30s\n"+text)
 			for seed := range uint64(10) {
 				if result := sim.New(plan, seed, sim.Options{}).Finish(); !result.Passed() {
 					t.Errorf("seed %d fails", seed)
