@@ -19,7 +19,7 @@ lint:
 	golangci-lint run --build-tags real ./...
 
 mutants: ## plant bugs in the sentinel package, and see the fuzzer find them
-	$(GO) run ./internal/mutants
+	$(GO) run ./internal/tools/mutants
 
 bench:
 	$(GO) test -run '^$$' -bench . -cpu 1 -p 1 ./...
@@ -28,10 +28,10 @@ profile: ## the profile that guides the compiler; renew it after changing hot co
 	GOGC=800 $(GO) test -trimpath ./sim -run '^$$' -bench 'Run/(standard|jitter)$$' -benchtime 15s -cpu 1 -o bin/sim.test -cpuprofile cmd/sentsim/default.pgo
 
 picture: ## docs/report.png; needs Chromium
-	$(GO) run ./internal/picture
+	$(GO) run ./internal/tools/picture
 
 golden: ## rewrite transcripts, digests and the output shown in the docs
 	UPDATE=1 $(GO) test ./...
 
 dist: ## release archives, in dist/; PLATFORMS=linux/amd64 makes just that one
-	$(GO) run ./internal/dist $(PLATFORMS)
+	$(GO) run ./internal/tools/dist $(PLATFORMS)

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/sentsim/sentsim/internal/text"
-	"github.com/sentsim/sentsim/sim/explore/audit"
+	"github.com/sentsim/sentsim/sim/audit"
 )
 
 // Audit is an audit with what its reader needs to know of the input. It prints as text, JSON or HTML.

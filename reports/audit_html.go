@@ -7,7 +7,7 @@ import (
 
 	"github.com/sentsim/sentsim/internal/text"
 	"github.com/sentsim/sentsim/reports/html"
-	"github.com/sentsim/sentsim/sim/explore/audit"
+	"github.com/sentsim/sentsim/sim/audit"
 )
 
 var (

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/sentsim/sentsim/sim"
-	"github.com/sentsim/sentsim/sim/explore/audit"
+	"github.com/sentsim/sentsim/sim/audit"
 )
 
 type auditJSON struct {

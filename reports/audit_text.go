@@ -7,75 +7,76 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/sentsim/sentsim/internal/terminal"
 	"github.com/sentsim/sentsim/internal/text"
-	"github.com/sentsim/sentsim/sim/explore/audit"
+	"github.com/sentsim/sentsim/sim/audit"
 )
 
 // WriteText prints the audit for a terminal: the verdict, the rows worst first, and what to change.
 func (a Audit) WriteText(w io.Writer) error {
 	var out strings.Builder
 	if a.weaknesses() == 0 {
-		out.WriteString(text.Good(a.verdict()) + "\n")
+		out.WriteString(terminal.Good(a.verdict()) + "\n")
 	} else {
-		out.WriteString(text.Bad(a.verdict()) + "\n")
+		out.WriteString(terminal.Bad(a.verdict()) + "\n")
 	}
 	for _, section := range a.Sections {
 		title, facts := text.Safe(auditTitle(section)), auditLayout(section.Facts)
 		if section.Together {
 			facts = ""
-		} else if len(title)+len(": ")+len(facts) > text.Width {
+		} else if len(title)+len(": ")+len(facts) > terminal.Width {
 			facts = ":\n" + facts
 		} else {
 			facts = ": " + facts
 		}
-		out.WriteString("\n" + text.Bold(title) + facts + "\n")
+		out.WriteString("\n" + terminal.Bold(title) + facts + "\n")
 		a.writeRows(&out, section)
 		a.writeAdvice(&out, section)
 	}
 	out.WriteString("\n")
 	for _, warning := range a.Warnings {
-		out.WriteString(hanging("Warning: ", warning, text.Warning))
+		out.WriteString(hanging("Warning: ", warning, terminal.Warning))
 	}
 	for _, assumed := range a.Assumed {
-		out.WriteString(hanging("Assumed: ", assumed, text.Warning))
+		out.WriteString(hanging("Assumed: ", assumed, terminal.Warning))
 	}
-	out.WriteString(text.Faint(text.Wrap(text.Count(a.Runs, "run")+". "+auditMethod(a.Sections[0].Facts), "")) + "\n")
+	out.WriteString(terminal.Faint(terminal.Wrap(text.Count(a.Runs, "run")+". "+auditMethod(a.Sections[0].Facts), "")) + "\n")
 	out.WriteString("Replay a row: " + a.replay(a.firstToReplay()) + "\n")
 	if gate := a.gate(); gate != "" && a.Passed() {
-		out.WriteString(text.Good(gate) + "\n")
+		out.WriteString(terminal.Good(gate) + "\n")
 	} else if gate != "" {
-		out.WriteString(text.Bad(gate) + "\n")
+		out.WriteString(terminal.Bad(gate) + "\n")
 	}
 	_, err := io.WriteString(w, out.String())
 	return err
 }
 
 func hanging(label, prose string, paint func(string) string) string {
-	return text.Hang(label, prose, paint) + "\n"
+	return terminal.Hang(label, prose, paint) + "\n"
 }
 
 func (a Audit) writeRows(out *strings.Builder, section *audit.Section) {
 	const widestFailure, indent = 44, "      "
-	table := text.Table{Header: slices.Concat([]string{"row", "failure"}, auditColumns), Align: "rllrrrr", Indent: " "}
+	table := terminal.Table{Header: slices.Concat([]string{"row", "failure"}, auditColumns), Align: "rllrrrr", Indent: " "}
 	for _, row := range section.Rows {
-		failure := text.Clip(row.Failures[0], widestFailure) + strings.TrimPrefix(firstOf(row.Failures), row.Failures[0])
+		failure := terminal.Clip(row.Failures[0], widestFailure) + strings.TrimPrefix(firstOf(row.Failures), row.Failures[0])
 		table.Add(slices.Concat([]string{strconv.Itoa(row.Number), failure}, auditCells(row))...)
 	}
 	table.Paint = func(row, column int, cell string) string {
 		if column == 2 && cell != "yes" || column == 0 && len(section.Rows[row].Missed) > 0 {
-			return text.Bad(cell)
+			return terminal.Bad(cell)
 		}
 		return cell
 	}
 	lines := slices.Collect(strings.Lines(table.String()))
 	out.WriteString("\n" + lines[0])
 	for i, row := range section.Rows {
-		paint, heading := text.Faint, "Limits of Sentinel"
+		paint, heading := terminal.Faint, "Limits of Sentinel"
 		if row.Cause.Avoidable() {
-			paint, heading = text.Warning, "Weaknesses"
+			paint, heading = terminal.Warning, "Weaknesses"
 		}
 		if i == 0 || row.Cause.Avoidable() != section.Rows[i-1].Cause.Avoidable() {
-			out.WriteString(text.Bold(heading) + "\n")
+			out.WriteString(terminal.Bold(heading) + "\n")
 		}
 		out.WriteString(lines[i+1])
 		if a.All {
@@ -84,13 +85,13 @@ func (a Audit) writeRows(out *strings.Builder, section *audit.Section) {
 			}
 		}
 		if row.Broken != "" {
-			out.WriteString(hanging(indent+"! ", "a run broke the invariant "+row.Broken+", which is a bug in sentsim; the row replays it", text.Bad))
+			out.WriteString(hanging(indent+"! ", "a run broke the invariant "+row.Broken+", which is a bug in sentsim; the row replays it", terminal.Bad))
 		}
 		if last := i+1 == len(section.Rows) || section.Rows[i+1].Why != row.Why; last {
-			out.WriteString(paint(strings.TrimSuffix(hanging(indent+"^ ", a.why(row), text.Plain), "\n")) + "\n")
+			out.WriteString(paint(strings.TrimSuffix(hanging(indent+"^ ", a.why(row), terminal.Plain), "\n")) + "\n")
 		}
 		if a.All && row.Detail != "" && row.Detail != row.Why {
-			out.WriteString(hanging(indent+"  ", row.Detail, text.Plain))
+			out.WriteString(hanging(indent+"  ", row.Detail, terminal.Plain))
 		}
 	}
 }
@@ -99,26 +100,26 @@ func (a Audit) writeAdvice(out *strings.Builder, section *audit.Section) {
 	if len(section.Advice) == 0 {
 		return
 	}
-	out.WriteString("\n" + text.Bold(auditAdviceTitle(section)) + ", each measured on top of those before it\n")
+	out.WriteString("\n" + terminal.Bold(auditAdviceTitle(section)) + ", each measured on top of those before it\n")
 	number := 0
 	for _, advice := range section.Advice {
 		if !advice.Recommended {
 			continue
 		}
 		number++
-		out.WriteString(hanging(fmt.Sprintf("  %d. ", number), advice.Change, text.Bold))
-		a.writeEffects(out, text.Good, "helps", advice.Helps, 1, advice.Cause)
-		a.writeEffects(out, text.Warning, "costs", advice.Costs, 2, advice.Cause)
+		out.WriteString(hanging(fmt.Sprintf("  %d. ", number), advice.Change, terminal.Bold))
+		a.writeEffects(out, terminal.Good, "helps", advice.Helps, 1, advice.Cause)
+		a.writeEffects(out, terminal.Warning, "costs", advice.Costs, 2, advice.Cause)
 		if advice.Caveat != "" {
-			out.WriteString(hanging("     note:  ", advice.Caveat, text.Faint))
+			out.WriteString(hanging("     note:  ", advice.Caveat, terminal.Faint))
 		}
 	}
 	if section.Advised != nil {
-		out.WriteString(hanging("  ", auditRemaining(section), text.Plain))
+		out.WriteString(hanging("  ", auditRemaining(section), terminal.Plain))
 	}
 	for _, advice := range section.Advice {
 		if !advice.Recommended {
-			out.WriteString(hanging("  Tried, and not advised: ", advice.Change+" ("+auditRejection(advice)+")", text.Faint))
+			out.WriteString(hanging("  Tried, and not advised: ", advice.Change+" ("+auditRejection(advice)+")", terminal.Faint))
 		}
 	}
 }
@@ -127,7 +128,7 @@ func (a Audit) writeAdvice(out *strings.Builder, section *audit.Section) {
 func (a Audit) writeEffects(out *strings.Builder, paint func(string) string, verb string, effects []audit.Comparison, most int, cause audit.Cause) {
 	label := "     " + verb + ": "
 	if len(effects) == 0 {
-		out.WriteString(hanging(label, "nothing in any row", text.Faint))
+		out.WriteString(hanging(label, "nothing in any row", terminal.Faint))
 	}
 	if a.All {
 		most = len(effects)

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/sentsim/sentsim/internal/terminal"
 	"github.com/sentsim/sentsim/internal/text"
 	"github.com/sentsim/sentsim/sim/explore"
 )
@@ -35,14 +36,14 @@ func (f *Fuzz) heading() string {
 	if f.Source.File != "" {
 		subject = text.Safe(f.Source.File)
 	}
-	heading := fmt.Sprintf("%s, seed %d: %s", text.Bold("fuzz "+subject), f.Fuzzer.Seed, text.Count(f.Tally.Cases, "case"))
+	heading := fmt.Sprintf("%s, seed %d: %s", terminal.Bold("fuzz "+subject), f.Fuzzer.Seed, text.Count(f.Tally.Cases, "case"))
 	if hours := int64(f.Tally.Simulated / time.Hour); hours > 0 {
 		heading += ", " + text.Count(hours, "simulated hour")
 	}
 	if f.Partial {
-		heading += text.Warning(" (partial: interrupted)")
+		heading += terminal.Warning(" (partial: interrupted)")
 	}
-	return heading + "\n" + text.Wrap("Checked: "+strings.Join(f.checks(), ", "), "") + "\n"
+	return heading + "\n" + terminal.Wrap("Checked: "+strings.Join(f.checks(), ", "), "") + "\n"
 }
 
 func (f *Fuzz) checks() []string {
@@ -75,17 +76,17 @@ func (f *Fuzz) finding() string {
 	case found == nil && f.Fuzzer.Maximize != "":
 		return fmt.Sprintf("No case had any %s.\n", strings.ReplaceAll(string(f.Fuzzer.Maximize), "-", " "))
 	case found == nil && len(f.Tally.Traps) > 0:
-		return text.Good("PASS") + " no check failed, but some cases ended in a trap\n"
+		return terminal.Good("PASS") + " no check failed, but some cases ended in a trap\n"
 	case found == nil:
-		return text.Good("PASS") + " no check failed\n"
+		return terminal.Good("PASS") + " no check failed\n"
 	case found.Bug != nil:
-		fmt.Fprintf(&out, "%s case %d: %s\n", text.Bad("BUG"), found.Case, text.Safe(found.Bug.Error()))
+		fmt.Fprintf(&out, "%s case %d: %s\n", terminal.Bad("BUG"), found.Case, text.Safe(found.Bug.Error()))
 	case found.Failed == "":
-		fmt.Fprintf(&out, "%s case %d: %s\n", text.Warning("WORST"), found.Case, found.Scenario.Description)
+		fmt.Fprintf(&out, "%s case %d: %s\n", terminal.Warning("WORST"), found.Case, found.Scenario.Description)
 	default:
 		failure := found.Failure
-		fmt.Fprintf(&out, "%s case %d: %s at %s\n", text.Bad("FAIL"), found.Case, failure.Check, text.Seconds(failure.At))
-		table := text.Table{Indent: "  ", Rows: [][]string{{"expected", failure.Expected}, {"seen", failure.Seen}}}
+		fmt.Fprintf(&out, "%s case %d: %s at %s\n", terminal.Bad("FAIL"), found.Case, failure.Check, text.Seconds(failure.At))
+		table := terminal.Table{Indent: "  ", Rows: [][]string{{"expected", failure.Expected}, {"seen", failure.Seen}}}
 		if found.Trap != "" {
 			table.Add("trap", found.Trap)
 		}
@@ -110,7 +111,7 @@ func (f *Fuzz) traps() string {
 	if late := f.Tally.Late; late > 0 {
 		fmt.Fprintf(&out, "%s converged only when given more time.\n", text.Count(late, "case"))
 	}
-	table := text.Table{Header: []string{"trap", "cases", "first", "cause"}, Align: "lrr", Indent: "  "}
+	table := terminal.Table{Header: []string{"trap", "cases", "first", "cause"}, Align: "lrr", Indent: "  "}
 	for _, trap := range explore.Traps {
 		if seen := f.Tally.Traps[trap.Name]; seen.Count > 0 {
 			table.Add(trap.Name, text.Number(seen.Count), fmt.Sprint(seen.First), trap.Cause)
@@ -136,14 +137,14 @@ func (f *Fuzz) coverage() string {
 			never = append(never, landmark)
 		}
 	}
-	table := text.Table{Align: strings.Repeat("rl", columns), Indent: "  ", Rows: make([][]string, (len(reached)+columns-1)/columns)}
+	table := terminal.Table{Align: strings.Repeat("rl", columns), Indent: "  ", Rows: make([][]string, (len(reached)+columns-1)/columns)}
 	for i, cells := range reached {
 		row := &table.Rows[i%len(table.Rows)]
 		*row = append(*row, cells...)
 	}
-	out := text.Bold("Events and states reached") + ", in how many cases\n" + table.String()
+	out := terminal.Bold("Events and states reached") + ", in how many cases\n" + table.String()
 	if len(never) > 0 {
-		out += text.Bold("Never reached") + "\n" + text.Wrap(strings.Join(never, "; "), "  ") + "\n"
+		out += terminal.Bold("Never reached") + "\n" + terminal.Wrap(strings.Join(never, "; "), "  ") + "\n"
 	}
 	return out
 }

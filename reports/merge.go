@@ -10,8 +10,8 @@ import (
 	"strings"
 
 	"github.com/sentsim/sentsim/internal/text"
-	"github.com/sentsim/sentsim/reports/resultjson"
 	"github.com/sentsim/sentsim/sim/explore"
+	"github.com/sentsim/sentsim/sim/record/resultjson"
 )
 
 // Merger joins the lines of one sweep, which may come in any order and from many files. Its zero

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/sentsim/sentsim/internal/terminal"
 	"github.com/sentsim/sentsim/internal/text"
 	"github.com/sentsim/sentsim/sentinel"
 	"github.com/sentsim/sentsim/sim/record"
@@ -98,7 +99,7 @@ func eventMoments(events []record.Event, group string) []moment {
 // timeLine lays out the first and last moments, in so many lines at most.
 func timeLine(moments []moment, lines int) string {
 	const tail = 3
-	table := text.Table{Align: "r", Indent: "  "}
+	table := terminal.Table{Align: "r", Indent: "  "}
 	for i, m := range moments {
 		switch skipped := len(moments) - lines + 1; {
 		case len(moments) <= lines || i < lines-tail-1 || i >= len(moments)-tail:
@@ -109,7 +110,7 @@ func timeLine(moments []moment, lines int) string {
 	}
 	table.Paint = func(row, _ int, cell string) string {
 		if table.Rows[row][1] == stepMark {
-			return text.Warning(cell)
+			return terminal.Warning(cell)
 		}
 		return cell
 	}
@@ -119,7 +120,7 @@ func timeLine(moments []moment, lines int) string {
 const stepMark = "(step)"
 
 func (m moment) cells() []string {
-	who, what := text.Clip(text.List(m.nodes, 3), 30), text.Clip(m.what, 66)
+	who, what := terminal.Clip(text.List(m.nodes, 3), 30), terminal.Clip(m.what, 66)
 	if m.nodes == nil {
 		who = stepMark
 	}

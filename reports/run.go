@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/sentsim/sentsim/internal/terminal"
 	"github.com/sentsim/sentsim/internal/text"
 	"github.com/sentsim/sentsim/scenarios"
 	"github.com/sentsim/sentsim/sim/explore"
@@ -68,20 +69,20 @@ func (run Run) heading() string {
 			sentinels++
 		}
 	}
-	heading := fmt.Sprintf("%s, seed %d: %s, %s, %s and %s for %s\n", text.Bold(text.Clip(text.Safe(r.Scenario), 60)), r.Seed,
+	heading := fmt.Sprintf("%s, seed %d: %s, %s, %s and %s for %s\n", terminal.Bold(terminal.Clip(text.Safe(r.Scenario), 60)), r.Seed,
 		text.Count(len(plan.Groups), "master"), text.Count(replicas, "replica"), text.Count(sentinels, "sentinel"),
 		text.Count(clients, "client"), text.Duration(r.Duration))
 	if description := plan.Scenario.Description; description != "" {
-		heading += text.Wrap(text.Clip(description, 2*text.Width-20), "") + "\n"
+		heading += terminal.Wrap(terminal.Clip(description, 2*terminal.Width-20), "") + "\n"
 	}
 	return heading
 }
 
 // labelled wraps prose in a column beside its label.
-func labelled(label, prose string) string { return paintedLabel(text.Bold, label, prose) }
+func labelled(label, prose string) string { return paintedLabel(terminal.Bold, label, prose) }
 
 func paintedLabel(paint func(string) string, label, prose string) string {
-	return text.Hang(fmt.Sprintf("%-10s", label), prose, paint) + "\n"
+	return terminal.Hang(fmt.Sprintf("%-10s", label), prose, paint) + "\n"
 }
 
 func (run Run) measures() string {
@@ -184,7 +185,7 @@ func withoutMaster(g record.GroupResult) time.Duration {
 }
 
 // shortTable shows the first items, if there are several.
-func shortTable[T any](table text.Table, items []T, row func(T) []string) string {
+func shortTable[T any](table terminal.Table, items []T, row func(T) []string) string {
 	if len(items) < 2 {
 		return ""
 	}
@@ -199,7 +200,7 @@ func shortTable[T any](table text.Table, items []T, row func(T) []string) string
 }
 
 func groupTable(groups []record.GroupResult) string {
-	table := text.Table{Header: []string{"group", "master", "failovers", "time", "lost", "two masters", "no master"}, Align: "llrrrrr"}
+	table := terminal.Table{Header: []string{"group", "master", "failovers", "time", "lost", "two masters", "no master"}, Align: "llrrrrr"}
 	return shortTable(table, groups, func(g record.GroupResult) []string {
 		took := "-"
 		if g.Failover != nil {
@@ -216,7 +217,7 @@ func clientTable(clients []record.ClientResult) string {
 	clients = slices.SortedStableFunc(slices.Values(clients), func(a, b record.ClientResult) int {
 		return cmp.Or(cmp.Compare(b.Writes.Lost, a.Writes.Lost), cmp.Compare(b.Outage, a.Outage))
 	})
-	table := text.Table{Header: []string{"client", "kind", "acknowledged", "lost", "failed", "outage"}, Align: "llrrrr"}
+	table := terminal.Table{Header: []string{"client", "kind", "acknowledged", "lost", "failed", "outage"}, Align: "llrrrr"}
 	return shortTable(table, clients, func(c record.ClientResult) []string {
 		return []string{
 			c.Name, c.Kind, text.Number(c.Writes.Acked), text.Number(c.Writes.Lost), text.Number(c.Writes.Failed),
@@ -232,7 +233,7 @@ func replies(r *record.Result) string {
 		if reply.Error {
 			answer = "(error) " + answer
 		}
-		out.WriteString(labelled("Reply", text.Clip(fmt.Sprintf("%s %s> %s: %s", text.Seconds(reply.At), reply.Node, reply.Command, answer), 160)))
+		out.WriteString(labelled("Reply", terminal.Clip(fmt.Sprintf("%s %s> %s: %s", text.Seconds(reply.At), reply.Node, reply.Command, answer), 160)))
 	}
 	if rest := len(r.Replies) - mostReplies; rest > 0 {
 		out.WriteString(labelled("", fmt.Sprintf("and %s more; --format json has all, in full", text.Number(rest))))
@@ -247,16 +248,16 @@ func replies(r *record.Result) string {
 func Verdict(r *record.Result, expect scenarios.Expect, replay string) string {
 	var out strings.Builder
 	if r.Passed() && reflect.ValueOf(expect).IsZero() {
-		out.WriteString(paintedLabel(text.Good, "PASS", "every invariant held; the scenario expects nothing, so the outcome is not judged"))
+		out.WriteString(paintedLabel(terminal.Good, "PASS", "every invariant held; the scenario expects nothing, so the outcome is not judged"))
 	} else if r.Passed() {
-		out.WriteString(paintedLabel(text.Good, "PASS", "every expectation and invariant held"))
+		out.WriteString(paintedLabel(terminal.Good, "PASS", "every expectation and invariant held"))
 	}
 	// A broken invariant is the graver news.
 	failures := slices.Concat(
 		slices.DeleteFunc(slices.Clone(r.Failures), func(f record.Failure) bool { return !f.Invariant }),
 		slices.DeleteFunc(slices.Clone(r.Failures), func(f record.Failure) bool { return f.Invariant }))
 	for i, failure := range failures[:min(len(failures), mostFailures)] {
-		out.WriteString(paintedLabel(text.Bad, "FAIL", failureText(failure, r)))
+		out.WriteString(paintedLabel(terminal.Bad, "FAIL", failureText(failure, r)))
 		if i == 0 {
 			out.WriteString(leadingEvents(failure.Leading))
 		}
@@ -269,7 +270,7 @@ func Verdict(r *record.Result, expect scenarios.Expect, replay string) string {
 
 // replayLine is never wrapped, so that it can be pasted.
 func replayLine(command string) string {
-	return text.Bold("Replay") + "    " + text.Safe(command) + "\n"
+	return terminal.Bold("Replay") + "    " + text.Safe(command) + "\n"
 }
 
 func failureText(f record.Failure, r *record.Result) string {
@@ -290,7 +291,7 @@ func failureText(f record.Failure, r *record.Result) string {
 }
 
 func leadingEvents(events []record.Event) string {
-	table := text.Table{Align: "r", Indent: "            "}
+	table := terminal.Table{Align: "r", Indent: "            "}
 	for _, e := range events[max(len(events)-mostLeading, 0):] {
 		table.Add(text.Seconds(e.At), e.Node, string(e.Kind), e.Subject)
 	}

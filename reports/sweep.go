@@ -9,9 +9,10 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/sentsim/sentsim/internal/terminal"
 	"github.com/sentsim/sentsim/internal/text"
-	"github.com/sentsim/sentsim/reports/resultjson"
 	"github.com/sentsim/sentsim/sim/explore"
+	"github.com/sentsim/sentsim/sim/record/resultjson"
 )
 
 // Sweep is the statistics of a sweep, be it just run or read back from files.
@@ -96,12 +97,12 @@ func (s *Sweep) heading() string {
 	done, asked := s.Runs()
 	runs, seeds := text.Count(asked, "run"), "seeds "+s.Seeds.String()
 	if s.Partial() {
-		runs = text.Warning("PARTIAL") + ", " + text.Number(done) + " of " + runs
+		runs = terminal.Warning("PARTIAL") + ", " + text.Number(done) + " of " + runs
 	}
 	if len(s.Rows) > 1 {
 		seeds += " for each of " + text.Count(len(s.Rows), "combination")
 	}
-	return fmt.Sprintf("%s: %s, %s\n", text.Bold(text.Clip(text.Safe(s.Scenario), 60)), runs, seeds)
+	return fmt.Sprintf("%s: %s, %s\n", terminal.Bold(terminal.Clip(text.Safe(s.Scenario), 60)), runs, seeds)
 }
 
 // percentiles are min, p50, p90, p99 and max.
@@ -110,7 +111,7 @@ var percentiles = []float64{0, 0.5, 0.9, 0.99, 1}
 func seedText(seed uint64) string { return strconv.FormatUint(seed, 10) }
 
 func measureTable(s *explore.Summary) string {
-	table := text.Table{Header: []string{"", "min", "p50", "p90", "p99", "max", "worst seed"}, Align: "lrrrrrr"}
+	table := terminal.Table{Header: []string{"", "min", "p50", "p90", "p99", "max", "worst seed"}, Align: "lrrrrrr"}
 	for _, m := range s.Measures() {
 		d := &s.Distributions[m]
 		if m.IsPhase() && s.Shares[explore.FailedOver].Count == 0 || m == explore.Needless && d.Max == 0 {
@@ -165,7 +166,7 @@ func histogram(s *explore.Summary) string {
 	for _, bin := range drawn {
 		tallest = max(tallest, bin.Runs)
 	}
-	table := text.Table{Header: []string{"failover time", "runs", ""}, Align: "rr"}
+	table := terminal.Table{Header: []string{"failover time", "runs", ""}, Align: "rr"}
 	add := func(label string, runs int64) {
 		table.Add(label, text.Number(runs), strings.Repeat("#", int((runs*histogramWidth+tallest-1)/tallest)))
 	}
@@ -194,7 +195,7 @@ func intervalText(share explore.Share) string {
 }
 
 func shareTable(s *explore.Summary) string {
-	table := text.Table{Header: []string{"runs with", "count", "share", "95% interval", "first seed"}, Align: "lrrrr"}
+	table := terminal.Table{Header: []string{"runs with", "count", "share", "95% interval", "first seed"}, Align: "lrrrr"}
 	for _, trait := range shownTraits(s) {
 		share, seed := s.Shares[trait], "-"
 		if share.Count > 0 {
@@ -219,7 +220,7 @@ func sweepVerdict(rows []*Row) string {
 			if len(row.Vary) > 0 {
 				prose += " (" + row.Label() + ")"
 			}
-			if lines = append(lines, paintedLabel(text.Bad, "FAIL", prose)); replay == "" {
+			if lines = append(lines, paintedLabel(terminal.Bad, "FAIL", prose)); replay == "" {
 				replay = row.Replay(share.FirstSeed)
 			}
 		}
@@ -229,7 +230,7 @@ func sweepVerdict(rows []*Row) string {
 	}
 	if len(lines) == 0 {
 		worst := slices.MaxFunc(rows, func(a, b *Row) int { return cmp.Compare(headline(a).Max, headline(b).Max) })
-		lines = []string{paintedLabel(text.Good, "PASS", "every expectation and invariant held in every run")}
+		lines = []string{paintedLabel(terminal.Good, "PASS", "every expectation and invariant held in every run")}
 		replay = worst.Replay(headline(worst).WorstSeed)
 	}
 	return strings.Join(lines, "") + replayLine(replay)

@@ -10,8 +10,8 @@ import (
 	"strings"
 
 	"github.com/sentsim/sentsim/internal/text"
-	"github.com/sentsim/sentsim/reports/resultjson"
 	"github.com/sentsim/sentsim/sim/explore"
+	"github.com/sentsim/sentsim/sim/record/resultjson"
 )
 
 type sweepJSON struct {

@@ -4,13 +4,14 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sentsim/sentsim/internal/terminal"
 	"github.com/sentsim/sentsim/internal/text"
 	"github.com/sentsim/sentsim/sim/explore"
 )
 
 // variedTable begins a table with a header of two lines and a column for each varied setting.
-func variedTable(rows []*Row) text.Table {
-	table := text.Table{Align: strings.Repeat("l", len(rows[0].Vary)), Rows: make([][]string, 1+len(rows))}
+func variedTable(rows []*Row) terminal.Table {
+	table := terminal.Table{Align: strings.Repeat("l", len(rows[0].Vary)), Rows: make([][]string, 1+len(rows))}
 	for _, setting := range rows[0].Vary {
 		split := strings.LastIndexByte(setting.Path, '.') + 1
 		table.Header = append(table.Header, setting.Path[:split])
@@ -18,19 +19,19 @@ func variedTable(rows []*Row) text.Table {
 	}
 	for i, row := range rows {
 		for _, setting := range row.Vary {
-			table.Rows[1+i] = append(table.Rows[1+i], text.Clip(setting.Value, 40))
+			table.Rows[1+i] = append(table.Rows[1+i], terminal.Clip(setting.Value, 40))
 		}
 	}
 	table.Paint = func(row, _ int, cell string) string {
 		if row == 0 {
-			return text.Bold(cell)
+			return terminal.Bold(cell)
 		}
 		return cell
 	}
 	return table
 }
 
-func addColumn(table *text.Table, rows []*Row, top, bottom string, cell func(*Row) string) {
+func addColumn(table *terminal.Table, rows []*Row, top, bottom string, cell func(*Row) string) {
 	table.Header, table.Rows[0], table.Align = append(table.Header, top), append(table.Rows[0], bottom), table.Align+"r"
 	for i, row := range rows {
 		table.Rows[1+i] = append(table.Rows[1+i], cell(row))

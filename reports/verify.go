@@ -8,7 +8,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/sentsim/sentsim/internal/fidelity"
+	"github.com/sentsim/sentsim/internal/lab/fidelity"
+	"github.com/sentsim/sentsim/internal/terminal"
 	"github.com/sentsim/sentsim/internal/text"
 )
 
@@ -31,14 +32,14 @@ type Staging struct {
 func (v *Verification) WriteText(w io.Writer, all bool) error {
 	var out strings.Builder
 	heading := fmt.Sprintf("%s: %s on %s, %s simulated", v.Scenario, text.Count(v.RealRuns, "real run"), v.Server, text.Number(v.SimulatedRuns))
-	fmt.Fprintln(&out, text.Bold(text.Safe(heading)))
+	fmt.Fprintln(&out, terminal.Bold(text.Safe(heading)))
 	if len(v.OwnSentinels) > 0 {
 		fmt.Fprintf(&out, "sentsim's own sentinel played %s.\n", text.Safe(strings.Join(v.OwnSentinels, ", ")))
 	}
-	table := text.Table{Header: []string{"measure", "real", "simulated", "distance", ""}, Align: "lllr"}
+	table := terminal.Table{Header: []string{"measure", "real", "simulated", "distance", ""}, Align: "lllr"}
 	table.Paint = func(_, column int, cell string) string {
 		if column == len(table.Header)-1 && cell != "" {
-			return text.Bad(cell)
+			return terminal.Bad(cell)
 		}
 		return cell
 	}
@@ -48,9 +49,9 @@ func (v *Verification) WriteText(w io.Writer, all bool) error {
 		}
 	}
 	fmt.Fprintf(&out, "\n%s\n", table.String())
-	fmt.Fprintln(&out, text.Faint(fmt.Sprintf("Cells are the median (p10 to p90). With these samples, a distance above %.2f is a difference.", min(v.Limit, 1))))
+	fmt.Fprintln(&out, terminal.Faint(fmt.Sprintf("Cells are the median (p10 to p90). With these samples, a distance above %.2f is a difference.", min(v.Limit, 1))))
 	if s := v.Staging; s != nil {
-		fmt.Fprintln(&out, text.Faint(fmt.Sprintf("Packets were %s late on average, and %s at worst. %s made again after a stall.",
+		fmt.Fprintln(&out, terminal.Faint(fmt.Sprintf("Packets were %s late on average, and %s at worst. %s made again after a stall.",
 			text.Duration(s.MeanDelay.Round(10*time.Microsecond)), text.Duration(s.WorstDelay.Round(time.Millisecond)), text.Count(s.Spoiled, "run"))))
 	}
 	fmt.Fprintln(&out, v.verdictLine())
@@ -71,11 +72,11 @@ func (v *Verification) remark(m fidelity.Measure) string {
 func (v *Verification) verdictLine() string {
 	switch v.Verdict() {
 	case fidelity.Differs:
-		return text.Bad("DIFFERS") + fmt.Sprintf(" in %d of %d measures", len(v.Differences()), len(v.Measures))
+		return terminal.Bad("DIFFERS") + fmt.Sprintf(" in %d of %d measures", len(v.Differences()), len(v.Measures))
 	case fidelity.TooFew:
-		return text.Warning("TOO FEW RUNS") + fmt.Sprintf(" to tell: it takes %d of each kind", fidelity.EnoughRuns)
+		return terminal.Warning("TOO FEW RUNS") + fmt.Sprintf(" to tell: it takes %d of each kind", fidelity.EnoughRuns)
 	default:
-		return text.Good("AGREES") + fmt.Sprintf(" in all %d measures", len(v.Measures))
+		return terminal.Good("AGREES") + fmt.Sprintf(" in all %d measures", len(v.Measures))
 	}
 }
 

@@ -8,12 +8,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sentsim/sentsim/internal/redisconf"
+	"github.com/sentsim/sentsim/redistext"
 	"github.com/sentsim/sentsim/sentinel"
 )
 
 // SplitCommand splits a line into words as Redis does.
-func SplitCommand(line string) ([]string, error) { return redisconf.Split(line) }
+func SplitCommand(line string) ([]string, error) { return redistext.Split(line) }
 
 // command is one that a step may send.
 type command struct {
@@ -182,7 +182,7 @@ func eachOption(args []string, spell func(string) string, check func(name, value
 		var err error
 		if len(args) < width {
 			err = errors.New("the last option has no value")
-		} else if err = check(name, redisconf.Join(args[1:width]...)); err != nil {
+		} else if err = check(name, redistext.Join(args[1:width]...)); err != nil {
 			err = within(name, err)
 		}
 		if err != nil && afterPassword {
@@ -197,7 +197,7 @@ func eachOption(args []string, spell func(string) string, check func(name, value
 
 func checkSentinelSet(p *Plan, args []string) error {
 	options := table[sentinelFile]{settings: groupDirectives}
-	return cmp.Or(checkGroups(p, args[:1]), eachOption(args[1:], redisconf.Canonical, func(name, value string) error {
+	return cmp.Or(checkGroups(p, args[:1]), eachOption(args[1:], redistext.Canonical, func(name, value string) error {
 		if options.find(name) == nil {
 			return unknown("option", name, options.names())
 		}
@@ -208,7 +208,7 @@ func checkSentinelSet(p *Plan, args []string) error {
 
 func checkSentinelConfigSet(p *Plan, args []string) error {
 	options := []string{"announce-ip", "announce-port", "announce-hostnames", "resolve-hostnames", "sentinel-user", "sentinel-pass", "loglevel"}
-	return eachOption(args, redisconf.Canonical, func(name, value string) error {
+	return eachOption(args, redistext.Canonical, func(name, value string) error {
 		if !slices.Contains(options, name) {
 			return unknown("option", name, options)
 		}
@@ -235,7 +235,7 @@ func checkConfigSet(p *Plan, args []string) error {
 	if len(args) > 2 && p.Version == sentinel.Redis62 {
 		return errors.New("redis-6.2 sets one directive at a time; a value with spaces needs quotes")
 	}
-	return eachOption(args, redisconf.Canonical, func(name, value string) error {
+	return eachOption(args, redistext.Canonical, func(name, value string) error {
 		s, err := dataDirectives.set(&DataConfig{}, p.Version, name, value)
 		if s != nil && (s.own || name == "replicaof" || name == "rename-command") {
 			return errors.New("CONFIG SET cannot change this; use a restart step with set")

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/sentsim/sentsim/internal/redisconf"
+	"github.com/sentsim/sentsim/redistext"
 	"github.com/sentsim/sentsim/sentinel"
 )
 
@@ -93,7 +93,7 @@ func clamped[V cmp.Ordered](s syntax[V], low, high V) syntax[V] {
 
 var address = syntax[string]{func(text string) (string, error) {
 	host := oneWord(text)
-	if len(host) > MaxNameLength || redisconf.Quote(host) != host && host != "" || strings.Contains(host, ",") {
+	if len(host) > MaxNameLength || redistext.Quote(host) != host && host != "" || strings.Contains(host, ",") {
 		return "", errors.New("must be a node's name, a host name or an IP address")
 	}
 	return host, nil
@@ -114,7 +114,7 @@ func parseReplicaOf(text string) (string, error) {
 
 // parseSave reads one save line or several joined, where "" drops the points before it.
 func parseSave(text string) ([]SavePoint, error) {
-	args, err := redisconf.Split(oneWord(text))
+	args, err := redistext.Split(oneWord(text))
 	for slices.Contains(args, "") {
 		args = args[slices.Index(args, "")+1:]
 	}
@@ -137,15 +137,15 @@ func parseSave(text string) ([]SavePoint, error) {
 // setBufferLimits keeps the replica class. The other classes only ever hold a few short messages here.
 func setBufferLimits(c *DataConfig, text string) error {
 	errLimit := errors.New(`must be a class (normal, replica or pubsub), two sizes and seconds, such as "replica 256mb 64mb 60"`)
-	args, err := redisconf.Split(oneWord(text))
+	args, err := redistext.Split(oneWord(text))
 	if err != nil || len(args) == 0 || len(args)%4 != 0 {
 		return errLimit
 	}
 	limit := c.ReplicaBufferLimit
 	for line := range slices.Chunk(args, 4) {
-		class := redisconf.Canonical(line[0])
-		hard, badHard := redisconf.Size(line[1])
-		soft, badSoft := redisconf.Size(line[2])
+		class := redistext.Canonical(line[0])
+		hard, badHard := redistext.Size(line[1])
+		soft, badSoft := redistext.Size(line[2])
 		softFor, badTime := seconds(0, maxInt).parse(line[3])
 		if cmp.Or(badHard, badSoft, badTime) != nil || !slices.Contains([]string{"normal", "replica", "pubsub"}, class) {
 			return errLimit
@@ -162,7 +162,7 @@ func setBufferLimits(c *DataConfig, text string) error {
 // itself undoes a renaming.
 func renaming[C any](doc string, at func(*C) *sentinel.Renames) setting[C] {
 	apply := func(config *C, text string) error {
-		args, err := redisconf.Split(text)
+		args, err := redistext.Split(text)
 		if err != nil || len(args)%2 != 0 {
 			return errors.New(`must be pairs of a command and its new name, such as "CONFIG MYCONFIG"`)
 		}

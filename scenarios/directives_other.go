@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sentsim/sentsim/internal/redisconf"
+	"github.com/sentsim/sentsim/redistext"
 )
 
 // Effect is what a directive means to the model.
@@ -68,9 +68,9 @@ func (o *otherDirectives) classify(name, value string) (Effect, string) {
 		}
 		value = strings.ToLower(oneWord(strings.TrimSpace(value)))
 		if on, err := parseSwitch(value); err == nil {
-			value = redisconf.FormatBool(on)
-		} else if bytes, err := redisconf.Size(value); err == nil {
-			value = redisconf.FormatSize(bytes)
+			value = redistext.FormatBool(on)
+		} else if bytes, err := redistext.Size(value); err == nil {
+			value = redistext.FormatSize(bytes)
 		}
 		if slices.Contains(u.harmless, value) || name == "user" && isOpenDefaultUser(value) {
 			return Inert, ""

@@ -12,7 +12,7 @@ import (
 	"github.com/dustin/go-humanize/english"
 	"go.yaml.in/yaml/v3"
 
-	"github.com/sentsim/sentsim/internal/redisconf"
+	"github.com/sentsim/sentsim/redistext"
 )
 
 // form is how values of one type look in a file. The reader, Set, Marshal and Schema all work from
@@ -72,7 +72,7 @@ func parseSwitch(text string) (bool, error) {
 	if on := strings.EqualFold(text, "true"); on || strings.EqualFold(text, "false") {
 		return on, nil
 	}
-	return redisconf.Bool(text)
+	return redistext.Bool(text)
 }
 
 func parseChance(text string) (float64, error) {

@@ -8,7 +8,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/sentsim/sentsim/internal/redisconf"
+	"github.com/sentsim/sentsim/redistext"
 )
 
 var scenarioForm = object(
@@ -237,7 +237,7 @@ func settingsForm(sections ...string) form[Settings] {
 	return form[Settings]{readSettings, writeSettings, anyOf(refs...)}
 }
 
-func spellSetting(name string) string { return redisconf.Canonical(spellKey(name)) }
+func spellSetting(name string) string { return redistext.Canonical(spellKey(name)) }
 
 func readSettings(c cursor, settings *Settings) error {
 	entries, err := c.entries(spellSetting)
@@ -265,7 +265,7 @@ func settingText(c cursor) (text string, err error) {
 	words := make([]string, len(parts))
 	for i := 0; i < len(parts) && err == nil; i++ {
 		if words[i], err = parts[i].text(); c.node.Kind == yaml.MappingNode {
-			words[i] = redisconf.Join(parts[i].key, words[i])
+			words[i] = redistext.Join(parts[i].key, words[i])
 		} else if words[i] == "" {
 			words[i] = `""`
 		}

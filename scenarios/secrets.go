@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sentsim/sentsim/internal/redisconf"
+	"github.com/sentsim/sentsim/redistext"
 )
 
 const hidden = "******"
@@ -22,7 +22,7 @@ func MaskCommand(line string) string {
 
 // replacePasswords rewrites each password in a command. A command without one stays as it was typed.
 func replacePasswords(line string, replace func(string) string) string {
-	words, err := redisconf.Split(line)
+	words, err := redistext.Split(line)
 	if err != nil {
 		return hidden // there is no telling where a password starts
 	}
@@ -38,5 +38,5 @@ func replacePasswords(line string, replace func(string) string) string {
 	if !changed {
 		return line
 	}
-	return redisconf.Join(words...)
+	return redistext.Join(words...)
 }

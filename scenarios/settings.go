@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/sentsim/sentsim/internal/redisconf"
+	"github.com/sentsim/sentsim/redistext"
 	"github.com/sentsim/sentsim/sentinel"
 )
 
@@ -55,7 +55,7 @@ func oneWord(text string) string {
 	if !strings.HasPrefix(text, `"`) && !strings.HasPrefix(text, `'`) {
 		return text
 	}
-	if words, err := redisconf.Split(text); err == nil && len(words) == 1 {
+	if words, err := redistext.Split(text); err == nil && len(words) == 1 {
 		return words[0]
 	}
 	return text
@@ -63,7 +63,7 @@ func oneWord(text string) string {
 
 var (
 	word  = syntax[string]{func(text string) (string, error) { return oneWord(text), nil }, textSchema}
-	words = syntax[[]string]{redisconf.Split, wordsSchema}
+	words = syntax[[]string]{redistext.Split, wordsSchema}
 	yesNo = syntax[bool]{func(text string) (bool, error) { return parseSwitch(oneWord(text)) }, switchSchema}
 )
 
@@ -103,9 +103,9 @@ func span(low, high time.Duration) syntax[time.Duration] {
 
 func size(low, high int64) syntax[int64] {
 	parse := func(text string) (int64, error) {
-		n, err := redisconf.Size(oneWord(text))
+		n, err := redistext.Size(oneWord(text))
 		if err == nil && (n < low || n > high) {
-			err = fmt.Errorf("must be from %s to %s", redisconf.FormatSize(low), redisconf.FormatSize(high))
+			err = fmt.Errorf("must be from %s to %s", redistext.FormatSize(low), redistext.FormatSize(high))
 		}
 		return n, err
 	}
@@ -226,7 +226,7 @@ func (s *setting[C]) tidy(earlier, value string) string {
 	switch {
 	case s.schema == switchSchema:
 		on, _ := yesNo.parse(value)
-		return redisconf.FormatBool(on)
+		return redistext.FormatBool(on)
 	case s.name == "rename-command" || s.name == "client-output-buffer-limit":
 		return strings.TrimSpace(earlier + " " + value)
 	}

@@ -13,10 +13,11 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/sentsim/sentsim/internal/terminal"
 	"github.com/sentsim/sentsim/internal/text"
 	"github.com/sentsim/sentsim/reports"
 	"github.com/sentsim/sentsim/scenarios"
-	"github.com/sentsim/sentsim/sim/explore/audit"
+	"github.com/sentsim/sentsim/sim/audit"
 )
 
 func init() { commands = append(commands, newAuditCommand) }
@@ -237,7 +238,7 @@ func (b *stageBar) show(p audit.Progress) {
 		b.clear()
 		if b.progress = newProgress(b.cmd, int64(p.Total), "failures"); b.bar != nil {
 			const widest = 36
-			b.bar.Describe(text.Clip(text.Safe(p.Stage), widest))
+			b.bar.Describe(terminal.Clip(text.Safe(p.Stage), widest))
 		}
 	}
 	b.add(1)

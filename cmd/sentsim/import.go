@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/sentsim/sentsim/internal/importer"
+	"github.com/sentsim/sentsim/internal/input/conf"
 	"github.com/sentsim/sentsim/internal/text"
 	"github.com/sentsim/sentsim/reports"
 	"github.com/sentsim/sentsim/scenarios"
@@ -88,8 +88,8 @@ func (f *configFlags) add(cmd *cobra.Command) {
 	})
 }
 
-func (f *configFlags) read(paths []string) (*importer.Import, error) {
-	options := importer.Options{Variables: map[string]string{}, Workdir: f.workdir, Sentinels: f.sentinels}
+func (f *configFlags) read(paths []string) (*conf.Import, error) {
+	options := conf.Options{Variables: map[string]string{}, Workdir: f.workdir, Sentinels: f.sentinels}
 	for _, variable := range f.variables {
 		name, value, found := strings.Cut(variable, "=")
 		if !found || name == "" { // what was typed is not repeated: it may be a password
@@ -104,7 +104,7 @@ func (f *configFlags) read(paths []string) (*importer.Import, error) {
 		}
 		options.Zones = append(options.Zones, scenarios.Place{Name: name, Members: strings.Split(members, ",")})
 	}
-	return importer.Read(paths, options)
+	return conf.Read(paths, options)
 }
 
 // words repeats the flags for a shell. Only public variables are spelled out, as any other may be a

@@ -9,8 +9,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sentsim/sentsim/reports"
-	"github.com/sentsim/sentsim/reports/resultjson"
 	"github.com/sentsim/sentsim/sim/explore"
+	"github.com/sentsim/sentsim/sim/record/resultjson"
 )
 
 func init() { commands = append(commands, newReportCommand) }

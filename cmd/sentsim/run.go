@@ -11,11 +11,11 @@ import (
 
 	"github.com/sentsim/sentsim/internal/text"
 	"github.com/sentsim/sentsim/reports"
-	"github.com/sentsim/sentsim/reports/explain"
-	"github.com/sentsim/sentsim/reports/resultjson"
 	"github.com/sentsim/sentsim/scenarios"
 	"github.com/sentsim/sentsim/sim"
+	"github.com/sentsim/sentsim/sim/diagnose"
 	"github.com/sentsim/sentsim/sim/explore"
+	"github.com/sentsim/sentsim/sim/record/resultjson"
 )
 
 func init() { commands = append(commands, newRunCommand) }
@@ -153,7 +153,7 @@ func (c *runCommand) print(out io.Writer, run *finishedRun, views []runView) err
 		return reports.WriteLog(out, run.plan, run.result, run.nodes)
 	case len(views) == 0:
 		report := reports.Run{Plan: run.plan, Result: run.result, Replay: replay}
-		if blocker := explain.Explain(run.plan, run.result).Blocker; blocker != nil {
+		if blocker := diagnose.Explain(run.plan, run.result).Blocker; blocker != nil {
 			report.Blocker = blocker.Text
 		}
 		return report.WriteText(out)

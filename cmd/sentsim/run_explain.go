@@ -11,9 +11,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sentsim/sentsim/reports"
-	"github.com/sentsim/sentsim/reports/explain"
 	"github.com/sentsim/sentsim/scenarios"
 	"github.com/sentsim/sentsim/sim"
+	"github.com/sentsim/sentsim/sim/diagnose"
 	"github.com/sentsim/sentsim/sim/record"
 )
 
@@ -84,8 +84,8 @@ func (f *explainFlags) print(out io.Writer, run *finishedRun) error {
 	}
 	if f.trace {
 		end := run.result.Duration
-		filter := explain.TraceFilter{From: *cmp.Or(f.from, new(time.Duration)), Until: min(*cmp.Or(f.until, &end), end), Nodes: run.nodes, Kinds: f.kinds}
-		if err := explain.Trace(out, run.plan, run.result, filter); err != nil {
+		filter := diagnose.TraceFilter{From: *cmp.Or(f.from, new(time.Duration)), Until: min(*cmp.Or(f.until, &end), end), Nodes: run.nodes, Kinds: f.kinds}
+		if err := diagnose.Trace(out, run.plan, run.result, filter); err != nil {
 			return err
 		}
 	}
@@ -96,7 +96,7 @@ func (f *explainFlags) print(out io.Writer, run *finishedRun) error {
 	}
 	ending := ""
 	if f.explain {
-		ending = explain.Explain(run.plan, run.result).String()
+		ending = diagnose.Explain(run.plan, run.result).String()
 	}
 	// An exit status of 1 must never go unexplained.
 	if f.explain || !run.result.Passed() {
@@ -113,7 +113,7 @@ func printStates(out io.Writer, run *finishedRun, moments []time.Duration) error
 		states := slices.DeleteFunc(world.State(), func(n record.NodeState) bool {
 			return run.nodes != nil && !slices.Contains(run.nodes, n.Name)
 		})
-		if _, err := fmt.Fprint(out, explain.Snapshot{At: at, Nodes: states, Directory: world.Directory()}); err != nil {
+		if _, err := fmt.Fprint(out, diagnose.Snapshot{At: at, Nodes: states, Directory: world.Directory()}); err != nil {
 			return err
 		}
 	}

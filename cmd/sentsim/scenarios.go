@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/sentsim/sentsim/internal/text"
+	"github.com/sentsim/sentsim/internal/terminal"
 	"github.com/sentsim/sentsim/scenarios"
 )
 
@@ -30,7 +30,7 @@ func newScenariosCommand() *cobra.Command {
 			if len(args) == 1 {
 				return printBuiltin(cmd.OutOrStdout(), args[0])
 			}
-			var table text.Table
+			var table terminal.Table
 			for _, builtin := range scenarios.Builtins() {
 				table.Add(builtin.Name, builtin.Description)
 			}

@@ -14,9 +14,9 @@ import (
 
 	"github.com/sentsim/sentsim/internal/text"
 	"github.com/sentsim/sentsim/reports"
-	"github.com/sentsim/sentsim/reports/resultjson"
 	"github.com/sentsim/sentsim/sim"
 	"github.com/sentsim/sentsim/sim/explore"
+	"github.com/sentsim/sentsim/sim/record/resultjson"
 )
 
 func init() { commands = append(commands, newSweepCommand) }

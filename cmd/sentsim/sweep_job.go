@@ -9,9 +9,9 @@ import (
 
 	"github.com/sentsim/sentsim/internal/queue"
 	"github.com/sentsim/sentsim/reports"
-	"github.com/sentsim/sentsim/reports/resultjson"
 	"github.com/sentsim/sentsim/scenarios"
 	"github.com/sentsim/sentsim/sim/explore"
+	"github.com/sentsim/sentsim/sim/record/resultjson"
 )
 
 var sweepKind = queue.Kind[sweepJob, sweptRun]{Name: "sweep", Prepare: sweepJob.prepare}

@@ -11,8 +11,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/sentsim/sentsim/internal/fidelity"
 	"github.com/sentsim/sentsim/internal/lab"
+	"github.com/sentsim/sentsim/internal/lab/fidelity"
 	"github.com/sentsim/sentsim/internal/text"
 	"github.com/sentsim/sentsim/reports"
 	"github.com/sentsim/sentsim/scenarios"

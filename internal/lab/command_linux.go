@@ -10,7 +10,7 @@ import (
 
 	"github.com/gomodule/redigo/redis"
 
-	"github.com/sentsim/sentsim/internal/redisconf"
+	"github.com/sentsim/sentsim/redistext"
 	"github.com/sentsim/sentsim/scenarios"
 	"github.com/sentsim/sentsim/sim/record"
 	"github.com/sentsim/sentsim/sim/script"
@@ -116,7 +116,7 @@ func (c *cluster) commandWords(m *member, firing script.Firing) []string {
 	given, _ := scenarios.SplitCommand(firing.Step.Command)
 	words := c.stage.Words(firing, func(i int) string { return c.names.Addr(i).Host })
 	for i := 1; i < len(words); i++ {
-		switch before := redisconf.Canonical(given[i-1]); {
+		switch before := redistext.Canonical(given[i-1]); {
 		case before == "requirepass":
 			m.passwords = append(m.passwords, words[i])
 		case before == "announce-ip" || before == "replica-announce-ip":

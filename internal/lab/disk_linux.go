@@ -15,7 +15,7 @@ import (
 	"github.com/natefinch/atomic"
 
 	"github.com/sentsim/sentsim/internal/lab/sentinelconf"
-	"github.com/sentsim/sentsim/internal/redisconf"
+	"github.com/sentsim/sentsim/redistext"
 	"github.com/sentsim/sentsim/scenarios"
 	"github.com/sentsim/sentsim/sentinel"
 	"github.com/sentsim/sentsim/sim/node"
@@ -85,14 +85,14 @@ func (c *cluster) sentinelConfig(m *member) *sentinel.Config {
 func (c *cluster) editData(m *member, file []byte, settings scenarios.Settings) []byte {
 	lines := strings.Split(string(file), "\n")
 	for _, given := range slices.Sorted(maps.Keys(settings)) {
-		name := redisconf.Canonical(given)
+		name := redistext.Canonical(given)
 		if effect, _ := scenarios.ClassifyRedis(name, settings[given]); effect != scenarios.Modelled || !scenarios.IsRedisDirective(name) {
 			continue
 		}
 		lines = slices.DeleteFunc(lines, func(line string) bool {
 			directive, _, _ := strings.Cut(line, " ")
 			// A rewrite repeats the password as that of the default user.
-			return redisconf.Canonical(directive) == name || directive == "user" && name == "requirepass"
+			return redistext.Canonical(directive) == name || directive == "user" && name == "requirepass"
 		})
 		lines = append(lines, c.dataLines(m, name, settings[given])...)
 	}
@@ -101,7 +101,7 @@ func (c *cluster) editData(m *member, file []byte, settings scenarios.Settings) 
 }
 
 func (c *cluster) dataLines(m *member, name, value string) (lines []string) {
-	add := func(words ...string) { lines = append(lines, name+" "+redisconf.Join(words...)) }
+	add := func(words ...string) { lines = append(lines, name+" "+redistext.Join(words...)) }
 	switch d := &m.data; name {
 	case "requirepass":
 		add(d.RequirePass)
@@ -133,8 +133,8 @@ func (c *cluster) dataLines(m *member, name, value string) (lines []string) {
 	default:
 		// The value is valid, so it is one word. YAML has more ways to spell a switch than Redis.
 		word := strings.Trim(value, "\"' \t\r\n")
-		if on, err := redisconf.Bool(word); err == nil && strings.Trim(word, "01") != "" {
-			word = redisconf.FormatBool(on)
+		if on, err := redistext.Bool(word); err == nil && strings.Trim(word, "01") != "" {
+			word = redistext.FormatBool(on)
 		}
 		add(word)
 	}
@@ -192,7 +192,7 @@ func (c *cluster) prepareSentinel(m *member, boot *scenarios.Boot) error {
 	config.Version = c.plan.Version
 	for _, name := range slices.Sorted(maps.Keys(boot.Set)) {
 		// A step for a whole host also holds the data nodes' edits.
-		if scenarios.EditSentinel(config, name, boot.Set[name]) == nil && redisconf.Canonical(name) == "announce-ip" {
+		if scenarios.EditSentinel(config, name, boot.Set[name]) == nil && redistext.Canonical(name) == "announce-ip" {
 			config.AnnounceIP = c.announced(m, config.AnnounceIP)
 		}
 	}

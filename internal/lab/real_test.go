@@ -18,7 +18,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/sentsim/sentsim/internal/fidelity"
+	"github.com/sentsim/sentsim/internal/lab/fidelity"
 	"github.com/sentsim/sentsim/scenarios"
 	"github.com/sentsim/sentsim/sentinel"
 	"github.com/sentsim/sentsim/sim/explore"

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/sentsim/sentsim/internal/lab/writer"
-	"github.com/sentsim/sentsim/internal/redisconf"
+	"github.com/sentsim/sentsim/redistext"
 	"github.com/sentsim/sentsim/scenarios"
 	"github.com/sentsim/sentsim/sim/record"
 	"github.com/sentsim/sentsim/sim/script"
@@ -60,7 +60,7 @@ func checkNode(node *scenarios.Node, duration time.Duration) error {
 	case client != nil && client.WriteEvery < minWriteEvery:
 		return fmt.Errorf("a real client writes every %v at most", minWriteEvery)
 	case client != nil && client.ValueSize*int64(duration/client.WriteEvery+1) > maxWritten:
-		return fmt.Errorf("a real client may write %s in a run at most", redisconf.FormatSize(maxWritten))
+		return fmt.Errorf("a real client may write %s in a run at most", redistext.FormatSize(maxWritten))
 	case client != nil:
 		return writer.Check(node)
 	case node.Sentinel != nil && node.Sentinel.SaveTime != scenarios.DefaultSaveTime:
@@ -73,7 +73,7 @@ func checkNode(node *scenarios.Node, duration time.Duration) error {
 
 func setsDataSize(settings scenarios.Settings) bool {
 	for name := range settings {
-		if slices.Contains([]string{"data-size", "load-rate", "sync-rate"}, redisconf.Canonical(name)) {
+		if slices.Contains([]string{"data-size", "load-rate", "sync-rate"}, redistext.Canonical(name)) {
 			return true
 		}
 	}

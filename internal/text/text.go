@@ -1,4 +1,4 @@
-// Package text is the house style of sentsim's terminal output: safe strings, numbers, colour and tables.
+// Package text writes safe strings, numbers, times and lists, the same way everywhere.
 package text
 
 import (
@@ -10,13 +10,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/dustin/go-humanize"
-	"github.com/fatih/color"
-	"github.com/mattn/go-runewidth"
-	"github.com/mitchellh/go-wordwrap"
 )
-
-// Width is the number of columns that prose is wrapped to.
-const Width = 100
 
 // Safe spells out whatever a terminal would obey and not show, line breaks included, as Go escapes.
 func Safe(s string) string {
@@ -45,21 +39,6 @@ func SafeLines(s string) string {
 		lines[i] = strings.Join(cells, "\t")
 	}
 	return strings.Join(lines, "\n")
-}
-
-// Clip shortens s to a number of columns.
-func Clip(s string, columns int) string { return runewidth.Truncate(s, columns, "...") }
-
-// Wrap makes prose safe and breaks it into lines of Width. Each begins with the indent.
-func Wrap(prose, indent string) string {
-	lines := wordwrap.WrapString(Safe(strings.Join(strings.Fields(prose), " ")), uint(max(Width-len(indent), 20)))
-	return indent + strings.ReplaceAll(lines, "\n", "\n"+indent)
-}
-
-// Hang wraps prose to the right of a label, with later lines under its first word. Paint colours the label.
-func Hang(label, prose string, paint func(string) string) string {
-	indent := strings.Repeat(" ", len(label))
-	return paint(label) + strings.TrimPrefix(Wrap(prose, indent), indent)
 }
 
 // Seconds prints a time as 12.345s. It drops what is below a millisecond, as Redis's log does.
@@ -113,22 +92,3 @@ func List(names []string, most int) string {
 	}
 	return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
 }
-
-// Good is green. Like the other styles, it does nothing unless standard output is a terminal and
-// NO_COLOR is unset.
-func Good(s string) string { return color.New(color.FgGreen).Sprint(s) }
-
-// Plain is no style.
-func Plain(s string) string { return s }
-
-// Bad is red.
-func Bad(s string) string { return color.New(color.FgRed).Sprint(s) }
-
-// Warning is yellow.
-func Warning(s string) string { return color.New(color.FgYellow).Sprint(s) }
-
-// Bold is for headings.
-func Bold(s string) string { return color.New(color.Bold).Sprint(s) }
-
-// Faint is for what a reader may skip.
-func Faint(s string) string { return color.New(color.Faint).Sprint(s) }

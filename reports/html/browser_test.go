@@ -13,8 +13,8 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
-	"github.com/sentsim/sentsim/internal/browser"
 	"github.com/sentsim/sentsim/internal/text"
+	"github.com/sentsim/sentsim/internal/tools/browser"
 	"github.com/sentsim/sentsim/scenarios"
 	"github.com/sentsim/sentsim/sentinel"
 	"github.com/sentsim/sentsim/sim/record"

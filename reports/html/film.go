@@ -11,9 +11,9 @@ import (
 	"time"
 
 	"github.com/sentsim/sentsim/internal/text"
-	"github.com/sentsim/sentsim/reports/explain"
 	"github.com/sentsim/sentsim/scenarios"
 	"github.com/sentsim/sentsim/sim"
+	"github.com/sentsim/sentsim/sim/diagnose"
 	"github.com/sentsim/sentsim/sim/record"
 )
 
@@ -160,7 +160,7 @@ func groupOf(result record.GroupResult, elections []election) group {
 	return g
 }
 
-func findingsOf(story *explain.Story) []finding {
+func findingsOf(story *diagnose.Story) []finding {
 	var findings []finding
 	for _, told := range story.Findings {
 		f := finding{
@@ -170,7 +170,7 @@ func findingsOf(story *explain.Story) []finding {
 		for _, detail := range told.Details {
 			f.Details = append(f.Details, text.Safe(detail))
 		}
-		if told.Kind == explain.Election {
+		if told.Kind == diagnose.Election {
 			f.Epoch = told.Epoch
 		}
 		findings = append(findings, f)

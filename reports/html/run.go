@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"github.com/sentsim/sentsim/internal/text"
-	"github.com/sentsim/sentsim/reports/explain"
 	"github.com/sentsim/sentsim/scenarios"
+	"github.com/sentsim/sentsim/sim/diagnose"
 	"github.com/sentsim/sentsim/sim/record"
 )
 
@@ -36,7 +36,7 @@ type groupSummary struct {
 	HasClients bool
 	OutageOpen bool // the run ended first
 	Phases     []phase
-	Blocker    *explain.Finding
+	Blocker    *diagnose.Finding
 }
 
 type phase struct {
@@ -51,7 +51,7 @@ func WriteRun(w io.Writer, plan *scenarios.Plan, seed uint64, replay string) err
 	if err != nil {
 		return err
 	}
-	stories := explain.ByGroup(plan, result)
+	stories := diagnose.ByGroup(plan, result)
 	for i := range f.Groups {
 		f.Groups[i].Story = findingsOf(stories[f.Groups[i].Name])
 	}

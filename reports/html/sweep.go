@@ -8,9 +8,9 @@ import (
 	"slices"
 
 	"github.com/sentsim/sentsim/internal/text"
-	"github.com/sentsim/sentsim/reports/resultjson"
 	"github.com/sentsim/sentsim/scenarios"
 	"github.com/sentsim/sentsim/sim/explore"
+	"github.com/sentsim/sentsim/sim/record/resultjson"
 )
 
 // Variant is one scenario of a sweep: the only one, or one combination of the values of --vary.

@@ -8,9 +8,9 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/sentsim/sentsim/reports/resultjson"
 	"github.com/sentsim/sentsim/scenarios"
 	"github.com/sentsim/sentsim/sim/explore"
+	"github.com/sentsim/sentsim/sim/record/resultjson"
 )
 
 // variantsOf sweeps plans, in the order of their labels.

@@ -15,7 +15,7 @@ import (
 	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/chromedp"
 
-	"github.com/sentsim/sentsim/internal/browser"
+	"github.com/sentsim/sentsim/internal/tools/browser"
 )
 
 var laptop = browser.Screen{Width: 1366, Height: 768}

@@ -8,11 +8,11 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/sentsim/sentsim/reports/resultjson"
 	"github.com/sentsim/sentsim/scenarios"
 	"github.com/sentsim/sentsim/sentinel"
 	"github.com/sentsim/sentsim/sim/explore"
 	"github.com/sentsim/sentsim/sim/record"
+	"github.com/sentsim/sentsim/sim/record/resultjson"
 )
 
 func sweepOf(t testing.TB, name string, seeds uint64) explore.Sweep {

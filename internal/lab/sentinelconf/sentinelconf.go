@@ -11,7 +11,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/sentsim/sentsim/internal/redisconf"
+	"github.com/sentsim/sentsim/redistext"
 	"github.com/sentsim/sentsim/sentinel"
 )
 
@@ -34,8 +34,8 @@ func number[N ~int | ~int64](p *N) field {
 }
 
 func yesNo(p *bool) field {
-	return field{func() string { return redisconf.FormatBool(*p) }, func(s string) (err error) {
-		*p, err = redisconf.Bool(s)
+	return field{func() string { return redistext.FormatBool(*p) }, func(s string) (err error) {
+		*p, err = redistext.Bool(s)
 		return err
 	}}
 }
@@ -89,7 +89,7 @@ func groupDefaults() *sentinel.GroupConfig {
 func Format(c *sentinel.Config) []byte {
 	out := []byte("protected-mode no\n")
 	line := func(directive string, words ...string) {
-		out = fmt.Appendln(out, directive, redisconf.Join(words...))
+		out = fmt.Appendln(out, directive, redistext.Join(words...))
 	}
 	changed := func(fields, defaults map[string]field, group ...string) {
 		for _, directive := range slices.Sorted(maps.Keys(fields)) {
@@ -145,7 +145,7 @@ func parse(content string) (*sentinel.Config, error) {
 }
 
 func readLine(c *sentinel.Config, line string) error {
-	words, err := redisconf.Split(line)
+	words, err := redistext.Split(line)
 	if strings.Contains(line, "-pass ") && (err != nil || len(words) > 4 || len(words) == 4 && words[1] == "sentinel-pass") {
 		return nil // Valkey, and Redis before 8, write passwords without the quotes that they need
 	}
@@ -154,7 +154,7 @@ func readLine(c *sentinel.Config, line string) error {
 	}
 	directive, args := words[0], words[1:]
 	if directive == "sentinel" {
-		directive, args = "sentinel "+redisconf.Canonical(args[0]), args[1:]
+		directive, args = "sentinel "+redistext.Canonical(args[0]), args[1:]
 	}
 	if f, ok := processFields(c)[directive]; ok {
 		return setAll(args, f)

@@ -1,0 +1,300 @@
+package conf
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/sentsim/sentsim/internal/layout"
+	"github.com/sentsim/sentsim/internal/text"
+	"github.com/sentsim/sentsim/scenarios"
+)
+
+// deployment is what the files add up to.
+type deployment struct {
+	*reader
+	groups     []*group
+	groupNamed map[string]*group // by the name in the files
+	sentinels  []*server
+	neighbours map[string]*server // by directory: a sentinel whose file is the only such file there
+	template   *config            // for data nodes in groups of which there is no file
+	taken      map[string]bool    // names
+}
+
+type group struct {
+	name    string
+	servers []*server // the master first
+	listed  bool      // a sentinel that has run lists its replicas
+}
+
+// server is a data node or a sentinel, be it known from its own file, from others', or assumed.
+type server struct {
+	address
+	config  *config // its own file, if that was given
+	guessed bool    // the file fits, but does not say that it is this server's
+	node    *layout.Node
+
+	id       string  // the rest are a sentinel's
+	like     *config // the file that its settings come from
+	monitors map[*group]*monitor
+	knownTo  []*server
+	stale    int
+}
+
+func (g *group) at(a address) *server {
+	if i := slices.IndexFunc(g.servers, func(s *server) bool { return s.address == a }); i >= 0 {
+		return g.servers[i]
+	}
+	return nil
+}
+
+func (d *deployment) addGroup(name string, master address) *group {
+	g := &group{name: name, servers: []*server{{address: master}}}
+	if scenarios.CheckName(name+"-r200") != nil {
+		g.name = d.freeName("group")
+		d.warn(position{}, "the group %q is called %s here, as a scenario cannot have that name", name, g.name)
+	}
+	d.groups, d.groupNamed[name] = append(d.groups, g), g
+	return g
+}
+
+func (d *deployment) freeName(prefix string) string {
+	for n := 1; ; n++ {
+		if name := prefix + strconv.Itoa(n); !d.taken[name] && d.groupNamed[name] == nil {
+			d.taken[name] = true
+			return name
+		}
+	}
+}
+
+func (r *reader) assemble(configs, bases []*config) (*Import, error) {
+	d := &deployment{reader: r, groupNamed: map[string]*group{}, taken: map[string]bool{}}
+	sentinelFiles := slices.DeleteFunc(slices.Clone(configs), func(c *config) bool { return !c.isSentinel })
+	dataFiles := slices.DeleteFunc(slices.Clone(configs), func(c *config) bool { return c.isSentinel })
+	if len(sentinelFiles) > scenarios.MaxSentinels {
+		return nil, fmt.Errorf("there are files of %d sentinels, and the most is %d", len(sentinelFiles), scenarios.MaxSentinels)
+	}
+	if d.findGroups(sentinelFiles); len(sentinelFiles) == 0 {
+		d.groupsFromReplicas(dataFiles)
+	}
+	if len(d.groups) > scenarios.MaxGroups {
+		return nil, fmt.Errorf("the files have %d groups, and the most is %d", len(d.groups), scenarios.MaxGroups)
+	}
+	if err := d.findSentinels(sentinelFiles); err != nil {
+		return nil, err
+	}
+	d.findNeighbours()
+	d.findDataNodes(dataFiles, bases)
+	for _, s := range d.dataServers() {
+		d.template = cmp.Or(d.template, s.config)
+	}
+	for _, g := range d.groups {
+		d.addAssumedReplicas(g)
+	}
+	l := d.layOut()
+	if slices.ContainsFunc(configs, func(c *config) bool { return c.isValkey }) {
+		l.Version = "valkey"
+	}
+	if err := d.placeNodes(); err != nil {
+		return nil, err
+	}
+	return d.describe(l, configs)
+}
+
+// hostsOf is where a file says that its server is. A server that listens only on loopback, while its
+// master is elsewhere, must get its real address in some other way.
+func (d *deployment) hostsOf(c *config, master address) []string {
+	hosts := c.hosts()
+	if slices.Equal(hosts, []string{loopback}) && master.host != loopback && master.host != "" {
+		d.warn(position{file: c.path}, "binds or announces only a loopback address, which other hosts cannot reach; read as if they could")
+		return nil
+	}
+	return hosts
+}
+
+// findNeighbours notes the layout with a directory for each host.
+func (d *deployment) findNeighbours() {
+	d.neighbours = map[string]*server{}
+	for _, s := range d.sentinels {
+		if s.config == nil {
+			continue
+		}
+		dir := filepath.Dir(s.config.path)
+		if _, second := d.neighbours[dir]; second {
+			d.neighbours[dir] = nil
+		} else {
+			d.neighbours[dir] = s
+		}
+	}
+	if len(d.neighbours) < 2 {
+		d.neighbours = nil
+	}
+}
+
+// layOut names the servers and gives them their settings.
+func (d *deployment) layOut() *layout.Layout {
+	l := &layout.Layout{Name: "imported"}
+	for _, g := range d.groups {
+		l.Groups = append(l.Groups, g.name)
+		prefix := ""
+		if len(d.groups) > 1 {
+			prefix = g.name + "-"
+		}
+		for i, s := range g.servers {
+			s.node = &layout.Node{Name: prefix + "r" + strconv.Itoa(i), Role: layout.Replica, Group: g.name, Settings: d.dataSettings(g, s)}
+			if i == 0 {
+				s.node.Name, s.node.Role = prefix+"m1", layout.Master
+			}
+			l.Nodes = append(l.Nodes, s.node)
+		}
+	}
+	for i, s := range d.sentinels {
+		s.node = d.sentinelNode(s, "s"+strconv.Itoa(i+1))
+		l.Nodes = append(l.Nodes, s.node)
+	}
+	for _, g := range d.groups {
+		d.settlePasswords(g)
+		d.settleRenames(g)
+	}
+	d.settlePeerPasswords(l.WithRole(layout.Sentinel))
+	d.settleNames(l)
+	for _, node := range l.Nodes {
+		d.taken[node.Name] = true
+	}
+	return l
+}
+
+// settleRenames tells assumed sentinels of the commands that the master has renamed.
+func (d *deployment) settleRenames(g *group) {
+	var renames []string
+	for pair := range slices.Chunk(strings.Fields(g.servers[0].node.Settings["rename-command"]), 2) {
+		if len(pair) == 2 && pair[1] != `""` {
+			renames = append(renames, pair...)
+		}
+	}
+	for _, s := range d.watchers(g) {
+		if s.monitors[g].at.file == "" {
+			setOrDelete(s.node.Watches[g.name], "rename-command", strings.Join(renames, " "))
+		}
+	}
+}
+
+// settleNames keeps the settings about host names only if there are names to resolve.
+func (d *deployment) settleNames(l *layout.Layout) {
+	named := slices.ContainsFunc(d.groups, func(g *group) bool { return isName(g.servers[0].host) })
+	if named && !slices.ContainsFunc(d.sentinels, func(s *server) bool { return s.node.Settings["resolve-hostnames"] != "yes" }) {
+		l.DNS = &scenarios.DNS{}
+		d.assume("host names resolve at once, also those of hosts that are down")
+	}
+	for _, s := range d.sentinels {
+		if s.node.Settings["announce-hostnames"] = cmp.Or(s.node.Settings["announce-hostnames"], "no"); l.DNS == nil {
+			delete(s.node.Settings, "announce-hostnames")
+			delete(s.node.Settings, "resolve-hostnames")
+		}
+	}
+}
+
+func (d *deployment) dataServers() []*server {
+	var all []*server
+	for _, g := range d.groups {
+		all = append(all, g.servers...)
+	}
+	return all
+}
+
+// placeNodes puts servers that share an address on one host, and hosts in the zones that were given.
+func (d *deployment) placeNodes() error {
+	hostOf := d.guessHosts()
+	all := slices.Concat(d.dataServers(), d.sentinels)
+	sharing, names := map[string]int{}, map[string]string{}
+	for _, s := range all {
+		sharing[hostOf[s]]++
+	}
+	var alone []string
+	for _, s := range all {
+		host := hostOf[s]
+		if host == "" {
+			alone = append(alone, s.node.Name)
+		}
+		if s.node.Host = s.node.Name; host == "" || sharing[host] == 1 {
+			continue
+		}
+		if names[host] == "" {
+			if names[host] = filepath.Base(host); d.taken[names[host]] || scenarios.CheckName(names[host]) != nil {
+				names[host] = d.freeName("host")
+			}
+			d.taken[names[host]] = true
+		}
+		s.node.Host = names[host]
+	}
+	if len(alone) > 0 {
+		d.assume("a separate host for %s, as no file gives the address", text.List(alone, 6))
+	}
+	return d.placeInZones(all)
+}
+
+// guessHosts gives each server's host, or a stand-in for it where only the way the files lie tells.
+func (d *deployment) guessHosts() map[*server]string {
+	hostOf := map[*server]string{}
+	data := d.dataServers()
+	for _, s := range slices.Concat(data, d.sentinels) {
+		if hostOf[s] = s.host; s.host == "" && data[0].host == loopback {
+			hostOf[s] = loopback
+			d.assume("all run on one host, as the master's address is %s", loopback)
+		}
+	}
+	for _, s := range data {
+		if s.config == nil {
+			continue
+		}
+		dir := filepath.Dir(s.config.path)
+		if neighbour := d.neighbours[dir]; neighbour != nil && (hostOf[s] == "" || hostOf[neighbour] == "") {
+			hostOf[s] = cmp.Or(hostOf[s], hostOf[neighbour], dir+string(filepath.Separator))
+			hostOf[neighbour] = hostOf[s]
+			d.assume("files in one directory are from one host")
+		}
+	}
+	// A sentinel's file lists all addresses but its own. If its peers all run beside data nodes, so does it.
+	var lost []*server
+	vacant := map[string]bool{}
+	for _, s := range data {
+		vacant[hostOf[s]] = true
+	}
+	for _, s := range d.sentinels {
+		if hostOf[s] == "" || !slices.ContainsFunc(data, func(other *server) bool { return hostOf[other] == hostOf[s] }) {
+			lost = append(lost, s)
+		}
+		delete(vacant, hostOf[s])
+	}
+	if len(lost) == 1 && hostOf[lost[0]] == "" && len(vacant) == 1 && len(d.sentinels) > 1 {
+		for host := range vacant {
+			hostOf[lost[0]] = host
+			d.assume("%s runs on %s, the only data host without another sentinel", lost[0].node.Name, host)
+		}
+	}
+	return hostOf
+}
+
+func (d *deployment) placeInZones(all []*server) error {
+	zoneOf := map[string]string{} // by host
+	for _, zone := range d.Zones {
+		for _, member := range zone.Members {
+			i := slices.IndexFunc(all, func(s *server) bool { return s.host == spellHost(member) || s.node.In(member) })
+			if i < 0 || member == "" {
+				return fmt.Errorf("--zone %s: the files have no host or node %q", zone.Name, member)
+			}
+			host := all[i].node.Host
+			if other := zoneOf[host]; other != "" && other != zone.Name {
+				return fmt.Errorf("--zone %s: %s is already in zone %s", zone.Name, member, other)
+			}
+			zoneOf[host] = zone.Name
+		}
+	}
+	for _, s := range all {
+		s.node.Zone = zoneOf[s.node.Host]
+	}
+	return nil
+}

@@ -1,0 +1,169 @@
+// Package conf turns sentinel.conf and redis.conf files into a scenario. It reads them as Redis
+// does, works out who is who from the addresses in them, and says what it had to assume. It never
+// dials or resolves an address, and no password leaves it.
+package conf
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/sentsim/sentsim/redistext"
+	"github.com/sentsim/sentsim/scenarios"
+)
+
+// Options give what the files do not say.
+type Options struct {
+	Variables map[string]string // values for $NAME and other placeholders
+	Workdir   string            // the servers' working directory, for relative includes
+	Sentinels int               // how many run; 0 leaves it to the files
+	Zones     []scenarios.Place // of hosts, as the files spell them, or of nodes
+}
+
+// Import is a deployment as its files describe it.
+type Import struct {
+	Scenario *scenarios.Scenario // with a client and a crash of the master, so that it runs as it is
+	Files    []string
+	Assumed  []string // what the files do not say
+	Warnings []string // what in them looks wrong, or is beyond the model
+	// DataAssumed: no data node's file was given.
+	DataAssumed bool
+	// PublicVariables are those of the given ones that were used, and never for a password.
+	PublicVariables []string
+
+	comments map[string]string
+}
+
+// Read imports files, and the *.conf files below directories. An error has a line for each problem.
+func Read(paths []string, options Options) (*Import, error) {
+	r := &reader{Options: options, labels: map[string]string{}, spoilt: map[string]bool{}, said: map[string]bool{}, public: map[string]bool{}}
+	configs, bases := r.readAll(paths)
+	if len(r.problems) == 0 && len(configs) == 0 {
+		return nil, errors.New("found no Redis or Sentinel config file")
+	}
+	if len(r.problems) > 0 {
+		return nil, errors.Join(r.problems...)
+	}
+	return r.assemble(configs, bases)
+}
+
+// reader gathers what there is to say while files are read.
+type reader struct {
+	Options
+	problems          []error
+	assumed, warnings []string
+	said              map[string]bool
+
+	files, lines int
+	stopped      bool            // a limit was passed
+	spoilt       map[string]bool // files with a monitor line that could not be read
+	placeholders []placeholder
+	asked        []string
+	public       map[string]bool // for each variable that was used, whether never for a password
+	labels       map[string]string
+}
+
+// readAll returns the servers' configs and, apart from those, the files that others include.
+func (r *reader) readAll(paths []string) (configs, bases []*config) {
+	files, found := r.listFiles(paths)
+	var sources []*source
+	seen, included := map[string]bool{}, map[string]bool{}
+	for _, path := range files {
+		id := identity(path)
+		if seen[id] || r.stopped {
+			continue
+		}
+		seen[id] = true
+		if s := r.open(path, found[path]); s != nil {
+			sources = append(sources, s)
+			for _, id := range s.included {
+				included[id] = true
+			}
+		}
+	}
+	for _, s := range sources {
+		if !included[identity(s.path)] {
+			configs = append(configs, r.parse(s))
+		} else if !slices.ContainsFunc(s.lines, func(l line) bool { return strings.EqualFold(l.words[0], "sentinel") }) {
+			bases = append(bases, r.parse(s))
+		}
+	}
+	return configs, bases
+}
+
+// open reads a file. One that was only found in a directory may be another program's, and then gives nil.
+func (r *reader) open(path string, found bool) *source {
+	s, before := &source{path: path}, len(r.problems)
+	r.load(s, []string{path})
+	unread := len(s.lines) == 0 && len(r.problems) > before
+	switch {
+	case unread || r.stopped:
+	case found && !s.isRedis() && len(s.included) == 0:
+		r.problems = r.problems[:before]
+		r.warn(position{file: path}, "passed over: it does not look like a Redis config file")
+		return nil
+	case len(s.lines) == 0:
+		r.fail(position{file: path}, "has no directives")
+	}
+	return s
+}
+
+// isRedis tells Redis's files from others in a directory: most of their lines are its directives.
+func (s *source) isRedis() bool {
+	known := 0
+	for _, l := range s.lines {
+		if name := redistext.Canonical(l.words[0]); name == "sentinel" || isKnown(name) {
+			known++
+		}
+	}
+	return known > 0 && 2*known >= len(s.lines)
+}
+
+const mostProblems = 12
+
+func (r *reader) fail(at position, format string, args ...any) {
+	problem := &scenarios.Error{File: at.file, Line: at.line, Cause: fmt.Sprintf(format, args...)}
+	repeated := slices.ContainsFunc(r.problems, func(earlier error) bool { return earlier.Error() == problem.Error() })
+	if len(r.problems) < mostProblems && !repeated && !r.stopped {
+		r.problems = append(r.problems, problem)
+	}
+}
+
+func (r *reader) refuse(at position, format string, args ...any) {
+	r.fail(at, "Redis would refuse this line: "+format, args...)
+}
+
+func (r *reader) giveUp(at position, format string, args ...any) {
+	r.fail(at, format, args...)
+	r.stopped = true
+}
+
+// once reports whether this is the first time that something is said.
+func (r *reader) once(key string) bool {
+	first := !r.said[key]
+	r.said[key] = true
+	return first
+}
+
+func (r *reader) assume(format string, args ...any) {
+	if text := fmt.Sprintf(format, args...); r.once(text) {
+		r.assumed = append(r.assumed, text)
+	}
+}
+
+// warn says a thing once, at the first place where it holds.
+func (r *reader) warn(at position, format string, args ...any) {
+	text := fmt.Sprintf(format, args...)
+	if !r.once(text) && at.line > 0 {
+		return
+	}
+	if at.file != "" {
+		text = at.String() + ": " + text
+	}
+	r.warnings = append(r.warnings, text)
+}
+
+func (r *reader) leaveOut(at position, name, why string) {
+	r.warn(at, "%s is left out: %s", name, why)
+}

@@ -1,0 +1,239 @@
+package conf
+
+import (
+	"maps"
+	"math"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/sentsim/sentsim/redistext"
+	"github.com/sentsim/sentsim/scenarios"
+)
+
+// monitor is what a sentinel's file says of one group.
+type monitor struct {
+	at       position
+	name     string
+	master   address
+	epoch    uint64 // config-epoch
+	voted    uint64 // leader-epoch
+	user     string
+	settings scenarios.Settings
+	replicas []address
+	peers    []peer
+}
+
+// peer is a known-sentinel line.
+type peer struct {
+	address
+	id string
+}
+
+// sentinelDirectives gives the words that follow each directive. GROUP must have a monitor line.
+var sentinelDirectives = map[string]string{
+	"monitor":                         "NAME HOST PORT QUORUM",
+	"down-after-milliseconds":         "GROUP MILLISECONDS",
+	"failover-timeout":                "GROUP MILLISECONDS",
+	"master-reboot-down-after-period": "GROUP MILLISECONDS",
+	"parallel-syncs":                  "GROUP COUNT",
+	"notification-script":             "GROUP PATH",
+	"client-reconfig-script":          "GROUP PATH",
+	"auth-pass":                       "GROUP PASSWORD",
+	"auth-user":                       "GROUP USER",
+	"config-epoch":                    "GROUP EPOCH",
+	"leader-epoch":                    "GROUP EPOCH",
+	"known-replica":                   "GROUP HOST PORT",
+	"known-sentinel":                  "GROUP HOST PORT ID",
+	"rename-command":                  "GROUP COMMAND NAME",
+	"current-epoch":                   "EPOCH",
+	"myid":                            "ID",
+	"announce-ip":                     "HOST",
+	"announce-port":                   "PORT",
+	"announce-hostnames":              "yes|no",
+	"resolve-hostnames":               "yes|no",
+	"deny-scripts-reconfig":           "yes|no",
+	"sentinel-user":                   "USER",
+	"sentinel-pass":                   "PASSWORD",
+}
+
+// parseSentinel reads the lines that begin with "sentinel". As in Redis, a group's monitor line
+// may stand anywhere among them.
+func (r *reader) parseSentinel(c *config, lines []line) {
+	before := len(r.problems)
+	monitors := map[string]*monitor{}
+	var ofGroups []line
+	for _, l := range lines {
+		l.words = l.words[1:]
+		if len(l.words) == 0 || !r.isSentinelDirective(l) {
+			continue
+		}
+		switch name := redistext.Canonical(l.words[0]); {
+		case name == "monitor":
+			r.monitor(c, l, monitors)
+		case strings.HasPrefix(sentinelDirectives[name], "GROUP"):
+			ofGroups = append(ofGroups, l)
+		default:
+			r.processDirective(c, l.position, name, l.words[1])
+		}
+	}
+	for _, l := range ofGroups {
+		name, group := redistext.Canonical(l.words[0]), r.literal(l.words[1])
+		if m, known := monitors[group]; m != nil {
+			r.groupDirective(m, l.position, name, l.words[2:])
+		} else if !known && !r.spoilt[c.path] {
+			monitors[group] = nil
+			if name == "auth-pass" { // the password may stand where the group should
+				group = "this line's group"
+			}
+			r.refuse(l.position, `no such master: %s has no "sentinel monitor" line`, group)
+		}
+	}
+	if len(c.monitors) == 0 && len(r.problems) == before {
+		r.fail(position{file: c.path}, `is a sentinel's file, but has no "sentinel monitor" line`)
+	}
+	r.checkHostnames(c)
+}
+
+func (r *reader) isSentinelDirective(l line) bool {
+	name := redistext.Canonical(l.words[0])
+	usage, known := sentinelDirectives[name]
+	if !r.filled(l.position, l.words[0]) {
+		return false
+	}
+	if !known {
+		if guess := scenarios.Closest(name, slices.Collect(maps.Keys(sentinelDirectives))); guess != "" {
+			r.refuse(l.position, "it has no such sentinel directive; did you mean %s?", guess)
+		} else {
+			r.refuse(l.position, "it has no such sentinel directive")
+		}
+		return false
+	}
+	count := len(strings.Fields(usage))
+	if name == "known-sentinel" && len(l.words) == count { // an old form without the id, which Redis passes over
+		return false
+	}
+	hasComment := len(l.words) > count+1 && strings.HasPrefix(l.words[count+1], "#")
+	if len(l.words) != count+1 && !hasComment {
+		r.refuse(l.position, "wrong number of arguments: the form is sentinel %s %s", name, usage)
+	} else if r.hasArguments(l, count, count) {
+		return true
+	}
+	if name == "monitor" {
+		r.spoilt[l.file] = true
+	}
+	return false
+}
+
+func (r *reader) monitor(c *config, l line, monitors map[string]*monitor) {
+	r.filled(l.position, l.words[1])
+	m := &monitor{at: l.position, name: r.literal(l.words[1]), master: r.address(l.position, l.words[2:])}
+	m.settings = scenarios.Settings{"quorum": r.number(l.position, "quorum", l.words[4], 1)}
+	if first := monitors[m.name]; first != nil {
+		r.refuse(l.position, "duplicate master name: %s is already monitored at line %d. Name only the master; replicas are found", m.name, first.at.line)
+		return
+	}
+	monitors[m.name], c.monitors = m, append(c.monitors, m)
+}
+
+func (r *reader) address(at position, words []string) address {
+	return address{r.host(at, words[0]), r.port(at, words[1])}
+}
+
+var leadingNumber = regexp.MustCompile(`^\s*[+-]?[0-9]+`)
+
+// number reads a word as Sentinel does: up to the first character that is no digit.
+func (r *reader) number(at position, name, word string, least int64) string {
+	digits := leadingNumber.FindString(word)
+	n, _ := strconv.ParseInt(strings.TrimSpace(digits), 10, 64) // 0 if there are none, the largest if too many
+	switch {
+	case !r.given(at, word):
+	case n < least:
+		r.refuse(at, "%s must be a number, %d or more", name, least)
+	case n > math.MaxInt32:
+		r.fail(at, "%s is over %d, and Redis would read it as another number", name, math.MaxInt32)
+	case digits != word:
+		r.warn(at, "Redis reads %s %s as %d, and so does this import", name, word, n)
+	}
+	return strconv.FormatInt(n, 10)
+}
+
+func (r *reader) groupDirective(m *monitor, at position, name string, args []string) {
+	switch name {
+	case "down-after-milliseconds", "failover-timeout":
+		m.settings[name] = r.number(at, name, args[0], 1)
+	case "master-reboot-down-after-period", "parallel-syncs":
+		m.settings[name] = r.number(at, name, args[0], 0)
+	case "auth-pass":
+		r.setPassword(m.settings, at, name, args[0])
+	case "auth-user":
+		m.user = r.literal(args[0])
+	case "config-epoch":
+		m.epoch, _ = strconv.ParseUint(args[0], 10, 64) // Redis too reads other text as 0
+	case "leader-epoch":
+		m.voted, _ = strconv.ParseUint(args[0], 10, 64)
+	case "rename-command":
+		r.rename(m.settings, at, args)
+	case "known-replica":
+		replica := r.address(at, args)
+		if slices.Contains(m.replicas, replica) {
+			r.refuse(at, "duplicate replica: %v is listed twice; delete one line", r.literal(replica.String()))
+		}
+		m.replicas = append(m.replicas, replica)
+	case "known-sentinel":
+		if slices.ContainsFunc(m.peers, func(p peer) bool { return p.id == args[2] }) {
+			r.refuse(at, "duplicate sentinel: this id is listed twice; delete one line")
+		}
+		listed := peer{r.address(at, args), args[2]}
+		if listed.port > 0 && slices.ContainsFunc(m.peers, func(p peer) bool { return p.address == listed.address }) {
+			r.warn(at, "a stale known-sentinel line: %v has several ids, and each counts as a voter, so its failure costs several votes. "+
+				"It is counted once here; SENTINEL RESET clears the old ids", listed.address)
+		}
+		m.peers = append(m.peers, listed)
+	}
+	if len(m.replicas) > scenarios.MaxReplicas || len(m.peers) > scenarios.MaxSentinels {
+		r.giveUp(at, "a group may have %d replicas and %d sentinels at most", scenarios.MaxReplicas, scenarios.MaxSentinels)
+		m.replicas, m.peers = nil, nil
+	}
+}
+
+func (r *reader) processDirective(c *config, at position, name, word string) {
+	const idLength = 40
+	switch name {
+	case "current-epoch":
+		c.epoch, _ = strconv.ParseUint(word, 10, 64)
+		c.rewritten = true
+	case "myid":
+		if r.filled(at, word) && len(word) != idLength {
+			r.refuse(at, "myid must have %d characters, and has %d", idLength, len(word))
+		}
+		c.id, c.rewritten = word, true
+	case "announce-ip":
+		c.announceHost = r.ownHost(at, word)
+	case "announce-port":
+		c.announcePort = r.port(at, word)
+	case "sentinel-user":
+		c.peerUser = r.literal(word)
+	case "sentinel-pass":
+		r.setPassword(c.settings, at, name, word)
+	default:
+		on, err := redistext.Bool(word)
+		if err != nil && r.given(at, word) {
+			r.refuse(at, "%s %v", name, err)
+		}
+		if strings.HasSuffix(name, "hostnames") {
+			c.settings[name] = redistext.FormatBool(on)
+		}
+	}
+}
+
+// checkHostnames only warns, as Redis before 6.2 took names, and such files are still about.
+func (r *reader) checkHostnames(c *config) {
+	for _, m := range c.monitors {
+		if isName(m.master.host) && c.settings["resolve-hostnames"] != "yes" {
+			r.warn(m.at, `Redis 6.2 and later refuse the host name %s without "sentinel resolve-hostnames yes"; read as if it were an IP address`, m.master.host)
+			return
+		}
+	}
+}

@@ -1,0 +1,235 @@
+package conf
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/sentsim/sentsim/internal/layout"
+	"github.com/sentsim/sentsim/internal/text"
+	"github.com/sentsim/sentsim/scenarios"
+)
+
+// findGroups takes each group's master from the file with the latest configuration, and its replicas from all.
+func (d *deployment) findGroups(files []*config) {
+	latest := map[*group]*monitor{}
+	for _, c := range files {
+		for _, m := range c.monitors {
+			g := d.groupNamed[m.name]
+			if g == nil {
+				g = d.addGroup(m.name, m.master)
+			}
+			if latest[g] == nil || m.epoch > latest[g].epoch {
+				latest[g], g.servers[0].address = m, m.master
+			}
+			g.listed = g.listed || c.rewritten || len(m.replicas) > 0
+		}
+	}
+	for _, c := range files {
+		for _, m := range c.monitors {
+			g := d.groupNamed[m.name]
+			if master := g.servers[0].address; m.master != master {
+				d.warn(m.at, "names %v as the master of %s, but %v names %v, which is taken", m.master, m.name, latest[g].at, master)
+			}
+			for _, replica := range m.replicas {
+				if g.at(replica) == nil {
+					g.servers = append(g.servers, &server{address: replica})
+				}
+			}
+		}
+	}
+}
+
+// findSentinels makes a sentinel of each file and of each peer that is alive, and counts the stale ones.
+func (d *deployment) findSentinels(files []*config) error {
+	for _, c := range files {
+		s := &server{config: c, like: c, id: c.id, address: address{port: c.publicPort()}, monitors: map[*group]*monitor{}}
+		for _, m := range c.monitors {
+			s.monitors[d.groupNamed[m.name]] = m
+		}
+		if hosts := d.hostsOf(c, c.monitors[0].master); len(hosts) > 0 {
+			s.host = hosts[0]
+		}
+		d.sentinels = append(d.sentinels, s)
+	}
+	if d.Sentinels > 0 && d.Sentinels < len(files) {
+		return fmt.Errorf("--sentinels is %d, but there are files of %d", d.Sentinels, len(files))
+	}
+	strangers := d.meetPeers()
+	alive := d.sortOut(strangers)
+	d.sentinels = append(d.sentinels, strangers[:alive]...)
+	d.countStale(strangers[alive:])
+	d.addAssumedSentinels(files)
+	return nil
+}
+
+// meetPeers matches known-sentinel lines to files, and returns the peers that have none.
+func (d *deployment) meetPeers() (strangers []*server) {
+	for _, s := range d.sentinels {
+		for _, m := range s.config.monitors {
+			for _, p := range m.peers {
+				known := d.sentinelFor(p, s)
+				if known == nil {
+					i := slices.IndexFunc(strangers, func(other *server) bool { return other.id == p.id || other.address == p.address && p.port > 0 })
+					if i < 0 {
+						i, strangers = len(strangers), append(strangers, &server{address: p.address, id: p.id, like: s.config, monitors: map[*group]*monitor{}})
+					}
+					known = strangers[i]
+					known.monitors[d.groupNamed[m.name]] = m
+				}
+				if !slices.Contains(known.knownTo, s) {
+					known.knownTo = append(known.knownTo, s)
+				}
+			}
+		}
+	}
+	return strangers
+}
+
+// sentinelFor finds the file of a peer that another lists, and learns its address from that.
+func (d *deployment) sentinelFor(p peer, lister *server) *server {
+	for _, fits := range []func(*server) bool{
+		func(s *server) bool {
+			return s.port == p.port && (s.host == p.host || slices.Contains(s.config.hosts(), p.host))
+		},
+		func(s *server) bool { return s.id == p.id && s.host == "" && s != lister },
+		func(s *server) bool { return s.id == p.id },
+		func(s *server) bool { return s.id == "" && s.host == "" && s.port == p.port && s != lister },
+	} {
+		if i := slices.IndexFunc(d.sentinels, fits); i >= 0 {
+			s := d.sentinels[i]
+			if s.host == "" || s.port == p.port && slices.Contains(s.config.hosts(), p.host) {
+				s.address = p.address
+			}
+			return s
+		}
+	}
+	return nil
+}
+
+// sortOut puts first the peers without a file that are taken to be alive, and returns their number.
+// A sentinel never forgets a peer, so its file does not tell; but one that is alive is known to all.
+func (d *deployment) sortOut(strangers []*server) int {
+	missedBy := func(stranger *server) (count int) {
+		if stranger.port == 0 { // how Redis 6.2 marks one whose address another has taken
+			return len(d.sentinels) + 1
+		}
+		for _, s := range d.sentinels {
+			for g := range stranger.monitors {
+				if m := s.monitors[g]; m != nil && len(m.peers) > 0 && !slices.Contains(stranger.knownTo, s) {
+					count++
+					break
+				}
+			}
+		}
+		return count
+	}
+	slices.SortStableFunc(strangers, func(a, b *server) int { return cmp.Compare(missedBy(a), missedBy(b)) })
+	alive := 0
+	for alive < len(strangers) && missedBy(strangers[alive]) == 0 {
+		alive++
+	}
+	const fullSet = 3
+	files, quorum := len(d.sentinels), d.quorum()
+	switch {
+	case d.Sentinels > 0:
+		return min(len(strangers), d.Sentinels-files)
+	case files >= fullSet && (quorum <= files/2+1 || quorum != (files+alive)/2+1):
+		alive = 0
+	case alive > 0 && files+alive > max(2*quorum-1, fullSet):
+		d.warn(position{}, "%d sentinels are known, which is many for quorum %d. All are taken to run; if some are gone, "+
+			"their known-sentinel lines still count as voters: give the number that run with --sentinels", files+alive, quorum)
+	case alive > 0:
+		d.assume("the sentinels that the files list are all running (--sentinels N if fewer are)")
+	}
+	if alive < len(strangers) {
+		var gone []string
+		for _, s := range strangers[alive:] {
+			gone = append(gone, s.String())
+		}
+		d.assume("the known-sentinel lines for %s are stale, as no file is theirs (--sentinels N if more than %d run)", text.List(gone, 3), files+alive)
+	}
+	return alive
+}
+
+// quorum is the highest in any sentinel's file, or 0.
+func (d *deployment) quorum() (highest int) {
+	for _, s := range d.sentinels {
+		for _, m := range s.monitors {
+			quorum, _ := strconv.Atoi(m.settings["quorum"])
+			highest = max(highest, quorum)
+		}
+	}
+	return highest
+}
+
+// countStale notes on each sentinel how many of those that are gone it lists.
+func (d *deployment) countStale(gone []*server) {
+	for _, s := range d.sentinels {
+		for _, stranger := range gone {
+			if slices.ContainsFunc(stranger.knownTo, func(lister *server) bool { return lister.config == s.like }) {
+				s.stale++
+			}
+		}
+	}
+}
+
+// addAssumedSentinels fills up a deployment of which one template, or no sentinel's file, was given.
+func (d *deployment) addAssumedSentinels(files []*config) {
+	const usual = 3
+	wanted, like := d.Sentinels, &config{}
+	switch {
+	case len(files) == 0:
+		wanted = cmp.Or(wanted, usual)
+		d.assume("%s with Redis's default timings, as no sentinel's file was given", text.Count(wanted, "sentinel"))
+	case wanted > 0 || len(d.sentinels) > 1:
+	case files[0].rewritten:
+		d.warn(position{file: files[0].path}, "this sentinel has run and met no other, so it is taken to be alone "+
+			"(--sentinels N if not). Copies of one myid line have that effect")
+	default:
+		wanted = min(max(usual, 2*d.quorum()-1), scenarios.MaxSentinels)
+		d.assume("%d sentinels share this file, which lists none (--sentinels N gives the number)", wanted)
+	}
+	monitors := map[*group]*monitor{}
+	if len(files) > 0 {
+		like, monitors = files[0], d.sentinels[0].monitors
+	} else {
+		for _, g := range d.groups {
+			monitors[g] = &monitor{settings: scenarios.Settings{"quorum": strconv.Itoa(wanted/2 + 1)}}
+		}
+	}
+	for len(d.sentinels) < wanted {
+		d.sentinels = append(d.sentinels, &server{like: like, monitors: monitors})
+	}
+}
+
+func (d *deployment) watchers(g *group) []*server {
+	return slices.DeleteFunc(slices.Clone(d.sentinels), func(s *server) bool { return s.monitors[g] == nil })
+}
+
+// sentinelNode gives a sentinel its settings.
+func (d *deployment) sentinelNode(s *server, name string) *layout.Node {
+	node := &layout.Node{Name: name, Role: layout.Sentinel, Settings: s.like.settings, Watches: map[string]scenarios.Settings{}}
+	for g, m := range s.monitors {
+		node.Watches[g.name] = m.settings
+	}
+	node = node.Clone()
+	if s.stale > 0 {
+		node.Settings["stale-sentinels"] = strconv.Itoa(s.stale)
+	}
+	for _, other := range d.sentinels {
+		if other == s || s.config == nil || other.config == nil {
+			continue
+		}
+		if s.id != "" && s.id == other.id {
+			node.Settings["myid"] = s.id[:8]
+			d.warn(position{}, "several sentinels' files have the myid %.8s…, so those sentinels ignore each other", s.id)
+		}
+		if other.node != nil && s.config.announceHost != "" && s.address == other.address && node.Settings["announce-ip"] == "" {
+			node.Settings["announce-ip"], s.host = other.node.Name, ""
+			d.warn(position{file: s.config.path}, "announces %v, as %s does", other.address, other.config.path)
+		}
+	}
+	return node
+}

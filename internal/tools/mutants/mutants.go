@@ -1,0 +1,60 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// mutant is a bug, planted by replacing a text that occurs once in a package.
+type mutant struct {
+	name, dir string
+	old, new  string
+}
+
+var mutants = []mutant{
+	{"majority ignored", "sentinel", "max(g.Quorum, g.voters()/2+1)", "g.Quorum"},
+	{"quorum ignored in the election", "sentinel", "max(g.Quorum, g.voters()/2+1)", "g.voters()/2 + 1"},
+	{"two votes in an epoch", "sentinel", "epoch <= g.voteEpoch ||", "epoch < g.voteEpoch || epoch == g.voteEpoch && candidate == g.vote ||"},
+	{"votes of an old epoch counted", "sentinel", "peer.answer.VoteEpoch == g.sentinel.epoch &&", ""},
+	{"vote not saved across a restart", "sentinel", "= g.configEpoch, g.voteEpoch", "= g.configEpoch, 0"},
+	{"current epoch not saved", "sentinel", "= s.id, s.epoch,", "= s.id, 0,"},
+	{"older config epoch adopted", "sentinel", "hello.ConfigEpoch > g.configEpoch", "hello.ConfigEpoch != g.configEpoch"},
+	{"equal config epoch adopted", "sentinel", "hello.ConfigEpoch > g.configEpoch", "hello.ConfigEpoch >= g.configEpoch"},
+	{"config epoch goes up by one", "sentinel", "g.configEpoch = g.failover.epoch", "g.configEpoch++"},
+	{"attempt on SDOWN alone", "sentinel", "!g.odown || g.failover.state", "!g.master.sdown || g.failover.state"},
+	{"TILT ignored", "sentinel", "gap < 0 || gap > s.periods.TiltTrigger", "gap < -endOfTime"},
+	{"answers down in TILT", "sentinel", "g.master.sdown && !s.tilt", "g.master.sdown"},
+	{"repairs in TILT", "sentinel", "s.tilt || r.role != Replica", "r.role != Replica"},
+	{"priority 0 promoted", "sentinel", "r.priority == 0", "r.priority < 0"},
+	{"lowest offset promoted", "sentinel", "cmp.Compare(b.Offset, a.Offset)", "cmp.Compare(a.Offset, b.Offset)"},
+	{"retry after one failover-timeout", "sentinel", "g.heldSince + 2*g.FailoverTimeout", "g.heldSince + g.FailoverTimeout"},
+	{"partial sync past a fork", "sim/node", " && from.Offset <= d.branchedAt", ""},
+}
+
+// apply returns the file that the mutant changes, and its changed text.
+func (m mutant) apply(root string) (path, text string, err error) {
+	files, err := os.ReadDir(filepath.Join(root, m.dir))
+	if err != nil {
+		return "", "", err
+	}
+	found := 0
+	for _, file := range files {
+		if !strings.HasSuffix(file.Name(), ".go") || strings.HasSuffix(file.Name(), "_test.go") {
+			continue
+		}
+		name := filepath.Join(root, m.dir, file.Name())
+		source, err := os.ReadFile(name)
+		if err != nil {
+			return "", "", err
+		}
+		if count := strings.Count(string(source), m.old); count > 0 {
+			found, path, text = found+count, name, strings.Replace(string(source), m.old, m.new, 1)
+		}
+	}
+	if found != 1 {
+		return "", "", fmt.Errorf("mutant %q: %s has %q %d times, not once; update internal/tools/mutants/mutants.go", m.name, m.dir, m.old, found)
+	}
+	return path, text, nil
+}

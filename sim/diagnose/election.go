@@ -1,0 +1,304 @@
+package diagnose
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/sentsim/sentsim/internal/text"
+	"github.com/sentsim/sentsim/sentinel"
+	"github.com/sentsim/sentsim/sim/record"
+)
+
+// setback is why an attempt, or all of them, brought no failover.
+type setback struct {
+	cause   Cause
+	text    string // a clause that can follow "No failover: "
+	details []string
+	nodes   []string
+	fix     fix
+	Numbers
+}
+
+func (r *run) tellRounds(g *group) {
+	for _, round := range g.rounds {
+		if round.leader() == nil {
+			r.add(r.lostElection(g, round))
+		}
+		for _, a := range round.attempts {
+			if a.elected != nil {
+				r.add(r.wonElection(g, a))
+				r.tellAttempt(g, a)
+			}
+		}
+	}
+}
+
+// leader gives the attempt that was elected, or nil.
+func (ro *round) leader() *attempt {
+	if i := slices.IndexFunc(ro.attempts, func(a *attempt) bool { return a.elected != nil }); i >= 0 {
+		return ro.attempts[i]
+	}
+	return nil
+}
+
+// count gives the grounds of the attempt's last count or, if it never ended, of its start.
+func (a *attempt) count() sentinel.Grounds {
+	switch {
+	case a.elected != nil:
+		return grounds(a.elected)
+	case a.endedBy(sentinel.AbortNotElected):
+		return grounds(a.end)
+	}
+	return grounds(a.try)
+}
+
+func (a *attempt) numbers() Numbers {
+	why := a.count()
+	return Numbers{
+		Count: int64(why.Votes), Needed: int64(needed(why)), Quorum: why.Quorum, Voters: why.Voters, Epoch: a.round.epoch,
+	}
+}
+
+func majority(voters int) int { return voters/2 + 1 }
+
+func needed(why sentinel.Grounds) int { return max(why.Quorum, majority(why.Voters)) }
+
+// neededText says how many votes are needed, and by which rule.
+func neededText(why sentinel.Grounds) string {
+	known := fmt.Sprintf("a majority of the %s that it knows", text.Count(why.Voters, "sentinel"))
+	switch most := majority(why.Voters); {
+	case why.Quorum > most:
+		return fmt.Sprintf("%d: the quorum, which is above %s", why.Quorum, known)
+	case why.Quorum < most:
+		return fmt.Sprintf("%d: %s, though the quorum is %d", most, known, why.Quorum)
+	default:
+		return fmt.Sprintf("%d: the quorum, and %s", most, known)
+	}
+}
+
+func (r *run) wonElection(g *group, a *attempt) Finding {
+	why := a.count()
+	f := Finding{At: a.elected.At, Kind: Election, Group: g.name, Nodes: []string{a.node}, Numbers: a.numbers()}
+	f.Waited = a.elected.At - a.from
+	if why.Forced && !why.Coordinated {
+		f.Cause, f.Needed = Forced, 0
+		f.Text = fmt.Sprintf("%s leads epoch %d by command. A forced failover needs no quorum and no votes, and does not tell %s.",
+			a.node, f.Epoch, a.try.Subject)
+		return f
+	}
+	f.Text = fmt.Sprintf("%s is elected leader of epoch %d with %s. It needs %s.", a.node, f.Epoch, text.Count(why.Votes, "vote"), neededText(why))
+	f.Details = r.ballotLines(g, a)
+	f.suggest(fix{"quorum", "Above a majority, it raises the votes needed. It never lowers them."})
+	return f
+}
+
+// ballotLines say who stood, who voted for whom, and why the rest did not vote.
+func (r *run) ballotLines(g *group, a *attempt) []string {
+	var lines []string
+	for _, candidate := range a.round.attempts {
+		line := fmt.Sprintf("%s stood at %s and got ", candidate.node, moment(candidate.from))
+		voters := candidate.voters
+		if line += text.Count(len(voters), "vote"); len(voters) > 0 {
+			line += ": " + list(voters)
+		}
+		lines = append(lines, line)
+	}
+	voted := loggers(a.round.votes)
+	var silent tally
+	for _, peer := range g.watchers {
+		if peer.Name != a.node && !slices.Contains(voted, peer.Name) {
+			if t, ok := r.voterTrouble(g, a, peer); ok {
+				silent.add(peer.Name, t.text)
+			}
+		}
+	}
+	return append(lines, silent.lines("no vote from %s: %s")...)
+}
+
+// voterTrouble says what kept a peer's vote from a candidate.
+func (r *run) voterTrouble(g *group, a *attempt, peer *node) (trouble, bool) {
+	if r.shareID(r.node(a.node), peer) {
+		return trouble{cause: SharedID, text: "ignored by " + a.node + ", which has the same id", fix: myIDFix}, true
+	}
+	for _, ballot := range a.count().Ballots {
+		if ballot.Voter.ID != peer.id() {
+			continue
+		}
+		if ballot.Epoch >= a.round.epoch && !ballot.For.IsZero() {
+			return trouble{}, false
+		}
+		if t, ok := r.addressTrouble(ballot.Voter.Addr, sentinel.Peer, a.from); ok && t.cause == WrongAddress {
+			return t, true
+		}
+	}
+	window := a.stretch
+	if a.elected != nil {
+		window.until = a.elected.At
+	}
+	if t, ok := r.trouble(a.node, peer.Name, instant(window.from)); ok {
+		return t, true
+	}
+	if named := g.namedBy(peer, window.from); named != a.try.Subject {
+		return trouble{cause: Overtaken, text: fmt.Sprintf("watching %s, and so deaf to questions about %s", named, a.try.Subject)}, true
+	}
+	return r.trouble(a.node, peer.Name, stretch{window.from, min(window.until, window.from+millis(periods.Ask))})
+}
+
+// frontRunner gives the candidate that came closest.
+func (ro *round) frontRunner() *attempt {
+	best, most := ro.attempts[0], 0
+	for _, a := range ro.attempts {
+		if votes := len(a.voters); votes > most {
+			best, most = a, votes
+		}
+	}
+	return best
+}
+
+func (r *run) lostElection(g *group, ro *round) Finding {
+	a := ro.frontRunner()
+	s := r.electionSetback(g, ro)
+	f := Finding{
+		At: ro.attempts[0].from, Until: a.until, Kind: Election, Cause: s.cause, Group: g.name, Nodes: s.nodes, Numbers: s.Numbers,
+		Text:    fmt.Sprintf("Epoch %d elects nobody: %s.", ro.epoch, s.text),
+		Details: r.ballotLines(g, a),
+	}
+	f.suggest(s.fix)
+	if a.endedBy(sentinel.AbortNotElected) {
+		f.Waited, f.Limit = millis(grounds(a.end).Waited), millis(grounds(a.end).Limit)
+		f.Details = append(f.Details, fmt.Sprintf("%s gives up at %s, after the election's limit of %s", a.node, moment(a.until), moment(f.Limit)))
+	}
+	if s.cause != Overtaken {
+		f.Details = append(f.Details, retryText(f.RetryAt))
+	}
+	return f
+}
+
+func retryText(at time.Duration) string {
+	return fmt.Sprintf("nobody who stood or voted may stand again before %s: twice failover-timeout, and up to 1s more", moment(at))
+}
+
+// retryAt is the earliest time at which one who took part in the round may stand again.
+func (ro *round) retryAt() time.Duration {
+	latest := map[string]*record.Event{}
+	note := func(e *record.Event) {
+		if e != nil && retryAt(e) != 0 && (latest[e.Node] == nil || e.At >= latest[e.Node].At) {
+			latest[e.Node] = e
+		}
+	}
+	for _, a := range ro.attempts {
+		note(a.try)
+		note(a.end)
+	}
+	for _, vote := range ro.votes {
+		note(vote)
+	}
+	earliest := never
+	for _, e := range latest {
+		earliest = min(earliest, retryAt(e))
+	}
+	if earliest == never {
+		return 0
+	}
+	return earliest
+}
+
+// electionSetback says why a round had no leader.
+func (r *run) electionSetback(g *group, ro *round) setback {
+	a := ro.frontRunner()
+	why := a.count()
+	s := setback{Numbers: a.numbers(), nodes: []string{a.node}, fix: retryFix}
+	s.Count, s.RetryAt = int64(len(a.voters)), ro.retryAt()
+	for _, other := range ro.attempts {
+		s.nodes = appendNew(s.nodes, other.node)
+	}
+	absent, able, worst := r.reachableVoters(g, a)
+	split := len(ro.attempts) > 1 && s.Count < s.Needed
+	ghosts := why.Voters - r.present(g, a.from)
+	switch {
+	case ghosts > 0 && able < needed(why) && able >= max(why.Quorum, majority(why.Voters-ghosts)):
+		s.cause, s.fix = GhostVoters, ghostFix
+		s.text = fmt.Sprintf("%s can get only %s, and needs %s. That counts %s long gone", a.node, text.Count(able, "vote"), neededText(why), text.Count(ghosts, "sentinel"))
+	case able < needed(why):
+		s.cause, s.fix = NoMajority, placeFix
+		s.text = fmt.Sprintf("%s can get only %s (%s), and needs %s", a.node, text.Count(able, "vote"), absent.inline(), neededText(why))
+		if worst.setting != "" {
+			s.fix = worst
+		}
+	case a.endedBy(sentinel.AbortNotElected) && why.CountedEpoch != ro.epoch && (!split || len(loggers(ro.votes)) < able):
+		s.cause, s.fix = VotesVoided, retryFix
+		s.text = fmt.Sprintf("%s got %s and needs %d, but other elections raised the epoch to %d. Votes of an older one are neither given nor counted",
+			a.node, text.Count(s.Count, "vote"), s.Needed, why.CountedEpoch)
+		if len(r.groups) > 1 {
+			s.fix = fix{"groups", "A sentinel has one epoch for all its groups, so fewer groups to a set of sentinels make this rarer."}
+		}
+	case split:
+		s.cause = SplitVote
+		s.text = fmt.Sprintf("%s stood at once and split the vote. The best got %d, and needs %s", list(s.nodes), s.Count, neededText(why))
+	default:
+		r.cutShort(a, &s)
+	}
+	return s
+}
+
+// reachableVoters counts the sentinels that could have voted for a candidate, and tells of the rest.
+func (r *run) reachableVoters(g *group, a *attempt) (absent tally, able int, cure fix) {
+	for _, peer := range g.watchers {
+		t, troubled := trouble{}, false
+		if peer.Name != a.node {
+			t, troubled = r.voterTrouble(g, a, peer)
+		}
+		if !troubled {
+			able++
+			continue
+		}
+		absent.add(peer.Name, t.text)
+		if t.fix.setting != "" {
+			cure = t.fix
+		}
+	}
+	return absent, able, cure
+}
+
+// present counts the group's sentinels that had joined and not left at that moment.
+func (r *run) present(g *group, at time.Duration) (present int) {
+	for _, s := range g.watchers {
+		if l, ok := overlapping(s.lapses, instant(at)); !ok || l.how != lapseAbsent && l.how != "leave" {
+			present++
+		}
+	}
+	return present
+}
+
+// cutShort gives the reasons that can end an attempt at any stage.
+func (r *run) cutShort(a *attempt, s *setback) {
+	self := r.node(a.node)
+	stop := self.first(a.stretch, record.Stopped)
+	tilt, tilted := self.tiltIn(a.stretch)
+	stall, stalled := overlapping(self.lapses, stretch{a.from + 1, a.until})
+	switch {
+	case a.endedBy(sentinel.ResetMaster) || a.endedBy(sentinel.Unmonitor):
+		s.cause, s.fix = Forgot, resetFix
+		s.text = fmt.Sprintf("a command made %s drop its attempt at %s", a.node, moment(a.until))
+	case stop != nil:
+		s.cause, s.fix = LeaderLost, retryFix
+		s.text = fmt.Sprintf("%s stopped at %s, in the middle of its attempt, and nobody takes an attempt over", a.node, moment(stop.At))
+	case tilted:
+		s.cause, s.fix = Tilted, tilt.fix
+		s.text = fmt.Sprintf("%s was in TILT %s, which halts its attempt", a.node, tilt.text())
+	case stalled && stall.until-stall.from > time.Second:
+		s.cause, s.fix = Stalled, retryFix
+		s.text = fmt.Sprintf("%s was %s, in the middle of its attempt", a.node, lapseTrouble(stall).text)
+	case a.endedBy(sentinel.SwitchMaster):
+		s.cause, s.fix = Overtaken, fix{}
+		s.text = fmt.Sprintf("at %s %s learns that another sentinel has promoted %s", moment(a.until), a.node, a.end.Subject)
+	case a.end == nil:
+		s.cause, s.fix = RunEnded, durationFix
+		s.text = fmt.Sprintf("the attempt that %s began at %s was still running at the end", a.node, moment(a.from))
+	default:
+		why := a.count()
+		s.cause, s.fix = NoMajority, retryFix
+		s.text = fmt.Sprintf("only %s reached %s in time, and it needs %s", text.Count(why.Votes, "vote"), a.node, neededText(why))
+	}
+}

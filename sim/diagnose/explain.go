@@ -1,0 +1,81 @@
+package diagnose
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/sentsim/sentsim/scenarios"
+	"github.com/sentsim/sentsim/sim/record"
+)
+
+// Explain tells the story of a run, which must have been made with a journal. Repeats are folded, so
+// that the story stays short however long the run.
+func Explain(plan *scenarios.Plan, result *record.Result) *Story {
+	r := newRun(plan, result)
+	return newStory(r.foldGroups(r.tell()), r.blocker(r.groups))
+}
+
+// ByGroup tells each group's own story, with what concerns all groups in each.
+func ByGroup(plan *scenarios.Plan, result *record.Result) map[string]*Story {
+	r := newRun(plan, result)
+	findings := map[string][]Finding{}
+	for _, f := range r.tell() {
+		findings[f.Group] = append(findings[f.Group], f)
+	}
+	shared := findings[""]
+	if len(r.groups) > 1 { // so that each group's share of the work stays small
+		shared = fold(shared)
+	}
+	stories := map[string]*Story{}
+	for _, g := range r.groups {
+		own := slices.Concat(shared, findings[g.name])
+		slices.SortStableFunc(own, byTime)
+		stories[g.name] = newStory(own, r.blocker([]*group{g}))
+	}
+	return stories
+}
+
+func newStory(findings []Finding, blocker *Finding) *Story {
+	story := &Story{Findings: fold(findings), Blocker: blocker}
+	if blocker != nil {
+		story.Findings = append(story.Findings, *blocker)
+	}
+	return story
+}
+
+func byTime(a, b Finding) int { return cmp.Compare(a.At, b.At) }
+
+// tell gives every finding but the blocker, in order of time. Those of one moment stay in the order
+// in which they are told here, cause before effect.
+func (r *run) tell() []Finding {
+	r.tellSteps()
+	r.tellExits()
+	r.tellSharedIDs()
+	r.tellTilts()
+	clients := map[string][]record.ClientResult{}
+	for _, client := range r.result.Clients {
+		clients[client.Group] = append(clients[client.Group], client)
+	}
+	misjudged := map[string]bool{}
+	for _, g := range r.groups {
+		r.tellResets(g)
+		r.tellGhosts(g)
+		r.tellMisjudged(g, misjudged)
+		r.tellRestarts(g)
+		r.tellBlips(g)
+		r.tellSuspicions(g)
+		r.tellRounds(g)
+		r.tellTiming(g)
+		r.tellTwoMasters(g)
+		r.tellRepairs(g)
+		r.tellRefusals(g)
+		r.tellSyncTrouble(g)
+		for _, client := range clients[g.name] {
+			r.tellOutage(g, client)
+		}
+		r.tellDisagreement(g)
+		r.tellLosses(g, clients[g.name])
+	}
+	slices.SortStableFunc(r.findings, byTime)
+	return r.findings
+}

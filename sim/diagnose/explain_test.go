@@ -1,0 +1,281 @@
+package diagnose
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/sentsim/sentsim/scenarios"
+	"github.com/sentsim/sentsim/sim"
+	"github.com/sentsim/sentsim/sim/explore"
+	"github.com/sentsim/sentsim/sim/simtest"
+)
+
+// TestMain fixes the seed of the drawn scenarios. -rapid.seed=0 draws a new one.
+func TestMain(m *testing.M) {
+	if err := errors.Join(flag.Set("rapid.seed", "1"), flag.Set("rapid.nofailfile", "true")); err != nil {
+		panic(err)
+	}
+	m.Run()
+}
+
+// lesson is a finding that a story must hold: its kind and cause, and some of its words or its setting.
+type lesson struct {
+	kind  Kind
+	cause Cause
+	words string
+}
+
+func (l lesson) in(findings []Finding) bool {
+	return slices.ContainsFunc(findings, func(f Finding) bool {
+		return f.Kind == l.kind && f.Cause == l.cause && strings.Contains(fmt.Sprint(f.Text, f.Details, f.Setting), l.words)
+	})
+}
+
+// lessons are the true causes of the built-in scenarios. Each must be told on the scenario's own seed.
+var lessons = map[string][]lesson{
+	"crash":              {{Detection, Crashed, "together"}},
+	"power-off":          {{Detection, Unreachable, "its own next PING"}},
+	"partition-minority": {{Detection, Unreachable, "cut off"}},
+	"partition-majority": {{Election, NoMajority, "cut off"}},
+	"split-brain":        {{Masters, Partitioned, "both take writes"}, {Loss, Partitioned, "min-replicas-to-write"}},
+	"split-brain-fenced": {{Refusal, TooFewReplicas, "m1 refuses"}, {Loss, Partitioned, "min-replicas-max-lag"}},
+	"tilt-pause":         {{Tilt, WasPaused, ""}, {Agreement, Tilted, "not down"}},
+	"tilt-clock-jump":    {{Tilt, ClockJumped, ""}, {Agreement, Tilted, "not down"}},
+	"vote-split":         {{Election, SplitVote, "failover-timeout"}},
+	"two-sentinels":      {{NoFailover, NoMajority, "s1: crashed"}},
+	"quorum-vs-majority": {{Election, NoMajority, "though the quorum is 2"}},
+	"select-by-priority": {{Selection, "", "outranked, with priority"}, {Loss, ReplicaLag, "replica-priority"}},
+	"select-by-offset":   {{Selection, "", "behind"}},
+	"select-by-run-id":   {{Selection, "", "run id"}},
+	"slow-master":        {{Recovery, BackInTime, "after 3s"}, {Detection, Stalled, "paused"}},
+	"old-master-returns": {{Masters, StaleMaster, "config file"}, {Repair, StaleMaster, "m1"}},
+	"manual-failover":    {{Election, Forced, ""}, {Masters, Forced, ""}},
+	"parallel-syncs":     {{Reconfig, "", "parallel-syncs"}},
+
+	"minority-master":               {{Loss, Partitioned, "min-replicas-to-write"}},
+	"two-boxes":                     {{NoFailover, NoMajority, "s1: powered off"}},
+	"ghost-sentinels":               {{Membership, GhostVoters, "SENTINEL RESET"}, {Election, GhostVoters, "3 sentinels long gone"}},
+	"cloned-myid":                   {{NoFailover, SharedID, "myid"}},
+	"empty-master-returns":          {{Loss, EmptyRestart, "wiped the copies on r1"}, {NoFailover, BackInTime, ""}},
+	"loading-master":                {{NoFailover, StillLoading, "master-reboot-down-after-period"}},
+	"manual-failover-loses-writes":  {{Loss, Forced, "CLIENT PAUSE"}},
+	"client-waits-on-hung-master":   {{Outage, NoTimeout, "connection to m1"}},
+	"dns-tilt":                      {{Tilt, SlowLookups, "the name m1"}, {NoFailover, Tilted, "resolve-hostnames"}},
+	"reset-blind-window":            {{NoFailover, NoKnownReplica, "SENTINEL RESET"}},
+	"only-the-replica-returns":      {{NoFailover, NoGoodReplica, "r1"}, {Masters, StrayMaster, ""}, {Repair, StaleMaster, "orders r1"}},
+	"replication-loop":              {{Sync, ReplicationLoop, "config file"}, {Detection, ClaimsReplica, ""}},
+	"master-returns-at-new-address": {{Masters, Unlisted, ""}, {Loss, Unlisted, ""}},
+	"split-vote":                    {{Election, SplitVote, "needs 9"}},
+	"renamed-config-command":        {{NoFailover, PromotionRefused, "does not know CONFIG"}},
+	"missed-switch-message":         {{Outage, MissedSwitch, "ask-on-subscribe"}},
+	"many-groups-one-epoch":         {{Election, VotesVoided, "groups"}},
+	"unreachable-announced-address": {{Membership, WrongAddress, "r1"}, {NoFailover, NoGoodReplica, "replica-announce-ip"}},
+	"slow-command-failover":         {{Detection, Stalled, downAfter}, {Loss, StaleMaster, "took writes again"}},
+
+	"trap-epoch-tie":      {{Membership, EpochTie, "s1: r1"}},
+	"trap-forgotten-node": {{Masters, Unlisted, ""}},
+	"trap-jammed-link":    {{NoFailover, JammedLink, "sending no PING"}},
+	"trap-no-majority":    {{Detection, Moved, ""}, {NoFailover, GhostVoters, ""}},
+	"trap-no-replica":     {{NoFailover, ReplicationLoop, "link to the master down"}},
+	"trap-strangers":      {{Membership, Uninformed, "s3: m1"}},
+	"trap-stuck-leader":   {{Reconfig, LeaderStuck, ""}},
+	"trap-unwatched":      {{Masters, NoSentinel, ""}},
+}
+
+// byChance are the built-ins whose lesson shows only on some seeds.
+var byChance = []string{"vote-split", "split-vote", "ghost-sentinels", "many-groups-one-epoch", "select-by-run-id"}
+
+func planOf(t testing.TB, scenario *scenarios.Scenario, err error) *scenarios.Plan {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+	plan, err := scenario.Resolve()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return plan
+}
+
+func parse(t testing.TB, text string) *scenarios.Plan {
+	t.Helper()
+	scenario, err := scenarios.Parse("test.yaml", []byte(text))
+	return planOf(t, scenario, err)
+}
+
+var allSeeds = flag.Bool("all-seeds", false, "run the built-ins with over 100 nodes on 20 seeds too, and not 2")
+
+func TestBuiltins(t *testing.T) {
+	for _, builtin := range scenarios.Builtins() {
+		t.Run(builtin.Name, func(t *testing.T) {
+			t.Parallel()
+			plan := parse(t, string(builtin.Text))
+			seeds := []uint64{plan.Seed}
+			for seed := uint64(1); len(seeds) < 20; seed++ {
+				if seed != plan.Seed {
+					seeds = append(seeds, seed)
+				}
+			}
+			if len(plan.Nodes) > 100 && !*allSeeds {
+				seeds = seeds[:2]
+			}
+			for _, seed := range seeds {
+				_, story := check(t, plan, seed)
+				for _, lesson := range lessons[builtin.Name] {
+					if !lesson.in(story.Findings) && (seed == plan.Seed || !slices.Contains(byChance, builtin.Name)) {
+						t.Fatalf("seed %d does not tell %v:\n%s", seed, lesson, story)
+					}
+				}
+			}
+		})
+	}
+}
+
+func TestDrawnScenarios(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		plan, err := simtest.Scenarios(explore.Space{}).Draw(t, "scenario").Resolve()
+		if err != nil {
+			t.Fatal(err)
+		}
+		t.Logf("%s", plan.Scenario.Marshal(nil))
+		check(t, plan, plan.Seed)
+	})
+}
+
+// TestCauses covers what no built-in shows.
+func TestCauses(t *testing.T) {
+	const fast = "duration: 60s\nsentinel: {down-after-milliseconds: 3000, failover-timeout: 10000%s}\n%s"
+	const crash = "steps: [{at: 5s, crash: m1}]\n"
+	for name, c := range map[string]struct {
+		sentinel, rest string
+		want           lesson
+	}{
+		"healthy":          {"", "", lesson{NoFailover, NotNeeded, "m1 kept answering"}},
+		"quorum too high":  {", quorum: 4", crash, lesson{NoFailover, QuorumTooHigh, "3 sentinels"}},
+		"quorum of all":    {", quorum: 3", "steps: [{at: 5s, crash: [m1, s3]}]", lesson{NoFailover, NoQuorum, "s3: crashed at 5s"}},
+		"one sentinel cut": {"", "steps: [{at: 5s, cut: [m1, s1]}]", lesson{NoFailover, NoQuorum, "still getting answers"}},
+		"late fault":       {"", "steps: [{at: 58s, crash: m1}]", lesson{NoFailover, RunEnded, "3s"}},
+		"late move":        {"", "steps: [{at: 58s, restart: m1, address: new}]", lesson{NoFailover, RunEnded, "old address"}},
+		"names refused":    {", resolve-hostnames: no", "dns: {}\n" + crash, lesson{NoFailover, NoSentinel, "resolve-hostnames is off"}},
+		"replica listed twice": {
+			", announce-hostnames: no", "dns: {}\nsteps: [{at: 1s, restart: r1, address: new}, {at: 40s, restart: all-sentinels}]",
+			lesson{Step, Exited, "lists a replica twice"},
+		},
+		"no sentinel":    {"", "steps: [{at: 5s, crash: [m1, all-sentinels]}]", lesson{NoFailover, NoSentinel, ""}},
+		"no replica":     {"", "cluster: {replicas: 0}\n" + crash, lesson{NoFailover, NoKnownReplica, ""}},
+		"priority 0":     {"", "redis: {replica-priority: 0}\n" + crash, lesson{NoFailover, NoGoodReplica, "replica-priority"}},
+		"second failure": {"", "cluster: {replicas: 1}\nsteps: [{at: 5s, crash: m1}, {at: 40s, crash: r1}]", lesson{NoFailover, NoGoodReplica, "No failover from r1"}},
+		"leader killed":  {"", "steps: [{at: 5s, crash: m1}, {when: +elected-leader, crash: leader}]", lesson{Promotion, LeaderLost, ""}},
+		"simulated failure": {
+			"", "steps: [{at: 1s, command: SENTINEL SIMULATE-FAILURE crash-after-election, node: all-sentinels}, {at: 5s, crash: m1}]",
+			lesson{Step, Exited, "SIMULATE-FAILURE"},
+		},
+		"replica killed":    {"", "steps: [{at: 5s, crash: m1}, {when: +selected-slave, power-off: event-subject}]", lesson{Promotion, PromotionUnseen, "powered off"}},
+		"refused command":   {"", "cluster: {replicas: 0}\nsteps: [{at: 5s, command: SENTINEL FAILOVER mymaster, node: s1}]", lesson{NoFailover, CommandRefused, "NOGOODSLAVE"}},
+		"fenced alone":      {"", "redis: {min-replicas-to-write: 1}\nsteps: [{at: 5s, crash: [r1, r2]}]", lesson{NoFailover, StillAnswers, ""}},
+		"busy":              {"", "steps: [{at: 5s, busy: m1, for: 20s}]", lesson{Detection, Stalled, "script"}},
+		"zone":              {"", "zones: {east: [m1, s1, s2]}\nsteps: [{at: 5s, power-off: east}]", lesson{NoFailover, NoQuorum, "s1 and s2: powered off"}},
+		"auth-pass":         {", auth-pass: hunter2-old", "redis: {requirepass: hunter2, masterauth: hunter2}\n", lesson{NoFailover, WrongPassword, "auth-pass"}},
+		"masterauth":        {", auth-pass: hunter2", "redis: {requirepass: hunter2}\nsteps: [{at: 5s, restart: r1}]", lesson{Sync, WrongPassword, "masterauth"}},
+		"sentinel-pass":     {", requirepass: hunter2, sentinel-pass: hunter2-old", crash, lesson{NoFailover, WrongPassword, "sentinel-pass"}},
+		"client's password": {", auth-pass: hunter2", "cluster: {clients: 1}\nredis: {requirepass: hunter2, masterauth: hunter2}\nclient: {password: hunter2-old}", lesson{Outage, WrongPassword, ""}},
+		"announce-ip": {
+			"", "nodes: {s1: {announce-ip: 192.0.2.1}, s2: {announce-ip: 192.0.2.2}, s3: {announce-ip: 192.0.2.3}}\n" + crash,
+			lesson{NoFailover, WrongAddress, "announce-ip"},
+		},
+		"reboot period": {
+			", master-reboot-down-after-period: 2000", "redis: {appendonly: yes, data-size: 10000mb, load-rate: 100mb}\nsteps: [{at: 5s, restart: m1}]",
+			lesson{Detection, LoadingTooLong, ""},
+		},
+		"by hand": {
+			"", "cluster: {clients: 1}\nnodes: {m1: {replica-read-only: no}, c1: {kind: pinned}}\nsteps: [{at: 5s, command: SENTINEL FAILOVER mymaster, node: s1}]",
+			lesson{Loss, StrayMaster, "writable replica"},
+		},
+		"one group of two": {
+			"", "groups: {a: {}, b: {replicas: 0}}\nsteps: [{at: 5s, crash: [a-m1, b-m1]}]", lesson{NoFailover, NoKnownReplica, "No failover in b"},
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			plan := parse(t, fmt.Sprintf(fast, c.sentinel, c.rest))
+			for seed := uint64(1); seed <= 5; seed++ {
+				_, story := check(t, plan, seed)
+				if !c.want.in(story.Findings) || strings.Contains(story.String(), "hunter2") {
+					t.Fatalf("seed %d does not tell %v, or gives a password away:\n%s", seed, c.want, story)
+				}
+			}
+		})
+	}
+}
+
+func TestNameAndTextPlayNoPart(t *testing.T) {
+	stories := map[string]bool{}
+	for _, name := range []string{"split-brain", "two-boxes"} {
+		scenario, _ := scenarios.Load("split-brain")
+		scenario.Name, scenario.Description, scenario.Expect = name, name, scenarios.Expect{}
+		_, story := check(t, planOf(t, scenario, nil), 1)
+		stories[story.String()] = true
+	}
+	if len(stories) != 1 {
+		t.Error("the story depends on the scenario's name or description")
+	}
+}
+
+func TestEachGroupHasItsOwnStory(t *testing.T) {
+	plan := parse(t, "duration: 60s\ngroups: {g: {count: 5}}\nsteps: [{at: 1s, crash: [g2-m1, g4-m1, g4-r1, g4-r2]}]")
+	result := sim.New(plan, 1, sim.Options{Journal: true}).Finish()
+	stories := ByGroup(plan, result)
+	for group, want := range map[string]lesson{
+		"g1": {NoFailover, NotNeeded, "g1-m1"}, "g2": {Promotion, "", "g2-r"}, "g4": {NoFailover, NoGoodReplica, "g4-r1"},
+	} {
+		if story := stories[group]; !want.in(story.Findings) || story.Findings[0].Kind != Step {
+			t.Errorf("%s does not tell %v:\n%s", group, want, story)
+		}
+	}
+}
+
+// longRuns repeat one trouble for as long as they last.
+var longRuns = map[string]string{
+	"aborts":    "cluster: {sentinels: 2, clients: 1}\nsteps: [{at: 5s, crash: [m1, s1]}]",
+	"failovers": "cluster: {clients: 2}\nclient: {write-every: 1s, timeout: 30s}\nsteps: [{at: 5s, every: 40s, pause: current-master, for: 9s}]",
+	"flapping":  "steps: [{at: 5s, every: 20s, cut: [m1, s1]}, {at: 12s, every: 20s, heal: all}, {at: 9s, every: 45s, pause: s2, for: 3s}]",
+}
+
+func longRun(t testing.TB, name, duration string) (*scenarios.Plan, *sim.Result) {
+	plan := parse(t, "duration: "+duration+"\nsentinel: {quorum: 1, down-after-milliseconds: 3000, failover-timeout: 5000}\n"+longRuns[name])
+	return plan, sim.New(plan, 1, sim.Options{Journal: true}).Finish()
+}
+
+func TestLongRunsAreFolded(t *testing.T) {
+	for name := range longRuns {
+		plan, result := longRun(t, name, "1h")
+		all, story := newRun(plan, result).tell(), Explain(plan, result)
+		told := 0
+		for _, f := range story.Findings {
+			if f.Kind != NoFailover {
+				told += f.Times
+			}
+		}
+		if len(all) < 200 || told != len(all) || len(story.Findings) > mostFindings+1 {
+			t.Errorf("%s: %d findings stand for %d of %d:\n%s", name, len(story.Findings), told, len(all), story)
+		}
+	}
+}
+
+func BenchmarkExplain(b *testing.B) {
+	for name := range longRuns {
+		for _, duration := range []string{"1h", "10h"} {
+			plan, result := longRun(b, name, duration)
+			b.Run(name+"/"+duration, func(b *testing.B) {
+				for b.Loop() {
+					Explain(plan, result)
+				}
+			})
+		}
+	}
+}

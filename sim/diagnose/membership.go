@@ -1,0 +1,142 @@
+package diagnose
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/sentsim/sentsim/sentinel"
+	"github.com/sentsim/sentsim/sim/record"
+)
+
+// tellSharedIDs tells of sentinels that were started from copies of one config file.
+func (r *run) tellSharedIDs() {
+	var clones tally
+	for _, s := range r.sentinels {
+		if !s.id().IsZero() {
+			clones.add(s.Name, s.id().String())
+		}
+	}
+	for _, id := range clones.reasons {
+		names := clones.names[id]
+		if len(names) < 2 {
+			continue
+		}
+		f := Finding{
+			Kind: Membership, Cause: SharedID, Nodes: names, Numbers: Numbers{Count: int64(len(names))},
+			Text: list(names) + " have the same id. Each takes the others' hellos for its own, so they never meet.",
+		}
+		for _, name := range names {
+			if n := r.node(name); n.initial.Sentinel == nil || n.initial.Sentinel.ID != n.id() {
+				if started := n.last(never, record.Started); started != nil {
+					f.At = max(f.At, started.At)
+				}
+			}
+		}
+		if len(names) < len(r.sentinels) {
+			f.Details = []string{"the other sentinels count them as one peer, whose address keeps changing"}
+		}
+		f.suggest(myIDFix)
+		r.add(f)
+	}
+}
+
+// tellGhosts tells of a sentinel that, at the end, needs more votes for counting peers that are gone.
+func (r *run) tellGhosts(g *group) {
+	var haunted tally
+	f := Finding{Kind: Membership, Cause: GhostVoters, Group: g.name}
+	present := r.present(g, r.result.Duration)
+	for _, s := range g.watchers {
+		if view := s.finalView(g.name); view != nil && majority(len(view.Peers)+1) > max(view.Quorum, majority(present)) {
+			voters := len(view.Peers) + 1
+			haunted.add(s.Name, fmt.Sprintf("%d known, so %d votes needed", voters, max(view.Quorum, majority(voters))))
+			f.Nodes, f.Voters = append(f.Nodes, s.Name), max(f.Voters, voters)
+		}
+	}
+	if len(f.Nodes) == 0 {
+		return
+	}
+	if met := g.events[sentinel.NewPeer]; len(met) > 0 {
+		f.At = met[len(met)-1].At
+	}
+	for _, s := range g.watchers {
+		if stop := s.last(never, record.Stopped); stop != nil && stop.Text == "leave" {
+			f.At = max(f.At, stop.At)
+		}
+	}
+	f.Count = int64(f.Voters - present)
+	f.Text = fmt.Sprintf("%s up to %d sentinels, where the real number is %d. A peer that has gone is never forgotten, and the majority is of all that are known.",
+		act(f.Nodes, "count"), f.Voters, present)
+	f.Details = haunted.lines("%s: %s")
+	f.suggest(ghostFix)
+	r.add(f)
+}
+
+// tellResets tells of commands that emptied a sentinel's lists.
+func (r *run) tellResets(g *group) {
+	resets := slices.Concat(g.events[sentinel.ResetMaster], g.events[sentinel.Unmonitor])
+	slices.SortStableFunc(resets, func(a, b *record.Event) int { return cmp.Compare(a.At, b.At) })
+	for len(resets) > 0 {
+		together := 1
+		for together < len(resets) && resets[together].At-resets[0].At < time.Second {
+			together++
+		}
+		names := loggers(resets[:together])
+		f := Finding{
+			At: resets[together-1].At, Kind: Membership, Cause: Forgot, Group: g.name, Nodes: names,
+			Text: fmt.Sprintf("%s all replicas and peers. Peers return with their next hello, in about %s; replicas only with the master's next INFO, in up to %s.",
+				act(names, "forget"), moment(millis(periods.Hello)), moment(millis(periods.Info))),
+		}
+		if resets[together-1].Kind == sentinel.Unmonitor {
+			f.Text = act(names, "drop") + " the group, with all replicas and peers."
+		} else {
+			f.suggest(resetFix)
+		}
+		r.add(f)
+		resets = resets[together:]
+	}
+}
+
+// tellDisagreement tells of sentinels that, at the end, name another master than the rest.
+func (r *run) tellDisagreement(g *group) {
+	if r.result.Duration-g.reigns[len(g.reigns)-1].from < grace {
+		return
+	}
+	f := Finding{At: r.result.Duration, Kind: Membership, Cause: Uninformed, Group: g.name}
+	var named tally
+	for _, s := range g.watchers {
+		if view := s.finalView(g.name); view != nil {
+			named.add(s.Name, fmt.Sprintf("%s, with config epoch %d", r.nameAt(view.Announced), view.ConfigEpoch))
+			f.Epoch = max(f.Epoch, view.ConfigEpoch)
+		}
+	}
+	for _, s := range g.watchers {
+		if view := s.finalView(g.name); view != nil && r.nameAt(view.Announced) != g.outcome.Master {
+			if f.Nodes = append(f.Nodes, s.Name); view.ConfigEpoch == f.Epoch {
+				f.Cause = EpochTie
+			}
+		}
+	}
+	if f.Nodes == nil {
+		return
+	}
+	f.Text, f.Details = "At the end the sentinels name different masters", named.lines("%s: %s")
+	if f.Cause == EpochTie {
+		f.Text += ", under one config epoch. Only a higher one is adopted, so they stay apart."
+		f.suggest(fix{"SENTINEL FAILOVER", "Another failover makes a higher epoch, which all adopt."})
+	} else {
+		f.Text += fmt.Sprintf(": no hello has told %s of the last failover.", list(f.Nodes))
+	}
+	r.add(f)
+}
+
+// forgotAt gives when a command last emptied a sentinel's lists.
+func (g *group) forgotAt(name string, before time.Duration) (at time.Duration, ok bool) {
+	for _, kind := range []sentinel.EventKind{sentinel.ResetMaster, sentinel.Unmonitor} {
+		if e := g.latest(kind, name, before); e != nil {
+			at, ok = max(at, e.At), true
+		}
+	}
+	return at, ok
+}

@@ -1,0 +1,156 @@
+package diagnose
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/sentsim/sentsim/internal/text"
+	"github.com/sentsim/sentsim/scenarios"
+	"github.com/sentsim/sentsim/sim/record"
+)
+
+// tellOutage tells of a client's longest wait, unless it was one that nobody would notice.
+func (r *run) tellOutage(g *group, client record.ClientResult) {
+	n := r.node(client.Name)
+	if n.Client == nil || client.Outage < time.Second {
+		return
+	}
+	wait := stretch{client.OutageFrom, client.OutageFrom + client.Outage}
+	f := Finding{
+		At: wait.until, Kind: Outage, Cause: FailedWrites, Group: g.name, Nodes: []string{client.Name},
+		Numbers: Numbers{Waited: client.Outage},
+		Text:    fmt.Sprintf("%s writes again after its longest wait, %s.", client.Name, moment(client.Outage)),
+	}
+	if client.OutageOpen {
+		f.Text = fmt.Sprintf("%s has had no write acknowledged for the last %s of the run.", client.Name, moment(client.Outage))
+	}
+	failures := failuresIn(client.Spans, wait)
+	for _, failure := range failures {
+		f.Count += failure.Count
+		f.Details = append(f.Details, failureText(failure))
+	}
+	if found := n.last(wait.until, record.LookedUp); found != nil && found.At > wait.from {
+		f.Details = append(f.Details, fmt.Sprintf("it learned of %s from %s at %s", found.Peer, found.Text, moment(found.At)))
+	}
+	r.blameOutage(g, n, client, wait, failures, &f)
+	r.add(f)
+}
+
+// failuresIn adds up the failed writes in a window by node and error.
+func failuresIn(spans []record.WriteSpan, window stretch) (sums []record.WriteSpan) {
+	index := map[[2]string]int{}
+	for _, span := range spans {
+		if span.Fate != record.Failed || span.To < window.from || span.From > window.until {
+			continue
+		}
+		key := [2]string{span.Node, span.Cause}
+		if i, ok := index[key]; ok {
+			sums[i].Count, sums[i].To = sums[i].Count+span.Count, span.To
+		} else {
+			index[key], sums = len(sums), append(sums, span)
+		}
+	}
+	return sums
+}
+
+func failureText(span record.WriteSpan) string {
+	text := fmt.Sprintf("%s failed (%s)", text.Count(span.Count, "write"), span.Cause)
+	if span.Node != "" {
+		text += " on " + span.Node
+	}
+	return text + " " + stretch{span.From, span.To}.text()
+}
+
+// blameOutage names the client's own part in its wait: what kept it from a master that was there.
+func (r *run) blameOutage(g *group, n *node, client record.ClientResult, wait stretch, failures []record.WriteSpan, f *Finding) {
+	reign := g.reigns[g.reignAt(wait.until)]
+	var usual record.WriteSpan // the commonest failure that it still met under that master
+	for _, failure := range failures {
+		if failure.To >= reign.from && failure.Count >= usual.Count {
+			usual = failure
+		}
+	}
+	late := reign.by != nil && wait.until-max(reign.from, wait.from) > grace
+	adrift := stretch{max(reign.from, wait.from), wait.until} // while there was a master to go to
+	held := n.heldConnection(adrift)
+	switch {
+	case !late || usual.Node == reign.master && usual.From-adrift.from < grace:
+	case client.Pinned:
+		f.Text += fmt.Sprintf(" It is pinned to %s, and never asks the sentinels, which name %s.", g.data[0].Name, reign.master)
+		f.suggest(fix{"kind", "Any kind of client but pinned asks the sentinels for the master."})
+	case isErrorReply(usual.Cause) && usual.Node != reign.master && usual.To-max(usual.From, reign.from) > grace:
+		f.Cause = MissedSwitch
+		f.Text += fmt.Sprintf(" It stays with %s, whose %s does not lead it to %s, the new master.", usual.Node, usual.Cause, reign.master)
+		if cut, ok := r.cutBetween(n.Name, reign.by.node, instant(reign.from)); ok {
+			f.Details = append(f.Details, "it was "+cutTrouble(cut, reign.by.node).text+", and +switch-master is published only once")
+		}
+		f.suggest(fix{"subscribe", "A client that listens for +switch-master moves as soon as the sentinels do."})
+		if usual.Cause == "READONLY" && n.Client.KeepOnReadOnly {
+			f.suggest(fix{"on-readonly", "With reconnect, READONLY makes it connect anew, and so ask the sentinels again."})
+		}
+		if n.Client.Subscription.To != scenarios.NoSentinel && !n.Client.Subscription.AsksFirst {
+			f.suggest(fix{"ask-on-subscribe", "With yes, it asks for the master each time that it subscribes anew, and so makes up for a missed message."})
+		}
+	case held != "" && held != reign.master:
+		f.Cause = NoTimeout
+		f.Text += fmt.Sprintf(" %s was master from %s, but it kept waiting on its connection to %s: nothing made it give up sooner, or ask again.",
+			reign.master, moment(reign.from), held)
+		f.suggest(fix{"timeout", "A shorter one, or a subscription to +switch-master, would move it sooner."})
+		if n.Client.KeepOnTimeout && n.Client.Timeout != 0 {
+			f.suggest(fix{"close-on-timeout", "With yes, a time-out makes it connect anew, and ask the sentinels."})
+		}
+	default:
+		r.blameDetour(g, n, reign, wait, f)
+	}
+	if usual.Cause == "NOAUTH" || usual.Cause == "WRONGPASS" {
+		f.Cause = WrongPassword
+		f.suggest(fix{"password", "The client's must be the data nodes' requirepass."})
+	}
+}
+
+// blameDetour explains a client that kept trying, yet did not get to the new master.
+func (r *run) blameDetour(g *group, n *node, reign reign, wait stretch, f *Finding) {
+	if cut, ok := r.cutBetween(n.Name, reign.master, stretch{reign.from, wait.until}); ok {
+		f.Cause = Partitioned
+		f.Text += fmt.Sprintf(" It was %s.", cutTrouble(cut, reign.master).text)
+		return
+	}
+	if known := n.last(max(reign.from, wait.from)+grace, record.LookedUp); known != nil && known.Peer == reign.master {
+		return
+	}
+	f.Cause = SlowToLearn
+	heard := "has not heard of that"
+	if known := n.last(wait.until, record.LookedUp); known != nil && known.Peer == reign.master {
+		heard = "was slow to hear of that"
+	}
+	f.Text += fmt.Sprintf(" %s was master from %s, but it %s.", reign.master, moment(reign.from), heard)
+	var useless tally
+	for _, s := range g.watchers {
+		if t, ok := r.trouble(n.Name, s.Name, instant(reign.from)); ok {
+			useless.add(s.Name, t.text)
+		} else if named := g.namedBy(s, reign.from+grace); named != reign.master && s.Name != reign.by.node {
+			useless.add(s.Name, "still naming "+named)
+		}
+	}
+	f.Details = append(f.Details, useless.lines("no help from %s: %s")...)
+	f.suggest(fix{"connect-timeout", "Each try of the old master, or of a silent sentinel, costs this long."})
+	if n.Client.Reconnects && useless.reasons == nil {
+		f.suggest(fix{"max-backoff", "The wait between its reconnects grows to this."})
+	}
+}
+
+// heldConnection gives the node to which a client kept one connection for most of a window, if any.
+func (n *node) heldConnection(window stretch) string {
+	opened := n.last(window.from, record.Connected, record.Disconnected, record.Started)
+	if opened == nil || opened.Kind != record.Connected {
+		return ""
+	}
+	if closed := n.lasted(opened, record.Disconnected, record.Stopped).until; closed-window.from < max(grace, (window.until-window.from)/2) {
+		return ""
+	}
+	return opened.Peer
+}
+
+// isErrorReply tells a server's errors, such as READONLY, from a client's own, such as timeout.
+func isErrorReply(cause string) bool { return cause != strings.ToLower(cause) }

@@ -1,0 +1,140 @@
+package diagnose
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/dustin/go-humanize/english"
+
+	"github.com/sentsim/sentsim/internal/terminal"
+	"github.com/sentsim/sentsim/internal/text"
+	"github.com/sentsim/sentsim/sim/record"
+)
+
+// moment writes a time since time 0, or a length of time, in seconds to the millisecond.
+func moment(d time.Duration) string {
+	return strings.TrimSuffix(strings.TrimRight(strings.TrimSuffix(text.Seconds(d), "s"), "0"), ".") + "s"
+}
+
+func (s stretch) text() string {
+	if s.until == never {
+		return "since " + moment(s.from)
+	}
+	if s.until == s.from {
+		return "at " + moment(s.from)
+	}
+	return fmt.Sprintf("from %s to %s", moment(s.from), moment(s.until))
+}
+
+// list writes names as "a, b and c", and a long list as its start and a count.
+func list(names []string) string {
+	const most = 9
+	names = slices.SortedFunc(slices.Values(names), compareNames)
+	if len(names) > most {
+		names = append(names[:most-1], fmt.Sprintf("%d more", len(names)-most+1))
+	}
+	return english.WordSeries(names, "and")
+}
+
+// compareNames puts s2 before s10.
+func compareNames(a, b string) int {
+	stem := func(name string) string {
+		if i := strings.IndexAny(name, "0123456789"); i >= 0 {
+			return name[:i]
+		}
+		return name
+	}
+	return cmp.Or(strings.Compare(stem(a), stem(b)), len(a)-len(b), strings.Compare(a, b))
+}
+
+// act writes names with a verb in the present tense.
+func act(names []string, verb string) string {
+	switch {
+	case len(names) != 1:
+	case verb == "are":
+		verb = "is"
+	case strings.HasSuffix(verb, "sh"):
+		verb += "es"
+	default:
+		verb += "s"
+	}
+	return list(names) + " " + verb
+}
+
+func sidesText(sides [][]string) string {
+	texts := make([]string, len(sides))
+	for i, side := range sides {
+		texts[i] = cmp.Or(terminal.Clip(strings.Join(side, " "), terminal.Width), "nobody")
+	}
+	return strings.Join(texts, " | ")
+}
+
+// loggers gives the nodes that logged the events, each once.
+func loggers(events []*record.Event) []string {
+	var names []string
+	for _, e := range events {
+		names = appendNew(names, e.Node)
+	}
+	return names
+}
+
+func appendNew(names []string, name string) []string {
+	if slices.Contains(names, name) {
+		return names
+	}
+	return append(names, name)
+}
+
+// tally sorts names by what is said of them, in order of first mention.
+type tally struct {
+	reasons []string
+	names   map[string][]string
+}
+
+func (t *tally) add(name, reason string) {
+	if t.names == nil {
+		t.names = map[string][]string{}
+	}
+	if t.names[reason] == nil {
+		t.reasons = append(t.reasons, reason)
+	}
+	t.names[reason] = appendNew(t.names[reason], name)
+}
+
+// lines writes each reason with its names, by a format that takes the names and then the reason.
+func (t *tally) lines(format string) []string {
+	lines := make([]string, len(t.reasons))
+	for i, reason := range t.reasons {
+		lines[i] = fmt.Sprintf(format, list(t.names[reason]), reason)
+	}
+	return lines
+}
+
+// inline writes the first few reasons for use inside a sentence.
+func (t *tally) inline() string {
+
+	lines := t.lines("%s: %s")
+	if len(lines) > inlineMost {
+		lines = append(lines[:inlineMost], "and more")
+	}
+	return strings.Join(lines, "; ")
+}
+
+// inlineMost is how many reasons fit inside a sentence.
+const inlineMost = 3
+
+// bursts keeps, of events with one subject that come within a gap of each other, only the first:
+// each sentinel logs the same thing for itself.
+func bursts(events []*record.Event, gap time.Duration) []*record.Event {
+	var firsts []*record.Event
+	began := map[string]time.Duration{}
+	for _, e := range events {
+		if at, ok := began[e.Subject]; !ok || e.At-at > gap {
+			firsts, began[e.Subject] = append(firsts, e), e.At
+		}
+	}
+	return firsts
+}
