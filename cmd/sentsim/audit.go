@@ -20,8 +20,6 @@ import (
 	"github.com/sentsim/sentsim/sim/audit"
 )
 
-func init() { commands = append(commands, newAuditCommand) }
-
 type auditFlags struct {
 	scenario scenarioFlags
 	configs  configFlags

@@ -11,9 +11,6 @@ import (
 	"github.com/sentsim/sentsim/sim"
 )
 
-// commands make the subcommands. Each adds itself from its own file.
-var commands []func() *cobra.Command
-
 // errFinding ends a command with exit status 1 and no further message: the run was fine, and
 // what it printed shows that an expectation, invariant or objective did not hold. Any other error is
 // wrong input and gives exit status 2, unless it is an *explore.Bug or context.Canceled.
@@ -44,9 +41,10 @@ Exit status: 0 every check held, 1 one did not, 2 wrong input, 3 a bug in sentsi
 		SilenceUsage:  true,
 	}
 	root.SetFlagErrorFunc(flagError)
-	for _, command := range commands {
-		root.AddCommand(command())
-	}
+	root.AddCommand(
+		newRunCommand(), newSweepCommand(), newReportCommand(), newFuzzCommand(), newWorkerCommand(),
+		newAuditCommand(), newImportCommand(), newVerifyCommand(), newScenariosCommand(), newSchemaCommand(),
+	)
 	return root
 }
 

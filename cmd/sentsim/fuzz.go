@@ -20,11 +20,6 @@ import (
 	"github.com/sentsim/sentsim/sim/explore"
 )
 
-func init() {
-	commands = append(commands, newFuzzCommand)
-	kinds = append(kinds, fuzzKind)
-}
-
 var fuzzKind = queue.Kind[explore.FuzzJob, explore.FuzzOutcome]{
 	Name: "fuzz",
 	Prepare: func(job explore.FuzzJob) (func(context.Context) explore.Worker[explore.FuzzOutcome], error) {

@@ -16,8 +16,6 @@ import (
 	"github.com/sentsim/sentsim/scenarios"
 )
 
-func init() { commands = append(commands, newImportCommand) }
-
 func newImportCommand() *cobra.Command {
 	var (
 		configs configFlags

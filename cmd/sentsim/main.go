@@ -10,6 +10,7 @@ import (
 	"runtime"
 	"runtime/debug"
 
+	"github.com/sentsim/sentsim/internal/lab"
 	"github.com/sentsim/sentsim/internal/text"
 	"github.com/sentsim/sentsim/sim/explore"
 )
@@ -27,6 +28,7 @@ const (
 const ballastSize = 40 << 20
 
 func main() {
+	lab.ServePart()
 	defer runtime.KeepAlive(make([]byte, ballastSize)) // never touched, so it takes no memory itself
 	defer func() {
 		// Go's own status for a panic is 2, which would blame the input.

@@ -13,8 +13,6 @@ import (
 	"github.com/sentsim/sentsim/sim/record/resultjson"
 )
 
-func init() { commands = append(commands, newReportCommand) }
-
 func newReportCommand() *cobra.Command {
 	var format string
 	var seeds explore.Seeds

@@ -18,17 +18,6 @@ import (
 	"github.com/sentsim/sentsim/sim/record/resultjson"
 )
 
-func init() { commands = append(commands, newRunCommand) }
-
-// runViews add flags to run, and each returns the view that those flags ask for.
-var runViews []func(*cobra.Command) runView
-
-// runView is another way to print a run as text.
-type runView struct {
-	wanted func() (bool, error) // checks the view's flags, before the run
-	print  func(out io.Writer, run *finishedRun) error
-}
-
 type finishedRun struct {
 	plan   *scenarios.Plan
 	source reports.Source
@@ -41,7 +30,7 @@ type runCommand struct {
 	format   string
 	nodes    []string
 	page     pageFlags
-	views    []runView
+	views    explainFlags
 }
 
 func newRunCommand() *cobra.Command {
@@ -64,14 +53,12 @@ writes, and whether the expectations and invariants held.`,
 	addFormat(cmd, &c.format, "text", "json", "log")
 	cmd.Flags().StringSliceVar(&c.nodes, "node", nil, "show only these `NAMES` (of nodes, hosts or zones) in a log, state or trace")
 	c.page.add(cmd)
-	for _, add := range runViews {
-		c.views = append(c.views, add(cmd))
-	}
+	c.views.add(cmd)
 	return cmd
 }
 
 func (c *runCommand) run(cmd *cobra.Command, args []string) error {
-	views, err := c.wantedViews()
+	err := c.checkFlags()
 	if err != nil {
 		return err
 	}
@@ -92,7 +79,7 @@ func (c *runCommand) run(cmd *cobra.Command, args []string) error {
 		if notice := reports.ReplayNotice(run.plan.Scenario.Replay, run.result, changed); notice != "" {
 			defer notify(cmd, notice) // last, where it is seen
 		}
-		if err := c.print(cmd.OutOrStdout(), run, views); err != nil {
+		if err := c.print(cmd.OutOrStdout(), run); err != nil {
 			return false, err
 		}
 		return run.result.Passed(), c.page.writeRun(cmd, run)
@@ -100,22 +87,16 @@ func (c *runCommand) run(cmd *cobra.Command, args []string) error {
 	return cmp.Or(err, finding(passed))
 }
 
-func (c *runCommand) wantedViews() ([]runView, error) {
-	var views []runView
-	for _, view := range c.views {
-		if wanted, err := view.wanted(); err != nil {
-			return nil, err
-		} else if wanted {
-			views = append(views, view)
-		}
+func (c *runCommand) checkFlags() error {
+	switch views, err := &c.views, c.views.checkFlags(); {
+	case err != nil:
+		return err
+	case views.wanted() && c.format != "text":
+		return errors.New("--explain, --at and --trace print text, and do not go with --format " + c.format)
+	case !views.wanted() && c.format != "log" && len(c.nodes) > 0:
+		return errors.New("--node needs --format log, --at or --trace")
 	}
-	switch {
-	case len(views) > 0 && c.format != "text":
-		return nil, errors.New("--explain, --at and --trace print text, and do not go with --format " + c.format)
-	case len(views) == 0 && c.format != "log" && len(c.nodes) > 0:
-		return nil, errors.New("--node needs --format log, --at or --trace")
-	}
-	return views, nil
+	return nil
 }
 
 // chosenNodes looks up the names given to --node.
@@ -143,7 +124,7 @@ func (c *runCommand) chosenNodes(plan *scenarios.Plan) ([]string, error) {
 	return chosen, nil
 }
 
-func (c *runCommand) print(out io.Writer, run *finishedRun, views []runView) error {
+func (c *runCommand) print(out io.Writer, run *finishedRun) error {
 	replay := run.source.Replay(run.plan.Seed)
 	switch {
 	case c.format == "json":
@@ -151,17 +132,12 @@ func (c *runCommand) print(out io.Writer, run *finishedRun, views []runView) err
 		return resultjson.Write(out, run.result, resultjson.Options{Origin: origin, Needless: explore.CountNeedless(run.result), Events: true})
 	case c.format == "log":
 		return reports.WriteLog(out, run.plan, run.result, run.nodes)
-	case len(views) == 0:
-		report := reports.Run{Plan: run.plan, Result: run.result, Replay: replay}
-		if blocker := diagnose.Explain(run.plan, run.result).Blocker; blocker != nil {
-			report.Blocker = blocker.Text
-		}
-		return report.WriteText(out)
+	case c.views.wanted():
+		return c.views.print(out, run)
 	}
-	for _, view := range views {
-		if err := view.print(out, run); err != nil {
-			return err
-		}
+	report := reports.Run{Plan: run.plan, Result: run.result, Replay: replay}
+	if blocker := diagnose.Explain(run.plan, run.result).Blocker; blocker != nil {
+		report.Blocker = blocker.Text
 	}
-	return nil
+	return report.WriteText(out)
 }

@@ -17,8 +17,6 @@ import (
 	"github.com/sentsim/sentsim/sim/record"
 )
 
-func init() { runViews = append(runViews, addExplainFlags) }
-
 // explainFlags ask for a run's story, its state at some moments, or its messages.
 type explainFlags struct {
 	explain, trace bool
@@ -27,8 +25,7 @@ type explainFlags struct {
 	kinds          []string
 }
 
-func addExplainFlags(cmd *cobra.Command) runView {
-	var f explainFlags
+func (f *explainFlags) add(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.BoolVar(&f.explain, "explain", false, "tell the run in sentences: each wait, vote and choice, and the setting behind it")
 	flags.Func("at", "show every node's state and view at `TIME`, such as 12.5s (repeatable)", momentFlag(func(at time.Duration) { f.at = append(f.at, at) }))
@@ -36,7 +33,6 @@ func addExplainFlags(cmd *cobra.Command) runView {
 	flags.Func("from", "begin the trace at `TIME`", momentFlag(func(at time.Duration) { f.from = &at }))
 	flags.Func("until", "end the trace at `TIME`", momentFlag(func(at time.Duration) { f.until = &at }))
 	flags.StringSliceVar(&f.kinds, "kind", nil, "trace only these `KINDS` of message, as its third column names them")
-	return runView{wanted: f.wanted, print: f.print}
 }
 
 func momentFlag(set func(time.Duration)) func(string) error {
@@ -50,14 +46,16 @@ func momentFlag(set func(time.Duration)) func(string) error {
 	}
 }
 
-func (f *explainFlags) wanted() (bool, error) {
+func (f *explainFlags) wanted() bool { return f.explain || f.trace || f.at != nil }
+
+func (f *explainFlags) checkFlags() error {
 	switch {
 	case !f.trace && (f.from != nil || f.until != nil || f.kinds != nil):
-		return false, errors.New("--from, --until and --kind need --trace")
+		return errors.New("--from, --until and --kind need --trace")
 	case f.from != nil && f.until != nil && *f.from > *f.until:
-		return false, errors.New("--from is after --until")
+		return errors.New("--from is after --until")
 	}
-	return f.explain || f.trace || f.at != nil, nil
+	return nil
 }
 
 // check refuses what can be judged only against the scenario.

@@ -10,8 +10,6 @@ import (
 	"github.com/sentsim/sentsim/scenarios"
 )
 
-func init() { commands = append(commands, newScenariosCommand, newSchemaCommand) }
-
 func newScenariosCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:        "scenarios [NAME]",

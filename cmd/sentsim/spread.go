@@ -15,9 +15,6 @@ import (
 	"github.com/sentsim/sentsim/sim/explore"
 )
 
-// kinds are the jobs that a worker can do. Each adds itself from its command's file.
-var kinds []queue.AnyKind
-
 // natsFlags say how to reach a NATS server.
 type natsFlags struct{ queue.Server }
 

@@ -19,8 +19,6 @@ import (
 	"github.com/sentsim/sentsim/sim/record/resultjson"
 )
 
-func init() { commands = append(commands, newSweepCommand) }
-
 type sweepCommand struct {
 	scenario scenarioFlags
 	where    spreadFlags

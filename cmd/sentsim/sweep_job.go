@@ -16,8 +16,6 @@ import (
 
 var sweepKind = queue.Kind[sweepJob, sweptRun]{Name: "sweep", Prepare: sweepJob.prepare}
 
-func init() { kinds = append(kinds, sweepKind) }
-
 // sweepJob is all that it takes to do the runs of a sweep, here or on another machine.
 type sweepJob struct {
 	Plans  []portablePlan

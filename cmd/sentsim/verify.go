@@ -20,8 +20,6 @@ import (
 	"github.com/sentsim/sentsim/sim/record"
 )
 
-func init() { commands = append(commands, newVerifyCommand) }
-
 type verifyFlags struct {
 	scenarioFlags
 	setup            lab.Setup

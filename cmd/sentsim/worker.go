@@ -8,10 +8,9 @@ import (
 	"os"
 	"runtime"
 
+	"github.com/sentsim/sentsim/internal/queue"
 	"github.com/spf13/cobra"
 )
-
-func init() { commands = append(commands, newWorkerCommand) }
 
 func newWorkerCommand() *cobra.Command {
 	var server natsFlags
@@ -41,7 +40,7 @@ may join or die at any time. It is sent scenarios, and never reads a file or run
 			// Containers may share both host name and process id.
 			host, _ := os.Hostname()
 			name := fmt.Sprintf("%s/%d/%.4s", host, os.Getpid(), rand.Text())
-			return conn.Serve(ctx, name, cmp.Or(workers, runtime.GOMAXPROCS(0)), kinds)
+			return conn.Serve(ctx, name, cmp.Or(workers, runtime.GOMAXPROCS(0)), []queue.AnyKind{sweepKind, fuzzKind})
 		},
 	}
 	server.add(cmd, "take work from this NATS `URL`")

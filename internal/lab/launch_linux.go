@@ -24,7 +24,9 @@ const (
 	clientPart   = "sentsim-lab-client"
 )
 
-func init() {
+// ServePart takes over the program if the lab started it, as a cluster, a sentinel or a client. A
+// program that uses the lab calls it first, in main or TestMain.
+func ServePart() {
 	sandbox.Serve(clusterPart, runCluster)
 	sandbox.Serve(sentinelPart, ownsentinel.Run)
 	sandbox.Serve(clientPart, func(job writer.Job) error { return writer.Run(job, os.Stdout) })

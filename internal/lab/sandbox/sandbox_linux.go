@@ -19,7 +19,7 @@ import (
 const Self = "/proc/self/exe"
 
 // Serve makes this program do nothing but main when it was started under that name, with main's
-// input as JSON on standard input. Call it from init, so that test binaries can play the part too.
+// input as JSON on standard input.
 func Serve[Input any](name string, main func(Input) error) {
 	if os.Args[0] != name {
 		return
