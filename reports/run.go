@@ -136,7 +136,7 @@ func phasesText(f *record.Failover, clients []record.ClientResult) string {
 	}
 	prose := fmt.Sprintf("detect %s + agree %s + elect %s + promote %s", next(f.Detect), next(f.Agree), next(f.Elect), next(f.Promote))
 	switch {
-	case f.Stranded:
+	case f.Unrecovered:
 		prose += "; a client never recovers"
 	case slices.ContainsFunc(clients, func(c record.ClientResult) bool { return !c.Pinned }):
 		prose += "; clients recover " + text.Seconds(f.Recover)

@@ -10,16 +10,16 @@ import (
 
 // groupWatch follows how many masters a group has.
 type groupWatch struct {
-	nodes  []*member
-	leader int // the sentinel last elected, or -1
-	spells []record.Spell
-	open   [len(spellKinds)]int // each kind's spell in progress, as its index plus 1
+	nodes     []*member
+	leader    int // the sentinel last elected, or -1
+	intervals []record.Interval
+	open      [len(intervalKinds)]int // each kind's interval in progress, as its index plus 1
 }
 
-var spellKinds = [...]record.SpellKind{record.TwoMasters, record.TwoWritable, record.NoMaster}
+var intervalKinds = [...]record.IntervalKind{record.TwoMasters, record.TwoWritable, record.NoMaster}
 
 func (g *groupWatch) begin() {
-	g.spells, g.open = nil, [len(spellKinds)]int{}
+	g.intervals, g.open = nil, [len(intervalKinds)]int{}
 	g.update(0)
 }
 
@@ -39,30 +39,30 @@ func (g *groupWatch) update(now time.Duration) {
 	for kind, holds := range [...]bool{masters > 1, writable > 1, masters == 0} {
 		switch open := &g.open[kind]; {
 		case holds && *open == 0:
-			g.spells = append(g.spells, g.newSpell(spellKinds[kind], now))
-			*open = len(g.spells)
+			g.intervals = append(g.intervals, g.newInterval(intervalKinds[kind], now))
+			*open = len(g.intervals)
 		case !holds && *open != 0:
-			g.spells[*open-1].To, *open = now, 0
+			g.intervals[*open-1].To, *open = now, 0
 		}
 	}
 }
 
-func (g *groupWatch) newSpell(kind record.SpellKind, from time.Duration) record.Spell {
-	spell := record.Spell{Kind: kind, From: from}
+func (g *groupWatch) newInterval(kind record.IntervalKind, from time.Duration) record.Interval {
+	interval := record.Interval{Kind: kind, From: from}
 	for _, m := range g.nodes {
 		if kind == record.TwoMasters && m.isMaster() || kind == record.TwoWritable && m.takesWrites() {
-			spell.Nodes = append(spell.Nodes, m.Node.Name)
+			interval.Nodes = append(interval.Nodes, m.Node.Name)
 		}
 	}
-	return spell
+	return interval
 }
 
-// finish leaves out the spells that began and ended in one instant.
-func (g *groupWatch) finish(end time.Duration) []record.Spell {
+// finish leaves out the intervals that began and ended in one instant.
+func (g *groupWatch) finish(end time.Duration) []record.Interval {
 	for _, open := range g.open {
 		if open != 0 {
-			g.spells[open-1].To = end
+			g.intervals[open-1].To = end
 		}
 	}
-	return slices.DeleteFunc(g.spells, func(s record.Spell) bool { return s.To == s.From })
+	return slices.DeleteFunc(g.intervals, func(s record.Interval) bool { return s.To == s.From })
 }

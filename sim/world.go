@@ -232,7 +232,7 @@ func (w *World) Finish() *Result {
 
 func (w *World) finishGroup(index int) {
 	r, plan, group := w.result, &w.plan.Groups[index], &w.groups[index]
-	r.Groups[index] = record.GroupResult{Name: plan.Name, Spells: group.finish(w.Now())}
+	r.Groups[index] = record.GroupResult{Name: plan.Name, Intervals: group.finish(w.Now())}
 	held := &wire.Dataset{}
 	if i := w.masterOf(index); i >= 0 {
 		master := w.members[i]

@@ -26,9 +26,9 @@ type identity struct {
 
 // groupWatch follows a group's leader and masters.
 type groupWatch struct {
-	leader  int // the sentinel last elected, or -1
-	counted time.Duration
-	spells  []record.Spell
+	leader    int // the sentinel last elected, or -1
+	counted   time.Duration
+	intervals []record.Interval
 }
 
 // logLine gives the role that a server marks its log line with, and the text.
@@ -131,14 +131,14 @@ func (c *cluster) countMasters(group int, until time.Duration) {
 		return
 	}
 	watch := &c.groups[group]
-	spell := record.Spell{From: watch.counted, To: until, Kind: record.NoMaster}
+	interval := record.Interval{From: watch.counted, To: until, Kind: record.NoMaster}
 	for _, m := range c.members {
 		if m.Group == group && m.process != nil && m.process.master {
-			spell.Kind, spell.Nodes = record.TwoMasters, append(spell.Nodes, m.Name)
+			interval.Kind, interval.Nodes = record.TwoMasters, append(interval.Nodes, m.Name)
 		}
 	}
-	if watch.counted = until; len(spell.Nodes) != 1 {
-		watch.spells = append(watch.spells, spell)
+	if watch.counted = until; len(interval.Nodes) != 1 {
+		watch.intervals = append(watch.intervals, interval)
 	}
 }
 

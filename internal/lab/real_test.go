@@ -113,7 +113,7 @@ func clientsFollowOwnSentinels(t *testing.T) {
 		{Node: "s3", Args: []string{"redis-cli", "-p", "26379", "subscribe", "+switch-master"}},
 		{At: 12 * time.Second, Node: "c1", Args: []string{"sh", "-c", write}},
 	}})
-	if f := result.Failover; f == nil || f.Stranded {
+	if f := result.Failover; f == nil || f.Unrecovered {
 		t.Errorf("go-redis never wrote to a new master: %+v", f)
 	}
 	if heard := result.Replies[0].Lines; !slices.Contains(heard, "mymaster 10.0.0.1 6379 10.0.0.3 6379") {

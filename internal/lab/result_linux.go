@@ -23,15 +23,15 @@ func (c *cluster) finish() {
 		masters[i] = c.masterOf(i)
 	}
 	for i, master := range masters {
-		c.finishGroup(&c.plan.Groups[i], master, c.groups[i].spells)
+		c.finishGroup(&c.plan.Groups[i], master, c.groups[i].intervals)
 	}
 	slices.SortStableFunc(r.Events, func(a, b record.Event) int { return cmp.Compare(a.At, b.At) })
 	r.Summarize()
 	r.Failures = check.Expectations(c.plan, r)
 }
 
-func (c *cluster) finishGroup(plan *scenarios.GroupPlan, master int, spells []record.Spell) {
-	r, group := c.run.Result, record.GroupResult{Name: plan.Name, Spells: spells}
+func (c *cluster) finishGroup(plan *scenarios.GroupPlan, master int, intervals []record.Interval) {
+	r, group := c.run.Result, record.GroupResult{Name: plan.Name, Intervals: intervals}
 	held := map[string]bool{}
 	if master >= 0 {
 		group.Master = c.members[master].Name

@@ -36,7 +36,7 @@ func TestScrubbingShowsSplitBrain(t *testing.T) {
 	p.sees(card("m1"), "master")
 	p.sees(card(result.Master), "replica of m1")
 
-	both := result.Groups[0].Spells[0].From + 5*time.Second
+	both := result.Groups[0].Intervals[0].From + 5*time.Second
 	p.set("scrubber", microsOf(both))
 	p.sees("#now", text.Seconds(both))
 	p.sees(".walled .box:first-child", "m1 ★ master", "c1 to m1 will be lost")

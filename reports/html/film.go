@@ -55,7 +55,7 @@ type span struct {
 
 type group struct {
 	Name      string     `json:"name"`
-	Spells    []span     `json:"spells"`
+	Intervals []span     `json:"spells"`
 	Phases    []span     `json:"phases"`
 	Elections []election `json:"elections"`
 	Story     []finding  `json:"story"`
@@ -144,16 +144,16 @@ func worstFirst(result *record.Result) []int {
 	return order
 }
 
-var spellLabels = map[record.SpellKind]string{
+var spellLabels = map[record.IntervalKind]string{
 	record.TwoMasters: "two masters", record.TwoWritable: "two masters · both take writes", record.NoMaster: "no master",
 }
 
 func groupOf(result record.GroupResult, elections []election) group {
 	g := group{Name: result.Name, Elections: elections}
-	for _, spell := range result.Spells {
-		g.Spells = append(g.Spells, span{between(spell.From, spell.To), string(spell.Kind), spellLabels[spell.Kind]})
+	for _, spell := range result.Intervals {
+		g.Intervals = append(g.Intervals, span{between(spell.From, spell.To), string(spell.Kind), spellLabels[spell.Kind]})
 	}
-	g.Spells = withoutOverlaps(g.Spells)
+	g.Intervals = withoutOverlaps(g.Intervals)
 	for _, p := range phasesOf(result.Failover) {
 		g.Phases = append(g.Phases, span{between(p.From, p.From+p.Length), p.Name, p.Name})
 	}

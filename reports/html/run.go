@@ -90,7 +90,7 @@ func phasesOf(f *record.Failover) []phase {
 		{Name: "promote", Length: f.Promote, Meaning: "Until the leader sees that a replica has become master"},
 	}
 	if f.Recover > 0 {
-		phases = append(phases, phase{Name: "recover", Length: f.Recover, Open: f.Stranded, Meaning: "Until the last client has written to the new master"})
+		phases = append(phases, phase{Name: "recover", Length: f.Recover, Open: f.Unrecovered, Meaning: "Until the last client has written to the new master"})
 	}
 	from := f.Start
 	for i := range phases {

@@ -151,7 +151,7 @@ func TestTooEventfulARunIsRefused(t *testing.T) {
 }
 
 func TestSpellsDoNotOverlap(t *testing.T) {
-	spell := func(kind record.SpellKind, from, to micros) span { return span{stretch{from, to}, string(kind), ""} }
+	spell := func(kind record.IntervalKind, from, to micros) span { return span{stretch{from, to}, string(kind), ""} }
 	got := withoutOverlaps([]span{
 		spell(record.TwoMasters, 10, 50), spell(record.TwoWritable, 10, 20), spell(record.TwoWritable, 30, 40), spell(record.NoMaster, 60, 70),
 	})

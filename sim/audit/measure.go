@@ -76,7 +76,7 @@ func summarise(d *deployment, f failure, t timeline, result *record.Result) run 
 		r.waited = r.waited || f.heals() && client.OutageFrom+d.unnoticed() < t.healAt() && client.OutageFrom+client.Outage >= t.healAt()
 	}
 	for _, group := range result.Groups {
-		r.unrecovered = r.unrecovered || slices.ContainsFunc(group.Spells, func(spell record.Spell) bool {
+		r.unrecovered = r.unrecovered || slices.ContainsFunc(group.Intervals, func(spell record.Interval) bool {
 			return spell.Kind == record.TwoMasters && spell.To >= result.Duration
 		})
 	}

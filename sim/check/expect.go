@@ -89,14 +89,14 @@ func (j *judge) writes(want *scenarios.ClientOutcome, outage time.Duration, lost
 }
 
 func (j *judge) dualMaster(group *record.GroupResult) {
-	i := slices.IndexFunc(group.Spells, func(s record.Spell) bool { return s.Kind == record.TwoWritable })
+	i := slices.IndexFunc(group.Intervals, func(s record.Interval) bool { return s.Kind == record.TwoWritable })
 	if i < 0 {
 		return
 	}
-	spell := group.Spells[i]
-	seen := fmt.Sprintf("%s would accept writes at once, for %s", strings.Join(spell.Nodes, " and "), cut(spell.To-spell.From))
+	interval := group.Intervals[i]
+	seen := fmt.Sprintf("%s would accept writes at once, for %s", strings.Join(interval.Nodes, " and "), cut(interval.To-interval.From))
 	failure := j.fail(NoDualMaster, "never two nodes that accept writes", seen)
-	failure.At, failure.Group, failure.Nodes = spell.From, group.Name, spell.Nodes
+	failure.At, failure.Group, failure.Nodes = interval.From, group.Name, interval.Nodes
 	failure.Leading = Leading(j.result.Events, failure)
 }
 

@@ -15,10 +15,10 @@ func splitBrain() *record.Result {
 		Master: "r1", Failovers: 1, Elections: 2, Writes: record.Writes{Lost: 7}, Outage: 6 * time.Second,
 		Failover: &record.Failover{Detect: 5 * time.Second, Promote: time.Second}, TwoMasters: 9 * time.Second,
 	}
-	spell := record.Spell{Kind: record.TwoWritable, From: 11 * time.Second, To: 20 * time.Second, Nodes: []string{"m1", "r1"}}
+	interval := record.Interval{Kind: record.TwoWritable, From: 11 * time.Second, To: 20 * time.Second, Nodes: []string{"m1", "r1"}}
 	return &record.Result{
 		Model: 1, Duration: time.Minute, Outcome: outcome,
-		Groups:  []record.GroupResult{{Name: mymaster, Outcome: outcome, Spells: []record.Spell{spell}}},
+		Groups:  []record.GroupResult{{Name: mymaster, Outcome: outcome, Intervals: []record.Interval{interval}}},
 		Clients: []record.ClientResult{{Name: "c1", Writes: outcome.Writes}},
 		Events:  []record.Event{{At: 10 * time.Second, Node: "s1", Kind: sentinel.SDown, Subject: "m1", Group: mymaster}},
 		Replies: []record.Reply{{At: time.Second, Node: "s1", Command: "SENTINEL  ckquorum mymaster", Lines: []string{"OK 3", "usable"}}},

@@ -276,7 +276,7 @@ func (r *run) tellTiming(g *group) {
 		text = fmt.Sprintf("From the command at %s to the promotion of %s took %s.", moment(fo.Start), fo.To, moment(whole))
 	}
 	switch {
-	case fo.Stranded:
+	case fo.Unrecovered:
 		text += fmt.Sprintf(" Some client never wrote to %s.", fo.To)
 	case fo.Recover > 0:
 		text += fmt.Sprintf(" The clients needed %s more.", moment(fo.Recover))

@@ -148,7 +148,7 @@ func (r *run) tellLoops(g *group) {
 
 // tellTwoMasters tells of each stretch with two masters, and why the surplus one did not know.
 func (r *run) tellTwoMasters(g *group) {
-	spells := g.outcome.Spells
+	spells := g.outcome.Intervals
 	for i, spell := range spells {
 		if spell.Kind != record.TwoMasters || spell.To == spell.From {
 			continue
@@ -172,7 +172,7 @@ func (r *run) tellTwoMasters(g *group) {
 }
 
 // writableWithin adds up the time with two writable masters within one spell of two masters.
-func writableWithin(spells []record.Spell, i int) (total time.Duration) {
+func writableWithin(spells []record.Interval, i int) (total time.Duration) {
 	outer := spells[i]
 	for i > 0 && spells[i-1].From == outer.From {
 		i--
@@ -188,7 +188,7 @@ func writableWithin(spells []record.Spell, i int) (total time.Duration) {
 	return total
 }
 
-func (r *run) blameSurplus(g *group, spell record.Spell, f *Finding) {
+func (r *run) blameSurplus(g *group, spell record.Interval, f *Finding) {
 	// The promotion that began the spell is seen a little after the replica became master.
 	at := g.reignAt(spell.From)
 	if next := at + 1; next < len(g.reigns) && g.reigns[next].by != nil && g.reigns[next].by.from <= spell.From {

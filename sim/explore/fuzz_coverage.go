@@ -33,7 +33,7 @@ var (
 		sentinel.InfoTooOld:      "passed over: old INFO",
 		sentinel.LinkDownTooLong: "passed over: link long down",
 	}
-	spells = map[record.SpellKind]string{
+	spells = map[record.IntervalKind]string{
 		record.TwoMasters:  "two masters",
 		record.TwoWritable: "two writable masters",
 		record.NoMaster:    "no master",
@@ -102,11 +102,11 @@ func marksOf(result *record.Result) (m Marks) {
 	}
 	for i := range result.Groups {
 		group := &result.Groups[i]
-		for _, spell := range group.Spells {
+		for _, spell := range group.Intervals {
 			m.mark(spells[spell.Kind], true)
 		}
 		m.mark(secondFailover, group.Failovers > 1)
-		m.mark(stranded, group.Failover != nil && group.Failover.Stranded)
+		m.mark(stranded, group.Failover != nil && group.Failover.Unrecovered)
 	}
 	m.mark(splitVote, result.SplitVotes > 0)
 	m.mark(lostWrites, result.Writes.Lost > 0)

@@ -134,7 +134,7 @@ func SampleOf(r *record.Result) Sample {
 		for i, d := range [...]time.Duration{f.Time(), f.Detect, f.Agree, f.Elect, f.Promote, f.Recover} {
 			s.Values[FailoverTime+Measure(i)] = millis(d)
 		}
-		if f.Stranded {
+		if f.Unrecovered {
 			s.Values[Recover] = Never
 		}
 	}

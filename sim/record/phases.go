@@ -26,14 +26,14 @@ func (r *Result) firstFailover(events []*Event, clients []*ClientResult) *Failov
 		}
 		return events[end]
 	}
-	elected, stood := lastOwn("", sentinel.ElectedLeader), lastOwn("", sentinel.TryFailover)
-	f := &Failover{From: stood.Subject, To: promoted.Subject, Leader: promoted.Node, Start: stood.At}
+	elected, tried := lastOwn("", sentinel.ElectedLeader), lastOwn("", sentinel.TryFailover)
+	f := &Failover{From: tried.Subject, To: promoted.Subject, Leader: promoted.Node, Start: tried.At}
 	agreed := lastOwn("", sentinel.ODown, sentinel.ODownOver)
 	f.Forced = agreed.Kind != sentinel.ODown
-	if raw := stood.Raw; raw != nil && raw.Why != nil {
+	if raw := tried.Raw; raw != nil && raw.Why != nil {
 		f.Epoch, f.Forced = raw.Epoch, raw.Why.Forced || raw.Why.Coordinated
 	}
-	detectedAt, agreedAt := stood.At, stood.At
+	detectedAt, agreedAt := tried.At, tried.At
 	if !f.Forced {
 		detected := lastOwn(f.From, sentinel.SDown)
 		f.Start = r.faultBehind(detected)
@@ -107,7 +107,7 @@ func (f *Failover) addRecovery(clients []*ClientResult, promoted, end time.Durat
 		// A client may pass straight to the master of a later failover.
 		i := slices.IndexFunc(c.Spans, func(s WriteSpan) bool { return s.Fate != Failed && s.Node != f.From && s.To >= promoted })
 		if i < 0 {
-			f.Recover, f.Stranded = end-promoted, true
+			f.Recover, f.Unrecovered = end-promoted, true
 			return
 		}
 		f.Recover = max(f.Recover, c.Spans[i].From-promoted)

@@ -48,7 +48,7 @@ type Outcome struct {
 	Master     string // named at the end by the running sentinel with the highest config epoch; empty if none runs
 	Failovers  int    // +promoted-slave events
 	Elections  int    // +try-failover events
-	Rounds     int    // epochs in which someone stood
+	Rounds     int    // epochs in which someone started an election
 	SplitVotes int    // of those, the ones with several candidates and no leader
 	Writes     Writes
 	// Failover is the first that ended in a promotion; nil if there was none.
@@ -64,7 +64,7 @@ type Outcome struct {
 type GroupResult struct {
 	Name string
 	Outcome
-	Spells []Spell // the stretches behind TwoMasters, TwoWritable and NoMaster, by start
+	Intervals []Interval // the times behind TwoMasters, TwoWritable and NoMaster, by start
 }
 
 // Writes counts a client's ticks by how they ended.
@@ -82,9 +82,9 @@ type Failover struct {
 	Elect   time.Duration // to +elected-leader of the attempt that succeeded
 	Promote time.Duration // to +promoted-slave
 	// Recover runs until the last client that follows the sentinels had a write acknowledged by the
-	// new master. It is 0 without such clients, and runs to the end of the run if Stranded.
-	Recover  time.Duration
-	Stranded bool // some such client never did
+	// new master. It is 0 without such clients, and runs to the end of the run if Unrecovered.
+	Recover     time.Duration
+	Unrecovered bool // some such client never did
 
 	From, To, Leader string
 	Epoch            int64
@@ -97,19 +97,19 @@ func (f *Failover) Time() time.Duration { return f.Detect + f.Agree + f.Elect + 
 // Total is all five phases.
 func (f *Failover) Total() time.Duration { return f.Time() + f.Recover }
 
-// SpellKind is what was wrong with a group's masters.
-type SpellKind string
+// IntervalKind is what was wrong with a group's masters.
+type IntervalKind string
 
-// The kinds of spell.
+// The kinds of interval.
 const (
-	TwoMasters  SpellKind = "two-masters"
-	TwoWritable SpellKind = "two-writable"
-	NoMaster    SpellKind = "no-master"
+	TwoMasters  IntervalKind = "two-masters"
+	TwoWritable IntervalKind = "two-writable"
+	NoMaster    IntervalKind = "no-master"
 )
 
-// Spell is a stretch of time in which a group did not have exactly one master.
-type Spell struct {
-	Kind     SpellKind
+// Interval is a time in which a group did not have exactly one master.
+type Interval struct {
+	Kind     IntervalKind
 	From, To time.Duration
 	Nodes    []string // the masters when it began
 }

@@ -6,7 +6,7 @@ import (
 	"github.com/sentsim/sentsim/sentinel"
 )
 
-// Summarize works out every Outcome. It needs each group's Name, Master and Spells, and the Clients,
+// Summarize works out every Outcome. It needs each group's Name, Master and Intervals, and the Clients,
 // Steps and Events. Without an event's Raw part, rounds and split votes are not counted.
 func (r *Result) Summarize() {
 	events, clients := map[string][]*Event{}, map[string][]*ClientResult{}
@@ -25,7 +25,7 @@ func (r *Result) Summarize() {
 		g.Outcome = Outcome{Master: g.Master, Failover: r.firstFailover(events[g.Name], clients[g.Name])}
 		g.countElections(events[g.Name])
 		g.addClients(clients[g.Name])
-		g.addSpells()
+		g.addIntervals()
 		r.add(&g.Outcome)
 	}
 	if len(r.Groups) > 0 {
@@ -34,7 +34,7 @@ func (r *Result) Summarize() {
 }
 
 func (o *Outcome) countElections(events []*Event) {
-	var stood, won []int64
+	var tried, won []int64
 	for _, e := range events {
 		switch e.Kind {
 		case sentinel.PromotedReplica:
@@ -42,7 +42,7 @@ func (o *Outcome) countElections(events []*Event) {
 		case sentinel.TryFailover:
 			o.Elections++
 			if e.Raw != nil {
-				stood = append(stood, e.Raw.Epoch)
+				tried = append(tried, e.Raw.Epoch)
 			}
 		case sentinel.ElectedLeader:
 			if e.Raw != nil {
@@ -50,14 +50,14 @@ func (o *Outcome) countElections(events []*Event) {
 			}
 		}
 	}
-	slices.Sort(stood)
+	slices.Sort(tried)
 	slices.Sort(won)
-	for i, epoch := range stood {
-		if i > 0 && stood[i-1] == epoch {
+	for i, epoch := range tried {
+		if i > 0 && tried[i-1] == epoch {
 			continue
 		}
 		o.Rounds++
-		if _, hadLeader := slices.BinarySearch(won, epoch); !hadLeader && i+1 < len(stood) && stood[i+1] == epoch {
+		if _, hadLeader := slices.BinarySearch(won, epoch); !hadLeader && i+1 < len(tried) && tried[i+1] == epoch {
 			o.SplitVotes++
 		}
 	}
@@ -73,9 +73,9 @@ func (o *Outcome) addClients(clients []*ClientResult) {
 	}
 }
 
-func (g *GroupResult) addSpells() {
-	for _, spell := range g.Spells {
-		switch length := spell.To - spell.From; spell.Kind {
+func (g *GroupResult) addIntervals() {
+	for _, interval := range g.Intervals {
+		switch length := interval.To - interval.From; interval.Kind {
 		case TwoMasters:
 			g.TwoMasters += length
 		case TwoWritable:

@@ -123,7 +123,7 @@ func (o outcome) record() record.Outcome {
 		out.Failover = &record.Failover{
 			Start: f.Start.duration(), Detect: f.Detect.duration(), Agree: f.Agree.duration(),
 			Elect: f.Elect.duration(), Promote: f.Promote.duration(), Recover: f.Recover.duration(),
-			Stranded: f.Stranded, From: f.From, To: f.To, Leader: f.Leader, Epoch: f.Epoch, Forced: f.Forced,
+			Unrecovered: f.Unrecovered, From: f.From, To: f.To, Leader: f.Leader, Epoch: f.Epoch, Forced: f.Forced,
 		}
 	}
 	return out

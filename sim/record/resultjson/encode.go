@@ -59,7 +59,7 @@ func fromOutcome(o record.Outcome) outcome {
 		out.Failover = &failover{
 			Start: toMillis(f.Start), Time: toMillis(f.Time()), Detect: toMillis(f.Detect), Agree: toMillis(f.Agree),
 			Elect: toMillis(f.Elect), Promote: toMillis(f.Promote), Recover: toMillis(f.Recover),
-			Stranded: f.Stranded, From: f.From, To: f.To, Leader: f.Leader, Epoch: f.Epoch, Forced: f.Forced,
+			Unrecovered: f.Unrecovered, From: f.From, To: f.To, Leader: f.Leader, Epoch: f.Epoch, Forced: f.Forced,
 		}
 	}
 	return out

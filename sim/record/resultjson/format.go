@@ -76,19 +76,19 @@ type writes struct {
 }
 
 type failover struct {
-	Start    millis `json:"start_ms"`
-	Time     millis `json:"time_ms"`
-	Detect   millis `json:"detect_ms"`
-	Agree    millis `json:"agree_ms"`
-	Elect    millis `json:"elect_ms"`
-	Promote  millis `json:"promote_ms"`
-	Recover  millis `json:"recover_ms"`
-	Stranded bool   `json:"stranded,omitempty"`
-	From     string `json:"from"`
-	To       string `json:"to"`
-	Leader   string `json:"leader"`
-	Epoch    int64  `json:"epoch"`
-	Forced   bool   `json:"forced,omitempty"`
+	Start       millis `json:"start_ms"`
+	Time        millis `json:"time_ms"`
+	Detect      millis `json:"detect_ms"`
+	Agree       millis `json:"agree_ms"`
+	Elect       millis `json:"elect_ms"`
+	Promote     millis `json:"promote_ms"`
+	Recover     millis `json:"recover_ms"`
+	Unrecovered bool   `json:"stranded,omitempty"`
+	From        string `json:"from"`
+	To          string `json:"to"`
+	Leader      string `json:"leader"`
+	Epoch       int64  `json:"epoch"`
+	Forced      bool   `json:"forced,omitempty"`
 }
 
 type group struct {
