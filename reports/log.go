@@ -16,8 +16,9 @@ import (
 )
 
 // WriteLog writes what the named nodes, or all, would have logged at Redis's default level. Unless
-// one node is named, each line begins with its node's name. The result must have a journal.
-func WriteLog(w io.Writer, plan *scenarios.Plan, r *record.Result, nodes []string) error {
+// one node is named, each line begins with its node's name.
+func WriteLog(w io.Writer, r *record.History, nodes []string) error {
+	plan := r.Plan
 	const firstPID = 1001
 	pids, width := map[string]int{}, 0
 	for i, node := range plan.Nodes {

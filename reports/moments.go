@@ -45,7 +45,7 @@ var keyEvents = map[sentinel.EventKind]string{
 }
 
 // keyMoments are the steps, and what happened to one group, in order.
-func keyMoments(r *record.Result, group record.GroupResult) []moment {
+func keyMoments(r *record.History, group record.GroupResult) []moment {
 	moments := slices.Concat(stepMoments(r.Steps), eventMoments(r.Events, group.Name))
 	if group.Writes.Lost > 0 && len(r.Groups) == 1 {
 		for _, entry := range r.Journal {

@@ -29,8 +29,7 @@ const (
 
 // Run is what the text of one run is made from.
 type Run struct {
-	Plan    *scenarios.Plan
-	Result  *record.Result
+	*record.History
 	Blocker string // why there was no failover, in a sentence; may be empty
 	Replay  string // the command
 }
@@ -44,7 +43,7 @@ func (run Run) WriteText(w io.Writer) error {
 	var moments string
 	if len(groups) > 0 {
 		room := screenLines - strings.Count(head+rest, "\n") - 3
-		moments = timeLine(keyMoments(r, groups[0]), min(max(room, leastMoments), mostMoments))
+		moments = timeLine(keyMoments(run.History, groups[0]), min(max(room, leastMoments), mostMoments))
 	}
 	if len(groups) > 1 && moments != "" {
 		moments = "  Group " + text.Safe(groups[0].Name) + ", which fared worst:\n" + moments

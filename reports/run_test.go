@@ -36,7 +36,7 @@ func TestTextFitsAScreen(t *testing.T) {
 			t.Fatal(err)
 		}
 		var out strings.Builder
-		run := reports.Run{Plan: plan, Result: sim.New(plan, plan.Seed, sim.Options{Journal: true}).Finish()}
+		run := reports.Run{History: sim.Record(plan, plan.Seed)}
 		if err := run.WriteText(&out); err != nil {
 			t.Fatal(err)
 		}

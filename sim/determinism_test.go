@@ -56,7 +56,6 @@ func TestOnlyScenarioAndSeedDecideARun(t *testing.T) {
 	eachPlan(t, func(name string, plan *scenarios.Plan) {
 		want := New(plan, 2, Options{}).Finish()
 		same := func(how string, got *Result) {
-			got.Journal, got.Initial, got.Final, got.Directory = nil, nil, nil, nil
 			if !reflect.DeepEqual(got, want) {
 				t.Errorf("%s %s: digest %s, want %s", name, how, got.Digest, want.Digest)
 			}

@@ -13,6 +13,7 @@ import (
 // log is what a world has noted of the present run.
 type log struct {
 	result         *record.Result
+	history        *record.History
 	digest         uint64 // of the events
 	owners         map[sentinel.ID][]string
 	broken         []bool // by invariant of the user's
@@ -24,6 +25,10 @@ func (w *World) resetLog(seed uint64) {
 	w.result = &record.Result{
 		Scenario: scenario.Name, Seed: seed, Model: ModelVersion, Duration: scenario.Duration,
 		Events: make([]record.Event, 0, w.expectedEvents+w.expectedEvents/8),
+	}
+	w.history = &record.History{Result: w.result, Plan: w.plan}
+	if w.options.Journal {
+		w.paths.History = w.history
 	}
 	w.digest, w.owners, w.broken = 0, map[sentinel.ID][]string{}, make([]bool, len(w.options.Invariants))
 	for i := range w.groups {
@@ -59,7 +64,7 @@ func (o *observer) Noted(m *node.Machine, entry record.Entry) {
 	case member.sentinel != nil:
 		entry.Role = sentinel.Peer
 	}
-	o.result.Journal = append(o.result.Journal, entry)
+	o.history.Journal = append(o.history.Journal, entry)
 }
 
 func (o *observer) Changed(m *node.Machine) {

@@ -15,7 +15,7 @@ type Result = record.Result
 
 // Options say what to observe. None of them changes a run or its digest.
 type Options struct {
-	// Journal fills the result's Journal, Initial, Final and Directory.
+	// Journal has the nodes note what they do, for World.History.
 	Journal bool
 	// Trace is called for each message delivered from time 0 on, while tracing is on (see SetTracing).
 	Trace func(record.Message)
@@ -39,4 +39,9 @@ func Run(scenario *scenarios.Scenario) (*Result, error) {
 		return nil, err
 	}
 	return New(plan, plan.Seed, Options{}).Finish(), nil
+}
+
+// Record runs one seed of a plan with a journal.
+func Record(plan *scenarios.Plan, seed uint64) *record.History {
+	return New(plan, seed, Options{Journal: true}).History()
 }

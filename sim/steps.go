@@ -87,11 +87,16 @@ func (w *World) actOn(m *member, firing script.Firing) {
 		m.Pause(clock.Of(step.For))
 	case scenarios.Busy:
 		if m.data != nil {
-			m.WhenAwake(func() { m.data.RunScript(clock.Of(step.For)) })
+			m.WhenAwake(func() {
+				m.Note(record.Entry{Kind: record.ScriptStarted, Count: step.For.Milliseconds()})
+				m.data.RunScript(clock.Of(step.For))
+			})
 		}
 	case scenarios.FailDisk:
+		m.Note(record.Entry{Kind: record.DiskFailing, Count: step.For.Milliseconds()})
 		m.failDisk(clock.Of(step.For))
 	case scenarios.ClockJump:
+		m.Note(record.Entry{Kind: record.ClockStepped, Count: step.By.Milliseconds()})
 		if m.Wall == &m.wall {
 			m.Wall.Step(clock.Of(step.By))
 		}
@@ -160,6 +165,7 @@ func (w *World) move(m *member, whose string) {
 		return
 	}
 	other := w.members[i]
+	m.Note(record.Entry{Kind: record.TookAddress, Peer: whose})
 	ip := other.Endpoint.IP
 	w.leave(other)
 	w.seat(other, names.Unused())

@@ -11,12 +11,12 @@ import (
 	"github.com/sentsim/sentsim/sim/record"
 )
 
-func runWith(t *testing.T, sets ...string) *Result {
+func runWith(t *testing.T, sets ...string) *record.History {
 	t.Helper()
-	return New(load(t, "testdata/standard.yaml", sets...), 1, Options{Journal: true}).Finish()
+	return New(load(t, "testdata/standard.yaml", sets...), 1, Options{Journal: true}).History()
 }
 
-func firings(r *Result) string {
+func firings(r *record.History) string {
 	var all []string
 	for _, step := range r.Steps {
 		all = append(all, fmt.Sprint(step.At, " ", step.Action, step.Nodes, step.Sides))

@@ -160,7 +160,7 @@ func (w *World) begin() {
 		w.groups[i].begin()
 	}
 	if w.options.Journal {
-		w.result.Initial = w.State()
+		w.history.Initial = w.State()
 	}
 	w.cueNextStep()
 }
@@ -224,10 +224,16 @@ func (w *World) Finish() *Result {
 	r.Failures = append(r.Failures, w.env.Checker.Finish(w.Now(), r.Events)...)
 	r.Failures = append(r.Failures, check.Expectations(w.plan, r)...)
 	if w.options.Journal {
-		r.Final, r.Directory = w.State(), w.Directory()
+		w.history.Final, w.history.Directory = w.State(), w.Directory()
 	}
 	w.expectedEvents = len(r.Events)
 	return r
+}
+
+// History runs to the end and returns all that was recorded, which needs Options.Journal.
+func (w *World) History() *record.History {
+	w.Finish()
+	return w.history
 }
 
 func (w *World) finishGroup(index int) {

@@ -15,14 +15,15 @@ import (
 	"github.com/sentsim/sentsim/sim"
 	"github.com/sentsim/sentsim/sim/diagnose"
 	"github.com/sentsim/sentsim/sim/explore"
+	"github.com/sentsim/sentsim/sim/record"
 	"github.com/sentsim/sentsim/sim/record/resultjson"
 )
 
 type finishedRun struct {
 	plan   *scenarios.Plan
 	source reports.Source
-	nodes  []string    // those that --node names
-	result *sim.Result // with a journal, unless it is for JSON
+	nodes  []string        // those that --node names
+	result *record.History // with a journal, unless it is for JSON
 }
 
 type runCommand struct {
@@ -74,9 +75,10 @@ func (c *runCommand) run(cmd *cobra.Command, args []string) error {
 	}
 	passed, err := explore.Guard(run.plan.Seed, func() (bool, error) {
 		world := sim.New(run.plan, run.plan.Seed, sim.Options{Journal: c.format != "json"})
-		run.result = finishAloud(world, run.plan.Scenario.Duration, patience, func(news string) { notify(cmd, news) })
+		finishAloud(world, run.plan.Scenario.Duration, patience, func(news string) { notify(cmd, news) })
+		run.result = world.History()
 		changed := c.scenario.seed != nil || len(c.scenario.sets) > 0
-		if notice := reports.ReplayNotice(run.plan.Scenario.Replay, run.result, changed); notice != "" {
+		if notice := reports.ReplayNotice(run.plan.Scenario.Replay, run.result.Result, changed); notice != "" {
 			defer notify(cmd, notice) // last, where it is seen
 		}
 		if err := c.print(cmd.OutOrStdout(), run); err != nil {
@@ -129,14 +131,14 @@ func (c *runCommand) print(out io.Writer, run *finishedRun) error {
 	switch {
 	case c.format == "json":
 		origin := resultjson.Origin{ScenarioDigest: reports.Fingerprint(run.plan.Scenario), Replay: replay}
-		return resultjson.Write(out, run.result, resultjson.Options{Origin: origin, Needless: explore.CountNeedless(run.result), Events: true})
+		return resultjson.Write(out, run.result.Result, resultjson.Options{Origin: origin, Needless: explore.CountNeedless(run.result.Result), Events: true})
 	case c.format == "log":
-		return reports.WriteLog(out, run.plan, run.result, run.nodes)
+		return reports.WriteLog(out, run.result, run.nodes)
 	case c.views.wanted():
 		return c.views.print(out, run)
 	}
-	report := reports.Run{Plan: run.plan, Result: run.result, Replay: replay}
-	if blocker := diagnose.Explain(run.plan, run.result).Blocker; blocker != nil {
+	report := reports.Run{History: run.result, Replay: replay}
+	if blocker := diagnose.Explain(run.result).Blocker; blocker != nil {
 		report.Blocker = blocker.Text
 	}
 	return report.WriteText(out)

@@ -83,7 +83,7 @@ func (f *explainFlags) print(out io.Writer, run *finishedRun) error {
 	if f.trace {
 		end := run.result.Duration
 		filter := diagnose.TraceFilter{From: *cmp.Or(f.from, new(time.Duration)), Until: min(*cmp.Or(f.until, &end), end), Nodes: run.nodes, Kinds: f.kinds}
-		if err := diagnose.Trace(out, run.plan, run.result, filter); err != nil {
+		if err := diagnose.Trace(out, run.plan, run.result.Result, filter); err != nil {
 			return err
 		}
 	}
@@ -94,11 +94,11 @@ func (f *explainFlags) print(out io.Writer, run *finishedRun) error {
 	}
 	ending := ""
 	if f.explain {
-		ending = diagnose.Explain(run.plan, run.result).String()
+		ending = diagnose.Explain(run.result).String()
 	}
 	// An exit status of 1 must never go unexplained.
 	if f.explain || !run.result.Passed() {
-		ending += "\n" + reports.Verdict(run.result, run.plan.Scenario.Expect, run.source.Replay(run.plan.Seed))
+		ending += "\n" + reports.Verdict(run.result.Result, run.plan.Scenario.Expect, run.source.Replay(run.plan.Seed))
 	}
 	_, err := io.WriteString(out, ending)
 	return err

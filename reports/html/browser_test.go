@@ -22,7 +22,7 @@ import (
 
 func card(name string) string { return fmt.Sprintf(".card[data-node=%q]", name) }
 
-func firstEvent(result *record.Result, kind sentinel.EventKind) record.Event {
+func firstEvent(result *record.History, kind sentinel.EventKind) record.Event {
 	return result.Events[slices.IndexFunc(result.Events, func(e record.Event) bool { return e.Kind == kind })]
 }
 

@@ -85,7 +85,7 @@ type fault struct {
 
 // shoot runs a seed twice: for its result and journal, and then, knowing when things happen, for the
 // nodes' states and messages at those times.
-func shoot(plan *scenarios.Plan, seed uint64) (*film, *record.Result, error) {
+func shoot(plan *scenarios.Plan, seed uint64) (*film, *record.History, error) {
 	result, rate := rehearse(plan, seed)
 	if entries := entriesOf(result); entries > mostEntries {
 		return nil, nil, fmt.Errorf("this run has %s events, and a page holds %s at most: shorten its duration",
@@ -104,7 +104,7 @@ func shoot(plan *scenarios.Plan, seed uint64) (*film, *record.Result, error) {
 	return f, result, nil
 }
 
-func entriesOf(result *record.Result) int {
+func entriesOf(result *record.History) int {
 	entries := len(result.Journal) + len(result.Steps)
 	for _, client := range result.Clients {
 		entries += len(client.Spans)
@@ -113,12 +113,12 @@ func entriesOf(result *record.Result) int {
 }
 
 // rehearse gives a run's result, and how many messages a second the cluster sends at first.
-func rehearse(plan *scenarios.Plan, seed uint64) (result *record.Result, rate float64) {
+func rehearse(plan *scenarios.Plan, seed uint64) (result *record.History, rate float64) {
 	count, sample := 0, min(4*time.Second, plan.Scenario.Duration)
 	world := sim.New(plan, seed, sim.Options{Journal: true, Trace: func(record.Message) { count++ }})
 	world.RunUntil(sample)
 	world.SetTracing(false)
-	return world.Finish(), float64(count) / sample.Seconds()
+	return world.History(), float64(count) / sample.Seconds()
 }
 
 // pack gives the film as gzipped JSON in base64, which is a tenth of the size and has no markup in it.
@@ -131,7 +131,7 @@ func (f *film) pack() (string, error) {
 }
 
 // worstFirst orders the groups, as indexes, by how much they deserve a look.
-func worstFirst(result *record.Result) []int {
+func worstFirst(result *record.History) []int {
 	order, harms := make([]int, len(result.Groups)), make([][]int64, len(result.Groups))
 	for i, g := range result.Groups {
 		// Clients that never had to wait differ only by chance.
@@ -197,7 +197,7 @@ func withoutOverlaps(spells []span) []span {
 }
 
 // faultsOf gives each step the stretch for which it is in force.
-func faultsOf(result *record.Result, nodes []actor) []fault {
+func faultsOf(result *record.History, nodes []actor) []fault {
 	byName := map[string]*actor{}
 	for i := range nodes {
 		byName[nodes[i].Name] = &nodes[i]

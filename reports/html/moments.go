@@ -33,7 +33,7 @@ type line struct {
 const echoTime = 3 * time.Second
 
 // narrate gives the run's key moments and its log, both in order of time.
-func narrate(plan *scenarios.Plan, result *record.Result) (moments []moment, log []line) {
+func narrate(plan *scenarios.Plan, result *record.History) (moments []moment, log []line) {
 	groups := map[string]string{}
 	for _, node := range plan.Nodes {
 		if node.Sentinel == nil {
@@ -222,7 +222,7 @@ func noteCaption(entry record.Entry) string {
 }
 
 // electionsOf gives, by group, the stretch in which each epoch's votes were asked for, cast and heard.
-func electionsOf(result *record.Result) map[string][]election {
+func electionsOf(result *record.History) map[string][]election {
 	const shortest, longest micros = 1000, 2_000_000 // a vote that comes later was held up by a fault
 	type ballot struct {
 		group string

@@ -51,7 +51,7 @@ func WriteRun(w io.Writer, plan *scenarios.Plan, seed uint64, replay string) err
 	if err != nil {
 		return err
 	}
-	stories := diagnose.ByGroup(plan, result)
+	stories := diagnose.ByGroup(result)
 	for i := range f.Groups {
 		f.Groups[i].Story = findingsOf(stories[f.Groups[i].Name])
 	}
@@ -60,7 +60,7 @@ func WriteRun(w io.Writer, plan *scenarios.Plan, seed uint64, replay string) err
 		return err
 	}
 	data := runPage{
-		Result: result, Scenario: string(plan.Scenario.Marshal(nil)), Replay: replay, Film: template.HTML(packed),
+		Result: result.Result, Scenario: string(plan.Scenario.Marshal(nil)), Replay: replay, Film: template.HTML(packed),
 		Replies: result.Replies[:min(len(result.Replies), mostRows)], Scripts: result.Scripts[:min(len(result.Scripts), mostRows)],
 	}
 	for _, i := range worstFirst(result) {

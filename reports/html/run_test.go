@@ -38,8 +38,8 @@ func pageOf(plan *scenarios.Plan) []byte {
 	return page.Bytes()
 }
 
-func journalOf(plan *scenarios.Plan) *record.Result {
-	return sim.New(plan, plan.Seed, sim.Options{Journal: true}).Finish()
+func journalOf(plan *scenarios.Plan) *record.History {
+	return sim.Record(plan, plan.Seed)
 }
 
 func filmOf(plan *scenarios.Plan) *film {

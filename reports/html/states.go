@@ -70,7 +70,7 @@ type network struct {
 
 // trackStates reads a node's state whenever the journal has an entry of it, and every node's at each
 // step. So the page shows what the nodes held, and infers nothing from their events.
-func trackStates(world *tappedWorld, plan *scenarios.Plan, result *record.Result) ([]actor, []network) {
+func trackStates(world *tappedWorld, plan *scenarios.Plan, result *record.History) ([]actor, []network) {
 	actors, index := castOf(plan, result)
 	var networks []network
 	var names *record.Directory
@@ -99,7 +99,7 @@ type stop struct {
 	node, group string
 }
 
-func stopsOf(result *record.Result) []stop {
+func stopsOf(result *record.History) []stop {
 	stops := []stop{{}}
 	for _, step := range result.Steps {
 		stops = append(stops, stop{at: step.At})
@@ -119,7 +119,7 @@ func stopsOf(result *record.Result) []stop {
 	return slices.Compact(stops)
 }
 
-func castOf(plan *scenarios.Plan, result *record.Result) ([]actor, map[string]int) {
+func castOf(plan *scenarios.Plan, result *record.History) ([]actor, map[string]int) {
 	actors, index := make([]actor, len(plan.Nodes)), map[string]int{}
 	for i, node := range plan.Nodes {
 		a := actor{Name: node.Name, Kind: "sentinel", Zone: node.Zone}

@@ -124,7 +124,7 @@ func blockedBy(d *deployment, f failure, blocker *diagnose.Finding) diagnosis {
 		return because(PriorityZero, "the replicas that are left have replica-priority 0, so none may be promoted")
 	case blocker.Cause == diagnose.SharedID:
 		return sharedID(d)
-	case blocker.Cause == diagnose.GhostVoters:
+	case blocker.Cause == diagnose.StaleSentinels:
 		return staleSentinels(d)
 	case len(mismatches(d)) > 0:
 		return because(Unreachable, "%s", mismatches(d)[0].what)

@@ -233,7 +233,7 @@ func (o *outcome) blocker(d *deployment, t timeline) (*diagnose.Finding, error) 
 		return nil, err
 	}
 	return explore.Guard(typical.seed, func() (*diagnose.Finding, error) {
-		return diagnose.Explain(plan, sim.New(plan, typical.seed, sim.Options{Journal: true}).Finish()).Blocker, nil
+		return diagnose.Explain(sim.Record(plan, typical.seed)).Blocker, nil
 	})
 }
 

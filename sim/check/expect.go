@@ -41,9 +41,6 @@ func Expectations(plan *scenarios.Plan, result *record.Result) []record.Failure 
 	for i := range expect.Replies {
 		j.reply(&expect.Replies[i])
 	}
-	if result.Model == 0 && len(result.Final) == len(plan.Nodes) && result.Directory != nil {
-		j.finalState(plan)
-	}
 	return j.failures
 }
 
@@ -147,18 +144,6 @@ func (j *judge) reply(want *scenarios.ReplyExpectation) {
 	if !found {
 		j.fail("replies", expected, "no such command was answered")
 	}
-}
-
-func (j *judge) finalState(plan *scenarios.Plan) {
-	s := newSettling(plan)
-	if s.within == nil {
-		return
-	}
-	for _, step := range j.result.Steps {
-		s.stepEnds(step.Until)
-	}
-	s.judge(j.result.Duration, j.result.Final, j.result.Directory)
-	j.failures = append(j.failures, s.finish(j.result.Duration)...)
 }
 
 func bound[T int64 | time.Duration](j *judge, check string, bounds *scenarios.Bounds[T], got T) {

@@ -103,9 +103,6 @@ func TestConverges(t *testing.T) {
 		if got := summary(c.Finish(time.Minute, nil)); got != want {
 			t.Errorf("got  %s\nwant %s", got, want)
 		}
-		if real := Expectations(plan, &record.Result{Duration: time.Minute, Final: states, Directory: directory}); (len(real) == 0) != (want == "") {
-			t.Errorf("on real servers: %s", summary(real))
-		}
 	}
 }
 

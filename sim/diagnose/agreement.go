@@ -76,7 +76,7 @@ func (r *run) dissent(g *group, s *suspicion, asker string, peer *node, at time.
 // unheard says why a peer that holds the master down, and can be reached, is not counted.
 func (r *run) unheard(g *group, asker string, peer *node, at time.Duration) (Cause, string) {
 	view := r.node(asker).finalView(g.name)
-	if view == nil || at < r.result.Duration {
+	if view == nil || at < r.history.Duration {
 		return "", agreeing
 	}
 	for _, known := range view.Peers {
@@ -121,7 +121,7 @@ func (s *suspicion) asker() string {
 // noQuorum explains an SDOWN that never became ODOWN.
 func (r *run) noQuorum(g *group, s *suspicion) setback {
 	asker := r.node(s.asker())
-	at := r.result.Duration
+	at := r.history.Duration
 	if s.until != never {
 		at = s.from + (s.until-s.from)/2
 	}

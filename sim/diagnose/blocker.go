@@ -44,7 +44,7 @@ func (r *run) blocker(groups []*group) *Finding {
 		}
 	}
 	f := &Finding{
-		At: r.result.Duration, Until: r.result.Duration, Times: 1, Kind: NoFailover, Cause: chosen.cause, Group: first.name,
+		At: r.history.Duration, Until: r.history.Duration, Times: 1, Kind: NoFailover, Cause: chosen.cause, Group: first.name,
 		Nodes: chosen.nodes, Text: lead + ": " + chosen.text + ".", Details: chosen.details, Numbers: chosen.Numbers,
 	}
 	f.suggest(chosen.fix)
@@ -146,14 +146,14 @@ func (r *run) suspicionSetback(g *group, s *suspicion) setback {
 // heldOff explains an ODOWN that led to no attempt.
 func (r *run) heldOff(g *group, s *suspicion) setback {
 	e := s.odown
-	back := setback{cause: HeldOff, nodes: []string{e.Node, s.master}, fix: retryFix}
+	back := setback{cause: RetryDelay, nodes: []string{e.Node, s.master}, fix: retryFix}
 	for _, kind := range []sentinel.EventKind{sentinel.VoteForLeader, sentinel.TryFailover} {
 		if earlier := g.latest(kind, e.Node, e.At); earlier != nil {
 			back.RetryAt = max(back.RetryAt, retryAt(earlier))
 		}
 	}
 	if view := r.node(e.Node).finalView(g.name); back.RetryAt == 0 && view != nil && view.RetryAt != 0 {
-		back.RetryAt = r.result.Duration + millis(view.RetryAt-r.node(e.Node).final.Wall)
+		back.RetryAt = r.history.Duration + millis(view.RetryAt-r.node(e.Node).final.Wall)
 	}
 	back.text = fmt.Sprintf("%s has a quorum against %s, but it stood or voted earlier, and may not stand again before %s", e.Node, s.master, moment(back.RetryAt))
 	return back
@@ -162,7 +162,7 @@ func (r *run) heldOff(g *group, s *suspicion) setback {
 // unneeded explains a run in which the master answered all along.
 func (r *run) unneeded(g *group, master *node) setback {
 	s := setback{cause: NotNeeded, nodes: []string{master.Name}, text: fmt.Sprintf("none was needed, since %s kept answering", master.Name)}
-	for _, reply := range r.result.Replies {
+	for _, reply := range r.history.Replies {
 		if words := strings.Fields(reply.Command); reply.Error && len(words) > 2 && strings.EqualFold(words[1], "failover") && words[2] == g.name {
 			s.cause, s.nodes = CommandRefused, []string{reply.Node}
 			s.text = fmt.Sprintf("the command to %s at %s failed (%s)", reply.Node, moment(reply.At), replyText(&reply))

@@ -92,7 +92,7 @@ func (r *run) downTrouble(sdown *record.Event) trouble {
 	}
 	observer := r.node(sdown.Node)
 	if l, ok := overlapping(observer.lapses, silence(sdown)); ok && l.stalled() {
-		return trouble{stretch: l.stretch, cause: WasPaused, text: fmt.Sprintf("well, but %s itself was %s", sdown.Node, lapseTrouble(l).text)}
+		return trouble{stretch: l.stretch, cause: Stalled, text: fmt.Sprintf("well, but %s itself was %s", sdown.Node, lapseTrouble(l).text)}
 	}
 	if j, ok := overlapping(observer.jumps, silence(sdown)); ok && j.by > 0 {
 		return trouble{stretch: j.stretch, cause: ClockJumped, text: fmt.Sprintf("well, but the clock of %s jumped by %s", sdown.Node, moment(j.by))}

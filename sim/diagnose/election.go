@@ -218,7 +218,7 @@ func (r *run) electionSetback(g *group, ro *round) setback {
 	ghosts := why.Voters - r.present(g, a.from)
 	switch {
 	case ghosts > 0 && able < needed(why) && able >= max(why.Quorum, majority(why.Voters-ghosts)):
-		s.cause, s.fix = GhostVoters, ghostFix
+		s.cause, s.fix = StaleSentinels, ghostFix
 		s.text = fmt.Sprintf("%s can get only %s, and needs %s. That counts %s long gone", a.node, text.Count(able, "vote"), neededText(why), text.Count(ghosts, "sentinel"))
 	case able < needed(why):
 		s.cause, s.fix = NoMajority, placeFix

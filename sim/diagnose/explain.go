@@ -4,20 +4,19 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/sentsim/sentsim/scenarios"
 	"github.com/sentsim/sentsim/sim/record"
 )
 
 // Explain tells the story of a run, which must have been made with a journal. Repeats are folded, so
 // that the story stays short however long the run.
-func Explain(plan *scenarios.Plan, result *record.Result) *Story {
-	r := newRun(plan, result)
+func Explain(history *record.History) *Story {
+	r := newRun(history)
 	return newStory(r.foldGroups(r.tell()), r.blocker(r.groups))
 }
 
 // ByGroup tells each group's own story, with what concerns all groups in each.
-func ByGroup(plan *scenarios.Plan, result *record.Result) map[string]*Story {
-	r := newRun(plan, result)
+func ByGroup(history *record.History) map[string]*Story {
+	r := newRun(history)
 	findings := map[string][]Finding{}
 	for _, f := range r.tell() {
 		findings[f.Group] = append(findings[f.Group], f)
@@ -53,7 +52,7 @@ func (r *run) tell() []Finding {
 	r.tellSharedIDs()
 	r.tellTilts()
 	clients := map[string][]record.ClientResult{}
-	for _, client := range r.result.Clients {
+	for _, client := range r.history.Clients {
 		clients[client.Group] = append(clients[client.Group], client)
 	}
 	misjudged := map[string]bool{}

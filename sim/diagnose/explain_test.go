@@ -13,6 +13,7 @@ import (
 	"github.com/sentsim/sentsim/scenarios"
 	"github.com/sentsim/sentsim/sim"
 	"github.com/sentsim/sentsim/sim/explore"
+	"github.com/sentsim/sentsim/sim/record"
 	"github.com/sentsim/sentsim/sim/simtest"
 )
 
@@ -40,12 +41,12 @@ func (l lesson) in(findings []Finding) bool {
 // lessons are the true causes of the built-in scenarios. Each must be told on the scenario's own seed.
 var lessons = map[string][]lesson{
 	"crash":              {{Detection, Crashed, "together"}},
-	"power-off":          {{Detection, Unreachable, "its own next PING"}},
-	"partition-minority": {{Detection, Unreachable, "cut off"}},
+	"power-off":          {{Detection, PoweredOff, "its own next PING"}},
+	"partition-minority": {{Detection, Partitioned, "cut off"}},
 	"partition-majority": {{Election, NoMajority, "cut off"}},
 	"split-brain":        {{Masters, Partitioned, "both take writes"}, {Loss, Partitioned, "min-replicas-to-write"}},
 	"split-brain-fenced": {{Refusal, TooFewReplicas, "m1 refuses"}, {Loss, Partitioned, "min-replicas-max-lag"}},
-	"tilt-pause":         {{Tilt, WasPaused, ""}, {Agreement, Tilted, "not down"}},
+	"tilt-pause":         {{Tilt, Stalled, ""}, {Agreement, Tilted, "not down"}},
 	"tilt-clock-jump":    {{Tilt, ClockJumped, ""}, {Agreement, Tilted, "not down"}},
 	"vote-split":         {{Election, SplitVote, "failover-timeout"}},
 	"two-sentinels":      {{NoFailover, NoMajority, "s1: crashed"}},
@@ -60,7 +61,7 @@ var lessons = map[string][]lesson{
 
 	"minority-master":               {{Loss, Partitioned, "min-replicas-to-write"}},
 	"two-boxes":                     {{NoFailover, NoMajority, "s1: powered off"}},
-	"ghost-sentinels":               {{Membership, GhostVoters, "SENTINEL RESET"}, {Election, GhostVoters, "3 sentinels long gone"}},
+	"ghost-sentinels":               {{Membership, StaleSentinels, "SENTINEL RESET"}, {Election, StaleSentinels, "3 sentinels long gone"}},
 	"cloned-myid":                   {{NoFailover, SharedID, "myid"}},
 	"empty-master-returns":          {{Loss, EmptyRestart, "wiped the copies on r1"}, {NoFailover, BackInTime, ""}},
 	"loading-master":                {{NoFailover, StillLoading, "master-reboot-down-after-period"}},
@@ -81,7 +82,7 @@ var lessons = map[string][]lesson{
 	"trap-epoch-tie":      {{Membership, EpochTie, "s1: r1"}},
 	"trap-forgotten-node": {{Masters, Unlisted, ""}},
 	"trap-jammed-link":    {{NoFailover, JammedLink, "sending no PING"}},
-	"trap-no-majority":    {{Detection, Moved, ""}, {NoFailover, GhostVoters, ""}},
+	"trap-no-majority":    {{Detection, Moved, ""}, {NoFailover, StaleSentinels, ""}},
 	"trap-no-replica":     {{NoFailover, ReplicationLoop, "link to the master down"}},
 	"trap-strangers":      {{Membership, Uninformed, "s3: m1"}},
 	"trap-stuck-leader":   {{Reconfig, LeaderStuck, ""}},
@@ -228,8 +229,8 @@ func TestNameAndTextPlayNoPart(t *testing.T) {
 
 func TestEachGroupHasItsOwnStory(t *testing.T) {
 	plan := parse(t, "duration: 60s\ngroups: {g: {count: 5}}\nsteps: [{at: 1s, crash: [g2-m1, g4-m1, g4-r1, g4-r2]}]")
-	result := sim.New(plan, 1, sim.Options{Journal: true}).Finish()
-	stories := ByGroup(plan, result)
+	result := sim.Record(plan, 1)
+	stories := ByGroup(result)
 	for group, want := range map[string]lesson{
 		"g1": {NoFailover, NotNeeded, "g1-m1"}, "g2": {Promotion, "", "g2-r"}, "g4": {NoFailover, NoGoodReplica, "g4-r1"},
 	} {
@@ -246,15 +247,15 @@ var longRuns = map[string]string{
 	"flapping":  "steps: [{at: 5s, every: 20s, cut: [m1, s1]}, {at: 12s, every: 20s, heal: all}, {at: 9s, every: 45s, pause: s2, for: 3s}]",
 }
 
-func longRun(t testing.TB, name, duration string) (*scenarios.Plan, *sim.Result) {
+func longRun(t testing.TB, name, duration string) *record.History {
 	plan := parse(t, "duration: "+duration+"\nsentinel: {quorum: 1, down-after-milliseconds: 3000, failover-timeout: 5000}\n"+longRuns[name])
-	return plan, sim.New(plan, 1, sim.Options{Journal: true}).Finish()
+	return sim.Record(plan, 1)
 }
 
 func TestLongRunsAreFolded(t *testing.T) {
 	for name := range longRuns {
-		plan, result := longRun(t, name, "1h")
-		all, story := newRun(plan, result).tell(), Explain(plan, result)
+		result := longRun(t, name, "1h")
+		all, story := newRun(result).tell(), Explain(result)
 		told := 0
 		for _, f := range story.Findings {
 			if f.Kind != NoFailover {
@@ -270,10 +271,10 @@ func TestLongRunsAreFolded(t *testing.T) {
 func BenchmarkExplain(b *testing.B) {
 	for name := range longRuns {
 		for _, duration := range []string{"1h", "10h"} {
-			plan, result := longRun(b, name, duration)
+			result := longRun(b, name, duration)
 			b.Run(name+"/"+duration, func(b *testing.B) {
 				for b.Loop() {
-					Explain(plan, result)
+					Explain(result)
 				}
 			})
 		}

@@ -291,7 +291,7 @@ func (r *run) tellTiming(g *group) {
 func (r *run) tellRepairs(g *group) {
 	for _, kind := range []sentinel.EventKind{sentinel.ConvertToReplica, sentinel.FixReplicaConfig} {
 		for _, e := range bursts(g.events[kind], millis(periods.Info)) {
-			why, master := grounds(e), r.result.Directory.Name(e.Raw.Master)
+			why, master := grounds(e), r.history.Directory.Name(e.Raw.Master)
 			f := Finding{
 				At: e.At, Kind: Repair, Group: g.name, Nodes: []string{e.Node, e.Subject, master},
 				Numbers: Numbers{Waited: millis(why.Waited), Limit: millis(why.Limit)},

@@ -121,7 +121,7 @@ func (r *run) foldGroups(findings []Finding) []Finding {
 	}
 	slices.SortStableFunc(alike.reasons, func(a, b string) int { return len(alike.names[b]) - len(alike.names[a]) })
 	told := map[string]bool{"": true}
-	summary := Finding{At: r.result.Duration, Until: r.result.Duration, Times: 1, Kind: Groups}
+	summary := Finding{At: r.history.Duration, Until: r.history.Duration, Times: 1, Kind: Groups}
 	var examples []string
 	for i, fate := range alike.reasons {
 		names := alike.names[fate]

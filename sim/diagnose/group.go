@@ -125,8 +125,8 @@ func (r *run) newGroup(index int, plan scenarios.GroupPlan) *group {
 		name: plan.Name, options: map[string]sentinel.GroupOptions{}, events: map[sentinel.EventKind][]*record.Event{},
 		byNode: map[nodeEvent][]*record.Event{}, suspected: map[string]*suspicion{}, standing: map[string]*attempt{}, byEpoch: map[int64]*round{},
 	}
-	if index < len(r.result.Groups) {
-		g.outcome = r.result.Groups[index]
+	if index < len(r.history.Groups) {
+		g.outcome = r.history.Groups[index]
 	}
 	for _, i := range append([]int{plan.Master}, plan.Replicas...) {
 		g.data = append(g.data, r.nodes[r.plan.Nodes[i].Name])
@@ -147,13 +147,13 @@ func (r *run) readEvents() {
 			g.watchers, g.options[s.Name] = append(g.watchers, s), watch.GroupOptions
 		}
 	}
-	for _, fired := range r.result.Steps {
+	for _, fired := range r.history.Steps {
 		if former := r.node(r.step(fired).Boot.Address); former.Data != nil && len(fired.Nodes) == 1 {
 			g := r.groups[former.Group]
 			g.takeovers = append(g.takeovers, takeover{fired.At, former.Name, fired.Nodes[0]})
 		}
 	}
-	for _, events := range [][]record.Event{r.standingEvents(), r.result.Events} {
+	for _, events := range [][]record.Event{r.standingEvents(), r.history.Events} {
 		for i := range events {
 			switch e := &events[i]; {
 			case e.Raw == nil:
@@ -167,7 +167,7 @@ func (r *run) readEvents() {
 	for _, g := range r.groups {
 		g.applyTakeovers(never)
 		for _, s := range g.suspected {
-			r.dropStoppedHolders(g, s, r.result.Duration)
+			r.dropStoppedHolders(g, s, r.history.Duration)
 		}
 		last := g.reigns[len(g.reigns)-1]
 		for _, s := range g.suspicions {
@@ -316,7 +316,7 @@ func (r *run) beginAttempt(g *group, e *record.Event) {
 			s.rounds = append(s.rounds, round)
 		}
 	}
-	a := &attempt{stretch: stretch{e.At, r.result.Duration}, node: e.Node, round: round, try: e}
+	a := &attempt{stretch: stretch{e.At, r.history.Duration}, node: e.Node, round: round, try: e}
 	if stop := r.node(e.Node).first(a.stretch, record.Stopped); stop != nil {
 		a.until = stop.At
 	}

@@ -74,11 +74,11 @@ func (r *run) lossReason(g *group, span record.WriteSpan) lossReason {
 		}
 	}
 	if g.outcome.Master == "" {
-		return lossReason{cause: NoSentinel, at: r.result.Duration, text: "No sentinel runs at the end to name a master, so they count as lost, though the data nodes may have them."}
+		return lossReason{cause: NoSentinel, at: r.history.Duration, text: "No sentinel runs at the end to name a master, so they count as lost, though the data nodes may have them."}
 	}
 	if master := r.node(g.outcome.Master); master.final.Data == nil || at == len(g.reigns)-1 {
 		return lossReason{
-			cause: MasterGone, at: r.result.Duration,
+			cause: MasterGone, at: r.history.Duration,
 			text: "No master that holds them runs at the end, so they count as lost, though a replica or a disk may have them.",
 		}
 	}
@@ -212,7 +212,7 @@ func (r *run) discarded(taker *node, span record.WriteSpan, reason lossReason) l
 	switch {
 	case drop == nil:
 		superseded := reason.at
-		reason.at = r.result.Duration
+		reason.at = r.history.Duration
 		if stop := taker.last(never, record.Stopped); stop != nil && taker.final.Data == nil {
 			reason.at = max(stop.At, span.To, superseded)
 			reason.text += fmt.Sprintf(" %s itself has been down since %s.", taker.Name, moment(stop.At))

@@ -155,7 +155,7 @@ func (r *run) tellTwoMasters(g *group) {
 		}
 		f := Finding{At: spell.From, Until: spell.To, Kind: Masters, Group: g.name, Nodes: spell.Nodes, Numbers: Numbers{Waited: spell.To - spell.From}}
 		f.Text = fmt.Sprintf("%s are masters at once for %s", list(spell.Nodes), moment(f.Waited))
-		if spell.To == r.result.Duration {
+		if spell.To == r.history.Duration {
 			f.Text += ", to the end of the run"
 		}
 		switch writable := writableWithin(spells, i); writable {
@@ -204,10 +204,10 @@ func (r *run) blameSurplus(g *group, spell record.Interval, f *Finding) {
 	recent := g.reigns[max(0, at-furthestReigns):at]
 	deposed := slices.ContainsFunc(recent, func(old reign) bool { return old.master == surplus.Name && (crowned == nil || crowned.At < old.until) })
 	switch {
-	case spell.To == r.result.Duration && !slices.ContainsFunc(g.watchers, func(s *node) bool { return s.finalView(g.name) != nil }):
+	case spell.To == r.history.Duration && !slices.ContainsFunc(g.watchers, func(s *node) bool { return s.finalView(g.name) != nil }):
 		f.Cause = NoSentinel
 		f.Text += fmt.Sprintf(" No sentinel watches the group any more, so none demotes %s.", surplus.Name)
-	case spell.To == r.result.Duration && r.unlisted(g, surplus):
+	case spell.To == r.history.Duration && r.unlisted(g, surplus):
 		f.Cause = Unlisted
 		f.Text += fmt.Sprintf(" No sentinel that names %s knows the address of %s, so none will ever demote it.", now.master, surplus.Name)
 		f.suggest(unlistedFix)
@@ -230,7 +230,7 @@ func (r *run) blameSurplus(g *group, spell record.Interval, f *Finding) {
 		f.Text += fmt.Sprintf(" Nothing tells %s that it has been replaced", surplus.Name)
 		if t, ok := r.trouble(now.by.node, surplus.Name, instant(spell.From)); ok {
 			f.Text += " (" + t.text + ")"
-			if t.cause == Unreachable {
+			if t.cause == Partitioned {
 				f.Cause = Partitioned
 			}
 		}
@@ -244,7 +244,7 @@ func (r *run) unlisted(g *group, n *node) bool {
 	informed := false
 	for _, s := range g.watchers {
 		view := s.finalView(g.name)
-		if view == nil || r.result.Directory.Name(view.Announced) != g.outcome.Master {
+		if view == nil || r.history.Directory.Name(view.Announced) != g.outcome.Master {
 			continue
 		}
 		informed = true

@@ -45,8 +45,8 @@ func (r *run) tellSharedIDs() {
 // tellGhosts tells of a sentinel that, at the end, needs more votes for counting peers that are gone.
 func (r *run) tellGhosts(g *group) {
 	var haunted tally
-	f := Finding{Kind: Membership, Cause: GhostVoters, Group: g.name}
-	present := r.present(g, r.result.Duration)
+	f := Finding{Kind: Membership, Cause: StaleSentinels, Group: g.name}
+	present := r.present(g, r.history.Duration)
 	for _, s := range g.watchers {
 		if view := s.finalView(g.name); view != nil && majority(len(view.Peers)+1) > max(view.Quorum, majority(present)) {
 			voters := len(view.Peers) + 1
@@ -100,10 +100,10 @@ func (r *run) tellResets(g *group) {
 
 // tellDisagreement tells of sentinels that, at the end, name another master than the rest.
 func (r *run) tellDisagreement(g *group) {
-	if r.result.Duration-g.reigns[len(g.reigns)-1].from < grace {
+	if r.history.Duration-g.reigns[len(g.reigns)-1].from < grace {
 		return
 	}
-	f := Finding{At: r.result.Duration, Kind: Membership, Cause: Uninformed, Group: g.name}
+	f := Finding{At: r.history.Duration, Kind: Membership, Cause: Uninformed, Group: g.name}
 	var named tally
 	for _, s := range g.watchers {
 		if view := s.finalView(g.name); view != nil {

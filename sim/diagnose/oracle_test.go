@@ -18,11 +18,11 @@ import (
 // oracle holds findings against a run's events, and against the nodes' state in a second run of the
 // same seed, which Explain never sees.
 type oracle struct {
-	t      rapid.TB
-	result *record.Result
-	replay *sim.World
-	events map[oracleKey][]record.Event
-	f      Finding // the one being checked
+	t       rapid.TB
+	history *record.History
+	replay  *sim.World
+	events  map[oracleKey][]record.Event
+	f       Finding // the one being checked
 }
 
 type oracleKey struct {
@@ -32,13 +32,13 @@ type oracleKey struct {
 
 // check runs one seed, checks every finding before folding, and returns those and the story.
 func check(t rapid.TB, plan *scenarios.Plan, seed uint64) ([]Finding, *Story) {
-	result := sim.New(plan, seed, sim.Options{Journal: true}).Finish()
-	o := &oracle{t: t, result: result, replay: sim.New(plan, seed, sim.Options{}), events: map[oracleKey][]record.Event{}}
+	result := sim.Record(plan, seed)
+	o := &oracle{t: t, history: result, replay: sim.New(plan, seed, sim.Options{}), events: map[oracleKey][]record.Event{}}
 	for _, e := range result.Events {
 		key := oracleKey{e.Group, e.Kind}
 		o.events[key] = append(o.events[key], e)
 	}
-	findings, story := newRun(plan, result).tell(), Explain(plan, result)
+	findings, story := newRun(result).tell(), Explain(result)
 	checks := map[Kind]func(){
 		Detection: o.detection, Agreement: o.agreement, Election: o.election, Selection: o.selection, Promotion: o.promotion,
 		Repair: o.repair, Tilt: o.tilt, Timing: o.timing, Outage: o.outage, Masters: o.masters,
@@ -57,7 +57,7 @@ func check(t rapid.TB, plan *scenarios.Plan, seed uint64) ([]Finding, *Story) {
 func (o *oracle) require(holds bool, what string) {
 	o.t.Helper()
 	if !holds {
-		o.t.Fatalf("seed %d: not true that %s:\n%+v", o.result.Seed, what, o.f)
+		o.t.Fatalf("seed %d: not true that %s:\n%+v", o.history.Seed, what, o.f)
 	}
 }
 
@@ -90,7 +90,7 @@ func (o *oracle) ofEpoch(kind sentinel.EventKind) []record.Event {
 
 func (o *oracle) wording() {
 	f := o.f
-	o.require(0 <= f.At && f.At <= f.Until && f.Until <= o.result.Duration, "it lies within the run")
+	o.require(0 <= f.At && f.At <= f.Until && f.Until <= o.history.Duration, "it lies within the run")
 	o.require(strings.HasSuffix(f.Text, ".") && (f.Setting == "") == (f.Advice == ""), "it is complete")
 	for _, line := range append([]string{f.Text}, f.Details...) {
 		for _, flaw := range []string{"%!", "\n", "  ", "()", " .", ": )", moment(never)} {
@@ -114,13 +114,13 @@ func (o *oracle) detection() {
 	cut := slices.Contains(judge.CutFrom, master.Name) || slices.Contains(master.CutFrom, judge.Name)
 	unwell := master.Status != record.Running || master.Data.Refusal == "BUSY" || master.Data.Refusal == "paused"
 	// What ended during the wait can no longer be seen.
-	recent := slices.ContainsFunc(o.result.Steps, func(step record.FiredStep) bool {
+	recent := slices.ContainsFunc(o.history.Steps, func(step record.FiredStep) bool {
 		return step.Until <= f.At && step.Until >= f.At-f.Waited-time.Minute && step.Action != string(scenarios.Crash) && step.Action != string(scenarios.PowerOff)
 	})
 	switch f.Cause {
 	case Crashed:
 		o.require(master.Status == record.Down || master.Status == record.PoweredOff || recent, "the master is down")
-	case Unreachable:
+	case Partitioned, PoweredOff, Gone:
 		o.require(cut || master.Status == record.PoweredOff || master.Status == record.Absent || recent, "the master is out of reach")
 	case Stalled:
 		o.require(master.Data != nil && master.Data.Refusal != "" || recent, "the master is stalled")
@@ -145,7 +145,7 @@ func (o *oracle) agreement() {
 
 func (o *oracle) election() {
 	f := o.f
-	if f.Cause == HeldOff {
+	if f.Cause == RetryDelay {
 		o.require(f.RetryAt > f.At, "the wait was still running")
 		return
 	}
@@ -177,7 +177,7 @@ func (o *oracle) election() {
 	switch f.Cause {
 	case SplitVote:
 		o.require(len(tries) > 1 && f.Count < f.Needed, "several shared the votes")
-	case GhostVoters, NoMajority:
+	case StaleSentinels, NoMajority:
 		o.says("needs " + text.Number(f.Needed))
 	}
 	o.retry(tries)
@@ -187,7 +187,7 @@ func (o *oracle) election() {
 func (o *oracle) retry(tries []record.Event) {
 	for _, try := range tries {
 		for _, again := range o.matching(sentinel.TryFailover, func(e record.Event) bool { return e.Node == try.Node && e.At > try.At }) {
-			disturbed := slices.ContainsFunc(o.result.Steps, func(step record.FiredStep) bool { return step.At >= try.At && step.At <= again.At }) ||
+			disturbed := slices.ContainsFunc(o.history.Steps, func(step record.FiredStep) bool { return step.At >= try.At && step.At <= again.At }) ||
 				len(o.matching(sentinel.SwitchMaster, func(e record.Event) bool { return e.At >= try.At && e.At <= again.At })) > 0
 			o.require(disturbed || again.At >= o.f.RetryAt-time.Millisecond, "no candidate stood again sooner")
 		}
@@ -230,8 +230,8 @@ var seconds = regexp.MustCompile(`[0-9.]+s\b`)
 
 // timing requires that the phases lead from event to event, and add up to the whole.
 func (o *oracle) timing() {
-	i := slices.IndexFunc(o.result.Groups, func(g record.GroupResult) bool { return g.Name == o.f.Group })
-	phases := o.result.Groups[i].Failover
+	i := slices.IndexFunc(o.history.Groups, func(g record.GroupResult) bool { return g.Name == o.f.Group })
+	phases := o.history.Groups[i].Failover
 	at := func(kind sentinel.EventKind, when time.Duration) bool {
 		return when <= 0 || len(o.matching(kind, func(e record.Event) bool { return e.At == when })) > 0
 	}
@@ -252,8 +252,8 @@ func (o *oracle) timing() {
 }
 
 func (o *oracle) outage() {
-	i := slices.IndexFunc(o.result.Clients, func(c record.ClientResult) bool { return c.Name == o.f.Nodes[0] })
-	client := o.result.Clients[i]
+	i := slices.IndexFunc(o.history.Clients, func(c record.ClientResult) bool { return c.Name == o.f.Nodes[0] })
+	client := o.history.Clients[i]
 	o.require(o.f.Waited == client.Outage && o.f.Count <= client.Writes.Failed, "it is the client's longest wait")
 	o.says(moment(client.Outage))
 }
@@ -281,17 +281,17 @@ func (o *oracle) totals(findings []Finding) {
 			promotions++
 		}
 	}
-	for _, g := range o.result.Groups {
+	for _, g := range o.history.Groups {
 		spells += g.TwoMasters
 	}
 	o.f = Finding{}
-	o.require(lost == o.result.Writes.Lost, "every lost write is told")
+	o.require(lost == o.history.Writes.Lost, "every lost write is told")
 	o.require(twoMasters == spells, "all the time with two masters is told")
-	o.require(promotions == o.result.Failovers || o.result.Unsettled > 0, "every failover is told")
+	o.require(promotions == o.history.Failovers || o.history.Unsettled > 0, "every failover is told")
 }
 
 func (o *oracle) blocker(story *Story) {
-	o.require(story.Blocker != nil || o.result.Failovers > 0, "a run with no failover has a blocker")
+	o.require(story.Blocker != nil || o.history.Failovers > 0, "a run with no failover has a blocker")
 	if story.Blocker == nil {
 		return
 	}
@@ -301,7 +301,7 @@ func (o *oracle) blocker(story *Story) {
 	downs := o.matching(sentinel.SDown, func(e record.Event) bool { return e.Raw.Subject.Role == sentinel.Master })
 	switch o.f.Cause {
 	case NotNeeded:
-		o.require(len(downs) == 0 && o.result.Elections == 0, "nobody doubted the master")
+		o.require(len(downs) == 0 && o.history.Elections == 0, "nobody doubted the master")
 	case BackInTime, RunEnded:
 		// A count starts with the next PING, and ends at a tick.
 		o.require(o.f.Limit == 0 || o.f.Waited <= o.f.Limit+2*time.Second, "the wait had not run out")

@@ -25,7 +25,7 @@ const grace = 2 * time.Second
 // run is a result, indexed so that what held at any moment can be looked up.
 type run struct {
 	plan      *scenarios.Plan
-	result    *record.Result
+	history   *record.History
 	nodes     map[string]*node
 	sentinels []*node
 	groups    []*group
@@ -61,18 +61,19 @@ func (r *run) node(name string) *node {
 	return &node{Node: &scenarios.Node{Name: name}}
 }
 
-func newRun(plan *scenarios.Plan, result *record.Result) *run {
+func newRun(history *record.History) *run {
+	plan := history.Plan
 	r := &run{
-		plan: plan, result: result, nodes: map[string]*node{},
+		plan: plan, history: history, nodes: map[string]*node{},
 		announcers: map[string]string{}, verdicts: map[[2]string][]*record.Event{},
 	}
 	for i := range plan.Nodes {
 		r.addNode(&plan.Nodes[i])
 	}
-	for _, state := range result.Initial {
+	for _, state := range history.Initial {
 		r.node(state.Name).initial = state
 	}
-	for _, state := range result.Final {
+	for _, state := range history.Final {
 		n := r.node(state.Name)
 		if n.final = state; state.Sentinel != nil {
 			n.finalViews = map[string]*sentinel.GroupView{}
@@ -82,13 +83,13 @@ func newRun(plan *scenarios.Plan, result *record.Result) *run {
 		}
 	}
 	r.readSteps()
-	for i := range result.Journal {
-		if entry := &result.Journal[i]; entry.Kind != record.SentinelEvent && r.nodes[entry.Node] != nil {
+	for i := range history.Journal {
+		if entry := &history.Journal[i]; entry.Kind != record.SentinelEvent && r.nodes[entry.Node] != nil {
 			r.nodes[entry.Node].read(&note{entry, i})
 		}
 	}
 	for _, n := range r.nodes {
-		if count := len(n.lapses); count > 0 && n.lapses[count-1].until > result.Duration {
+		if count := len(n.lapses); count > 0 && n.lapses[count-1].until > history.Duration {
 			n.lapses[count-1].until = never
 		}
 	}
@@ -118,7 +119,7 @@ func (r *run) addNode(planned *scenarios.Node) {
 
 // nameAt gives the node that has an address or announces it, or else the address.
 func (r *run) nameAt(addr sentinel.Addr) string {
-	if name, ok := r.result.Directory.Addrs[addr]; ok {
+	if name, ok := r.history.Directory.Addrs[addr]; ok {
 		return name
 	}
 	return cmp.Or(r.announcers[addr.Host], addr.String())
@@ -133,7 +134,7 @@ type cut struct {
 func (r *run) readSteps() {
 	healed := 0               // cuts before this index have ended
 	open := map[string]bool{} // a cut made again changes nothing
-	for _, step := range r.result.Steps {
+	for _, step := range r.history.Steps {
 		switch scenarios.Action(step.Action) {
 		case scenarios.Partition, scenarios.Cut, scenarios.CutOneWay:
 			if key := fmt.Sprint(step.Sides); !open[key] {
@@ -196,7 +197,7 @@ func (r *run) cutBetween(a, b string, window stretch) (found stretch, ok bool) {
 
 func (r *run) add(f Finding) {
 	f.Times = 1
-	f.Until = min(max(f.Until, f.At), r.result.Duration)
+	f.Until = min(max(f.Until, f.At), r.history.Duration)
 	r.findings = append(r.findings, f)
 }
 

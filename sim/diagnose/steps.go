@@ -11,8 +11,8 @@ import (
 
 // tellSteps tells each step with what it means for the others. Its Cause is the step's action.
 func (r *run) tellSteps() {
-	replies := r.result.Replies // one for each node of each command, in order
-	for _, step := range r.result.Steps {
+	replies := r.history.Replies // one for each node of each command, in order
+	for _, step := range r.history.Steps {
 		f := Finding{At: step.At, Until: step.Until, Kind: Step, Cause: Cause(step.Action), Nodes: step.Nodes, Text: r.stepText(step)}
 		if scenarios.Action(step.Action) == scenarios.Command {
 			var answers tally

@@ -59,7 +59,7 @@ func (n *node) blameTilt(t *tilt) {
 		t.cause, t.reason = SlowLookups, "it was blocked looking up the name "+slowest.Text
 		t.fix = fix{"resolve-hostnames", "Use IP addresses, or a resolver that answers, and fails, in well under 2s."}
 	case lapsed && l.how == lapsePaused:
-		t.cause, t.reason = WasPaused, "it was paused "+l.text()
+		t.cause, t.reason = Stalled, "it was paused "+l.text()
 	case jumped || gap < 0:
 		t.cause, t.reason = ClockJumped, "its clock was stepped by "+moment(j.by)
 	case gap != 0 && n.Sentinel.SaveTime > 0:

@@ -59,7 +59,7 @@ func (r *run) lingeringTrouble(observer, subject string, window stretch) (troubl
 		return trouble{}, false
 	}
 	text := fmt.Sprintf("cut off from %s until %s, and TCP had not yet tried again", observer, moment(cut.until))
-	return trouble{stretch: cut, cause: Unreachable, text: text}, true
+	return trouble{stretch: cut, cause: Partitioned, text: text}, true
 }
 
 // verdict gives the +sdown by which the observer held the subject down at that moment, or nil.
@@ -74,7 +74,7 @@ func (r *run) verdict(observer, subject string, at time.Duration) *record.Event 
 
 // addressTrouble says why an address on a sentinel's list does not lead to the node.
 func (r *run) addressTrouble(addr sentinel.Addr, role sentinel.Role, at time.Duration) (trouble, bool) {
-	name, known := r.result.Directory.Addrs[addr]
+	name, known := r.history.Directory.Addrs[addr]
 	if !known {
 		t := trouble{stretch: stretch{0, never}, cause: WrongAddress, text: fmt.Sprintf("announced as %s, which leads nowhere", addr), fix: announceFix}
 		if role != sentinel.Peer {
@@ -93,7 +93,7 @@ func cutTrouble(cut stretch, other string) trouble {
 	if cut.until == never {
 		text = fmt.Sprintf("cut off from %s since %s", other, moment(cut.from))
 	}
-	return trouble{stretch: cut, cause: Unreachable, text: text, cut: true}
+	return trouble{stretch: cut, cause: Partitioned, text: text, cut: true}
 }
 
 func lapseTrouble(l lapse) trouble {
@@ -109,11 +109,11 @@ func lapseTrouble(l lapse) trouble {
 	case lapseBlocked:
 		t.text = "blocked by name look-ups " + l.text()
 	case lapseAbsent:
-		t.cause, t.text = Unreachable, "not yet joined"
+		t.cause, t.text = Gone, "not yet joined"
 	case string(scenarios.PowerOff):
-		t.cause, t.text = Unreachable, "powered off at "+moment(l.from)
+		t.cause, t.text = PoweredOff, "powered off at "+moment(l.from)
 	case string(scenarios.Leave):
-		t.cause, t.text = Unreachable, "gone since "+moment(l.from)
+		t.cause, t.text = Gone, "gone since "+moment(l.from)
 	case string(scenarios.Crash):
 		t.cause, t.text = Crashed, "crashed at "+moment(l.from)
 	default:

@@ -10,7 +10,7 @@ import (
 
 // lastFault finds the latest stretch of its reign in which the master did not serve.
 func (r *run) lastFault(g *group, master *node, reign reign) (fault trouble, found bool) {
-	window := stretch{reign.from, r.result.Duration}
+	window := stretch{reign.from, r.history.Duration}
 	consider := func(t trouble) {
 		if !found || t.until > fault.until {
 			fault, found = t, true
@@ -53,7 +53,7 @@ func (g *group) judges(s, master *node, at time.Duration) bool {
 
 // undetected says why no sentinel held down a master that had failed.
 func (r *run) undetected(g *group, master *node, fault trouble) setback {
-	end := min(fault.until, r.result.Duration)
+	end := min(fault.until, r.history.Duration)
 	s := setback{nodes: []string{master.Name}, Numbers: Numbers{Waited: end - fault.from}}
 	var blind tally
 	var judge *node
@@ -146,7 +146,7 @@ func (r *run) jam(g *group, s *node, by time.Duration) (trouble, bool) {
 	if view == nil || !view.Master.Jammed {
 		return trouble{}, false
 	}
-	since := r.result.Duration - millis(s.final.Wall-view.Master.LastReply)
+	since := r.history.Duration - millis(s.final.Wall-view.Master.LastReply)
 	return trouble{cause: JammedLink, text: "sending no PING, on a link that is full of unanswered commands", fix: jamFix}, since+millis(view.DownAfter) <= by
 }
 

@@ -165,7 +165,7 @@ func (f *Fuzzer) Case(number uint64) (FuzzOutcome, error) {
 	if err != nil {
 		return FuzzOutcome{}, fmt.Errorf("case %d: %w", number, err)
 	}
-	t.Reached = marksOf(t.Result)
+	t.Reached = marksOf(t.History)
 	return t.FuzzOutcome, nil
 }
 
@@ -229,7 +229,7 @@ func (f *Fuzzer) try(faults *scenarios.Scenario) (*trial, error) {
 	}
 	t.Score = f.Maximize.score(t.Result)
 	if t.Failed == check.Converges {
-		t.Trap = Diagnose(t.plan, t.Result)
+		t.Trap = trapOf(t.History)
 		if t.Trap != "" && t.Trap != f.Trap && demanded == 0 {
 			t.Failed, t.failure = "", nil
 		}

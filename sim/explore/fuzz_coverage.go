@@ -87,7 +87,7 @@ func (m *Marks) mark(name string, reached bool) {
 	}
 }
 
-func marksOf(result *record.Result) (m Marks) {
+func marksOf(result *record.History) (m Marks) {
 	if result == nil {
 		return m
 	}

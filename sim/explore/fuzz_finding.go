@@ -95,7 +95,7 @@ func (f *Fuzzer) writeUp(number uint64, drawnSteps int, t *trial) (*FuzzFinding,
 	if t.Failed != "" && replayed.signature() != t.signature() {
 		return nil, &Bug{Seed: f.Seed, Cause: fmt.Sprintf("case %d fails %s, but not when it is read back from a file", number, t.Failed)}
 	}
-	if replayed.Result != nil {
+	if replayed.History != nil {
 		scenario.Replay = &scenarios.Replay{Model: sim.ModelVersion, Digest: replayed.Digest}
 	}
 	return &FuzzFinding{

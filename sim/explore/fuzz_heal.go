@@ -34,7 +34,7 @@ func Heal(scenario *scenarios.Scenario, within time.Duration) (*scenarios.Scenar
 // simulation is a finished run, with its journal.
 type simulation struct {
 	plan *scenarios.Plan
-	*sim.Result
+	*record.History
 }
 
 func simulate(scenario *scenarios.Scenario) (simulation, error) {
@@ -43,7 +43,7 @@ func simulate(scenario *scenarios.Scenario) (simulation, error) {
 		return simulation{}, err
 	}
 	return Guard(plan.Seed, func() (simulation, error) {
-		return simulation{plan, sim.New(plan, plan.Seed, sim.Options{Journal: true}).Finish()}, nil
+		return simulation{plan, sim.Record(plan, plan.Seed)}, nil
 	})
 }
 

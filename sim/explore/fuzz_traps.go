@@ -6,6 +6,7 @@ import (
 
 	"github.com/sentsim/sentsim/scenarios"
 	"github.com/sentsim/sentsim/sentinel"
+	"github.com/sentsim/sentsim/sim"
 	"github.com/sentsim/sentsim/sim/check"
 	"github.com/sentsim/sentsim/sim/record"
 )
@@ -39,9 +40,14 @@ func TrapNamed(name string) *Trap {
 	return nil
 }
 
-// Diagnose names the trap in which a run ended, from its final state, which needs a journal. It
+// Diagnose names the trap in which a run ended, by running its seed again. It
 // returns nothing if all groups have converged, or if one has not and no known trap explains why.
-func Diagnose(plan *scenarios.Plan, result *record.Result) (name string) {
+func Diagnose(plan *scenarios.Plan, result *record.Result) string {
+	return trapOf(sim.Record(plan, result.Seed))
+}
+
+func trapOf(result *record.History) (name string) {
+	plan := result.Plan
 	if slices.ContainsFunc(result.Final, func(node record.NodeState) bool { return node.Status != record.Running }) {
 		return ""
 	}
@@ -72,7 +78,7 @@ type watcher struct {
 	*sentinel.GroupView
 }
 
-func newImpasse(plan *scenarios.Plan, result *record.Result, group string) *impasse {
+func newImpasse(plan *scenarios.Plan, result *record.History, group string) *impasse {
 	s := &impasse{occupant: func(addr sentinel.Addr) string { return check.Occupant(plan, result.Final, result.Directory, addr) }}
 	for i := range result.Final {
 		switch node := &result.Final[i]; {

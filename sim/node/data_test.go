@@ -8,6 +8,7 @@ import (
 
 	"github.com/sentsim/sentsim/scenarios"
 	"github.com/sentsim/sentsim/sim"
+	"github.com/sentsim/sentsim/sim/record"
 )
 
 // note is a journal entry, as "node kind text", that must first come in a window of seconds.
@@ -158,7 +159,7 @@ func TestDataNodes(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			plan := quietPlan(t, c.scenario)
 			for seed := range uint64(5) {
-				result := sim.New(plan, seed, sim.Options{Journal: true}).Finish()
+				result := sim.Record(plan, seed)
 				for _, failure := range result.Failures {
 					t.Errorf("seed %d: %s: %s, expected %s", seed, failure.Check, failure.Seen, failure.Expected)
 				}
@@ -193,7 +194,7 @@ func TestASnapshotOnDiskIsSentAtTheNextTick(t *testing.T) {
 	plan := quietPlan(t, "redis: {repl-diskless-sync: no}\nsteps: [{at: 1s, restart: r1}]")
 	var waited time.Duration
 	for seed := range uint64(20) {
-		result := sim.New(plan, seed, sim.Options{Journal: true}).Finish()
+		result := sim.Record(plan, seed)
 		started, _ := first(result, "r1 full-sync")
 		linked, _ := first(result, "r1 link-up")
 		waited += linked - started
@@ -231,7 +232,7 @@ func resolve(t *testing.T, text string) *scenarios.Plan {
 	return plan
 }
 
-func first(result *sim.Result, text string) (time.Duration, bool) {
+func first(result *record.History, text string) (time.Duration, bool) {
 	for _, entry := range result.Journal {
 		if strings.HasPrefix(fmt.Sprintln(entry.Node, entry.Kind, entry.Text), text) {
 			return entry.At, true

@@ -18,6 +18,8 @@ type Entry struct {
 	Text  string
 	Count int64
 	Event *sentinel.Event // for SentinelEvent
+	// Inferred: no node recorded it, but it follows from a step or from other entries.
+	Inferred bool
 }
 
 // EntryKind says what an Entry notes, and so what its Peer, Text and Count mean.
@@ -30,6 +32,10 @@ const (
 	Paused  EntryKind = "paused"
 	Resumed EntryKind = "resumed"
 	Blocked EntryKind = "blocked" // by name look-ups. Text: a name that failed, or else the first; Count: milliseconds
+
+	ClockStepped EntryKind = "clock-stepped" // by Count milliseconds
+	DiskFailing  EntryKind = "disk-failing"  // for Count milliseconds
+	TookAddress  EntryKind = "took-address"  // of Peer, which leaves
 )
 
 // Notes of a sentinel.
@@ -54,6 +60,7 @@ const (
 	ReplicaOnline   EntryKind = "replica-online" // Peer
 	ReplicaLost     EntryKind = "replica-lost"   // Peer. Text: why
 	WritesRefused   EntryKind = "writes-refused" // a master stops taking writes. Text: NOREPLICAS, MISCONF, BUSY or paused
+	ScriptStarted   EntryKind = "script-started" // it runs for Count milliseconds, unless it is killed
 	WritesAccepted  EntryKind = "writes-accepted"
 	ClientsKilled   EntryKind = "clients-killed" // by Peer
 )

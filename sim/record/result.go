@@ -32,12 +32,6 @@ type Result struct {
 	// Unsettled counts elections before time 0. It is above 0 only if the settings cannot keep a
 	// healthy cluster still.
 	Unsettled int
-
-	// The rest is kept only if a journal was asked for.
-	Journal   []Entry
-	Initial   []NodeState // at time 0
-	Final     []NodeState
-	Directory *Directory
 }
 
 // Passed reports whether every expectation and invariant held.

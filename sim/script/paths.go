@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/sentsim/sentsim/scenarios"
+	"github.com/sentsim/sentsim/sim/record"
 )
 
 // loopbackLatency is the most that a packet takes between two nodes on one host.
@@ -13,6 +14,9 @@ const loopbackLatency = 25 * time.Microsecond
 
 // Paths is the state of the network: each path's quality, and the cuts in force.
 type Paths struct {
+	// History, if set, is told of each change. Its last step must be the one that is applied.
+	History *record.History
+
 	plan      *scenarios.Plan
 	base      scenarios.PathQuality
 	crossZone scenarios.Quality
@@ -49,13 +53,18 @@ func (p *Paths) Apply(f Firing) bool {
 		next := cut{f.Sides, action == scenarios.CutOneWay}
 		if !slices.ContainsFunc(p.cuts, func(c cut) bool { return c.oneWay == next.oneWay && sameSides(c.sides, next.sides) }) {
 			p.cuts = append(p.cuts, next)
+			p.recordCut(next)
 		}
 	case scenarios.Heal:
+		p.recordHeal()
 		p.cuts = nil
 	case scenarios.SetNetwork:
 		network := &f.Step.Network
 		p.base, p.crossZone = p.base.With(network.Quality), overlay(p.crossZone, network.CrossZone)
+		p.recordChange(record.PathChange{Quality: network.Quality})
+		p.recordChange(record.PathChange{Quality: network.CrossZone, CrossZone: true})
 		for i, ends := range f.Links {
+			p.recordChange(record.PathChange{Quality: network.Links[i].Quality, Ends: p.names(ends[:])})
 			p.setLink(link{ends, network.Links[i].Quality})
 		}
 	default:
@@ -124,4 +133,37 @@ func (p *Paths) Slowest() time.Duration {
 func has(sorted []int, node int) bool {
 	_, found := slices.BinarySearch(sorted, node)
 	return found
+}
+
+func (p *Paths) recordCut(c cut) {
+	if h := p.History; h != nil {
+		step := len(h.Steps) - 1
+		h.Cuts = append(h.Cuts, record.Cut{From: h.Steps[step].At, Until: record.Never, Sides: p.names(c.sides), OneWay: c.oneWay, Step: step})
+	}
+}
+
+func (p *Paths) recordHeal() {
+	if h := p.History; h != nil {
+		for i := len(h.Cuts) - len(p.cuts); i < len(h.Cuts); i++ {
+			h.Cuts[i].Until = h.Steps[len(h.Steps)-1].At
+		}
+	}
+}
+
+func (p *Paths) recordChange(change record.PathChange) {
+	if h := p.History; h != nil && change.Quality != (scenarios.Quality{}) {
+		change.Step = len(h.Steps) - 1
+		change.At = h.Steps[change.Step].At
+		h.PathChanges = append(h.PathChanges, change)
+	}
+}
+
+func (p *Paths) names(sides [][]int) [][]string {
+	names := make([][]string, len(sides))
+	for i, side := range sides {
+		for _, node := range side {
+			names[i] = append(names[i], p.plan.Nodes[node].Name)
+		}
+	}
+	return names
 }

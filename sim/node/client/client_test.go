@@ -51,7 +51,7 @@ func (s story) plan(t *testing.T) *scenarios.Plan {
 type outcome struct {
 	*testing.T
 	record.ClientResult
-	run *sim.Result
+	run *record.History
 }
 
 // each checks the runs of several seeds. It leaves out those with a split vote, which take a round longer.
@@ -60,7 +60,7 @@ func (s story) each(t *testing.T, check func(outcome)) {
 	world := sim.New(s.plan(t), 0, sim.Options{Journal: true})
 	for seed, checked := uint64(1), 0; checked < seeds; seed++ {
 		world.Reset(seed)
-		run := world.Finish()
+		run := world.History()
 		if run.SplitVotes > 0 && seed < 2*seeds {
 			continue
 		}
@@ -254,7 +254,7 @@ func TestSteadyWritingTakesNoMemory(t *testing.T) {
 		perMinute := func(every string) (allocations float64, spans int) {
 			world := sim.New(story{client: "kind: " + kind + ", write-every: " + every, duration: "3m"}.plan(t), 1, sim.Options{})
 			allocations = testing.AllocsPerRun(2, func() { world.RunUntil(world.Now() + minute) })
-			return allocations, len(world.Finish().Clients[0].Spans)
+			return allocations, len(world.History().Clients[0].Spans)
 		}
 		few, _ := perMinute("1s")
 		many, spans := perMinute("10ms")

@@ -1,0 +1,83 @@
+package diagnose
+
+// Cause is the rule or circumstance behind a finding. This is the one list, which the explanation,
+// the audit and the fuzzer share. A name has one meaning wherever it is used.
+type Cause string
+
+// Why a node did not answer.
+const (
+	Crashed         Cause = "crashed" // its process has ended, and its port refuses connections
+	Exited          Cause = "exited"  // the process ended itself
+	PoweredOff      Cause = "powered-off"
+	Gone            Cause = "gone"        // it has left, or has not joined yet
+	Partitioned     Cause = "partitioned" // packets between the two are dropped
+	SlowNetwork     Cause = "slow-network"
+	Stalled         Cause = "stalled" // paused, or busy with a script
+	SlowLookups     Cause = "slow-look-ups"
+	SlowDisk        Cause = "slow-disk"
+	ClockJumped     Cause = "clock-jumped"
+	WrongPassword   Cause = "wrong-password"
+	WrongAddress    Cause = "wrong-address" // the announced address does not lead to the node
+	Moved           Cause = "moved"         // it restarted at another address
+	ErrorReplies    Cause = "error-replies" // such as MISCONF
+	ClaimsReplica   Cause = "claims-to-be-replica"
+	LoadingTooLong  Cause = "loading-too-long"
+	ReplicationLoop Cause = "replication-loop"
+)
+
+// Why there was no failover, or an attempt failed.
+const (
+	NotNeeded        Cause = "not-needed"         // the master worked throughout
+	BackInTime       Cause = "back-in-time"       // it answered again before it was marked down
+	StillLoading     Cause = "still-loading"      // LOADING counts as an answer
+	StillAnswers     Cause = "still-answers"      // it takes no writes, but answers PING
+	Overtaken        Cause = "overtaken"          // another sentinel's failover came first
+	RunEnded         Cause = "run-ended"          // a wait was still running
+	NoSentinel       Cause = "no-sentinel"        // none runs, or none watches the group
+	Tilted           Cause = "tilt"               // TILT stops a sentinel from judging
+	JammedLink       Cause = "jammed-link"        // a link full of commands is not pinged
+	QuorumTooHigh    Cause = "quorum-too-high"    // more than the sentinels that can agree
+	NoQuorum         Cause = "no-quorum"          // too few agree that the master is down
+	SharedID         Cause = "shared-id"          // sentinels with one id ignore each other
+	Strangers        Cause = "strangers"          // the sentinels have not met, or were reset
+	NoMajority       Cause = "no-majority"        // too few voters could be reached
+	StaleSentinels   Cause = "stale-sentinels"    // sentinels that are gone still count as voters
+	SplitVote        Cause = "split-vote"         // several candidates shared the votes
+	VotesVoided      Cause = "votes-voided"       // the epoch moved on during the count
+	RetryDelay       Cause = "retry-delay"        // twice failover-timeout had not passed
+	LeaderLost       Cause = "leader-lost"        // the leader stopped during its attempt
+	LeaderStuck      Cause = "stuck-leader"       // it waits for a promoted replica that is down
+	NoKnownReplica   Cause = "no-known-replica"   // the leader's list is empty
+	NoGoodReplica    Cause = "no-good-replica"    // all are excluded
+	PromotionRefused Cause = "promotion-refused"  // the replica refused the order
+	PromotionUnseen  Cause = "promotion-unseen"   // the order or the report of it never arrived
+	CommandRefused   Cause = "command-refused"    // SENTINEL FAILOVER was answered with an error
+	HandOverTimedOut Cause = "hand-over-time-out" // a coordinated failover
+)
+
+// Why there were two masters, or writes were lost.
+const (
+	Forced       Cause = "forced"        // SENTINEL FAILOVER does not tell the old master
+	StaleMaster  Cause = "stale-master"  // it woke or restarted after it had been replaced
+	StrayMaster  Cause = "stray-master"  // the sentinels never named it
+	Unlisted     Cause = "unlisted"      // no sentinel knows its address
+	EmptyRestart Cause = "empty-restart" // a node restarted without its data and was, or became, the master
+	ReplicaLag   Cause = "replica-lag"   // the promoted replica had not received them
+	MasterGone   Cause = "master-gone"   // no master runs at the end
+)
+
+// Why a client waited, or a master took no writes.
+const (
+	FailedWrites   Cause = "failed-writes"
+	NoTimeout      Cause = "no-time-out"   // it waited for one reply all along
+	SlowToLearn    Cause = "slow-to-learn" // it took long to hear of the new master
+	MissedSwitch   Cause = "missed-switch" // it stays with a node that has become a replica
+	TooFewReplicas Cause = "too-few-replicas"
+)
+
+// What changed in the sentinels' lists.
+const (
+	Forgot     Cause = "forgot"     // SENTINEL RESET or REMOVE
+	EpochTie   Cause = "epoch-tie"  // two masters under one config epoch
+	Uninformed Cause = "uninformed" // no hello has told some of the last failover
+)
