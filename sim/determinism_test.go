@@ -12,6 +12,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/sentsim/sentsim/scenarios"
+	"github.com/sentsim/sentsim/sim/clock"
 	"github.com/sentsim/sentsim/sim/record"
 )
 
@@ -118,6 +119,29 @@ func TestShortcutsChangeNothingUnderFaults(t *testing.T) {
 		plan, seed := load(t, "testdata/standard.yaml", "duration=70s", "steps=["+strings.Join(steps, ", ")+"]"), rapid.Uint64().Draw(t2, "seed")
 		if quick, plain := New(plan, seed, Options{}).Finish(), New(plan, seed, Options{thorough: true}).Finish(); quick.Digest != plain.Digest {
 			t2.Fatalf("%v: %s with shortcuts, %s without", steps, quick.Digest, plain.Digest)
+		}
+	})
+}
+
+// Loss and jitter bring the kernel's coarse timers, and so ties.
+func TestIdleTimersAndStepsChangeNothing(t *testing.T) {
+	rapid.Check(t, func(t2 *rapid.T) {
+		network := rapid.SampledFrom([]string{"{}", "{loss: 0.2}", "{loss: 0.05, jitter: 5us}"}).Draw(t2, "network")
+		steps := "{at: 1s, pause: s1, for: 1s}, {at: 2s, power-off: m1}, {when: {event: +sdown, after: 200us}, pause: s2, for: 1s}"
+		seed := rapid.Uint64().Draw(t2, "seed")
+		world := func(more string) *World {
+			return New(load(t, "testdata/standard.yaml", "duration=20s", "network="+network, "steps=["+steps+more+"]"), seed, Options{})
+		}
+		plain, busy := world(""), world(fmt.Sprintf(", {at: %dms, clock-jump: c1, by: 1us}", rapid.IntRange(0, 20_000).Draw(t2, "at")))
+		for _, period := range rapid.SliceOfN(rapid.IntRange(1, 3000), 0, 4).Draw(t2, "periods") {
+			var timers [2]clock.Timer
+			for i := range timers {
+				timers[i].Fire = func() { busy.env.Clock.After(&timers[1-i], clock.Time(period)*4*clock.Millisecond) }
+			}
+			timers[0].Fire()
+		}
+		if !reflect.DeepEqual(plain.Finish().Events, busy.Finish().Events) || plain.env.Network.Digest() != busy.env.Network.Digest() {
+			t2.Fatal("the run has changed")
 		}
 	})
 }

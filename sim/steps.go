@@ -24,14 +24,10 @@ func (w *World) Apply(step scenarios.Step) error {
 	return nil
 }
 
-// cueNextStep keeps the timer set after the last step too. Its slot would otherwise go to another
-// timer and change who wins a tie, and so a step would alter what happens before it.
 func (w *World) cueNextStep() {
-	next := clock.Never
 	if at, ok := w.schedule.Next(); ok {
-		next = clock.Of(at)
+		w.env.Clock.Set(&w.stepTimer, clock.Of(at))
 	}
-	w.env.Clock.Set(&w.stepTimer, next)
 }
 
 func (w *World) fireSteps() {

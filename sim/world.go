@@ -62,7 +62,7 @@ func New(plan *scenarios.Plan, seed uint64, options Options) *World {
 		w.groupAt[plan.Groups[i].Name] = i
 	}
 	w.stage = script.Stage{Plan: plan, Master: w.masterOf, Leader: func(group int) int { return w.groups[group].leader }}
-	w.stepTimer.Fire = w.fireSteps
+	w.stepTimer = clock.Timer{Fire: w.fireSteps, Phase: clock.Last} // as if by Apply, after RunUntil
 	walls := map[string]*clock.Wall{}
 	for i := range plan.Nodes {
 		m := w.addMember(i)

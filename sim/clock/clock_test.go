@@ -45,6 +45,62 @@ func TestTimersFireInOrderAtTheirLastSetting(t *testing.T) {
 	})
 }
 
+// Each actor is a timer or a lane with a script of its own. Small delays make many ties.
+func TestOtherEventsNeverChangeTheOrderOfTwo(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		seeds := rapid.SliceOfN(rapid.Uint64(), 3, 12).Draw(t, "actors")
+		run := func(skip int) (order []int) {
+			c := New(0)
+			for i, seed := range seeds {
+				if i == skip {
+					continue
+				}
+				r := random.Stream(seed)
+				var lane *Lane[int]
+				timers := []Timer{{Phase: Phase(r.Below(3))}, {}}
+				var act func()
+				act = func() {
+					order = append(order, i)
+					if choice := r.Below(8); choice < 7 {
+						c.After(&timers[choice%2], Time(r.Below(4)))
+						return
+					}
+					if lane == nil {
+						lane = NewLane(c, Time(1+i), func(*int) { act() })
+					}
+					add(lane, 0)
+				}
+				timers[0].Fire, timers[1].Fire = act, act
+				act()
+			}
+			c.RunUntil(300)
+			return order
+		}
+		other := rapid.IntRange(0, len(seeds)-1).Draw(t, "other")
+		if with := slices.DeleteFunc(run(-1), func(i int) bool { return i == other }); !slices.Equal(with, run(other)) {
+			t.Fatalf("actor %d changes the order of the others", other)
+		}
+	})
+}
+
+func TestTheOrderOfOneInstant(t *testing.T) {
+	c, order := New(0), ""
+	timer := func(name string, phase Phase) {
+		c.Set(&Timer{Fire: func() { order += name }, Phase: phase}, 10)
+	}
+	timer("f", Last)
+	timer("e", Late)
+	timer("c", Normal)
+	timer("d", Normal)
+	quick := NewLane(c, 3, func(name *string) { order += *name })
+	add(NewLane(c, 10, func(name *string) { order += *name }), "a")
+	c.RunUntil(7)
+	add(quick, "b")
+	if c.RunUntil(10); order != "abcdef" {
+		t.Errorf("got %s", order)
+	}
+}
+
 func TestLaneTakesTurnsWithTimersAndStopsAtTheLimit(t *testing.T) {
 	c := New(0)
 	var order []string

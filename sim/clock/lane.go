@@ -1,11 +1,12 @@
 package clock
 
+import "slices"
+
 // Lane carries events that all wait equally long. They come due in the order in which they were
 // added, so a plain queue holds them and only the first takes part in a tournament.
 type Lane[T any] struct {
+	laneEntry
 	clock   *Clock
-	delay   Time
-	slot    uint32
 	deliver func(*T)
 
 	// The events are queue[head:tail]. A lane is mostly empty, and then starts again at the front, so
@@ -13,6 +14,13 @@ type Lane[T any] struct {
 	queue      []queued[T]
 	head, tail int
 	attention  int // the tail at which Add has more to do: 1 while the lane is idle
+}
+
+// laneEntry is what the clock knows of a lane.
+type laneEntry struct {
+	delay Time
+	slot  uint32
+	drain func()
 }
 
 type queued[T any] struct {
@@ -24,17 +32,29 @@ type queued[T any] struct {
 // used again as soon as deliver adds another.
 func NewLane[T any](clock *Clock, delay Time, deliver func(*T)) *Lane[T] {
 	l := &Lane[T]{clock: clock, deliver: deliver, queue: make([]queued[T], 16)}
+	l.drain = l.deliverDue
 	l.Reset(delay)
 	return l
 }
 
 // Reset empties the lane for use after its clock's Reset.
 func (l *Lane[T]) Reset(delay Time) {
-	c := l.clock
-	l.delay, l.slot = delay, uint32(len(c.lanes))
-	l.head, l.tail, l.attention = 0, 0, 1
-	c.lanes = append(c.lanes, l.drain)
-	c.laneKeys.makeRoom(l.slot)
+	l.delay, l.head, l.tail, l.attention = delay, 0, 0, 1
+	l.clock.addLane(&l.laneEntry)
+}
+
+// addLane moves the quicker lanes up a slot: of two events due together, the slower was added first.
+func (c *Clock) addLane(lane *laneEntry) {
+	slot := uint32(len(c.lanes))
+	c.laneKeys.makeRoom(slot)
+	for ; slot > 0 && c.lanes[slot-1].delay < lane.delay; slot-- {
+		c.lanes[slot-1].slot = slot
+		if key := c.laneKeys.key(slot - 1); key != idle {
+			c.laneKeys.set(slot-1, idle)
+			c.laneKeys.set(slot, key+1)
+		}
+	}
+	lane.slot, c.lanes = slot, slices.Insert(c.lanes, int(slot), lane)
 }
 
 // Delay is how long each event waits.
@@ -77,8 +97,8 @@ func (c *Clock) enter(slot uint32, key uint64) {
 	}
 }
 
-// drain delivers events for as long as nothing else is due first.
-func (l *Lane[T]) drain() {
+// deliverDue delivers events for as long as nothing else is due first.
+func (l *Lane[T]) deliverDue() {
 	c := l.clock
 	c.enter(l.slot, idle)
 	next := &l.queue[l.head]

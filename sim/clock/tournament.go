@@ -5,12 +5,13 @@ import (
 	"slices"
 )
 
-// A key packs a time above a slot, so one comparison orders two events and breaks their tie.
+// A key packs a time above a rank, so one comparison orders two events and breaks their tie. A rank
+// is 0 for a lane or 1 + a timer's phase, above the index at which the clock finds the lane or timer.
 const (
-	rankBits = 22
-	lastRank = 1 << (rankBits - 1) // set for a timer that is to lose ties
-	slotMask = lastRank - 1
-	idle     = math.MaxUint64
+	rankBits  = 22
+	indexBits = rankBits - 2
+	indexMask = 1<<indexBits - 1
+	idle      = math.MaxUint64
 )
 
 func keyOf(at Time, rank uint32) uint64 { return uint64(at-Earliest)<<rankBits | uint64(rank) }
@@ -56,9 +57,6 @@ func (t *tournament) set(slot uint32, key uint64) {
 func (t *tournament) makeRoom(slot uint32) {
 	if int(slot) < t.slots() {
 		return
-	}
-	if slot > slotMask {
-		panic("clock: too many timers")
 	}
 	old := tournament{heats: slices.Clone(t.heats)}
 	t.heats = t.heats[:0]

@@ -42,7 +42,7 @@ func NewSentinel(m *Machine) *Sentinel {
 	s := &Sentinel{Machine: m}
 	s.tickTimer, s.afterBlocking = m.NewTimer(s.tick), s.endStall
 	// A tick that is skipped and one that is not must take the same place among events of one instant.
-	s.tickTimer.Last, m.beforeFreeze, m.beforeWait = true, s.Rouse, s.flush
+	s.tickTimer.Phase, m.beforeFreeze, m.beforeWait = clock.Late, s.Rouse, s.flush
 	return s
 }
 
