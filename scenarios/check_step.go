@@ -4,8 +4,9 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"slices"
 	"time"
+
+	"github.com/dustin/go-humanize/english"
 
 	"github.com/sentsim/sentsim/sentinel"
 )
@@ -52,27 +53,14 @@ func (p *Plan) checkStep(step *Step) error {
 			return within("group", err)
 		}
 	}
-	if err := cmp.Or(p.checkTiming(step), step.checkStrayKeys()); err != nil {
+	row := step.Action.row()
+	if row.action == "" {
+		return within("", unknown("action", string(step.Action), actionNames(nil)))
+	}
+	if err := cmp.Or(p.checkTiming(step), row.checkUnused(step), row.value.check(p, step)); err != nil || row.detail == nil {
 		return err
 	}
-	if err := p.checkAction(step); err != nil {
-		return err
-	}
-	switch step.Action {
-	case Restart, Join:
-		return p.checkBoot(step)
-	case Pause, Busy, FailDisk:
-		if step.For == 0 {
-			return faultAt("", "%s needs a length, such as \"for: 3s\"", step.Action)
-		}
-		return checkRange("for", step.For, time.Microsecond, MaxWait)
-	case ClockJump:
-		if step.By == 0 {
-			return faultAt("", "clock-jump needs a distance, such as \"by: -10s\"")
-		}
-		return checkRange("by", step.By, -MaxClockShift, MaxClockShift)
-	}
-	return nil
+	return row.detail.check(p, step)
 }
 
 func (p *Plan) checkTiming(step *Step) error {
@@ -95,60 +83,30 @@ func (p *Plan) checkTiming(step *Step) error {
 	return nil
 }
 
-// checkStrayKeys refuses what the step's action would ignore.
-func (s *Step) checkStrayKeys() error {
-	is := func(actions ...Action) bool { return slices.Contains(actions, s.Action) }
-	boot := s.Boot
+// checkUnused refuses what the action would ignore.
+func (row *actionRow) checkUnused(step *Step) error {
+	unused := step.filledFields() &^ row.value.fields
+	if row.detail != nil {
+		unused &^= row.detail.fields
+	}
+	takers := func(detail *stepPart) string { return english.WordSeries(actionNames(detail), "and") }
 	switch {
-	case s.For != 0 && !is(Pause, Busy, FailDisk):
-		return faultAt("for", "goes only with pause, busy and fail-disk; end other faults with a restart or heal step")
-	case s.By != 0 && !is(ClockJump):
-		return faultAt("by", "goes only with clock-jump")
-	case (boot.WipeDisk || boot.OriginalConfig || len(boot.Set) > 0 || boot.MyID != "" || boot.Address != "") && !is(Restart, Join):
-		return faultAt("", "disk, config, set, myid and address go only with restart and join")
-	case len(s.Targets) > 0 && is(Partition, Heal, SetNetwork, SetDNS):
-		return faultAt("", "%s takes no targets", s.Action)
-	case len(s.Sides) > 0 && !is(Partition), s.Command != "" && !is(Command),
-		!s.Network.isEmpty() && !is(SetNetwork), s.DNS != DNS{} && !is(SetDNS):
-		return faultAt("", "the step has parts of an action other than %s", s.Action)
+	case unused&forField != 0:
+		return faultAt("for", "goes only with %s; end other faults with a restart or heal step", takers(&forPart))
+	case unused&byField != 0:
+		return faultAt("by", "goes only with %s", takers(&byPart))
+	case unused&bootField != 0:
+		return faultAt("", "disk, config, set, myid and address go only with %s", takers(&bootPart))
+	case unused&targetsField != 0:
+		return faultAt("", "%s takes no targets", step.Action)
+	case unused != 0:
+		return faultAt("", "the step has parts of an action other than %s", step.Action)
 	}
 	return nil
 }
 
 func (n *Network) isEmpty() bool {
 	return n.Quality == Quality{} && n.CrossZone == Quality{} && len(n.Links) == 0
-}
-
-func (p *Plan) checkAction(step *Step) (err error) {
-	switch step.Action {
-	case Crash, Stop, PowerOff, Restart, Join, Leave, Pause, ClockJump:
-		err = p.checkTargets(step, anyNode)
-	case Busy:
-		err = p.checkTargets(step, dataNode)
-	case FailDisk:
-		if err = p.checkTargets(step, anyNode); err == nil && p.kinds(step.Targets) == clientNode {
-			err = errors.New("a client has no disk")
-		}
-	case Partition:
-		err = p.checkSides(step, step.Sides)
-	case Cut, CutOneWay:
-		if len(step.Targets) != 2 {
-			return faultAt(string(step.Action), "takes two names, such as [m1, r1]; for more, use partition")
-		}
-		err = p.checkSides(step, [][]string{step.Targets[:1], step.Targets[1:]})
-	case Heal:
-	case SetNetwork:
-		err = p.checkNetworkStep(step)
-	case SetDNS:
-		if err = p.checkDNS(&step.DNS); p.Scenario.DNS == nil {
-			err = errors.New("the nodes use no names; add \"dns: {}\" to the scenario")
-		}
-	case Command:
-		return p.checkCommandStep(step)
-	default:
-		return within("", unknown("action", string(step.Action), actionNames()))
-	}
-	return within(string(step.Action), err)
 }
 
 func (p *Plan) checkNetworkStep(step *Step) error {
@@ -175,7 +133,7 @@ func (p *Plan) checkTarget(step *Step, name string) error {
 		return p.unknownTarget(name, true)
 	case (name == EventNode || name == EventSubject) && step.When == nil:
 		return fmt.Errorf("%s needs an event: add when", name)
-	case name == Others && !slices.Contains([]Action{Partition, Cut, CutOneWay}, step.Action):
+	case name == Others:
 		return errors.New("others goes only in a partition or a cut")
 	}
 	return nil
@@ -221,9 +179,10 @@ func (p *Plan) kinds(names []string) (found kind) {
 	return found
 }
 
-func (p *Plan) checkSides(step *Step, sides [][]string) error {
+func (p *Plan) checkSides(step *Step) error {
+	key, sides := string(step.Action), step.Ends()
 	if len(sides) < 2 {
-		return errors.New("needs two sides or more, such as [[m1], [others]]")
+		return faultAt(key, "needs two sides or more, such as [[m1], [others]]")
 	}
 	sideOf := map[string]int{}
 	claim := func(name string, side int) error {
@@ -235,15 +194,18 @@ func (p *Plan) checkSides(step *Step, sides [][]string) error {
 	}
 	for side, names := range sides {
 		if len(names) == 0 {
-			return errors.New("has an empty side")
+			return faultAt(key, "has an empty side")
 		}
 		for _, name := range names {
-			err := cmp.Or(p.checkTarget(step, name), claim(name, side))
+			err := claim(name, side)
+			if name != Others {
+				err = cmp.Or(p.checkTarget(step, name), err)
+			}
 			for _, i := range p.Members[name] {
 				err = cmp.Or(err, claim(p.Nodes[i].Name, side))
 			}
 			if err != nil {
-				return err
+				return within(key, err)
 			}
 		}
 	}

@@ -3,6 +3,8 @@ package scenarios
 import (
 	"cmp"
 	"fmt"
+	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -11,37 +13,53 @@ import (
 
 // Describe says what a step does in a few words, without its timing and without passwords.
 func (s Step) Describe() string {
-	line := string(s.Action) + " "
-	targets := strings.Join(s.Targets, ", ")
-	switch s.Action {
-	case Pause, Busy, FailDisk:
-		line += targets + " for " + FormatDuration(s.For)
-	case ClockJump:
-		line += targets + " by " + FormatDuration(s.By)
-	case Restart, Join:
-		line += targets + s.Boot.describe()
-	case Partition:
-		sides := make([]string, len(s.Sides))
-		for i, side := range s.Sides {
-			sides[i] = strings.Join(side, " ")
-		}
-		line += strings.Join(sides, " | ")
-	case Cut:
-		line += strings.Join(s.Targets, " <-> ")
-	case CutOneWay:
-		line += strings.Join(s.Targets, " -> ")
-	case Heal:
-		line += "all"
-	case SetNetwork:
-		line += s.Network.describe()
-	case SetDNS:
-		line += s.DNS.describe()
-	case Command:
-		line = MaskCommand(s.Command) + " on " + targets
-	default:
-		line += targets
+	value, detail := s.describeParts()
+	if s.Action == Command {
+		return text.Safe(value)
 	}
-	return text.Safe(line)
+	return text.Safe(string(s.Action) + " " + value + detail)
+}
+
+func (s *Step) describeParts() (value, detail string) {
+	row := s.Action.row()
+	if row.action != "" {
+		value = row.value.describe(s)
+	}
+	if row.detail != nil {
+		detail = row.detail.describe(s)
+	}
+	return value, detail
+}
+
+var verbForms = regexp.MustCompile(`\{(\w+)\|(\w+)\}`)
+
+// Sentence tells what a step did, given the nodes or sides that its names stood for when it fired.
+func (s Step) Sentence(nodes []string, sides [][]string) string {
+	sentence, verb := s.Action.row().sentence, "$2"
+	if len(nodes) == 1 {
+		verb = "$1"
+	}
+	ends := append(slices.Clone(sides), nil, nil)
+	switch {
+	case s.Action.Is(SplitsNetwork) && len(sides) <= 2 && (len(ends[0]) == 0 || len(ends[1]) == 0):
+		return fmt.Sprintf("The step %q finds nobody on one side.", s.Describe())
+	case len(nodes) == 0 && strings.Contains(sentence, "{nodes}"):
+		return fmt.Sprintf("The step %q finds no node to act on.", s.Describe())
+	}
+	value, detail := s.describeParts()
+	return text.Safe(strings.NewReplacer(
+		"{nodes}", text.Names(nodes), "{first}", text.Names(ends[0]), "{second}", text.Names(ends[1]), "{sides}", describeSides(sides, 16),
+		"{value}", value, "{detail}", detail, "{command}", MaskCommand(s.Command),
+	).Replace(verbForms.ReplaceAllString(sentence, verb)))
+}
+
+// describeSides names so many nodes of each side at most.
+func describeSides(sides [][]string, most int) string {
+	texts := make([]string, len(sides))
+	for i, side := range sides {
+		texts[i] = cmp.Or(strings.ReplaceAll(text.List(side, most), ",", ""), "nobody")
+	}
+	return strings.Join(texts, " | ")
 }
 
 // phrases collects the parts of a description.

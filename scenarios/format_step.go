@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/dustin/go-humanize/english"
 	"go.yaml.in/yaml/v3"
 )
 
@@ -32,7 +33,7 @@ var stepForm = form[Step]{
 	schema: stepSchema(),
 }
 
-var stepTextForm = object(slices.Concat(timingKeys, actionKeys, detailKeys)...).checked(finishStep)
+var stepTextForm = object(slices.Concat(timingKeys, actionKeys(), detailKeys)...).checked(finishStep)
 
 var timingKeys = []key[stepText]{
 	field("at", "When it happens.", func(s *stepText) *time.Duration { return &s.At }, durationForm).
@@ -61,49 +62,19 @@ var triggerForm = shorthand(
 	func(t Trigger) (string, bool) { return t.Event, t == Trigger{Event: t.Event} },
 )
 
-var (
-	targetsForm = part(func(s *stepText) *[]string { return &s.Targets }, namesForm)
-	cutForm     = targetsForm.described(pairSchema)
-)
-
-var actionKeys = []key[stepText]{
-	action(Crash, "kill -9. Connections are reset, and new ones refused.", targetsForm),
-	action(Stop, "SIGTERM: a graceful shutdown.", targetsForm),
-	action(PowerOff, "The whole host goes silent.", targetsForm),
-	action(Restart, "Starts the process again from its config file and its disk.", targetsForm),
-	action(Join, "Starts a node that was absent or has left.", targetsForm),
-	action(Leave, "The process is killed, its address goes silent and its name stops resolving.", targetsForm),
-	action(Pause, "SIGSTOP, then SIGCONT.", targetsForm),
-	action(Busy, "A data node runs a long script.", targetsForm),
-	action(FailDisk, "Saves fail.", targetsForm),
-	action(ClockJump, "Steps the host's wall clock.", targetsForm),
-	action(Partition, "Drops packets between the sides.", part(func(s *stepText) *[][]string { return &s.Sides }, sidesForm)),
-	action(Cut, "Drops packets between two ends, both ways.", cutForm),
-	action(CutOneWay, "Drops packets from the first end to the second.", cutForm),
-	action(Heal, "Ends every partition and cut.", part(func(*stepText) *struct{} { return &struct{}{} }, allForm)),
-	action(SetNetwork, "Changes the network from now on.", object(append(inline(func(s *stepText) *Network { return &s.Network }, networkKeys), betweenKey)...)),
-	action(SetDNS, "Changes how names resolve from now on.", part(func(s *stepText) *DNS { return &s.DNS }, dnsForm)),
-	action(Command, "An operator's command, sent to each node.", part(func(s *stepText) *string { return &s.Command }, commandForm)),
-}
-
-func action(name Action, doc string, f form[stepText]) key[stepText] {
-	read := f.read
-	f.read = func(c cursor, s *stepText) error {
-		if s.Action != "" {
-			return c.failf("a step does one thing, and this one already has %s; make it two steps", s.Action)
+func actionKeys() (keys []key[stepText]) {
+	for _, row := range actions {
+		f := row.value.form
+		f.read = func(c cursor, s *stepText) error {
+			if s.Action != "" {
+				return c.failf("a step does one thing, and this one already has %s; make it two steps", s.Action)
+			}
+			s.Action = row.action
+			return row.value.form.read(c, s)
 		}
-		s.Action = name
-		return read(c, s)
+		keys = append(keys, key[stepText]{name: string(row.action), doc: row.doc, form: f, shown: func(s *stepText) bool { return s.Action == row.action }})
 	}
-	return key[stepText]{name: string(name), doc: doc, form: f, shown: func(s *stepText) bool { return s.Action == name }}
-}
-
-func actionNames() []string {
-	names := make([]string, len(actionKeys))
-	for i, k := range actionKeys {
-		names[i] = k.name
-	}
-	return names
+	return keys
 }
 
 // sideForm takes a single name too, but always writes a list.
@@ -141,7 +112,7 @@ var betweenKey = field("between", "Limits a change of the network to the paths b
 
 var detailKeys = []key[stepText]{
 	field("node", "Whom a command is sent to.", func(s *stepText) *[]string { return &s.node }, namesForm),
-	field("for", "How long a pause, busy or fail-disk lasts.", func(s *stepText) *time.Duration { return &s.For }, durationForm),
+	field("for", "How long a "+english.WordSeries(actionNames(&forPart), "or")+" lasts.", func(s *stepText) *time.Duration { return &s.For }, durationForm),
 	field("by", "How far a clock jumps.", func(s *stepText) *time.Duration { return &s.By }, durationForm),
 	betweenKey,
 	field("disk", "Whether a restart or join finds its disk.", func(s *stepText) *bool { return &s.Boot.WipeDisk }, twoWords("kept", "wiped")),
@@ -155,7 +126,7 @@ var detailKeys = []key[stepText]{
 func finishStep(c cursor, s *stepText) error {
 	switch {
 	case s.Action == "":
-		return c.failf("the step does nothing; add one of %s", strings.Join(actionNames(), ", "))
+		return c.failf("the step does nothing; add one of %s", strings.Join(actionNames(nil), ", "))
 	case !c.has("at") && s.When == nil && s.Every == 0:
 		return c.failf("the step needs a time: at, every or when")
 	case c.has("node") && s.Action != Command:
@@ -180,7 +151,7 @@ func finishStep(c cursor, s *stepText) error {
 
 func stepSchema() *schema {
 	s := *stepTextForm.schema
-	for _, name := range actionNames() {
+	for _, name := range actionNames(nil) {
 		s.OneOf = append(s.OneOf, &schema{Required: []string{name}})
 	}
 	for _, name := range []string{"at", "every", "when"} {

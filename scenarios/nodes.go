@@ -329,7 +329,7 @@ func (r *resolver) markAbsent() error {
 	first := make([]*Step, len(r.Nodes))
 	for n := range steps {
 		step := &steps[n]
-		if !slices.Contains([]Action{Join, Leave, Crash, Stop, PowerOff, Restart, Pause, Busy}, step.Action) {
+		if !step.Action.Is(EndsProcess | StartsProcess | Freezes) {
 			continue
 		}
 		for _, name := range step.Targets {

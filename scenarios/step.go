@@ -2,30 +2,6 @@ package scenarios
 
 import "time"
 
-// Action is what a step does, by its key in a scenario file.
-type Action string
-
-// The actions.
-const (
-	Crash      Action = "crash"       // kill -9
-	Stop       Action = "stop"        // SIGTERM: a graceful shutdown
-	PowerOff   Action = "power-off"   // the whole host goes silent
-	Restart    Action = "restart"     // takes Boot
-	Join       Action = "join"        // takes Boot. A node that joins before any other step names it is absent until then
-	Leave      Action = "leave"       // the process is killed, its address goes silent and its name stops resolving
-	Pause      Action = "pause"       // SIGSTOP, and SIGCONT after For
-	Busy       Action = "busy"        // a data node runs a script for For, which SCRIPT KILL can end
-	FailDisk   Action = "fail-disk"   // saves fail for For
-	ClockJump  Action = "clock-jump"  // the host's wall clock steps by By
-	Partition  Action = "partition"   // between Sides
-	Cut        Action = "cut"         // between two Targets
-	CutOneWay  Action = "cut-one-way" // from the first of two Targets to the second
-	Heal       Action = "heal"        // ends every partition and cut
-	SetNetwork Action = "network"     // takes Network
-	SetDNS     Action = "dns"         // takes DNS
-	Command    Action = "command"     // sends Command to each of Targets (node:)
-)
-
 // Words that a step may use in place of a node, host or zone. They are looked up when it fires, in
 // the step's Group, and may then name nobody.
 const (
@@ -57,6 +33,14 @@ type Step struct {
 	DNS     DNS
 	Command string
 	Boot    Boot
+}
+
+// Ends gives the sides of a step that SplitsNetwork: those of a partition, or the two ends of a cut.
+func (s *Step) Ends() [][]string {
+	if len(s.Targets) == 2 {
+		return [][]string{s.Targets[:1], s.Targets[1:]}
+	}
+	return s.Sides
 }
 
 // Trigger sets a step off After an event that matches. Empty fields match anything.

@@ -40,7 +40,7 @@ func (w *World) resetLog(seed uint64) {
 func (w *World) finishDigest() string {
 	digest := random.Fold(random.Fold(w.digest, w.env.Network.Digest()), uint64(w.end))
 	for _, step := range w.result.Steps {
-		digest = random.Hash(random.Fold(digest, uint64(step.At)), step.Action)
+		digest = random.Hash(random.Fold(digest, uint64(step.At)), string(step.Action))
 	}
 	for _, c := range w.result.Clients {
 		digest = random.Fold(random.Fold(digest, uint64(c.Writes.Failed)), uint64(c.OutageFrom))
@@ -99,8 +99,8 @@ func (o *observer) Emitted(m *node.Machine, raw *sentinel.Event) {
 	if raw.Kind == sentinel.ElectedLeader {
 		w.groups[w.groupAt[raw.Group]].leader = m.Index
 	}
-	if w.schedule.Observe(&w.stage, &event) {
-		w.cueNextStep()
+	if w.schedule.Observe(&w.resolver, &event) {
+		w.scheduleNextStep()
 	}
 	w.checkSoon()
 }

@@ -24,7 +24,7 @@ func (w *World) Apply(step scenarios.Step) error {
 	return nil
 }
 
-func (w *World) cueNextStep() {
+func (w *World) scheduleNextStep() {
 	if at, ok := w.schedule.Next(); ok {
 		w.env.Clock.Set(&w.stepTimer, clock.Of(at))
 	}
@@ -32,16 +32,16 @@ func (w *World) cueNextStep() {
 
 func (w *World) fireSteps() {
 	for at, ok := w.schedule.Next(); ok && clock.Of(at) <= w.env.Clock.Now(); at, ok = w.schedule.Next() {
-		cue := w.schedule.Pop()
-		w.fire(&w.plan.Scenario.Steps[cue.Index], cue.Index, &cue.Event)
+		next := w.schedule.Pop()
+		w.fire(&w.plan.Scenario.Steps[next.Index], next.Index, &next.Event)
 	}
-	w.cueNextStep()
+	w.scheduleNextStep()
 	w.env.Clock.Interrupt() // the deadline for convergence may have moved
 }
 
 func (w *World) fire(step *scenarios.Step, index int, cause *record.Event) {
-	firing := w.stage.Cast(step, cause)
-	fired := w.stage.Record(firing, w.Now(), index)
+	firing := w.resolver.Resolve(step, cause)
+	fired := w.resolver.Record(firing, w.Now(), index)
 	w.result.Steps = append(w.result.Steps, fired)
 	w.env.Checker.Fired(step, fired.Until)
 	switch {
@@ -190,7 +190,7 @@ func (w *World) command(m *member, firing script.Firing) {
 		reply := &r.Replies[index]
 		reply.At, reply.Lines, reply.Error = w.Now(), value.Lines(), value.Kind == sentinel.Error
 	}
-	words := w.stage.Words(firing, func(i int) string { return w.env.Names.Addr(i).Host })
+	words := w.resolver.Words(firing, func(i int) string { return w.env.Names.Addr(i).Host })
 	m.WhenAwake(func() {
 		w.env.Checker.Command(m.Index, words)
 		if m.data != nil {

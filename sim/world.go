@@ -27,7 +27,7 @@ type World struct {
 	groups    []groupWatch
 	groupAt   map[string]int
 
-	stage     script.Stage
+	resolver  script.Resolver
 	paths     *script.Paths
 	schedule  *script.Schedule
 	stepTimer clock.Timer
@@ -61,7 +61,7 @@ func New(plan *scenarios.Plan, seed uint64, options Options) *World {
 	for i := range plan.Groups {
 		w.groupAt[plan.Groups[i].Name] = i
 	}
-	w.stage = script.Stage{Plan: plan, Master: w.masterOf, Leader: func(group int) int { return w.groups[group].leader }}
+	w.resolver = script.Resolver{Plan: plan, Master: w.masterOf, Leader: func(group int) int { return w.groups[group].leader }}
 	w.stepTimer = clock.Timer{Fire: w.fireSteps, Phase: clock.Last} // as if by Apply, after RunUntil
 	walls := map[string]*clock.Wall{}
 	for i := range plan.Nodes {
@@ -162,7 +162,7 @@ func (w *World) begin() {
 	if w.options.Journal {
 		w.history.Initial = w.State()
 	}
-	w.cueNextStep()
+	w.scheduleNextStep()
 }
 
 func (w *World) route(from, to int) network.Route {

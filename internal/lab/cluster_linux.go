@@ -34,7 +34,7 @@ type cluster struct {
 	paths    *script.Paths // changed only through network.Change
 	names    *node.Names
 	nowhere  []string // the hosts in the scenario that are no nodes
-	stage    script.Stage
+	resolver script.Resolver
 	schedule *script.Schedule
 	alarm    time.Duration // when fireSteps is next called
 	members  []*member
@@ -88,7 +88,7 @@ func newCluster(j job, plan *scenarios.Plan) (_ *cluster, err error) {
 		groups: slices.Repeat([]groupWatch{{leader: -1}}, len(plan.Groups)),
 		run:    Run{Result: &record.Result{Scenario: plan.Scenario.Name, Server: j.Server.Name, Duration: plan.Scenario.Duration}},
 	}
-	c.stage = script.Stage{Plan: plan, Master: c.masterOf, Leader: func(group int) int { return c.groups[group].leader }}
+	c.resolver = script.Resolver{Plan: plan, Master: c.masterOf, Leader: func(group int) int { return c.groups[group].leader }}
 	c.names.Reset()
 	c.zero = time.Now().Add(time.Second + c.slowStart())
 	if !plan.Scenario.ColdStart {

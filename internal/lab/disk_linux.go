@@ -112,7 +112,7 @@ func (c *cluster) dataLines(m *member, name, value string) (lines []string) {
 			add(host)
 		}
 	case "replicaof":
-		if master := c.stage.Node(d.ReplicaOf, m.Group); master >= 0 && (master != m.index || d.ReplicaOf == m.Name) {
+		if master := c.resolver.Node(d.ReplicaOf, m.Group); master >= 0 && (master != m.index || d.ReplicaOf == m.Name) {
 			add(c.names.Addr(master).Host, fmt.Sprint(node.DataPort))
 		}
 	case "rename-command":

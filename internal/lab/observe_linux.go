@@ -82,7 +82,7 @@ func (c *cluster) readSentinel(m *member, at time.Duration, text string) {
 	if group := slices.IndexFunc(c.plan.Groups, func(g scenarios.GroupPlan) bool { return g.Name == event.Group }); event.Kind == sentinel.ElectedLeader {
 		c.groups[group].leader = m.index
 	}
-	if c.schedule.Observe(&c.stage, &event) {
+	if c.schedule.Observe(&c.resolver, &event) {
 		c.fireSteps()
 	}
 }

@@ -236,3 +236,8 @@ func passwordsStayOut(t *testing.T) {
 		t.Errorf("a password is in %s", &recording)
 	}
 }
+
+func TestMain(m *testing.M) {
+	ServePart()
+	m.Run()
+}

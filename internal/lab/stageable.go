@@ -116,7 +116,7 @@ func checkCommand(line string) error {
 // mayTouch lists the nodes that a step could act on. A role could be anyone's.
 func mayTouch(plan *scenarios.Plan, step *scenarios.Step) []int {
 	if !slices.ContainsFunc(step.Targets, func(name string) bool { return plan.Members[name] == nil }) {
-		return (&script.Stage{Plan: plan}).Cast(step, &record.Event{}).Nodes
+		return (&script.Resolver{Plan: plan}).Resolve(step, &record.Event{}).Nodes
 	}
 	all := make([]int, len(plan.Nodes))
 	for i := range all {

@@ -18,9 +18,9 @@ func (c *cluster) fireSteps() {
 			}
 			return
 		}
-		cue := c.schedule.Pop()
-		firing := c.stage.Cast(&c.Scenario.Steps[cue.Index], &cue.Event)
-		c.run.Result.Steps = append(c.run.Result.Steps, c.stage.Record(firing, c.now(), cue.Index))
+		next := c.schedule.Pop()
+		firing := c.resolver.Resolve(&c.Scenario.Steps[next.Index], &next.Event)
+		c.run.Result.Steps = append(c.run.Result.Steps, c.resolver.Record(firing, c.now(), next.Index))
 		c.fire(firing)
 	}
 }

@@ -2,7 +2,9 @@
 package text
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -10,6 +12,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
 )
 
 // Safe spells out whatever a terminal would obey and not show, line breaks included, as Go escapes.
@@ -91,4 +94,25 @@ func List(names []string, most int) string {
 		return strings.Join(names, ", ")
 	}
 	return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+}
+
+// Names writes names as "a, b and c", and a long list as its start and a count.
+func Names(names []string) string {
+	const most = 9
+	names = slices.SortedFunc(slices.Values(names), CompareNames)
+	if len(names) > most {
+		names = append(names[:most-1], fmt.Sprintf("%d more", len(names)-most+1))
+	}
+	return english.WordSeries(names, "and")
+}
+
+// CompareNames puts s2 before s10.
+func CompareNames(a, b string) int {
+	stem := func(name string) string {
+		if i := strings.IndexAny(name, "0123456789"); i >= 0 {
+			return name[:i]
+		}
+		return name
+	}
+	return cmp.Or(strings.Compare(stem(a), stem(b)), len(a)-len(b), strings.Compare(a, b))
 }

@@ -206,16 +206,15 @@ func faultsOf(result *record.History, nodes []actor) []fault {
 	healed := microsOf(result.Duration)
 	for i, step := range slices.Backward(result.Steps) {
 		f := fault{stretch: between(step.At, step.Until), Text: text.Safe(step.Text), Nodes: slices.Concat(step.Nodes, slices.Concat(step.Sides...))}
-		switch scenarios.Action(step.Action) {
-		case scenarios.Heal:
+		switch action := step.Action; {
+		case action.Is(scenarios.HealsNetwork):
 			healed = f.From
-		case scenarios.Partition, scenarios.Cut, scenarios.CutOneWay:
+		case action.Is(scenarios.SplitsNetwork):
 			f.To, f.Splits = healed, true
-		case scenarios.Crash, scenarios.Stop, scenarios.PowerOff:
+		case action.Is(scenarios.EndsProcess):
 			for _, name := range step.Nodes {
 				f.To = max(f.To, byName[name].runsAgain(f.From, microsOf(result.Duration)))
 			}
-		default:
 		}
 		faults[i] = f
 	}

@@ -126,7 +126,7 @@ func (c *Checker) Fired(step *scenarios.Step, until time.Duration) {
 	if step.Boot.Set["replicaof"] != "" && len(c.groups) > 1 {
 		c.addressesMixed = true
 	}
-	if c.plan.Scenario.DNS != nil && (step.Action == scenarios.SetDNS || step.Action == scenarios.Leave || c.addressesMixed) {
+	if c.plan.Scenario.DNS != nil && (step.Action.Is(scenarios.ChangesNames) || c.addressesMixed) {
 		c.namesVary = true
 	}
 	c.settling.stepEnds(until)

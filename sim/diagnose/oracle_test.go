@@ -115,7 +115,7 @@ func (o *oracle) detection() {
 	unwell := master.Status != record.Running || master.Data.Refusal == "BUSY" || master.Data.Refusal == "paused"
 	// What ended during the wait can no longer be seen.
 	recent := slices.ContainsFunc(o.history.Steps, func(step record.FiredStep) bool {
-		return step.Until <= f.At && step.Until >= f.At-f.Waited-time.Minute && step.Action != string(scenarios.Crash) && step.Action != string(scenarios.PowerOff)
+		return step.Until <= f.At && step.Until >= f.At-f.Waited-time.Minute && step.Action != scenarios.Crash && step.Action != scenarios.PowerOff
 	})
 	switch f.Cause {
 	case Crashed:

@@ -135,28 +135,28 @@ func (r *run) readSteps() {
 	healed := 0               // cuts before this index have ended
 	open := map[string]bool{} // a cut made again changes nothing
 	for _, step := range r.history.Steps {
-		switch scenarios.Action(step.Action) {
-		case scenarios.Partition, scenarios.Cut, scenarios.CutOneWay:
+		switch action := step.Action; {
+		case action.Is(scenarios.SplitsNetwork):
 			if key := fmt.Sprint(step.Sides); !open[key] {
 				open[key] = true
 				r.cuts = append(r.cuts, newCut(step))
 			}
-		case scenarios.Heal:
+		case action.Is(scenarios.HealsNetwork):
 			for ; healed < len(r.cuts); healed++ {
 				r.cuts[healed].until = step.At
 			}
 			clear(open)
-		case scenarios.Busy:
+		case action == scenarios.Busy:
 			for _, name := range step.Nodes {
 				n := r.node(name)
 				n.scripts = append(n.scripts, stretch{step.At, step.Until})
 			}
-		case scenarios.FailDisk:
+		case action == scenarios.FailDisk:
 			for _, name := range step.Nodes {
 				n := r.node(name)
 				n.diskFaults = append(n.diskFaults, stretch{step.At, step.Until})
 			}
-		case scenarios.ClockJump:
+		case action == scenarios.ClockJump:
 			for _, name := range step.Nodes {
 				n := r.node(name)
 				n.jumps = append(n.jumps, jump{instant(step.At), r.step(step).By})

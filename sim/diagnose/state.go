@@ -182,7 +182,7 @@ func (r reader) recordsLine(label string, g sentinel.GroupView, records []sentin
 			texts[i] += " (" + strings.Join(marks, ", ") + ")"
 		}
 	}
-	slices.SortFunc(texts, func(a, b string) int { return compareNames(strings.Fields(a)[0], strings.Fields(b)[0]) })
+	slices.SortFunc(texts, func(a, b string) int { return text.CompareNames(strings.Fields(a)[0], strings.Fields(b)[0]) })
 	return label + ": " + strings.Join(texts, ", ")
 }
 

@@ -1,15 +1,11 @@
 package diagnose
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/dustin/go-humanize/english"
-
-	"github.com/sentsim/sentsim/internal/terminal"
 	"github.com/sentsim/sentsim/internal/text"
 	"github.com/sentsim/sentsim/sim/record"
 )
@@ -29,26 +25,7 @@ func (s stretch) text() string {
 	return fmt.Sprintf("from %s to %s", moment(s.from), moment(s.until))
 }
 
-// list writes names as "a, b and c", and a long list as its start and a count.
-func list(names []string) string {
-	const most = 9
-	names = slices.SortedFunc(slices.Values(names), compareNames)
-	if len(names) > most {
-		names = append(names[:most-1], fmt.Sprintf("%d more", len(names)-most+1))
-	}
-	return english.WordSeries(names, "and")
-}
-
-// compareNames puts s2 before s10.
-func compareNames(a, b string) int {
-	stem := func(name string) string {
-		if i := strings.IndexAny(name, "0123456789"); i >= 0 {
-			return name[:i]
-		}
-		return name
-	}
-	return cmp.Or(strings.Compare(stem(a), stem(b)), len(a)-len(b), strings.Compare(a, b))
-}
+func list(names []string) string { return text.Names(names) }
 
 // act writes names with a verb in the present tense.
 func act(names []string, verb string) string {
@@ -62,14 +39,6 @@ func act(names []string, verb string) string {
 		verb += "s"
 	}
 	return list(names) + " " + verb
-}
-
-func sidesText(sides [][]string) string {
-	texts := make([]string, len(sides))
-	for i, side := range sides {
-		texts[i] = cmp.Or(terminal.Clip(strings.Join(side, " "), terminal.Width), "nobody")
-	}
-	return strings.Join(texts, " | ")
 }
 
 // loggers gives the nodes that logged the events, each once.

@@ -100,15 +100,7 @@ func (s simulation) remedies(steps []scenarios.Step) (remedies []scenarios.Step)
 	if s.anyCut() {
 		remedies = append(remedies, scenarios.Step{Action: scenarios.Heal})
 	}
-	if has(steps, scenarios.SetNetwork) {
-		network, usual := s.plan.Scenario.Network, s.plan.Quality
-		network.Quality = scenarios.Quality{Latency: &usual.Latency, Jitter: &usual.Jitter, Loss: &usual.Loss}
-		network.SynLinearTimeouts = nil
-		remedies = append(remedies, scenarios.Step{Action: scenarios.SetNetwork, Network: network})
-	}
-	if has(steps, scenarios.SetDNS) {
-		remedies = append(remedies, scenarios.Step{Action: scenarios.SetDNS, DNS: scenarios.DNS{Fail: &[]string{}}})
-	}
+	remedies = append(remedies, s.plan.Undo(steps)...)
 	if down := s.downOrDoomed(); len(down) > 0 {
 		remedies = append(remedies, scenarios.Step{Action: scenarios.Restart, Targets: down})
 	}
@@ -135,10 +127,10 @@ func (s simulation) downOrDoomed() (names []string) {
 
 func (s simulation) anyCut() bool {
 	for _, fired := range slices.Backward(s.Steps) {
-		switch scenarios.Action(fired.Action) {
-		case scenarios.Heal:
+		switch action := fired.Action; {
+		case action.Is(scenarios.HealsNetwork):
 			return false
-		case scenarios.Partition, scenarios.Cut, scenarios.CutOneWay:
+		case action.Is(scenarios.SplitsNetwork):
 			return true
 		}
 	}

@@ -49,18 +49,17 @@ func wasLost(node string, from, to time.Duration, steps []record.FiredStep) bool
 		if step.At > to {
 			break
 		}
-		switch named := slices.Contains(step.Nodes, node); scenarios.Action(step.Action) {
-		case scenarios.Crash, scenarios.Stop, scenarios.PowerOff, scenarios.Leave:
+		switch action, named := step.Action, slices.Contains(step.Nodes, node); {
+		case action.Is(scenarios.EndsProcess):
 			dead = dead || named
-		case scenarios.Restart, scenarios.Join:
+		case action.Is(scenarios.StartsProcess):
 			if named {
 				dead = step.At >= from
 			}
-		case scenarios.Partition, scenarios.Cut, scenarios.CutOneWay:
+		case action.Is(scenarios.SplitsNetwork):
 			cut = cut || named || slices.Contains(slices.Concat(step.Sides...), node)
-		case scenarios.Heal:
+		case action.Is(scenarios.HealsNetwork):
 			cut = false
-		default:
 		}
 	}
 	return dead || cut

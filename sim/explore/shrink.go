@@ -142,12 +142,6 @@ func (s *shrinker) hasten(index int) {
 	}
 }
 
-// milder names, for an action, a plainer one that takes the same keys.
-var milder = map[scenarios.Action]scenarios.Action{
-	scenarios.Stop: scenarios.Crash, scenarios.PowerOff: scenarios.Crash, scenarios.Leave: scenarios.PowerOff,
-	scenarios.Busy: scenarios.Pause, scenarios.CutOneWay: scenarios.Cut,
-}
-
 func (s *shrinker) simplifyStep(index int) {
 	step := func() *scenarios.Step { return &s.best.Steps[index] }
 	try := func(applies bool, edit func(*scenarios.Step)) bool {
@@ -155,7 +149,7 @@ func (s *shrinker) simplifyStep(index int) {
 	}
 	try(step().Times > 0 || step().Every > 0, func(c *scenarios.Step) { c.Times, c.Every = 0, 0 })
 	try(step().When != nil && step().When.After > 0, func(c *scenarios.Step) { c.When.After = 0 })
-	try(milder[step().Action] != "", func(c *scenarios.Step) { c.Action = milder[c.Action] })
+	try(step().Action.Milder() != "", func(c *scenarios.Step) { c.Action = c.Action.Milder() })
 	try(step().Group != "", func(c *scenarios.Step) { c.Group = "" })
 	try(step().Boot.WipeDisk, func(c *scenarios.Step) { c.Boot.WipeDisk = false })
 	try(step().Boot.OriginalConfig, func(c *scenarios.Step) { c.Boot.OriginalConfig = false })

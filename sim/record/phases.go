@@ -73,14 +73,14 @@ func (r *Result) faultBehind(sdown *Event) time.Duration {
 		if step.At > sdown.At-waited/2 {
 			break
 		}
-		action, names := scenarios.Action(step.Action), slices.Contains(step.Nodes, sdown.Subject)
+		action, names := step.Action, slices.Contains(step.Nodes, sdown.Subject)
 		switch {
-		case action == scenarios.Heal:
+		case action.Is(scenarios.HealsNetwork):
 			healed = true
 			continue
-		case names && (action == scenarios.Restart || action == scenarios.Join):
+		case names && action.Is(scenarios.StartsProcess):
 			downed = nil
-		case names && downed == nil && (ends(action) || step.Until >= sdown.At):
+		case names && downed == nil && (action.Is(scenarios.EndsProcess) || step.Until >= sdown.At):
 			downed = step
 		}
 		last = step
@@ -93,10 +93,6 @@ func (r *Result) faultBehind(sdown *Event) time.Duration {
 		return step.At
 	}
 	return max(0, sdown.At-waited)
-}
-
-func ends(action scenarios.Action) bool {
-	return action == scenarios.Crash || action == scenarios.Stop || action == scenarios.PowerOff || action == scenarios.Leave
 }
 
 func (f *Failover) addRecovery(clients []*ClientResult, promoted, end time.Duration) {

@@ -6,6 +6,7 @@ package record
 import (
 	"time"
 
+	"github.com/sentsim/sentsim/scenarios"
 	"github.com/sentsim/sentsim/sentinel"
 )
 
@@ -143,8 +144,8 @@ type WriteSpan struct {
 // FiredStep is one firing of a step, with its names looked up.
 type FiredStep struct {
 	At     time.Duration
-	Index  int           // in Scenario.Steps; -1 for a step applied from code
-	Action string        // a scenarios.Action
+	Index  int // in Scenario.Steps; -1 for a step applied from code
+	Action scenarios.Action
 	Nodes  []string      // those affected
 	Sides  [][]string    // of a partition or cut
 	Until  time.Duration // the end of a pause, script or disk fault; otherwise At

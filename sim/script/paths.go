@@ -38,27 +38,26 @@ type cut struct {
 func NewPaths(plan *scenarios.Plan) *Paths {
 	network := &plan.Scenario.Network
 	p := &Paths{plan: plan, base: plan.Quality, crossZone: network.CrossZone}
-	stage := Stage{Plan: plan}
+	resolver := Resolver{Plan: plan}
 	for _, l := range network.Links {
-		ends := stage.sides([][]string{l.Between[:1], l.Between[1:]}, 0, nil)
-		p.links = append(p.links, link{[2][]int(ends), l.Quality})
+		p.links = append(p.links, link{resolver.ends(l, 0, nil), l.Quality})
 	}
 	return p
 }
 
 // Apply carries out a partition, cut, heal or network step, and reports whether it was one.
 func (p *Paths) Apply(f Firing) bool {
-	switch action := f.Step.Action; action {
-	case scenarios.Partition, scenarios.Cut, scenarios.CutOneWay:
-		next := cut{f.Sides, action == scenarios.CutOneWay}
+	switch action := f.Step.Action; {
+	case action.Is(scenarios.SplitsNetwork):
+		next := cut{f.Sides, action.Is(scenarios.OneWay)}
 		if !slices.ContainsFunc(p.cuts, func(c cut) bool { return c.oneWay == next.oneWay && sameSides(c.sides, next.sides) }) {
 			p.cuts = append(p.cuts, next)
 			p.recordCut(next)
 		}
-	case scenarios.Heal:
+	case action.Is(scenarios.HealsNetwork):
 		p.recordHeal()
 		p.cuts = nil
-	case scenarios.SetNetwork:
+	case action == scenarios.SetNetwork:
 		network := &f.Step.Network
 		p.base, p.crossZone = p.base.With(network.Quality), overlay(p.crossZone, network.CrossZone)
 		p.recordChange(record.PathChange{Quality: network.Quality})

@@ -11,8 +11,8 @@ import (
 	"github.com/sentsim/sentsim/sim/record"
 )
 
-// Cue is one firing of a step that is yet to come.
-type Cue struct {
+// Pending is one firing of a step that is yet to come.
+type Pending struct {
 	At    time.Duration
 	Index int          // in the scenario's steps
 	Event record.Event // that set it off, if one did
@@ -21,17 +21,17 @@ type Cue struct {
 // Schedule gives the firings of a scenario's steps in order.
 type Schedule struct {
 	steps     []scenarios.Step
-	cues      []Cue // latest first
-	cued      []int // by step
-	triggered []int // the steps with a trigger
+	pending   []Pending // latest first
+	counts    []int     // how often each step has been scheduled
+	triggered []int     // the steps with a trigger
 }
 
 // NewSchedule returns the schedule as of time 0.
 func NewSchedule(steps []scenarios.Step) *Schedule {
-	s := &Schedule{steps: steps, cued: make([]int, len(steps))}
+	s := &Schedule{steps: steps, counts: make([]int, len(steps))}
 	for i := len(steps) - 1; i >= 0; i-- {
 		if steps[i].When == nil {
-			s.add(Cue{At: steps[i].At, Index: i})
+			s.add(Pending{At: steps[i].At, Index: i})
 		} else {
 			s.triggered = append(s.triggered, i)
 		}
@@ -39,40 +39,40 @@ func NewSchedule(steps []scenarios.Step) *Schedule {
 	return s
 }
 
-func (s *Schedule) add(cue Cue) {
-	s.cued[cue.Index]++
-	place := sort.Search(len(s.cues), func(i int) bool {
-		return s.cues[i].At < cue.At || s.cues[i].At == cue.At && s.cues[i].Index <= cue.Index
+func (s *Schedule) add(next Pending) {
+	s.counts[next.Index]++
+	place := sort.Search(len(s.pending), func(i int) bool {
+		return s.pending[i].At < next.At || s.pending[i].At == next.At && s.pending[i].Index <= next.Index
 	})
-	s.cues = slices.Insert(s.cues, place, cue)
+	s.pending = slices.Insert(s.pending, place, next)
 }
 
 // Next is the time of the next firing.
 func (s *Schedule) Next() (time.Duration, bool) {
-	if len(s.cues) == 0 {
+	if len(s.pending) == 0 {
 		return 0, false
 	}
-	return s.cues[len(s.cues)-1].At, true
+	return s.pending[len(s.pending)-1].At, true
 }
 
-// Pop takes the next firing, and cues the one after it if the step repeats.
-func (s *Schedule) Pop() Cue {
-	cue := s.cues[len(s.cues)-1]
-	s.cues = s.cues[:len(s.cues)-1]
-	if step := &s.steps[cue.Index]; step.Every > 0 && (step.Times == 0 || s.cued[cue.Index] < step.Times) {
-		s.add(Cue{At: cue.At + step.Every, Index: cue.Index})
+// Pop takes the next firing, and schedules the one after it if the step repeats.
+func (s *Schedule) Pop() Pending {
+	next := s.pending[len(s.pending)-1]
+	s.pending = s.pending[:len(s.pending)-1]
+	if step := &s.steps[next.Index]; step.Every > 0 && (step.Times == 0 || s.counts[next.Index] < step.Times) {
+		s.add(Pending{At: next.At + step.Every, Index: next.Index})
 	}
-	return cue
+	return next
 }
 
-// Observe cues the steps that an event sets off, and reports whether there were any.
-func (s *Schedule) Observe(stage *Stage, event *record.Event) (cued bool) {
+// Observe schedules the steps that an event sets off, and reports whether there were any.
+func (s *Schedule) Observe(resolver *Resolver, event *record.Event) (added bool) {
 	for _, i := range s.triggered {
 		step := &s.steps[i]
-		if event.At >= step.At && s.cued[i] < max(1, step.Times) && stage.matches(step, event) {
-			s.add(Cue{At: event.At + step.When.After, Index: i, Event: *event})
-			cued = true
+		if event.At >= step.At && s.counts[i] < max(1, step.Times) && resolver.matches(step, event) {
+			s.add(Pending{At: event.At + step.When.After, Index: i, Event: *event})
+			added = true
 		}
 	}
-	return cued
+	return added
 }

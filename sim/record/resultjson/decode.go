@@ -14,6 +14,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/sentsim/sentsim/scenarios"
 	"github.com/sentsim/sentsim/sentinel"
 	"github.com/sentsim/sentsim/sim/record"
 )
@@ -143,7 +144,7 @@ func toClient(c client) record.ClientResult {
 }
 
 func toStep(s step) record.FiredStep {
-	return record.FiredStep{At: at(s.At), Until: at(s.Until), Index: s.Index, Action: s.Action, Nodes: s.Nodes, Sides: s.Sides, Text: s.Text}
+	return record.FiredStep{At: at(s.At), Until: at(s.Until), Index: s.Index, Action: scenarios.Action(s.Action), Nodes: s.Nodes, Sides: s.Sides, Text: s.Text}
 }
 
 func toEvent(e event) record.Event {

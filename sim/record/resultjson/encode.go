@@ -72,7 +72,7 @@ func fromClient(c record.ClientResult) client {
 }
 
 func fromStep(s record.FiredStep) step {
-	return step{s.At.Milliseconds(), s.Until.Milliseconds(), s.Index, s.Action, s.Nodes, s.Sides, s.Text}
+	return step{s.At.Milliseconds(), s.Until.Milliseconds(), s.Index, string(s.Action), s.Nodes, s.Sides, s.Text}
 }
 
 func fromEvent(e record.Event) event {

@@ -1,0 +1,185 @@
+package script
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/sentsim/sentsim/scenarios"
+	"github.com/sentsim/sentsim/sim/record"
+)
+
+// Resolver looks up the names in steps. Nodes and groups are indexes in the plan.
+type Resolver struct {
+	Plan *scenarios.Plan
+	// Master and Leader give who has that role in a group just now, or -1.
+	Master, Leader func(group int) int
+}
+
+// Firing is a step with its names looked up.
+type Firing struct {
+	Step  *scenarios.Step
+	Group int
+	Nodes []int      // for a host-wide action, all that share a host with those named
+	Sides [][]int    // of a partition; the two ends of a cut
+	Links [][2][]int // the ends of each of Step.Network.Links
+}
+
+// Resolve looks up a step's names. event is the one that set it off, or the zero event.
+func (r *Resolver) Resolve(step *scenarios.Step, event *record.Event) Firing {
+	f := Firing{Step: step, Group: r.group(step, event)}
+	switch {
+	case step.Action.Is(scenarios.SplitsNetwork):
+		f.Sides = r.sides(step.Ends(), f.Group, event)
+	case step.Action.Is(scenarios.HostWide):
+		f.Nodes = r.withHostMates(r.lookUp(step.Targets, f.Group, event))
+	default:
+		f.Nodes = r.lookUp(step.Targets, f.Group, event)
+	}
+	for _, link := range step.Network.Links {
+		f.Links = append(f.Links, r.ends(link, f.Group, event))
+	}
+	return f
+}
+
+// group is the one named, or else the event's, or else the first.
+func (r *Resolver) group(step *scenarios.Step, event *record.Event) int {
+	for _, name := range []string{step.Group, event.Group} {
+		if name != "" {
+			return max(0, slices.IndexFunc(r.Plan.Groups, func(g scenarios.GroupPlan) bool { return g.Name == name }))
+		}
+	}
+	return 0
+}
+
+func (r *Resolver) lookUp(names []string, group int, event *record.Event) []int {
+	var nodes []int
+	for _, name := range names {
+		nodes = append(nodes, r.members(name, group, event)...)
+	}
+	slices.Sort(nodes)
+	return slices.DeleteFunc(slices.Compact(nodes), func(node int) bool { return node < 0 })
+}
+
+func (r *Resolver) members(name string, group int, event *record.Event) []int {
+	switch name {
+	case scenarios.CurrentMaster:
+		return []int{r.Master(group)}
+	case scenarios.Leader:
+		return []int{r.Leader(group)}
+	case scenarios.CurrentReplicas:
+		g, master := &r.Plan.Groups[group], r.Master(group)
+		return slices.DeleteFunc(append([]int{g.Master}, g.Replicas...), func(node int) bool { return node == master })
+	case scenarios.AllSentinels:
+		return r.where(func(node int) bool { return r.Plan.Nodes[node].Sentinel != nil })
+	case scenarios.EventNode:
+		return r.Plan.Members[event.Node]
+	case scenarios.EventSubject:
+		return r.Plan.Members[event.Subject]
+	}
+	return r.Plan.Members[name]
+}
+
+func (r *Resolver) where(chosen func(node int) bool) (nodes []int) {
+	for node := range r.Plan.Nodes {
+		if chosen(node) {
+			nodes = append(nodes, node)
+		}
+	}
+	return nodes
+}
+
+func (r *Resolver) withHostMates(nodes []int) []int {
+	hosts := make([]string, len(nodes))
+	for i, node := range nodes {
+		hosts[i] = r.Plan.Nodes[node].Host
+	}
+	return r.lookUp(hosts, 0, nil)
+}
+
+func (r *Resolver) sides(names [][]string, group int, event *record.Event) [][]int {
+	sides, named := make([][]int, len(names)), make([]bool, len(r.Plan.Nodes))
+	for i := range names {
+		sides[i] = r.lookUp(names[i], group, event)
+		for _, node := range sides[i] {
+			named[node] = true
+		}
+	}
+	for i := range names {
+		if slices.Contains(names[i], scenarios.Others) {
+			sides[i] = append(sides[i], r.where(func(node int) bool { return !named[node] })...)
+			slices.Sort(sides[i])
+		}
+	}
+	return sides
+}
+
+func (r *Resolver) ends(link scenarios.Link, group int, event *record.Event) [2][]int {
+	return [2][]int(r.sides([][]string{link.Between[:1], link.Between[1:]}, group, event))
+}
+
+func (r *Resolver) matches(step *scenarios.Step, event *record.Event) bool {
+	when := step.When
+	if when.Event != "" && when.Event != string(event.Kind) || step.Group != "" && event.Group != "" && step.Group != event.Group {
+		return false
+	}
+	is := func(wanted, name string) bool {
+		return wanted == "" || slices.ContainsFunc(r.members(wanted, r.group(step, event), event), func(node int) bool {
+			return node >= 0 && r.Plan.Nodes[node].Name == name
+		})
+	}
+	return is(when.Node, event.Node) && is(when.Subject, event.Subject)
+}
+
+// Record describes a firing for the run's result, with roles replaced by who had them.
+func (r *Resolver) Record(f Firing, at time.Duration, index int) record.FiredStep {
+	fired := record.FiredStep{At: at, Until: at + f.Step.For, Index: index, Action: f.Step.Action, Nodes: r.names(f.Nodes)}
+	for _, side := range f.Sides {
+		fired.Sides = append(fired.Sides, r.names(side))
+	}
+	fired.Text = f.Step.Describe()
+	if slices.ContainsFunc(f.Step.Targets, func(name string) bool { return r.Plan.Members[name] == nil }) && f.Sides == nil {
+		named := *f.Step
+		if named.Targets = fired.Nodes; len(named.Targets) == 0 {
+			named.Targets = []string{"nobody (no " + strings.Join(f.Step.Targets, ", no ") + ")"}
+		}
+		fired.Text = named.Describe()
+	}
+	return fired
+}
+
+func (r *Resolver) names(nodes []int) (names []string) {
+	for _, node := range nodes {
+		names = append(names, r.Plan.Nodes[node].Name)
+	}
+	return names
+}
+
+// Words splits a command step, and puts an address where it names a node or the current master.
+func (r *Resolver) Words(f Firing, host func(node int) string) []string {
+	words, _ := scenarios.SplitCommand(f.Step.Command) // the plan has been checked
+	at := 0
+	switch verb := strings.ToUpper(strings.Join(words[:min(2, len(words))], " ")); {
+	case strings.HasPrefix(verb, "REPLICAOF "), strings.HasPrefix(verb, "SLAVEOF "):
+		at = 1
+	case verb == "SENTINEL MONITOR":
+		at = 3
+	}
+	if at > 0 && at < len(words) {
+		if node := r.Node(words[at], f.Group); node >= 0 {
+			words[at] = host(node)
+		}
+	}
+	return words
+}
+
+// Node looks up a node's name or current-master. It gives -1 for anything else.
+func (r *Resolver) Node(name string, group int) int {
+	if name == scenarios.CurrentMaster {
+		return r.Master(group)
+	}
+	if nodes := r.Plan.Members[name]; len(nodes) == 1 && r.Plan.Nodes[nodes[0]].Name == name {
+		return nodes[0]
+	}
+	return -1
+}
