@@ -15,9 +15,9 @@ func (r *run) agreement(g *group, s *suspicion) Finding {
 	f := Finding{
 		At: e.At, Kind: Agreement, Group: g.name, Nodes: []string{e.Node, s.master},
 		Numbers: Numbers{Waited: e.At - s.from, Count: int64(why.Agreeing), Needed: int64(why.Quorum), Quorum: why.Quorum},
-		Text:    fmt.Sprintf("%s finds %s held down by %s, and the quorum is %d (ODOWN).", e.Node, s.master, text.Count(why.Agreeing, "sentinel"), why.Quorum),
+		Text:    fmt.Sprintf("%s finds %s marked down by %s, and the quorum is %d (ODOWN).", e.Node, s.master, text.Count(why.Agreeing, "sentinel"), why.Quorum),
 	}
-	f.suggest(fix{"quorum", "It is how many sentinels must hold the master down before one may stand for leader."})
+	f.suggest(fix{"quorum", "It is how many sentinels must mark the master down before one may stand for leader."})
 	if why.Quorum == 0 {
 		f.Text = fmt.Sprintf("%s had a quorum against %s even before the run began (ODOWN).", e.Node, s.master)
 	}
@@ -26,7 +26,7 @@ func (r *run) agreement(g *group, s *suspicion) Finding {
 		var late tally
 		for _, peer := range g.watchers {
 			if sdown := s.sdownBy(peer.Name); peer.Name != s.sdowns[0].Node && (sdown == nil || sdown.At <= e.At) {
-				cause, reason := r.dissent(g, s, s.sdowns[0].Node, peer, s.from+f.Waited/2)
+				cause, reason := r.disagreement(g, s, s.sdowns[0].Node, peer, s.from+f.Waited/2)
 				late.add(peer.Name, reason)
 				if cause == Tilted {
 					f.Cause = Tilted
@@ -39,9 +39,9 @@ func (r *run) agreement(g *group, s *suspicion) Finding {
 	return f
 }
 
-// dissent says why, at that moment, a peer did not tell the asker that the master was down. The cause
+// disagreement says why, at that moment, a peer did not tell the asker that the master was down. The cause
 // is empty if it did, or was about to.
-func (r *run) dissent(g *group, s *suspicion, asker string, peer *node, at time.Duration) (Cause, string) {
+func (r *run) disagreement(g *group, s *suspicion, asker string, peer *node, at time.Duration) (Cause, string) {
 	if r.shareID(r.node(asker), peer) {
 		return SharedID, fmt.Sprintf("ignored by %s, which has the same id", asker)
 	}
@@ -66,14 +66,14 @@ func (r *run) dissent(g *group, s *suspicion, asker string, peer *node, at time.
 	if !troubled {
 		return NoQuorum, "still getting answers from " + s.master
 	}
-	if j, ok := overlapping(peer.jumps, stretch{0, at}); ok && at < j.from-j.by {
+	if j, ok := overlapping(peer.jumps, interval{0, at}); ok && at < j.from-j.by {
 		return ClockJumped, fmt.Sprintf("blind until %s, after a clock step of %s", moment(j.from-j.by), moment(j.by))
 	}
 	limit := millis(g.options[peer.Name].DownAfter)
 	return RunEnded, fmt.Sprintf("still counting from %s towards a %s of %s", moment(own.from), downAfter, moment(limit))
 }
 
-// unheard says why a peer that holds the master down, and can be reached, is not counted.
+// unheard says why a peer that marks the master down, and can be reached, is not counted.
 func (r *run) unheard(g *group, asker string, peer *node, at time.Duration) (Cause, string) {
 	view := r.node(asker).finalView(g.name)
 	if view == nil || at < r.history.Duration {
@@ -93,7 +93,7 @@ func (r *run) unheard(g *group, asker string, peer *node, at time.Duration) (Cau
 
 // namedBy gives the master that a sentinel watched at that moment.
 func (g *group) namedBy(s *node, at time.Duration) string {
-	named, since := g.reigns[0].master, time.Duration(-1)
+	named, since := g.terms[0].master, time.Duration(-1)
 	for _, kind := range []sentinel.EventKind{sentinel.SwitchMaster, sentinel.Monitor} {
 		if e := g.latest(kind, s.Name, at); e != nil && e.At > since {
 			named, since = e.Subject, e.At
@@ -112,14 +112,14 @@ func (r *run) shareID(a, b *node) bool {
 	return a != b && !a.id().IsZero() && a.id() == b.id()
 }
 
-// asker gives the sentinel with the best chance of a quorum: the first that holds the master down to the end.
+// asker gives the sentinel with the best chance of a quorum: the first that marks the master down to the end.
 func (s *suspicion) asker() string {
-	i := slices.IndexFunc(s.sdowns, func(e *record.Event) bool { return s.holders[e.Node] != nil })
+	i := slices.IndexFunc(s.sdowns, func(e *record.Event) bool { return s.markers[e.Node] != nil })
 	return s.sdowns[max(i, 0)].Node
 }
 
 // noQuorum explains an SDOWN that never became ODOWN.
-func (r *run) noQuorum(g *group, s *suspicion) setback {
+func (r *run) noQuorum(g *group, s *suspicion) reason {
 	asker := r.node(s.asker())
 	at := r.history.Duration
 	if s.until != never {
@@ -129,18 +129,18 @@ func (r *run) noQuorum(g *group, s *suspicion) setback {
 	if view := asker.finalView(g.name); view != nil {
 		quorum = view.Quorum
 	}
-	back := setback{cause: NoQuorum, nodes: []string{asker.Name, s.master}, Numbers: Numbers{Count: 1, Needed: int64(quorum), Quorum: quorum}}
-	back.fix = fix{"quorum", "It is how many sentinels must hold the master down, and be able to tell each other."}
-	var dissent tally
+	back := reason{cause: NoQuorum, nodes: []string{asker.Name, s.master}, Numbers: Numbers{Count: 1, Needed: int64(quorum), Quorum: quorum}}
+	back.fix = fix{"quorum", "It is how many sentinels must mark the master down, and be able to tell each other."}
+	var disagreement tally
 	causes := map[Cause]int{}
 	for _, peer := range g.watchers {
 		if peer != asker {
-			cause, reason := r.dissent(g, s, asker.Name, peer, at)
-			dissent.add(peer.Name, reason)
+			cause, reason := r.disagreement(g, s, asker.Name, peer, at)
+			disagreement.add(peer.Name, reason)
 			causes[cause]++
 		}
 	}
-	back.text = fmt.Sprintf("%s holds %s down, but too few agree for the quorum of %d (%s)", asker.Name, s.master, quorum, dissent.inline())
+	back.text = fmt.Sprintf("%s marks %s down, but too few agree for the quorum of %d (%s)", asker.Name, s.master, quorum, disagreement.inline())
 	tilt, tilted := asker.tiltAt(at)
 	switch short := quorum - 1 - causes[""]; {
 	case quorum > len(g.watchers):
@@ -149,13 +149,13 @@ func (r *run) noQuorum(g *group, s *suspicion) setback {
 		back.fix.advice = "It must not be above the number of sentinels that outlive the master."
 	case tilted:
 		back.cause, back.fix = Tilted, tilt.fix
-		back.text = fmt.Sprintf("%s holds %s down, but decides nothing while in TILT, %s, because %s", asker.Name, s.master, tilt.text(), tilt.reason)
+		back.text = fmt.Sprintf("%s marks %s down, but decides nothing while in TILT, %s, because %s", asker.Name, s.master, tilt.text(), tilt.reason)
 	case short <= causes[RunEnded] && s.until != never:
-		back.cause, back.fix = BackInTime, fix{downAfter, "Lower, more sentinels would have held it down in time."}
-		back.text = fmt.Sprintf("%s answered again at %s, before a quorum of %d held it down", s.master, moment(s.until), quorum)
+		back.cause, back.fix = BackInTime, fix{downAfter, "Lower, more sentinels would have marked it down in time."}
+		back.text = fmt.Sprintf("%s answered again at %s, before a quorum of %d marked it down", s.master, moment(s.until), quorum)
 	case short <= causes[RunEnded]:
 		back.cause, back.fix = RunEnded, durationFix
-		back.text = fmt.Sprintf("the run ended before %s had heard a quorum of %d hold %s down (%s)", asker.Name, quorum, s.master, dissent.inline())
+		back.text = fmt.Sprintf("the run ended before %s had heard a quorum of %d mark %s down (%s)", asker.Name, quorum, s.master, disagreement.inline())
 	default:
 		// One trouble may account for all who are missing.
 		fixes := map[Cause]fix{

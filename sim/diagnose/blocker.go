@@ -13,7 +13,7 @@ import (
 // speaks of the first that needed a failover.
 func (r *run) blocker(groups []*group) *Finding {
 	var first *group
-	var chosen setback
+	var chosen reason
 	others, failovers := 0, 0
 	for _, g := range groups {
 		failovers += g.outcome.Failovers
@@ -30,8 +30,8 @@ func (r *run) blocker(groups []*group) *Finding {
 		return nil
 	}
 	lead := "No failover"
-	if reign := first.reigns[len(first.reigns)-1]; first.outcome.Failovers > 0 {
-		lead += " from " + reign.master
+	if term := first.terms[len(first.terms)-1]; first.outcome.Failovers > 0 {
+		lead += " from " + term.master
 	}
 	if len(groups) > 1 {
 		switch {
@@ -52,22 +52,22 @@ func (r *run) blocker(groups []*group) *Finding {
 }
 
 // groupBlocker looks at how far the sentinels got against the group's last master.
-func (r *run) groupBlocker(g *group) (setback, bool) {
-	reign := g.reigns[len(g.reigns)-1]
-	master := r.node(reign.master)
-	fault, faulty := r.lastFault(g, master, reign)
+func (r *run) groupBlocker(g *group) (reason, bool) {
+	term := g.terms[len(g.terms)-1]
+	master := r.node(term.master)
+	fault, faulty := r.lastFault(g, master, term)
 	doubt := g.decisive
 	failing := faulty && fault.until == never || doubt != nil && doubt.until == never
 	if g.outcome.Failovers > 0 && !failing {
-		return setback{}, false
+		return reason{}, false
 	}
-	forced := r.lastForced(g, reign)
-	var s setback
+	forced := r.lastForced(g, term)
+	var s reason
 	switch {
 	case doubt != nil && (doubt.until == never || !failing):
-		s = r.suspicionSetback(g, doubt)
+		s = r.suspicionReason(g, doubt)
 	case forced != nil:
-		s = r.roundSetback(g, forced)
+		s = r.roundReason(g, forced)
 	case faulty:
 		s = r.undetected(g, master, fault)
 	default:
@@ -90,20 +90,20 @@ func (s *suspicion) progress() int {
 	return 0
 }
 
-func (r *run) lastForced(g *group, reign reign) *round {
+func (r *run) lastForced(g *group, term term) *round {
 	for _, ro := range slices.Backward(g.rounds) {
-		if a := ro.attempts[0]; a.from > reign.from && a.byCommand() {
+		if a := ro.attempts[0]; a.from > term.from && a.byCommand() {
 			return ro
 		}
 	}
 	return nil
 }
 
-func (r *run) roundSetback(g *group, ro *round) setback {
+func (r *run) roundReason(g *group, ro *round) reason {
 	if a := ro.leader(); a != nil {
-		return r.attemptSetback(g, a)
+		return r.attemptReason(g, a)
 	}
-	return r.electionSetback(g, ro)
+	return r.electionReason(g, ro)
 }
 
 // passing reports whether the next attempt may well go better.
@@ -111,13 +111,13 @@ func (c Cause) passing() bool {
 	return c == SplitVote || c == VotesVoided || c == RunEnded || c == Overtaken
 }
 
-func (r *run) suspicionSetback(g *group, s *suspicion) setback {
-	var back setback
+func (r *run) suspicionReason(g *group, s *suspicion) reason {
+	var back reason
 	switch {
 	case len(s.rounds) > 0:
 		// The last cause that would stop any attempt counts for more than later bad luck.
 		for _, ro := range slices.Backward(s.rounds) {
-			if next := r.roundSetback(g, ro); back.cause == "" || back.cause == RunEnded || !next.cause.passing() {
+			if next := r.roundReason(g, ro); back.cause == "" || back.cause == RunEnded || !next.cause.passing() {
 				back = next
 			}
 			if !back.cause.passing() {
@@ -129,7 +129,7 @@ func (r *run) suspicionSetback(g *group, s *suspicion) setback {
 			back.text += ". The next try is not before " + moment(back.RetryAt)
 		}
 	case s.odown != nil:
-		back = r.heldOff(g, s)
+		back = r.retryDelay(g, s)
 	default:
 		back = r.noQuorum(g, s)
 	}
@@ -138,15 +138,15 @@ func (r *run) suspicionSetback(g *group, s *suspicion) setback {
 		back.text = fmt.Sprintf("%s is well, but %s; %s", s.master, t.text, back.text)
 	}
 	if s.until != never && back.cause != BackInTime {
-		back.text += fmt.Sprintf(". At %s %s was no longer held down", moment(s.until), s.master)
+		back.text += fmt.Sprintf(". At %s %s was no longer marked down", moment(s.until), s.master)
 	}
 	return back
 }
 
-// heldOff explains an ODOWN that led to no attempt.
-func (r *run) heldOff(g *group, s *suspicion) setback {
+// retryDelay explains an ODOWN that led to no attempt.
+func (r *run) retryDelay(g *group, s *suspicion) reason {
 	e := s.odown
-	back := setback{cause: RetryDelay, nodes: []string{e.Node, s.master}, fix: retryFix}
+	back := reason{cause: RetryDelay, nodes: []string{e.Node, s.master}, fix: retryFix}
 	for _, kind := range []sentinel.EventKind{sentinel.VoteForLeader, sentinel.TryFailover} {
 		if earlier := g.latest(kind, e.Node, e.At); earlier != nil {
 			back.RetryAt = max(back.RetryAt, retryAt(earlier))
@@ -160,8 +160,8 @@ func (r *run) heldOff(g *group, s *suspicion) setback {
 }
 
 // unneeded explains a run in which the master answered all along.
-func (r *run) unneeded(g *group, master *node) setback {
-	s := setback{cause: NotNeeded, nodes: []string{master.Name}, text: fmt.Sprintf("none was needed, since %s kept answering", master.Name)}
+func (r *run) unneeded(g *group, master *node) reason {
+	s := reason{cause: NotNeeded, nodes: []string{master.Name}, text: fmt.Sprintf("none was needed, since %s kept answering", master.Name)}
 	for _, reply := range r.history.Replies {
 		if words := strings.Fields(reply.Command); reply.Error && len(words) > 2 && strings.EqualFold(words[1], "failover") && words[2] == g.name {
 			s.cause, s.nodes = CommandRefused, []string{reply.Node}

@@ -10,7 +10,7 @@ import (
 
 const (
 	downAfter = "down-after-milliseconds"
-	agreeing  = "holding it down too"
+	agreeing  = "marking it down too"
 )
 
 var periods = sentinel.DefaultPeriods()
@@ -21,30 +21,30 @@ func (r *run) tellSuspicions(g *group) {
 		if s.odown != nil {
 			r.add(r.agreement(g, s))
 		}
-		r.tellStandstill(g, s)
-		if recovered := g.between(sentinel.SDownOver, instant(s.until)); len(recovered) > 0 && g.reigns[g.reignAt(s.until)].master == s.master {
+		r.tellDelay(g, s)
+		if recovered := g.between(sentinel.SDownOver, instant(s.until)); len(recovered) > 0 && g.terms[g.termAt(s.until)].master == s.master {
 			r.add(Finding{
 				At: s.until, Kind: Recovery, Group: g.name, Nodes: []string{recovered[0].Node, s.master},
-				Text: fmt.Sprintf("%s answers again, and no sentinel holds it down any more.", s.master),
+				Text: fmt.Sprintf("%s answers again, and no sentinel marks it down any more.", s.master),
 			})
 		}
 	}
 }
 
-// tellStandstill tells why a suspicion went no further, or not for a while. Where that kept the
+// tellDelay tells why a suspicion went no further, or not for a while. Where that kept the
 // last master in place to the end, the blocker tells it.
-func (r *run) tellStandstill(g *group, s *suspicion) {
-	reign := g.reigns[g.reignAt(s.from)]
+func (r *run) tellDelay(g *group, s *suspicion) {
+	term := g.terms[g.termAt(s.from)]
 	f := Finding{At: s.sdowns[len(s.sdowns)-1].At, Until: s.until, Kind: Agreement, Group: g.name}
-	var back setback
+	var back reason
 	switch {
-	case reign.master != s.master || s == g.decisive && len(s.rounds) == 0:
+	case term.master != s.master || s == g.decisive && len(s.rounds) == 0:
 		return
 	case s.odown == nil:
 		back = r.noQuorum(g, s)
 		f.Text = "No quorum forms: " + back.text + "."
 	case len(s.rounds) == 0 || s.rounds[0].attempts[0].from > s.odown.At+time.Second:
-		if back = r.heldOff(g, s); back.RetryAt <= s.odown.At {
+		if back = r.retryDelay(g, s); back.RetryAt <= s.odown.At {
 			return
 		}
 		f.At, f.Kind, f.Text = s.odown.At, Election, "Nobody stands yet: "+back.text+"."
@@ -56,19 +56,19 @@ func (r *run) tellStandstill(g *group, s *suspicion) {
 	r.add(f)
 }
 
-// tellBlips tells of a master's lapses that ended before anyone held it down.
-func (r *run) tellBlips(g *group) {
+// tellShortFaults tells of a master's downtimes that ended before anyone marked it down.
+func (r *run) tellShortFaults(g *group) {
 	for _, master := range g.data {
-		for i, l := range master.lapses {
-			reign := g.reigns[g.reignAt(l.from)]
-			_, suspected := overlapping(g.suspicions, stretch{l.from, l.until})
-			last := i == len(master.lapses)-1
-			relapsed := !last && master.lapses[i+1].from == l.until
-			if suspected || relapsed || reign.master != master.Name || l.until >= reign.until || l.until-l.from < time.Second ||
+		for i, l := range master.downtimes {
+			term := g.terms[g.termAt(l.from)]
+			_, suspected := overlapping(g.suspicions, interval{l.from, l.until})
+			last := i == len(master.downtimes)-1
+			downAgain := !last && master.downtimes[i+1].from == l.until
+			if suspected || downAgain || term.master != master.Name || l.until >= term.until || l.until-l.from < time.Second ||
 				g.outcome.Failovers == 0 && g.decisive == nil && last {
 				continue
 			}
-			back := r.undetected(g, master, lapseTrouble(l))
+			back := r.undetected(g, master, downtimeReason(l))
 			f := Finding{At: l.until, Kind: Recovery, Cause: back.cause, Group: g.name, Nodes: back.nodes, Numbers: back.Numbers, Text: "Nothing comes of it: " + back.text + "."}
 			f.suggest(back.fix)
 			r.add(f)
@@ -77,8 +77,8 @@ func (r *run) tellBlips(g *group) {
 }
 
 // silence is the window of the wait behind a +sdown.
-func silence(sdown *record.Event) stretch {
-	return stretch{sdown.At - millis(grounds(sdown).Waited), sdown.At}
+func silence(sdown *record.Event) interval {
+	return interval{sdown.At - millis(grounds(sdown).Waited), sdown.At}
 }
 
 // downTrouble says why the subject of a +sdown did not answer.
@@ -91,14 +91,14 @@ func (r *run) downTrouble(sdown *record.Event) trouble {
 		return t
 	}
 	observer := r.node(sdown.Node)
-	if l, ok := overlapping(observer.lapses, silence(sdown)); ok && l.stalled() {
-		return trouble{stretch: l.stretch, cause: Stalled, text: fmt.Sprintf("well, but %s itself was %s", sdown.Node, lapseTrouble(l).text)}
+	if l, ok := overlapping(observer.downtimes, silence(sdown)); ok && l.stalled() {
+		return trouble{interval: l.interval, cause: Stalled, text: fmt.Sprintf("well, but %s itself was %s", sdown.Node, downtimeReason(l).text)}
 	}
 	if j, ok := overlapping(observer.jumps, silence(sdown)); ok && j.by > 0 {
-		return trouble{stretch: j.stretch, cause: ClockJumped, text: fmt.Sprintf("well, but the clock of %s jumped by %s", sdown.Node, moment(j.by))}
+		return trouble{interval: j.interval, cause: ClockJumped, text: fmt.Sprintf("well, but the clock of %s jumped by %s", sdown.Node, moment(j.by))}
 	}
 	return trouble{
-		stretch: silence(sdown), cause: SlowNetwork, text: "running and within reach, but its replies did not come in time",
+		interval: silence(sdown), cause: SlowNetwork, text: "running and within reach, but its replies did not come in time",
 		fix: fix{downAfter, "It must be well above the round trip and the time that TCP takes to repair a loss."},
 	}
 }
@@ -110,7 +110,7 @@ func (r *run) detection(g *group, s *suspicion) Finding {
 		Nodes:   append([]string{first.Node, s.master}, loggers(s.sdowns[1:])...),
 		Numbers: Numbers{Waited: millis(why.Waited), Limit: millis(why.Limit), Count: int64(len(s.sdowns))},
 	}
-	lead := fmt.Sprintf("%s holds %s down (SDOWN): ", first.Node, s.master)
+	lead := fmt.Sprintf("%s marks %s down (SDOWN): ", first.Node, s.master)
 	switch why.Cause {
 	case sentinel.ClaimsToBeReplica:
 		f.Cause = ClaimsReplica
@@ -153,13 +153,13 @@ func detectionFix(t trouble) fix {
 	case t.fix.setting != "":
 		return t.fix
 	case t.cause == Stalled && t.until != never:
-		return fix{downAfter, fmt.Sprintf("Above %s, the length of this stall, it would not have been held down.", moment(t.until-t.from))}
+		return fix{downAfter, fmt.Sprintf("Above %s, the length of this stall, it would not have been marked down.", moment(t.until-t.from))}
 	}
 	return fix{downAfter, "It sets this wait. Lower is faster, but takes shorter stalls for failures."}
 }
 
-// tellMisjudged tells of replicas and peers that are held down although no step struck them.
-func (r *run) tellMisjudged(g *group, told map[string]bool) {
+// tellWronglyDown tells of replicas and peers that are marked down although no step struck them.
+func (r *run) tellWronglyDown(g *group, told map[string]bool) {
 	for _, e := range g.events[sentinel.SDown] {
 		name := r.nameAt(e.Raw.Subject.Addr)
 		stale := e.Raw.Subject.Role == sentinel.Peer && r.nodes[name] == nil && r.node(e.Node).Sentinel.StaleSentinels > 0
@@ -177,7 +177,7 @@ func (r *run) tellMisjudged(g *group, told map[string]bool) {
 		}
 		f := Finding{
 			At: e.At, Kind: Membership, Cause: t.cause, Nodes: []string{e.Node, name},
-			Text: fmt.Sprintf("%s holds the %s %s down (%s). %s", e.Node, role, name, t.text, price),
+			Text: fmt.Sprintf("%s marks the %s %s down (%s). %s", e.Node, role, name, t.text, price),
 		}
 		if e.Raw.Subject.Role == sentinel.Replica {
 			f.Group = g.name

@@ -10,8 +10,8 @@ import (
 	"github.com/sentsim/sentsim/sim/record"
 )
 
-// setback is why an attempt, or all of them, brought no failover.
-type setback struct {
+// reason is why an attempt, or all of them, brought no failover.
+type reason struct {
 	cause   Cause
 	text    string // a clause that can follow "No failover: "
 	details []string
@@ -132,7 +132,7 @@ func (r *run) voterTrouble(g *group, a *attempt, peer *node) (trouble, bool) {
 			return t, true
 		}
 	}
-	window := a.stretch
+	window := a.interval
 	if a.elected != nil {
 		window.until = a.elected.At
 	}
@@ -142,7 +142,7 @@ func (r *run) voterTrouble(g *group, a *attempt, peer *node) (trouble, bool) {
 	if named := g.namedBy(peer, window.from); named != a.try.Subject {
 		return trouble{cause: Overtaken, text: fmt.Sprintf("watching %s, and so deaf to questions about %s", named, a.try.Subject)}, true
 	}
-	return r.trouble(a.node, peer.Name, stretch{window.from, min(window.until, window.from+millis(periods.Ask))})
+	return r.trouble(a.node, peer.Name, interval{window.from, min(window.until, window.from+millis(periods.Ask))})
 }
 
 // frontRunner gives the candidate that came closest.
@@ -158,7 +158,7 @@ func (ro *round) frontRunner() *attempt {
 
 func (r *run) lostElection(g *group, ro *round) Finding {
 	a := ro.frontRunner()
-	s := r.electionSetback(g, ro)
+	s := r.electionReason(g, ro)
 	f := Finding{
 		At: ro.attempts[0].from, Until: a.until, Kind: Election, Cause: s.cause, Group: g.name, Nodes: s.nodes, Numbers: s.Numbers,
 		Text:    fmt.Sprintf("Epoch %d elects nobody: %s.", ro.epoch, s.text),
@@ -204,22 +204,22 @@ func (ro *round) retryAt() time.Duration {
 	return earliest
 }
 
-// electionSetback says why a round had no leader.
-func (r *run) electionSetback(g *group, ro *round) setback {
+// electionReason says why a round had no leader.
+func (r *run) electionReason(g *group, ro *round) reason {
 	a := ro.frontRunner()
 	why := a.count()
-	s := setback{Numbers: a.numbers(), nodes: []string{a.node}, fix: retryFix}
+	s := reason{Numbers: a.numbers(), nodes: []string{a.node}, fix: retryFix}
 	s.Count, s.RetryAt = int64(len(a.voters)), ro.retryAt()
 	for _, other := range ro.attempts {
 		s.nodes = appendNew(s.nodes, other.node)
 	}
 	absent, able, worst := r.reachableVoters(g, a)
 	split := len(ro.attempts) > 1 && s.Count < s.Needed
-	ghosts := why.Voters - r.present(g, a.from)
+	gone := why.Voters - r.present(g, a.from)
 	switch {
-	case ghosts > 0 && able < needed(why) && able >= max(why.Quorum, majority(why.Voters-ghosts)):
-		s.cause, s.fix = StaleSentinels, ghostFix
-		s.text = fmt.Sprintf("%s can get only %s, and needs %s. That counts %s long gone", a.node, text.Count(able, "vote"), neededText(why), text.Count(ghosts, "sentinel"))
+	case gone > 0 && able < needed(why) && able >= max(why.Quorum, majority(why.Voters-gone)):
+		s.cause, s.fix = StaleSentinels, staleFix
+		s.text = fmt.Sprintf("%s can get only %s, and needs %s. That counts %s long gone", a.node, text.Count(able, "vote"), neededText(why), text.Count(gone, "sentinel"))
 	case able < needed(why):
 		s.cause, s.fix = NoMajority, placeFix
 		s.text = fmt.Sprintf("%s can get only %s (%s), and needs %s", a.node, text.Count(able, "vote"), absent.inline(), neededText(why))
@@ -264,7 +264,7 @@ func (r *run) reachableVoters(g *group, a *attempt) (absent tally, able int, cur
 // present counts the group's sentinels that had joined and not left at that moment.
 func (r *run) present(g *group, at time.Duration) (present int) {
 	for _, s := range g.watchers {
-		if l, ok := overlapping(s.lapses, instant(at)); !ok || l.how != lapseAbsent && l.how != "leave" {
+		if l, ok := overlapping(s.downtimes, instant(at)); !ok || l.how != downAbsent && l.how != "leave" {
 			present++
 		}
 	}
@@ -272,11 +272,11 @@ func (r *run) present(g *group, at time.Duration) (present int) {
 }
 
 // cutShort gives the reasons that can end an attempt at any stage.
-func (r *run) cutShort(a *attempt, s *setback) {
+func (r *run) cutShort(a *attempt, s *reason) {
 	self := r.node(a.node)
-	stop := self.first(a.stretch, record.Stopped)
-	tilt, tilted := self.tiltIn(a.stretch)
-	stall, stalled := overlapping(self.lapses, stretch{a.from + 1, a.until})
+	stop := self.first(a.interval, record.Stopped)
+	tilt, tilted := self.tiltIn(a.interval)
+	stall, stalled := overlapping(self.downtimes, interval{a.from + 1, a.until})
 	switch {
 	case a.endedBy(sentinel.ResetMaster) || a.endedBy(sentinel.Unmonitor):
 		s.cause, s.fix = Forgot, resetFix
@@ -289,7 +289,7 @@ func (r *run) cutShort(a *attempt, s *setback) {
 		s.text = fmt.Sprintf("%s was in TILT %s, which halts its attempt", a.node, tilt.text())
 	case stalled && stall.until-stall.from > time.Second:
 		s.cause, s.fix = Stalled, retryFix
-		s.text = fmt.Sprintf("%s was %s, in the middle of its attempt", a.node, lapseTrouble(stall).text)
+		s.text = fmt.Sprintf("%s was %s, in the middle of its attempt", a.node, downtimeReason(stall).text)
 	case a.endedBy(sentinel.SwitchMaster):
 		s.cause, s.fix = Overtaken, fix{}
 		s.text = fmt.Sprintf("at %s %s learns that another sentinel has promoted %s", moment(a.until), a.node, a.end.Subject)

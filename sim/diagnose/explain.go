@@ -55,13 +55,13 @@ func (r *run) tell() []Finding {
 	for _, client := range r.history.Clients {
 		clients[client.Group] = append(clients[client.Group], client)
 	}
-	misjudged := map[string]bool{}
+	toldDown := map[string]bool{}
 	for _, g := range r.groups {
 		r.tellResets(g)
-		r.tellGhosts(g)
-		r.tellMisjudged(g, misjudged)
+		r.tellStaleSentinels(g)
+		r.tellWronglyDown(g, toldDown)
 		r.tellRestarts(g)
-		r.tellBlips(g)
+		r.tellShortFaults(g)
 		r.tellSuspicions(g)
 		r.tellRounds(g)
 		r.tellTiming(g)

@@ -20,7 +20,7 @@ func (r *run) tellAttempt(g *group, a *attempt) {
 		r.add(r.reconfiguration(g, a))
 		return
 	}
-	s := r.attemptSetback(g, a)
+	s := r.attemptReason(g, a)
 	f := Finding{
 		At: a.until, Kind: Promotion, Cause: s.cause, Group: g.name, Nodes: s.nodes, Numbers: s.Numbers, Details: s.details,
 		Text: fmt.Sprintf("The attempt of epoch %d promotes nobody: %s.", a.round.epoch, s.text),
@@ -81,9 +81,9 @@ func (r *run) exclusion(choice *record.Event, c sentinel.Contender) (string, fix
 	case sentinel.PriorityZero:
 		return "with priority 0", fix{"replica-priority", "A replica with 0 is never promoted."}
 	case sentinel.LinkDownTooLong:
-		return "with the link to the master down for " + age, fix{downAfter, "A replica may have lost its master for ten times this, plus the time that the master has been held down."}
+		return "with the link to the master down for " + age, fix{downAfter, "A replica may have lost its master for ten times this, plus the time that the master has been marked down."}
 	case sentinel.IsDown:
-		reason = "held down"
+		reason = "marked down"
 	case sentinel.IsDisconnected:
 		reason = "disconnected"
 	case sentinel.PingTooOld:
@@ -92,7 +92,7 @@ func (r *run) exclusion(choice *record.Event, c sentinel.Contender) (string, fix
 		reason = "with no reply to INFO for " + age
 	}
 	cure := fix{"cluster.replicas", "Keep a replica where the failure that takes the master does not reach it."}
-	if t, ok := r.trouble(choice.Node, r.nameAt(c.Addr), stretch{choice.At - millis(periods.Ping), choice.At}); ok {
+	if t, ok := r.trouble(choice.Node, r.nameAt(c.Addr), interval{choice.At - millis(periods.Ping), choice.At}); ok {
 		if reason += ", " + t.text; c.Excluded == sentinel.IsDown || c.Excluded == sentinel.IsDisconnected {
 			reason = t.text
 		}
@@ -103,14 +103,14 @@ func (r *run) exclusion(choice *record.Event, c sentinel.Contender) (string, fix
 	return reason, cure
 }
 
-// attemptSetback says why an elected leader promoted nobody.
-func (r *run) attemptSetback(g *group, a *attempt) setback {
-	s := setback{nodes: []string{a.node}, fix: retryFix, Numbers: Numbers{Epoch: a.round.epoch, RetryAt: a.round.retryAt()}}
+// attemptReason says why an elected leader promoted nobody.
+func (r *run) attemptReason(g *group, a *attempt) reason {
+	s := reason{nodes: []string{a.node}, fix: retryFix, Numbers: Numbers{Epoch: a.round.epoch, RetryAt: a.round.retryAt()}}
 	s.Waited, s.Limit = millis(grounds(a.end).Waited), millis(grounds(a.end).Limit)
 	var refusal *note
 	if a.selected != nil {
 		s.nodes = append(s.nodes, a.selected.Subject)
-		refusal = r.node(a.selected.Subject).first(stretch{a.selected.At, a.until}, record.OrderRefused)
+		refusal = r.node(a.selected.Subject).first(interval{a.selected.At, a.until}, record.OrderRefused)
 	}
 	switch {
 	case a.endedBy(sentinel.AbortNoGoodReplica):
@@ -129,9 +129,9 @@ func (r *run) attemptSetback(g *group, a *attempt) setback {
 	case a.endedBy(sentinel.AbortReplicaTimeout):
 		s.cause = PromotionUnseen
 		s.text = fmt.Sprintf("%s never saw %s become master", a.node, a.selected.Subject)
-		if t, ok := r.trouble(a.node, a.selected.Subject, stretch{a.selected.At, a.until}); ok {
+		if t, ok := r.trouble(a.node, a.selected.Subject, interval{a.selected.At, a.until}); ok {
 			s.text += fmt.Sprintf(" (%s: %s)", a.selected.Subject, t.text)
-		} else if tilt, ok := r.node(a.node).tiltIn(a.stretch); ok {
+		} else if tilt, ok := r.node(a.node).tiltIn(a.interval); ok {
 			s.text += fmt.Sprintf(" (%s: in TILT %s)", a.node, tilt.text())
 		}
 	default:
@@ -143,7 +143,7 @@ func (r *run) attemptSetback(g *group, a *attempt) setback {
 	return s
 }
 
-func (r *run) noReplica(g *group, a *attempt, s *setback) {
+func (r *run) noReplica(g *group, a *attempt, s *reason) {
 	ranking := grounds(a.end).Ranking
 	s.Count = int64(len(ranking))
 	if len(ranking) == 0 {
@@ -176,7 +176,7 @@ func (r *run) promotion(g *group, a *attempt) Finding {
 		At: e.At, Kind: Promotion, Group: g.name, Nodes: []string{a.node, e.Subject}, Numbers: Numbers{Epoch: a.round.epoch},
 		Text: fmt.Sprintf("%s sees that %s is master, and names it from now on.", a.node, e.Subject),
 	}
-	if became := r.node(e.Subject).first(stretch{a.selected.At, e.At}, record.BecameMaster); became != nil {
+	if became := r.node(e.Subject).first(interval{a.selected.At, e.At}, record.BecameMaster); became != nil {
 		f.Waited = e.At - became.At
 		f.Text += fmt.Sprintf(" It obeyed at %s, but a leader learns that only from INFO, which it sends once a second.", moment(became.At))
 	}
@@ -194,11 +194,11 @@ func (r *run) reconfiguration(g *group, a *attempt) Finding {
 		f.suggest(fix{"failover-timeout", "It bounds the wait for the replicas to follow."})
 	case a.endedBy(sentinel.FailoverEnd):
 		f.Text = fmt.Sprintf("%s ends the failover, and only now publishes its own +switch-master.", a.node)
-	case a.end == nil && r.verdict(a.node, master, a.until) != nil:
+	case a.end == nil && r.sdownAt(a.node, master, a.until) != nil:
 		f.Cause = LeaderStuck
-		f.Text = fmt.Sprintf("%s has not ended the failover, and will not while it holds %s down. Until then it goes on watching %s.", a.node, master, a.try.Subject)
+		f.Text = fmt.Sprintf("%s has not ended the failover, and will not while it marks %s down. Until then it goes on watching %s.", a.node, master, a.try.Subject)
 	default:
-		var s setback
+		var s reason
 		r.cutShort(a, &s)
 		f.Cause, f.Text = s.cause, fmt.Sprintf("The promotion of %s stands, but %s.", master, s.text)
 	}
@@ -213,7 +213,7 @@ func (r *run) reconfiguration(g *group, a *attempt) Finding {
 func (r *run) switchLines(g *group, a *attempt) []string {
 	var prompt []*record.Event
 	var late tally
-	for _, e := range g.between(sentinel.SwitchMaster, g.reigns[g.reignAt(a.promoted.At)].stretch) {
+	for _, e := range g.between(sentinel.SwitchMaster, g.terms[g.termAt(a.promoted.At)].interval) {
 		switch {
 		case e.Node == a.node || e.Raw.Epoch != a.round.epoch:
 		case e.At-a.promoted.At <= millis(periods.Hello):

@@ -1,5 +1,5 @@
-// Package diagnose tells the story of a run in plain sentences. It reads what the nodes recorded when
-// they decided, and the plan for their settings, but never a scenario's name or text.
+// Package diagnose turns a History into findings: what happened, and why. It says only what the
+// History shows or implies, and never reads a scenario's name or description.
 package diagnose
 
 import "time"
@@ -16,7 +16,7 @@ type Story struct {
 // Finding is one thing that happened, with its reason. Its strings may hold names that a user chose.
 type Finding struct {
 	At    time.Duration // when it happened; the first time, if it was repeated
-	Until time.Duration // the end of a stretch of time, or the last repeat; otherwise At
+	Until time.Duration // the end of an interval, or the last repeat; otherwise At
 	Times int           // how many like findings this one stands for, at least 1. The rest describes the first
 
 	Kind  Kind
@@ -32,8 +32,29 @@ type Finding struct {
 	Setting string   // the directive, client setting or scenario key that would change it; may be empty
 	Advice  string   // how it would, in a sentence; may be empty
 
+	Evidence
 	Numbers
 }
+
+// Evidence is how well a finding is known, and what it blames. Without the blamed steps and settings,
+// it would not have happened.
+type Evidence struct {
+	Certainty Certainty
+	Steps     []int    // in History.Steps, in order
+	Settings  []string // by their names in a scenario
+}
+
+// Certainty is how a finding is known. That of a whole is the highest of its parts.
+type Certainty uint8
+
+// The certainties.
+const (
+	Seen     Certainty = iota // the nodes recorded both the event and its cause
+	Inferred                  // the cause follows from what they recorded, by the rules of Redis
+	Unknown                   // the History cannot show the cause
+)
+
+func (c Certainty) String() string { return [...]string{"seen", "inferred", "unknown"}[c] }
 
 // Numbers are the figures that a finding's sentences give. Those that do not apply are 0.
 type Numbers struct {

@@ -20,8 +20,8 @@ type group struct {
 	events   map[sentinel.EventKind][]*record.Event
 	byNode   map[nodeEvent][]*record.Event
 
-	reigns []reign
-	// takeovers are the restarts of one data node at another's address. The first few have been applied to reigns.
+	terms []term
+	// takeovers are the restarts of one data node at another's address. The first few have been applied to terms.
 	takeovers  []takeover
 	applied    int
 	suspicions []*suspicion
@@ -29,9 +29,9 @@ type group struct {
 	// decisive is the suspicion of the last master that came nearest to a failover, or outlasted the run.
 	decisive *suspicion
 
-	suspected map[string]*suspicion // open, by master
-	standing  map[string]*attempt   // open, by sentinel
-	byEpoch   map[int64]*round
+	suspected  map[string]*suspicion // open, by master
+	attempting map[string]*attempt   // open, by sentinel
+	byEpoch    map[int64]*round
 }
 
 type nodeEvent struct {
@@ -39,12 +39,12 @@ type nodeEvent struct {
 	kind sentinel.EventKind
 }
 
-// furthestReigns is how many reigns a search passes through, which keeps the work linear.
-const furthestReigns = 8
+// furthestTerms is how many terms a search passes through, which keeps the work linear.
+const furthestTerms = 8
 
-// reign is the time from a promotion, or from time 0, to the next.
-type reign struct {
-	stretch
+// term is the time from a promotion, or from time 0, to the next.
+type term struct {
+	interval
 	master string
 	by     *attempt // nil for the first, and where an operator named the master
 }
@@ -57,19 +57,19 @@ type takeover struct {
 
 func (g *group) applyTakeovers(until time.Duration) {
 	for ; g.applied < len(g.takeovers) && g.takeovers[g.applied].at <= until; g.applied++ {
-		if t := g.takeovers[g.applied]; g.reigns[len(g.reigns)-1].master == t.from {
-			g.crown(t.at, t.to, nil)
+		if t := g.takeovers[g.applied]; g.terms[len(g.terms)-1].master == t.from {
+			g.beginTerm(t.at, t.to, nil)
 		}
 	}
 }
 
-// suspicion is a stretch in which some sentinel held a master down.
+// suspicion is an interval in which some sentinel marked a master down.
 type suspicion struct {
-	stretch
+	interval
 	master  string
 	sdowns  []*record.Event // each sentinel's first
 	odown   *record.Event   // the first
-	holders map[string]*record.Event
+	markers map[string]*record.Event
 	rounds  []*round
 }
 
@@ -82,7 +82,7 @@ type round struct {
 
 // attempt is one sentinel's try at a failover. Events that it did not reach are nil.
 type attempt struct {
-	stretch
+	interval
 	node  string
 	round *round
 
@@ -107,13 +107,13 @@ func (g *group) latest(kind sentinel.EventKind, name string, at time.Duration) *
 	return nil
 }
 
-// reignAt gives the index of the reign at that moment.
-func (g *group) reignAt(at time.Duration) int {
-	return max(0, sort.Search(len(g.reigns), func(i int) bool { return g.reigns[i].from > at })-1)
+// termAt gives the index of the term at that moment.
+func (g *group) termAt(at time.Duration) int {
+	return max(0, sort.Search(len(g.terms), func(i int) bool { return g.terms[i].from > at })-1)
 }
 
 // between gives the group's events of one kind in a window.
-func (g *group) between(kind sentinel.EventKind, window stretch) []*record.Event {
+func (g *group) between(kind sentinel.EventKind, window interval) []*record.Event {
 	events := g.events[kind]
 	from := sort.Search(len(events), func(i int) bool { return events[i].At >= window.from })
 	until := sort.Search(len(events), func(i int) bool { return events[i].At > window.until })
@@ -123,7 +123,7 @@ func (g *group) between(kind sentinel.EventKind, window stretch) []*record.Event
 func (r *run) newGroup(index int, plan scenarios.GroupPlan) *group {
 	g := &group{
 		name: plan.Name, options: map[string]sentinel.GroupOptions{}, events: map[sentinel.EventKind][]*record.Event{},
-		byNode: map[nodeEvent][]*record.Event{}, suspected: map[string]*suspicion{}, standing: map[string]*attempt{}, byEpoch: map[int64]*round{},
+		byNode: map[nodeEvent][]*record.Event{}, suspected: map[string]*suspicion{}, attempting: map[string]*attempt{}, byEpoch: map[int64]*round{},
 	}
 	if index < len(r.history.Groups) {
 		g.outcome = r.history.Groups[index]
@@ -131,7 +131,7 @@ func (r *run) newGroup(index int, plan scenarios.GroupPlan) *group {
 	for _, i := range append([]int{plan.Master}, plan.Replicas...) {
 		g.data = append(g.data, r.nodes[r.plan.Nodes[i].Name])
 	}
-	g.reigns = []reign{{stretch: stretch{0, never}, master: g.data[0].Name}}
+	g.terms = []term{{interval: interval{0, never}, master: g.data[0].Name}}
 	return g
 }
 
@@ -153,7 +153,7 @@ func (r *run) readEvents() {
 			g.takeovers = append(g.takeovers, takeover{fired.At, former.Name, fired.Nodes[0]})
 		}
 	}
-	for _, events := range [][]record.Event{r.standingEvents(), r.history.Events} {
+	for _, events := range [][]record.Event{r.initialEvents(), r.history.Events} {
 		for i := range events {
 			switch e := &events[i]; {
 			case e.Raw == nil:
@@ -167,9 +167,9 @@ func (r *run) readEvents() {
 	for _, g := range r.groups {
 		g.applyTakeovers(never)
 		for _, s := range g.suspected {
-			r.dropStoppedHolders(g, s, r.history.Duration)
+			r.dropStoppedMarkers(g, s, r.history.Duration)
 		}
-		last := g.reigns[len(g.reigns)-1]
+		last := g.terms[len(g.terms)-1]
 		for _, s := range g.suspicions {
 			if s.master == last.master && s.until >= last.from && (g.decisive == nil || s.until == never || s.progress() >= g.decisive.progress()) {
 				g.decisive = s
@@ -178,9 +178,9 @@ func (r *run) readEvents() {
 	}
 }
 
-// standingEvents turns what the sentinels already held at time 0 into events of that time. Their
+// initialEvents turns what the sentinels already held at time 0 into events of that time. Their
 // grounds have no limit, which tells them from those that were logged.
-func (r *run) standingEvents() []record.Event {
+func (r *run) initialEvents() []record.Event {
 	var events []record.Event
 	for _, s := range r.sentinels {
 		view := s.initial.Sentinel
@@ -220,10 +220,10 @@ func (r *run) readEvent(g *group, e *record.Event) {
 		// A peer that has moved makes itself known again, so its old address says nothing about it.
 		if subject := e.Raw.Subject; subject.Role != sentinel.Peer || r.node(e.Subject).movedFrom(subject.Addr, e.At) == nil {
 			key := [2]string{e.Node, r.nameAt(subject.Addr)}
-			r.verdicts[key] = append(r.verdicts[key], e)
+			r.sdowns[key] = append(r.sdowns[key], e)
 		}
 		if e.Raw.Subject.Role == sentinel.Master {
-			r.readVerdict(g, e)
+			r.readSDown(g, e)
 		}
 	case sentinel.ODown:
 		if s := g.suspected[e.Subject]; s != nil && s.odown == nil {
@@ -231,7 +231,7 @@ func (r *run) readEvent(g *group, e *record.Event) {
 		}
 	case sentinel.VoteForLeader:
 		round := g.round(e.Raw.Epoch)
-		if a := g.standing[e.Subject]; a != nil && e.At <= a.until && e.Raw.Epoch >= a.round.epoch {
+		if a := g.attempting[e.Subject]; a != nil && e.At <= a.until && e.Raw.Epoch >= a.round.epoch {
 			round, a.voters = a.round, appendNew(a.voters, e.Node)
 		}
 		round.votes = append(round.votes, e)
@@ -240,7 +240,7 @@ func (r *run) readEvent(g *group, e *record.Event) {
 	case sentinel.Monitor:
 		// A sentinel that starts logs this too, for a master that may be stale.
 		if started := r.node(e.Node).last(e.At, record.Started); started == nil || started.At < e.At {
-			g.crown(e.At, e.Subject, nil)
+			g.beginTerm(e.At, e.Subject, nil)
 		}
 	case sentinel.SwitchMaster, sentinel.ResetMaster, sentinel.Unmonitor:
 		for _, s := range g.suspected {
@@ -252,9 +252,9 @@ func (r *run) readEvent(g *group, e *record.Event) {
 	}
 }
 
-func (r *run) readVerdict(g *group, e *record.Event) {
+func (r *run) readSDown(g *group, e *record.Event) {
 	if s := g.suspected[e.Subject]; s != nil {
-		r.dropStoppedHolders(g, s, e.At)
+		r.dropStoppedMarkers(g, s, e.At)
 	}
 	s := g.suspected[e.Subject]
 	if e.Kind == sentinel.SDownOver {
@@ -264,10 +264,10 @@ func (r *run) readVerdict(g *group, e *record.Event) {
 		return
 	}
 	if s == nil {
-		s = &suspicion{stretch: stretch{e.At, never}, master: e.Subject, holders: map[string]*record.Event{}}
+		s = &suspicion{interval: interval{e.At, never}, master: e.Subject, markers: map[string]*record.Event{}}
 		g.suspicions, g.suspected[e.Subject] = append(g.suspicions, s), s
 	}
-	s.holders[e.Node] = e
+	s.markers[e.Node] = e
 	if s.sdownBy(e.Node) == nil {
 		s.sdowns = append(s.sdowns, e)
 	}
@@ -280,12 +280,12 @@ func (s *suspicion) sdownBy(name string) *record.Event {
 	return nil
 }
 
-// dropStoppedHolders is needed since a sentinel that stops logs no -sdown.
-func (r *run) dropStoppedHolders(g *group, s *suspicion, now time.Duration) {
+// dropStoppedMarkers is needed since a sentinel that stops logs no -sdown.
+func (r *run) dropStoppedMarkers(g *group, s *suspicion, now time.Duration) {
 	var latest time.Duration
 	for _, e := range s.sdowns {
-		if held := s.holders[e.Node]; held != nil {
-			if stop := r.node(e.Node).first(stretch{held.At, now}, record.Stopped); stop != nil {
+		if held := s.markers[e.Node]; held != nil {
+			if stop := r.node(e.Node).first(interval{held.At, now}, record.Stopped); stop != nil {
 				latest = max(latest, stop.At)
 				g.release(s, e.Node, latest)
 			}
@@ -293,9 +293,9 @@ func (r *run) dropStoppedHolders(g *group, s *suspicion, now time.Duration) {
 	}
 }
 
-func (g *group) release(s *suspicion, holder string, at time.Duration) {
-	delete(s.holders, holder)
-	if len(s.holders) == 0 {
+func (g *group) release(s *suspicion, marker string, at time.Duration) {
+	delete(s.markers, marker)
+	if len(s.markers) == 0 {
 		s.until = at
 		delete(g.suspected, s.master)
 	}
@@ -316,18 +316,18 @@ func (r *run) beginAttempt(g *group, e *record.Event) {
 			s.rounds = append(s.rounds, round)
 		}
 	}
-	a := &attempt{stretch: stretch{e.At, r.history.Duration}, node: e.Node, round: round, try: e}
-	if stop := r.node(e.Node).first(a.stretch, record.Stopped); stop != nil {
+	a := &attempt{interval: interval{e.At, r.history.Duration}, node: e.Node, round: round, try: e}
+	if stop := r.node(e.Node).first(a.interval, record.Stopped); stop != nil {
 		a.until = stop.At
 	}
-	round.attempts, g.standing[e.Node] = append(round.attempts, a), a
+	round.attempts, g.attempting[e.Node] = append(round.attempts, a), a
 }
 
 func (g *group) advanceAttempt(e *record.Event) {
-	a := g.standing[e.Node]
+	a := g.attempting[e.Node]
 	if a == nil {
 		if e.Kind == sentinel.PromotedReplica { // of an attempt begun before time 0
-			g.crown(e.At, e.Subject, nil)
+			g.beginTerm(e.At, e.Subject, nil)
 		}
 		return
 	}
@@ -340,7 +340,7 @@ func (g *group) advanceAttempt(e *record.Event) {
 		a.ordered = e
 	case sentinel.PromotedReplica:
 		a.promoted = e
-		g.crown(e.At, e.Subject, a)
+		g.beginTerm(e.At, e.Subject, a)
 	case sentinel.ReconfSent, sentinel.ReconfDone, sentinel.ReconfTimeout:
 		a.reconfs = append(a.reconfs, e)
 	case sentinel.FailoverEndForTimeout:
@@ -352,16 +352,16 @@ func (g *group) advanceAttempt(e *record.Event) {
 }
 
 func (g *group) endAttempt(e *record.Event) {
-	if a := g.standing[e.Node]; a != nil && e.At <= a.until {
+	if a := g.attempting[e.Node]; a != nil && e.At <= a.until {
 		a.end, a.until = e, e.At
 	}
-	delete(g.standing, e.Node)
+	delete(g.attempting, e.Node)
 }
 
-func (g *group) crown(at time.Duration, master string, by *attempt) {
-	last := &g.reigns[len(g.reigns)-1]
+func (g *group) beginTerm(at time.Duration, master string, by *attempt) {
+	last := &g.terms[len(g.terms)-1]
 	if by != nil || last.master != master {
 		last.until = at
-		g.reigns = append(g.reigns, reign{stretch{at, never}, master, by})
+		g.terms = append(g.terms, term{interval{at, never}, master, by})
 	}
 }

@@ -43,7 +43,7 @@ func (r *run) tellLosses(g *group, clients []record.ClientResult) {
 			}
 			f.Count += span.Count
 			f.Nodes = appendNew(f.Nodes, client.Name)
-			f.Details = append(f.Details, fmt.Sprintf("%s: %s, acknowledged %s", client.Name, text.Count(span.Count, "write"), stretch{span.From, span.To}.text()))
+			f.Details = append(f.Details, fmt.Sprintf("%s: %s, acknowledged %s", client.Name, text.Count(span.Count, "write"), interval{span.From, span.To}.text()))
 		}
 	}
 	for _, f := range losses {
@@ -55,44 +55,44 @@ func (r *run) tellLosses(g *group, clients []record.ClientResult) {
 // lossReason follows the writes from the node that took them through the masters after it.
 func (r *run) lossReason(g *group, span record.WriteSpan) lossReason {
 	taker := r.node(span.Node)
-	at := g.reignAt(span.From)
+	at := g.termAt(span.From)
 	// A new master takes writes for up to a second before its promotion is seen.
-	if next := g.reignAt(span.From + grace); g.reigns[at].master != taker.Name && g.reigns[next].master == taker.Name {
+	if next := g.termAt(span.From + grace); g.terms[at].master != taker.Name && g.terms[next].master == taker.Name {
 		at = next
 	}
-	if g.reigns[at].master != taker.Name {
+	if g.terms[at].master != taker.Name {
 		return r.lostOnFormerMaster(g, taker, span, at)
 	}
-	for i := at; i < min(at+furthestReigns, len(g.reigns)); i++ {
+	for i := at; i < min(at+furthestTerms, len(g.terms)); i++ {
 		if i > at {
 			if reason, ok := r.notInherited(g, taker, span, i); ok {
 				return reason
 			}
 		}
-		if reason, ok := r.wipedInOffice(g, span, g.reigns[i]); ok {
+		if reason, ok := r.wipedInOffice(g, span, g.terms[i]); ok {
 			return reason
 		}
 	}
 	if g.outcome.Master == "" {
 		return lossReason{cause: NoSentinel, at: r.history.Duration, text: "No sentinel runs at the end to name a master, so they count as lost, though the data nodes may have them."}
 	}
-	if master := r.node(g.outcome.Master); master.final.Data == nil || at == len(g.reigns)-1 {
+	if master := r.node(g.outcome.Master); master.final.Data == nil || at == len(g.terms)-1 {
 		return lossReason{
 			cause: MasterGone, at: r.history.Duration,
 			text: "No master that holds them runs at the end, so they count as lost, though a replica or a disk may have them.",
 		}
 	}
-	heir := g.reigns[at+1].master
-	reason := lossReason{cause: ReplicaLag, at: g.reigns[at+1].from, text: fmt.Sprintf("They had not reached %s when it was promoted: a master replies before it replicates.", heir), fix: waitFix}
+	successor := g.terms[at+1].master
+	reason := lossReason{cause: ReplicaLag, at: g.terms[at+1].from, text: fmt.Sprintf("They had not reached %s when it was promoted: a master replies before it replicates.", successor), fix: waitFix}
 	return r.discarded(taker, span, reason)
 }
 
 var waitFix = fix{"wait-replicas", "A client that asks with WAIT learns which writes no replica has yet."}
 
 // wipedInOffice finds a restart without its data of a node that was then the master, and stayed it.
-func (r *run) wipedInOffice(g *group, span record.WriteSpan, reign reign) (lossReason, bool) {
-	master := r.node(reign.master)
-	wipe := master.first(stretch{max(span.To, reign.from), reign.until}, record.DataDiscarded)
+func (r *run) wipedInOffice(g *group, span record.WriteSpan, term term) (lossReason, bool) {
+	master := r.node(term.master)
+	wipe := master.first(interval{max(span.To, term.from), term.until}, record.DataDiscarded)
 	if wipe == nil || wipe.Text != "restart" || wipe.Count < span.Count {
 		return lossReason{}, false
 	}
@@ -103,61 +103,61 @@ func (r *run) wipedInOffice(g *group, span record.WriteSpan, reign reign) (lossR
 	}
 	var copies []string
 	for _, replica := range g.data {
-		if drop := replica.first(stretch{wipe.At, reign.until}, record.DataDiscarded); drop != nil && drop.Peer == master.Name {
+		if drop := replica.first(interval{wipe.At, term.until}, record.DataDiscarded); drop != nil && drop.Peer == master.Name {
 			copies, reason.at = append(copies, replica.Name), max(reason.at, drop.At)
 		}
 	}
 	if len(copies) > 0 {
 		reason.text += fmt.Sprintf(" A full sync from it then wiped the copies on %s.", list(copies))
 	}
-	return reason, len(copies) > 0 || reign.until == never
+	return reason, len(copies) > 0 || term.until == never
 }
 
-// notInherited finds why the master of a later reign lacked the writes.
+// notInherited finds why the master of a later term lacked the writes.
 func (r *run) notInherited(g *group, taker *node, span record.WriteSpan, i int) (lossReason, bool) {
-	reign, heir := g.reigns[i], r.node(g.reigns[i].master)
-	source := g.reigns[i-1].master
-	reason := lossReason{at: reign.from, fix: r.fenceFix(g, taker)}
-	written := stretch{span.From, min(span.To, reign.from)}
-	cut, isCut := r.cutBetween(source, heir.Name, written)
-	wipe := heir.last(reign.from, record.DataDiscarded)
-	link := heir.last(written.until, record.LinkUp, record.LinkDown, record.Started)
-	lapse, lapsed := overlapping(heir.lapses, written)
+	term, successor := g.terms[i], r.node(g.terms[i].master)
+	source := g.terms[i-1].master
+	reason := lossReason{at: term.from, fix: r.fenceFix(g, taker)}
+	written := interval{span.From, min(span.To, term.from)}
+	cut, isCut := r.cutBetween(source, successor.Name, written)
+	wipe := successor.last(term.from, record.DataDiscarded)
+	link := successor.last(written.until, record.LinkUp, record.LinkDown, record.Started)
+	downtime, wasDown := overlapping(successor.downtimes, written)
 	switch {
 	case wipe != nil && wipe.Text == "restart" && wipe.At >= span.From:
 		reason.cause = EmptyRestart
-		reason.text = fmt.Sprintf("%s had restarted without them, and was promoted all the same: the choice does not ask whether a replica has synced.", heir.Name)
+		reason.text = fmt.Sprintf("%s had restarted without them, and was promoted all the same: the choice does not ask whether a replica has synced.", successor.Name)
 		reason.fix = fix{"appendonly", "A replica that keeps its data on disk does not come back empty."}
-	case isCut && span.To <= reign.from && reign.by != nil && passedOver(grounds(reign.by.selected).Ranking):
+	case isCut && span.To <= term.from && term.by != nil && passedOver(grounds(term.by.selected).Ranking):
 		reason.cause = ReplicaLag
-		reason.text = fmt.Sprintf("They had not reached %s (%s), which was promoted over a replica that had more.", heir.Name, cutTrouble(cut, source).text)
+		reason.text = fmt.Sprintf("They had not reached %s (%s), which was promoted over a replica that had more.", successor.Name, cutTrouble(cut, source).text)
 		reason.fix = fix{"replica-priority", "With equal priorities, the replica that has most of the stream is promoted."}
-	case isCut && cut.from <= span.From+grace && cut.until >= min(written.until, reign.from-grace):
+	case isCut && cut.from <= span.From+grace && cut.until >= min(written.until, term.from-grace):
 		reason.cause = Partitioned
-		reason.text = fmt.Sprintf("It took them while %s, and %s was promoted.", cutTrouble(cut, heir.Name).text, heir.Name)
+		reason.text = fmt.Sprintf("It took them while %s, and %s was promoted.", cutTrouble(cut, successor.Name).text, successor.Name)
 		if span.To > cut.until {
 			reason.text += " It went on until it was demoted."
 		}
 	case source != taker.Name:
 		return reason, false
-	case reign.by != nil && grounds(reign.by.try).Forced:
+	case term.by != nil && grounds(term.by.try).Forced:
 		reason.cause, reason.fix = Forced, forcedFix
-		reason.text = fmt.Sprintf("The failover by command made %s master without telling it, so it went on taking writes.", heir.Name)
-	case span.To > reign.from:
+		reason.text = fmt.Sprintf("The failover by command made %s master without telling it, so it went on taking writes.", successor.Name)
+	case span.To > term.from:
 		reason.cause = StaleMaster
-		reason.text = fmt.Sprintf("It went on taking writes after %s had replaced it.", heir.Name)
-		if span.From < reign.from-grace {
-			reason.text += fmt.Sprintf(" The earlier ones had not reached %s.", heir.Name)
+		reason.text = fmt.Sprintf("It went on taking writes after %s had replaced it.", successor.Name)
+		if span.From < term.from-grace {
+			reason.text += fmt.Sprintf(" The earlier ones had not reached %s.", successor.Name)
 		}
 	case isCut:
 		reason.cause = Partitioned
-		reason.text = fmt.Sprintf("It was %s, and %s had not caught up when it was promoted.", cutTrouble(cut, heir.Name).text, heir.Name)
-	case lapsed:
+		reason.text = fmt.Sprintf("It was %s, and %s had not caught up when it was promoted.", cutTrouble(cut, successor.Name).text, successor.Name)
+	case wasDown:
 		reason.cause, reason.fix = ReplicaLag, waitFix
-		reason.text = fmt.Sprintf("They had not reached %s (%s) when it was promoted.", heir.Name, lapseTrouble(lapse).text)
+		reason.text = fmt.Sprintf("They had not reached %s (%s) when it was promoted.", successor.Name, downtimeReason(downtime).text)
 	case link != nil && link.Kind != record.LinkUp:
 		reason.cause, reason.fix = ReplicaLag, waitFix
-		reason.text = fmt.Sprintf("They had not reached %s when it was promoted: its link had been down since %s.", heir.Name, moment(link.At))
+		reason.text = fmt.Sprintf("They had not reached %s when it was promoted: its link had been down since %s.", successor.Name, moment(link.At))
 	default:
 		return reason, false
 	}
@@ -173,7 +173,7 @@ func passedOver(ranking []sentinel.Contender) bool {
 
 // lostOnFormerMaster explains writes to a node that the sentinels did not name at the time.
 func (r *run) lostOnFormerMaster(g *group, taker *node, span record.WriteSpan, at int) lossReason {
-	reign := g.reigns[at]
+	term := g.terms[at]
 	reason := lossReason{cause: StaleMaster, fix: r.fenceFix(g, taker)}
 	role := taker.last(span.From, record.Started, record.BecameMaster, record.BecameReplica)
 	woke := taker.last(span.From, record.Resumed, record.WritesAccepted)
@@ -181,31 +181,31 @@ func (r *run) lostOnFormerMaster(g *group, taker *node, span record.WriteSpan, a
 	case role != nil && role.Role == sentinel.Replica:
 		reason.cause, reason.text = StrayMaster, "It took them as a writable replica, and a replica passes nothing on."
 		reason.fix = fix{"replica-read-only", "With yes, a replica refuses writes."}
-	case role != nil && role.Kind == record.BecameMaster && (at == 0 || g.reigns[at-1].master != taker.Name):
+	case role != nil && role.Kind == record.BecameMaster && (at == 0 || g.terms[at-1].master != taker.Name):
 		reason.cause = StrayMaster
-		reason.text = fmt.Sprintf("It had been made master at %s, but the sentinels went on naming %s.", moment(role.At), reign.master)
+		reason.text = fmt.Sprintf("It had been made master at %s, but the sentinels went on naming %s.", moment(role.At), term.master)
 		reason.fix = fix{"SENTINEL MONITOR", "After promoting by hand, remove the group on each sentinel and monitor the new master."}
 	case taker.final.Data != nil && taker.final.Data.Role == sentinel.Master && r.unlisted(g, taker):
 		reason.cause, reason.fix = Unlisted, unlistedFix
-		reason.text = fmt.Sprintf("It runs as a second master at an address that the sentinels of %s do not know.", reign.master)
-	case role != nil && role.Kind == record.Started && role.At > reign.from-grace:
-		reason.text = fmt.Sprintf("It restarted as a master at %s, although %s had replaced it.", moment(role.At), reign.master)
-	case woke != nil && woke.At > reign.from-grace:
-		reason.text = fmt.Sprintf("It took writes again from %s, not knowing that %s had replaced it.", moment(woke.At), reign.master)
+		reason.text = fmt.Sprintf("It runs as a second master at an address that the sentinels of %s do not know.", term.master)
+	case role != nil && role.Kind == record.Started && role.At > term.from-grace:
+		reason.text = fmt.Sprintf("It restarted as a master at %s, although %s had replaced it.", moment(role.At), term.master)
+	case woke != nil && woke.At > term.from-grace:
+		reason.text = fmt.Sprintf("It took writes again from %s, not knowing that %s had replaced it.", moment(woke.At), term.master)
 	default:
 		if at > 0 {
-			if inherited, ok := r.notInherited(g, taker, record.WriteSpan{From: min(span.From, reign.from), To: span.To}, at); ok {
+			if inherited, ok := r.notInherited(g, taker, record.WriteSpan{From: min(span.From, term.from), To: span.To}, at); ok {
 				return inherited
 			}
 		}
-		reason.text = fmt.Sprintf("It went on taking writes while the sentinels named %s.", reign.master)
+		reason.text = fmt.Sprintf("It went on taking writes while the sentinels named %s.", term.master)
 	}
 	return r.discarded(taker, span, reason)
 }
 
 // discarded adds what became of the only copy.
 func (r *run) discarded(taker *node, span record.WriteSpan, reason lossReason) lossReason {
-	drop := taker.first(stretch{span.To, never}, record.DataDiscarded)
+	drop := taker.first(interval{span.To, never}, record.DataDiscarded)
 	if drop != nil && drop.Count < span.Count { // a restart that cost only what was not yet on disk
 		drop = taker.after(drop, record.DataDiscarded)
 	}

@@ -127,7 +127,7 @@ func (r *run) tellLoops(g *group) {
 			}
 			f := Finding{At: at, Until: never, Kind: Sync, Cause: ReplicationLoop, Group: g.name, Nodes: ring}
 			for _, name := range ring {
-				if end := r.node(name).first(stretch{at + 1, never}, record.Stopped, record.BecameMaster, record.BecameReplica); end != nil {
+				if end := r.node(name).first(interval{at + 1, never}, record.Stopped, record.BecameMaster, record.BecameReplica); end != nil {
 					f.Until = min(f.Until, end.At)
 				}
 			}
@@ -136,7 +136,7 @@ func (r *run) tellLoops(g *group) {
 			}
 			told[at] = true
 			f.Text = fmt.Sprintf("%s, %s. Sentinel never orders the node that it names to become master again.",
-				loopText(ring), stretch{at, f.Until}.text())
+				loopText(ring), interval{at, f.Until}.text())
 			if change.Kind == record.Started {
 				f.Details = []string{fmt.Sprintf("%s started from a config file that makes it a replica of %s", n.Name, n.follows(at))}
 			}
@@ -146,19 +146,19 @@ func (r *run) tellLoops(g *group) {
 	}
 }
 
-// tellTwoMasters tells of each stretch with two masters, and why the surplus one did not know.
+// tellTwoMasters tells of each interval with two masters, and why the extra one did not know.
 func (r *run) tellTwoMasters(g *group) {
-	spells := g.outcome.Intervals
-	for i, spell := range spells {
-		if spell.Kind != record.TwoMasters || spell.To == spell.From {
+	intervals := g.outcome.Intervals
+	for i, period := range intervals {
+		if period.Kind != record.TwoMasters || period.To == period.From {
 			continue
 		}
-		f := Finding{At: spell.From, Until: spell.To, Kind: Masters, Group: g.name, Nodes: spell.Nodes, Numbers: Numbers{Waited: spell.To - spell.From}}
-		f.Text = fmt.Sprintf("%s are masters at once for %s", list(spell.Nodes), moment(f.Waited))
-		if spell.To == r.history.Duration {
+		f := Finding{At: period.From, Until: period.To, Kind: Masters, Group: g.name, Nodes: period.Nodes, Numbers: Numbers{Waited: period.To - period.From}}
+		f.Text = fmt.Sprintf("%s are masters at once for %s", list(period.Nodes), moment(f.Waited))
+		if period.To == r.history.Duration {
 			f.Text += ", to the end of the run"
 		}
-		switch writable := writableWithin(spells, i); writable {
+		switch writable := writableWithin(intervals, i); writable {
 		case 0:
 			f.Text += ", but never take writes at the same time."
 		case f.Waited:
@@ -166,76 +166,76 @@ func (r *run) tellTwoMasters(g *group) {
 		default:
 			f.Text += fmt.Sprintf(", and both take writes for %s of that.", moment(writable))
 		}
-		r.blameSurplus(g, spell, &f)
+		r.blameExtraMaster(g, period, &f)
 		r.add(f)
 	}
 }
 
-// writableWithin adds up the time with two writable masters within one spell of two masters.
-func writableWithin(spells []record.Interval, i int) (total time.Duration) {
-	outer := spells[i]
-	for i > 0 && spells[i-1].From == outer.From {
+// writableWithin adds up the time with two writable masters within one period of two masters.
+func writableWithin(intervals []record.Interval, i int) (total time.Duration) {
+	outer := intervals[i]
+	for i > 0 && intervals[i-1].From == outer.From {
 		i--
 	}
-	for _, spell := range spells[i:] {
-		if spell.From >= outer.To {
+	for _, period := range intervals[i:] {
+		if period.From >= outer.To {
 			break
 		}
-		if spell.Kind == record.TwoWritable {
-			total += min(spell.To, outer.To) - spell.From
+		if period.Kind == record.TwoWritable {
+			total += min(period.To, outer.To) - period.From
 		}
 	}
 	return total
 }
 
-func (r *run) blameSurplus(g *group, spell record.Interval, f *Finding) {
-	// The promotion that began the spell is seen a little after the replica became master.
-	at := g.reignAt(spell.From)
-	if next := at + 1; next < len(g.reigns) && g.reigns[next].by != nil && g.reigns[next].by.from <= spell.From {
+func (r *run) blameExtraMaster(g *group, period record.Interval, f *Finding) {
+	// The promotion that began the period is seen a little after the replica became master.
+	at := g.termAt(period.From)
+	if next := at + 1; next < len(g.terms) && g.terms[next].by != nil && g.terms[next].by.from <= period.From {
 		at = next
 	}
-	now := g.reigns[at]
-	i := slices.IndexFunc(spell.Nodes, func(name string) bool { return name != now.master })
+	now := g.terms[at]
+	i := slices.IndexFunc(period.Nodes, func(name string) bool { return name != now.master })
 	if i < 0 {
 		return
 	}
-	surplus := r.node(spell.Nodes[i])
-	crowned := surplus.last(spell.From, record.Started, record.BecameMaster)
-	recent := g.reigns[max(0, at-furthestReigns):at]
-	deposed := slices.ContainsFunc(recent, func(old reign) bool { return old.master == surplus.Name && (crowned == nil || crowned.At < old.until) })
+	extra := r.node(period.Nodes[i])
+	became := extra.last(period.From, record.Started, record.BecameMaster)
+	recent := g.terms[max(0, at-furthestTerms):at]
+	replaced := slices.ContainsFunc(recent, func(old term) bool { return old.master == extra.Name && (became == nil || became.At < old.until) })
 	switch {
-	case spell.To == r.history.Duration && !slices.ContainsFunc(g.watchers, func(s *node) bool { return s.finalView(g.name) != nil }):
+	case period.To == r.history.Duration && !slices.ContainsFunc(g.watchers, func(s *node) bool { return s.finalView(g.name) != nil }):
 		f.Cause = NoSentinel
-		f.Text += fmt.Sprintf(" No sentinel watches the group any more, so none demotes %s.", surplus.Name)
-	case spell.To == r.history.Duration && r.unlisted(g, surplus):
+		f.Text += fmt.Sprintf(" No sentinel watches the group any more, so none demotes %s.", extra.Name)
+	case period.To == r.history.Duration && r.unlisted(g, extra):
 		f.Cause = Unlisted
-		f.Text += fmt.Sprintf(" No sentinel that names %s knows the address of %s, so none will ever demote it.", now.master, surplus.Name)
+		f.Text += fmt.Sprintf(" No sentinel that names %s knows the address of %s, so none will ever demote it.", now.master, extra.Name)
 		f.suggest(unlistedFix)
-	case crowned != nil && crowned.Kind == record.Started && crowned.At >= now.from:
+	case became != nil && became.Kind == record.Started && became.At >= now.from:
 		f.Cause = StaleMaster
-		f.Text += fmt.Sprintf(" %s starts as a master, since that is what its config file says.", surplus.Name)
+		f.Text += fmt.Sprintf(" %s starts as a master, since that is what its config file says.", extra.Name)
 		f.suggest(fix{"replicaof", "Start a returning node as a replica of the master that the sentinels name."})
-	case !deposed && crowned != nil && r.node(crowned.Text).Sentinel != nil:
+	case !replaced && became != nil && r.node(became.Text).Sentinel != nil:
 		f.Cause = StrayMaster
-		f.Text += fmt.Sprintf(" %s obeyed the order of %s to become master, but that attempt was not completed, so the sentinels name %s.", surplus.Name, crowned.Text, now.master)
-	case !deposed || now.by == nil:
+		f.Text += fmt.Sprintf(" %s obeyed the order of %s to become master, but that attempt was not completed, so the sentinels name %s.", extra.Name, became.Text, now.master)
+	case !replaced || now.by == nil:
 		f.Cause = StrayMaster
 		f.Text += fmt.Sprintf(" That comes of a command or a config file, not of a failover. The sentinels name %s.", now.master)
 	case grounds(now.by.try).Forced && !grounds(now.by.try).Coordinated:
 		f.Cause = Forced
-		f.Text += fmt.Sprintf(" A failover by command neither pauses nor tells %s.", surplus.Name)
+		f.Text += fmt.Sprintf(" A failover by command neither pauses nor tells %s.", extra.Name)
 		f.suggest(forcedFix)
 	default:
 		f.Cause = StaleMaster
-		f.Text += fmt.Sprintf(" Nothing tells %s that it has been replaced", surplus.Name)
-		if t, ok := r.trouble(now.by.node, surplus.Name, instant(spell.From)); ok {
+		f.Text += fmt.Sprintf(" Nothing tells %s that it has been replaced", extra.Name)
+		if t, ok := r.trouble(now.by.node, extra.Name, instant(period.From)); ok {
 			f.Text += " (" + t.text + ")"
 			if t.cause == Partitioned {
 				f.Cause = Partitioned
 			}
 		}
 		f.Text += "."
-		f.suggest(r.fenceFix(g, surplus))
+		f.suggest(r.fenceFix(g, extra))
 	}
 }
 

@@ -42,15 +42,15 @@ func (r *run) tellSharedIDs() {
 	}
 }
 
-// tellGhosts tells of a sentinel that, at the end, needs more votes for counting peers that are gone.
-func (r *run) tellGhosts(g *group) {
-	var haunted tally
+// tellStaleSentinels tells of a sentinel that, at the end, needs more votes for counting peers that are gone.
+func (r *run) tellStaleSentinels(g *group) {
+	var counts tally
 	f := Finding{Kind: Membership, Cause: StaleSentinels, Group: g.name}
 	present := r.present(g, r.history.Duration)
 	for _, s := range g.watchers {
 		if view := s.finalView(g.name); view != nil && majority(len(view.Peers)+1) > max(view.Quorum, majority(present)) {
 			voters := len(view.Peers) + 1
-			haunted.add(s.Name, fmt.Sprintf("%d known, so %d votes needed", voters, max(view.Quorum, majority(voters))))
+			counts.add(s.Name, fmt.Sprintf("%d known, so %d votes needed", voters, max(view.Quorum, majority(voters))))
 			f.Nodes, f.Voters = append(f.Nodes, s.Name), max(f.Voters, voters)
 		}
 	}
@@ -68,8 +68,8 @@ func (r *run) tellGhosts(g *group) {
 	f.Count = int64(f.Voters - present)
 	f.Text = fmt.Sprintf("%s up to %d sentinels, where the real number is %d. A peer that has gone is never forgotten, and the majority is of all that are known.",
 		act(f.Nodes, "count"), f.Voters, present)
-	f.Details = haunted.lines("%s: %s")
-	f.suggest(ghostFix)
+	f.Details = counts.lines("%s: %s")
+	f.suggest(staleFix)
 	r.add(f)
 }
 
@@ -100,7 +100,7 @@ func (r *run) tellResets(g *group) {
 
 // tellDisagreement tells of sentinels that, at the end, name another master than the rest.
 func (r *run) tellDisagreement(g *group) {
-	if r.history.Duration-g.reigns[len(g.reigns)-1].from < grace {
+	if r.history.Duration-g.terms[len(g.terms)-1].from < grace {
 		return
 	}
 	f := Finding{At: r.history.Duration, Kind: Membership, Cause: Uninformed, Group: g.name}

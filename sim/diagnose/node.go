@@ -13,11 +13,11 @@ import (
 type node struct {
 	*scenarios.Node
 	notes          map[record.EntryKind][]*note
-	lapses         []lapse
+	downtimes      []downtime
 	tilts          []tilt
 	jumps          []jump
-	diskFaults     []stretch
-	scripts        []stretch // of the busy steps that struck it
+	diskFaults     []interval
+	scripts        []interval // of the busy steps that struck it
 	initial, final record.NodeState
 	finalViews     map[string]*sentinel.GroupView
 }
@@ -30,27 +30,27 @@ type note struct {
 
 // jump is a step of a node's wall clock.
 type jump struct {
-	stretch
+	interval
 	by time.Duration
 }
 
-// lapse is a stretch in which a process answered nothing.
-type lapse struct {
-	stretch
+// downtime is an interval in which a process answered nothing.
+type downtime struct {
+	interval
 	how string // the Text of a Stopped entry, or one of the words below
 }
 
 const (
-	lapsePaused  = "paused"
-	lapseBusy    = "busy"
-	lapseHolding = "holding" // writes, for CLIENT PAUSE, a shutdown or a hand-over
-	lapseBlocked = "blocked"
-	lapseAbsent  = "absent"
+	downPaused  = "paused"
+	downBusy    = "busy"
+	downHolding = "holding" // writes, for CLIENT PAUSE, a shutdown or a hand-over
+	downBlocked = "blocked"
+	downAbsent  = "absent"
 )
 
-// stalled reports whether the process lived through the lapse.
-func (l lapse) stalled() bool {
-	return l.how == lapsePaused || l.how == lapseBusy || l.how == lapseHolding || l.how == lapseBlocked
+// stalled reports whether the process lived through the downtime.
+func (l downtime) stalled() bool {
+	return l.how == downPaused || l.how == downBusy || l.how == downHolding || l.how == downBlocked
 }
 
 // last gives the node's latest note of these kinds up to a time, or nil.
@@ -66,7 +66,7 @@ func (n *node) last(at time.Duration, kinds ...record.EntryKind) (latest *note) 
 }
 
 // first gives the node's earliest note of these kinds in a window, or nil.
-func (n *node) first(window stretch, kinds ...record.EntryKind) *note {
+func (n *node) first(window interval, kinds ...record.EntryKind) *note {
 	if found := n.earliest(func(x *note) bool { return x.At >= window.from }, kinds); found != nil && found.At <= window.until {
 		return found
 	}
@@ -78,12 +78,12 @@ func (n *node) after(earlier *note, kinds ...record.EntryKind) *note {
 	return n.earliest(func(x *note) bool { return x.place > earlier.place }, kinds)
 }
 
-// lasted gives the stretch from a note to the next of these kinds.
-func (n *node) lasted(start *note, kinds ...record.EntryKind) stretch {
+// lasted gives the interval from a note to the next of these kinds.
+func (n *node) lasted(start *note, kinds ...record.EntryKind) interval {
 	if end := n.after(start, kinds...); end != nil {
-		return stretch{start.At, end.At}
+		return interval{start.At, end.At}
 	}
-	return stretch{start.At, never}
+	return interval{start.At, never}
 }
 
 func (n *node) earliest(lateEnough func(*note) bool, kinds []record.EntryKind) (earliest *note) {
@@ -117,56 +117,56 @@ func (n *node) movedFrom(addr sentinel.Addr, at time.Duration) *note {
 func (n *node) read(x *note) {
 	n.notes[x.Kind] = append(n.notes[x.Kind], x)
 	open := ""
-	if count := len(n.lapses); count > 0 && n.lapses[count-1].until > x.At {
-		open = n.lapses[count-1].how
+	if count := len(n.downtimes); count > 0 && n.downtimes[count-1].until > x.At {
+		open = n.downtimes[count-1].how
 	}
-	rest := stretch{x.At, never}
+	rest := interval{x.At, never}
 	script, scripted := overlapping(n.scripts, instant(x.At))
 	switch refused := x.Kind == record.WritesRefused; {
 	case x.Kind == record.Stopped:
-		n.beginLapse(lapse{rest, x.Text})
+		n.beginDowntime(downtime{rest, x.Text})
 	case x.Kind == record.Paused && scripted && script.from == x.At, refused && x.Text == "BUSY":
-		n.beginLapse(lapse{rest, lapseBusy})
+		n.beginDowntime(downtime{rest, downBusy})
 	case x.Kind == record.Paused:
-		n.beginLapse(lapse{rest, lapsePaused})
+		n.beginDowntime(downtime{rest, downPaused})
 	case refused && x.Text == "paused":
 		if open == "" {
-			n.beginLapse(lapse{rest, lapseHolding})
+			n.beginDowntime(downtime{rest, downHolding})
 		}
 	case x.Kind == record.Blocked:
 		if length := millis(sentinel.Millis(x.Count)); length >= longestTick {
-			n.beginLapse(lapse{stretch{x.At, x.At + length}, lapseBlocked})
+			n.beginDowntime(downtime{interval{x.At, x.At + length}, downBlocked})
 		}
 	case x.Kind == record.Resumed && scripted && script.until > x.At:
 		// The script has passed busy-reply-threshold: silence gives way to BUSY, until it ends or is killed.
-		n.beginLapse(lapse{stretch{x.At, script.until}, lapseBusy})
-	case x.Kind == record.Resumed && open == lapseBusy && !scripted: // a pause outlasted the script
-		n.lapses[len(n.lapses)-1].how = lapsePaused
-		n.endLapse(x.At)
+		n.beginDowntime(downtime{interval{x.At, script.until}, downBusy})
+	case x.Kind == record.Resumed && open == downBusy && !scripted: // a pause outlasted the script
+		n.downtimes[len(n.downtimes)-1].how = downPaused
+		n.endDowntime(x.At)
 	case x.Kind == record.Started, x.Kind == record.Resumed:
-		n.endLapse(x.At)
+		n.endDowntime(x.At)
 	case refused, x.Kind == record.WritesAccepted, x.Kind == record.BecameReplica:
-		if open == lapseBusy || open == lapseHolding {
-			n.endLapse(x.At)
+		if open == downBusy || open == downHolding {
+			n.endDowntime(x.At)
 		}
 	}
 }
 
-// beginLapse starts a lapse, or prolongs the last one if that was alike and has only just ended.
-func (n *node) beginLapse(l lapse) {
-	n.endLapse(l.from)
-	if count := len(n.lapses); count > 0 && l.stalled() {
-		if last := &n.lapses[count-1]; last.how == l.how && last.until == l.from {
+// beginDowntime starts a downtime, or prolongs the last one if that was alike and has only just ended.
+func (n *node) beginDowntime(l downtime) {
+	n.endDowntime(l.from)
+	if count := len(n.downtimes); count > 0 && l.stalled() {
+		if last := &n.downtimes[count-1]; last.how == l.how && last.until == l.from {
 			last.until = l.until
 			return
 		}
 	}
-	n.lapses = append(n.lapses, l)
+	n.downtimes = append(n.downtimes, l)
 }
 
-func (n *node) endLapse(at time.Duration) {
-	if count := len(n.lapses); count > 0 {
-		n.lapses[count-1].until = min(n.lapses[count-1].until, at)
+func (n *node) endDowntime(at time.Duration) {
+	if count := len(n.downtimes); count > 0 {
+		n.downtimes[count-1].until = min(n.downtimes[count-1].until, at)
 	}
 }
 

@@ -269,7 +269,7 @@ func (o *oracle) masters() {
 // totals requires that nothing is left out.
 func (o *oracle) totals(findings []Finding) {
 	var lost int64
-	var twoMasters, spells time.Duration
+	var twoMasters, intervals time.Duration
 	promotions := 0
 	for _, f := range findings {
 		switch {
@@ -282,11 +282,11 @@ func (o *oracle) totals(findings []Finding) {
 		}
 	}
 	for _, g := range o.history.Groups {
-		spells += g.TwoMasters
+		intervals += g.TwoMasters
 	}
 	o.f = Finding{}
 	o.require(lost == o.history.Writes.Lost, "every lost write is told")
-	o.require(twoMasters == spells, "all the time with two masters is told")
+	o.require(twoMasters == intervals, "all the time with two masters is told")
 	o.require(promotions == o.history.Failovers || o.history.Unsettled > 0, "every failover is told")
 }
 

@@ -16,7 +16,7 @@ func (r *run) tellOutage(g *group, client record.ClientResult) {
 	if n.Client == nil || client.Outage < time.Second {
 		return
 	}
-	wait := stretch{client.OutageFrom, client.OutageFrom + client.Outage}
+	wait := interval{client.OutageFrom, client.OutageFrom + client.Outage}
 	f := Finding{
 		At: wait.until, Kind: Outage, Cause: FailedWrites, Group: g.name, Nodes: []string{client.Name},
 		Numbers: Numbers{Waited: client.Outage},
@@ -38,7 +38,7 @@ func (r *run) tellOutage(g *group, client record.ClientResult) {
 }
 
 // failuresIn adds up the failed writes in a window by node and error.
-func failuresIn(spans []record.WriteSpan, window stretch) (sums []record.WriteSpan) {
+func failuresIn(spans []record.WriteSpan, window interval) (sums []record.WriteSpan) {
 	index := map[[2]string]int{}
 	for _, span := range spans {
 		if span.Fate != record.Failed || span.To < window.from || span.From > window.until {
@@ -59,31 +59,31 @@ func failureText(span record.WriteSpan) string {
 	if span.Node != "" {
 		text += " on " + span.Node
 	}
-	return text + " " + stretch{span.From, span.To}.text()
+	return text + " " + interval{span.From, span.To}.text()
 }
 
 // blameOutage names the client's own part in its wait: what kept it from a master that was there.
-func (r *run) blameOutage(g *group, n *node, client record.ClientResult, wait stretch, failures []record.WriteSpan, f *Finding) {
-	reign := g.reigns[g.reignAt(wait.until)]
+func (r *run) blameOutage(g *group, n *node, client record.ClientResult, wait interval, failures []record.WriteSpan, f *Finding) {
+	term := g.terms[g.termAt(wait.until)]
 	var usual record.WriteSpan // the commonest failure that it still met under that master
 	for _, failure := range failures {
-		if failure.To >= reign.from && failure.Count >= usual.Count {
+		if failure.To >= term.from && failure.Count >= usual.Count {
 			usual = failure
 		}
 	}
-	late := reign.by != nil && wait.until-max(reign.from, wait.from) > grace
-	adrift := stretch{max(reign.from, wait.from), wait.until} // while there was a master to go to
-	held := n.heldConnection(adrift)
+	late := term.by != nil && wait.until-max(term.from, wait.from) > grace
+	overdue := interval{max(term.from, wait.from), wait.until} // while there was a master to go to
+	held := n.heldConnection(overdue)
 	switch {
-	case !late || usual.Node == reign.master && usual.From-adrift.from < grace:
+	case !late || usual.Node == term.master && usual.From-overdue.from < grace:
 	case client.Pinned:
-		f.Text += fmt.Sprintf(" It is pinned to %s, and never asks the sentinels, which name %s.", g.data[0].Name, reign.master)
+		f.Text += fmt.Sprintf(" It is pinned to %s, and never asks the sentinels, which name %s.", g.data[0].Name, term.master)
 		f.suggest(fix{"kind", "Any kind of client but pinned asks the sentinels for the master."})
-	case isErrorReply(usual.Cause) && usual.Node != reign.master && usual.To-max(usual.From, reign.from) > grace:
+	case isErrorReply(usual.Cause) && usual.Node != term.master && usual.To-max(usual.From, term.from) > grace:
 		f.Cause = MissedSwitch
-		f.Text += fmt.Sprintf(" It stays with %s, whose %s does not lead it to %s, the new master.", usual.Node, usual.Cause, reign.master)
-		if cut, ok := r.cutBetween(n.Name, reign.by.node, instant(reign.from)); ok {
-			f.Details = append(f.Details, "it was "+cutTrouble(cut, reign.by.node).text+", and +switch-master is published only once")
+		f.Text += fmt.Sprintf(" It stays with %s, whose %s does not lead it to %s, the new master.", usual.Node, usual.Cause, term.master)
+		if cut, ok := r.cutBetween(n.Name, term.by.node, instant(term.from)); ok {
+			f.Details = append(f.Details, "it was "+cutTrouble(cut, term.by.node).text+", and +switch-master is published only once")
 		}
 		f.suggest(fix{"subscribe", "A client that listens for +switch-master moves as soon as the sentinels do."})
 		if usual.Cause == "READONLY" && n.Client.KeepOnReadOnly {
@@ -92,16 +92,16 @@ func (r *run) blameOutage(g *group, n *node, client record.ClientResult, wait st
 		if n.Client.Subscription.To != scenarios.NoSentinel && !n.Client.Subscription.AsksFirst {
 			f.suggest(fix{"ask-on-subscribe", "With yes, it asks for the master each time that it subscribes anew, and so makes up for a missed message."})
 		}
-	case held != "" && held != reign.master:
+	case held != "" && held != term.master:
 		f.Cause = NoTimeout
 		f.Text += fmt.Sprintf(" %s was master from %s, but it kept waiting on its connection to %s: nothing made it give up sooner, or ask again.",
-			reign.master, moment(reign.from), held)
+			term.master, moment(term.from), held)
 		f.suggest(fix{"timeout", "A shorter one, or a subscription to +switch-master, would move it sooner."})
 		if n.Client.KeepOnTimeout && n.Client.Timeout != 0 {
 			f.suggest(fix{"close-on-timeout", "With yes, a time-out makes it connect anew, and ask the sentinels."})
 		}
 	default:
-		r.blameDetour(g, n, reign, wait, f)
+		r.blameDetour(g, n, term, wait, f)
 	}
 	if usual.Cause == "NOAUTH" || usual.Cause == "WRONGPASS" {
 		f.Cause = WrongPassword
@@ -110,26 +110,26 @@ func (r *run) blameOutage(g *group, n *node, client record.ClientResult, wait st
 }
 
 // blameDetour explains a client that kept trying, yet did not get to the new master.
-func (r *run) blameDetour(g *group, n *node, reign reign, wait stretch, f *Finding) {
-	if cut, ok := r.cutBetween(n.Name, reign.master, stretch{reign.from, wait.until}); ok {
+func (r *run) blameDetour(g *group, n *node, term term, wait interval, f *Finding) {
+	if cut, ok := r.cutBetween(n.Name, term.master, interval{term.from, wait.until}); ok {
 		f.Cause = Partitioned
-		f.Text += fmt.Sprintf(" It was %s.", cutTrouble(cut, reign.master).text)
+		f.Text += fmt.Sprintf(" It was %s.", cutTrouble(cut, term.master).text)
 		return
 	}
-	if known := n.last(max(reign.from, wait.from)+grace, record.LookedUp); known != nil && known.Peer == reign.master {
+	if known := n.last(max(term.from, wait.from)+grace, record.LookedUp); known != nil && known.Peer == term.master {
 		return
 	}
 	f.Cause = SlowToLearn
 	heard := "has not heard of that"
-	if known := n.last(wait.until, record.LookedUp); known != nil && known.Peer == reign.master {
+	if known := n.last(wait.until, record.LookedUp); known != nil && known.Peer == term.master {
 		heard = "was slow to hear of that"
 	}
-	f.Text += fmt.Sprintf(" %s was master from %s, but it %s.", reign.master, moment(reign.from), heard)
+	f.Text += fmt.Sprintf(" %s was master from %s, but it %s.", term.master, moment(term.from), heard)
 	var useless tally
 	for _, s := range g.watchers {
-		if t, ok := r.trouble(n.Name, s.Name, instant(reign.from)); ok {
+		if t, ok := r.trouble(n.Name, s.Name, instant(term.from)); ok {
 			useless.add(s.Name, t.text)
-		} else if named := g.namedBy(s, reign.from+grace); named != reign.master && s.Name != reign.by.node {
+		} else if named := g.namedBy(s, term.from+grace); named != term.master && s.Name != term.by.node {
 			useless.add(s.Name, "still naming "+named)
 		}
 	}
@@ -141,7 +141,7 @@ func (r *run) blameDetour(g *group, n *node, reign reign, wait stretch, f *Findi
 }
 
 // heldConnection gives the node to which a client kept one connection for most of a window, if any.
-func (n *node) heldConnection(window stretch) string {
+func (n *node) heldConnection(window interval) string {
 	opened := n.last(window.from, record.Connected, record.Disconnected, record.Started)
 	if opened == nil || opened.Kind != record.Connected {
 		return ""

@@ -12,7 +12,7 @@ import (
 	"github.com/sentsim/sentsim/sim/record"
 )
 
-// never is the end of a stretch of time that outlasts the run.
+// never is the end of an interval of time that outlasts the run.
 const never = time.Duration(math.MaxInt64)
 
 // longestTick is the most that a sentinel sleeps between two ticks.
@@ -30,28 +30,28 @@ type run struct {
 	sentinels []*node
 	groups    []*group
 	cuts      []cut
-	// verdicts holds each +sdown and -sdown, by who judged whom.
-	verdicts map[[2]string][]*record.Event
+	// sdowns holds each +sdown and -sdown, by who judged whom.
+	sdowns map[[2]string][]*record.Event
 	// announcers holds the node that announces a host, if only one does.
 	announcers map[string]string
 	findings   []Finding
 }
 
-// stretch is a stretch of time.
-type stretch struct{ from, until time.Duration }
+// interval is an interval of time.
+type interval struct{ from, until time.Duration }
 
-func (s stretch) span() stretch { return s }
+func (s interval) bounds() interval { return s }
 
-// overlapping finds the last of some stretches, in order of their start, that touches the window.
-func overlapping[T interface{ span() stretch }](all []T, window stretch) (found T, ok bool) {
-	i := sort.Search(len(all), func(i int) bool { return all[i].span().from > window.until })
-	if i == 0 || all[i-1].span().until < window.from {
+// overlapping finds the last of some intervals, in order of their start, that touches the window.
+func overlapping[T interface{ bounds() interval }](all []T, window interval) (found T, ok bool) {
+	i := sort.Search(len(all), func(i int) bool { return all[i].bounds().from > window.until })
+	if i == 0 || all[i-1].bounds().until < window.from {
 		return found, false
 	}
 	return all[i-1], true
 }
 
-func instant(at time.Duration) stretch { return stretch{at, at} }
+func instant(at time.Duration) interval { return interval{at, at} }
 
 // node gives the node of that name. For an address that no node had, it is one that recorded nothing.
 func (r *run) node(name string) *node {
@@ -65,7 +65,7 @@ func newRun(history *record.History) *run {
 	plan := history.Plan
 	r := &run{
 		plan: plan, history: history, nodes: map[string]*node{},
-		announcers: map[string]string{}, verdicts: map[[2]string][]*record.Event{},
+		announcers: map[string]string{}, sdowns: map[[2]string][]*record.Event{},
 	}
 	for i := range plan.Nodes {
 		r.addNode(&plan.Nodes[i])
@@ -89,8 +89,8 @@ func newRun(history *record.History) *run {
 		}
 	}
 	for _, n := range r.nodes {
-		if count := len(n.lapses); count > 0 && n.lapses[count-1].until > history.Duration {
-			n.lapses[count-1].until = never
+		if count := len(n.downtimes); count > 0 && n.downtimes[count-1].until > history.Duration {
+			n.downtimes[count-1].until = never
 		}
 	}
 	r.readEvents()
@@ -101,7 +101,7 @@ func (r *run) addNode(planned *scenarios.Node) {
 	n := &node{Node: planned, notes: map[record.EntryKind][]*note{}}
 	r.nodes[n.Name] = n
 	if n.Absent {
-		n.lapses = []lapse{{stretch{0, never}, lapseAbsent}}
+		n.downtimes = []downtime{{interval{0, never}, downAbsent}}
 	}
 	announced := ""
 	switch {
@@ -127,7 +127,7 @@ func (r *run) nameAt(addr sentinel.Addr) string {
 
 // cut is a partition or a cut, from its step to the next heal.
 type cut struct {
-	stretch
+	interval
 	sides map[string]int
 }
 
@@ -149,12 +149,12 @@ func (r *run) readSteps() {
 		case action == scenarios.Busy:
 			for _, name := range step.Nodes {
 				n := r.node(name)
-				n.scripts = append(n.scripts, stretch{step.At, step.Until})
+				n.scripts = append(n.scripts, interval{step.At, step.Until})
 			}
 		case action == scenarios.FailDisk:
 			for _, name := range step.Nodes {
 				n := r.node(name)
-				n.diskFaults = append(n.diskFaults, stretch{step.At, step.Until})
+				n.diskFaults = append(n.diskFaults, interval{step.At, step.Until})
 			}
 		case action == scenarios.ClockJump:
 			for _, name := range step.Nodes {
@@ -174,7 +174,7 @@ func (r *run) step(fired record.FiredStep) scenarios.Step {
 }
 
 func newCut(step record.FiredStep) cut {
-	c := cut{stretch{step.At, never}, map[string]int{}}
+	c := cut{interval{step.At, never}, map[string]int{}}
 	for i, side := range step.Sides {
 		for _, name := range side {
 			c.sides[name] = i + 1
@@ -183,13 +183,13 @@ func newCut(step record.FiredStep) cut {
 	return c
 }
 
-// cutBetween finds the latest stretch in the window in which two nodes could not talk. A cut in one
+// cutBetween finds the latest interval in the window in which two nodes could not talk. A cut in one
 // direction counts, since TCP needs both.
-func (r *run) cutBetween(a, b string, window stretch) (found stretch, ok bool) {
+func (r *run) cutBetween(a, b string, window interval) (found interval, ok bool) {
 	i := sort.Search(len(r.cuts), func(i int) bool { return r.cuts[i].from > window.until })
 	for i--; i >= 0 && r.cuts[i].until >= window.from && (!ok || r.cuts[i].until == found.until); i-- {
 		if sides := r.cuts[i].sides; sides[a] != 0 && sides[b] != 0 && sides[a] != sides[b] {
-			found, ok = r.cuts[i].stretch, true
+			found, ok = r.cuts[i].interval, true
 		}
 	}
 	return found, ok

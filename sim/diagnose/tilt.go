@@ -9,9 +9,9 @@ import (
 	"github.com/sentsim/sentsim/sim/record"
 )
 
-// tilt is a stretch that a sentinel spent in TILT.
+// tilt is an interval that a sentinel spent in TILT.
 type tilt struct {
-	stretch
+	interval
 	first    *record.Event
 	last     time.Duration // the latest +tilt, from which the wait counts
 	renewals int64
@@ -33,8 +33,8 @@ func (n *node) readTilt(e *record.Event) {
 		return
 	}
 	if e.Kind == sentinel.Tilt {
-		t := tilt{stretch: stretch{e.At, never}, first: e, last: e.At}
-		if stop := n.first(t.stretch, record.Stopped); stop != nil {
+		t := tilt{interval: interval{e.At, never}, first: e, last: e.At}
+		if stop := n.first(t.interval, record.Stopped); stop != nil {
 			t.until = stop.At
 		}
 		n.blameTilt(&t)
@@ -45,20 +45,20 @@ func (n *node) readTilt(e *record.Event) {
 // blameTilt finds what came between the two ticks.
 func (n *node) blameTilt(t *tilt) {
 	gap := millis(grounds(t.first).Waited)
-	window := stretch{t.from - longestTick, t.from}
+	window := interval{t.from - longestTick, t.from}
 	j, jumped := overlapping(n.jumps, window)
-	l, lapsed := overlapping(n.lapses, stretch{window.from, t.from - 1})
+	l, wasDown := overlapping(n.downtimes, interval{window.from, t.from - 1})
 	var slowest *note
-	for x := n.first(stretch{t.from - gap - time.Millisecond, t.from - 1}, record.Blocked); x != nil && x.At < t.from; x = n.after(x, record.Blocked) {
+	for x := n.first(interval{t.from - gap - time.Millisecond, t.from - 1}, record.Blocked); x != nil && x.At < t.from; x = n.after(x, record.Blocked) {
 		if slowest == nil || x.Count > slowest.Count {
 			slowest = x
 		}
 	}
 	switch {
-	case gap > 0 && slowest != nil && !jumped && (!lapsed || l.how != lapsePaused):
+	case gap > 0 && slowest != nil && !jumped && (!wasDown || l.how != downPaused):
 		t.cause, t.reason = SlowLookups, "it was blocked looking up the name "+slowest.Text
 		t.fix = fix{"resolve-hostnames", "Use IP addresses, or a resolver that answers, and fails, in well under 2s."}
-	case lapsed && l.how == lapsePaused:
+	case wasDown && l.how == downPaused:
 		t.cause, t.reason = Stalled, "it was paused "+l.text()
 	case jumped || gap < 0:
 		t.cause, t.reason = ClockJumped, "its clock was stepped by "+moment(j.by)
@@ -70,7 +70,7 @@ func (n *node) blameTilt(t *tilt) {
 	}
 }
 
-func (n *node) tiltIn(window stretch) (tilt, bool) { return overlapping(n.tilts, window) }
+func (n *node) tiltIn(window interval) (tilt, bool) { return overlapping(n.tilts, window) }
 
 func (n *node) tiltAt(at time.Duration) (tilt, bool) { return n.tiltIn(instant(at)) }
 

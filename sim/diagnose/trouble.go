@@ -13,7 +13,7 @@ import (
 
 // trouble is why one node got no answer from another.
 type trouble struct {
-	stretch
+	interval
 	cause  Cause
 	text   string // with no subject, so that it fits one node or several: "crashed at 5s"
 	fix    fix
@@ -28,87 +28,87 @@ type fix struct{ setting, advice string }
 func (f *Finding) suggest(fix fix) { f.Setting, f.Advice = fix.setting, fix.advice }
 
 // trouble says what, at some time in the window, kept the subject from answering the observer.
-func (r *run) trouble(observer, subject string, window stretch) (trouble, bool) {
-	n, verdict := r.node(subject), r.verdict(observer, subject, window.until)
-	if verdict != nil {
-		if t, ok := r.addressTrouble(verdict.Raw.Subject.Addr, verdict.Raw.Subject.Role, window.from); ok {
+func (r *run) trouble(observer, subject string, window interval) (trouble, bool) {
+	n, sdown := r.node(subject), r.sdownAt(observer, subject, window.until)
+	if sdown != nil {
+		if t, ok := r.addressTrouble(sdown.Raw.Subject.Addr, sdown.Raw.Subject.Role, window.from); ok {
 			return t, true
 		}
 	}
-	lapse, lapsed := overlapping(n.lapses, window)
+	downtime, wasDown := overlapping(n.downtimes, window)
 	cut, isCut := r.cutBetween(observer, subject, window)
 	switch {
-	case lapsed && (!isCut || lapse.until >= cut.until):
-		return lapseTrouble(lapse), true
+	case wasDown && (!isCut || downtime.until >= cut.until):
+		return downtimeReason(downtime), true
 	case isCut:
 		return cutTrouble(cut, observer), true
-	case verdict == nil:
+	case sdown == nil:
 		return trouble{}, false
-	case grounds(verdict).Status == sentinel.Failed:
-		return r.errorTrouble(n, verdict), true
+	case grounds(sdown).Status == sentinel.Failed:
+		return r.errorTrouble(n, sdown), true
 	}
 	return r.lingeringTrouble(observer, subject, window)
 }
 
 // lingeringTrouble finds a cut that has healed, but not for so long that TCP must have tried again:
 // its back-off can last as long as the cut did.
-func (r *run) lingeringTrouble(observer, subject string, window stretch) (trouble, bool) {
+func (r *run) lingeringTrouble(observer, subject string, window interval) (trouble, bool) {
 	const longestBackOff = 120 * time.Second
-	cut, ok := r.cutBetween(observer, subject, stretch{window.from - longestBackOff, window.until})
+	cut, ok := r.cutBetween(observer, subject, interval{window.from - longestBackOff, window.until})
 	if !ok || window.from-cut.until > cut.until-cut.from+time.Second {
 		return trouble{}, false
 	}
 	text := fmt.Sprintf("cut off from %s until %s, and TCP had not yet tried again", observer, moment(cut.until))
-	return trouble{stretch: cut, cause: Partitioned, text: text}, true
+	return trouble{interval: cut, cause: Partitioned, text: text}, true
 }
 
-// verdict gives the +sdown by which the observer held the subject down at that moment, or nil.
-func (r *run) verdict(observer, subject string, at time.Duration) *record.Event {
-	verdicts := r.verdicts[[2]string{observer, subject}]
-	i := sort.Search(len(verdicts), func(i int) bool { return verdicts[i].At > at })
-	if i == 0 || verdicts[i-1].Kind != sentinel.SDown {
+// sdownAt gives the +sdown by which the observer marked the subject down at that moment, or nil.
+func (r *run) sdownAt(observer, subject string, at time.Duration) *record.Event {
+	sdowns := r.sdowns[[2]string{observer, subject}]
+	i := sort.Search(len(sdowns), func(i int) bool { return sdowns[i].At > at })
+	if i == 0 || sdowns[i-1].Kind != sentinel.SDown {
 		return nil
 	}
-	return verdicts[i-1]
+	return sdowns[i-1]
 }
 
 // addressTrouble says why an address on a sentinel's list does not lead to the node.
 func (r *run) addressTrouble(addr sentinel.Addr, role sentinel.Role, at time.Duration) (trouble, bool) {
 	name, known := r.history.Directory.Addrs[addr]
 	if !known {
-		t := trouble{stretch: stretch{0, never}, cause: WrongAddress, text: fmt.Sprintf("announced as %s, which leads nowhere", addr), fix: announceFix}
+		t := trouble{interval: interval{0, never}, cause: WrongAddress, text: fmt.Sprintf("announced as %s, which leads nowhere", addr), fix: announceFix}
 		if role != sentinel.Peer {
 			t.fix = fix{"replica-announce-ip", "A replica's master lists it under this address, which the sentinels must be able to reach."}
 		}
 		return t, true
 	}
 	if started := r.node(name).movedFrom(addr, at); started != nil {
-		return trouble{stretch: stretch{started.At, never}, cause: Moved, text: "looked for at its old address, having moved at " + moment(started.At), fix: unlistedFix}, true
+		return trouble{interval: interval{started.At, never}, cause: Moved, text: "looked for at its old address, having moved at " + moment(started.At), fix: unlistedFix}, true
 	}
 	return trouble{}, false
 }
 
-func cutTrouble(cut stretch, other string) trouble {
+func cutTrouble(cut interval, other string) trouble {
 	text := fmt.Sprintf("cut off from %s between %s and %s", other, moment(cut.from), moment(cut.until))
 	if cut.until == never {
 		text = fmt.Sprintf("cut off from %s since %s", other, moment(cut.from))
 	}
-	return trouble{stretch: cut, cause: Partitioned, text: text, cut: true}
+	return trouble{interval: cut, cause: Partitioned, text: text, cut: true}
 }
 
-func lapseTrouble(l lapse) trouble {
-	t := trouble{stretch: l.stretch, cause: Stalled}
+func downtimeReason(l downtime) trouble {
+	t := trouble{interval: l.interval, cause: Stalled}
 	switch l.how {
-	case lapsePaused:
+	case downPaused:
 		t.text = "paused " + l.text()
-	case lapseBusy:
+	case downBusy:
 		t.text = "busy with a script " + l.text()
-	case lapseHolding:
+	case downHolding:
 		t.lag = millis(periods.Hello)
 		t.text = "holding back writes " + l.text() + ", and with them each hello and the PINGs behind it"
-	case lapseBlocked:
+	case downBlocked:
 		t.text = "blocked by name look-ups " + l.text()
-	case lapseAbsent:
+	case downAbsent:
 		t.cause, t.text = Gone, "not yet joined"
 	case string(scenarios.PowerOff):
 		t.cause, t.text = PoweredOff, "powered off at "+moment(l.from)
@@ -127,15 +127,15 @@ func lapseTrouble(l lapse) trouble {
 }
 
 // errorTrouble tells apart the errors to PING, which a sentinel treats all alike.
-func (r *run) errorTrouble(n *node, verdict *record.Event) trouble {
-	t := trouble{stretch: stretch{verdict.At, never}, cause: ErrorReplies}
-	_, diskFailed := overlapping(n.diskFaults, stretch{0, verdict.At})
-	view := r.node(verdict.Node).finalView(verdict.Group)
+func (r *run) errorTrouble(n *node, sdown *record.Event) trouble {
+	t := trouble{interval: interval{sdown.At, never}, cause: ErrorReplies}
+	_, diskFailed := overlapping(n.diskFaults, interval{0, sdown.At})
+	view := r.node(sdown.Node).finalView(sdown.Group)
 	switch {
 	case diskFailed && n.Data != nil && (n.Data.RequirePass == "" || view == nil || view.Auth.Password == n.Data.RequirePass):
 		t.text = "answering MISCONF, since a save to disk failed"
 		t.fix = saveErrorFix
-	case r.misnamed(n, verdict.Node, verdict.Group, "PING") != nil:
+	case r.misnamed(n, sdown.Node, sdown.Group, "PING") != nil:
 		t.text, t.fix = "not knowing PING by the name that is sent", renameFix
 	case n.Sentinel != nil:
 		t.cause, t.text = WrongPassword, "answering NOAUTH, for a wrong or missing password"
@@ -171,7 +171,7 @@ var (
 	retryFix        = fix{"failover-timeout", "A sentinel that stood or voted waits twice this before it may stand again."}
 	placeFix        = fix{"cluster.sentinels", "Place the sentinels so that a majority survives any one failure: at least three, on separate hosts."}
 	myIDFix         = fix{"myid", "Give each sentinel its own id: remove the myid line before copying a config file."}
-	ghostFix        = fix{"SENTINEL RESET", "Run it on each sentinel, 30s apart, after one is replaced; or keep ids across restarts."}
+	staleFix        = fix{"SENTINEL RESET", "Run it on each sentinel, 30s apart, after one is replaced; or keep ids across restarts."}
 	resetFix        = fix{"SENTINEL RESET", "Reset one sentinel at a time, at least 30s apart, and only while the master is up."}
 	peerPasswordFix = fix{"sentinel-pass", "It must be the other sentinels' requirepass."}
 	saveErrorFix    = fix{"stop-writes-on-bgsave-error", "With no, a failed save stops neither writes nor PING."}

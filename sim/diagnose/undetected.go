@@ -8,29 +8,29 @@ import (
 	"github.com/sentsim/sentsim/sim/record"
 )
 
-// lastFault finds the latest stretch of its reign in which the master did not serve.
-func (r *run) lastFault(g *group, master *node, reign reign) (fault trouble, found bool) {
-	window := stretch{reign.from, r.history.Duration}
+// lastFault finds the latest interval of its term in which the master did not serve.
+func (r *run) lastFault(g *group, master *node, term term) (fault trouble, found bool) {
+	window := interval{term.from, r.history.Duration}
 	consider := func(t trouble) {
 		if !found || t.until > fault.until {
 			fault, found = t, true
 		}
 	}
-	if l, ok := overlapping(master.lapses, window); ok {
-		consider(lapseTrouble(l))
+	if l, ok := overlapping(master.downtimes, window); ok {
+		consider(downtimeReason(l))
 	}
 	if load := master.last(window.until, record.LoadingStarted); load != nil && load.At >= window.from {
-		t := trouble{stretch: master.lasted(load, record.LoadingEnded, record.Stopped), cause: StillLoading}
-		if t.text = "loading its data " + t.stretch.text(); t.until-t.from > time.Second {
+		t := trouble{interval: master.lasted(load, record.LoadingEnded, record.Stopped), cause: StillLoading}
+		if t.text = "loading its data " + t.interval.text(); t.until-t.from > time.Second {
 			consider(t)
 		}
 	}
 	if data := master.final.Data; data != nil && data.Role == sentinel.Replica {
-		t := trouble{stretch: stretch{0, never}, cause: ClaimsReplica}
+		t := trouble{interval: interval{0, never}, cause: ClaimsReplica}
 		if change := master.last(never, record.Started, record.BecameReplica); change != nil {
 			t.from = change.At
 		}
-		t.text = fmt.Sprintf("a replica of %s %s", data.Master, t.stretch.text())
+		t.text = fmt.Sprintf("a replica of %s %s", data.Master, t.interval.text())
 		consider(t)
 	}
 	for _, s := range g.watchers {
@@ -51,19 +51,19 @@ func (g *group) judges(s, master *node, at time.Duration) bool {
 	return s.running(at) && g.namedBy(s, at) == master.Name
 }
 
-// undetected says why no sentinel held down a master that had failed.
-func (r *run) undetected(g *group, master *node, fault trouble) setback {
+// undetected says why no sentinel marked down a master that had failed.
+func (r *run) undetected(g *group, master *node, fault trouble) reason {
 	end := min(fault.until, r.history.Duration)
-	s := setback{nodes: []string{master.Name}, Numbers: Numbers{Waited: end - fault.from}}
+	s := reason{nodes: []string{master.Name}, Numbers: Numbers{Waited: end - fault.from}}
 	var blind tally
 	var judge *node
-	var judged time.Duration // when the judge would have held the master down
+	var judged time.Duration // when the judge would have marked the master down
 	for _, w := range g.watchers {
 		if _, cut := r.cutBetween(w.Name, master.Name, instant(fault.from)); fault.cut && !cut {
 			continue
 		}
 		limit, from := g.downAfter(w), max(min(end, fault.from+fault.lag), g.watchingSince(w, end))
-		if t, ok := r.blindness(g, w, master, stretch{min(end, from+limit+grace), end}); ok {
+		if t, ok := r.cannotJudge(g, w, master, interval{min(end, from+limit+grace), end}); ok {
 			if blind.add(w.Name, t.text); t.cause == Tilted || t.cause == JammedLink {
 				s.cause, s.fix = t.cause, t.fix
 			}
@@ -89,13 +89,13 @@ func (r *run) undetected(g *group, master *node, fault trouble) setback {
 		if fault.cause == ClaimsReplica {
 			s.Limit += 2 * millis(periods.Info)
 		}
-		s.cause, s.fix = RunEnded, fix{downAfter, "The sentinels wait this long before they hold a master down."}
-		s.text = fmt.Sprintf("%s is not yet held down, since the run ended within the %s that the sentinels wait", subject, moment(s.Limit))
+		s.cause, s.fix = RunEnded, fix{downAfter, "The sentinels wait this long before they mark a master down."}
+		s.text = fmt.Sprintf("%s is not yet marked down, since the run ended within the %s that the sentinels wait", subject, moment(s.Limit))
 		if began := end - s.Waited; began > fault.from+fault.lag {
 			s.text += fmt.Sprintf(". %s could count only from %s", judge.Name, moment(began))
 		}
 	default:
-		s.cause, s.fix = BackInTime, fix{downAfter, "A master that answers again within this time is never held down, even if it has lost its data."}
+		s.cause, s.fix = BackInTime, fix{downAfter, "A master that answers again within this time is never marked down, even if it has lost its data."}
 		back := "after " + moment(end-fault.from)
 		if end == fault.from {
 			back = "at once"
@@ -118,16 +118,16 @@ func (g *group) watchingSince(s *node, at time.Duration) (since time.Duration) {
 	return since
 }
 
-// blindness says why a sentinel could not hold the master down in a window in which that was due.
-func (r *run) blindness(g *group, s, master *node, due stretch) (trouble, bool) {
-	lapse, lapsed := overlapping(s.lapses, due)
+// cannotJudge says why a sentinel could not mark the master down in a window in which that was due.
+func (r *run) cannotJudge(g *group, s, master *node, due interval) (trouble, bool) {
+	downtime, wasDown := overlapping(s.downtimes, due)
 	tilt, tilted := s.tiltIn(due)
-	jump, jumped := overlapping(s.jumps, stretch{0, due.until})
+	jump, jumped := overlapping(s.jumps, interval{0, due.until})
 	switch named := g.namedBy(s, due.until); {
-	case tilted && (!lapsed || lapse.stalled()):
+	case tilted && (!wasDown || downtime.stalled()):
 		return trouble{cause: Tilted, text: "in TILT, since " + tilt.reason, fix: tilt.fix}, true
-	case lapsed:
-		return lapseTrouble(lapse), true
+	case wasDown:
+		return downtimeReason(downtime), true
 	case jumped && jump.from-jump.by > due.from-g.downAfter(s):
 		return trouble{cause: ClockJumped, text: "blinded by a clock step of " + moment(jump.by)}, jump.by < 0
 	case s.final.Sentinel != nil && s.finalView(g.name) == nil:

@@ -15,7 +15,7 @@ func moment(d time.Duration) string {
 	return strings.TrimSuffix(strings.TrimRight(strings.TrimSuffix(text.Seconds(d), "s"), "0"), ".") + "s"
 }
 
-func (s stretch) text() string {
+func (s interval) text() string {
 	if s.until == never {
 		return "since " + moment(s.from)
 	}
