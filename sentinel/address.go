@@ -18,8 +18,8 @@ func (s *Sentinel) locate(addr Addr) (at location, resolved bool) {
 	return at, resolved
 }
 
-// locateLoosely fails only for a name where names are not allowed.
-func (s *Sentinel) locateLoosely(addr Addr) (location, bool) {
+// locateOrKeepName fails only for a name where names are not allowed.
+func (s *Sentinel) locateOrKeepName(addr Addr) (location, bool) {
 	at, resolved := s.locate(addr)
 	return at, resolved || s.options.ResolveHostnames
 }
@@ -52,8 +52,8 @@ func (s *Sentinel) isAt(l *location, addr Addr) bool {
 // reannounceAll is for after a change of announce-hostnames.
 func (s *Sentinel) reannounceAll() {
 	for _, g := range s.groups {
-		for r := range g.records {
-			r.reannounce(&s.options)
+		for inst := range g.instances {
+			inst.reannounce(&s.options)
 		}
 		g.changed()
 	}

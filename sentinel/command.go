@@ -116,7 +116,7 @@ func onGroup(run func(g *group, args []string) Value) func(*Sentinel, []string) 
 	}
 }
 
-// saveAndReply ends a command that has changed settings, on which any record's next visit may depend.
+// saveAndReply ends a command that has changed settings, on which any instance's next visit may depend.
 func (s *Sentinel) saveAndReply() Value {
 	s.wakeAll()
 	if !s.save() && s.options.Version != Redis62 {
@@ -248,7 +248,7 @@ func (s *Sentinel) monitorCommand(args []string) Value {
 	options.Quorum = int(quorum)
 	g := s.addGroup(&GroupConfig{Name: name, Master: Addr{host, port}, GroupOptions: options})
 	reply := s.saveAndReply()
-	g.emit(Monitor, g.master, &Grounds{Quorum: g.Quorum})
+	g.emit(Monitor, g.master, &Reason{Quorum: g.Quorum})
 	return reply
 }
 

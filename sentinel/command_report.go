@@ -19,11 +19,11 @@ func (g *group) masterCommand([]string) Value    { return g.master.describe() }
 func (g *group) replicasCommand([]string) Value  { return describeAll(g.replicas) }
 func (g *group) sentinelsCommand([]string) Value { return describeAll(g.peers) }
 
-func describeAll(records []*record) Value {
+func describeAll(instances []*instance) Value {
 	reply := array()
-	for _, r := range records {
-		if r.announces {
-			reply.Items = append(reply.Items, r.describe())
+	for _, inst := range instances {
+		if inst.announces {
+			reply.Items = append(reply.Items, inst.describe())
 		}
 	}
 	return reply
@@ -62,44 +62,44 @@ func (s *Sentinel) age(moment Millis) Millis { return pick(moment == 0, 0, s.now
 
 func (id ID) or(unknown string) string { return pick(id.IsZero(), unknown, id.String()) }
 
-// describe lists a record's fields and their values.
-func (r *record) describe() Value {
-	g, l, s := r.group, r.link, r.group.sentinel
+// describe lists an instance's fields and their values.
+func (inst *instance) describe() Value {
+	g, l, s := inst.group, inst.link, inst.group.sentinel
 	fields := array()
 	addAge := func(name string, moment Millis) { fields.add(name, decimal(s.age(moment))) }
-	fields.add("name", map[Role]string{Master: g.name, Replica: r.key.String(), Peer: r.id.String()}[r.role])
-	fields.add("ip", r.addr.Host)
-	fields.add("port", decimal(r.addr.Port))
-	fields.add("runid", r.id.or(""))
-	fields.add("flags", r.flags())
+	fields.add("name", map[Role]string{Master: g.name, Replica: inst.key.String(), Peer: inst.id.String()}[inst.role])
+	fields.add("ip", inst.addr.Host)
+	fields.add("port", decimal(inst.addr.Port))
+	fields.add("runid", inst.id.or(""))
+	fields.add("flags", inst.flags())
 	fields.add("link-pending-commands", decimal(l.pending))
 	fields.add("link-refcount", decimal(len(l.users)))
-	if r.role == Master && g.failover.state != NoFailover {
+	if inst.role == Master && g.failover.state != NoFailover {
 		fields.add("failover-state", g.failover.state.String())
 	}
 	addAge("last-ping-sent", l.waitingSince)
 	addAge("last-ok-ping-reply", l.lastValid)
 	addAge("last-ping-reply", l.lastReply)
-	if r.sdown {
-		addAge("s-down-time", r.sdownSince)
+	if inst.sdown {
+		addAge("s-down-time", inst.sdownSince)
 	}
-	if r.role == Master && g.odown {
+	if inst.role == Master && g.odown {
 		addAge("o-down-time", g.odownSince)
 	}
 	fields.add("down-after-milliseconds", decimal(g.DownAfter))
-	if r.role == Peer {
-		addAge("last-hello-message", r.lastHello)
-		fields.add("voted-leader", r.answer.Vote.or("?"))
-		fields.add("voted-leader-epoch", decimal(r.answer.VoteEpoch))
+	if inst.role == Peer {
+		addAge("last-hello-message", inst.lastHello)
+		fields.add("voted-leader", inst.answer.Vote.or("?"))
+		fields.add("voted-leader-epoch", decimal(inst.answer.VoteEpoch))
 		return fields
 	}
-	addAge("info-refresh", r.lastInfo)
-	fields.add("role-reported", r.reportedRole.String())
-	addAge("role-reported-time", r.roleSince)
-	if r.role == Master {
+	addAge("info-refresh", inst.lastInfo)
+	fields.add("role-reported", inst.reportedRole.String())
+	addAge("role-reported-time", inst.roleSince)
+	if inst.role == Master {
 		g.describeSettings(&fields)
 	} else {
-		r.describeReplication(&fields)
+		inst.describeReplication(&fields)
 	}
 	return fields
 }
@@ -119,37 +119,37 @@ func (g *group) describeSettings(fields *Value) {
 	}
 }
 
-func (r *record) describeReplication(fields *Value) {
-	fields.add("master-link-down-time", decimal(r.linkDownFor))
-	fields.add("master-link-status", pick(r.linkUp, "ok", "err"))
-	fields.add("master-host", cmp.Or(r.follows.Host, "?"))
-	fields.add("master-port", decimal(r.follows.Port))
-	fields.add("slave-priority", decimal(r.priority))
-	fields.add("slave-repl-offset", decimal(r.offset))
-	fields.add("replica-announced", pick(r.announces, "1", "0"))
+func (inst *instance) describeReplication(fields *Value) {
+	fields.add("master-link-down-time", decimal(inst.linkDownFor))
+	fields.add("master-link-status", pick(inst.linkUp, "ok", "err"))
+	fields.add("master-host", cmp.Or(inst.follows.Host, "?"))
+	fields.add("master-port", decimal(inst.follows.Port))
+	fields.add("slave-priority", decimal(inst.priority))
+	fields.add("slave-repl-offset", decimal(inst.offset))
+	fields.add("replica-announced", pick(inst.announces, "1", "0"))
 }
 
-func (r *record) flags() string {
-	g, isMaster := r.group, r.role == Master
+func (inst *instance) flags() string {
+	g, isMaster := inst.group, inst.role == Master
 	var set []string
 	flag := func(name string, on bool) {
 		if on {
 			set = append(set, name)
 		}
 	}
-	flag("s_down", r.sdown)
+	flag("s_down", inst.sdown)
 	flag("o_down", isMaster && g.odown)
-	flag(r.role.String(), true)
-	flag("disconnected", r.link.disconnected)
-	flag("master_down", r.answer.Down)
+	flag(inst.role.String(), true)
+	flag("disconnected", inst.link.disconnected)
+	flag("master_down", inst.answer.Down)
 	flag("failover_in_progress", isMaster && g.failover.state != NoFailover)
-	flag("promoted", r == g.failover.chosen)
-	flag("reconf_sent", r.reconf.Sent)
-	flag("reconf_inprog", r.reconf.InProgress)
-	flag("reconf_done", r.reconf.Done)
+	flag("promoted", inst == g.failover.chosen)
+	flag("reconf_sent", inst.reconf.Sent)
+	flag("reconf_inprog", inst.reconf.InProgress)
+	flag("reconf_done", inst.reconf.Done)
 	flag("force_failover", isMaster && g.failover.forced)
-	flag("script_kill_sent", r.scriptKillSent)
-	flag("master_reboot", r.rebooted)
+	flag("script_kill_sent", inst.scriptKillSent)
+	flag("master_reboot", inst.rebooted)
 	return strings.Join(set, ",")
 }
 
@@ -160,9 +160,9 @@ func (s *Sentinel) infoCacheCommand(names []string) Value {
 			continue
 		}
 		nodes := array()
-		for r := range g.records {
-			if r.role != Peer {
-				nodes.Items = append(nodes.Items, array(integer(int64(s.age(r.lastInfo))), r.cachedInfo()))
+		for inst := range g.instances {
+			if inst.role != Peer {
+				nodes.Items = append(nodes.Items, array(integer(int64(s.age(inst.lastInfo))), inst.cachedInfo()))
 			}
 		}
 		reply.Items = append(reply.Items, bulk(g.name), nodes)
@@ -180,25 +180,25 @@ func (t *infoText) section(title string) {
 }
 
 // cachedInfo is what the sentinel has kept of the node's last INFO, which is not the whole text.
-func (r *record) cachedInfo() Value {
-	if r.lastInfo == 0 {
+func (inst *instance) cachedInfo() Value {
+	if inst.lastInfo == 0 {
 		return Value{Kind: Null}
 	}
 	var text infoText
 	text.section("Server")
-	text.add("run_id", r.id.or(""))
+	text.add("run_id", inst.id.or(""))
 	text.section("Replication")
-	text.add("role", r.reportedRole.String())
-	if r.reportedRole == Replica {
-		text.add("master_host", r.follows.Host)
-		text.add("master_port", decimal(r.follows.Port))
-		text.add("master_link_status", pick(r.linkUp, "up", "down"))
-		text.add("slave_repl_offset", decimal(r.offset))
-		if !r.linkUp {
-			text.add("master_link_down_since_seconds", decimal(r.linkDownFor/1000))
+	text.add("role", inst.reportedRole.String())
+	if inst.reportedRole == Replica {
+		text.add("master_host", inst.follows.Host)
+		text.add("master_port", decimal(inst.follows.Port))
+		text.add("master_link_status", pick(inst.linkUp, "up", "down"))
+		text.add("slave_repl_offset", decimal(inst.offset))
+		if !inst.linkUp {
+			text.add("master_link_down_since_seconds", decimal(inst.linkDownFor/1000))
 		}
-		text.add("slave_priority", decimal(r.priority))
-		text.add("replica_announced", pick(r.announces, "1", "0"))
+		text.add("slave_priority", decimal(inst.priority))
+		text.add("replica_announced", pick(inst.announces, "1", "0"))
 	}
 	return bulk(text.String())
 }

@@ -110,7 +110,7 @@ func (g *group) setOptions(args []string) (applied int, refused Value) {
 }
 
 func (g *group) closeLinks(roles ...Role) {
-	for r := range g.records {
+	for r := range g.instances {
 		if slices.Contains(roles, r.role) {
 			r.link.close()
 		}

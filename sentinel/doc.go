@@ -10,8 +10,8 @@
 //
 // During those calls the sentinel uses its Host to dial, send, save and log.
 //
-// A sentinel keeps a record of each master, replica and peer in each group. A tick visits the records
+// A sentinel keeps an instance of each master, replica and peer in each group. A tick visits the instances
 // to reconnect, to send PING, INFO and hellos (monitor.go) and to judge who is down (down.go); for a
-// master it also stands for election (election.go) and takes one step of a failover (failover.go).
+// master it also starts elections (election.go) and takes one step of a failover (failover.go).
 // Votes, hellos (hello.go) and INFO replies (info.go) are acted on as they arrive.
 package sentinel

@@ -1,8 +1,8 @@
 package sentinel
 
 // downCause applies the three rules of SDOWN. The cause is 0 if none holds.
-func (r *record) downCause() (cause DownCause, waited, limit Millis) {
-	g, l, now := r.group, r.link, r.link.sentinel.now
+func (inst *instance) downCause() (cause DownCause, waited, limit Millis) {
+	g, l, now := inst.group, inst.link, inst.link.sentinel.now
 	switch {
 	case l.waitingSince != 0:
 		waited = now - l.waitingSince
@@ -12,34 +12,34 @@ func (r *record) downCause() (cause DownCause, waited, limit Millis) {
 	if waited > g.DownAfter {
 		return Silent, waited, g.DownAfter
 	}
-	if r.role != Master {
+	if inst.role != Master {
 		return 0, 0, 0
 	}
-	if limit = g.DownAfter + 2*l.sentinel.periods.Info; r.reportedRole == Replica && now-r.roleSince > limit {
-		return ClaimsToBeReplica, now - r.roleSince, limit
+	if limit = g.DownAfter + 2*l.sentinel.periods.Info; inst.reportedRole == Replica && now-inst.roleSince > limit {
+		return ClaimsToBeReplica, now - inst.roleSince, limit
 	}
-	if r.rebooted && now-r.rebootedSince > g.RebootDownAfter {
-		return Rebooted, now - r.rebootedSince, g.RebootDownAfter
+	if inst.rebooted && now-inst.rebootedSince > g.RebootDownAfter {
+		return Rebooted, now - inst.rebootedSince, g.RebootDownAfter
 	}
 	return 0, 0, 0
 }
 
-func (r *record) judgeSDown() {
-	cause, waited, limit := r.downCause()
+func (inst *instance) judgeSDown() {
+	cause, waited, limit := inst.downCause()
 	if cause != 0 {
-		r.link.overdue = true
+		inst.link.overdue = true
 	}
 	switch down := cause != 0; {
-	case down && !r.sdown:
-		r.sdown, r.sdownSince = true, r.link.sentinel.now
-		why := &Grounds{Cause: cause, Waited: waited, Limit: limit}
-		if r.link.lastStatus > MasterDown {
-			why.Status = r.link.lastStatus
+	case down && !inst.sdown:
+		inst.sdown, inst.sdownSince = true, inst.link.sentinel.now
+		why := &Reason{Cause: cause, Waited: waited, Limit: limit}
+		if inst.link.lastStatus > MasterDown {
+			why.Status = inst.link.lastStatus
 		}
-		r.group.emit(SDown, r, why)
-	case !down && r.sdown:
-		r.sdown, r.scriptKillSent = false, false
-		r.group.emit(SDownOver, r, nil)
+		inst.group.emit(SDown, inst, why)
+	case !down && inst.sdown:
+		inst.sdown, inst.scriptKillSent = false, false
+		inst.group.emit(SDownOver, inst, nil)
 	}
 }
 
@@ -61,11 +61,11 @@ func (g *group) judgeODown() {
 	if g.odown = down; down {
 		kind, g.odownSince = ODown, g.sentinel.now
 	}
-	g.emit(kind, g.master, &Grounds{Agreeing: agreeing, Quorum: g.Quorum})
+	g.emit(kind, g.master, &Reason{Agreeing: agreeing, Quorum: g.Quorum})
 }
 
-// askPeers asks whether they too hold the master down and, during an attempt, for their votes. An
-// answer stands for an ask period unless atOnce is set.
+// askPeers asks whether they too see the master as down and, during an attempt, for their votes. An
+// answer is good for an ask period unless atOnce is set.
 func (g *group) askPeers(atOnce bool) {
 	if !g.master.sdown {
 		return
@@ -86,16 +86,16 @@ func (g *group) askPeers(atOnce bool) {
 	}
 }
 
-func (r *record) storeAnswer(answer *Answer) {
-	g := r.group
-	r.lastAnswer, r.answer.Down = g.sentinel.now, answer.Down
+func (inst *instance) storeAnswer(answer *Answer) {
+	g := inst.group
+	inst.lastAnswer, inst.answer.Down = g.sentinel.now, answer.Down
 	if !answer.Vote.IsZero() {
-		if answer.VoteEpoch != r.answer.VoteEpoch {
-			event := g.event(PeerVoted, r, &Grounds{Candidate: answer.Vote})
+		if answer.VoteEpoch != inst.answer.VoteEpoch {
+			event := g.event(PeerVoted, inst, &Reason{Candidate: answer.Vote})
 			event.Epoch = answer.VoteEpoch
 			g.sentinel.publish(g, event)
 		}
-		r.answer = *answer
+		inst.answer = *answer
 	}
 	g.heardAnswer = true
 	g.master.wake()
@@ -130,7 +130,7 @@ func (s *Sentinel) Answer(now Millis, ask Ask) Answer {
 }
 
 func (s *Sentinel) groupAt(master Addr) *group {
-	at, ok := s.locateLoosely(master)
+	at, ok := s.locateOrKeepName(master)
 	if !ok {
 		return nil
 	}

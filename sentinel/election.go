@@ -2,16 +2,18 @@ package sentinel
 
 const maxDesync = 1000 // ms
 
-// holdOff starts the wait before the next attempt. Its random part does not delay the present
+// delayNextAttempt starts the wait before the next attempt. Its random part does not delay the present
 // attempt, but sets sentinels apart for the next.
-func (g *group) holdOff() { g.heldSince = g.sentinel.now + Millis(g.sentinel.randomBelow(maxDesync)) }
+func (g *group) delayNextAttempt() {
+	g.delayFrom = g.sentinel.now + Millis(g.sentinel.randomBelow(maxDesync))
+}
 
 // retryAt is the earliest start of an unforced attempt, or 0.
 func (g *group) retryAt() Millis {
-	if g.heldSince == 0 {
+	if g.delayFrom == 0 {
 		return 0
 	}
-	return g.heldSince + 2*g.FailoverTimeout
+	return g.delayFrom + 2*g.FailoverTimeout
 }
 
 // voters counts every sentinel ever met, dead or alive, and this one.
@@ -19,29 +21,29 @@ func (g *group) voters() int { return len(g.peers) + 1 }
 
 func (g *group) votesNeeded() int { return max(g.Quorum, g.voters()/2+1) }
 
-func (g *group) considerStanding() {
+func (g *group) startElectionIfDue() {
 	switch {
 	case !g.odown || g.failover.state != NoFailover:
 	case g.sentinel.now >= g.retryAt():
-		g.stand(failover{})
+		g.startElection(failover{})
 		g.expireAnswers()
 		g.askPeers(true)
-	case g.heldLogged != g.heldSince:
-		g.heldLogged = g.heldSince
-		g.emit(HeldOff, g.master, &Grounds{RetryAt: g.retryAt()})
+	case g.delayLogged != g.delayFrom:
+		g.delayLogged = g.delayFrom
+		g.emit(FailoverDelayed, g.master, &Reason{RetryAt: g.retryAt()})
 	}
 }
 
-// stand starts an attempt, of which only forced and coordinated are given, in a new epoch.
-func (g *group) stand(attempt failover) {
+// startElection starts an attempt, of which only forced and coordinated are given, in a new epoch.
+func (g *group) startElection(attempt failover) {
 	s := g.sentinel
 	s.epoch++
 	attempt.epoch = s.epoch
 	g.failover = attempt
 	g.enter(WaitStart)
-	g.holdOff()
+	g.delayNextAttempt()
 	s.publish(g, &Event{Kind: NewEpoch, Epoch: s.epoch})
-	g.emit(TryFailover, g.master, g.electionGrounds())
+	g.emit(TryFailover, g.master, g.electionReason())
 	g.wake()
 }
 
@@ -51,7 +53,7 @@ func (g *group) forceFailover(coordinated bool) {
 	if g.sentinel.options.Version == Valkey {
 		g.master.sdown, g.master.sdownSince = true, g.sentinel.now
 	}
-	g.stand(failover{forced: !coordinated, coordinated: coordinated})
+	g.startElection(failover{forced: !coordinated, coordinated: coordinated})
 	if coordinated {
 		g.askPeers(true)
 	}
@@ -68,9 +70,9 @@ func (g *group) voteFor(candidate ID, epoch int64) {
 	g.vote, g.voteEpoch = candidate, epoch
 	g.save()
 	if candidate != s.id {
-		g.holdOff()
+		g.delayNextAttempt()
 	}
-	event := g.event(VoteForLeader, g.master, &Grounds{RetryAt: g.retryAt()})
+	event := g.event(VoteForLeader, g.master, &Reason{RetryAt: g.retryAt()})
 	event.Subject, event.Epoch = Instance{Role: Peer, ID: candidate}, epoch
 	s.publish(g, event)
 }
@@ -86,8 +88,8 @@ func (g *group) peerVotes(candidate ID) (votes int) {
 	return votes
 }
 
-// frontRunner has the most votes of peers; with none cast, it is this sentinel.
-func (g *group) frontRunner() ID {
+// leadingCandidate has the most votes of peers; with none cast, it is this sentinel.
+func (g *group) leadingCandidate() ID {
 	best, most := g.sentinel.id, 0
 	for _, peer := range g.peers {
 		if candidate := peer.answer.Vote; !candidate.IsZero() {
@@ -110,36 +112,36 @@ func (g *group) ownVotes() int {
 func (g *group) countVotes() {
 	s, attempt := g.sentinel, &g.failover
 	if g.voteEpoch < attempt.epoch {
-		g.voteFor(g.frontRunner(), attempt.epoch)
+		g.voteFor(g.leadingCandidate(), attempt.epoch)
 	}
-	waited, limit := s.now-g.heldSince, min(s.periods.ElectionTimeout, g.FailoverTimeout)
+	waited, limit := s.now-g.delayFrom, min(s.periods.ElectionTimeout, g.FailoverTimeout)
 	switch {
 	case attempt.forced || g.ownVotes() >= g.votesNeeded():
-		g.emit(ElectedLeader, g.master, g.countedGrounds())
+		g.emit(ElectedLeader, g.master, g.countedReason())
 		if s.crashAfterElection {
 			s.exit()
 		}
 		g.enter(SelectReplica)
 		g.emit(StateSelect, g.master, nil)
 	case waited > limit:
-		why := g.countedGrounds()
+		why := g.countedReason()
 		why.Waited, why.Limit = waited, limit
 		g.abort(AbortNotElected, why)
 	}
 }
 
-func (g *group) electionGrounds() *Grounds {
-	return &Grounds{
+func (g *group) electionReason() *Reason {
+	return &Reason{
 		Quorum: g.Quorum, Voters: g.voters(), RetryAt: g.retryAt(),
 		Forced: g.failover.forced, Coordinated: g.failover.coordinated,
 	}
 }
 
-func (g *group) countedGrounds() *Grounds {
-	why := g.electionGrounds()
+func (g *group) countedReason() *Reason {
+	why := g.electionReason()
 	why.Votes, why.CountedEpoch, why.Ballots = g.ownVotes(), g.sentinel.epoch, make([]Ballot, len(g.peers))
 	for i, peer := range g.peers {
-		why.Ballots[i] = Ballot{Voter: peer.instance(), For: peer.answer.Vote, Epoch: peer.answer.VoteEpoch}
+		why.Ballots[i] = Ballot{Voter: peer.identity(), For: peer.answer.Vote, Epoch: peer.answer.VoteEpoch}
 	}
 	return why
 }

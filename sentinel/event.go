@@ -57,8 +57,8 @@ const (
 
 // Log lines that Redis does not publish as events.
 const (
-	PeerVoted EventKind = "voted-for"           // a peer's answer held a new vote
-	HeldOff   EventKind = "next-failover-delay" // the master is ODOWN, but it is too early to try again
+	PeerVoted       EventKind = "voted-for"           // a peer's answer held a new vote
+	FailoverDelayed EventKind = "next-failover-delay" // the master is ODOWN, but it is too early to try again
 )
 
 // EventKinds lists the events that Redis logs at its default level.
@@ -89,7 +89,7 @@ func (k EventKind) Level() Level {
 		return Verbose
 	case StateSendPromotion, StateWaitPromotion, ReconfSent, ReconfInProgress,
 		ReconfDone, ReconfSentBestEffort, ReconfTimeout, NewReplica, ConvertToReplica, FixReplicaConfig,
-		Reboot, NewPeer, PeerInvalidAddr, PeerAddressSwitch, PeerAddressUpdate, PeerVoted, HeldOff:
+		Reboot, NewPeer, PeerInvalidAddr, PeerAddressSwitch, PeerAddressUpdate, PeerVoted, FailoverDelayed:
 		return Notice
 	}
 	return Warning
@@ -98,12 +98,12 @@ func (k EventKind) Level() Level {
 // Published reports whether the kind is an event proper, and not just a log line.
 func (k EventKind) Published() bool { return k[0] == '+' || k[0] == '-' }
 
-// Event is something that a sentinel logs, with the grounds on which it decided.
+// Event is something that a sentinel logs, with the reason for it.
 type Event struct {
 	Kind   EventKind
 	At     Millis // by the sentinel's wall clock
 	Group  string // empty for NewEpoch, Tilt and TiltOver
-	Master Addr   // the group's master record; the old master for SwitchMaster
+	Master Addr   // the group's master instance; the old master for SwitchMaster
 	// Subject is whom the event is about: the new master for SwitchMaster, the candidate (by ID
 	// alone) for VoteForLeader, the voter for PeerVoted.
 	Subject Instance
@@ -113,17 +113,17 @@ type Event struct {
 	// Detail is the end of the text for OptionSet, RoleChange, RoleMismatch, PeerAddressSwitch and
 	// PeerAddressUpdate.
 	Detail string
-	Why    *Grounds // nil where the event follows from the one before
+	Why    *Reason // nil where the event follows from the one before
 }
 
-// Grounds are the numbers behind a decision. Each event fills those that name it.
-type Grounds struct {
+// Reason holds the numbers behind a decision. Each event fills those that name it.
+type Reason struct {
 	Cause  DownCause // SDown
 	Status Status    // SDown: of the last error that answered a PING during the wait; OK for pure silence
 	// Waited went past Limit: for SDown, the aborts, FailoverEndForTimeout, ConvertToReplica and
 	// FixReplicaConfig. For Tilt it is the gap between two ticks, which may be negative.
 	Waited, Limit Millis
-	Agreeing      int         // ODown, ODownOver: sentinels that hold the master down, this one included
+	Agreeing      int         // ODown, ODownOver: sentinels that see the master as down, this one included
 	Quorum        int         // Monitor, ODown, ODownOver, TryFailover, ElectedLeader, AbortNotElected
 	Voters        int         // TryFailover, ElectedLeader, AbortNotElected: all known sentinels, dead or alive
 	Votes         int         // ElectedLeader, AbortNotElected: those counted for this sentinel
@@ -131,12 +131,12 @@ type Grounds struct {
 	Ballots       []Ballot    // likewise: every peer's stored vote
 	Forced        bool        // TryFailover, ElectedLeader: by SENTINEL FAILOVER
 	Coordinated   bool        // likewise, with COORDINATED, which holds a real election
-	RetryAt       Millis      // TryFailover, VoteForLeader, HeldOff, the aborts: no attempt starts earlier
+	RetryAt       Millis      // TryFailover, VoteForLeader, FailoverDelayed, the aborts: no attempt starts earlier
 	Candidate     ID          // PeerVoted
 	Ranking       []Contender // SelectedReplica, AbortNoGoodReplica: the eligible, best first, then the rest
 }
 
-// DownCause is the rule by which a record is SDOWN.
+// DownCause is the rule by which an instance is SDOWN.
 type DownCause uint8
 
 // The causes.
@@ -191,7 +191,7 @@ func (e *Event) Text() string {
 		return fmt.Sprintf("%s %d", e.Subject.ID, e.Epoch)
 	case PeerVoted:
 		return fmt.Sprintf("%s voted for %s %d", e.Subject.ID, e.Why.Candidate, e.Epoch)
-	case HeldOff:
+	case FailoverDelayed:
 		return "Next failover delay: I will not start a failover before " + e.Why.RetryAt.ctime()
 	case SwitchMaster:
 		return fmt.Sprintf("%s %s %s", e.Group, e.Master.words(), e.Subject.Addr.words())

@@ -18,24 +18,24 @@ type failover struct {
 	since               Millis
 	epoch               int64
 	forced, coordinated bool
-	chosen              *record
+	chosen              *instance
 }
 
 func (g *group) enter(state FailoverState) {
 	g.failover.state, g.failover.since = state, g.sentinel.now
 }
 
-// overdue returns the grounds for giving up if the present state has outlasted failover-timeout.
-func (g *group) overdue() *Grounds {
+// overdue returns the reason for giving up if the present state has outlasted failover-timeout.
+func (g *group) overdue() *Reason {
 	if waited := g.sentinel.now - g.failover.since; waited > g.FailoverTimeout {
-		return &Grounds{Waited: waited, Limit: g.FailoverTimeout}
+		return &Reason{Waited: waited, Limit: g.FailoverTimeout}
 	}
 	return nil
 }
 
-// abort undoes nothing: the epoch, the vote and the hold-off stay, and so does a promotion that
+// abort undoes nothing: the epoch, the vote and the delay of the next attempt stay, and so does a promotion that
 // happened but was not seen.
-func (g *group) abort(kind EventKind, why *Grounds) {
+func (g *group) abort(kind EventKind, why *Reason) {
 	why.RetryAt = g.retryAt()
 	g.emit(kind, g.master, why)
 	g.failover = failover{since: g.sentinel.now, epoch: g.failover.epoch}
@@ -64,10 +64,10 @@ func (g *group) advanceFailover() {
 func (g *group) selectReplica() {
 	chosen, ranking := g.chooseReplica()
 	if chosen == nil {
-		g.abort(AbortNoGoodReplica, &Grounds{Ranking: ranking})
+		g.abort(AbortNoGoodReplica, &Reason{Ranking: ranking})
 		return
 	}
-	g.emit(SelectedReplica, chosen, &Grounds{Ranking: ranking})
+	g.emit(SelectedReplica, chosen, &Reason{Ranking: ranking})
 	g.failover.chosen = chosen
 	g.enter(SendPromotion)
 	g.emit(StateSendPromotion, chosen, nil)
@@ -85,7 +85,7 @@ func (g *group) sendPromotion() {
 	case !g.failover.coordinated:
 		chosen.orderToFollow(Addr{})
 	case left < leastHandOverTime:
-		g.abort(AbortMasterTimeout, &Grounds{Waited: waited, Limit: g.FailoverTimeout - leastHandOverTime})
+		g.abort(AbortMasterTimeout, &Reason{Waited: waited, Limit: g.FailoverTimeout - leastHandOverTime})
 		return
 	case g.master.link.disconnected:
 		return
@@ -97,8 +97,8 @@ func (g *group) sendPromotion() {
 }
 
 // orderToFollow sends a role change; to follow the zero address is to become master.
-func (r *record) orderToFollow(master Addr) {
-	r.command(ChangeRole, Args{Target: master}, changeRoleCommands)
+func (inst *instance) orderToFollow(master Addr) {
+	inst.command(ChangeRole, Args{Target: master}, changeRoleCommands)
 }
 
 // promotionSeen is the point of no return: from here on the new address is saved and announced.
@@ -118,8 +118,8 @@ func (g *group) promotionSeen() {
 		promoted.command(DropClients, Args{}, dropClientsCommands)
 	}
 	g.runReconfigScript("leader", g.master.addr, promoted.addr)
-	for r := range g.records {
-		r.published -= s.periods.Hello + 1
+	for inst := range g.instances {
+		inst.published -= s.periods.Hello + 1
 	}
 	g.wake()
 }
@@ -129,45 +129,45 @@ func (g *group) promotionSeen() {
 func (g *group) redirectReplicas() {
 	s, promoted := g.sentinel, g.failover.chosen
 	free := g.ParallelSyncs
-	for _, r := range g.replicas {
-		if r.reconf.Sent || r.reconf.InProgress {
+	for _, inst := range g.replicas {
+		if inst.reconf.Sent || inst.reconf.InProgress {
 			free--
 		}
 	}
-	for _, r := range g.replicas {
+	for _, inst := range g.replicas {
 		if free <= 0 {
 			return
 		}
-		if r == promoted || r.reconf.Done {
+		if inst == promoted || inst.reconf.Done {
 			continue
 		}
-		if r.reconf.Sent && s.now-r.reconfSent > s.periods.ReconfTimeout {
-			r.reconf.Sent, r.reconf.Done = false, true
-			g.emit(ReconfTimeout, r, nil)
+		if inst.reconf.Sent && s.now-inst.reconfSent > s.periods.ReconfTimeout {
+			inst.reconf.Sent, inst.reconf.Done = false, true
+			g.emit(ReconfTimeout, inst, nil)
 		}
-		if !r.reconf.Sent && !r.reconf.InProgress && !r.link.disconnected {
-			r.redirect(ReconfSent)
+		if !inst.reconf.Sent && !inst.reconf.InProgress && !inst.link.disconnected {
+			inst.redirect(ReconfSent)
 			free--
 		}
 	}
 }
 
-func (r *record) redirect(kind EventKind) {
-	r.orderToFollow(r.group.failover.chosen.addr)
-	r.reconf.Sent, r.reconfSent = true, r.group.sentinel.now
-	r.group.emit(kind, r, nil)
+func (inst *instance) redirect(kind EventKind) {
+	inst.orderToFollow(inst.group.failover.chosen.addr)
+	inst.reconf.Sent, inst.reconfSent = true, inst.group.sentinel.now
+	inst.group.emit(kind, inst, nil)
 }
 
 // followRedirect reads a replica's progress from its INFO.
-func (r *record) followRedirect() {
-	g := r.group
-	if r.reconf.Sent && g.sentinel.isAt(&g.failover.chosen.location, r.follows) {
-		r.reconf.Sent, r.reconf.InProgress = false, true
-		g.emit(ReconfInProgress, r, nil)
+func (inst *instance) followRedirect() {
+	g := inst.group
+	if inst.reconf.Sent && g.sentinel.isAt(&g.failover.chosen.location, inst.follows) {
+		inst.reconf.Sent, inst.reconf.InProgress = false, true
+		g.emit(ReconfInProgress, inst, nil)
 	}
-	if r.reconf.InProgress && r.linkUp {
-		r.reconf.InProgress, r.reconf.Done = false, true
-		g.emit(ReconfDone, r, nil)
+	if inst.reconf.InProgress && inst.linkUp {
+		inst.reconf.InProgress, inst.reconf.Done = false, true
+		g.emit(ReconfDone, inst, nil)
 	}
 }
 
@@ -180,7 +180,7 @@ func (g *group) detectEnd() {
 	overdue := g.overdue()
 	if overdue != nil {
 		g.emit(FailoverEndForTimeout, g.master, overdue)
-	} else if slices.ContainsFunc(g.replicas, func(r *record) bool { return r != promoted && !r.reconf.Done && !r.sdown }) {
+	} else if slices.ContainsFunc(g.replicas, func(inst *instance) bool { return inst != promoted && !inst.reconf.Done && !inst.sdown }) {
 		return
 	}
 	g.enter(UpdateConfig)
@@ -188,9 +188,9 @@ func (g *group) detectEnd() {
 	if overdue == nil {
 		return
 	}
-	for _, r := range g.replicas {
-		if r != promoted && !r.reconf.Done && !r.reconf.Sent && !r.link.disconnected {
-			r.redirect(ReconfSentBestEffort)
+	for _, inst := range g.replicas {
+		if inst != promoted && !inst.reconf.Done && !inst.reconf.Sent && !inst.link.disconnected {
+			inst.redirect(ReconfSentBestEffort)
 		}
 	}
 }

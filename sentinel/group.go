@@ -8,15 +8,15 @@ import (
 // group is one monitored master, with its replicas and the peers that watch it too.
 type group struct {
 	sentinel *Sentinel
-	due      Millis // the earliest of its records'
+	due      Millis // the earliest of its instances'
 	heard    heardHellos
 	hello    *Hello // the last one sent; nil if the group has changed since
 	name     string
 	GroupOptions
 
-	master   *record
-	replicas []*record
-	peers    []*record
+	master   *instance
+	replicas []*instance
+	peers    []*instance
 
 	configEpoch int64
 	vote        ID
@@ -24,9 +24,9 @@ type group struct {
 	odown       bool
 	odownSince  Millis
 	heardAnswer bool // some peer's answer is stored, and will have to expire
-	// heldSince is when this sentinel last stood or voted for another, plus up to a second.
-	heldSince, heldLogged Millis
-	failover              failover
+	// delayFrom is when this sentinel last started an election or voted for another, plus up to a second.
+	delayFrom, delayLogged Millis
+	failover               failover
 
 	ask     *Args // the last one sent
 	unsaved bool
@@ -36,7 +36,7 @@ type group struct {
 // addGroup starts to monitor a group, without event or save. It returns nil if the master's address
 // cannot be used.
 func (s *Sentinel) addGroup(config *GroupConfig) *group {
-	at, ok := s.locateLoosely(config.Master)
+	at, ok := s.locateOrKeepName(config.Master)
 	if !ok {
 		return nil
 	}
@@ -44,12 +44,12 @@ func (s *Sentinel) addGroup(config *GroupConfig) *group {
 		sentinel: s, name: config.Name, GroupOptions: config.GroupOptions,
 		configEpoch: config.ConfigEpoch, voteEpoch: config.VoteEpoch,
 	}
-	g.master = g.newRecord(Master, at, ID{})
+	g.master = g.newInstance(Master, at, ID{})
 	for _, addr := range config.Replicas {
 		g.addReplica(addr)
 	}
 	for _, peer := range config.Peers {
-		if at, ok := s.locateLoosely(peer.Addr); ok && g.peerWithID(peer.ID) == nil {
+		if at, ok := s.locateOrKeepName(peer.Addr); ok && g.peerWithID(peer.ID) == nil {
 			g.addPeer(at, peer.ID)
 		}
 	}
@@ -60,21 +60,21 @@ func (s *Sentinel) addGroup(config *GroupConfig) *group {
 
 // removeGroup forgets a group, without event or save.
 func (s *Sentinel) removeGroup(g *group) {
-	for r := range g.records {
-		r.drop()
+	for inst := range g.instances {
+		inst.drop()
 	}
 	s.groups, s.regrouped = slices.DeleteFunc(s.groups, func(other *group) bool { return other == g }), true
 	delete(s.byName, g.name)
 }
 
-// records yields the master, the replicas and the peers.
-func (g *group) records(yield func(*record) bool) {
+// instances yields the master, the replicas and the peers.
+func (g *group) instances(yield func(*instance) bool) {
 	if !yield(g.master) {
 		return
 	}
-	for _, list := range [...][]*record{g.replicas, g.peers} {
-		for _, r := range list {
-			if !yield(r) {
+	for _, list := range [...][]*instance{g.replicas, g.peers} {
+		for _, inst := range list {
+			if !yield(inst) {
 				return
 			}
 		}
@@ -89,17 +89,17 @@ func (g *group) tick(everything bool) {
 	// How often replicas are polled depends on the master's state.
 	everything = everything || wasTroubled || g.troubled()
 	due := sooner(endOfTime, g.master.due)
-	for _, r := range g.replicas {
-		if everything || s.now >= r.due {
-			r.visit()
+	for _, inst := range g.replicas {
+		if everything || s.now >= inst.due {
+			inst.visit()
 		}
-		due = sooner(due, r.due)
+		due = sooner(due, inst.due)
 	}
-	for _, r := range g.peers {
-		if everything || s.now >= r.due {
-			r.visit()
+	for _, inst := range g.peers {
+		if everything || s.now >= inst.due {
+			inst.visit()
 		}
-		due = sooner(due, r.due)
+		due = sooner(due, inst.due)
 	}
 	g.due = due
 }
@@ -107,14 +107,14 @@ func (g *group) tick(everything bool) {
 func (g *group) troubled() bool { return g.odown || g.failover.state != NoFailover }
 
 func (g *group) wake() {
-	for r := range g.records {
-		r.wake()
+	for inst := range g.instances {
+		inst.wake()
 	}
 }
 
 // announced is the master as given to clients and peers: a leader names the promoted replica long
 // before its own switch.
-func (g *group) announced() *record {
+func (g *group) announced() *instance {
 	if g.failover.state >= ReconfReplicas {
 		return g.failover.chosen
 	}
@@ -122,12 +122,12 @@ func (g *group) announced() *record {
 }
 
 func (g *group) hasReplica(key Addr) bool {
-	return slices.ContainsFunc(g.replicas, func(r *record) bool { return r.key == key })
+	return slices.ContainsFunc(g.replicas, func(inst *instance) bool { return inst.key == key })
 }
 
 // discoverReplica is addReplica for an address in the master's INFO. Redis resolves that once to look
-// for the record and again to make it, and each time may block.
-func (g *group) discoverReplica(addr Addr) *record {
+// for the instance and again to make it, and each time may block.
+func (g *group) discoverReplica(addr Addr) *instance {
 	if !g.sentinel.options.ResolveHostnames && g.hasReplica(addr) {
 		return nil
 	}
@@ -138,49 +138,49 @@ func (g *group) discoverReplica(addr Addr) *record {
 }
 
 // addReplica returns nil if the address is known already or cannot be used.
-func (g *group) addReplica(addr Addr) *record {
-	at, ok := g.sentinel.locateLoosely(addr)
+func (g *group) addReplica(addr Addr) *instance {
+	at, ok := g.sentinel.locateOrKeepName(addr)
 	if !ok || g.hasReplica(at.addr) {
 		return nil
 	}
-	r := g.newRecord(Replica, at, ID{})
-	g.replicas = insertAnywhere(g.sentinel, g.replicas, r)
-	return r
+	inst := g.newInstance(Replica, at, ID{})
+	g.replicas = insertAnywhere(g.sentinel, g.replicas, inst)
+	return inst
 }
 
-func (g *group) addPeer(at location, id ID) *record {
-	r := g.newRecord(Peer, at, id)
-	g.peers = insertAnywhere(g.sentinel, g.peers, r)
-	return r
+func (g *group) addPeer(at location, id ID) *instance {
+	inst := g.newInstance(Peer, at, id)
+	g.peers = insertAnywhere(g.sentinel, g.peers, inst)
+	return inst
 }
 
-func (g *group) peerWithID(id ID) *record {
-	for _, r := range g.peers {
-		if r.id == id {
-			return r
+func (g *group) peerWithID(id ID) *instance {
+	for _, inst := range g.peers {
+		if inst.id == id {
+			return inst
 		}
 	}
 	return nil
 }
 
 func (g *group) dropPeer(id ID) (found bool) {
-	r := g.peerWithID(id)
-	if r != nil {
-		r.drop()
-		g.peers = slices.DeleteFunc(g.peers, func(other *record) bool { return other == r })
+	inst := g.peerWithID(id)
+	if inst != nil {
+		inst.drop()
+		g.peers = slices.DeleteFunc(g.peers, func(other *instance) bool { return other == inst })
 		g.changed()
 	}
-	return r != nil
+	return inst != nil
 }
 
 // forgetMaster drops the replicas and all that was known of the master but its address. The epochs
 // stay, and so do the times of the last INFO, hello and connect attempt.
 func (g *group) forgetMaster() {
-	for _, r := range g.replicas {
-		r.drop()
+	for _, inst := range g.replicas {
+		inst.drop()
 	}
 	g.replicas, g.failover = nil, failover{}
-	g.odown, g.heldSince, g.vote = false, 0, ID{}
+	g.odown, g.delayFrom, g.vote = false, 0, ID{}
 	m, now := g.master, g.sentinel.now
 	m.sdown, m.scriptKillSent, m.rebooted, m.id = false, false, false, ID{}
 	m.reportedRole, m.roleSince = Master, now
@@ -193,8 +193,8 @@ func (g *group) forgetMaster() {
 // reset is SENTINEL RESET.
 func (g *group) reset() {
 	g.forgetMaster()
-	for _, r := range g.peers {
-		r.drop()
+	for _, inst := range g.peers {
+		inst.drop()
 	}
 	g.peers = nil
 	g.emit(ResetMaster, g.master, nil)
@@ -213,31 +213,31 @@ func (g *group) switchMaster(to, logged Addr) {
 	former := append(slices.Clone(g.replicas), g.master)
 	g.forgetMaster()
 	var replicas []Addr
-	for _, r := range former {
-		if !r.same(&at) {
-			replicas = append(replicas, Addr{r.name, r.addr.Port})
+	for _, inst := range former {
+		if !inst.same(&at) {
+			replicas = append(replicas, Addr{inst.name, inst.addr.Port})
 		}
 	}
 	g.master.location, g.master.sdownSince, g.odownSince = at, 0, 0
 	for _, addr := range replicas {
-		if r := g.addReplica(addr); r != nil {
-			g.emit(NewReplica, r, nil)
+		if inst := g.addReplica(addr); inst != nil {
+			g.emit(NewReplica, inst, nil)
 		}
 	}
 	g.save()
 }
 
-func (g *group) event(kind EventKind, about *record, why *Grounds) *Event {
+func (g *group) event(kind EventKind, about *instance, why *Reason) *Event {
 	return &Event{
-		Kind: kind, Group: g.name, Master: g.master.addr, Subject: about.instance(), Epoch: g.failover.epoch, Why: why,
+		Kind: kind, Group: g.name, Master: g.master.addr, Subject: about.identity(), Epoch: g.failover.epoch, Why: why,
 	}
 }
 
-func (g *group) emit(kind EventKind, about *record, why *Grounds) {
+func (g *group) emit(kind EventKind, about *instance, why *Reason) {
 	g.sentinel.publish(g, g.event(kind, about, why))
 }
 
-func (g *group) emitDetail(kind EventKind, about *record, detail string) {
+func (g *group) emitDetail(kind EventKind, about *instance, detail string) {
 	event := g.event(kind, about, nil)
 	event.Detail = detail
 	g.sentinel.publish(g, event)

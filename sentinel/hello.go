@@ -6,19 +6,19 @@ import (
 )
 
 // ownHello returns the same value for as long as nothing in it changes.
-func (r *record) ownHello() *Hello {
-	g, s := r.group, r.group.sentinel
-	if r.sent == g.hello && g.hello != nil && g.hello.CurrentEpoch == s.epoch && !s.thorough {
+func (inst *instance) ownHello() *Hello {
+	g, s := inst.group, inst.group.sentinel
+	if inst.sent == g.hello && g.hello != nil && g.hello.CurrentEpoch == s.epoch && !s.thorough {
 		return g.hello
 	}
 	hello := Hello{
-		From: Addr{cmp.Or(s.options.AnnounceIP, r.link.commands.socket.LocalIP()), cmp.Or(s.options.AnnouncePort, s.port)},
+		From: Addr{cmp.Or(s.options.AnnounceIP, inst.link.commands.socket.LocalIP()), cmp.Or(s.options.AnnouncePort, s.port)},
 		ID:   s.id, CurrentEpoch: s.epoch, Group: g.name, Master: g.announced().addr, ConfigEpoch: g.configEpoch,
 	}
 	if g.hello == nil || *g.hello != hello {
 		g.hello = new(hello)
 	}
-	r.sent = g.hello
+	inst.sent = g.hello
 	return g.hello
 }
 
@@ -44,7 +44,7 @@ func (g *group) knows(now Millis, hello *Hello) bool {
 
 func (g *group) readHello(hello *Hello) {
 	s := g.sentinel
-	peer := g.meet(hello)
+	peer := g.findSender(hello)
 	s.adoptEpoch(g, hello.CurrentEpoch)
 	if peer == nil {
 		return
@@ -66,7 +66,7 @@ func (s *Sentinel) groupNamed(name string) *group {
 }
 
 // adoptConfig believes a newer configuration without looking at the node that it names.
-func (g *group) adoptConfig(from *record, hello *Hello) {
+func (g *group) adoptConfig(from *instance, hello *Hello) {
 	g.configEpoch = hello.ConfigEpoch
 	g.changed()
 	if g.sentinel.isAt(&g.master.location, hello.Master) {
@@ -80,21 +80,21 @@ func (g *group) adoptConfig(from *record, hello *Hello) {
 	g.runReconfigScript("observer", old, g.master.addr)
 }
 
-// meet finds the record of a hello's sender, or makes one. It returns nil for an unusable address,
-// and the sender's old record is lost all the same. Each step has a look-up of its own, which may block.
-func (g *group) meet(hello *Hello) *record {
+// findSender finds the instance of a hello's sender, or makes one. It returns nil for an unusable address,
+// and the sender's old instance is lost all the same. Each step has a look-up of its own, which may block.
+func (g *group) findSender(hello *Hello) *instance {
 	s := g.sentinel
-	at, usable := s.locateLoosely(hello.From)
+	at, usable := s.locateOrKeepName(hello.From)
 	if peer := g.peerWithID(hello.ID); usable && peer != nil && peer.same(&at) {
 		return peer
 	}
 	moved := g.dropPeer(hello.ID)
 	if moved {
 		g.emitDetail(PeerAddressSwitch, g.master, fmt.Sprintf("ip %s port %d for %s", hello.From.Host, hello.From.Port, hello.ID))
-	} else if at, usable = s.locateLoosely(hello.From); usable {
+	} else if at, usable = s.locateOrKeepName(hello.From); usable {
 		g.evictPeerAt(&at)
 	}
-	if at, usable = s.locateLoosely(hello.From); !usable {
+	if at, usable = s.locateOrKeepName(hello.From); !usable {
 		return nil
 	}
 	peer := g.addPeer(at, hello.ID)
@@ -127,14 +127,14 @@ func (g *group) evictPeerAt(at *location) {
 	}
 }
 
-// shareAddress gives a peer's new address to its records in the other groups.
-func (r *record) shareAddress() {
-	r.link.close()
-	for _, other := range r.link.users {
-		other.location, other.group.heard = r.location, nil
+// shareAddress gives a peer's new address to its instances in the other groups.
+func (inst *instance) shareAddress() {
+	inst.link.close()
+	for _, other := range inst.link.users {
+		other.location, other.group.heard = inst.location, nil
 		other.group.changed()
 	}
-	if others := len(r.link.users) - 1; others > 0 {
-		r.group.emitDetail(PeerAddressUpdate, r, fmt.Sprintf("%d additional matching instances", others))
+	if others := len(inst.link.users) - 1; others > 0 {
+		inst.group.emitDetail(PeerAddressUpdate, inst, fmt.Sprintf("%d additional matching instances", others))
 	}
 }

@@ -49,7 +49,7 @@ func (id ID) String() string {
 	return hex.EncodeToString(id[:])
 }
 
-// Role is what a server is, or what a record lists it as.
+// Role is what a server is, or what an instance lists it as.
 type Role uint8
 
 // The roles. They print in Redis's words.
@@ -59,7 +59,7 @@ const (
 	Peer
 )
 
-func (r Role) String() string { return [...]string{"", "master", "slave", "sentinel"}[r] }
+func (inst Role) String() string { return [...]string{"", "master", "slave", "sentinel"}[inst] }
 
 // Instance names one server. ID is set for sentinels only.
 type Instance struct {

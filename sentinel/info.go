@@ -1,9 +1,9 @@
 package sentinel
 
-func (r *record) readInfo(info *Info) {
-	g, s := r.group, r.group.sentinel
-	r.noteRunID(info.RunID)
-	if r.role == Master {
+func (inst *instance) readInfo(info *Info) {
+	g, s := inst.group, inst.group.sentinel
+	inst.noteRunID(info.RunID)
+	if inst.role == Master {
 		for _, addr := range info.Replicas {
 			if replica := g.discoverReplica(addr); replica != nil {
 				g.emit(NewReplica, replica, nil)
@@ -11,77 +11,77 @@ func (r *record) readInfo(info *Info) {
 			}
 		}
 	}
-	r.lastInfo, r.linkDownFor, r.canHandOver = s.now, 0, info.CanHandOver
-	r.handingOver = info.HandingOver && s.options.Version == Valkey
+	inst.lastInfo, inst.linkDownFor, inst.canHandOver = s.now, 0, info.CanHandOver
+	inst.handingOver = info.HandingOver && s.options.Version == Valkey
 	if info.Role == Replica {
-		if info.Master != r.follows {
-			r.follows, r.followsSince = info.Master, s.now
+		if info.Master != inst.follows {
+			inst.follows, inst.followsSince = info.Master, s.now
 		}
-		r.linkUp, r.linkDownFor = info.LinkUp, Millis(info.LinkDownSeconds*1000)
-		r.priority, r.offset, r.announces = info.Priority, info.Offset, info.Announced
+		inst.linkUp, inst.linkDownFor = info.LinkUp, Millis(info.LinkDownSeconds*1000)
+		inst.priority, inst.offset, inst.announces = info.Priority, info.Offset, info.Announced
 	}
-	r.noteRole(info.Role)
-	if s.tilt || r.role != Replica {
+	inst.noteRole(info.Role)
+	if s.tilt || inst.role != Replica {
 		return
 	}
-	switch chosen := r == g.failover.chosen; {
+	switch chosen := inst == g.failover.chosen; {
 	case info.Role == Replica:
-		r.repairStrayReplica()
-		r.followRedirect()
+		inst.repairStrayReplica()
+		inst.followRedirect()
 	case !chosen:
-		r.demoteStrayMaster()
+		inst.demoteStrayMaster()
 	case g.failover.state == WaitPromotion:
 		g.promotionSeen()
 	}
 }
 
-func (r *record) noteRunID(id ID) {
-	if id == r.id {
+func (inst *instance) noteRunID(id ID) {
+	if id == inst.id {
 		return
 	}
-	if g := r.group; !r.id.IsZero() {
-		g.emit(Reboot, r, nil)
-		if r.role == Master && g.RebootDownAfter != 0 {
-			r.rebooted, r.rebootedSince = true, g.sentinel.now
+	if g := inst.group; !inst.id.IsZero() {
+		g.emit(Reboot, inst, nil)
+		if inst.role == Master && g.RebootDownAfter != 0 {
+			inst.rebooted, inst.rebootedSince = true, g.sentinel.now
 		}
 	}
-	r.id = id
+	inst.id = id
 }
 
-func (r *record) noteRole(role Role) {
-	if role == r.reportedRole {
+func (inst *instance) noteRole(role Role) {
+	if role == inst.reportedRole {
 		return
 	}
-	now := r.group.sentinel.now
-	r.reportedRole, r.roleSince = role, now
+	now := inst.group.sentinel.now
+	inst.reportedRole, inst.roleSince = role, now
 	if role == Replica {
-		r.followsSince = now
+		inst.followsSince = now
 	}
 	kind := RoleMismatch
-	if role == r.role {
+	if role == inst.role {
 		kind = RoleChange
 	}
-	r.group.emitDetail(kind, r, "new reported role is "+role.String())
+	inst.group.emitDetail(kind, inst, "new reported role is "+role.String())
 }
 
 // demoteStrayMaster waits four hello periods, in which news of a failover would have arrived.
-func (r *record) demoteStrayMaster() {
-	r.repair(ConvertToReplica, r.roleSince, 4*r.group.sentinel.periods.Hello)
+func (inst *instance) demoteStrayMaster() {
+	inst.repair(ConvertToReplica, inst.roleSince, 4*inst.group.sentinel.periods.Hello)
 }
 
 // repairStrayReplica waits a failover-timeout, in which another leader may be redirecting replicas.
-func (r *record) repairStrayReplica() {
-	if g := r.group; !g.sentinel.isAt(&g.master.location, r.follows) {
-		r.repair(FixReplicaConfig, r.followsSince, g.FailoverTimeout)
+func (inst *instance) repairStrayReplica() {
+	if g := inst.group; !g.sentinel.isAt(&g.master.location, inst.follows) {
+		inst.repair(FixReplicaConfig, inst.followsSince, g.FailoverTimeout)
 	}
 }
 
-// repair points a node at the master, alone and with no vote, if it has been astray for long enough.
-func (r *record) repair(kind EventKind, since, wait Millis) {
-	g, now := r.group, r.group.sentinel.now
-	if g.masterLooksSane() && now-r.sdownSince > wait && now-since > wait {
-		r.orderToFollow(g.master.addr)
-		g.emit(kind, r, &Grounds{Waited: now - since, Limit: wait})
+// repair points a node at the master, alone and with no vote, if it has been wrong for long enough.
+func (inst *instance) repair(kind EventKind, since, wait Millis) {
+	g, now := inst.group, inst.group.sentinel.now
+	if g.masterLooksSane() && now-inst.sdownSince > wait && now-since > wait {
+		inst.orderToFollow(g.master.addr)
+		g.emit(kind, inst, &Reason{Waited: now - since, Limit: wait})
 	}
 }
 

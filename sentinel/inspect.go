@@ -67,10 +67,10 @@ func (s *Sentinel) Directions(name string) *Directions {
 }
 
 func (g *group) view() GroupView {
-	views := make([]RecordView, 0, len(g.replicas)+len(g.peers))
-	for r := range g.records {
-		if r != g.master {
-			views = append(views, r.view())
+	views := make([]InstanceView, 0, len(g.replicas)+len(g.peers))
+	for inst := range g.instances {
+		if inst != g.master {
+			views = append(views, inst.view())
 		}
 	}
 	return GroupView{
@@ -82,23 +82,23 @@ func (g *group) view() GroupView {
 	}
 }
 
-func (r *record) view() RecordView {
-	l := r.link
-	view := RecordView{
-		Instance: r.instance(), SDown: r.sdown, SDownSince: r.sdownSince, ScriptKillSent: r.scriptKillSent,
+func (inst *instance) view() InstanceView {
+	l := inst.link
+	view := InstanceView{
+		Instance: inst.identity(), SDown: inst.sdown, SDownSince: inst.sdownSince, ScriptKillSent: inst.scriptKillSent,
 		Disconnected: l.disconnected, Pending: l.pending, LinkUsers: len(l.users), WaitingSince: l.waitingSince,
 		LastValidReply: l.lastValid, LastReply: l.lastReply, LastStatus: l.lastStatus,
 		Jammed: l.full() && l.waitingSince == 0 && l.commands.socket != nil,
 	}
-	if r.role == Peer {
-		view.LastHello, view.LastAnswer = r.lastHello, r.lastAnswer
-		view.SaysDown, view.Vote, view.VoteEpoch = r.answer.Down, r.answer.Vote, r.answer.VoteEpoch
+	if inst.role == Peer {
+		view.LastHello, view.LastAnswer = inst.lastHello, inst.lastAnswer
+		view.SaysDown, view.Vote, view.VoteEpoch = inst.answer.Down, inst.answer.Vote, inst.answer.VoteEpoch
 		return view
 	}
-	view.RunID, view.LastInfo, view.Rebooted = r.id, r.lastInfo, r.rebooted
-	view.ReportedRole, view.RoleSince = r.reportedRole, r.roleSince
-	view.Follows, view.LinkUp, view.LinkDownFor = r.follows, r.linkUp, r.linkDownFor
-	view.Priority, view.Offset, view.Announced = r.priority, r.offset, r.announces
-	view.Promoted, view.Reconf = r == r.group.failover.chosen, r.reconf
+	view.RunID, view.LastInfo, view.Rebooted = inst.id, inst.lastInfo, inst.rebooted
+	view.ReportedRole, view.RoleSince = inst.reportedRole, inst.roleSince
+	view.Follows, view.LinkUp, view.LinkDownFor = inst.follows, inst.linkUp, inst.linkDownFor
+	view.Priority, view.Offset, view.Announced = inst.priority, inst.offset, inst.announces
+	view.Promoted, view.Reconf = inst == inst.group.failover.chosen, inst.reconf
 	return view
 }

@@ -19,7 +19,7 @@ type link struct {
 	lastHeard    Millis // on the subscription
 	lastDial     Millis
 	group        *group // whose hellos the subscription brings
-	users        []*record
+	users        []*instance
 
 	commands, hellos Conn
 }
@@ -33,7 +33,7 @@ type Conn struct {
 }
 
 type awaited struct {
-	by       int16 // index in link.users; -1 once that record is dropped
+	by       int16 // index in link.users; -1 once that instance is dropped
 	kind     RequestKind
 	commands int8 // that count towards link.pending
 }
@@ -50,17 +50,17 @@ func (l *link) startWaiting(now Millis) {
 	l.waitingSince, l.lastValid, l.lastReply, l.lastPing, l.lastStatus = now, now, now, 0, OK
 }
 
-func (l *link) release(user *record) (last bool) {
-	seat, moved := user.seat, l.users[len(l.users)-1]
+func (l *link) release(user *instance) (last bool) {
+	userIndex, moved := user.userIndex, l.users[len(l.users)-1]
 	for i := range l.commands.awaiting.Len() {
 		switch request := l.commands.awaiting.At(i); request.by {
-		case seat:
+		case userIndex:
 			request.by = -1
-		case moved.seat:
-			request.by = seat
+		case moved.userIndex:
+			request.by = userIndex
 		}
 	}
-	l.users[seat], moved.seat = moved, seat
+	l.users[userIndex], moved.userIndex = moved, userIndex
 	l.users = l.users[:len(l.users)-1]
 	if len(l.users) == 0 {
 		l.close()
@@ -74,26 +74,26 @@ func (l *link) close() {
 }
 
 func (l *link) wakeUsers() {
-	for _, r := range l.users {
-		r.wake()
+	for _, inst := range l.users {
+		inst.wake()
 	}
 }
 
 // reconnect opens what is missing, at most once in a PING period.
-func (r *record) reconnect() {
-	l, s := r.link, r.link.sentinel
-	if r.addr.Port == 0 || s.now-l.lastDial < s.periods.Ping {
+func (inst *instance) reconnect() {
+	l, s := inst.link, inst.link.sentinel
+	if inst.addr.Port == 0 || s.now-l.lastDial < s.periods.Ping {
 		return
 	}
 	l.lastDial = s.now
 	if l.commands.socket == nil && s.options.ResolveHostnames {
-		if at, ok := s.locate(Addr{r.name, r.addr.Port}); ok && at != r.location {
-			r.location = at
-			r.group.changed()
+		if at, ok := s.locate(Addr{inst.name, inst.addr.Port}); ok && at != inst.location {
+			inst.location = at
+			inst.group.changed()
 		}
 	}
-	if r.ip == "" {
-		r.dialNowhere()
+	if inst.ip == "" {
+		inst.dialEmptyAddress()
 		return
 	}
 	if l.commands.socket == nil {
@@ -101,40 +101,40 @@ func (r *record) reconnect() {
 		for _, user := range l.users {
 			user.sent = nil // the local address may be another now
 		}
-		r.dial(&l.commands, "cmd")
-		r.ping()
+		inst.dial(&l.commands, "cmd")
+		inst.ping()
 	}
-	if r.role != Peer && l.hellos.socket == nil {
-		r.dial(&l.hellos, "pubsub")
-		l.hellos.send(r, Request{Kind: Subscribe, Args: r.group.plainArgs()}, 0)
+	if inst.role != Peer && l.hellos.socket == nil {
+		inst.dial(&l.hellos, "pubsub")
+		l.hellos.send(inst, Request{Kind: Subscribe, Args: inst.group.plainArgs()}, 0)
 	}
 	l.disconnected = false
 	l.wakeUsers()
 }
 
-// dialNowhere is for a name that has never resolved. Redis dials its empty address all the same, and
+// dialEmptyAddress is for a name that has never resolved. Redis dials its empty address all the same, and
 // the client library takes that for a name: each connection fails one look-up for IPv4 and one for IPv6.
-func (r *record) dialNowhere() {
-	for range pick(r.role == Peer, 2, 4) {
-		r.link.sentinel.host.Resolve("", true)
+func (inst *instance) dialEmptyAddress() {
+	for range pick(inst.role == Peer, 2, 4) {
+		inst.link.sentinel.host.Resolve("", true)
 	}
 }
 
-func (r *record) dial(c *Conn, name string) {
-	s, auth := r.link.sentinel, r.group.Auth
-	if r.role == Peer {
+func (inst *instance) dial(c *Conn, name string) {
+	s, auth := inst.link.sentinel, inst.group.Auth
+	if inst.role == Peer {
 		if auth = s.options.PeerAuth; auth.Password == "" {
 			auth = Credentials{Password: s.options.RequirePass}
 		}
 	}
-	c.socket, c.dialled = s.host.Dial(Addr{r.ip, r.addr.Port}, c), s.now
+	c.socket, c.dialled = s.host.Dial(Addr{inst.ip, inst.addr.Port}, c), s.now
 	var commands int8
-	if c == &r.link.commands {
+	if c == &inst.link.commands {
 		if commands = 1; auth.Password != "" {
 			commands++
 		}
 	}
-	c.send(r, Request{Kind: Greet, Args: s.greeting(auth, name, r.group.Renames)}, commands)
+	c.send(inst, Request{Kind: Greet, Args: s.greeting(auth, name, inst.group.Renames)}, commands)
 }
 
 // greeting reuses a recent one, since a dead node is dialled again and again.
@@ -156,17 +156,17 @@ func (g *group) plainArgs() *Args {
 	return &Args{Renames: g.Renames}
 }
 
-func (c *Conn) send(by *record, request Request, commands int8) {
+func (c *Conn) send(by *instance, request Request, commands int8) {
 	c.link.pending += int(commands)
-	c.awaiting.Push(awaited{by.seat, request.Kind, commands})
+	c.awaiting.Push(awaited{by.userIndex, request.Kind, commands})
 	c.socket.Send(request)
 }
 
 // command sends a request that stands for so many commands, if there is a command connection.
-func (r *record) command(kind RequestKind, args Args, commands int8) {
-	if c := &r.link.commands; c.socket != nil {
-		args.Renames = r.group.Renames
-		c.send(r, Request{Kind: kind, Args: &args}, commands)
+func (inst *instance) command(kind RequestKind, args Args, commands int8) {
+	if c := &inst.link.commands; c.socket != nil {
+		args.Renames = inst.group.Renames
+		c.send(inst, Request{Kind: kind, Args: &args}, commands)
 	}
 }
 
@@ -203,24 +203,24 @@ func (c *Conn) Reply(now Millis, reply Reply) {
 	if request.by < 0 {
 		return
 	}
-	r := l.users[request.by]
+	inst := l.users[request.by]
 	switch {
 	case request.kind == Ping:
-		r.pingAnswered(reply.Status)
+		inst.pingAnswered(reply.Status)
 	case reply.Status != OK:
 		if request.kind == Subscribe {
 			c.close()
 		}
 	case request.kind == Publish:
-		r.published = now
+		inst.published = now
 	case request.kind == Subscribe:
 		l.lastHeard = now
 	case request.kind == GetInfo && reply.Info != nil:
-		r.readInfo(reply.Info)
+		inst.readInfo(reply.Info)
 	case request.kind == AskPeer && reply.Answer != nil:
-		r.storeAnswer(reply.Answer)
+		inst.storeAnswer(reply.Answer)
 	}
-	r.reschedule()
+	inst.reschedule()
 }
 
 // Hello reports a message on a subscription; it is nil if the message was malformed. The result is

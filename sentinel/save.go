@@ -42,13 +42,13 @@ func (g *group) writeConfig(c *GroupConfig) {
 	c.Name, c.Master, c.GroupOptions = g.name, announced.addr, g.GroupOptions
 	c.ConfigEpoch, c.VoteEpoch = g.configEpoch, g.voteEpoch
 	c.Replicas, c.Peers = c.Replicas[:0], c.Peers[:0]
-	for _, r := range g.replicas {
-		if r == announced {
-			r = g.master
+	for _, inst := range g.replicas {
+		if inst == announced {
+			inst = g.master
 		}
-		c.Replicas = append(c.Replicas, r.addr)
+		c.Replicas = append(c.Replicas, inst.addr)
 	}
-	for _, r := range g.peers {
-		c.Peers = append(c.Peers, r.instance())
+	for _, inst := range g.peers {
+		c.Peers = append(c.Peers, inst.identity())
 	}
 }

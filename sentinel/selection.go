@@ -8,14 +8,14 @@ import (
 
 // chooseReplica picks the replica to promote, or nil, from cached facts alone. It looks neither at
 // the role that a replica reports nor at whether it has ever synced.
-func (g *group) chooseReplica() (chosen *record, ranking []Contender) {
+func (g *group) chooseReplica() (chosen *instance, ranking []Contender) {
 	ranking = make([]Contender, len(g.replicas))
 	var best Contender
-	for i, r := range g.replicas {
-		c := Contender{Addr: r.addr, Priority: r.priority, Offset: r.offset, RunID: r.id}
-		c.Excluded, c.Waited, c.Limit = r.exclusion()
+	for i, inst := range g.replicas {
+		c := Contender{Addr: inst.addr, Priority: inst.priority, Offset: inst.offset, RunID: inst.id}
+		c.Excluded, c.Waited, c.Limit = inst.exclusion()
 		if c.Excluded == Eligible && (chosen == nil || compareContenders(c, best) < 0) {
-			chosen, best = r, c
+			chosen, best = inst, c
 		}
 		ranking[i] = c
 	}
@@ -23,26 +23,26 @@ func (g *group) chooseReplica() (chosen *record, ranking []Contender) {
 	return chosen, ranking
 }
 
-func (r *record) exclusion() (why Exclusion, waited, limit Millis) {
-	g, s := r.group, r.group.sentinel
+func (inst *instance) exclusion() (why Exclusion, waited, limit Millis) {
+	g, s := inst.group, inst.group.sentinel
 	pingLimit, infoLimit, linkLimit := 5*s.periods.Ping, 3*s.periods.Info, 10*g.DownAfter
 	if g.master.sdown {
 		infoLimit = 5 * s.periods.Ping
 		linkLimit += s.now - g.master.sdownSince
 	}
 	switch {
-	case r.sdown:
+	case inst.sdown:
 		return IsDown, 0, 0
-	case r.link.disconnected:
+	case inst.link.disconnected:
 		return IsDisconnected, 0, 0
-	case s.now-r.link.lastValid > pingLimit:
-		return PingTooOld, s.now - r.link.lastValid, pingLimit
-	case r.priority == 0:
+	case s.now-inst.link.lastValid > pingLimit:
+		return PingTooOld, s.now - inst.link.lastValid, pingLimit
+	case inst.priority == 0:
 		return PriorityZero, 0, 0
-	case s.now-r.lastInfo > infoLimit:
-		return InfoTooOld, s.now - r.lastInfo, infoLimit
-	case r.linkDownFor > linkLimit:
-		return LinkDownTooLong, r.linkDownFor, linkLimit
+	case s.now-inst.lastInfo > infoLimit:
+		return InfoTooOld, s.now - inst.lastInfo, infoLimit
+	case inst.linkDownFor > linkLimit:
+		return LinkDownTooLong, inst.linkDownFor, linkLimit
 	}
 	return Eligible, 0, 0
 }

@@ -14,7 +14,7 @@ type Sentinel struct {
 	now      Millis
 	lastTick Millis
 	due      Millis // no tick before this has anything to do
-	parked   int    // records
+	parked   int    // instances
 	thorough bool
 
 	id      ID
@@ -57,7 +57,7 @@ func New(config *Config, host Host, now Millis) *Sentinel {
 		s.save()
 	}
 	for _, g := range s.groups {
-		g.emit(Monitor, g.master, &Grounds{Quorum: g.Quorum})
+		g.emit(Monitor, g.master, &Reason{Quorum: g.Quorum})
 	}
 	return s
 }
@@ -68,24 +68,24 @@ func (s *Sentinel) ID() ID { return s.id }
 // CurrentEpoch is the highest epoch that it has seen.
 func (s *Sentinel) CurrentEpoch() int64 { return s.epoch }
 
-// Options are its settings as they stand.
+// Options are its settings as they are now.
 func (s *Sentinel) Options() *Options { return &s.options }
 
-// VisitEverything makes each tick visit every record, due or not. That is slower and must change
+// VisitEverything makes each tick visit every instance, due or not. That is slower and must change
 // nothing, which is what tests use it for.
 func (s *Sentinel) VisitEverything() { s.thorough = true }
 
 var tickIntervals = [...]Millis{1000 / 10, 1000 / 11, 1000 / 12, 1000 / 13, 1000 / 14, 1000 / 15, 1000 / 16, 1000 / 17, 1000 / 18, 1000 / 19}
 
 // TickInterval turns 64 random bits into the sleep before the next tick. Each sleep is drawn anew, so
-// that sentinels drift apart and seldom stand for election at the same moment.
+// that sentinels drift apart and seldom start an election at the same moment.
 func TickInterval(random uint64) Millis {
 	choice, _ := bits.Mul64(random, uint64(len(tickIntervals)))
 	return tickIntervals[choice]
 }
 
 // Due is a time before which no tick has anything to do. It may change in any call. A host may leave
-// such ticks out, provided that it reports the last of them to Rested.
+// such ticks out, provided that it reports the last of them to SkippedTicks.
 func (s *Sentinel) Due() Millis {
 	if s.parked > 0 {
 		return 0
@@ -93,8 +93,8 @@ func (s *Sentinel) Due() Millis {
 	return s.due
 }
 
-// Rested stands for ticks that were left out, by the time of the last.
-func (s *Sentinel) Rested(lastTick Millis) { s.lastTick = lastTick }
+// SkippedTicks stands for ticks that were left out, by the time of the last.
+func (s *Sentinel) SkippedTicks(lastTick Millis) { s.lastTick = lastTick }
 
 // Tick is the sentinel's timer.
 func (s *Sentinel) Tick(now Millis) {
@@ -103,7 +103,7 @@ func (s *Sentinel) Tick(now Millis) {
 	if gap < 0 || gap > s.periods.TiltTrigger {
 		s.tilt, s.tiltSince = true, now
 		s.tilts++
-		s.publish(nil, &Event{Kind: Tilt, Why: &Grounds{Waited: gap, Limit: s.periods.TiltTrigger}})
+		s.publish(nil, &Event{Kind: Tilt, Why: &Reason{Waited: gap, Limit: s.periods.TiltTrigger}})
 	}
 	// With so short a trigger, any tick could be the one that starts TILT.
 	if s.tilt || s.thorough || s.periods.TiltTrigger <= 2*tickIntervals[0] {
@@ -145,7 +145,7 @@ func (s *Sentinel) stillTilted() bool {
 	return s.tilt
 }
 
-// wakeAll is for after a change of settings, on which hellos and each record's next visit may depend.
+// wakeAll is for after a change of settings, on which hellos and each instance's next visit may depend.
 func (s *Sentinel) wakeAll() {
 	s.due = 0
 	for _, g := range s.groups {
@@ -185,6 +185,6 @@ func (s *Sentinel) randomBelow(n int) int {
 }
 
 // insertAnywhere stands in for Redis's hash tables, whose order differs from process to process.
-func insertAnywhere[T *group | *record](s *Sentinel, list []T, item T) []T {
+func insertAnywhere[T *group | *instance](s *Sentinel, list []T, item T) []T {
 	return slices.Insert(list, s.randomBelow(len(list)+1), item)
 }

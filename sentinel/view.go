@@ -30,26 +30,26 @@ type GroupView struct {
 	Forced        bool
 	Coordinated   bool
 
-	Master   RecordView
-	Replicas []RecordView
-	Peers    []RecordView
+	Master   InstanceView
+	Replicas []InstanceView
+	Peers    []InstanceView
 }
 
-// RecordView is what a sentinel knows of one master, replica or peer.
-type RecordView struct {
+// InstanceView is what a sentinel knows of one master, replica or peer.
+type InstanceView struct {
 	Instance
 	SDown          bool
 	SDownSince     Millis
 	Disconnected   bool
 	Pending        int // commands not yet answered
-	LinkUsers      int // records that share the link
+	LinkUsers      int // instances that share the link
 	WaitingSince   Millis
 	LastValidReply Millis
 	LastReply      Millis
 	LastStatus     Status // of the last reply to PING
 	ScriptKillSent bool
 	// Jammed: the link is full of commands, and no PING waits. Until a reply comes, it is not pinged,
-	// replaced or held down.
+	// replaced or marked down.
 	Jammed bool
 
 	// Data nodes.

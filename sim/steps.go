@@ -52,7 +52,7 @@ func (w *World) fire(step *scenarios.Step, index int, cause *record.Event) {
 	case step.Action == scenarios.ClockJump:
 		for _, i := range firing.Nodes {
 			if s := w.members[i].sentinel; s != nil {
-				s.Rouse()
+				s.Wake()
 			}
 		}
 	case step.Action == scenarios.Restart:

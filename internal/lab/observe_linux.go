@@ -94,7 +94,7 @@ func (i *identity) noteEpoch(event *record.Event, words []string) {
 		i.epoch, _ = strconv.ParseInt(words[0], 10, 64)
 	case sentinel.TryFailover:
 		i.attempts[event.Group] = i.epoch
-		event.Raw = &sentinel.Event{Kind: event.Kind, Epoch: i.epoch, Why: &sentinel.Grounds{Forced: i.forced}}
+		event.Raw = &sentinel.Event{Kind: event.Kind, Epoch: i.epoch, Why: &sentinel.Reason{Forced: i.forced}}
 		i.forced = false
 	case sentinel.ElectedLeader:
 		event.Raw = &sentinel.Event{Kind: event.Kind, Epoch: i.attempts[event.Group]}

@@ -134,7 +134,7 @@ func eventLine(e *sentinel.Event, subject string, names *record.Directory) strin
 		return fmt.Sprintf("%s %s %s", e.Kind, names.Name(e.Master), subject)
 	case sentinel.ODown:
 		return fmt.Sprintf("%s %s #quorum %d/%d", e.Kind, subject, e.Why.Agreeing, e.Why.Quorum)
-	case sentinel.HeldOff:
+	case sentinel.FailoverDelayed:
 		return "next failover delay: " + wait(e)
 	default:
 		return strings.TrimSpace(fmt.Sprintf("%s %s %s", e.Kind, subject, e.Detail))

@@ -231,7 +231,7 @@ func beliefsOf(at time.Duration, node record.NodeState, names *record.Directory)
 			b.Vote, b.VoteEpoch = strings.Join(names.IDs[g.Vote], "/"), g.VoteEpoch
 		}
 		var down []string
-		for _, records := range [][]sentinel.RecordView{g.Replicas, g.Peers} {
+		for _, records := range [][]sentinel.InstanceView{g.Replicas, g.Peers} {
 			for j := range records {
 				if records[j].SDown {
 					down = append(down, names.Name(records[j].Addr))

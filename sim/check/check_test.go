@@ -72,11 +72,11 @@ func (s *stage) start(node int, epoch, voteEpoch int64, lastSaved bool) {
 	p.group.GroupOptions = sentinel.DefaultGroupOptions(2)
 	for peer := s1; peer <= s3; peer++ {
 		if peer != node {
-			p.group.Peers = append(p.group.Peers, sentinel.RecordView{Instance: sentinel.Instance{ID: id(peer)}})
+			p.group.Peers = append(p.group.Peers, sentinel.InstanceView{Instance: sentinel.Instance{ID: id(peer)}})
 		}
 	}
 	for _, replica := range []int{r1, r2} {
-		p.group.Replicas = append(p.group.Replicas, sentinel.RecordView{
+		p.group.Replicas = append(p.group.Replicas, sentinel.InstanceView{
 			Instance: sentinel.Instance{Addr: addr(replica)}, RunID: id(replica), Priority: 100, LastValidReply: s.wall, LastInfo: s.wall,
 		})
 	}
@@ -87,7 +87,7 @@ func (s *stage) start(node int, epoch, voteEpoch int64, lastSaved bool) {
 
 func (s *stage) log(node int, kind sentinel.EventKind, subject sentinel.Instance, epoch int64) {
 	s.Event(node, time.Second, &sentinel.Event{
-		Kind: kind, At: s.wall, Group: mymaster, Master: addr(m1), Subject: subject, Epoch: epoch, Why: &sentinel.Grounds{},
+		Kind: kind, At: s.wall, Group: mymaster, Master: addr(m1), Subject: subject, Epoch: epoch, Why: &sentinel.Reason{},
 	})
 }
 
@@ -107,7 +107,7 @@ func (s *stage) vote(voter, candidate int, epoch int64) {
 
 func (s *stage) hear(candidate, voter int, epoch int64) {
 	peers := s.puppets[candidate].group.Peers
-	if i := slices.IndexFunc(peers, func(r sentinel.RecordView) bool { return r.ID == id(voter) }); i >= 0 {
+	if i := slices.IndexFunc(peers, func(r sentinel.InstanceView) bool { return r.ID == id(voter) }); i >= 0 {
 		peers[i].Vote, peers[i].VoteEpoch = id(candidate), epoch
 	}
 }
@@ -131,7 +131,7 @@ func (s *stage) announce(node int, kind sentinel.EventKind, to int, epoch int64)
 	s.log(node, kind, sentinel.Instance{Addr: addr(to)}, epoch)
 }
 
-func (s *stage) choose(replica int, change func(first, second *sentinel.RecordView)) {
+func (s *stage) choose(replica int, change func(first, second *sentinel.InstanceView)) {
 	replicas := s.puppets[s1].group.Replicas
 	change(&replicas[0], &replicas[1])
 	s.log(s1, sentinel.SelectedReplica, sentinel.Instance{Addr: addr(replica)}, 0)
@@ -151,7 +151,7 @@ var stories = []struct {
 }{
 	{"a plain failover", "", func(s *stage) {
 		s.elect(s1, s2, 1)
-		s.choose(r1, func(_, _ *sentinel.RecordView) {})
+		s.choose(r1, func(_, _ *sentinel.InstanceView) {})
 		s.announce(s1, sentinel.PromotedReplica, r1, 1)
 		s.announce(s2, sentinel.SwitchMaster, r1, 1)
 		s.announce(s1, sentinel.SwitchMaster, r1, 1)
@@ -227,12 +227,12 @@ var stories = []struct {
 	{"SDOWN after a gap too short for TILT", "", func(s *stage) { s.ClockGap(s1, s.wall, 2000); s.log(s1, sentinel.SDown, master, 0) }},
 	{"an order in TILT", "I8", func(s *stage) { s.ClockGap(s1, s.wall, -1); s.Ordered(s1, 0) }},
 	{"an answer of down in TILT", "I8", func(s *stage) { s.ClockGap(s1, s.wall, -1); s.Answered(s1, 0, &sentinel.Answer{Down: true}) }},
-	{"priority 0", "I9", func(s *stage) { s.choose(r1, func(first, _ *sentinel.RecordView) { first.Priority = 0 }) }},
-	{"a stale replica", "I9", func(s *stage) { s.choose(r1, func(first, _ *sentinel.RecordView) { first.LastInfo -= 30_001 }) }},
-	{"the lower offset", "I9", func(s *stage) { s.choose(r1, func(_, second *sentinel.RecordView) { second.Offset = 1 }) }},
-	{"the larger run id", "I9", func(s *stage) { s.choose(r2, func(_, _ *sentinel.RecordView) {}) }},
+	{"priority 0", "I9", func(s *stage) { s.choose(r1, func(first, _ *sentinel.InstanceView) { first.Priority = 0 }) }},
+	{"a stale replica", "I9", func(s *stage) { s.choose(r1, func(first, _ *sentinel.InstanceView) { first.LastInfo -= 30_001 }) }},
+	{"the lower offset", "I9", func(s *stage) { s.choose(r1, func(_, second *sentinel.InstanceView) { second.Offset = 1 }) }},
+	{"the larger run id", "I9", func(s *stage) { s.choose(r2, func(_, _ *sentinel.InstanceView) {}) }},
 	{"priority before offset", "", func(s *stage) {
-		s.choose(r2, func(first, second *sentinel.RecordView) { first.Offset, second.Priority = 9, 1 })
+		s.choose(r2, func(first, second *sentinel.InstanceView) { first.Offset, second.Priority = 9, 1 })
 	}},
 	{"an early retry", "I10", func(s *stage) { s.stand(s1, 1); s.wall += 359_999; s.stand(s1, 2) }},
 	{"a retry in time", "", func(s *stage) { s.stand(s1, 1); s.wall += 360_000; s.stand(s1, 2) }},
@@ -249,7 +249,7 @@ var stories = []struct {
 }
 
 func (s *stage) force(node int) {
-	s.Event(node, 0, &sentinel.Event{Kind: sentinel.TryFailover, At: s.wall, Group: mymaster, Why: &sentinel.Grounds{Forced: true}})
+	s.Event(node, 0, &sentinel.Event{Kind: sentinel.TryFailover, At: s.wall, Group: mymaster, Why: &sentinel.Reason{Forced: true}})
 }
 
 func TestInvariantsAndTheirPreconditions(t *testing.T) {

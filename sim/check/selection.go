@@ -11,7 +11,7 @@ func (c *Checker) checkSelection(where site, event *sentinel.Event) {
 	m := &c.monitors[where.node]
 	view := m.process.Group(event.Group)
 	choice := selection{&view, m.currentPeriods(), event.At}
-	i := slices.IndexFunc(view.Replicas, func(r sentinel.RecordView) bool { return r.Addr == event.Subject.Addr })
+	i := slices.IndexFunc(view.Replicas, func(r sentinel.InstanceView) bool { return r.Addr == event.Subject.Addr })
 	if i < 0 {
 		c.fail(bestReplica, where, -1, "selected %s, which it does not list as a replica", event.Subject.Addr)
 		return
@@ -37,7 +37,7 @@ type selection struct {
 }
 
 // flaw says why a replica must not be promoted, or nothing.
-func (s selection) flaw(r *sentinel.RecordView) string {
+func (s selection) flaw(r *sentinel.InstanceView) string {
 	maxInfoAge, maxLinkDown := 3*s.periods.Info, 10*s.group.DownAfter
 	if master := &s.group.Master; master.SDown {
 		maxInfoAge = 5 * s.periods.Ping
@@ -61,7 +61,7 @@ func (s selection) flaw(r *sentinel.RecordView) string {
 }
 
 // advantage says what ranks a before b, or nothing.
-func advantage(a, b *sentinel.RecordView) string {
+func advantage(a, b *sentinel.InstanceView) string {
 	better, merit := false, ""
 	switch {
 	case a.Priority != b.Priority:

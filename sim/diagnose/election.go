@@ -43,7 +43,7 @@ func (ro *round) leader() *attempt {
 }
 
 // count gives the grounds of the attempt's last count or, if it never ended, of its start.
-func (a *attempt) count() sentinel.Grounds {
+func (a *attempt) count() sentinel.Reason {
 	switch {
 	case a.elected != nil:
 		return grounds(a.elected)
@@ -62,10 +62,10 @@ func (a *attempt) numbers() Numbers {
 
 func majority(voters int) int { return voters/2 + 1 }
 
-func needed(why sentinel.Grounds) int { return max(why.Quorum, majority(why.Voters)) }
+func needed(why sentinel.Reason) int { return max(why.Quorum, majority(why.Voters)) }
 
 // neededText says how many votes are needed, and by which rule.
-func neededText(why sentinel.Grounds) string {
+func neededText(why sentinel.Reason) string {
 	known := fmt.Sprintf("a majority of the %s that it knows", text.Count(why.Voters, "sentinel"))
 	switch most := majority(why.Voters); {
 	case why.Quorum > most:

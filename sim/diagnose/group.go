@@ -187,18 +187,18 @@ func (r *run) initialEvents() []record.Event {
 		if view == nil {
 			continue
 		}
-		add := func(kind sentinel.EventKind, group string, subject sentinel.RecordView) {
-			why := &sentinel.Grounds{Cause: sentinel.Silent, Status: subject.LastStatus}
+		add := func(kind sentinel.EventKind, group string, subject sentinel.InstanceView) {
+			why := &sentinel.Reason{Cause: sentinel.Silent, Status: subject.LastStatus}
 			events = append(events, record.Event{
 				Node: s.Name, Kind: kind, Group: group, Subject: r.nameAt(subject.Addr),
 				Raw: &sentinel.Event{Kind: kind, Subject: subject.Instance, Why: why},
 			})
 		}
 		if view.Tilt {
-			add(sentinel.Tilt, "", sentinel.RecordView{})
+			add(sentinel.Tilt, "", sentinel.InstanceView{})
 		}
 		for _, g := range view.Groups {
-			for _, subject := range slices.Concat([]sentinel.RecordView{g.Master}, g.Replicas, g.Peers) {
+			for _, subject := range slices.Concat([]sentinel.InstanceView{g.Master}, g.Replicas, g.Peers) {
 				if subject.SDown {
 					add(sentinel.SDown, g.Name, subject)
 				}

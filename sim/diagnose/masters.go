@@ -248,7 +248,7 @@ func (r *run) unlisted(g *group, n *node) bool {
 			continue
 		}
 		informed = true
-		if view.Master.Addr == n.final.Addr || slices.ContainsFunc(view.Replicas, func(v sentinel.RecordView) bool { return v.Addr == n.final.Addr }) {
+		if view.Master.Addr == n.final.Addr || slices.ContainsFunc(view.Replicas, func(v sentinel.InstanceView) bool { return v.Addr == n.final.Addr }) {
 			return false
 		}
 	}

@@ -204,9 +204,9 @@ func (r *run) add(f Finding) {
 func millis(m sentinel.Millis) time.Duration { return time.Duration(m) * time.Millisecond }
 
 // grounds gives the numbers behind an event; all are 0 if it has none.
-func grounds(e *record.Event) sentinel.Grounds {
+func grounds(e *record.Event) sentinel.Reason {
 	if e == nil || e.Raw.Why == nil {
-		return sentinel.Grounds{}
+		return sentinel.Reason{}
 	}
 	return *e.Raw.Why
 }

@@ -171,7 +171,7 @@ func (r reader) vote(candidate sentinel.ID, epoch int64) string {
 	return fmt.Sprintf("voted for %s in epoch %d", name, epoch)
 }
 
-func (r reader) recordsLine(label string, g sentinel.GroupView, records []sentinel.RecordView) string {
+func (r reader) recordsLine(label string, g sentinel.GroupView, records []sentinel.InstanceView) string {
 	if len(records) == 0 {
 		return label + ": none known"
 	}
@@ -187,7 +187,7 @@ func (r reader) recordsLine(label string, g sentinel.GroupView, records []sentin
 }
 
 // marks are what is out of the ordinary about a replica or peer.
-func (r reader) marks(g sentinel.GroupView, v sentinel.RecordView) []string {
+func (r reader) marks(g sentinel.GroupView, v sentinel.InstanceView) []string {
 	var marks []string
 	mark := func(holds bool, text string) {
 		if holds {

@@ -99,8 +99,8 @@ func every[T any](items []T, holds func(T) bool) bool {
 	return !slices.ContainsFunc(items, func(item T) bool { return !holds(item) })
 }
 
-func (s *impasse) lists(records []sentinel.RecordView, node *record.NodeState) bool {
-	return slices.ContainsFunc(records, func(r sentinel.RecordView) bool { return s.occupant(r.Addr) == node.Name })
+func (s *impasse) lists(records []sentinel.InstanceView, node *record.NodeState) bool {
+	return slices.ContainsFunc(records, func(r sentinel.InstanceView) bool { return s.occupant(r.Addr) == node.Name })
 }
 
 // answersPing: after a failed save a node refuses PING, and so also the handshake of a replica, until
@@ -121,14 +121,14 @@ func (s *impasse) unwatched() bool { return len(s.watchers) == 0 }
 
 // straysUnseen reports whether all sentinels name one working master, and no sentinel has a record
 // that shows it a node which does not follow that master.
-func (s *impasse) straysUnseen(blind func(watcher, sentinel.RecordView) bool) bool {
+func (s *impasse) straysUnseen(blind func(watcher, sentinel.InstanceView) bool) bool {
 	master := s.master(s.watchers[0])
 	if master == nil || !every(s.watchers, func(w watcher) bool { return s.master(w) == master }) {
 		return false
 	}
 	return every(s.data, func(node *record.NodeState) bool {
 		return node == master || node.Data.Master == master.Name || every(s.watchers, func(w watcher) bool {
-			return every(w.Replicas, func(r sentinel.RecordView) bool { return s.occupant(r.Addr) != node.Name || blind(w, r) })
+			return every(w.Replicas, func(r sentinel.InstanceView) bool { return s.occupant(r.Addr) != node.Name || blind(w, r) })
 		})
 	})
 }
@@ -136,13 +136,13 @@ func (s *impasse) straysUnseen(blind func(watcher, sentinel.RecordView) bool) bo
 // forgottenNode: sentinels learn of replicas only from their master's INFO, so a node that is neither
 // listed nor attached to that master is never repaired.
 func (s *impasse) forgottenNode() bool {
-	return s.straysUnseen(func(watcher, sentinel.RecordView) bool { return false })
+	return s.straysUnseen(func(watcher, sentinel.InstanceView) bool { return false })
 }
 
 // staleName: a record's live link leads to a process that another record stands for too.
 func (s *impasse) staleName() bool {
-	return s.straysUnseen(func(w watcher, r sentinel.RecordView) bool {
-		twin := func(other sentinel.RecordView) bool {
+	return s.straysUnseen(func(w watcher, r sentinel.InstanceView) bool {
+		twin := func(other sentinel.InstanceView) bool {
 			return other.Addr != r.Addr && other.RunID == r.RunID && !other.SDown
 		}
 		return !r.SDown && !r.RunID.IsZero() && (twin(w.Master) || slices.ContainsFunc(w.Replicas, twin))
@@ -200,7 +200,7 @@ func (s *impasse) outvoted(w watcher) bool {
 // too long when that went down. None of this passes with time.
 func (s *impasse) replicaless(w watcher) bool {
 	linkLimit := 10*w.DownAfter + w.node.Wall - w.Master.SDownSince
-	return every(w.Replicas, func(r sentinel.RecordView) bool {
+	return every(w.Replicas, func(r sentinel.InstanceView) bool {
 		gone := every(s.data, func(node *record.NodeState) bool { return node.Name != s.occupant(r.Addr) || !answersPing(node) })
 		return gone || r.Priority == 0 || r.LinkDownFor+w.node.Wall-r.LastInfo > linkLimit
 	})
@@ -210,7 +210,7 @@ func (s *impasse) replicaless(w watcher) bool {
 // does, the leader answers its peers only about the old master.
 func (w watcher) awaitsPromoted() bool {
 	return w.Failover == sentinel.ReconfReplicas &&
-		slices.ContainsFunc(w.Replicas, func(r sentinel.RecordView) bool { return r.Promoted && r.SDown })
+		slices.ContainsFunc(w.Replicas, func(r sentinel.InstanceView) bool { return r.Promoted && r.SDown })
 }
 
 // masterless reports whether all sentinels name one address, where there is no master, and each of

@@ -25,7 +25,7 @@ type Conn struct {
 	id          uint64     // in the order of making
 	lastArrival clock.Time // of what was last sent; nothing may overtake it
 
-	lastSend  clock.Time // of the last straggler
+	lastSend  clock.Time // of the last delayedPacket
 	path      *path
 	transfer  *transfer // nil if nothing is unacknowledged
 	state     connState
@@ -51,7 +51,7 @@ func (c *Conn) Send(message wire.Message) {
 		p, arrival := lane.Next()
 		p.to, p.message, c.lastArrival = c.peer, message, arrival
 		lane.Add()
-	case c.state == open && c.transfer == nil && c.path.reliable() && !c.impatient():
+	case c.state == open && c.transfer == nil && c.path.reliable() && !c.timesOutEarly():
 		c.sendReliably(message)
 	case c.state <= open:
 		c.startTransfer().send(message)
@@ -64,7 +64,7 @@ func (c *Conn) Close() {
 	c.receiver = nil
 	switch c.state {
 	case connecting:
-		c.vanish()
+		c.discard()
 	case open:
 		if c.peer.receiver != nil {
 			c.Send(ending(wire.EndOfStream))
@@ -82,7 +82,7 @@ func (c *Conn) Abort() {
 	if c.state == open {
 		c.sendReset()
 	}
-	c.vanish()
+	c.discard()
 }
 
 func ending(why wire.Ending) wire.Message { return wire.Message{Kind: wire.Closed, N: int64(why)} }
@@ -90,7 +90,7 @@ func ending(why wire.Ending) wire.Message { return wire.Message{Kind: wire.Close
 // fail ends the connection from the kernel's side and tells the process.
 func (c *Conn) fail(why wire.Ending) {
 	receiver := c.receiver
-	c.vanish()
+	c.discard()
 	if receiver != nil {
 		// The process may be stopped, and reads of the end only after what came before it.
 		c.receiver = receiver
@@ -98,8 +98,8 @@ func (c *Conn) fail(why wire.Ending) {
 	}
 }
 
-// vanish drops this end without a word. Packets that have left still arrive.
-func (c *Conn) vanish() {
+// discard drops this end and tells nobody. Packets that have left still arrive.
+func (c *Conn) discard() {
 	c.receiver = nil
 	if c.state == gone {
 		return
@@ -122,13 +122,13 @@ func (c *Conn) forget() {
 	c.stopProbing()
 }
 
-// rebuff answers data for a socket that no process holds.
-func (c *Conn) rebuff() {
+// answerWithReset answers data for a socket that no process holds.
+func (c *Conn) answerWithReset() {
 	if c.transfer != nil {
 		c.transfer.acknowledgeDelivered(c.network.clock.Now())
 	}
 	c.sendReset()
-	c.vanish()
+	c.discard()
 }
 
 func (c *Conn) sendReset() {

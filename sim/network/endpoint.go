@@ -40,7 +40,7 @@ func (e *Endpoint) PowerOff() {
 	e.up = false
 	e.dropProcess()
 	for len(e.conns) > 0 {
-		e.conns[len(e.conns)-1].vanish()
+		e.conns[len(e.conns)-1].discard()
 	}
 }
 

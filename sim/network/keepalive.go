@@ -47,7 +47,7 @@ func (c *Conn) probe() {
 	case c.transfer != nil: // unacknowledged data suspends keepalive
 		c.prober.misses = 0
 		c.network.clock.After(timer, c.keepalive.Idle)
-	case c.path.severed() || !c.Remote().up:
+	case c.path.cutEitherWay() || !c.Remote().up:
 		c.prober.misses++
 		c.network.clock.After(timer, c.keepalive.Interval)
 	case c.peer.state == gone:

@@ -31,20 +31,20 @@ type Network struct {
 	// Tap, if set, sees each message as it reaches a process.
 	Tap func(to *Conn, message wire.Message, sent clock.Time)
 
-	clock      *clock.Clock
-	route      func(from, to int) Route
-	streams    random.Stream
-	tickPhase  clock.Time // of the kernels' timer interrupt
-	byIP       map[string]*Endpoint
-	endpoints  []*Endpoint
-	lanes      []*clock.Lane[packet]
-	lanesUsed  int
-	spare      []*transfer
-	stragglers []*straggler // spare too
-	conns      int          // made so far
-	reusable   []*Conn      // the first of them, which the next run uses again
-	digest     uint64
-	delivered  int64
+	clock        *clock.Clock
+	route        func(from, to int) Route
+	streams      random.Stream
+	tickPhase    clock.Time // of the kernels' timer interrupt
+	byIP         map[string]*Endpoint
+	endpoints    []*Endpoint
+	lanes        []*clock.Lane[packet]
+	lanesUsed    int
+	spare        []*transfer
+	sparePackets []*delayedPacket
+	conns        int     // made so far
+	reusable     []*Conn // the first of them, which the next run uses again
+	digest       uint64
+	delivered    int64
 }
 
 // New returns an empty network. route is asked about pairs of Endpoint.Node, once until Reroute.
@@ -93,7 +93,7 @@ func (n *Network) Reroute() {
 	for _, e := range n.endpoints {
 		for _, c := range e.conns {
 			c.lane = nil
-			if p := c.path; p.severed() && !p.wasCut && !p.back.wasCut {
+			if p := c.path; p.cutEitherWay() && !p.wasCut && !p.back.wasCut {
 				c.startProbing()
 			}
 		}
@@ -130,7 +130,7 @@ func (p *path) refresh() {
 	p.Latency = max(p.Latency, clock.Microsecond)
 }
 
-func (p *path) severed() bool { return p.Cut || p.back.Cut }
+func (p *path) cutEitherWay() bool { return p.Cut || p.back.Cut }
 
 // carry decides the fate of a packet sent now.
 func (p *path) carry(now clock.Time) (arrival clock.Time, ok bool) {

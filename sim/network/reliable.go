@@ -13,14 +13,14 @@ type packet struct {
 	message wire.Message
 }
 
-// straggler is a packet with a delay of its own.
-type straggler struct {
+// delayedPacket is a packet with a delay of its own.
+type delayedPacket struct {
 	packet
 	sent  clock.Time
 	timer clock.Timer
 }
 
-func (p *path) reliable() bool { return !p.severed() && p.Loss == 0 && p.back.Loss == 0 }
+func (p *path) reliable() bool { return !p.cutEitherWay() && p.Loss == 0 && p.back.Loss == 0 }
 
 // sendReliably is for a connection that has no lane yet.
 func (c *Conn) sendReliably(message wire.Message) {
@@ -38,21 +38,21 @@ func (c *Conn) sendReliably(message wire.Message) {
 		arrival = max(arrival, drawn)
 	}
 	c.lastSend, c.lastArrival = now, arrival
-	s := n.spareStraggler()
+	s := n.newDelayedPacket()
 	s.to, s.message, s.sent = c.peer, message, now
 	n.clock.Set(&s.timer, arrival)
 }
 
-func (n *Network) spareStraggler() *straggler {
-	if last := len(n.stragglers) - 1; last >= 0 {
-		s := n.stragglers[last]
-		n.stragglers = n.stragglers[:last]
+func (n *Network) newDelayedPacket() *delayedPacket {
+	if last := len(n.sparePackets) - 1; last >= 0 {
+		s := n.sparePackets[last]
+		n.sparePackets = n.sparePackets[:last]
 		return s
 	}
-	s := &straggler{}
+	s := &delayedPacket{}
 	s.timer.Fire = func() {
-		n.stragglers = append(n.stragglers, s) // first, so that a reply can take over the timer
-		s.land(s.sent)
+		n.sparePackets = append(n.sparePackets, s) // first, so that a reply can take over the timer
+		s.arriveNow(s.sent)
 	}
 	return s
 }
@@ -72,7 +72,7 @@ func (n *Network) lane(delay clock.Time) *clock.Lane[packet] {
 	return n.lanes[n.lanesUsed-1]
 }
 
-// arrive ends the journey of a message that went by lane. Its first case is land's, made quick.
+// arrive delivers a message that went by lane. Its first case is arriveNow's, made quick.
 func arrive(p *packet) {
 	c := p.to
 	if c.receiver != nil && !c.home.frozen && c.network.Tap == nil {
@@ -80,16 +80,16 @@ func arrive(p *packet) {
 		c.receiver.Receive(p.message)
 		return
 	}
-	p.land(c.network.clock.Now() - c.path.back.Latency)
+	p.arriveNow(c.network.clock.Now() - c.path.back.Latency)
 }
 
-func (p packet) land(sent clock.Time) {
+func (p packet) arriveNow(sent clock.Time) {
 	switch c := p.to; {
 	case c.receiver != nil:
 		c.deliver(p.message, sent)
 	case p.message.Kind == wire.Closed:
 	case c.home.up:
-		c.rebuff()
+		c.answerWithReset()
 	case c.peer.state != gone:
 		// The host went down meanwhile, so the sender is left with data that nobody acknowledges.
 		c.peer.startTransfer().send(p.message)

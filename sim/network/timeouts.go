@@ -32,9 +32,9 @@ func (c *Conn) startEstimating() {
 	}
 }
 
-// impatient is true while the sender has yet to learn that its path has become slower than its
+// timesOutEarly is true while the sender has yet to learn that its path has become slower than its
 // time-out. It then takes a packet for lost, and holds back all that follows until that is acknowledged.
-func (c *Conn) impatient() bool {
+func (c *Conn) timesOutEarly() bool {
 	return c.estimate.smoothed != 0 && c.estimate.rto(0) < c.path.roundTrip()
 }
 

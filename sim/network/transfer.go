@@ -195,7 +195,7 @@ func (t *transfer) arrived(now clock.Time, packet flight) {
 		return
 	}
 	if receiving.receiver == nil || receiving.state == gone {
-		receiving.rebuff()
+		receiving.answerWithReset()
 		return
 	}
 	if receiving.transfer != nil {

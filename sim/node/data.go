@@ -30,11 +30,11 @@ type memory struct {
 
 	guarded      bool        // some command other than a write may be refused or held back
 	writeRefusal wire.Status // what a write meets
-	reported     standing    // to the observer
+	reported     writeState  // to the observer
 
 	sessions    []*session
 	subscribers []*session
-	followers   []*follower
+	replicas    []*replica
 	goodCount   int
 	aloneSince  int64 // wall seconds
 	child       child
@@ -45,7 +45,7 @@ type memory struct {
 	loaded   func()
 	busyTill clock.Time
 	busy     bool
-	holds
+	blocking
 	persistence
 }
 
@@ -55,7 +55,7 @@ type configFile struct {
 	master sentinel.Addr // replicaof; zero on a master
 }
 
-type standing struct {
+type writeState struct {
 	role    sentinel.Role
 	refusal string
 }
@@ -126,22 +126,22 @@ func (d *Data) cron() {
 		if d.isReplica() {
 			d.upstream.cron(now)
 		}
-		d.tendFollowers(now)
+		d.checkReplicas(now)
 		d.persist()
 		d.crons++
 	}
 }
 
-func (d *Data) staleAndSilent() bool {
+func (d *Data) refusesStaleData() bool {
 	return d.isReplica() && !d.ServeStaleData && d.upstream.state != linked
 }
 
 // refresh is called after any change to what decides how commands are answered.
 func (d *Data) refresh() {
 	d.guarded = d.RequirePass != "" || d.Renames != nil || d.loading || d.busy || d.misconfigured() ||
-		d.staleAndSilent() || d.pausesWrites()
+		d.refusesStaleData() || d.pausesWrites()
 	d.writeRefusal = d.refusal(wire.Write)
-	now := standing{d.Role(), d.Refusal()}
+	now := writeState{d.Role(), d.Refusal()}
 	if now == d.reported {
 		return
 	}
@@ -164,7 +164,7 @@ func (d *Data) refusal(kind wire.Kind) wire.Status {
 		return wire.NoReplicas
 	case write && d.isReplica() && d.ReplicaReadOnly:
 		return wire.ReadOnly
-	case (write || ping && d.Plan.Version != sentinel.Redis62) && d.staleAndSilent():
+	case (write || ping && d.Plan.Version != sentinel.Redis62) && d.refusesStaleData():
 		return wire.MasterDown
 	case d.loading && (write || ping || kind == wire.ChangeRole || kind == wire.HandOver || kind == wire.PSync):
 		return wire.Loading
@@ -206,16 +206,16 @@ func (d *Data) State() *record.DataState {
 		Role: d.Role(), Master: d.masterName(), LinkUp: d.upstream.state == linked, Loading: d.loading,
 		ReplicationID: d.streamID, Offset: d.offset, Writes: d.data.Count(), GoodReplicas: d.goodCount, Refusal: d.Refusal(),
 	}
-	for _, f := range d.followers {
-		state.Replicas = append(state.Replicas, f.peerName())
+	for _, r := range d.replicas {
+		state.Replicas = append(state.Replicas, r.peerName())
 	}
 	return state
 }
 
 func (d *Data) fillInfo(info *sentinel.Info) {
 	*info = sentinel.Info{RunID: d.runID, Role: d.Role(), Replicas: info.Replicas[:0], CanHandOver: true, HandingOver: d.handOver != nil}
-	for _, f := range d.followers {
-		info.Replicas = append(info.Replicas, f.announced)
+	for _, r := range d.replicas {
+		info.Replicas = append(info.Replicas, r.announced)
 	}
 	if !d.isReplica() {
 		return

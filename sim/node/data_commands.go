@@ -148,7 +148,7 @@ func (d *Data) clientKill(class string) int {
 	}
 	return d.killClients(func(s *session) bool {
 		switch {
-		case s.follower != nil:
+		case s.replica != nil:
 			return class == "replica" || class == "slave"
 		case s.subscribed:
 			return class == "pubsub"
@@ -185,10 +185,10 @@ func (d *Data) replicationLines() []string {
 		lines = append(lines, strings.Split(fmt.Sprintf("master_host:%s\nmaster_port:%d\n%s\nslave_repl_offset:%d\nslave_priority:%d",
 			info.Master.Host, info.Master.Port, status, info.Offset, info.Priority), "\n")...)
 	}
-	lines = append(lines, fmt.Sprint("connected_slaves:", len(d.followers)))
-	for i, f := range d.followers {
-		state := [...]string{"wait_bgsave", "wait_bgsave", "send_bulk", "online", "online"}[f.state]
-		lines = append(lines, fmt.Sprintf("slave%d:ip=%s,port=%d,state=%s,offset=%d", i, f.announced.Host, f.announced.Port, state, f.acked))
+	lines = append(lines, fmt.Sprint("connected_slaves:", len(d.replicas)))
+	for i, r := range d.replicas {
+		state := [...]string{"wait_bgsave", "wait_bgsave", "send_bulk", "online", "online"}[r.state]
+		lines = append(lines, fmt.Sprintf("slave%d:ip=%s,port=%d,state=%s,offset=%d", i, r.announced.Host, r.announced.Port, state, r.acked))
 	}
 	return append(lines, "master_replid:"+d.streamID.String(), fmt.Sprint("master_repl_offset:", d.offset))
 }
@@ -200,9 +200,9 @@ func (d *Data) roleLines() []string {
 		return []string{"slave", d.master.Host, strconv.Itoa(d.master.Port), state, offset}
 	}
 	lines := []string{"master", offset}
-	for _, f := range d.followers {
-		if f.online() {
-			lines = append(lines, f.announced.Host, strconv.Itoa(f.announced.Port), strconv.FormatInt(f.acked, 10))
+	for _, r := range d.replicas {
+		if r.online() {
+			lines = append(lines, r.announced.Host, strconv.Itoa(r.announced.Port), strconv.FormatInt(r.acked, 10))
 		}
 	}
 	return lines

@@ -22,7 +22,7 @@ type disk struct {
 	original, config configFile
 	rdb              *snapshot
 	aof              *wire.Dataset // as far as it is safe from a loss of power
-	heldAtStop       *wire.Dataset // only to tell what a restart loses
+	dataAtStop       *wire.Dataset // only to tell what a restart loses
 }
 
 type snapshot struct {
@@ -104,7 +104,7 @@ func (d *Data) Stopped() {
 	if d.loading {
 		return
 	}
-	d.disk.heldAtStop = d.data
+	d.disk.dataAtStop = d.data
 	if d.AppendOnly && !d.aofFailed && (d.Endpoint.Up() || d.AppendFsync == scenarios.FsyncAlways) {
 		d.disk.aof = d.data
 	}
@@ -114,7 +114,7 @@ func (d *Data) exit() {
 	if len(d.Save) > 0 && !d.loading && !d.saveSnapshot(d.takeSnapshot()) {
 		// Redis would rather stay up than lose its data.
 		d.shutdownBy = nil
-		d.holdEnded()
+		d.waitEnded()
 		return
 	}
 	d.Kill(string(scenarios.Stop))
@@ -130,8 +130,8 @@ func (d *Data) loadFromDisk() {
 	case !d.AppendOnly && len(d.Save) > 0 && disk.rdb != nil:
 		from = disk.rdb
 	}
-	if held := d.disk.heldAtStop; held != nil {
-		d.disk.heldAtStop = nil
+	if held := d.disk.dataAtStop; held != nil {
+		d.disk.dataAtStop = nil
 		d.noteDiscarded(held, from.data, record.Entry{Text: "restart"})
 	}
 	d.load(from.data, func() {

@@ -28,7 +28,7 @@ type Sentinel struct {
 	exiting    bool
 
 	afterBlocking func()
-	subscribers   []*visitor
+	subscribers   []*sentinelSession
 	bodies        [3]*wire.Body
 }
 
@@ -42,7 +42,7 @@ func NewSentinel(m *Machine) *Sentinel {
 	s := &Sentinel{Machine: m}
 	s.tickTimer, s.afterBlocking = m.NewTimer(s.tick), s.endStall
 	// A tick that is skipped and one that is not must take the same place among events of one instant.
-	s.tickTimer.Phase, m.beforeFreeze, m.beforeWait = clock.Late, s.Rouse, s.flush
+	s.tickTimer.Phase, m.beforeFreeze, m.beforeWait = clock.Late, s.Wake, s.flush
 	return s
 }
 
@@ -77,7 +77,7 @@ func (s *Sentinel) Stopped() {
 
 // Shutdown is SIGTERM, which the next tick acts on.
 func (s *Sentinel) Shutdown() {
-	s.Rouse()
+	s.Wake()
 	s.terminated = true
 }
 
@@ -89,16 +89,16 @@ func (s *Sentinel) Command(words []string, answer func(sentinel.Value)) {
 
 // finishCall must follow each call into the sentinel.
 func (s *Sentinel) finishCall() {
-	if s.hasLeftovers() {
-		s.carryOut()
+	if s.hasPendingWork() {
+		s.doPendingWork()
 	}
 }
 
-func (s *Sentinel) hasLeftovers() bool {
+func (s *Sentinel) hasPendingWork() bool {
 	return len(s.outbox) > 0 || s.state.Due() != s.plannedFor || s.blockedFor > 0 || s.exiting
 }
 
-func (s *Sentinel) carryOut() {
+func (s *Sentinel) doPendingWork() {
 	if s.state.Due() != s.plannedFor {
 		s.replan()
 	}
@@ -171,8 +171,8 @@ func (s *Sentinel) Emit(event *sentinel.Event) {
 	}
 	if len(s.subscribers) > 0 && event.Kind.Published() {
 		message := wire.Message{Kind: wire.EventHeard, Body: &wire.Body{Event: event}}
-		for _, v := range s.subscribers {
-			s.queue(v.conn, message)
+		for _, c := range s.subscribers {
+			s.queue(c.conn, message)
 		}
 	}
 }

@@ -8,8 +8,8 @@ import (
 
 const defaultKeepalive = 300 * clock.Second
 
-// visitor is a connection to a sentinel's own port, from a peer or a client.
-type visitor struct {
+// sentinelSession is a connection to a sentinel's own port, from a peer or a client.
+type sentinelSession struct {
 	host          *Sentinel
 	conn          *network.Conn
 	authenticated bool
@@ -17,32 +17,32 @@ type visitor struct {
 
 func (s *Sentinel) accept(conn *network.Conn) network.Receiver {
 	conn.SetKeepalive(serverKeepalive(defaultKeepalive))
-	return &visitor{host: s, conn: conn, authenticated: s.state.Options().RequirePass == ""}
+	return &sentinelSession{host: s, conn: conn, authenticated: s.state.Options().RequirePass == ""}
 }
 
-func (v *visitor) Receive(m wire.Message) {
-	s := v.host
+func (c *sentinelSession) Receive(m wire.Message) {
+	s := c.host
 	if m.Kind == wire.Closed {
-		v.conn.Close()
-		s.subscribers = remove(s.subscribers, v)
+		c.conn.Close()
+		s.subscribers = remove(s.subscribers, c)
 		return
 	}
-	if reply := v.answer(m); s.behind || s.hasLeftovers() {
-		s.queue(v.conn, reply)
-		s.carryOut()
+	if reply := c.answer(m); s.behind || s.hasPendingWork() {
+		s.queue(c.conn, reply)
+		s.doPendingWork()
 	} else {
-		v.conn.Send(reply)
+		c.conn.Send(reply)
 	}
 }
 
-func (v *visitor) answer(m wire.Message) wire.Message {
-	s := v.host
+func (c *sentinelSession) answer(m wire.Message) wire.Message {
+	s := c.host
 	switch {
 	case m.Kind == wire.Greet:
-		return wire.ReplyWith(authenticate(&v.authenticated, s.state.Options().RequirePass, m.Args()))
+		return wire.ReplyWith(authenticate(&c.authenticated, s.state.Options().RequirePass, m.Args()))
 	case m.Body != nil && !understands(nil, m):
 		return wire.ReplyWith(wire.Err)
-	case !v.authenticated:
+	case !c.authenticated:
 		return wire.ReplyWith(wire.NoAuth)
 	}
 	switch m.Kind {
@@ -57,7 +57,7 @@ func (v *visitor) answer(m wire.Message) wire.Message {
 	case wire.FindMaster:
 		return wire.Message{Kind: wire.Reply, Body: &wire.Body{Found: s.state.Directions(m.Body.Group), Group: m.Body.Group}}
 	case wire.SubscribeEvents:
-		s.subscribers = append(s.subscribers, v)
+		s.subscribers = append(s.subscribers, c)
 	default:
 		return wire.ReplyWith(wire.Err)
 	}

@@ -15,9 +15,9 @@ import (
 type session struct {
 	data          *Data
 	conn          *network.Conn
-	blocked       *blockage // nil unless a command of its is held back
-	follower      *follower // set once it has sent PSYNC
-	lastWrite     int64     // the offset after it
+	blocked       *blockedCommands // nil unless a command of its is held back
+	replica       *replica         // set once it has sent PSYNC
+	lastWrite     int64            // the offset after it
 	authenticated bool
 	subscribed    bool
 	closed        bool
@@ -47,8 +47,8 @@ func (s *session) close(why string) {
 	if s.subscribed {
 		d.subscribers = remove(d.subscribers, s)
 	}
-	if s.follower != nil {
-		d.loseFollower(s.follower, why)
+	if s.replica != nil {
+		d.removeReplica(s.replica, why)
 	}
 }
 
@@ -62,7 +62,7 @@ func (s *session) reply(status wire.Status) { s.conn.Send(wire.ReplyWith(status)
 func (s *session) Receive(m wire.Message) {
 	d := s.data
 	if len(d.blockedSessions) > 0 {
-		d.woken()
+		d.endOverdueWaits()
 	}
 	if (d.guarded || s.blocked != nil || m.Body != nil) && !s.admit(m) {
 		return
@@ -76,7 +76,7 @@ func (s *session) Receive(m wire.Message) {
 		d.publish(m.Hello)
 		s.reply(wire.OK)
 	case wire.Ack:
-		d.acknowledged(s.follower, m.N)
+		d.acknowledged(s.replica, m.N)
 	case wire.GetInfo:
 		body := d.takeInfo()
 		d.fillInfo(body.Info)
@@ -92,7 +92,7 @@ func (s *session) receiveRare(m wire.Message) {
 	case wire.Closed:
 		s.close("the connection ended")
 	case wire.Keepalive:
-		s.follower.lastAck = d.seconds()
+		s.replica.lastAck = d.seconds()
 	case wire.Greet, wire.ReplConf:
 		if m.Kind == wire.ReplConf {
 			s.announced = m.Body.Addr
@@ -128,7 +128,7 @@ func (s *session) receiveRare(m wire.Message) {
 func (s *session) admit(m wire.Message) bool {
 	d := s.data
 	switch {
-	case m.Kind == wire.Closed || s.follower != nil:
+	case m.Kind == wire.Closed || s.replica != nil:
 		return true
 	case s.blocked != nil:
 		s.blocked.unread = append(s.blocked.unread, m)
@@ -147,7 +147,7 @@ func (s *session) admit(m wire.Message) bool {
 	case status != wire.OK:
 		s.reply(status)
 	case d.pauses(m.Kind):
-		s.block(&blockage{unread: []wire.Message{m}})
+		s.block(&blockedCommands{unread: []wire.Message{m}})
 	default:
 		return true
 	}
@@ -206,7 +206,7 @@ func (s *session) write(id wire.WriteID) {
 		}
 	}
 	if d.releasing {
-		d.owed = append(d.owed, owedReply{s, d.writeRefusal})
+		d.unsent = append(d.unsent, unsentReply{s, d.writeRefusal})
 		return
 	}
 	s.reply(d.writeRefusal)
@@ -225,7 +225,7 @@ func (d *Data) store(id wire.WriteID) {
 // rewriteAndKill is the end of each transaction that Sentinel sends.
 func (d *Data) rewriteAndKill(sender *session) {
 	d.rewriteConfig()
-	d.killClients(func(s *session) bool { return s != sender && s.follower == nil })
+	d.killClients(func(s *session) bool { return s != sender && s.replica == nil })
 	d.Note(record.Entry{Kind: record.ClientsKilled, Peer: sender.peerName()})
 	sender.reply(wire.OK)
 }

@@ -57,9 +57,9 @@ func (b *backlog) firstAfter(offset int64) int {
 // trimBacklog frees whole blocks, but none that a replica is still waiting to be sent.
 func (d *Data) trimBacklog() {
 	keep := d.offset - d.BacklogSize
-	for _, f := range d.followers {
-		if f.state == sendingSnapshot || f.state == awaitingAck {
-			keep = min(keep, f.acked)
+	for _, r := range d.replicas {
+		if r.state == sendingSnapshot || r.state == awaitingAck {
+			keep = min(keep, r.acked)
 		}
 	}
 	if b := &d.backlog; b.active && keep-b.start >= backlogBlock {
@@ -73,8 +73,8 @@ func (d *Data) branch(id sentinel.ID) {
 	d.formerID, d.branchedAt, d.streamID = d.streamID, d.offset, id
 }
 
-// disown starts a new stream that no replica can join without a full sync.
-func (d *Data) disown() { d.streamID, d.formerID = d.newID(), sentinel.ID{} }
+// startNewStream starts a new stream that no replica can join without a full sync.
+func (d *Data) startNewStream() { d.streamID, d.formerID = d.newID(), sentinel.ID{} }
 
 func (d *Data) canContinue(from *wire.Sync) bool {
 	d.trimBacklog()
@@ -105,28 +105,28 @@ func (d *Data) feed(message wire.Message) {
 	} else {
 		d.offset += message.N
 	}
-	for _, f := range d.followers {
-		if f.state == streaming {
-			f.conn.Send(message)
+	for _, r := range d.replicas {
+		if r.state == streaming {
+			r.conn.Send(message)
 		}
 	}
 }
 
-// replay sends a replica the stream from where it stands.
-func (d *Data) replay(f *follower) {
-	at := f.acked
+// replay sends a replica the stream from its offset on.
+func (d *Data) replay(r *replica) {
+	at := r.acked
 	for i := d.backlog.firstAfter(at); i < d.backlog.writes.Len(); i++ {
 		write := d.backlog.writes.At(i)
 		if gap := write.end - d.WriteSizes[write.id.Client()] - at; gap > 0 {
-			f.conn.Send(filler(gap))
+			r.conn.Send(filler(gap))
 		}
-		f.conn.Send(wire.Message{Kind: wire.StreamWrite, N: int64(write.id)})
+		r.conn.Send(wire.Message{Kind: wire.StreamWrite, N: int64(write.id)})
 		at = write.end
 	}
 	if at < d.offset {
-		f.conn.Send(filler(d.offset - at))
+		r.conn.Send(filler(d.offset - at))
 	}
-	f.state = streaming
+	r.state = streaming
 }
 
 // publish delivers a hello to subscribers. On a master it also enters the stream, which is why an idle

@@ -10,8 +10,8 @@ import (
 // maxOversleep is how late Redis's timers can be: its event loop rounds each wait up to a whole millisecond.
 const maxOversleep = clock.Millisecond
 
-// longestRest bounds how far ahead ticks are drawn, for a sentinel with nothing to watch.
-const longestRest sentinel.Millis = 10_000
+// longestSleep bounds how far ahead ticks are drawn, for a sentinel with nothing to watch.
+const longestSleep sentinel.Millis = 10_000
 
 // ticker is a sentinel's timer. Most ticks have nothing to do, so their times are drawn all the same,
 // but the timer is set only for the first at which something is due.
@@ -20,7 +20,7 @@ type ticker struct {
 	earliest   tick            // no tick from this one on has been reported to the sentinel
 	target     tick            // the one that the timer is set for
 	plannedFor sentinel.Millis // the due time that it was chosen by
-	roused     bool            // the next tick is not to be skipped
+	awake      bool            // the next tick is not to be skipped
 	lastTick   sentinel.Millis
 }
 
@@ -42,7 +42,7 @@ func (t tick) from(at clock.Time) tick {
 
 func (s *Sentinel) startTicking(after clock.Time) {
 	s.target.at = s.Now() + after
-	s.earliest, s.roused = s.target, true
+	s.earliest, s.awake = s.target, true
 	s.Clock.Set(s.tickTimer, s.target.at)
 }
 
@@ -59,8 +59,8 @@ func (s *Sentinel) tick() {
 	s.lastTick = now
 	s.state.Tick(now)
 	end := s.Now() + s.blockedFor
-	s.earliest, s.roused = tick{at: end, stream: s.target.stream}.from(end+1), false
-	s.aim(s.earliest)
+	s.earliest, s.awake = tick{at: end, stream: s.target.stream}.from(end+1), false
+	s.chooseTick(s.earliest)
 	s.Clock.Set(s.tickTimer, s.target.at)
 	s.finishCall()
 }
@@ -68,14 +68,14 @@ func (s *Sentinel) tick() {
 func (s *Sentinel) reportSkipped() {
 	if s.target.at != s.earliest.at {
 		s.lastTick = sentinel.Millis(s.Wall.Millis(s.target.previous))
-		s.state.Rested(s.lastTick)
+		s.state.SkippedTicks(s.lastTick)
 	}
 }
 
-func (s *Sentinel) aim(from tick) {
+func (s *Sentinel) chooseTick(from tick) {
 	s.target, s.plannedFor = from, s.state.Due()
-	if !s.roused && s.plannedFor > 0 {
-		s.target = from.from(s.Wall.When(int64(min(s.plannedFor, s.lastTick+longestRest))))
+	if !s.awake && s.plannedFor > 0 {
+		s.target = from.from(s.Wall.When(int64(min(s.plannedFor, s.lastTick+longestSleep))))
 	}
 }
 
@@ -83,21 +83,21 @@ func (s *Sentinel) aim(from tick) {
 func (s *Sentinel) replan() {
 	from := s.target
 	was := from.at
-	if s.state.Due() < s.plannedFor && !s.roused {
+	if s.state.Due() < s.plannedFor && !s.awake {
 		from = s.earliest.from(s.Now())
 	}
-	if s.aim(from); s.target.at != was {
+	if s.chooseTick(from); s.target.at != was {
 		s.Clock.Set(s.tickTimer, s.target.at)
 	}
 }
 
-// Rouse makes the next tick a real one. It must come before anything that the sentinel is not told
+// Wake makes the next tick a real one. It must come before anything that the sentinel is not told
 // of but would notice in a tick: a pause, a step of its clock, a signal.
-func (s *Sentinel) Rouse() {
-	if s.roused || s.state == nil {
+func (s *Sentinel) Wake() {
+	if s.awake || s.state == nil {
 		return
 	}
-	s.target, s.roused = s.earliest.from(s.Now()), true
+	s.target, s.awake = s.earliest.from(s.Now()), true
 	s.reportSkipped()
 	s.earliest = s.target
 	s.Clock.Set(s.tickTimer, s.target.at)

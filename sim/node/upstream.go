@@ -42,13 +42,13 @@ func (d *Data) follow(master sentinel.Addr, orderedBy string) {
 		return
 	}
 	u, wasMaster := &d.upstream, !d.isReplica()
-	u.hangUp("REPLICAOF")
+	u.disconnect("REPLICAOF")
 	d.ReportHolding()
 	d.master, u.refusal = master, ""
 	if !d.isReplica() {
 		d.Note(record.Entry{Kind: record.BecameMaster, Text: orderedBy})
 		d.branch(d.newID())
-		d.dropFollowers("a new replication id")
+		d.dropReplicas("a new replication id")
 		d.resumable, d.needsSelect, d.aloneSince, u.downSince = false, true, d.seconds(), 0
 		d.refresh()
 		return
@@ -56,9 +56,9 @@ func (d *Data) follow(master sentinel.Addr, orderedBy string) {
 	d.Note(record.Entry{Kind: record.BecameReplica, Addr: master, Text: orderedBy})
 	d.resumable = d.resumable || wasMaster
 	d.refresh()
-	d.dismissWaiters()
+	d.unblockWaiters()
 	if d.Plan.Version == sentinel.Redis62 {
-		d.dropFollowers("REPLICAOF")
+		d.dropReplicas("REPLICAOF")
 	}
 	u.dial()
 }
@@ -74,7 +74,7 @@ func (u *upstream) dial() {
 	u.conn, u.state, u.heardAt = d.Endpoint.Dial(ip, d.master.Port, u), dialling, d.Now()
 }
 
-func (u *upstream) hangUp(why string) {
+func (u *upstream) disconnect(why string) {
 	d := u.data
 	if u.conn != nil {
 		u.conn.Close()
@@ -94,7 +94,7 @@ func (u *upstream) hangUp(why string) {
 // refused ends a handshake, which is tried again at the next cron.
 func (u *upstream) refused(why string) {
 	d := u.data
-	u.hangUp(why)
+	u.disconnect(why)
 	if why != u.refusal {
 		u.refusal = why
 		d.Note(record.Entry{Kind: record.SyncRefused, Addr: d.master, Text: why})
@@ -109,7 +109,7 @@ func (u *upstream) cron(now int64) {
 		u.heardAt, u.lastHeard = clock.Never, u.data.Wall.Seconds(u.heardAt)
 	}
 	if u.state != unlinked && now-u.lastHeard > wholeSeconds(u.data.ReplTimeout) {
-		u.hangUp("repl-timeout")
+		u.disconnect("repl-timeout")
 	}
 	switch u.state {
 	case unlinked:
@@ -185,7 +185,7 @@ func (u *upstream) broke(why wire.Ending) {
 		u.conn.Close()
 		u.conn = nil
 	case linked, receivingSnapshot:
-		u.hangUp("connection " + why.String())
+		u.disconnect("connection " + why.String())
 		u.dial()
 	default:
 		u.refused("connection " + why.String())
@@ -196,7 +196,7 @@ func (u *upstream) resume(id sentinel.ID) {
 	d := u.data
 	if id != d.streamID {
 		d.branch(id)
-		d.dropFollowers("a new replication id")
+		d.dropReplicas("a new replication id")
 	}
 	if !d.backlog.active {
 		d.backlog.begin(d.offset)
@@ -209,7 +209,7 @@ func (u *upstream) resume(id sentinel.ID) {
 func (u *upstream) load(snapshot *wire.Dataset) {
 	d := u.data
 	u.state = loadingSnapshot
-	d.dropFollowers("a full sync")
+	d.dropReplicas("a full sync")
 	d.backlog.release()
 	d.child, d.resumable = child{}, false
 	d.Clock.Stop(d.childTimer)
@@ -219,7 +219,7 @@ func (u *upstream) load(snapshot *wire.Dataset) {
 		d.backlog.begin(d.offset)
 		d.persistFullSync()
 		if u.link("full"); u.conn == nil {
-			u.hangUp("connection closed")
+			u.disconnect("connection closed")
 			u.dial()
 			return
 		}

@@ -28,7 +28,7 @@ func (u *upstream) handshake(m wire.Message) {
 		d.endHandOver()
 		u.makeFile(fileTries, func() {})
 	case m.Kind == wire.Snapshot && !d.diskWorks():
-		u.hangUp(noFile)
+		u.disconnect(noFile)
 		u.dial()
 	case m.Kind == wire.Snapshot:
 		u.load(m.Body.Data)
@@ -56,7 +56,7 @@ const (
 )
 
 // makeFile creates the file that a snapshot is received into. After each failure the whole server
-// sleeps for a second, which can be enough for Sentinel to hold it down.
+// sleeps for a second, which can be enough for Sentinel to mark it down.
 func (u *upstream) makeFile(triesLeft int, then func()) {
 	switch d := u.data; {
 	case u.hasFile:

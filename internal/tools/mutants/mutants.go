@@ -26,10 +26,10 @@ var mutants = []mutant{
 	{"attempt on SDOWN alone", "sentinel", "!g.odown || g.failover.state", "!g.master.sdown || g.failover.state"},
 	{"TILT ignored", "sentinel", "gap < 0 || gap > s.periods.TiltTrigger", "gap < -endOfTime"},
 	{"answers down in TILT", "sentinel", "g.master.sdown && !s.tilt", "g.master.sdown"},
-	{"repairs in TILT", "sentinel", "s.tilt || r.role != Replica", "r.role != Replica"},
-	{"priority 0 promoted", "sentinel", "r.priority == 0", "r.priority < 0"},
+	{"repairs in TILT", "sentinel", "s.tilt || inst.role != Replica", "inst.role != Replica"},
+	{"priority 0 promoted", "sentinel", "inst.priority == 0", "inst.priority < 0"},
 	{"lowest offset promoted", "sentinel", "cmp.Compare(b.Offset, a.Offset)", "cmp.Compare(a.Offset, b.Offset)"},
-	{"retry after one failover-timeout", "sentinel", "g.heldSince + 2*g.FailoverTimeout", "g.heldSince + g.FailoverTimeout"},
+	{"retry after one failover-timeout", "sentinel", "g.delayFrom + 2*g.FailoverTimeout", "g.delayFrom + g.FailoverTimeout"},
 	{"partial sync past a fork", "sim/node", " && from.Offset <= d.branchedAt", ""},
 }
 

@@ -8,17 +8,17 @@ import (
 	"github.com/sentsim/sentsim/sim/wire"
 )
 
-// holds are the things that keep commands waiting: CLIENT PAUSE, WAIT, a handover and a shutdown.
-type holds struct {
+// blocking is all that keeps commands waiting: CLIENT PAUSE, WAIT, a handover and a shutdown.
+type blocking struct {
 	pause           *pause
 	handOver        *handOver
 	shutdownBy      *clock.Time
 	blockedSessions []*session
-	releasing       bool        // what was held back is being run
-	owed            []owedReply // to the writes among it
+	releasing       bool          // what was held back is being run
+	unsent          []unsentReply // to the writes among it
 }
 
-type owedReply struct {
+type unsentReply struct {
 	to     *session
 	status wire.Status
 }
@@ -35,25 +35,25 @@ type handOver struct {
 	orderedBy string
 }
 
-// blockage is why a session's commands wait, and those that do.
-type blockage struct {
+// blockedCommands is why a session's commands wait, and those that do.
+type blockedCommands struct {
 	unread   []wire.Message
 	waitsFor int // replicas, in WAIT; 0 in a pause
 	until    clock.Time
 }
 
-func (h *holds) pausesWrites() bool {
+func (h *blocking) pausesWrites() bool {
 	return h.pause != nil || h.handOver != nil || h.shutdownBy != nil
 }
 
 // pauses counts PUBLISH as a write, so a pause holds up all that a sentinel sends after its next hello.
-func (h *holds) pauses(kind wire.Kind) bool {
+func (h *blocking) pauses(kind wire.Kind) bool {
 	return h.pause != nil && h.pause.all || h.pausesWrites() && (kind == wire.Write || kind == wire.Publish)
 }
 
-func (h *holds) awaitsAcks() bool { return len(h.blockedSessions) > 0 || h.handOver != nil }
+func (h *blocking) awaitsAcks() bool { return len(h.blockedSessions) > 0 || h.handOver != nil }
 
-func (s *session) block(why *blockage) {
+func (s *session) block(why *blockedCommands) {
 	s.blocked, s.data.blockedSessions = why, append(s.data.blockedSessions, s)
 }
 
@@ -79,10 +79,10 @@ func (d *Data) pauseClients(length clock.Time, all bool) {
 
 func (d *Data) unpause() {
 	d.pause = nil
-	d.holdEnded()
+	d.waitEnded()
 }
 
-func (d *Data) holdEnded() {
+func (d *Data) waitEnded() {
 	d.refresh()
 	d.Clock.After(d.deadlineTimer, 0)
 }
@@ -94,7 +94,7 @@ func (s *session) wait(replicas int, timeout clock.Time) {
 		s.reply(wire.Err)
 		return
 	}
-	why := &blockage{waitsFor: replicas, until: clock.Never}
+	why := &blockedCommands{waitsFor: replicas, until: clock.Never}
 	if timeout > 0 {
 		why.until = d.Now() + timeout
 	}
@@ -104,7 +104,7 @@ func (s *session) wait(replicas int, timeout clock.Time) {
 	}
 }
 
-func (s *session) answerWait(why *blockage) (answered bool) {
+func (s *session) answerWait(why *blockedCommands) (answered bool) {
 	count := s.data.replicasAt(s.lastWrite)
 	if count < why.waitsFor && s.data.Now() < why.until {
 		return false
@@ -114,8 +114,8 @@ func (s *session) answerWait(why *blockage) (answered bool) {
 }
 
 func (d *Data) replicasAt(offset int64) (count int) {
-	for _, f := range d.followers {
-		if f.state == streaming && f.acked >= offset {
+	for _, r := range d.replicas {
+		if r.state == streaming && r.acked >= offset {
 			count++
 		}
 	}
@@ -129,8 +129,8 @@ func (d *Data) askForAcks() {
 	d.checkDeadlines()
 }
 
-// dismissWaiters is for a master that has become a replica.
-func (d *Data) dismissWaiters() {
+// unblockWaiters is for a master that has become a replica.
+func (d *Data) unblockWaiters() {
 	for _, s := range slices.Clone(d.blockedSessions) {
 		if s.blocked.waitsFor > 0 {
 			s.reply(wire.Unblocked)
@@ -141,15 +141,15 @@ func (d *Data) dismissWaiters() {
 
 func (d *Data) startHandOver(args *sentinel.Args, orderedBy string) {
 	timeout := clock.Time(args.Timeout) * clock.Millisecond
-	if f := d.followerAt(args.Target); f != nil && f.online() && !d.isReplica() && d.handOver == nil {
+	if r := d.replicaAt(args.Target); r != nil && r.online() && !d.isReplica() && d.handOver == nil {
 		d.handOver = &handOver{to: args.Target, until: d.Now() + timeout, orderedBy: orderedBy}
 	}
 	d.pauseClients(timeout, false)
 }
 
-func (d *Data) followerAt(addr sentinel.Addr) *follower {
-	if i := slices.IndexFunc(d.followers, func(f *follower) bool { return f.announced == addr }); i >= 0 {
-		return d.followers[i]
+func (d *Data) replicaAt(addr sentinel.Addr) *replica {
+	if i := slices.IndexFunc(d.replicas, func(r *replica) bool { return r.announced == addr }); i >= 0 {
+		return d.replicas[i]
 	}
 	return nil
 }
@@ -157,7 +157,7 @@ func (d *Data) followerAt(addr sentinel.Addr) *follower {
 func (d *Data) endHandOver() {
 	if d.handOver != nil {
 		d.handOver = nil
-		d.holdEnded()
+		d.waitEnded()
 	}
 }
 
@@ -175,7 +175,7 @@ func (d *Data) Shutdown() {
 
 // tryShutdown runs each tick, while a node gives its replicas some time to catch up.
 func (d *Data) tryShutdown() {
-	switch caughtUp := d.replicasAt(d.offset) == len(d.followers); {
+	switch caughtUp := d.replicasAt(d.offset) == len(d.replicas); {
 	case d.busy:
 	case caughtUp || d.ShutdownTimeout == 0 || d.shutdownBy != nil && d.Now() >= *d.shutdownBy:
 		d.exit()
@@ -201,10 +201,10 @@ func (d *Data) RunScript(length clock.Time) {
 
 func (d *Data) endScript() {
 	d.busy = false
-	d.holdEnded()
+	d.waitEnded()
 }
 
-// checkDeadlines ends each hold whose time is up or whose replicas have caught up.
+// checkDeadlines ends each wait whose time is up or whose replicas have caught up.
 func (d *Data) checkDeadlines() {
 	now := d.Now()
 	if d.busy && now >= d.busyTill {
@@ -214,9 +214,9 @@ func (d *Data) checkDeadlines() {
 		d.unpause()
 	}
 	if h := d.handOver; h != nil {
-		if f := d.followerAt(h.to); now >= h.until {
+		if r := d.replicaAt(h.to); now >= h.until {
 			d.abortHandOver()
-		} else if f != nil && f.acked == d.offset {
+		} else if r != nil && r.acked == d.offset {
 			d.follow(h.to, h.orderedBy)
 		}
 	}
@@ -234,16 +234,16 @@ func (d *Data) release() {
 			s.unblock()
 		}
 	}
-	for _, reply := range d.owed {
+	for _, reply := range d.unsent {
 		if !reply.to.closed {
 			reply.to.reply(reply.status)
 		}
 	}
-	d.releasing, d.owed = false, nil
+	d.releasing, d.unsent = false, nil
 }
 
-// woken ends overdue WAITs. Their time-outs do not wake the server: a tick or some input has to.
-func (d *Data) woken() {
+// endOverdueWaits ends overdue WAITs. Their time-outs do not wake the server: a tick or some input has to.
+func (d *Data) endOverdueWaits() {
 	for _, s := range d.blockedSessions {
 		if s.blocked.waitsFor > 0 && s.blocked.until <= d.Now() {
 			d.Clock.After(d.deadlineTimer, 0)

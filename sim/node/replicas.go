@@ -9,33 +9,33 @@ import (
 	"github.com/sentsim/sentsim/sim/wire"
 )
 
-// follower is an attached replica, as its master sees it.
-type follower struct {
+// replica is an attached replica, as its master sees it.
+type replica struct {
 	*session
-	state        followerState
+	state        replicaState
 	acked        int64 // its offset; during a full sync, the snapshot's
 	lastAck      int64 // wall seconds, as are the next two
 	waitingSince int64
 	overSoftFrom int64
 }
 
-type followerState uint8
+type replicaState uint8
 
 const (
-	openingChannel followerState = iota // the second connection, over which Redis 8 sends a diskless snapshot
+	openingChannel replicaState = iota // the second connection, over which Redis 8 sends a diskless snapshot
 	awaitingSnapshot
 	sendingSnapshot
 	awaitingAck // online, but the stream resumes only once it has loaded the snapshot
 	streaming
 )
 
-func (f *follower) online() bool { return f.state >= awaitingAck }
+func (r *replica) online() bool { return r.state >= awaitingAck }
 
 // sync answers PSYNC.
 func (s *session) sync(from *wire.Sync) {
 	d := s.data
-	if s.follower != nil { // as if on the second connection
-		d.queueForSnapshot(s.follower)
+	if s.replica != nil { // as if on the second connection
+		d.queueForSnapshot(s.replica)
 		return
 	}
 	if from.Failover {
@@ -52,31 +52,31 @@ func (s *session) sync(from *wire.Sync) {
 	if s.announced.Host == "" {
 		s.announced.Host = s.conn.Remote().IP
 	}
-	f := &follower{session: s, acked: from.Offset}
-	s.follower, d.followers = f, append(d.followers, f)
+	r := &replica{session: s, acked: from.Offset}
+	s.replica, d.replicas = r, append(d.replicas, r)
 	if d.canContinue(from) {
 		s.conn.Send(wire.Message{Kind: wire.Continue, Body: &wire.Body{Sync: &wire.Sync{ID: d.streamID}}})
-		d.replay(f)
-		d.cameOnline(f)
+		d.replay(r)
+		d.cameOnline(r)
 		return
 	}
 	if !d.backlog.active {
-		d.disown()
+		d.startNewStream()
 		d.backlog.begin(d.offset)
 	}
 	if d.Plan.Version == sentinel.Redis8 && d.DisklessSync && d.Now() >= 0 {
 		s.conn.Send(wire.Message{Kind: wire.OpenChannel})
 		return
 	}
-	d.queueForSnapshot(f)
+	d.queueForSnapshot(r)
 }
 
-func (d *Data) queueForSnapshot(f *follower) {
-	f.state, f.waitingSince = awaitingSnapshot, d.seconds()
-	sending := slices.IndexFunc(d.followers, func(other *follower) bool { return other.state == sendingSnapshot })
+func (d *Data) queueForSnapshot(r *replica) {
+	r.state, r.waitingSince = awaitingSnapshot, d.seconds()
+	sending := slices.IndexFunc(d.replicas, func(other *replica) bool { return other.state == sendingSnapshot })
 	switch {
 	case sending >= 0 && d.child.toDisk: // one file serves any number
-		d.offerSnapshot(f, d.followers[sending].acked)
+		d.offerSnapshot(r, d.replicas[sending].acked)
 	case d.syncDelay() == 0:
 		d.startSnapshotIfDue()
 	}
@@ -93,9 +93,9 @@ func (d *Data) syncDelay() int64 {
 
 func (d *Data) startSnapshotIfDue() {
 	waiting, longest := 0, int64(0)
-	for _, f := range d.followers {
-		if f.state == awaitingSnapshot {
-			waiting, longest = waiting+1, max(longest, d.seconds()-f.waitingSince)
+	for _, r := range d.replicas {
+		if r.state == awaitingSnapshot {
+			waiting, longest = waiting+1, max(longest, d.seconds()-r.waitingSince)
 		}
 	}
 	enough := d.DisklessMaxReplicas > 0 && waiting >= d.DisklessMaxReplicas
@@ -105,54 +105,54 @@ func (d *Data) startSnapshotIfDue() {
 	d.fork(child{toDisk: !d.DisklessSync})
 	d.needsSelect = true
 	d.ReportHolding()
-	for _, f := range d.followers {
-		if f.state == awaitingSnapshot {
-			d.offerSnapshot(f, d.offset)
+	for _, r := range d.replicas {
+		if r.state == awaitingSnapshot {
+			d.offerSnapshot(r, d.offset)
 		}
 	}
 }
 
-func (d *Data) offerSnapshot(f *follower, offset int64) {
-	f.state, f.acked = sendingSnapshot, offset
-	f.conn.Send(wire.Message{Kind: wire.FullResync, Body: &wire.Body{Sync: &wire.Sync{ID: d.streamID, Offset: offset}}})
+func (d *Data) offerSnapshot(r *replica, offset int64) {
+	r.state, r.acked = sendingSnapshot, offset
+	r.conn.Send(wire.Message{Kind: wire.FullResync, Body: &wire.Body{Sync: &wire.Sync{ID: d.streamID, Offset: offset}}})
 }
 
 func (d *Data) sendSnapshot(data *wire.Dataset) {
-	for _, f := range d.followers {
-		if f.state == sendingSnapshot {
-			f.conn.Send(wire.Message{Kind: wire.Snapshot, Body: &wire.Body{Data: data}})
+	for _, r := range d.replicas {
+		if r.state == sendingSnapshot {
+			r.conn.Send(wire.Message{Kind: wire.Snapshot, Body: &wire.Body{Data: data}})
 		}
 	}
 }
 
-func (d *Data) cameOnline(f *follower) {
-	f.lastAck = d.seconds()
-	d.Note(record.Entry{Kind: record.ReplicaOnline, Peer: f.peerName()})
-	d.countGoodReplicas(f.lastAck)
+func (d *Data) cameOnline(r *replica) {
+	r.lastAck = d.seconds()
+	d.Note(record.Entry{Kind: record.ReplicaOnline, Peer: r.peerName()})
+	d.countGoodReplicas(r.lastAck)
 }
 
-func (d *Data) acknowledged(f *follower, offset int64) {
-	if f.state == sendingSnapshot && d.child.exited {
-		d.reap()
+func (d *Data) acknowledged(r *replica, offset int64) {
+	if r.state == sendingSnapshot && d.child.exited {
+		d.collectChild()
 	}
-	if f.state == awaitingAck {
-		d.replay(f)
+	if r.state == awaitingAck {
+		d.replay(r)
 	}
-	f.acked, f.lastAck = max(f.acked, offset), d.seconds()
+	r.acked, r.lastAck = max(r.acked, offset), d.seconds()
 	if d.awaitsAcks() {
 		d.checkDeadlines()
 	}
 }
 
-func (d *Data) loseFollower(f *follower, why string) {
-	d.followers, d.aloneSince = remove(d.followers, f), d.seconds()
-	d.Note(record.Entry{Kind: record.ReplicaLost, Peer: f.peerName(), Text: why})
+func (d *Data) removeReplica(r *replica, why string) {
+	d.replicas, d.aloneSince = remove(d.replicas, r), d.seconds()
+	d.Note(record.Entry{Kind: record.ReplicaLost, Peer: r.peerName(), Text: why})
 	d.countGoodReplicas(d.aloneSince)
 }
 
-func (d *Data) dropFollowers(why string) {
-	for len(d.followers) > 0 {
-		d.followers[0].close(why)
+func (d *Data) dropReplicas(why string) {
+	for len(d.replicas) > 0 {
+		d.replicas[0].close(why)
 	}
 }
 
@@ -160,8 +160,8 @@ func (d *Data) dropFollowers(why string) {
 // nor an ACK does, so a master notices a silent replica only at a cron.
 func (d *Data) countGoodReplicas(now int64) {
 	good := 0
-	for _, f := range d.followers {
-		if f.online() && now-f.lastAck <= wholeSeconds(d.MinReplicasMaxLag) {
+	for _, r := range d.replicas {
+		if r.online() && now-r.lastAck <= wholeSeconds(d.MinReplicasMaxLag) {
 			good++
 		}
 	}
@@ -171,10 +171,10 @@ func (d *Data) countGoodReplicas(now int64) {
 	}
 }
 
-func (d *Data) tendFollowers(now int64) {
-	if len(d.followers) == 0 {
+func (d *Data) checkReplicas(now int64) {
+	if len(d.replicas) == 0 {
 		if d.backlog.active && !d.isReplica() && d.BacklogTTL > 0 && now-d.aloneSince > wholeSeconds(d.BacklogTTL) {
-			d.disown()
+			d.startNewStream()
 			d.backlog.release()
 		}
 		d.trimBacklog()
@@ -183,14 +183,14 @@ func (d *Data) tendFollowers(now int64) {
 	if !d.isReplica() && d.crons%int64(d.ReplPingPeriod) == 0 && d.handOver == nil {
 		d.feed(filler(pingSize))
 	}
-	for _, f := range slices.Backward(d.followers) {
+	for _, r := range slices.Backward(d.replicas) {
 		switch {
-		case f.online() && now-f.lastAck > wholeSeconds(d.ReplTimeout):
-			f.close("repl-timeout")
-		case f.overflows(now):
-			f.close("client-output-buffer-limit")
-		case !f.online():
-			f.conn.Send(wire.Message{Kind: wire.Keepalive})
+		case r.online() && now-r.lastAck > wholeSeconds(d.ReplTimeout):
+			r.close("repl-timeout")
+		case r.overflows(now):
+			r.close("client-output-buffer-limit")
+		case !r.online():
+			r.conn.Send(wire.Message{Kind: wire.Keepalive})
 		}
 	}
 	d.startSnapshotIfDue()
@@ -200,16 +200,16 @@ func (d *Data) tendFollowers(now int64) {
 
 // overflows applies client-output-buffer-limit to the stream that is held back during a full sync, or
 // that piles up behind a bad link.
-func (f *follower) overflows(now int64) bool {
-	d := f.data
-	limit, unsent := &d.ReplicaBufferLimit, d.offset-f.acked
-	if f.state <= awaitingSnapshot || f.state == streaming && now-f.lastAck <= 2 {
+func (r *replica) overflows(now int64) bool {
+	d := r.data
+	limit, unsent := &d.ReplicaBufferLimit, d.offset-r.acked
+	if r.state <= awaitingSnapshot || r.state == streaming && now-r.lastAck <= 2 {
 		unsent = 0
 	}
 	if limit.Soft == 0 || unsent < limit.Soft {
-		f.overSoftFrom = now
+		r.overSoftFrom = now
 	}
-	return limit.Hard > 0 && unsent >= max(limit.Hard, d.BacklogSize) || now-f.overSoftFrom > wholeSeconds(limit.SoftFor)
+	return limit.Hard > 0 && unsent >= max(limit.Hard, d.BacklogSize) || now-r.overSoftFrom > wholeSeconds(limit.SoftFor)
 }
 
 // child is the one forked process that writes a snapshot.
@@ -231,7 +231,7 @@ func (d *Data) fork(job child) {
 func (d *Data) childDone() {
 	job := &d.child
 	if job.exited {
-		d.reap()
+		d.collectChild()
 		return
 	}
 	job.exited = true
@@ -243,20 +243,20 @@ func (d *Data) childDone() {
 	d.Clock.Set(d.childTimer, d.tickFrom(d.Now()))
 }
 
-func (d *Data) reap() {
+func (d *Data) collectChild() {
 	job := d.child
 	d.child = child{}
 	d.Clock.Stop(d.childTimer)
 	if job.failed {
-		d.killClients(func(s *session) bool { return s.follower != nil && s.follower.state == sendingSnapshot })
+		d.killClients(func(s *session) bool { return s.replica != nil && s.replica.state == sendingSnapshot })
 	}
 	if job.toDisk {
 		d.sendSnapshot(job.data)
 	}
-	for _, f := range d.followers {
-		if f.state == sendingSnapshot {
-			f.state = awaitingAck
-			d.cameOnline(f)
+	for _, r := range d.replicas {
+		if r.state == sendingSnapshot {
+			r.state = awaitingAck
+			d.cameOnline(r)
 		}
 	}
 	d.startSnapshotIfDue()

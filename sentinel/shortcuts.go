@@ -12,13 +12,13 @@ type heardHellos []heardHello
 
 type heardHello struct {
 	hello *Hello
-	peer  *record
+	peer  *instance
 }
 
 func (h heardHellos) start(id *ID) int { return int(binary.LittleEndian.Uint16(id[len(id)-2:])) }
 
-// sender returns the record of the peer whose last hello this is, or nil.
-func (h heardHellos) sender(hello *Hello) *record {
+// sender returns the instance of the peer whose last hello this is, or nil.
+func (h heardHellos) sender(hello *Hello) *instance {
 	if len(h) == 0 {
 		return nil
 	}
@@ -29,7 +29,7 @@ func (h heardHellos) sender(hello *Hello) *record {
 	}
 }
 
-func (g *group) remember(hello *Hello, peer *record) {
+func (g *group) remember(hello *Hello, peer *instance) {
 	if len(g.heard) < 2*len(g.peers) {
 		g.heard = make(heardHellos, 2<<bits.Len(uint(len(g.peers))))
 	}
