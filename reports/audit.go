@@ -8,6 +8,7 @@ import (
 
 	"github.com/sentsim/sentsim/internal/text"
 	"github.com/sentsim/sentsim/sim/audit"
+	"github.com/sentsim/sentsim/sim/diagnose"
 )
 
 // Audit is an audit with what its reader needs to know of the input. It prints as text, JSON or HTML.
@@ -26,7 +27,7 @@ func (a Audit) replay(row int) string {
 
 // why gives a row's cause, and says so if that rests on settings that no file gave.
 func (a Audit) why(row *audit.Row) string {
-	if a.DataAssumed && (row.Cause == audit.SnapshotsOnly || row.Cause == audit.Unfenced) {
+	if a.DataAssumed && (row.Cause == diagnose.SnapshotsOnly || row.Cause == diagnose.NoMinReplicas) {
 		return "(assumed) " + row.Why
 	}
 	return row.Why
@@ -141,9 +142,9 @@ func auditRecovery(f audit.Figures) string {
 }
 
 // auditLost has no number for a loss that reaches back before the run.
-func auditLost(f audit.Figures, cause audit.Cause) string {
+func auditLost(f audit.Figures, cause diagnose.Cause) string {
 	switch {
-	case f.LostFromStart && cause == audit.SnapshotsOnly:
+	case f.LostFromStart && cause == diagnose.SnapshotsOnly:
 		return "unsaved"
 	case f.LostFromStart:
 		return "all"
@@ -176,7 +177,7 @@ func firstOf(failures []string) string {
 }
 
 // auditEffect says what a change did to a failure, leaving out what stayed much the same.
-func auditEffect(c audit.Comparison, cause audit.Cause) string {
+func auditEffect(c audit.Comparison, cause diagnose.Cause) string {
 	before, after := c.Before, c.After
 	state := func(f audit.Figures) string {
 		switch {
@@ -217,7 +218,7 @@ func auditRejection(advice audit.Advice) string {
 }
 
 func auditAdviceTitle(s *audit.Section) string {
-	if slices.ContainsFunc(s.Rows, func(row *audit.Row) bool { return row.Cause.Avoidable() || len(row.Missed) > 0 }) {
+	if slices.ContainsFunc(s.Rows, func(row *audit.Row) bool { return audit.Avoidable(row.Cause) || len(row.Missed) > 0 }) {
 		return "What to change"
 	}
 	return "Optional tuning"

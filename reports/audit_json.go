@@ -7,6 +7,7 @@ import (
 
 	"github.com/sentsim/sentsim/sim"
 	"github.com/sentsim/sentsim/sim/audit"
+	"github.com/sentsim/sentsim/sim/diagnose"
 )
 
 type auditJSON struct {
@@ -28,16 +29,16 @@ type auditSectionJSON struct {
 	Rows       []auditRowJSON    `json:"rows"`
 	Advice     []auditAdviceJSON `json:"advice"`
 	Advised    string            `json:"advised_scenario,omitempty"`
-	Remaining  []audit.Cause     `json:"weaknesses_after_advice"`
+	Remaining  []diagnose.Cause  `json:"weaknesses_after_advice"`
 }
 
 type auditRowJSON struct {
-	Row      int         `json:"row"`
-	Failures []string    `json:"failures"`
-	Cause    audit.Cause `json:"cause"`
-	Weakness bool        `json:"weakness"`
-	Why      string      `json:"why"`
-	Detail   string      `json:"detail,omitempty"`
+	Row      int            `json:"row"`
+	Failures []string       `json:"failures"`
+	Cause    diagnose.Cause `json:"cause"`
+	Weakness bool           `json:"weakness"`
+	Why      string         `json:"why"`
+	Detail   string         `json:"detail,omitempty"`
 	auditFiguresJSON
 	Missed   []audit.Objective `json:"missed"`
 	Broken   string            `json:"broken_invariant,omitempty"`
@@ -59,7 +60,7 @@ type auditFiguresJSON struct {
 
 type auditAdviceJSON struct {
 	Change      string                `json:"change"`
-	Cause       audit.Cause           `json:"cause"`
+	Cause       diagnose.Cause        `json:"cause"`
 	Recommended bool                  `json:"recommended"`
 	Caveat      string                `json:"caveat,omitempty"`
 	Helps       []auditComparisonJSON `json:"helps"`
@@ -103,13 +104,13 @@ func (a Audit) sectionJSON(s *audit.Section) auditSectionJSON {
 	if s.Advised != nil {
 		section.Advised, remaining = string(s.MarshalAdvised()), s.Remaining
 	}
-	section.Remaining = append([]audit.Cause{}, audit.Weaknesses(remaining)...)
+	section.Remaining = append([]diagnose.Cause{}, audit.Weaknesses(remaining)...)
 	return section
 }
 
 func (a Audit) rowJSON(row *audit.Row) auditRowJSON {
 	return auditRowJSON{
-		Row: row.Number, Failures: row.Failures, Cause: row.Cause, Weakness: row.Cause.Avoidable(),
+		Row: row.Number, Failures: row.Failures, Cause: row.Cause, Weakness: audit.Avoidable(row.Cause),
 		Why: row.Why, Detail: row.Detail, auditFiguresJSON: figuresJSON(row.Figures), Missed: append([]audit.Objective{}, row.Missed...),
 		Broken: row.Broken, Replay: a.replay(row.Number), Scenario: string(row.Marshal()),
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/sentsim/sentsim/internal/terminal"
 	"github.com/sentsim/sentsim/internal/text"
 	"github.com/sentsim/sentsim/sim/audit"
+	"github.com/sentsim/sentsim/sim/diagnose"
 )
 
 // WriteText prints the audit for a terminal: the verdict, the rows worst first, and what to change.
@@ -72,10 +73,10 @@ func (a Audit) writeRows(out *strings.Builder, section *audit.Section) {
 	out.WriteString("\n" + lines[0])
 	for i, row := range section.Rows {
 		paint, heading := terminal.Faint, "Limits of Sentinel"
-		if row.Cause.Avoidable() {
+		if audit.Avoidable(row.Cause) {
 			paint, heading = terminal.Warning, "Weaknesses"
 		}
-		if i == 0 || row.Cause.Avoidable() != section.Rows[i-1].Cause.Avoidable() {
+		if i == 0 || audit.Avoidable(row.Cause) != audit.Avoidable(section.Rows[i-1].Cause) {
 			out.WriteString(terminal.Bold(heading) + "\n")
 		}
 		out.WriteString(lines[i+1])
@@ -125,7 +126,7 @@ func (a Audit) writeAdvice(out *strings.Builder, section *audit.Section) {
 }
 
 // writeEffects prints the first few effects, and counts the rest.
-func (a Audit) writeEffects(out *strings.Builder, paint func(string) string, verb string, effects []audit.Comparison, most int, cause audit.Cause) {
+func (a Audit) writeEffects(out *strings.Builder, paint func(string) string, verb string, effects []audit.Comparison, most int, cause diagnose.Cause) {
 	label := "     " + verb + ": "
 	if len(effects) == 0 {
 		out.WriteString(hanging(label, "nothing in any row", terminal.Faint))

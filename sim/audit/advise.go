@@ -4,13 +4,15 @@ import (
 	"cmp"
 	"slices"
 	"time"
+
+	"github.com/sentsim/sentsim/sim/diagnose"
 )
 
 // Advice is a change that was tried, on top of the recommended ones before it.
 type Advice struct {
 	Change string
-	Caveat string // what it costs that no row shows; may be empty
-	Cause  Cause  // what it was tried for
+	Caveat string         // what it costs that no row shows; may be empty
+	Cause  diagnose.Cause // what it was tried for
 	// Recommended: it helped, and did more good than harm.
 	Recommended bool
 	// Helps and Costs are the failures that it made better and worse. The first cost is the worst.
@@ -35,7 +37,7 @@ const (
 
 // trouble is failures with one cause, and the remedies to try for them.
 type trouble struct {
-	cause    Cause
+	cause    diagnose.Cause
 	outcomes []*outcome
 	remedies []remedy
 }
@@ -46,7 +48,7 @@ func (s *study) troubles(objectives Objectives) []trouble {
 	outcomes := slices.Clone(s.outcomes)
 	slices.SortStableFunc(outcomes, func(a, b *outcome) int { return cmp.Compare(b.harm(), a.harm()) })
 	for _, o := range outcomes {
-		if i := slices.IndexFunc(troubles, func(t trouble) bool { return t.cause == o.cause }); i >= 0 && o.cause.Avoidable() {
+		if i := slices.IndexFunc(troubles, func(t trouble) bool { return t.cause == o.cause }); i >= 0 && Avoidable(o.cause) {
 			troubles[i].outcomes = append(troubles[i].outcomes, o)
 		} else if remedies := s.remedies(o, objectives); len(remedies) > 0 {
 			troubles = append(troubles, trouble{o.cause, []*outcome{o}, remedies})
@@ -56,8 +58,8 @@ func (s *study) troubles(objectives Objectives) []trouble {
 }
 
 func (s *study) remedies(o *outcome, objectives Objectives) []remedy {
-	if o.cause.Avoidable() {
-		return remediesFor(s.deployment, o.cause)
+	if Avoidable(o.cause) {
+		return remediesFor(s.deployment, o.diagnosis)
 	}
 	var remedies []remedy
 	missed := objectives.missedBy(o.fault, o.cause, o.figures)
@@ -127,7 +129,7 @@ func (a *auditor) try(s *study, t trouble, r remedy, rowOf map[string]int) (Advi
 		}
 	}
 	advice.Helps, advice.Costs = compare(s, after, t, rowOf)
-	advice.Recommended = len(advice.Helps) > 0 && (gain > 0 || gain == 0 && !t.cause.Avoidable())
+	advice.Recommended = len(advice.Helps) > 0 && (gain > 0 || gain == 0 && !Avoidable(t.cause))
 	return advice, after, nil
 }
 
@@ -135,13 +137,11 @@ func (a *auditor) try(s *study, t trouble, r remedy, rowOf map[string]int) (Advi
 // recover, and now do not for another cause, that one's remedy is added to it.
 func (a *auditor) screen(s *study, t trouble, r remedy) (remedy, *study, bool, error) {
 	seeds := min(screeningSeeds, a.Seeds)
-	if !t.cause.Avoidable() {
+	if !Avoidable(t.cause) {
 		seeds = a.Seeds // the gain may be in the tail
 	}
-	for causes := []Cause{t.cause}; ; {
-		changed := s.Clone()
-		r.apply(changed)
-		d, err := newDeployment(changed)
+	for causes := []diagnose.Cause{t.cause}; ; {
+		d, err := s.with(r.edits...)
 		if err != nil { // such as a directive that this version of Redis lacks
 			return r, nil, false, nil
 		}
@@ -158,11 +158,11 @@ func (a *auditor) screen(s *study, t trouble, r remedy) (remedy, *study, bool, e
 		if slices.ContainsFunc(failures, func(f failure) bool { return helped(s.byKey[f.key()], after.byKey[f.key()]) }) {
 			return r, after, true, nil
 		}
-		next := after.outcomes[0].cause
-		if t.outcomes[0].figures.Recovers() || len(causes) == mostBundled || slices.Contains(causes, next) || len(remediesFor(d, next)) == 0 {
+		next := after.outcomes[0].diagnosis
+		if t.outcomes[0].figures.Recovers() || len(causes) == mostBundled || slices.Contains(causes, next.cause) || len(remediesFor(d, next)) == 0 {
 			return r, after, false, nil
 		}
-		r, causes = r.and(remediesFor(d, next)[0]), append(causes, next)
+		r, causes = r.and(remediesFor(d, next)[0]), append(causes, next.cause)
 	}
 }
 

@@ -10,8 +10,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/sentsim/sentsim/internal/layout"
 	"github.com/sentsim/sentsim/scenarios"
+	"github.com/sentsim/sentsim/sim/diagnose"
 )
 
 // DefaultSeeds is the least number of runs that has a 99th percentile other than the maximum.
@@ -94,10 +94,10 @@ func (r *Report) Passed() bool {
 }
 
 // Weaknesses lists the distinct causes in the rows that another layout or setting avoids.
-func Weaknesses(rows []*Row) []Cause {
-	var causes []Cause
+func Weaknesses(rows []*Row) []diagnose.Cause {
+	var causes []diagnose.Cause
 	for _, row := range rows {
-		if row.Cause.Avoidable() && !slices.Contains(causes, row.Cause) {
+		if Avoidable(row.Cause) && !slices.Contains(causes, row.Cause) {
 			causes = append(causes, row.Cause)
 		}
 	}
@@ -116,25 +116,31 @@ func Run(ctx context.Context, plan *scenarios.Plan, options Options) (*Report, e
 	if a.Seeds = cmp.Or(a.Seeds, DefaultSeeds); len(a.Faults) == 0 {
 		a.Faults = Faults
 	}
-	whole := withProbes(plan)
 	report := &Report{Name: plan.Scenario.Name, Objectives: options.Objectives}
-	sections, studies := map[string]*Section{}, []*study{}
-	for _, group := range whole.Groups {
-		l := whole.Only(group)
-		if count := len(servers(l)); count > MaxServers {
-			return nil, fmt.Errorf("group %s has %d data nodes and sentinels, and an audit takes at most %d", group, count, MaxServers)
-		} else if len(l.WithRole(layout.Sentinel)) == 0 {
-			return nil, fmt.Errorf("group %s has no sentinel, so there is no failover to audit", group)
+	sections, studies, all := map[string]*Section{}, []*study{}, []int{}
+	for i, group := range plan.Groups {
+		d, err := extract(plan, i)
+		switch all = append(all, i); {
+		case err != nil:
+			return nil, err
+		case len(d.servers) > MaxServers:
+			return nil, fmt.Errorf("group %s has %d data nodes and sentinels, and an audit takes at most %d", group.Name, len(d.servers), MaxServers)
+		case len(d.sentinels) == 0:
+			return nil, fmt.Errorf("group %s has no sentinel, so there is no failover to audit", group.Name)
 		}
-		kind := shapeOf(l).with(nil)
+		kind := shapeOf(d).with(nil)
 		if sections[kind] == nil {
-			section, s, err := a.section(l)
+			section, s, err := a.section(d)
 			if err != nil {
 				return nil, err
 			}
 			sections[kind], report.Sections, studies = section, append(report.Sections, section), append(studies, s)
 		}
-		sections[kind].Groups = append(sections[kind].Groups, group)
+		sections[kind].Groups = append(sections[kind].Groups, group.Name)
+	}
+	whole, err := extract(plan, all...)
+	if err != nil {
+		return nil, err
 	}
 	if section, err := a.together(whole, studies); err != nil {
 		return nil, err
@@ -146,12 +152,8 @@ func Run(ctx context.Context, plan *scenarios.Plan, options Options) (*Report, e
 }
 
 // section audits one group.
-func (a *auditor) section(l *layout.Layout) (*Section, *study, error) {
-	d, err := newDeployment(l)
-	if err != nil {
-		return nil, nil, err
-	}
-	s, err := a.study(d, timelineOf(d), failuresOf(d, a.Faults), a.Seeds, "auditing "+l.Groups[0])
+func (a *auditor) section(d *deployment) (*Section, *study, error) {
+	s, err := a.study(d, timelineOf(d), failuresOf(d, a.Faults), a.Seeds, "auditing "+d.Groups[0].Name)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -165,19 +167,17 @@ func (a *auditor) section(l *layout.Layout) (*Section, *study, error) {
 	}
 	advice, advised, err := a.advise(s, rowOf)
 	if section.Advice = advice; err == nil && advised != s {
-		section.Advised = failure{fault: Crash, targets: []string{d.master.Name}, nodes: []*layout.Node{d.master}}.
-			scenario(advised.deployment, s.timeline, s.timeline.healAt())
+		section.Advised = failure{fault: Crash, targets: []string{d.master.Name}, nodes: advised.masters, in: advised.deployment}.scenario(s.timeline, s.timeline.healAt())
 		section.Remaining = slices.DeleteFunc(advised.rows(a.Objectives), func(row *Row) bool {
-			return !row.Cause.Avoidable() && len(row.Missed) == 0
+			return !Avoidable(row.Cause) && len(row.Missed) == 0
 		})
 	}
 	return section, s, err
 }
 
 func (a *auditor) newSection(s *study) *Section {
-	nodes := servers(s.Layout)
 	section := &Section{Rows: s.rows(a.Objectives), Facts: Facts{
-		Replicas: len(s.replicas), Sentinels: len(s.sentinels), Hosts: len(layout.ByHost(nodes)), Zones: len(layout.ByZone(nodes)),
+		Replicas: len(s.replicas), Sentinels: len(s.sentinels), Hosts: len(s.servers.hosts()), Zones: len(s.servers.zones()),
 		Quorum: s.quorum, DownAfter: s.downAfter, FailoverTimeout: s.failoverTimeout, WriteEvery: s.writeEvery, Hold: s.timeline.hold,
 	}}
 	for _, row := range section.Rows {
@@ -193,13 +193,12 @@ const togetherSeeds = 3
 // together tries what no single group shows: sentinels have one epoch for all their groups, so
 // elections for several at once get in each other's way. It returns nil if no host or zone has
 // several masters, or if one group alone does not survive the loss of such a place.
-func (a *auditor) together(whole *layout.Layout, studies []*study) (*Section, error) {
-	masters := whole.WithRole(layout.Master)
-	f, most := failure{fault: PowerOff}, 1
-	for i, places := range [][]layout.Place{layout.ByHost(masters), layout.ByZone(masters)} {
+func (a *auditor) together(d *deployment, studies []*study) (*Section, error) {
+	f, most := failure{fault: PowerOff, in: d}, 1
+	for i, places := range [][]place{d.masters.hosts(), d.masters.zones()} {
 		for _, place := range places {
-			if len(place.Nodes) > most {
-				f.place, f.targets, most = []string{"host", "zone"}[i], []string{place.Name}, len(place.Nodes)
+			if len(place.nodes) > most {
+				f.place, f.targets, most = []string{"host", "zone"}[i], []string{place.name}, len(place.nodes)
 			}
 		}
 	}
@@ -207,16 +206,14 @@ func (a *auditor) together(whole *layout.Layout, studies []*study) (*Section, er
 		slices.ContainsFunc(studies, func(s *study) bool { return s.byKey[f.key()] != nil && !s.byKey[f.key()].figures.Recovers() }) {
 		return nil, nil
 	}
-	f.nodes = slices.DeleteFunc(servers(whole), func(n *layout.Node) bool { return !n.In(f.targets[0]) })
-	d, err := newDeployment(whole)
-	if err != nil {
-		return nil, err
-	}
+	f.nodes = d.servers.where(func(n *scenarios.Node) bool { return in(n, f.targets[0]) })
 	s, err := a.study(d, timelineOf(d), []failure{f}, min(a.Seeds, togetherSeeds), "auditing all groups together")
 	if err != nil {
 		return nil, err
 	}
 	section := a.newSection(s)
-	section.Groups, section.Together = whole.Groups, true
+	for _, group := range d.Groups {
+		section.Groups, section.Together = append(section.Groups, group.Name), true
+	}
 	return section, nil
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/sentsim/sentsim/scenarios"
 	"github.com/sentsim/sentsim/sim"
 	"github.com/sentsim/sentsim/sim/audit"
+	"github.com/sentsim/sentsim/sim/diagnose"
 )
 
 func staleLines(count int) (lines string) {
@@ -25,29 +26,29 @@ func staleLines(count int) (lines string) {
 func TestWeaknessesInConfigFiles(t *testing.T) {
 	for name, c := range map[string]struct {
 		change      func(*site)
-		cause       audit.Cause
+		cause       diagnose.Cause
 		why, remedy string
 	}{
-		"two sentinels":              {func(s *site) { s.sentinels, s.quorum = []int{1, 2}, 1 }, audit.FewSentinels, "only two sentinels", "add sentinel s3"},
-		"two sentinels apart":        {func(s *site) { s.sentinels = []int{4, 5} }, audit.FewSentinels, "only two sentinels", "add sentinel s3"},
-		"majority with the master":   {func(s *site) { s.sentinels = []int{1, 1, 2} }, audit.CrowdedSentinels, "the master's host has 2 of the 3", "move s2"},
-		"majority with a replica":    {func(s *site) { s.sentinels = []int{1, 2, 2} }, audit.CrowdedSentinels, "host 10.0.0.2", "move s3"},
-		"quorum above the sentinels": {func(s *site) { s.quorum = 4 }, audit.QuorumTooHigh, "quorum 4 is above", "set quorum 2"},
-		"quorum of all":              {func(s *site) { s.quorum = 3 }, audit.QuorumTooHigh, "quorum 3 of 3", "set quorum 2"},
-		"cloned myid":                {func(s *site) { s.cloned = true }, audit.SharedID, "s1, s2, s3 have the same myid", "delete the myid line"},
-		"cloned myid, quorum 1":      {func(s *site) { s.cloned, s.quorum = true, 1 }, audit.SharedID, "same myid", "delete the myid line"},
-		"one stale sentinel":         {func(s *site) { s.sentinel += staleLines(1) }, audit.StaleSentinels, "3 of 4", "SENTINEL RESET"},
-		"three stale sentinels":      {func(s *site) { s.sentinel += staleLines(3) }, audit.StaleSentinels, "4 of 6", "SENTINEL RESET"},
-		"priority 0":                 {func(s *site) { s.redis += "slave-priority 0" }, audit.PriorityZero, "every replica", "replica-priority 100"},
-		"no persistence":             {func(s *site) { s.redis += "appendonly no\nsave \"\"" }, audit.NoPersistence, "back, empty", "appendonly yes"},
-		"snapshots only":             {func(s *site) { s.redis += "appendonly no" }, audit.SnapshotsOnly, "old snapshot", "appendonly yes"},
-		"no min-replicas":            {func(s *site) { s.redis = "appendonly yes" }, audit.Unfenced, "no min-replicas-to-write", "min-replicas-to-write 1"},
-		"min-replicas, one replica":  {func(s *site) { s.data = []int{1, 2} }, audit.FenceTooHigh, "single replica", "add replica r2"},
-		"a replica with the master":  {func(s *site) { s.data = []int{1, 1, 2, 3}; s.sentinel += "sentinel parallel-syncs cache 3" }, audit.FenceTooLow, "together with enough replicas", "r1 to"},
+		"two sentinels":              {func(s *site) { s.sentinels, s.quorum = []int{1, 2}, 1 }, diagnose.FewSentinels, "only two sentinels", "add sentinel s3"},
+		"two sentinels apart":        {func(s *site) { s.sentinels = []int{4, 5} }, diagnose.FewSentinels, "only two sentinels", "add sentinel s3"},
+		"majority with the master":   {func(s *site) { s.sentinels = []int{1, 1, 2} }, diagnose.CrowdedSentinels, "the master's host has 2 of the 3", "move s2"},
+		"majority with a replica":    {func(s *site) { s.sentinels = []int{1, 2, 2} }, diagnose.CrowdedSentinels, "host 10.0.0.2", "move s3"},
+		"quorum above the sentinels": {func(s *site) { s.quorum = 4 }, diagnose.QuorumTooHigh, "quorum 4 is above", "set quorum 2"},
+		"quorum of all":              {func(s *site) { s.quorum = 3 }, diagnose.QuorumTooHigh, "quorum 3 of 3", "set quorum 2"},
+		"cloned myid":                {func(s *site) { s.cloned = true }, diagnose.SharedID, "s1, s2, s3 have the same myid", "delete the myid line"},
+		"cloned myid, quorum 1":      {func(s *site) { s.cloned, s.quorum = true, 1 }, diagnose.SharedID, "same myid", "delete the myid line"},
+		"one stale sentinel":         {func(s *site) { s.sentinel += staleLines(1) }, diagnose.StaleSentinels, "3 of 4", "SENTINEL RESET"},
+		"three stale sentinels":      {func(s *site) { s.sentinel += staleLines(3) }, diagnose.StaleSentinels, "4 of 6", "SENTINEL RESET"},
+		"priority 0":                 {func(s *site) { s.redis += "slave-priority 0" }, diagnose.PriorityZero, "every replica", "replica-priority 100"},
+		"no persistence":             {func(s *site) { s.redis += "appendonly no\nsave \"\"" }, diagnose.NoPersistence, "back, empty", "appendonly yes"},
+		"snapshots only":             {func(s *site) { s.redis += "appendonly no" }, diagnose.SnapshotsOnly, "old snapshot", "appendonly yes"},
+		"no min-replicas":            {func(s *site) { s.redis = "appendonly yes" }, diagnose.NoMinReplicas, "no min-replicas-to-write", "min-replicas-to-write 1"},
+		"min-replicas, one replica":  {func(s *site) { s.data = []int{1, 2} }, diagnose.MinReplicasTooHigh, "single replica", "add replica r2"},
+		"a replica with the master":  {func(s *site) { s.data = []int{1, 1, 2, 3}; s.sentinel += "sentinel parallel-syncs cache 3" }, diagnose.MinReplicasTooLow, "together with enough replicas", "r1 to"},
 		"no masterauth": {
-			func(s *site) { s.redis += "requirepass a"; s.sentinel += "sentinel auth-pass cache a" }, audit.Unreachable, "no masterauth", "use one password",
+			func(s *site) { s.redis += "requirepass a"; s.sentinel += "sentinel auth-pass cache a" }, diagnose.WrongPassword, "NOAUTH", "use one password",
 		},
-		"renamed CONFIG": {func(s *site) { s.redis += "rename-command CONFIG x" }, audit.Unreachable, "CONFIG", "rename none"},
+		"renamed CONFIG": {func(s *site) { s.redis += "rename-command CONFIG x" }, diagnose.PromotionRefused, "CONFIG", "rename none"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -55,7 +56,7 @@ func TestWeaknessesInConfigFiles(t *testing.T) {
 			c.change(&s)
 			report := run(t, s.plan(t), audit.Options{})
 			section := report.Sections[0]
-			if got := audit.Weaknesses(section.Rows); !slices.Equal(got, []audit.Cause{c.cause}) {
+			if got := audit.Weaknesses(section.Rows); !slices.Equal(got, []diagnose.Cause{c.cause}) {
 				t.Fatalf("the weaknesses are %v, want %s:\n%s", got, c.cause, listRows(section.Rows))
 			}
 			if first := section.Rows[0]; !strings.Contains(first.Why, c.why) {
@@ -94,8 +95,8 @@ func TestSoundLayoutsHaveOnlyLimits(t *testing.T) {
 			if !report.Passed() || len(section.Advice) > 0 {
 				t.Errorf("advice %+v for\n%s", section.Advice, listRows(section.Rows))
 			}
-			for _, limit := range []audit.Cause{audit.TwoHosts, audit.LagWindow, audit.NoHandOver, audit.Detection, audit.Harmless} {
-				if row := rowWith(t, report, limit); row.Recovers() == (limit == audit.TwoHosts) {
+			for _, limit := range []diagnose.Cause{diagnose.TwoHosts, diagnose.LagWindow, diagnose.Forced, diagnose.DetectionTime, diagnose.Harmless} {
+				if row := rowWith(t, report, limit); row.Recovers() == (limit == diagnose.TwoHosts) {
 					t.Errorf("%s: %+v", row.Failures[0], row.Figures)
 				}
 			}
@@ -105,12 +106,12 @@ func TestSoundLayoutsHaveOnlyLimits(t *testing.T) {
 
 // These show in some runs only, so they need more seeds.
 func TestWeaknessesOfSomeRuns(t *testing.T) {
-	for cause, c := range map[audit.Cause]struct {
+	for cause, c := range map[diagnose.Cause]struct {
 		file  string
 		fault audit.Fault
 	}{
-		audit.QuorumTooLow: {"sentinel: {quorum: 1, down-after-milliseconds: 3000, failover-timeout: 3000}", audit.Cut},
-		audit.SerialSyncs:  {"sentinel: {down-after-milliseconds: 3000}\ncluster: {replicas: 3}\nhosts: {h: [m1, r1]}", audit.PowerOff},
+		diagnose.QuorumTooLow:        {"sentinel: {quorum: 1, down-after-milliseconds: 3000, failover-timeout: 3000}", audit.Cut},
+		diagnose.ParallelSyncsTooLow: {"sentinel: {down-after-milliseconds: 3000}\ncluster: {replicas: 3}\nhosts: {h: [m1, r1]}", audit.PowerOff},
 	} {
 		plan := parse(t, "duration: 1s\nredis: {min-replicas-to-write: 1}\n"+c.file)
 		report := run(t, plan, audit.Options{Seeds: 20, Faults: []audit.Fault{c.fault}})
@@ -160,11 +161,11 @@ func TestEachRowReplays(t *testing.T) {
 		switch {
 		case result.Passed() != (len(row.Missed) == 0):
 			t.Errorf("%s misses %v, and its replay %+v", row.Failures[0], row.Missed, result.Failures)
-		case row.Cause == audit.Unfenced || row.Cause == audit.NoPersistence:
+		case row.Cause == diagnose.NoMinReplicas || row.Cause == diagnose.NoPersistence:
 			if result.Writes.Lost != row.Lost {
 				t.Errorf("%s loses %d, and its replay %d", row.Failures[0], row.Lost, result.Writes.Lost)
 			}
-		case row.Cause == audit.Detection && result.Outage != row.OutageP99:
+		case row.Cause == diagnose.DetectionTime && result.Outage != row.OutageP99:
 			t.Errorf("%s is out for %v, and its replay for %v", row.Failures[0], row.OutageP99, result.Outage)
 		}
 	}
@@ -201,7 +202,7 @@ func TestAlikeGroupsAreAuditedOnce(t *testing.T) {
 		t.Errorf("%d sections and %d runs, against %d runs for one group", len(many.Sections), many.Runs, one.Runs)
 	}
 	differing := run(t, parse(t, manyGroups(3)+"nodes: {g2-r1: {replica-priority: 0}, g2-r2: {replica-priority: 0}}"), options)
-	if groups := differing.Sections[1].Groups; !slices.Equal(groups, []string{"g2"}) || rowWith(t, differing, audit.PriorityZero) == nil {
+	if groups := differing.Sections[1].Groups; !slices.Equal(groups, []string{"g2"}) || rowWith(t, differing, diagnose.PriorityZero) == nil {
 		t.Errorf("the second section is of %v", groups)
 	}
 }

@@ -8,49 +8,35 @@ import (
 	"strings"
 	"time"
 
-	"github.com/sentsim/sentsim/internal/layout"
 	"github.com/sentsim/sentsim/scenarios"
 )
 
-// deployment is a layout with the values of its settings, defaults included. Where sentinels or
-// data nodes differ, a field holds the largest value.
+// deployment is a plan without steps, and its nodes by role. Where sentinels or data nodes differ in
+// a setting, a field holds the largest value.
 type deployment struct {
-	*layout.Layout
-	planned map[string]*scenarios.Node
+	*scenarios.Plan
+	master                                     *scenarios.Node // of the first group
+	all, servers, masters, replicas, sentinels nodes
 
-	master    *layout.Node // of the first group
-	replicas  []*layout.Node
-	sentinels []*layout.Node
-
-	parallelSyncs              int
-	quorum, stale              int
-	downAfter, failoverTimeout time.Duration
-	maxLag, writeEvery         time.Duration
-	sharedID                   []string // the sentinels whose id is also another's
+	parallelSyncs, quorum, stale int
+	downAfter, failoverTimeout   time.Duration
+	maxLag, writeEvery           time.Duration
 }
 
-func newDeployment(l *layout.Layout) (*deployment, error) {
-	scenario := l.Scenario()
-	scenario.Duration = time.Minute
-	plan, err := scenario.Resolve()
+func newDeployment(s *scenarios.Scenario) (*deployment, error) {
+	plan, err := s.Resolve()
 	if err != nil {
 		return nil, err
 	}
-	d := &deployment{
-		Layout: l, planned: map[string]*scenarios.Node{},
-		master: l.WithRole(layout.Master)[0], replicas: l.WithRole(layout.Replica), sentinels: l.WithRole(layout.Sentinel),
-	}
-	ids := map[string]int{}
+	d := &deployment{Plan: plan, master: &plan.Nodes[0]}
 	for i := range plan.Nodes {
 		node := &plan.Nodes[i]
-		d.planned[node.Name] = node
-		switch {
+		switch d.all = append(d.all, node); {
 		case node.Client != nil:
 			d.writeEvery = max(d.writeEvery, node.Client.WriteEvery)
 		case node.Data != nil && fence(node.Data) > 0:
 			d.maxLag = max(d.maxLag, node.Data.MinReplicasMaxLag)
 		case node.Sentinel != nil:
-			ids[node.Sentinel.MyID]++
 			d.stale = max(d.stale, node.Sentinel.StaleSentinels)
 			for _, watch := range node.Sentinel.Watches {
 				d.quorum, d.parallelSyncs = max(d.quorum, watch.Quorum), max(d.parallelSyncs, watch.ParallelSyncs)
@@ -59,15 +45,12 @@ func newDeployment(l *layout.Layout) (*deployment, error) {
 			}
 		}
 	}
-	for _, sentinel := range d.sentinels {
-		if id := d.planned[sentinel.Name].Sentinel.MyID; id != "" && ids[id] > 1 {
-			d.sharedID = append(d.sharedID, sentinel.Name)
-		}
+	for _, group := range plan.Groups {
+		d.masters = append(d.masters, d.all[group.Master])
 	}
+	d.servers, d.sentinels, d.replicas = d.all.where(isServer), d.all.where(isSentinel), d.all.where(isData).without(d.masters...)
 	return d, nil
 }
-
-func (d *deployment) data(node *layout.Node) *scenarios.DataConfig { return d.planned[node.Name].Data }
 
 // fence is the number of replicas without which a master takes no writes.
 func fence(config *scenarios.DataConfig) int {
@@ -79,88 +62,38 @@ func fence(config *scenarios.DataConfig) int {
 
 func majorityOf(voters int) int { return voters/2 + 1 }
 
-// servers are the nodes that can fail.
-func servers(l *layout.Layout) []*layout.Node {
-	return l.WithRole(layout.Master, layout.Replica, layout.Sentinel)
-}
-
-// shortNames lists nodes without their group's name in front, as a row stands for all alike groups.
-func shortNames(nodes ...*layout.Node) []string {
-	names := make([]string, len(nodes))
-	for i, node := range nodes {
-		names[i] = strings.TrimPrefix(node.Name, node.Group+"-")
+func (d *deployment) role(n *scenarios.Node) string {
+	switch {
+	case slices.Contains(d.masters, n):
+		return "master"
+	case isData(n):
+		return "replica"
+	case isSentinel(n):
+		return "sentinel"
 	}
-	return names
+	return "client"
 }
 
-// withProbes returns the layout with the audit's own clients in place of the scenario's: in each
-// group, one for each way of following the sentinels, on a host that never fails.
-func withProbes(plan *scenarios.Plan) *layout.Layout {
-	l := layout.FromPlan(plan)
-	l.Nodes = servers(l)
-	for _, group := range plan.Groups {
-		var kinds []scenarios.Settings
-		for _, i := range group.Clients {
-			client := plan.Nodes[i]
-			known := slices.ContainsFunc(kinds, func(s scenarios.Settings) bool { return maps.Equal(s, client.Settings) })
-			if !known && !client.Client.Pinned {
-				kinds = append(kinds, client.Settings)
-			}
-		}
-		if len(group.Clients) == 0 {
-			kinds = append(kinds, plan.Scenario.Client)
-		} else if len(kinds) == 0 {
-			kinds = append(kinds, nil)
-		}
-		for _, settings := range kinds {
-			probe := add(l, layout.Node{Role: layout.Client, Group: group.Name, Settings: settings}, "c")
-			if strings.EqualFold(probe.Settings["kind"], pinned) {
-				delete(probe.Settings, "kind")
-			}
-		}
-	}
-	return l
-}
-
-const pinned = "pinned"
-
-// add puts a copy of a node on a host of its own, under the first free name with the letter.
-func add(l *layout.Layout, like layout.Node, letter string) *layout.Node {
-	node := like.Clone()
-	if node.Group != "" && l.Has(node.Group+"-m1") {
-		letter = node.Group + "-" + letter
-	}
-	node.Name = freeName(l, letter)
-	node.Host, node.Zone = node.Name, ""
-	l.Nodes = append(l.Nodes, node)
-	return node
-}
-
-func freeName(l *layout.Layout, prefix string) string {
-	for n := 1; ; n++ {
-		if name := prefix + strconv.Itoa(n); !l.Has(name) {
-			return name
-		}
-	}
-}
-
-// shape is the same for two layouts, each with some nodes marked, if they differ only in their
+// shape is the same for two deployments, each with some nodes marked, if they differ only in their
 // names. Zones, hosts and nodes form a tree, so sorting each level is enough.
 type shape struct {
-	zones  [][]layout.Place
-	labels map[*layout.Node]string
+	zones  [][]place
+	labels map[*scenarios.Node]string
 }
 
-func shapeOf(l *layout.Layout) shape {
-	s := shape{labels: map[*layout.Node]string{}}
-	s.zones = append(s.zones, layout.ByHost(l.Select(func(n *layout.Node) bool { return n.Zone == "" })))
-	for _, zone := range layout.ByZone(l.Nodes) {
-		s.zones = append(s.zones, layout.ByHost(zone.Nodes))
+func shapeOf(d *deployment) shape {
+	s := shape{labels: map[*scenarios.Node]string{}}
+	s.zones = append(s.zones, d.all.where(func(n *scenarios.Node) bool { return n.Zone == "" }).hosts())
+	for _, zone := range d.all.zones() {
+		s.zones = append(s.zones, zone.hosts())
 	}
 	secrets := map[string]int{} // it matters only which passwords are equal
-	for _, node := range l.Nodes {
-		label := string(node.Role)
-		for _, settings := range []scenarios.Settings{node.Settings, node.Watches[l.Groups[0]]} {
+	for _, node := range d.all {
+		label, all := d.role(node), []scenarios.Settings{node.Settings}
+		if isSentinel(node) {
+			all = append(all, node.Sentinel.Watches[0].Settings)
+		}
+		for _, settings := range all {
 			for _, name := range slices.Sorted(maps.Keys(settings)) {
 				value := settings[name]
 				if scenarios.IsSecret(name) && value != "" {
@@ -172,15 +105,15 @@ func shapeOf(l *layout.Layout) shape {
 				label += fmt.Sprintf(" %s=%q", name, value)
 			}
 		}
-		for i, link := range l.Network.Links {
-			label += fmt.Sprint(" ", i, node.In(link.Between[0]), node.In(link.Between[1]))
+		for i, link := range d.Scenario.Network.Links {
+			label += fmt.Sprint(" ", i, in(node, link.Between[0]), in(node, link.Between[1]))
 		}
 		s.labels[node] = label
 	}
 	return s
 }
 
-func (s shape) with(marked []*layout.Node) string {
+func (s shape) with(marked nodes) string {
 	bag := func(parts []string) string {
 		slices.Sort(parts)
 		return "(" + strings.Join(parts, ",") + ")"
@@ -189,11 +122,11 @@ func (s shape) with(marked []*layout.Node) string {
 	for _, zone := range s.zones {
 		var hosts []string
 		for _, host := range zone {
-			var nodes []string
-			for _, node := range host.Nodes {
-				nodes = append(nodes, s.labels[node]+strconv.FormatBool(slices.Contains(marked, node)))
+			var labels []string
+			for _, node := range host.nodes {
+				labels = append(labels, s.labels[node]+strconv.FormatBool(slices.Contains(marked, node)))
 			}
-			hosts = append(hosts, bag(nodes))
+			hosts = append(hosts, bag(labels))
 		}
 		zones = append(zones, bag(hosts))
 	}

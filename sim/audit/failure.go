@@ -6,7 +6,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/sentsim/sentsim/internal/layout"
 	"github.com/sentsim/sentsim/scenarios"
 )
 
@@ -36,7 +35,8 @@ type failure struct {
 	fault   Fault
 	targets []string // as a step names them
 	place   string   // "host" or "zone"; empty for a process
-	nodes   []*layout.Node
+	nodes   nodes
+	in      *deployment
 }
 
 // key names the same failure in a layout that a remedy has changed.
@@ -45,44 +45,43 @@ func (f failure) key() string { return string(f.fault) + " " + strings.Join(f.ta
 // heals reports whether the failure ends by itself, after the timeline's hold.
 func (f failure) heals() bool { return f.fault == Cut || f.fault == Freeze }
 
-// hits counts the nodes with a role that the failure takes away.
-func (f failure) hits(role layout.Role) int {
+// hits counts those of some nodes that the failure takes away.
+func (f failure) hits(some nodes) int {
 	if f.fault == Manual {
 		return 0
 	}
-	return len((&layout.Layout{Nodes: f.nodes}).WithRole(role))
+	return len(some) - len(some.without(f.nodes...))
 }
+
+func (f failure) hitsMaster() bool { return f.hits(f.in.masters) > 0 }
 
 // failuresOf lists what can go wrong in a deployment, the plainest first.
 func failuresOf(d *deployment, faults []Fault) []failure {
-	all := []failure{{fault: None}}
-	meet := func(place, name string, nodes []*layout.Node, faults ...Fault) {
+	all := []failure{{fault: None, in: d}}
+	meet := func(place, name string, hit nodes, faults ...Fault) {
 		for _, fault := range faults {
-			all = append(all, failure{fault: fault, targets: []string{name}, place: place, nodes: nodes})
+			all = append(all, failure{fault: fault, targets: []string{name}, place: place, nodes: hit, in: d})
 		}
 	}
-	nodes := servers(d.Layout)
-	for _, node := range nodes {
-		meet("", node.Name, []*layout.Node{node}, Crash, Restart, Cut)
+	for _, node := range d.servers {
+		meet("", node.Name, nodes{node}, Crash, Restart, Cut)
 	}
-	hosts := layout.ByHost(nodes)
+	hosts := d.servers.hosts()
 	for _, host := range hosts {
-		meet("host", host.Name, host.Nodes, PowerOff)
-		if host.Name != host.Nodes[0].Name {
-			meet("host", host.Name, host.Nodes, Crash, Restart, Cut)
+		meet("host", host.name, host.nodes, PowerOff)
+		if host.name != host.nodes[0].Name {
+			meet("host", host.name, host.nodes, Crash, Restart, Cut)
 		}
 	}
-	for _, zone := range layout.ByZone(nodes) {
-		meet("zone", zone.Name, zone.Nodes, PowerOff, Crash, Restart, Cut)
+	for _, zone := range d.servers.zones() {
+		meet("zone", zone.name, zone.nodes, PowerOff, Crash, Restart, Cut)
 	}
-	meet("", d.master.Name, []*layout.Node{d.master}, Freeze)
-	if len(d.sentinels) > 0 {
-		meet("", d.sentinels[0].Name, d.sentinels[:1], Manual)
-	}
+	meet("", d.master.Name, nodes{d.master}, Freeze)
+	meet("", d.sentinels[0].Name, d.sentinels[:1], Manual)
 	for i, first := range hosts {
 		for _, second := range hosts[i+1:] {
-			targets := []string{min(first.Name, second.Name), max(first.Name, second.Name)}
-			all = append(all, failure{fault: Pair, targets: targets, place: "host", nodes: slices.Concat(first.Nodes, second.Nodes)})
+			targets := []string{min(first.name, second.name), max(first.name, second.name)}
+			all = append(all, failure{fault: Pair, targets: targets, place: "host", nodes: slices.Concat(first.nodes, second.nodes), in: d})
 		}
 	}
 	return slices.DeleteFunc(all, func(f failure) bool { return f.fault != None && !slices.Contains(faults, f.fault) })
@@ -91,18 +90,18 @@ func failuresOf(d *deployment, faults []Fault) []failure {
 // subject says who fails, such as "host a (m1, s1)".
 func (f failure) subject() string {
 	const fewNodes = 4
-	names := func(nodes []*layout.Node, between string) string {
+	names := func(nodes nodes, between string) string {
 		if len(nodes) > fewNodes {
 			return fmt.Sprintf("%d processes", len(nodes))
 		}
-		return strings.Join(shortNames(nodes...), between)
+		return strings.Join(f.in.shortNames(nodes...), between)
 	}
 	switch {
 	case f.fault == Pair:
-		hosts := layout.ByHost(f.nodes)
-		return fmt.Sprintf("two hosts (%s, %s)", names(hosts[0].Nodes, "+"), names(hosts[1].Nodes, "+"))
+		hosts := f.nodes.hosts()
+		return fmt.Sprintf("two hosts (%s, %s)", names(hosts[0].nodes, "+"), names(hosts[1].nodes, "+"))
 	case f.place == "":
-		return string(f.nodes[0].Role) + " " + names(f.nodes, "")
+		return f.in.role(f.nodes[0]) + " " + names(f.nodes, "")
 	case f.targets[0] == f.nodes[0].Name:
 		return names(f.nodes, "") + "'s host"
 	}
@@ -138,7 +137,7 @@ const settle = 35 * time.Second
 
 func timelineOf(d *deployment) timeline {
 	const failover, retries, connect, longest = 20 * time.Second, 2, 135 * time.Second, 2 * time.Hour
-	config := d.data(d.master)
+	config := d.master.Data
 	load := time.Duration(2*config.DataSize/config.LoadRate+config.DataSize/config.SyncRate) * time.Second
 	return timeline{
 		hold:     (max(d.downAfter, d.maxLag) + failover + 2*d.writeEvery).Round(5 * time.Second),
@@ -157,8 +156,8 @@ func (t timeline) end(f failure) time.Duration {
 }
 
 // scenario is the failure as an ordinary scenario that runs until the given time.
-func (f failure) scenario(d *deployment, t timeline, end time.Duration) *scenarios.Scenario {
-	l := d.Layout
+func (f failure) scenario(t timeline, end time.Duration) *scenarios.Scenario {
+	s := f.in.Scenario.Clone()
 	step := scenarios.Step{At: faultAt, Action: scenarios.Action(f.fault), Targets: f.targets}
 	switch f.fault {
 	case Pair:
@@ -166,16 +165,14 @@ func (f failure) scenario(d *deployment, t timeline, end time.Duration) *scenari
 	case Freeze:
 		step.Action, step.For = scenarios.Pause, t.hold
 	case Manual:
-		step.Action, step.Command = scenarios.Command, "SENTINEL FAILOVER "+d.master.Group
+		step.Action, step.Command = scenarios.Command, "SENTINEL FAILOVER "+f.in.Groups[0].Name
 	case Cut:
 		side := slices.Clone(f.targets)
-		if f.hits(layout.Master) > 0 {
-			l = l.Clone()
-			side = append(side, addNeighbour(l).Name)
+		if f.hitsMaster() {
+			side = append(side, addNeighbour(f.in, s))
 		}
 		step = scenarios.Step{At: faultAt, Action: scenarios.Partition, Sides: [][]string{side, {scenarios.Others}}}
 	}
-	s := l.Scenario()
 	s.Description, s.Duration = f.String(), end
 	if f.fault != None {
 		s.Steps = append(s.Steps, step)
@@ -188,13 +185,19 @@ func (f failure) scenario(d *deployment, t timeline, end time.Duration) *scenari
 
 // addNeighbour adds a client that is cut off with the master and goes on writing to it. As it is
 // pinned, its lost writes count and its outage does not.
-func addNeighbour(l *layout.Layout) *layout.Node {
-	probe := l.WithRole(layout.Client)[0]
-	settings := scenarios.Settings{"kind": pinned}
-	for _, name := range []string{"write-every", "value-size", "password", "wait-replicas", "wait-timeout"} {
-		if value, ok := probe.Settings[name]; ok {
-			settings[name] = value
+func addNeighbour(d *deployment, s *scenarios.Scenario) string {
+	name := d.all.freeName(prefix(s, 0) + "c")
+	clients := d.all.where(isClient)
+	for _, client := range clients { // the common settings must not reach the neighbour
+		setOwn(s, client.Name, client.Settings)
+	}
+	s.Client = nil
+	setOwn(s, name, scenarios.Settings{"kind": pinned})
+	for _, setting := range []string{"write-every", "value-size", "password", "wait-replicas", "wait-timeout"} {
+		if value, ok := clients[0].Settings[setting]; ok {
+			s.Nodes[name][setting] = value
 		}
 	}
-	return add(l, layout.Node{Role: layout.Client, Group: probe.Group, Settings: settings}, "c")
+	arrange(s, append(slices.Clone(d.all), &scenarios.Node{Name: name, Host: name, Client: clients[0].Client}))
+	return name
 }

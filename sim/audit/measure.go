@@ -44,7 +44,7 @@ type run struct {
 	waited, unrecovered  bool
 	retried              bool // there was more than one round of elections
 	lostFromStart        bool
-	starved              bool // at the end of the hold, the master refused writes for want of replicas
+	refused              bool // at the end of the hold, the master refused writes for want of replicas
 	broken               string
 }
 
@@ -64,7 +64,7 @@ func summarise(d *deployment, f failure, t timeline, result *record.Result) run 
 		var lastAck time.Duration
 		for _, span := range client.Spans {
 			if span.Fate == record.Failed {
-				r.starved = r.starved || span.Cause == "NOREPLICAS" && span.From < t.healAt() && span.To > t.healAt()-2*d.unnoticed()
+				r.refused = r.refused || span.Cause == "NOREPLICAS" && span.From < t.healAt() && span.To > t.healAt()-2*d.unnoticed()
 				continue
 			}
 			r.lostFromStart = r.lostFromStart || judged && lastAck == 0 && span.Fate == record.Lost
@@ -195,8 +195,8 @@ func (r *runner) run(seed uint64) (*record.Result, error) {
 
 // measure sweeps a failure. A run that has not recovered at the usual end is repeated at full length.
 func (a *auditor) measure(d *deployment, f failure, t timeline, seeds int) (*outcome, error) {
-	short := runner{scenario: func() *scenarios.Scenario { return f.scenario(d, t, t.end(f)) }}
-	long := runner{scenario: func() *scenarios.Scenario { return f.scenario(d, t, t.end(f)+t.patience) }}
+	short := runner{scenario: func() *scenarios.Scenario { return f.scenario(t, t.end(f)) }}
+	long := runner{scenario: func() *scenarios.Scenario { return f.scenario(t, t.end(f)+t.patience) }}
 	o := &outcome{failure: f}
 	for seed := uint64(1); len(o.runs) < seeds && !o.runs.enough(); seed++ {
 		if err := a.ctx.Err(); err != nil {
@@ -217,24 +217,40 @@ func (a *auditor) measure(d *deployment, f failure, t timeline, seeds int) (*out
 		o.runs = append(o.runs, r)
 	}
 	o.figures = o.runs.figures()
-	blocker, err := o.blocker(d, t)
-	o.diagnosis = causeOf(d, o, blocker)
+	story, err := o.explain(d, t)
+	if err == nil {
+		o.diagnosis = causeOf(d, o, story)
+	}
 	return o, err
 }
 
-// blocker explains why a typical run had no failover while the failure lasted, if it needed one.
-func (o *outcome) blocker(d *deployment, t timeline) (*diagnose.Finding, error) {
+// explain tells the story of a typical run while the failure lasted. It is empty if writes went on.
+func (o *outcome) explain(d *deployment, t timeline) (*diagnose.Story, error) {
 	typical := o.runs.typical()
-	if !o.runs.stuck() && !o.runs.declined(o.failure) && (typical.failovers > 0 || typical.outage <= d.downAfter) {
-		return nil, nil
+	if !o.runs.stuck() && !o.runs.declined(o.failure) && o.figures.OutageP99 <= d.unnoticed() && o.runs.count(func(r run) bool { return r.failovers > 0 }) == 0 {
+		return &diagnose.Story{}, nil
 	}
-	plan, err := o.scenario(d, t, t.healAt()).Resolve()
+	story, err := tell(o.scenario(t, t.healAt()), typical.seed)
+	if err != nil || !o.runs.stuck() {
+		return story, err
+	}
+	// What goes wrong as the nodes first meet is over by time 0, unless they start then.
+	cold := failure{fault: None, in: d}.scenario(t, t.healAt())
+	cold.ColdStart = true
+	start, err := tell(cold, typical.seed)
 	if err != nil {
 		return nil, err
 	}
-	return explore.Guard(typical.seed, func() (*diagnose.Finding, error) {
-		return diagnose.Explain(sim.Record(plan, typical.seed)).Blocker, nil
-	})
+	story.Findings = append(story.Findings, start.Findings...)
+	return story, nil
+}
+
+func tell(scenario *scenarios.Scenario, seed uint64) (*diagnose.Story, error) {
+	plan, err := scenario.Resolve()
+	if err != nil {
+		return nil, err
+	}
+	return explore.Guard(seed, func() (*diagnose.Story, error) { return diagnose.Explain(sim.Record(plan, seed)), nil })
 }
 
 // study is every failure of one deployment, measured. Failures that differ only in names share an outcome.
@@ -249,7 +265,7 @@ type study struct {
 func (a *auditor) study(d *deployment, t timeline, failures []failure, seeds int, stage string) (*study, error) {
 	s := &study{deployment: d, timeline: t, failures: failures, byKey: map[string]*outcome{}}
 	var distinct []failure
-	shape, index, indexes := shapeOf(d.Layout), map[string]int{}, make([]int, len(failures))
+	shape, index, indexes := shapeOf(d), map[string]int{}, make([]int, len(failures))
 	for i, f := range failures {
 		kind := string(f.fault) + shape.with(f.nodes)
 		if _, seen := index[kind]; !seen {

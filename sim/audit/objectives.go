@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/sentsim/sentsim/scenarios"
+	"github.com/sentsim/sentsim/sim/diagnose"
 )
 
 // Objectives are what a deployment must meet to pass. What is nil is not checked.
@@ -33,7 +34,7 @@ func (o Objectives) Any() bool {
 }
 
 // missedBy lists the objectives that a failure's figures do not meet.
-func (o Objectives) missedBy(fault Fault, cause Cause, f Figures) []Objective {
+func (o Objectives) missedBy(fault Fault, cause diagnose.Cause, f Figures) []Objective {
 	var missed []Objective
 	if fault != Pair || o.Pairs {
 		if o.MaxOutage != nil && f.OutageP99 > *o.MaxOutage {
@@ -47,7 +48,7 @@ func (o Objectives) missedBy(fault Fault, cause Cause, f Figures) []Objective {
 			missed = append(missed, MaxTwoMasters)
 		}
 	}
-	if o.NoWeakness && cause.Avoidable() {
+	if o.NoWeakness && Avoidable(cause) {
 		missed = append(missed, NoWeakness)
 	}
 	return missed

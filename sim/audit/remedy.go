@@ -2,90 +2,107 @@ package audit
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
-	"github.com/sentsim/sentsim/internal/layout"
 	"github.com/sentsim/sentsim/scenarios"
+	"github.com/sentsim/sentsim/sim/diagnose"
 )
 
 // remedy is a change that may help. Whether it does is measured.
 type remedy struct {
 	text   string
 	caveat string // what it costs that no row shows
-	apply  func(*layout.Layout)
+	edits  []edit
 }
+
+func change(text string, edits ...edit) remedy { return remedy{text: text, edits: edits} }
 
 // and does two remedies as one.
 func (r remedy) and(next remedy) remedy {
 	return remedy{
 		text:   strings.TrimPrefix(r.text+"; "+next.text, "; "), // a move may have nothing to do
 		caveat: strings.TrimSpace(r.caveat + " " + next.caveat),
-		apply:  func(l *layout.Layout) { r.apply(l); next.apply(l) },
+		edits:  slices.Concat(r.edits, next.edits),
 	}
 }
 
 // remediesFor lists the likely remedies for a weakness, the smallest change first.
-func remediesFor(d *deployment, cause Cause) []remedy {
+func remediesFor(d *deployment, found diagnosis) []remedy {
 	count := len(d.sentinels)
-	switch cause {
-	case FewSentinels:
+	switch found.cause {
+	case diagnose.FewSentinels:
 		return []remedy{addSentinels(d, 3)}
-	case QuorumTooHigh:
+	case diagnose.QuorumTooHigh:
 		if count < 3 {
 			return []remedy{addSentinels(d, 3)}
 		}
 		return []remedy{setQuorum(majorityOf(count))}
-	case QuorumTooLow:
+	case diagnose.QuorumTooLow:
 		return []remedy{setQuorum(majorityOf(count))}
-	case CrowdedSentinels:
+	case diagnose.CrowdedSentinels:
 		return []remedy{spreadSentinels(d), addSentinels(d, count+1+count%2)}
-	case SharedID:
-		return []remedy{forget("myid", "delete the myid line on "+strings.Join(d.sharedID, ", ")+", and restart them")}
-	case StaleSentinels:
-		return []remedy{forget("stale-sentinels", "run SENTINEL RESET on each sentinel, 30 s apart")}
-	case NoReplica:
+	case diagnose.SharedID:
+		return []remedy{change("delete the myid line on "+strings.Join(found.nodes, ", ")+", and restart them", set(isSentinel, "myid", unset))}
+	case diagnose.StaleSentinels:
+		return []remedy{change("run SENTINEL RESET on each sentinel, 30 s apart", set(isSentinel, "stale-sentinels", unset))}
+	case diagnose.NoReplica:
 		return []remedy{addReplica(d)}
-	case CrowdedData:
+	case diagnose.CrowdedData:
 		return []remedy{moveReplicas(d)}
-	case PriorityZero:
+	case diagnose.PriorityZero:
 		return []remedy{promotable(d)}
-	case Unreachable:
-		return []remedy{mismatches(d)[0].fix}
-	case NoPersistence, SnapshotsOnly:
+	case diagnose.NoPersistence, diagnose.SnapshotsOnly:
 		return []remedy{onData("appendonly", "yes", "Turn it on by CONFIG SET first: a node that is only restarted with it comes back empty.")}
-	case SlowLoading:
+	case diagnose.StillLoading:
 		return []remedy{onSentinels("master-reboot-down-after-period", d.downAfter, "It needs Redis 7.0 or later.")}
-	case Unfenced:
+	case diagnose.NoMinReplicas:
 		fenced := setFence(d, 1)
 		return []remedy{fenced, addReplica(d).and(fenced), moveReplicas(d).and(fenced)}
-	case FenceTooLow:
-		higher := setFence(d, fence(d.data(d.master))+1)
+	case diagnose.MinReplicasTooLow:
+		higher := setFence(d, fence(d.master.Data)+1)
 		return []remedy{higher, higher.and(syncAll(d)), moveReplicas(d)}
-	case FenceTooHigh:
-		if len(d.replicas) > 1 && fence(d.data(d.master)) > 1 {
+	case diagnose.MinReplicasTooHigh:
+		if len(d.replicas) > 1 && fence(d.master.Data) > 1 {
 			return []remedy{setFence(d, 1), addReplica(d)}
 		}
 		return []remedy{moveReplicas(d), addReplica(d), setFence(d, 0)}
-	case SerialSyncs:
+	case diagnose.ParallelSyncsTooLow:
 		return []remedy{syncAll(d)}
-	case FalseAlarm:
+	case diagnose.FalseAlarm:
 		return []remedy{onSentinels("down-after-milliseconds", max(5*time.Second, 2*d.downAfter), "")}
-	case StuckClient:
+	case diagnose.StuckClient:
 		return []remedy{
 			onClients("have the client drop a connection that is silent for 1 s", "", scenarios.Settings{"timeout": "1s", "connect-timeout": "1s", "close-on-timeout": "yes"}),
 			onClients("have the client follow +switch-master", "", scenarios.Settings{"subscribe": "all", "ask-on-subscribe": "yes"}),
 		}
-	case Blocked:
-		if d.failoverTimeout > slowRetry/2 {
-			return []remedy{retryWithin(slowRetry / 2)}
-		}
+	}
+	if r, ok := matchSetting[found.setting]; ok {
+		return []remedy{r}
+	} else if d.failoverTimeout > slowRetry/2 {
+		return []remedy{retryWithin(slowRetry / 2)}
 	}
 	return nil
 }
+
+var (
+	onePassword = change("use one password for requirepass and masterauth on every data node, and for auth-pass on every sentinel",
+		set(isData, "requirepass", "shared"), set(isData, "masterauth", "shared"), set(isSentinel, "auth-pass", "shared"), set(isClient, "password", unset))
+	ownAddresses = change("have each node announce its own address", set(isData, "replica-announce-ip", unset), set(isSentinel, "announce-ip", unset))
+
+	// matchSetting has a remedy for each setting that a finding can blame for keeping two nodes apart.
+	matchSetting = map[string]remedy{
+		"auth-pass": onePassword, "masterauth": onePassword, "password": onePassword, "announce-ip": ownAddresses, "replica-announce-ip": ownAddresses,
+		"sentinel-pass": change("use one requirepass on every sentinel, and no other sentinel-pass",
+			set(isSentinel, "requirepass", "shared-by-sentinels"), set(isSentinel, "sentinel-pass", unset)),
+		"rename-command": {
+			"rename none of the commands that Sentinel sends, and limit them by ACL", "A matching `sentinel rename-command` on every sentinel does the same.",
+			[]edit{set(isData, "rename-command", unset), set(isSentinel, "rename-command", unset)},
+		},
+	}
+)
 
 // The shortest timings that are ever suggested: below them, ordinary delays set off failovers or fences.
 const (
@@ -108,7 +125,7 @@ func shorterOutage(d *deployment, figures Figures, limit time.Duration) []remedy
 	if wanted := max((d.downAfter - excess - margin).Truncate(time.Second), leastDownAfter); wanted < d.downAfter {
 		remedies = append(remedies, onSentinels("down-after-milliseconds", wanted, fmt.Sprintf("Any stall of the master over %v will then cause a failover.", wanted)))
 	}
-	if config := d.data(d.master); config.DisklessSync && config.DisklessSyncDelay > 0 && d.maxLag > 0 {
+	if config := d.master.Data; config.DisklessSync && config.DisklessSyncDelay > 0 && d.maxLag > 0 {
 		remedies = append(remedies, onData("repl-diskless-sync-delay", "0", "Replicas that ask at about the same time will no longer share one snapshot."))
 	}
 	return remedies
@@ -119,81 +136,57 @@ func retryWithin(wait time.Duration) remedy {
 }
 
 // smallerLoss lists what may bring the loss on an old master within a limit.
-func smallerLoss(d *deployment, cause Cause, limit int64) []remedy {
+func smallerLoss(d *deployment, cause diagnose.Cause, limit int64) []remedy {
 	wait := onClients("have the client follow each write with WAIT 1 500, and treat a 0 as a failure",
 		"Each write then takes a round trip to a replica.", scenarios.Settings{"wait-replicas": "1", "wait-timeout": "500ms"})
 	const counting = 2 // seconds: lag is judged in whole seconds, once a second
 	wanted := max(int64(float64(limit)*d.writeEvery.Seconds())-counting, int64(leastLag.Seconds()))
-	if cause != LagWindow || wanted >= int64(d.maxLag.Seconds()) {
+	if cause != diagnose.LagWindow || wanted >= int64(d.maxLag.Seconds()) {
 		return []remedy{wait}
 	}
 	return []remedy{onData("min-replicas-max-lag", strconv.FormatInt(wanted, 10), "Writes will stop whenever the replicas stall for that long."), wait}
 }
 
-func setData(l *layout.Layout, name, value string) {
-	for _, node := range l.WithRole(layout.Master, layout.Replica) {
-		node.Settings[name] = value
-	}
-}
-
-func setWatch(l *layout.Layout, name, value string) {
-	for _, sentinel := range l.WithRole(layout.Sentinel) {
-		for _, watch := range sentinel.Watches {
-			watch[name] = value
-		}
-	}
-}
-
 func onData(name, value, caveat string) remedy {
-	return remedy{fmt.Sprintf("set %s %s on every data node", name, value), caveat, func(l *layout.Layout) { setData(l, name, value) }}
+	return remedy{fmt.Sprintf("set %s %s on every data node", name, value), caveat, []edit{set(isData, name, value)}}
 }
 
 func onSentinels(name string, wait time.Duration, caveat string) remedy {
 	value := strconv.FormatInt(wait.Milliseconds(), 10)
-	return remedy{fmt.Sprintf("set %s %s on every sentinel", name, value), caveat, func(l *layout.Layout) { setWatch(l, name, value) }}
+	return remedy{fmt.Sprintf("set %s %s on every sentinel", name, value), caveat, []edit{set(isSentinel, name, value)}}
 }
 
 func onClients(text, caveat string, settings scenarios.Settings) remedy {
-	return remedy{text, caveat, func(l *layout.Layout) {
-		for _, client := range l.WithRole(layout.Client) {
-			maps.Copy(client.Settings, settings)
-		}
-	}}
+	r := remedy{text: text, caveat: caveat}
+	for name, value := range settings {
+		r.edits = append(r.edits, set(isClient, name, value))
+	}
+	return r
 }
 
 func setQuorum(quorum int) remedy {
-	return remedy{text: fmt.Sprintf("set quorum %d", quorum), apply: func(l *layout.Layout) { setWatch(l, "quorum", strconv.Itoa(quorum)) }}
+	return change(fmt.Sprintf("set quorum %d", quorum), set(isSentinel, "quorum", strconv.Itoa(quorum)))
 }
 
 func syncAll(d *deployment) remedy {
 	count := strconv.Itoa(len(d.replicas))
 	return remedy{"set parallel-syncs " + count + " on every sentinel", "All replicas may then be loading at once, and serve no reads meanwhile.",
-		func(l *layout.Layout) { setWatch(l, "parallel-syncs", count) }}
+		[]edit{set(isSentinel, "parallel-syncs", count)}}
 }
 
 func setFence(d *deployment, replicas int) remedy {
 	fenced := onData("min-replicas-to-write", strconv.Itoa(replicas), "")
-	if d.data(d.master).MinReplicasMaxLag == 0 { // which turns the fence off
+	if d.master.Data.MinReplicasMaxLag == 0 { // which turns the fence off
 		return fenced.and(onData("min-replicas-max-lag", "10", ""))
 	}
 	return fenced
 }
 
-// forget takes a setting away from every sentinel.
-func forget(name, text string) remedy {
-	return remedy{text: text, apply: func(l *layout.Layout) {
-		for _, sentinel := range l.WithRole(layout.Sentinel) {
-			delete(sentinel.Settings, name)
-		}
-	}}
-}
-
 func promotable(d *deployment) remedy {
-	barred := d.Select(func(n *layout.Node) bool { return n.HoldsData() && d.data(n).ReplicaPriority == 0 })
-	names := layout.Names(barred)
-	return remedy{text: "set replica-priority 100 on " + strings.Join(shortNames(barred...), ", "), apply: func(l *layout.Layout) {
-		for _, node := range l.Select(func(n *layout.Node) bool { return slices.Contains(names, n.Name) }) {
-			node.Settings["replica-priority"] = "100"
+	barred := d.all.where(func(n *scenarios.Node) bool { return isData(n) && n.Data.ReplicaPriority == 0 })
+	return change("set replica-priority 100 on "+strings.Join(d.shortNames(barred...), ", "), func(_ *deployment, s *scenarios.Scenario) {
+		for _, n := range barred {
+			setOwn(s, n.Name, scenarios.Settings{"replica-priority": "100"})
 		}
-	}}
+	})
 }

@@ -7,13 +7,14 @@ import (
 	"time"
 
 	"github.com/sentsim/sentsim/scenarios"
+	"github.com/sentsim/sentsim/sim/diagnose"
 )
 
 // Row is failures that have one cause and much the same outcome.
 type Row struct {
 	Number   int
 	Failures []string // the plainest first
-	Cause    Cause
+	Cause    diagnose.Cause
 	Why      string
 	Detail   string // a run's own account of why there was no failover; may be empty
 	// Figures are the worst of each kind among the failures. Their counts are sums.
@@ -31,7 +32,7 @@ type Row struct {
 func (o *outcome) harm() int {
 	harm := 8
 	switch {
-	case !o.cause.Avoidable():
+	case !Avoidable(o.cause):
 		return 0
 	case 2*o.figures.Unrecovered >= o.figures.Runs:
 		harm = 32
@@ -58,11 +59,11 @@ func Differ(a, b time.Duration) bool { return !near(a, b, time.Second) }
 func DifferInLoss(a, b int64) bool { return !near(a, b, 5) }
 
 func alike(a, b *outcome) bool {
-	if a.text != b.text || a.harm() != b.harm() || (a.fault == Pair) != (b.fault == Pair) && a.cause != Harmless {
+	if a.text != b.text || a.harm() != b.harm() || (a.fault == Pair) != (b.fault == Pair) && a.cause != diagnose.Harmless {
 		return false
 	}
 	x, y := a.figures, b.figures
-	return a.cause == Harmless || x.OutageP50 == Forever && y.OutageP50 == Forever ||
+	return a.cause == diagnose.Harmless || x.OutageP50 == Forever && y.OutageP50 == Forever ||
 		max(x.OutageP50, y.OutageP50)-min(x.OutageP50, y.OutageP50) <= max(time.Second, x.OutageP50/10) &&
 			(x.Lost == 0) == (y.Lost == 0) && near(x.Lost, y.Lost, 10) &&
 			near(x.TwoMasters, y.TwoMasters, 10*time.Second)
@@ -81,14 +82,14 @@ func (s *study) rows(objectives Objectives) []*Row {
 		rowOf[o] = rows[i]
 	}
 	for _, f := range s.failures {
-		if row := rowOf[s.byKey[f.key()]]; f.fault != None || row.Cause != Harmless || len(row.outcomes) == 1 {
+		if row := rowOf[s.byKey[f.key()]]; f.fault != None || row.Cause != diagnose.Harmless || len(row.outcomes) == 1 {
 			row.Failures = append(row.Failures, f.String())
 		}
 	}
 	plainest := slices.Clone(rows)
 	slices.SortStableFunc(rows, func(a, b *Row) int {
 		return cmp.Or(
-			cmp.Compare(b.outcomes[0].harm(), a.outcomes[0].harm()), compareBools(a.Cause == Harmless, b.Cause == Harmless),
+			cmp.Compare(b.outcomes[0].harm(), a.outcomes[0].harm()), compareBools(a.Cause == diagnose.Harmless, b.Cause == diagnose.Harmless),
 			compareBools(a.Recovers(), b.Recovers()), cmp.Compare(b.Lost, a.Lost), cmp.Compare(b.OutageP50, a.OutageP50))
 	})
 	first := map[string]int{}
@@ -133,7 +134,7 @@ func (s *study) replay(row *Row, objectives Objectives) *scenarios.Scenario {
 			candidates = append(candidates, candidate{o.failure, r, len(objectives.missedBy(o.fault, o.cause, runs{r}.figures()))})
 		}
 	}
-	aboutLoss := slices.Contains([]Cause{NoPersistence, SnapshotsOnly, Unfenced, FenceTooLow, LagWindow, NoHandOver}, row.Cause)
+	aboutLoss := slices.Contains([]diagnose.Cause{diagnose.NoPersistence, diagnose.SnapshotsOnly, diagnose.NoMinReplicas, diagnose.MinReplicasTooLow, diagnose.LagWindow, diagnose.Forced}, row.Cause)
 	worst := slices.MaxFunc(candidates, func(a, b candidate) int {
 		order := cmp.Or(compareBools(a.broken != "", b.broken != ""), cmp.Compare(a.missed, b.missed))
 		if aboutLoss {
@@ -142,7 +143,7 @@ func (s *study) replay(row *Row, objectives Objectives) *scenarios.Scenario {
 		return cmp.Or(order, compareRuns(a.run, b.run))
 	})
 	row.Broken = worst.broken
-	scenario := worst.scenario(s.deployment, s.timeline, worst.duration)
+	scenario := worst.scenario(s.timeline, worst.duration)
 	scenario.Seed, scenario.Expect = &worst.seed, objectives.expect(worst.fault)
 	return scenario
 }

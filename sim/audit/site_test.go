@@ -11,6 +11,7 @@ import (
 	"github.com/sentsim/sentsim/internal/input/conf"
 	"github.com/sentsim/sentsim/scenarios"
 	"github.com/sentsim/sentsim/sim/audit"
+	"github.com/sentsim/sentsim/sim/diagnose"
 )
 
 // site is a deployment's config files. Host N is 10.0.0.N, and the first data node is the master.
@@ -94,7 +95,7 @@ func run(t testing.TB, plan *scenarios.Plan, options audit.Options) *audit.Repor
 	return report
 }
 
-func rowWith(t *testing.T, report *audit.Report, cause audit.Cause) *audit.Row {
+func rowWith(t *testing.T, report *audit.Report, cause diagnose.Cause) *audit.Row {
 	t.Helper()
 	rows := report.Rows()
 	i := slices.IndexFunc(rows, func(row *audit.Row) bool { return row.Cause == cause })

@@ -29,7 +29,7 @@ const (
 const (
 	NotNeeded        Cause = "not-needed"         // the master worked throughout
 	BackInTime       Cause = "back-in-time"       // it answered again before it was marked down
-	StillLoading     Cause = "still-loading"      // LOADING counts as an answer
+	StillLoading     Cause = "slow-loading"       // LOADING counts as an answer
 	StillAnswers     Cause = "still-answers"      // it takes no writes, but answers PING
 	Overtaken        Cause = "overtaken"          // another sentinel's failover came first
 	RunEnded         Cause = "run-ended"          // a wait was still running
@@ -57,7 +57,7 @@ const (
 
 // Why there were two masters, or writes were lost.
 const (
-	Forced       Cause = "forced"        // SENTINEL FAILOVER does not tell the old master
+	Forced       Cause = "no-hand-over"  // SENTINEL FAILOVER does not tell the old master
 	StaleMaster  Cause = "stale-master"  // it woke or restarted after it had been replaced
 	StrayMaster  Cause = "stray-master"  // the sentinels never named it
 	Unlisted     Cause = "unlisted"      // no sentinel knows its address
@@ -80,4 +80,28 @@ const (
 	Forgot     Cause = "forgot"     // SENTINEL RESET or REMOVE
 	EpochTie   Cause = "epoch-tie"  // two masters under one config epoch
 	Uninformed Cause = "uninformed" // no hello has told some of the last failover
+)
+
+// What in a deployment leads to the above. These show over several runs, so only the audit finds them.
+const (
+	FewSentinels        Cause = "few-sentinels"
+	CrowdedSentinels    Cause = "crowded-sentinels" // one host or zone holds too many of them
+	QuorumTooLow        Cause = "quorum-too-low"    // a cut-off minority can meet it
+	NoReplica           Cause = "no-replica"
+	CrowdedData         Cause = "crowded-data" // one host or zone holds every copy
+	PriorityZero        Cause = "priority-zero"
+	NoPersistence       Cause = "no-persistence"
+	SnapshotsOnly       Cause = "snapshots-only"
+	NoMinReplicas       Cause = "no-min-replicas"
+	MinReplicasTooLow   Cause = "min-replicas-too-low"
+	MinReplicasTooHigh  Cause = "min-replicas-too-high"
+	ParallelSyncsTooLow Cause = "parallel-syncs-too-low"
+	FalseAlarm          Cause = "false-alarm"  // a master that is well is replaced
+	StuckClient         Cause = "stuck-client" // it does not find a master that works
+	TwoHosts            Cause = "two-hosts"    // too little is left when two fail together
+	LagWindow           Cause = "lag-window"   // a cut-off master takes writes for min-replicas-max-lag
+	DetectionTime       Cause = "detection"    // a failover waits for down-after-milliseconds
+	Resync              Cause = "resync"       // a node must start, load or sync
+	SharedEpoch         Cause = "shared-epoch" // elections for several groups get in each other's way
+	Harmless            Cause = "harmless"
 )
