@@ -2,6 +2,7 @@ package redistext
 
 import (
 	"errors"
+	"fmt"
 	"math"
 	"strconv"
 	"strings"
@@ -22,6 +23,18 @@ func FormatBool(on bool) string {
 		return "yes"
 	}
 	return "no"
+}
+
+// Number reads a whole number in a range. The unit, if there is one, is for the error.
+func Number(word, unit string, low, high int64) (int64, error) {
+	n, err := strconv.ParseInt(word, 10, 64)
+	if err == nil && n >= low && n <= high {
+		return n, nil
+	}
+	if unit != "" {
+		unit = " of " + unit + ", with no unit,"
+	}
+	return 0, fmt.Errorf("must be a whole number%s from %d to %d", unit, low, high)
 }
 
 var sizeUnits = map[string]int64{"": 1, "b": 1, "k": 1e3, "kb": 1 << 10, "m": 1e6, "mb": 1 << 20, "g": 1e9, "gb": 1 << 30}

@@ -1,4 +1,4 @@
-// Package redistext reads and writes values as Redis's config files and inline commands spell them.
+// Package redistext reads and writes values as Redis's config files and inline commands write them.
 // Its errors never repeat the text that they are about, which may be a password.
 package redistext
 
@@ -74,7 +74,7 @@ func unescape(text string) (c byte, width int) {
 	return text[1], 2
 }
 
-// Quote spells a word so that Split reads it back. It adds quotes only where they are needed.
+// Quote writes a word so that Split reads it back. It adds quotes only where they are needed.
 func Quote(word string) string {
 	needsQuotes := func(r rune) bool { return r <= ' ' || r > '~' || r == '"' || r == '\'' }
 	if word != "" && !strings.ContainsFunc(word, needsQuotes) {

@@ -231,7 +231,7 @@ func (p *Plan) checkBoot(step *Step) error {
 		}
 	}
 	for _, name := range sortedKeys(boot.Set) {
-		if err := p.checkEdit(targets, spellSetting(name), boot.Set[name]); err != nil {
+		if err := p.checkEdit(targets, canonicalName(name), boot.Set[name]); err != nil {
 			return within("set", err)
 		}
 	}

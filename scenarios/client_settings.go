@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/sentsim/sentsim/sentinel"
 )
 
 // MinWriteEvery limits a client to 10,000 writes a second.
@@ -26,9 +28,9 @@ var clientSettings = table[ClientConfig]{noun: "client setting", settings: []set
 	define("wait-timeout", "WAIT's time-out. 0 is for ever.",
 		func(c *ClientConfig) *time.Duration { return &c.WaitTimeout }, timeLimit),
 	define("password", "For data nodes. The master's requirepass by default.",
-		func(c *ClientConfig) *string { return &c.Password }, word),
+		func(c *ClientConfig) *string { return &c.Password }, word).marked(sentinel.Secret),
 	define("sentinel-password", "For sentinels. Their requirepass by default.",
-		func(c *ClientConfig) *string { return &c.SentinelPassword }, word),
+		func(c *ClientConfig) *string { return &c.SentinelPassword }, word).marked(sentinel.Secret),
 
 	define("timeout", "How long it waits for a reply. 0 is for ever.",
 		func(c *ClientConfig) *time.Duration { return &c.Timeout }, timeLimit),
@@ -39,7 +41,7 @@ var clientSettings = table[ClientConfig]{noun: "client setting", settings: []set
 	define("on-readonly", "What becomes of the connection after READONLY.",
 		func(c *ClientConfig) *bool { return &c.KeepOnReadOnly }, either("reconnect", "keep")),
 	define("keepalive", "TCP keepalive's idle time, interval and count, such as 30s 5s 3; or off.",
-		func(c *ClientConfig) *Keepalive { return &c.Keepalive }, syntax[Keepalive]{parseKeepalive, wordsSchema}),
+		func(c *ClientConfig) *Keepalive { return &c.Keepalive }, syntax[Keepalive]{parse: parseKeepalive, schema: wordsSchema}),
 	define("reconnect", "Whether it connects again for the next write, or at once while its write waits to be sent again.",
 		func(c *ClientConfig) *bool { return &c.Reconnects }, either("on-write", "at-once")),
 	define("retries", "How often it tries a write again or, with reconnect: at-once, how many reconnects the write sits out.",
@@ -88,7 +90,7 @@ func converted[V, W any](from syntax[V], convert func(V) W) syntax[W] {
 		value, err := from.parse(text)
 		return convert(value), err
 	}
-	return syntax[W]{parse, from.schema}
+	return syntax[W]{parse: parse, schema: from.schema}
 }
 
 // either is one of two words, and gives true for the second.
@@ -104,7 +106,7 @@ func orWord[V any](usual syntax[V], name string, value V) syntax[V] {
 		}
 		return usual.parse(text)
 	}
-	return syntax[V]{parse, &schema{AnyOf: []*schema{usual.schema, {Enum: []string{name}}}}}
+	return syntax[V]{parse: parse, schema: &schema{AnyOf: []*schema{usual.schema, {Enum: []string{name}}}}}
 }
 
 func parseKeepalive(text string) (Keepalive, error) {

@@ -172,10 +172,10 @@ func checkClientPause(p *Plan, args []string) error {
 }
 
 // eachOption walks the names and values of a command that sets options.
-func eachOption(args []string, spell func(string) string, check func(name, value string) error) error {
+func eachOption(args []string, canonical func(string) string, check func(name, value string) error) error {
 	afterPassword := false
 	for len(args) > 0 {
-		name, width := spell(args[0]), 2
+		name, width := canonical(args[0]), 2
 		if name == "rename-command" {
 			width = 3
 		}
@@ -196,18 +196,19 @@ func eachOption(args []string, spell func(string) string, check func(name, value
 }
 
 func checkSentinelSet(p *Plan, args []string) error {
-	options := table[sentinelFile]{settings: groupDirectives}
-	return cmp.Or(checkGroups(p, args[:1]), eachOption(args[1:], redistext.Canonical, func(name, value string) error {
-		if options.find(name) == nil {
-			return unknown("option", name, options.names())
-		}
-		_, err := options.set(&sentinelFile{}, p.Version, name, value)
-		return err
-	}))
+	return cmp.Or(checkGroups(p, args[:1]), p.checkLiveOptions(args[1:], true))
 }
 
-func checkSentinelConfigSet(p *Plan, args []string) error {
-	options := []string{"announce-ip", "announce-port", "announce-hostnames", "resolve-hostnames", "sentinel-user", "sentinel-pass", "loglevel"}
+func checkSentinelConfigSet(p *Plan, args []string) error { return p.checkLiveOptions(args, false) }
+
+// checkLiveOptions checks what a command sets on a running sentinel, for one group or for none.
+func (p *Plan) checkLiveOptions(args []string, ofGroup bool) error {
+	var options []string
+	for _, d := range sentinel.Directives {
+		if d.Is(sentinel.Live) && d.Is(sentinel.OfGroup) == ofGroup {
+			options = append(options, d.Name)
+		}
+	}
 	return eachOption(args, redistext.Canonical, func(name, value string) error {
 		if !slices.Contains(options, name) {
 			return unknown("option", name, options)
@@ -226,7 +227,7 @@ func checkDebug(_ *Plan, args []string) error {
 		if !slices.Contains(periods, name) {
 			return unknown("or unmodelled period", name, periods)
 		}
-		_, err := millis(1).parse(value)
+		_, err := milliseconds(int64(1), 1, maxInt).parse(value)
 		return err
 	})
 }
@@ -237,7 +238,7 @@ func checkConfigSet(p *Plan, args []string) error {
 	}
 	return eachOption(args, redistext.Canonical, func(name, value string) error {
 		s, err := dataDirectives.set(&DataConfig{}, p.Version, name, value)
-		if s != nil && (s.own || name == "replicaof" || name == "rename-command") {
+		if s != nil && (s.has(notInRedis) || name == "replicaof" || name == "rename-command") {
 			return errors.New("CONFIG SET cannot change this; use a restart step with set")
 		}
 		return err

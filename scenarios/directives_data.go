@@ -3,7 +3,7 @@ package scenarios
 import (
 	"cmp"
 	"errors"
-	"maps"
+	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -42,9 +42,23 @@ func DefaultData(version sentinel.Version) DataConfig {
 
 // Set applies one directive, as a line of redis.conf or CONFIG SET does.
 func (c *DataConfig) Set(name, value string) error {
-	name = spellSetting(name)
+	name = canonicalName(name)
 	_, err := dataDirectives.set(c, sentinel.Redis8, name, value)
 	return within(name, err)
+}
+
+// Lines gives the lines of redis.conf for one directive, passwords included, or none if the model does
+// not follow it or Redis does not have it. It knows no addresses, so it cannot write replicaof.
+func (c *DataConfig) Lines(name string) (lines []string) {
+	s := dataDirectives.find(canonicalName(name))
+	if s == nil || s.has(notInRedis) || s.name == "replicaof" {
+		return nil
+	}
+	name = strings.Replace(s.name, "busy-reply-threshold", "lua-time-limit", 1) // which every version knows
+	for _, words := range s.lines(c) {
+		lines = append(lines, name+" "+redistext.Join(words...))
+	}
+	return lines
 }
 
 var dataDirectives = table[DataConfig]{noun: "redis directive", others: &otherDataDirectives, settings: []setting[DataConfig]{
@@ -55,7 +69,7 @@ var dataDirectives = table[DataConfig]{noun: "redis directive", others: &otherDa
 	define("repl-backlog-ttl", "Seconds until a master without replicas frees its backlog. 0 is never.", func(c *DataConfig) *time.Duration { return &c.BacklogTTL }, seconds(0, maxInt)),
 	define("repl-diskless-sync", "Whether a full sync goes straight to the socket.", func(c *DataConfig) *bool { return &c.DisklessSync }, yesNo),
 	define("repl-diskless-sync-delay", "Seconds that a diskless sync waits for more replicas.", func(c *DataConfig) *time.Duration { return &c.DisklessSyncDelay }, seconds(0, maxInt)),
-	define("repl-diskless-sync-max-replicas", "That wait ends when this many are waiting. 0 is off.", func(c *DataConfig) *int { return &c.DisklessMaxReplicas }, integer(0, maxInt)).newIn7(),
+	define("repl-diskless-sync-max-replicas", "That wait ends when this many are waiting. 0 is off.", func(c *DataConfig) *int { return &c.DisklessMaxReplicas }, integer(0, maxInt)).marked(sentinel.Since7),
 	define("replica-priority", "Lower is promoted first. 0 is never.", func(c *DataConfig) *int { return &c.ReplicaPriority }, integer(0, maxInt)),
 	define("replica-read-only", "Whether a replica refuses writes.", func(c *DataConfig) *bool { return &c.ReplicaReadOnly }, yesNo),
 	define("replica-serve-stale-data", "Whether a replica answers while its link is down.", func(c *DataConfig) *bool { return &c.ServeStaleData }, yesNo),
@@ -64,22 +78,22 @@ var dataDirectives = table[DataConfig]{noun: "redis directive", others: &otherDa
 	define("replica-announce-port", "The port that the master lists for it. Data nodes listen on 6379.", func(c *DataConfig) *int { return &c.AnnouncePort }, integer(0, maxPort)),
 	define("min-replicas-to-write", "A master refuses writes with fewer good replicas.", func(c *DataConfig) *int { return &c.MinReplicasToWrite }, integer(0, maxInt)),
 	define("min-replicas-max-lag", "Seconds since its last ACK for which a replica is good.", func(c *DataConfig) *time.Duration { return &c.MinReplicasMaxLag }, seconds(0, maxInt)),
-	define("save", "Pairs of seconds and changes after which a snapshot is saved.", func(c *DataConfig) *[]SavePoint { return &c.Save }, syntax[[]SavePoint]{parseSave, wordsSchema}),
+	define("save", "Pairs of seconds and changes after which a snapshot is saved.", func(c *DataConfig) *[]SavePoint { return &c.Save }, syntax[[]SavePoint]{parseSave, wordsSchema, saveLines}),
 	define("appendonly", "Whether writes go to an append-only file.", func(c *DataConfig) *bool { return &c.AppendOnly }, yesNo),
 	define("appendfsync", "When that file is flushed to disk.", func(c *DataConfig) *Fsync { return &c.AppendFsync }, choice[Fsync]("everysec", "always", "no")),
 	define("stop-writes-on-bgsave-error", "Whether a failed save makes it refuse writes and PING.", func(c *DataConfig) *bool { return &c.StopWritesOnSaveError }, yesNo),
 	define("tcp-keepalive", "Idle seconds before a connection is probed. 0 is off.", func(c *DataConfig) *time.Duration { return &c.TCPKeepalive }, seconds(0, math.MaxInt16)),
 	define("busy-reply-threshold", "Milliseconds until a long script makes it answer BUSY.", func(c *DataConfig) *time.Duration { return &c.BusyReplyThreshold }, milliseconds(time.Millisecond, 0, MaxWait.Milliseconds())),
-	define("shutdown-timeout", "Seconds that a stopping master waits for its replicas.", func(c *DataConfig) *time.Duration { return &c.ShutdownTimeout }, seconds(0, int64(MaxWait/time.Second))).newIn7(),
-	{name: "client-output-buffer-limit", doc: "Class, hard limit, soft limit and seconds. The replica class is modelled.", apply: setBufferLimits, schema: wordsSchema},
-	define("requirepass", "The password that it asks for.", func(c *DataConfig) *string { return &c.RequirePass }, word),
-	define("masterauth", "The password that it gives its master.", func(c *DataConfig) *string { return &c.MasterAuth }, word),
+	define("shutdown-timeout", "Seconds that a stopping master waits for its replicas.", func(c *DataConfig) *time.Duration { return &c.ShutdownTimeout }, seconds(0, int64(MaxWait/time.Second))).marked(sentinel.Since7),
+	{name: "client-output-buffer-limit", doc: "Class, hard limit, soft limit and seconds. The replica class is modelled.", apply: setBufferLimits, lines: bufferLimitLines, schema: wordsSchema, traits: addsUp},
+	define("requirepass", "The password that it asks for.", func(c *DataConfig) *string { return &c.RequirePass }, word).marked(sentinel.Secret),
+	define("masterauth", "The password that it gives its master.", func(c *DataConfig) *string { return &c.MasterAuth }, word).marked(sentinel.Secret),
 	renaming(`Pairs of a command and its new name. "" removes the command.`, func(c *DataConfig) *sentinel.Renames { return &c.Renames }),
-	define("replicaof", `Whom its config file tells it to follow: a node, or "no one".`, func(c *DataConfig) *string { return &c.ReplicaOf }, syntax[string]{parseReplicaOf, textSchema}),
-	define("config-writable", "Whether CONFIG REWRITE works.", func(c *DataConfig) *bool { return &c.ConfigWritable }, yesNo).notInRedis(),
-	define("data-size", "Bytes held at time 0.", func(c *DataConfig) *int64 { return &c.DataSize }, size(0, maxDataSize)).notInRedis(),
-	define("load-rate", "Bytes a second at which a snapshot is loaded.", func(c *DataConfig) *int64 { return &c.LoadRate }, size(minRate, maxDataSize)).notInRedis(),
-	define("sync-rate", "Bytes a second at which a snapshot is written and sent.", func(c *DataConfig) *int64 { return &c.SyncRate }, size(minRate, maxDataSize)).notInRedis(),
+	define("replicaof", `Whom its config file tells it to follow: a node, or "no one".`, func(c *DataConfig) *string { return &c.ReplicaOf }, syntax[string]{parse: parseReplicaOf, schema: textSchema}),
+	define("config-writable", "Whether CONFIG REWRITE works.", func(c *DataConfig) *bool { return &c.ConfigWritable }, yesNo).marked(notInRedis),
+	define("data-size", "Bytes held at time 0.", func(c *DataConfig) *int64 { return &c.DataSize }, size(0, maxDataSize)).marked(notInRedis),
+	define("load-rate", "Bytes a second at which a snapshot is loaded.", func(c *DataConfig) *int64 { return &c.LoadRate }, size(minRate, maxDataSize)).marked(notInRedis),
+	define("sync-rate", "Bytes a second at which a snapshot is written and sent.", func(c *DataConfig) *int64 { return &c.SyncRate }, size(minRate, maxDataSize)).marked(notInRedis),
 }}
 
 // clamped is for numbers that Redis takes, and then brings into a range.
@@ -88,7 +102,7 @@ func clamped[V cmp.Ordered](s syntax[V], low, high V) syntax[V] {
 		n, err := s.parse(text)
 		return min(max(n, low), high), err
 	}
-	return syntax[V]{parse, s.schema}
+	return syntax[V]{parse, s.schema, s.lines}
 }
 
 var address = syntax[string]{func(text string) (string, error) {
@@ -97,7 +111,7 @@ var address = syntax[string]{func(text string) (string, error) {
 		return "", errors.New("must be a node's name, a host name or an IP address")
 	}
 	return host, nil
-}, textSchema}
+}, textSchema, word.lines}
 
 // NoOne is the value of replicaof that makes a master.
 const NoOne = "no one"
@@ -134,6 +148,19 @@ func parseSave(text string) ([]SavePoint, error) {
 	return points, nil
 }
 
+func saveLines(points []SavePoint) [][]string {
+	lines := oneLine("") // or the points would add to Redis's default ones
+	for _, point := range points {
+		lines = append(lines, []string{fmt.Sprint(int64(point.After.Seconds())), fmt.Sprint(point.Changes)})
+	}
+	return lines
+}
+
+func bufferLimitLines(c *DataConfig) [][]string {
+	limit := c.ReplicaBufferLimit
+	return oneLine("replica", fmt.Sprint(limit.Hard), fmt.Sprint(limit.Soft), fmt.Sprint(int64(limit.SoftFor.Seconds())))
+}
+
 // setBufferLimits keeps the replica class. The other classes only ever hold a few short messages here.
 func setBufferLimits(c *DataConfig, text string) error {
 	errLimit := errors.New(`must be a class (normal, replica or pubsub), two sizes and seconds, such as "replica 256mb 64mb 60"`)
@@ -158,27 +185,18 @@ func setBufferLimits(c *DataConfig, text string) error {
 	return nil
 }
 
-// renaming defines rename-command, each use of which adds to the earlier ones. Renaming a command to
-// itself undoes a renaming.
+// renaming defines rename-command, each use of which adds to the earlier ones.
 func renaming[C any](doc string, at func(*C) *sentinel.Renames) setting[C] {
 	apply := func(config *C, text string) error {
 		args, err := redistext.Split(text)
 		if err != nil || len(args)%2 != 0 {
 			return errors.New(`must be pairs of a command and its new name, such as "CONFIG MYCONFIG"`)
 		}
-		renames := sentinel.Renames{}
-		maps.Copy(renames, *at(config))
 		for pair := range slices.Chunk(args, 2) {
-			command := strings.ToUpper(pair[0])
-			if renames[command] = pair[1]; strings.EqualFold(command, pair[1]) {
-				delete(renames, command)
-			}
+			*at(config) = at(config).With(pair[0], pair[1])
 		}
-		if len(renames) == 0 {
-			renames = nil
-		}
-		*at(config) = renames
 		return nil
 	}
-	return setting[C]{name: "rename-command", doc: doc, apply: apply, schema: anyOf(wordsSchema, mappingSchema(textSchema))}
+	lines := func(config *C) [][]string { return at(config).Lines() }
+	return setting[C]{"rename-command", doc, apply, lines, anyOf(wordsSchema, mappingSchema(textSchema)), addsUp}
 }

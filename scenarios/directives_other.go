@@ -22,13 +22,13 @@ const (
 // ClassifyRedis says what a line of redis.conf means to the model and, if it is Unmodelled, why.
 // It does not check a Modelled value: DataConfig.Set does.
 func ClassifyRedis(name, value string) (effect Effect, why string) {
-	return dataDirectives.classify(spellSetting(name), value)
+	return dataDirectives.classify(canonicalName(name), value)
 }
 
 // ClassifySentinel is ClassifyRedis for sentinel.conf. Neither the word "sentinel" nor a group's
 // name is part of the name or the value.
 func ClassifySentinel(name, value string) (effect Effect, why string) {
-	name = spellSetting(name)
+	name = canonicalName(name)
 	if name == "auth-user" || name == "sentinel-user" {
 		if _, err := defaultUser.parse(value); err != nil {
 			return Unmodelled, err.Error()
@@ -40,9 +40,9 @@ func ClassifySentinel(name, value string) (effect Effect, why string) {
 // IsRedisDirective reports whether a modelled setting is one that real servers have. The others, such
 // as data-size and save-time, describe the machine or the data.
 func IsRedisDirective(name string) bool {
-	name = spellSetting(name)
+	name = canonicalName(name)
 	data, monitor := dataDirectives.find(name), sentinelDirectives.find(name)
-	return data != nil && !data.own || monitor != nil && !monitor.own
+	return data != nil && !data.has(notInRedis) || monitor != nil && !monitor.has(notInRedis)
 }
 
 // otherDirectives are the real directives that the model does not follow. A * in a name matches any text.

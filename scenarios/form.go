@@ -287,8 +287,8 @@ func inline[T, V any](at func(*T) *V, keys []key[V]) []key[T] {
 	return lifted
 }
 
-// spellKey forgives letter case, and underscores for hyphens.
-func spellKey(name string) string {
+// canonicalKey forgives letter case, and underscores for hyphens.
+func canonicalKey(name string) string {
 	return strings.ReplaceAll(strings.ToLower(strings.TrimSpace(name)), "_", "-")
 }
 
@@ -302,7 +302,7 @@ func object[T any](keys ...key[T]) form[T] {
 		}
 	}
 	read := func(c cursor, v *T) error {
-		entries, err := c.entries(spellSetting)
+		entries, err := c.entries(canonicalName)
 		if err != nil {
 			return err
 		}

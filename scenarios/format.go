@@ -173,7 +173,7 @@ func boundsForm[T int64 | time.Duration](value form[T]) form[*Bounds[T]] {
 	return optional(shorthand(ends, value, func(v T) Bounds[T] { return *Exactly(v) }, Bounds[T].only))
 }
 
-var eventForm = scalar(&schema{Enum: eventNames}, func(text string) (string, error) { return spellKey(text), nil }, textNode)
+var eventForm = scalar(&schema{Enum: eventNames}, func(text string) (string, error) { return canonicalKey(text), nil }, textNode)
 
 var expectedEventForm = shorthand(
 	object(
@@ -237,10 +237,10 @@ func settingsForm(sections ...string) form[Settings] {
 	return form[Settings]{readSettings, writeSettings, anyOf(refs...)}
 }
 
-func spellSetting(name string) string { return redistext.Canonical(spellKey(name)) }
+func canonicalName(name string) string { return redistext.Canonical(canonicalKey(name)) }
 
 func readSettings(c cursor, settings *Settings) error {
-	entries, err := c.entries(spellSetting)
+	entries, err := c.entries(canonicalName)
 	for i := 0; i < len(entries) && err == nil; i++ {
 		if *settings == nil {
 			*settings = Settings{}
@@ -280,7 +280,7 @@ func writeSettings(w *writer, settings *Settings) *yaml.Node {
 		if IsSecret(name) && !w.verbatim {
 			value = w.label(oneWord(value))
 		}
-		node.Content = append(node.Content, textNode(spellSetting(name)), plainNode(value))
+		node.Content = append(node.Content, textNode(canonicalName(name)), plainNode(value))
 	}
 	return node
 }

@@ -84,7 +84,7 @@ func (r *resolver) own(node *Node) layer {
 func origin(name string, layers []layer) string {
 	for _, l := range slices.Backward(layers) {
 		for given := range l.settings {
-			if spellSetting(given) == name {
+			if canonicalName(given) == name {
 				return joinPath(l.path, name)
 			}
 		}

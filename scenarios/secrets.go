@@ -5,14 +5,16 @@ import (
 	"strings"
 
 	"github.com/sentsim/sentsim/redistext"
+	"github.com/sentsim/sentsim/sentinel"
 )
 
 const hidden = "******"
 
 // IsSecret reports whether the last part of a path or a directive's name holds a password.
 func IsSecret(path string) bool {
-	name := spellSetting(path[strings.LastIndexByte(path, '.')+1:])
-	return strings.HasSuffix(name, "pass") || strings.HasSuffix(name, "password") || name == "masterauth"
+	name := canonicalName(path[strings.LastIndexByte(path, '.')+1:])
+	marked := dataDirectives.find(name).has(sentinel.Secret) || sentinelDirectives.find(name).has(sentinel.Secret) || clientSettings.find(name).has(sentinel.Secret)
+	return marked || strings.HasSuffix(name, "pass") || strings.HasSuffix(name, "password") // also if mistyped or outside the model
 }
 
 // MaskCommand returns the command with its passwords hidden.

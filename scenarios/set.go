@@ -53,12 +53,12 @@ func (s *Scenario) Set(path, value string) error {
 // SamePath reports whether two paths for Set differ only in spelling.
 func SamePath(a, b string) bool {
 	parts := func(path string) []string { return strings.Split(bracketsAsDots.Replace(path), ".") }
-	return slices.EqualFunc(parts(a), parts(b), func(a, b string) bool { return spellSetting(a) == spellSetting(b) })
+	return slices.EqualFunc(parts(a), parts(b), func(a, b string) bool { return canonicalName(a) == canonicalName(b) })
 }
 
 // withLikelyPath gives the whole path in place of an error, for a path that lacks its first part.
 func (s *Scenario) withLikelyPath(parts []string, err error) error {
-	first, section := spellSetting(parts[0]), ""
+	first, section := canonicalName(parts[0]), ""
 	if _, isKey := scenarioForm.schema.Properties[first]; isKey {
 		return err
 	}
@@ -144,7 +144,7 @@ func put(node *yaml.Node, at string, parts []string, value *yaml.Node) (string, 
 func nextKey(mapping *yaml.Node, at string, parts []string, setsMapping bool) (name string, rest []string) {
 	last := at[strings.LastIndexByte(at, '.')+1:]
 	if !slices.Contains([]string{"nodes", "overrides", "groups", "hosts", "zones", "clients"}, last) {
-		return spellSetting(parts[0]), parts[1:]
+		return canonicalName(parts[0]), parts[1:]
 	}
 	length := 1
 	switch {

@@ -17,16 +17,33 @@ import (
 type setting[C any] struct {
 	name, doc string
 	apply     func(config *C, text string) error
+	lines     func(config *C) [][]string // the words of its lines in a config file
 	schema    *schema
-	since7    bool // Redis 6.2 lacks it
-	own       bool // it describes the machine or the data, and is no directive of Redis
+	traits    sentinel.Traits
 }
 
-// syntax is how a setting's value is spelled.
+// has reports whether the setting exists and has any of the traits.
+func (s *setting[C]) has(traits sentinel.Traits) bool { return s != nil && s.traits&traits != 0 }
+
+func (s setting[C]) marked(traits sentinel.Traits) setting[C] {
+	s.traits |= traits
+	return s
+}
+
+// Traits that only scenarios need.
+const (
+	notInRedis = sentinel.Secret << (iota + 1) // it describes the machine or the data
+	addsUp                                     // a later value adds to an earlier one, as repeated lines do
+)
+
+// syntax is how a setting's value is read and, for a directive of Redis, written.
 type syntax[V any] struct {
 	parse  func(text string) (V, error)
 	schema *schema
+	lines  func(V) [][]string
 }
+
+func oneLine(words ...string) [][]string { return [][]string{words} }
 
 func define[C, V any](name, doc string, at func(*C) *V, value syntax[V]) setting[C] {
 	apply := func(config *C, text string) error {
@@ -36,17 +53,8 @@ func define[C, V any](name, doc string, at func(*C) *V, value syntax[V]) setting
 		}
 		return err
 	}
-	return setting[C]{name: name, doc: doc, apply: apply, schema: value.schema}
-}
-
-func (s setting[C]) newIn7() setting[C] {
-	s.since7 = true
-	return s
-}
-
-func (s setting[C]) notInRedis() setting[C] {
-	s.own = true
-	return s
+	lines := func(config *C) [][]string { return value.lines(*at(config)) }
+	return setting[C]{name: name, doc: doc, apply: apply, lines: lines, schema: value.schema}
 }
 
 // oneWord reads a value that Redis takes as one word. Text that does not split into one stands as it
@@ -62,31 +70,32 @@ func oneWord(text string) string {
 }
 
 var (
-	word  = syntax[string]{func(text string) (string, error) { return oneWord(text), nil }, textSchema}
-	words = syntax[[]string]{redistext.Split, wordsSchema}
-	yesNo = syntax[bool]{func(text string) (bool, error) { return parseSwitch(oneWord(text)) }, switchSchema}
+	word  = syntax[string]{func(text string) (string, error) { return oneWord(text), nil }, textSchema, func(w string) [][]string { return oneLine(w) }}
+	words = syntax[[]string]{redistext.Split, wordsSchema, func(w []string) [][]string { return oneLine(w...) }}
+	yesNo = syntax[bool]{
+		func(text string) (bool, error) { return parseSwitch(oneWord(text)) }, switchSchema,
+		func(on bool) [][]string { return oneLine(redistext.FormatBool(on)) },
+	}
 )
 
 // counted is a whole number of some unit, which the value does not name.
 func counted[V ~int | ~int64](unit V, unitName string, low, high int64) syntax[V] {
 	parse := func(text string) (V, error) {
-		n, err := strconv.ParseInt(oneWord(text), 10, 64)
-		if err != nil || n < low || n > high {
-			return 0, fmt.Errorf("must be a whole number%s from %d to %d", unitName, low, high)
-		}
-		return V(n) * unit, nil
+		n, err := redistext.Number(oneWord(text), unitName, low, high)
+		return V(n) * unit, err
 	}
-	return syntax[V]{parse, &schema{Type: types{"integer"}, Minimum: &low, Maximum: &high}}
+	lines := func(n V) [][]string { return oneLine(strconv.FormatInt(int64(n/unit), 10)) }
+	return syntax[V]{parse, &schema{Type: types{"integer"}, Minimum: &low, Maximum: &high}, lines}
 }
 
 func integer(low, high int64) syntax[int] { return counted(1, "", low, high) }
 
 func seconds(low, high int64) syntax[time.Duration] {
-	return counted(time.Second, " of seconds, with no unit,", low, high)
+	return counted(time.Second, "seconds", low, high)
 }
 
 func milliseconds[V ~int64](unit V, low, high int64) syntax[V] {
-	return counted(unit, " of milliseconds, with no unit,", low, high)
+	return counted(unit, "milliseconds", low, high)
 }
 
 // span is a length of time with its unit.
@@ -98,7 +107,7 @@ func span(low, high time.Duration) syntax[time.Duration] {
 		}
 		return d, checkRange("", d, low, high)
 	}
-	return syntax[time.Duration]{parse, durationSchema}
+	return syntax[time.Duration]{parse: parse, schema: durationSchema}
 }
 
 func size(low, high int64) syntax[int64] {
@@ -109,7 +118,7 @@ func size(low, high int64) syntax[int64] {
 		}
 		return n, err
 	}
-	return syntax[int64]{parse, sizeSchema}
+	return syntax[int64]{parse, sizeSchema, func(n int64) [][]string { return oneLine(redistext.FormatSize(n)) }}
 }
 
 // choice is one of some words, and gives its index.
@@ -118,7 +127,7 @@ func choice[V ~uint8 | ~int](choices ...string) syntax[V] {
 		i, err := parseChoice(oneWord(text), choices)
 		return V(i), err
 	}
-	return syntax[V]{parse, &schema{Enum: choices}}
+	return syntax[V]{parse, &schema{Enum: choices}, func(i V) [][]string { return oneLine(choices[i]) }}
 }
 
 // table is all that one section of a scenario may hold.
@@ -152,11 +161,11 @@ func (t *table[C]) classify(name, value string) (Effect, string) {
 	return t.others.classify(name, value)
 }
 
-// set applies one setting, whose name is spelled already. It returns the table's entry, or nil for a
+// set applies one setting, under its canonical name. It returns the table's entry, or nil for a
 // directive that has no effect.
 func (t *table[C]) set(config *C, version sentinel.Version, name, value string) (*setting[C], error) {
 	if s := t.find(name); s != nil {
-		if s.since7 && version == sentinel.Redis62 {
+		if s.has(sentinel.Since7) && version == sentinel.Redis62 {
 			return nil, errors.New("redis-6.2 does not have this directive, which came with Redis 7.0")
 		}
 		return s, s.apply(config, value)
@@ -203,7 +212,7 @@ func (t *table[C]) overlay(base configured[C], version sentinel.Version, layers 
 		maps.Copy(merged, base.settings)
 		var seen []string
 		for _, given := range sortedKeys(l.settings) {
-			name, value := spellSetting(given), l.settings[given]
+			name, value := canonicalName(given), l.settings[given]
 			s, err := t.set(&base.config, version, name, value)
 			if s != nil && slices.Contains(seen, name) {
 				err = errors.New("is given twice, under different spellings")
@@ -220,14 +229,14 @@ func (t *table[C]) overlay(base configured[C], version sentinel.Version, layers 
 	return base, nil
 }
 
-// tidy spells a valid value as Redis would take it. Renames and buffer limits add to earlier ones.
+// tidy writes a valid value as Redis would take it.
 func (s *setting[C]) tidy(earlier, value string) string {
 	value = strings.TrimSpace(value)
 	switch {
 	case s.schema == switchSchema:
 		on, _ := yesNo.parse(value)
 		return redistext.FormatBool(on)
-	case s.name == "rename-command" || s.name == "client-output-buffer-limit":
+	case s.has(addsUp):
 		return strings.TrimSpace(earlier + " " + value)
 	}
 	return value
@@ -243,7 +252,7 @@ func (t *table[C]) schema() *schema {
 	}
 	s.PatternProperties = map[string]*schema{}
 	for _, entry := range t.settings {
-		if strings.Contains(entry.name, "replica") && !entry.own {
+		if strings.Contains(entry.name, "replica") && !entry.has(notInRedis) {
 			s.PatternProperties["^"+strings.ReplaceAll(entry.name, "replica", "slave")+"$"] = s.Properties[entry.name]
 		}
 	}
@@ -257,7 +266,7 @@ func (t *table[C]) schema() *schema {
 
 // sectionOf names the section of a scenario that a modelled setting belongs to, or returns "".
 func sectionOf(name string) string {
-	name = spellSetting(name)
+	name = canonicalName(name)
 	switch {
 	case sentinelDirectives.find(name) != nil:
 		return "sentinel"

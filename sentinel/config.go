@@ -21,6 +21,7 @@ type Options struct {
 	DenyScriptsReconfig bool
 	RequirePass         string      // what this sentinel asks of those who connect
 	PeerAuth            Credentials // sentinel-user and sentinel-pass; RequirePass if there is no password
+	LogLevel            string      // only SENTINEL CONFIG GET shows it
 }
 
 // Credentials are the arguments of AUTH. With no password, none is sent.
@@ -65,7 +66,7 @@ func (r Renames) Name(command string) string {
 }
 
 // DefaultOptions are Redis's defaults.
-func DefaultOptions() Options { return Options{DenyScriptsReconfig: true} }
+func DefaultOptions() Options { return Options{DenyScriptsReconfig: true, LogLevel: "notice"} }
 
 // DefaultGroupOptions are Redis's defaults. The quorum has none.
 func DefaultGroupOptions(quorum int) GroupOptions {

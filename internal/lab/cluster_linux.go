@@ -88,6 +88,7 @@ func newCluster(j job, plan *scenarios.Plan) (_ *cluster, err error) {
 		groups: slices.Repeat([]groupWatch{{leader: -1}}, len(plan.Groups)),
 		run:    Run{Result: &record.Result{Scenario: plan.Scenario.Name, Server: j.Server.Name, Duration: plan.Scenario.Duration}},
 	}
+	c.names.Replace = c.leadNowhere
 	c.resolver = script.Resolver{Plan: plan, Master: c.masterOf, Leader: func(group int) int { return c.groups[group].leader }}
 	c.names.Reset()
 	c.zero = time.Now().Add(time.Second + c.slowStart())
@@ -230,12 +231,9 @@ func (c *cluster) powerOff(m *member) {
 	}
 }
 
-// host reads a host as a scenario gives it. What is no node leads nowhere, and is replaced by an
-// address or name of the lab's own, so that users' addresses are never dialled or looked up.
-func (c *cluster) host(text string) string {
-	if _, isNode := c.names.Index(text); isNode || text == "" {
-		return c.names.Host(text)
-	}
+// leadNowhere replaces a host that is no node's by an address or name of the lab's own, so that users'
+// addresses are never dialled or looked up.
+func (c *cluster) leadNowhere(text string) string {
 	if !slices.Contains(c.nowhere, text) {
 		c.nowhere = append(c.nowhere, text)
 	}
@@ -244,14 +242,6 @@ func (c *cluster) host(text string) string {
 		return fmt.Sprintf("nowhere-%d.invalid", n)
 	}
 	return fmt.Sprintf("10.255.%d.%d", n/250, n%250+1)
-}
-
-// announced reads announce-ip or replica-announce-ip.
-func (c *cluster) announced(m *member, setting string) string {
-	if setting == "" && c.names.InUse() {
-		return m.Name
-	}
-	return c.host(setting)
 }
 
 // slowStart is how much earlier the servers start if twenty trips across the network take long.

@@ -120,9 +120,9 @@ func (c *cluster) commandWords(m *member, firing script.Firing) []string {
 		case before == "requirepass":
 			m.passwords = append(m.passwords, words[i])
 		case before == "announce-ip" || before == "replica-announce-ip":
-			words[i] = c.announced(m, given[i])
+			words[i] = c.names.Announced(m.index, given[i])
 		case net.ParseIP(given[i]) != nil && !scenarios.IsSecret(before):
-			words[i] = c.host(given[i])
+			words[i] = c.names.Host(given[i])
 		}
 	}
 	return words

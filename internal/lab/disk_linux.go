@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
-	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
@@ -14,12 +13,10 @@ import (
 
 	"github.com/natefinch/atomic"
 
-	"github.com/sentsim/sentsim/internal/lab/sentinelconf"
 	"github.com/sentsim/sentsim/redistext"
 	"github.com/sentsim/sentsim/scenarios"
 	"github.com/sentsim/sentsim/sentinel"
 	"github.com/sentsim/sentsim/sim/node"
-	"github.com/sentsim/sentsim/sim/random"
 )
 
 // disk is a server's files.
@@ -51,7 +48,7 @@ func (c *cluster) install(m *member) {
 		}
 		m.original = c.editData(m, fmt.Appendf(nil, "port %d\nprotected-mode no\n", node.DataPort), settings)
 	case m.Sentinel != nil:
-		m.original = sentinelconf.Format(c.sentinelConfig(m))
+		m.original = sentinelFile(c.names.SentinelConfig(m.index))
 		m.passwords = append(m.passwords, m.Sentinel.RequirePass)
 	}
 	c.must(os.WriteFile(m.configFile(), m.original, 0o600))
@@ -59,25 +56,20 @@ func (c *cluster) install(m *member) {
 	c.setModes(m)
 }
 
-func (c *cluster) sentinelConfig(m *member) *sentinel.Config {
-	config := &sentinel.Config{Port: node.SentinelPort, Options: m.Sentinel.Options}
-	config.AnnounceIP = c.announced(m, config.AnnounceIP)
-	if label := m.Sentinel.MyID; label != "" {
-		stream := random.New(0, label)
-		config.ID = sentinel.NewID(stream.Uint64)
+// sentinelFile leaves out the scripts, so that no sentinel in the lab ever runs one.
+func sentinelFile(config *sentinel.Config) []byte {
+	for i := range config.Groups {
+		config.Groups[i].NotificationScript, config.Groups[i].ReconfigScript = "", ""
 	}
-	var stale []sentinel.Instance
-	for i := range m.Sentinel.StaleSentinels {
-		gone := sentinel.Addr{Host: fmt.Sprintf("10.254.%d.%d", i/250, i%250+1), Port: node.SentinelPort}
-		stale = append(stale, sentinel.Instance{Addr: gone, ID: sentinel.NewID(rand.Uint64)})
+	return config.Format()
+}
+
+func (d *disk) readSentinel() (*sentinel.Config, error) {
+	file, err := os.ReadFile(d.configFile())
+	if err != nil {
+		return nil, err
 	}
-	for _, watch := range m.Sentinel.Watches {
-		group := &c.plan.Groups[watch.Group]
-		config.Groups = append(config.Groups, sentinel.GroupConfig{
-			Name: group.Name, Master: c.names.Addr(group.Master), GroupOptions: watch.GroupOptions, Peers: stale,
-		})
-	}
-	return config
+	return sentinel.ParseConfig(file)
 }
 
 // editData replaces the lines of a redis.conf that the settings name, which m.data holds already.
@@ -94,51 +86,20 @@ func (c *cluster) editData(m *member, file []byte, settings scenarios.Settings) 
 			// A rewrite repeats the password as that of the default user.
 			return redistext.Canonical(directive) == name || directive == "user" && name == "requirepass"
 		})
-		lines = append(lines, c.dataLines(m, name, settings[given])...)
+		lines = append(lines, c.dataLines(m, name)...)
 	}
 	m.passwords = append(m.passwords, m.data.RequirePass)
 	return []byte(strings.Join(lines, "\n") + "\n")
 }
 
-func (c *cluster) dataLines(m *member, name, value string) (lines []string) {
-	add := func(words ...string) { lines = append(lines, name+" "+redistext.Join(words...)) }
-	switch d := &m.data; name {
-	case "requirepass":
-		add(d.RequirePass)
-	case "masterauth":
-		add(d.MasterAuth)
-	case "replica-announce-ip":
-		if host := c.announced(m, d.AnnounceIP); host != "" {
-			add(host)
-		}
-	case "replicaof":
-		if master := c.resolver.Node(d.ReplicaOf, m.Group); master >= 0 && (master != m.index || d.ReplicaOf == m.Name) {
-			add(c.names.Addr(master).Host, fmt.Sprint(node.DataPort))
-		}
-	case "rename-command":
-		for command, renamed := range d.Renames {
-			add(command, renamed)
-		}
-	case "save":
-		add("")
-		for _, point := range d.Save {
-			add(fmt.Sprint(int64(point.After.Seconds())), fmt.Sprint(point.Changes))
-		}
-	case "client-output-buffer-limit":
-		limit := d.ReplicaBufferLimit
-		add("replica", fmt.Sprint(limit.Hard), fmt.Sprint(limit.Soft), fmt.Sprint(int64(limit.SoftFor.Seconds())))
-	case "busy-reply-threshold":
-		name = "lua-time-limit" // which every version knows
-		add(fmt.Sprint(d.BusyReplyThreshold.Milliseconds()))
-	default:
-		// The value is valid, so it is one word. YAML has more ways to spell a switch than Redis.
-		word := strings.Trim(value, "\"' \t\r\n")
-		if on, err := redistext.Bool(word); err == nil && strings.Trim(word, "01") != "" {
-			word = redistext.FormatBool(on)
-		}
-		add(word)
+// dataLines puts addresses in place of the names of nodes.
+func (c *cluster) dataLines(m *member, name string) []string {
+	data := m.data
+	data.AnnounceIP = c.names.Announced(m.index, data.AnnounceIP)
+	if master := c.resolver.Node(data.ReplicaOf, m.Group); name == "replicaof" && master >= 0 && (master != m.index || data.ReplicaOf == m.Name) {
+		return []string{fmt.Sprint("replicaof ", c.names.Addr(master).Host, " ", node.DataPort)}
 	}
-	return lines
+	return data.Lines(name)
 }
 
 // prepare changes a server's files before it starts again.
@@ -176,28 +137,21 @@ func (c *cluster) prepareData(m *member, boot *scenarios.Boot) {
 }
 
 func (c *cluster) prepareSentinel(m *member, boot *scenarios.Boot) error {
-	config, err := sentinelconf.Read(m.configFile())
+	config, err := m.readSentinel()
 	if err != nil {
 		return err
 	}
 	if copied, ok := c.names.Index(boot.MyID); ok {
-		theirs, err := sentinelconf.Read(c.members[copied].configFile())
+		theirs, err := c.members[copied].readSentinel()
 		if err != nil {
 			return err
 		}
 		config.ID = theirs.ID
-	} else if boot.MyID == scenarios.Fresh {
-		config.ID = sentinel.ID{}
 	}
 	config.Version = c.plan.Version
-	for _, name := range slices.Sorted(maps.Keys(boot.Set)) {
-		// A step for a whole host also holds the data nodes' edits.
-		if scenarios.EditSentinel(config, name, boot.Set[name]) == nil && redistext.Canonical(name) == "announce-ip" {
-			config.AnnounceIP = c.announced(m, config.AnnounceIP)
-		}
-	}
+	c.names.EditSentinel(m.index, config, boot)
 	m.passwords = append(m.passwords, config.RequirePass)
-	return os.WriteFile(m.configFile(), sentinelconf.Format(config), 0o600)
+	return os.WriteFile(m.configFile(), sentinelFile(config), 0o600)
 }
 
 // setModes makes a server's saves fail or work: each begins by making a file.

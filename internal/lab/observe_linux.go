@@ -9,7 +9,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/sentsim/sentsim/internal/lab/sentinelconf"
 	"github.com/sentsim/sentsim/internal/lab/writer"
 	"github.com/sentsim/sentsim/scenarios"
 	"github.com/sentsim/sentsim/sentinel"
@@ -150,7 +149,7 @@ func (c *cluster) masterOf(group int) int {
 		if m.Sentinel == nil || m.process == nil {
 			continue
 		}
-		config, err := sentinelconf.Read(m.configFile())
+		config, err := m.readSentinel()
 		if c.must(err); err != nil {
 			break
 		}

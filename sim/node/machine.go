@@ -261,14 +261,6 @@ func (m *Machine) noteBlocked(length clock.Time, name string) {
 	}
 }
 
-// announcedHost reads announce-ip or replica-announce-ip. Where nodes go by name, each announces its own.
-func (m *Machine) announcedHost(setting string) string {
-	if setting == "" && m.Names.InUse() {
-		return m.Node.Name
-	}
-	return m.Names.Host(setting)
-}
-
 // FailDisk makes writes to disk fail for a while.
 func (m *Machine) FailDisk(length clock.Time) { m.diskFailsTo = max(m.diskFailsTo, m.Now()+length) }
 

@@ -12,6 +12,9 @@ import (
 
 // Names hands out addresses, and is the DNS in which each node's name stands for its address.
 type Names struct {
+	// Replace, if set, gives the host to use in place of one that is no node's.
+	Replace func(host string) string
+
 	plan      *scenarios.Plan
 	byName    map[string]int
 	pool      []string // addresses, in the order in which they are handed out
@@ -120,7 +123,18 @@ func (n *Names) Host(text string) string {
 	if i, ok := n.byName[text]; ok {
 		return n.Addr(i).Host
 	}
+	if n.Replace != nil && text != "" {
+		return n.Replace(text)
+	}
 	return text
+}
+
+// Announced reads a node's announce-ip or replica-announce-ip. Empty stands for the address of each connection.
+func (n *Names) Announced(node int, setting string) string {
+	if setting == "" && n.InUse() {
+		return n.plan.Nodes[node].Name
+	}
+	return n.Host(setting)
 }
 
 // IsName reports whether a host needs looking up.

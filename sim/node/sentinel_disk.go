@@ -22,28 +22,29 @@ type sentinelDisk struct {
 // Reset puts the original config file in place. That does not depend on the seed.
 func (s *Sentinel) Reset() {
 	if s.original == nil {
-		s.original = s.originalConfig()
+		s.original = s.Names.SentinelConfig(s.Index)
 	}
 	s.state, s.config, s.lastSaved = nil, s.original, false
 }
 
-func (s *Sentinel) originalConfig() *sentinel.Config {
-	planned := s.Node.Sentinel
+// SentinelConfig is a sentinel's config file before its first start.
+func (n *Names) SentinelConfig(node int) *sentinel.Config {
+	planned := n.plan.Nodes[node].Sentinel
 	config := &sentinel.Config{Port: SentinelPort, Options: planned.Options}
-	config.AnnounceIP = s.announcedHost(config.AnnounceIP)
+	config.AnnounceIP = n.Announced(node, config.AnnounceIP)
 	if planned.MyID != "" {
 		config.ID = idCalled(planned.MyID)
 	}
 	var stale []sentinel.Instance
 	for i := range planned.StaleSentinels {
 		// This block of addresses is reserved for examples, and no node is given one.
-		addr := sentinel.Addr{Host: fmt.Sprintf("192.0.2.%d", i%250+1), Port: SentinelPort + i/250}
+		addr := sentinel.Addr{Host: n.Host(fmt.Sprintf("192.0.2.%d", i%250+1)), Port: SentinelPort + i/250}
 		stale = append(stale, sentinel.Instance{Role: sentinel.Peer, Addr: addr, ID: idCalled(addr.String())})
 	}
 	for _, watch := range planned.Watches {
-		group := &s.Plan.Groups[watch.Group]
+		group := &n.plan.Groups[watch.Group]
 		config.Groups = append(config.Groups, sentinel.GroupConfig{
-			Name: group.Name, Master: s.Names.Addr(group.Master), GroupOptions: watch.GroupOptions, Peers: stale,
+			Name: group.Name, Master: n.Addr(group.Master), GroupOptions: watch.GroupOptions, Peers: stale,
 		})
 	}
 	return config
@@ -66,19 +67,24 @@ func (s *Sentinel) Prepare(boot *scenarios.Boot, copied *Sentinel) {
 		s.config, s.lastSaved = s.original, false
 	}
 	config := s.config.Clone()
-	switch {
-	case copied != nil:
+	if copied != nil {
 		config.ID = copied.SavedID()
-	case boot.MyID == scenarios.Fresh:
+	}
+	s.Names.EditSentinel(s.Index, &config, boot)
+	s.config = &config
+}
+
+// EditSentinel changes a sentinel's config file as a step says, but for copying another's id.
+func (n *Names) EditSentinel(node int, config *sentinel.Config, boot *scenarios.Boot) {
+	if boot.MyID == scenarios.Fresh {
 		config.ID = sentinel.ID{}
 	}
 	for _, name := range slices.Sorted(maps.Keys(boot.Set)) {
 		// A step for a whole host also holds the data nodes' edits.
-		if scenarios.EditSentinel(&config, name, boot.Set[name]) == nil && name == "announce-ip" {
-			config.AnnounceIP = s.announcedHost(config.AnnounceIP)
+		if scenarios.EditSentinel(config, name, boot.Set[name]) == nil && name == "announce-ip" {
+			config.AnnounceIP = n.Announced(node, config.AnnounceIP)
 		}
 	}
-	s.config = &config
 }
 
 // FailDisk makes saves fail for a while.

@@ -92,5 +92,5 @@ func (u *upstream) next(state linkState, request wire.Message) {
 
 // announcedAddr has no host if the master is to use the connection's.
 func (d *Data) announcedAddr() sentinel.Addr {
-	return sentinel.Addr{Host: d.announcedHost(d.AnnounceIP), Port: cmp.Or(d.AnnouncePort, DataPort)}
+	return sentinel.Addr{Host: d.Names.Announced(d.Index, d.AnnounceIP), Port: cmp.Or(d.AnnouncePort, DataPort)}
 }

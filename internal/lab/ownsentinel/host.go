@@ -17,7 +17,6 @@ import (
 	"github.com/natefinch/atomic"
 	"github.com/tidwall/redcon"
 
-	"github.com/sentsim/sentsim/internal/lab/sentinelconf"
 	"github.com/sentsim/sentsim/sentinel"
 )
 
@@ -42,7 +41,11 @@ type host struct {
 // Run serves until the process ends, and logs to standard output as Redis does.
 func Run(job Job) error {
 	time.Sleep(time.Until(job.NotBefore))
-	config, err := sentinelconf.Read(job.ConfigFile)
+	file, err := os.ReadFile(job.ConfigFile)
+	if err != nil {
+		return err
+	}
+	config, err := sentinel.ParseConfig(file)
 	if err != nil {
 		return err
 	}
@@ -112,7 +115,7 @@ func (h *host) Resolve(name string, names bool) (ip string, ok bool) {
 }
 
 func (h *host) Save(config *sentinel.Config) bool {
-	return atomic.WriteFile(h.ConfigFile, bytes.NewReader(sentinelconf.Format(config))) == nil
+	return atomic.WriteFile(h.ConfigFile, bytes.NewReader(config.Format())) == nil
 }
 
 func (h *host) RunScript(string, []string) {}

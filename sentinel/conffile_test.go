@@ -1,8 +1,6 @@
-package sentinelconf
+package sentinel_test
 
 import (
-	"os"
-	"path/filepath"
 	"reflect"
 	"strings"
 	"testing"
@@ -32,32 +30,28 @@ sentinel known-replica cache 10.0.0.1 6379
 sentinel known-sentinel cache 10.0.0.5 26379 2222222222222222222222222222222222222222
 `
 
-func TestParse(t *testing.T) {
+func TestParseConfig(t *testing.T) {
 	own, _ := sentinel.ParseID(strings.Repeat("1", 40))
 	peer, _ := sentinel.ParseID(strings.Repeat("2", 40))
 	want := &sentinel.Config{
-		ID: own, CurrentEpoch: 6, Port: 26379, Options: sentinel.Options{ResolveHostnames: true, DenyScriptsReconfig: true},
+		ID: own, CurrentEpoch: 6, Port: 26379, Options: sentinel.Options{ResolveHostnames: true, DenyScriptsReconfig: true, LogLevel: "notice"},
 		Groups: []sentinel.GroupConfig{{
 			Name: "cache", Master: sentinel.Addr{Host: "10.0.0.2", Port: 6379}, ConfigEpoch: 4, VoteEpoch: 5,
 			GroupOptions: sentinel.GroupOptions{
 				Quorum: 2, DownAfter: 3000, FailoverTimeout: 180_000, RebootDownAfter: 500, ParallelSyncs: 1,
-				Auth: sentinel.Credentials{Password: "two words"}, Renames: sentinel.Renames{"CONFIG": "SETUP"},
+				Auth: sentinel.Credentials{Password: "two words"}, Renames: sentinel.Renames{"CONFIG": "SETUP"}, NotificationScript: "/bin/notify",
 			},
 			Replicas: []sentinel.Addr{{Host: "10.0.0.1", Port: 6379}},
 			Peers:    []sentinel.Instance{{Role: sentinel.Peer, Addr: sentinel.Addr{Host: "10.0.0.5", Port: 26379}, ID: peer}},
 		}},
 	}
-	if got, err := parse(rewritten); err != nil || !reflect.DeepEqual(got, want) {
+	if got, err := sentinel.ParseConfig([]byte(rewritten)); err != nil || !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v, %v\nwant %+v", got, err, want)
 	}
 }
 
-func TestErrorsGiveTheLine(t *testing.T) {
-	path := filepath.Join(t.TempDir(), "sentinel.conf")
-	if err := os.WriteFile(path, []byte("port 26379\nsentinel monitor cache 10.0.0.1\n"), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	if _, err := Read(path); err == nil || !strings.Contains(err.Error(), "sentinel.conf:2: ") {
+func TestConfigErrorsGiveTheLine(t *testing.T) {
+	if _, err := sentinel.ParseConfig([]byte("port 26379\nsentinel monitor cache 10.0.0.1\n")); err == nil || !strings.HasPrefix(err.Error(), "line 2: ") {
 		t.Errorf("got %v", err)
 	}
 }
@@ -65,11 +59,11 @@ func TestErrorsGiveTheLine(t *testing.T) {
 func FuzzFormatKeepsWhatWasRead(f *testing.F) {
 	f.Add(rewritten)
 	f.Fuzz(func(t *testing.T, text string) {
-		config, err := parse(text)
+		config, err := sentinel.ParseConfig([]byte(text))
 		if err != nil {
 			return
 		}
-		if again, err := parse(string(Format(config))); err != nil || !reflect.DeepEqual(again, config) {
+		if again, err := sentinel.ParseConfig(config.Format()); err != nil || !reflect.DeepEqual(again, config) {
 			t.Errorf("got %+v, %v\nwant %+v", again, err, config)
 		}
 	})
