@@ -14,6 +14,8 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/sentsim/sentsim/internal/text"
 )
 
 // Load reads a scenario file or, if there is no such file, the built-in of that name. A scenario
@@ -38,7 +40,7 @@ func readFile(name string) ([]byte, error) {
 		return nil, err
 	}
 	defer func() { _ = file.Close() }()
-	return io.ReadAll(io.LimitReader(file, MaxFileSize+1))
+	return io.ReadAll(io.LimitReader(text.Decode(file), MaxFileSize+1))
 }
 
 // builtinInstead returns the built-in that stands in for a file that could not be read.
@@ -105,7 +107,7 @@ var pastingSlips = []struct {
 	pattern *regexp.Regexp
 	cause   string
 }{
-	{regexp.MustCompile("(?m)^\uFEFF?```"), "this line is a Markdown fence; remove it"},
+	{regexp.MustCompile("(?m)^```"), "this line is a Markdown fence; remove it"},
 	{regexp.MustCompile(`(?m)^ *\t[ \t]*[^\s#]`), "this line is indented with a tab; YAML needs spaces"},
 	{regexp.MustCompile(`(?m)(^ *|[:-])\x{A0}`), "this line has a non-breaking space; YAML needs a plain one"},
 }

@@ -3,6 +3,9 @@ package main
 import (
 	"fmt"
 	"io"
+	"path"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -28,14 +31,44 @@ func newScenariosCommand() *cobra.Command {
 			if len(args) == 1 {
 				return printBuiltin(cmd.OutOrStdout(), args[0])
 			}
-			var table terminal.Table
-			for _, builtin := range scenarios.Builtins() {
-				table.Add(builtin.Name, builtin.Description)
-			}
-			_, err := io.WriteString(cmd.OutOrStdout(), table.String())
-			return err
+			return printThemes(cmd.OutOrStdout())
 		},
 	}
+}
+
+// themes put the built-ins in order, the simplest first. A name may be a pattern.
+var themes = []struct{ title, names string }{
+	{"A plain failover", "crash power-off slow-master old-master-returns parallel-syncs select-by-*"},
+	{"Quorum and elections", "quorum-vs-majority two-sentinels two-boxes vote-split split-vote many-groups-one-epoch ghost-sentinels cloned-myid"},
+	{"Partitions", "split-brain* partition-* minority-master"},
+	{"Stalls and TILT", "slow-command-failover tilt-* dns-tilt"},
+	{"Restarts", "empty-master-returns loading-master master-returns-at-new-address only-the-replica-returns replication-loop"},
+	{"Operators and settings", "manual-failover* reset-blind-window renamed-config-command unreachable-announced-address"},
+	{"Clients", "client-* missed-switch-message"},
+	{"Traps: states that Sentinel never leaves by itself", "trap-*"},
+	{"Others", "*"},
+}
+
+func printThemes(out io.Writer) error {
+	left, table, titles := scenarios.Builtins(), terminal.Table{Indent: "  "}, map[int]string{}
+	for _, theme := range themes {
+		titles[len(table.Rows)] = "\n" + theme.title + "\n"
+		for pattern := range strings.FieldsSeq(theme.names) {
+			left = slices.DeleteFunc(left, func(builtin scenarios.Builtin) bool {
+				matches, _ := path.Match(pattern, builtin.Name)
+				if matches {
+					table.Add(builtin.Name, builtin.Description)
+				}
+				return matches
+			})
+		}
+	}
+	var list strings.Builder
+	for row, line := range strings.SplitAfter(table.String(), "\n")[:len(table.Rows)] { // one table, so that the themes line up
+		list.WriteString(titles[row] + line)
+	}
+	_, err := io.WriteString(out, list.String()[1:])
+	return err
 }
 
 func printBuiltin(out io.Writer, name string) error {

@@ -7,7 +7,7 @@
 # Fix: subscribe to +switch-master (--set client.subscribe=all), or give up on a silent connection
 # (--set client.timeout=1s --set client.close-on-timeout=yes).
 name: client-waits-on-hung-master
-description: The failover takes seconds, but a client without a time-out waits out the frozen master.
+description: The failover takes seconds, but a client without a time-out keeps waiting for the frozen master.
 duration: 95s
 
 cluster: {replicas: 2, sentinels: 3, clients: 1}

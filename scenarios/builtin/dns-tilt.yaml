@@ -1,9 +1,9 @@
 # Reported at https://github.com/redis/redis/issues/13866
-# and cured in https://github.com/bitnami/charts/issues/9689
+# and fixed in https://github.com/bitnami/charts/issues/9689
 #
 # Sentinel resolves a host name at each reconnect and hello, and blocks meanwhile. m1's pod goes
 # away, and each look-up of its name now takes 10 s to fail. Every such stall starts the 30 s of
-# TILT anew, so the sentinels never get as far as an election.
+# TILT again, so the sentinels never get as far as an election.
 #
 # Fix: IP addresses (--set dns=null), or look-ups that fail fast (--set dns.failure-time=5ms).
 name: dns-tilt

@@ -1,13 +1,13 @@
 # Reported at https://github.com/redis/redis/issues/7753
-# and cured in https://github.com/redis/redis/issues/5784
+# and fixed in https://github.com/redis/redis/issues/5784
 #
 # Sentinels never forget a peer. s3's container is replaced three times, each time with a new id at
 # a new address, so s1 and s2 count six voters and need four votes, of three that exist. Only the
-# newest s3, which counts three, can win. On some seeds it stands first; on this one it does not.
+# newest s3, which counts three, can win. On some seeds it is the first candidate; here it is not.
 #
 # Fix: SENTINEL RESET on each sentinel, 30 s apart, or ids that survive: --set steps.0.disk=kept
 name: ghost-sentinels
-description: Replaced sentinels stay on the roll of voters, and a candidate with every live vote loses.
+description: Replaced sentinels still count as voters, so a candidate with every live vote loses.
 seed: 2
 duration: 300s
 

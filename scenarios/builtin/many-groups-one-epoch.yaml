@@ -1,7 +1,7 @@
 # Reported at https://github.com/redis/redis/issues/12865
 #
 # A sentinel has one current epoch for all its groups, and counts only votes of that epoch. When a
-# hundred masters fail together, each new election raises the epoch and voids votes already cast for
+# hundred masters fail together, each new election raises the epoch and cancels votes already cast for
 # other groups. Those candidates give up, and their groups wait two failover-timeouts.
 #
 # It takes elections that overlap. The 8 ms for a config rewrite are read from the reporter's log; the
@@ -9,7 +9,7 @@
 #
 # The report has no fix. It does not happen when one master fails, and is rarer with fewer groups.
 name: many-groups-one-epoch
-description: When 100 masters fail at once, elections void each other's votes and groups recover late.
+description: When 100 masters fail at once, elections cancel each other's votes and groups recover late.
 seed: 1
 duration: 120s
 

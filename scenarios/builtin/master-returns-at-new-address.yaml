@@ -2,7 +2,7 @@
 #
 # The first pod is set up to start as a master, with a sentinel beside it. It is deleted, a replica
 # is promoted, and the pod comes back at another address. The old sentinels know only the old one,
-# so nobody demotes it: there are two masters for good, and what c2 writes to it is never replicated.
+# so nobody demotes it: there are two masters for ever, and what c2 writes to it is never replicated.
 #
 # Fix: a stable address (--set steps.1.address=null), or a start-up script that asks the sentinels
 # for the master (--set steps.1.set.replicaof=current-master).

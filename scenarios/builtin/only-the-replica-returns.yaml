@@ -1,8 +1,8 @@
 # Reported at https://github.com/redis/redis/issues/6751
 #
 # Both data nodes stop, and only the replica comes back. Up to Redis 6.2.1 a replica that had not
-# reached its master since starting could not be promoted; later versions promote it unaided, so
-# here a priority of 0 stands in for that rule. The operator promotes r1 by hand, points c2 at it,
+# reached its master since starting could not be promoted; later versions promote it themselves, so
+# here a priority of 0 takes the place of that rule. The operator promotes r1 by hand, points c2 at it,
 # and does not tell the sentinels. When m1 returns they make r1 its replica, and c2's writes are lost.
 #
 # Fix: Redis 6.2.2 or later (--set nodes.r1.replica-priority=100), or after promoting by hand,

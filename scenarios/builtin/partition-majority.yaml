@@ -1,5 +1,5 @@
 # Five sentinels split 3 + 2, with the master on the larger side. The two reach the quorum of 2, so
-# they call the master objectively down and stand for election. But a leader needs a majority of
+# they mark the master objectively down and start an election. But a leader needs a majority of
 # all five, and nothing is promoted.
 name: partition-majority
 description: Two of five sentinels lose the master; they agree that it is down, but cannot act.

@@ -2,7 +2,7 @@
 #
 # r2 has been promoted, but its config file still makes it a replica of m1. Two of three hosts then
 # go down, and r2 comes back from that file: r2 follows m1, m1 follows r2, and nobody takes writes.
-# After down-after plus 20 s the sentinels call r2 down for claiming to be a replica. m1 has been
+# After down-after plus 20 s the sentinels mark r2 down for claiming to be a replica. m1 has been
 # without a master for too long to be promoted. Up to Redis 6.2.1 the restarted r1 could not be
 # promoted either, and the loop lasted for ever; now r1 ends it.
 #

@@ -1,6 +1,6 @@
 # Reported at https://github.com/OT-CONTAINER-KIT/redis-operator/issues/1883
 #
-# An operator's reconcile loop sets the group up anew and resets it, on all sentinels together. They
+# An operator's reconcile loop sets the group up again and resets it, on all sentinels together. They
 # learn replicas only from the master's INFO, every 10 s, and the master dies before the next one.
 # A leader is elected, knows no replica, and gives up, for ever.
 #

@@ -1,7 +1,7 @@
 # Reported at https://github.com/redis/redis/issues/12968
 #
 # A job runs a command that blocks the master for 9 s, once a minute. Each run is longer than
-# down-after-milliseconds and costs a failover. The client patiently waits out the stall, then
+# down-after-milliseconds and costs a failover. The client waits until the stall ends, then
 # writes to the old master until that is demoted, and loses those writes.
 #
 # Fix: a down-after above the longest stall: --set sentinel.down-after-milliseconds=15000

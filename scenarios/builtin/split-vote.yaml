@@ -3,11 +3,12 @@
 # Seventeen sentinels in nine data centres. Several reach ODOWN before the first request for votes
 # reaches them, each votes for itself, and none gets nine. With the default failover-timeout the
 # next round comes six minutes later. Only some seeds split; this one does.
+# vote-split shows the same with only three sentinels.
 #
 # Fix: fewer and closer sentinels make it rare (--set network.cross-zone.latency=1ms), and a shorter
 # failover-timeout makes it cheap (--set sentinel.failover-timeout=20000).
 name: split-vote
-description: Many distant sentinels split the vote, and the next round comes six minutes later.
+description: The reported incident. 17 distant sentinels split the vote, and retry six minutes later.
 seed: 3
 duration: 400s
 

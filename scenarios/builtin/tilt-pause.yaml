@@ -1,5 +1,5 @@
 # A sentinel that finds more than 2 s between two of its timer ticks stops trusting its own sense of
-# time. For 30 s it judges nobody down. Here two of three stall for 3 s, as under a VM migration,
+# time. For 30 s it marks nobody down. Here two of three stall for 3 s, as under a VM migration,
 # and a crash soon afterwards has to wait for the end of their TILT.
 name: tilt-pause
 description: A 3 s stall of two sentinels delays a failover by half a minute.

@@ -1,7 +1,7 @@
 # A sentinel adopts only a configuration with a higher epoch. Behind a partition, an operator forces
 # a failover on s1, which needs no votes, while the majority elects a leader in the same epoch. Both
 # sides now hold config epoch 1, with different masters. The majority demotes r1, and s1 goes on
-# sending clients there: it is alone in holding r1 down, so it never fails over.
+# sending clients there: no other sentinel marks r1 down, so it never fails over.
 #
 # No operator is needed if a leader hears of a newer configuration between its promotion and its
 # switch: it takes the new epoch and keeps its own choice of master.

@@ -1,5 +1,5 @@
 # A sentinel repairs only the nodes on its list, and adds to that list only from its master's INFO.
-# Here SENTINEL RESET tidies the dead old master off the lists. It returns as a master, attached to
+# Here SENTINEL RESET removes the dead old master from the lists. It returns as a master, attached to
 # nobody, and is never found again. So is a node that returns at a new address, or a replica that
 # first attaches to a master that has just been replaced.
 #

@@ -5,7 +5,7 @@
 #
 # Way out: SENTINEL FAILOVER on any sentinel, or restart the sentinels.
 name: trap-jammed-link
-description: The master is gone, and no sentinel ever holds it down.
+description: The master is gone, and no sentinel ever marks it down.
 duration: 120s
 
 steps:

@@ -3,7 +3,7 @@
 #
 # Way out: SENTINEL FAILOVER, which needs no votes. SENTINEL RESET would now forget the replicas too.
 name: trap-no-majority
-description: The master's address is gone, and dead sentinels keep the living from a majority.
+description: The master's address is gone, and dead sentinels leave the live ones without a majority.
 duration: 120s
 
 sentinel: {quorum: 2, stale-sentinels: 3, down-after-milliseconds: 1000, failover-timeout: 3000}

@@ -1,5 +1,5 @@
 # The master restarts as a replica of its own replica, so every link is down. Sentinel takes
-# down-after plus 20 s to hold a master down for its role, but promotes no replica that had by then
+# down-after plus 20 s to mark a master down for its role, but promotes no replica that had by then
 # been without a master for 10 times down-after. With a down-after of 2 s or less, that is all of them.
 #
 # Way out: REPLICAOF NO ONE on the node that the sentinels name.

@@ -3,7 +3,7 @@
 # r2. Those links are healthy, so they are never dialled again. r1 returns elsewhere as a master, and
 # the sentinels go on seeing a good replica in its place.
 #
-# Way out: REPLICAOF on r1, and SENTINEL RESET to mend the links.
+# Way out: REPLICAOF on r1, and SENTINEL RESET to fix the links.
 name: trap-stale-name
 description: The links for one name lead to another node, which has taken over its IP address.
 duration: 120s

@@ -1,6 +1,6 @@
-# A vote for another sentinel holds back one's own attempt for twice failover-timeout. s1 and s2 come
+# A vote for another sentinel delays one's own attempt for twice failover-timeout. s1 and s2 come
 # back with empty disks while the master is gone, so they learn of no replica, nor of each other.
-# Each stands on its own schedule, wins, and finds nothing to promote. s3 knows the replicas, but is
+# Each starts elections on its own schedule, wins, and finds nothing to promote. s3 knows the replicas, but is
 # asked for a vote before each of its waits is over. Only if the two schedules drift together, which
 # can take hours, does it get a turn.
 #
@@ -11,7 +11,7 @@ duration: 120s
 
 sentinel: {down-after-milliseconds: 1000, failover-timeout: 10000}
 nodes:
-  s3: {quorum: 3}   # so that it does not happen to stand first
+  s3: {quorum: 3}   # so that it is not the first candidate
 
 steps:
   - {at: 1s, crash: [s1, s2]}

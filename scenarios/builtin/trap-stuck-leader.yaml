@@ -1,6 +1,6 @@
 # While the replica that it promoted is down, a leader neither ends its failover nor times out. Until
 # it ends, it answers its peers only about the old master. Here the promoted replica moves to a new
-# address just after its promotion. The other two sentinels hold it down, but the quorum is 3.
+# address just after its promotion. The other two sentinels mark it down, but the quorum is 3.
 #
 # Way out: SENTINEL SET a quorum of 2, which would also have avoided it.
 name: trap-stuck-leader

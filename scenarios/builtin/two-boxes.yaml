@@ -1,6 +1,6 @@
 # Reported at https://github.com/redis/redis/issues/2284
 #
-# Two machines, each with a data node and a sentinel. When the master's machine dies, s2 stands for
+# Two machines, each with a data node and a sentinel. When the master's machine dies, s2 starts an
 # election again and again, and never gets the second vote that a majority of two needs.
 #
 # Fix: a third sentinel on a third host: --set cluster.sentinels=3 --set sentinel.quorum=2

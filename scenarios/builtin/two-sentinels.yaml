@@ -1,4 +1,4 @@
-# A quorum of 1 lets the surviving sentinel call the master down. It does not let it lead: that takes
+# A quorum of 1 lets the surviving sentinel mark the master down. It does not let it lead: that takes
 # a majority of all the sentinels that it knows, and the majority of two is two.
 name: two-sentinels
 description: With two sentinels, losing one along with the master leaves nobody who can be elected.

@@ -1,8 +1,10 @@
 # A sentinel that reaches ODOWN votes for itself and asks the others at once. When the requests take
-# longer to arrive than the sentinels' timers are apart, all three stand and nobody wins. There is
+# longer to arrive than the sentinels' timers are apart, all three are candidates and nobody wins. There is
 # no quick second round: each waits twice the failover-timeout. Not every seed splits; this one does.
+#
+# This is the smallest case, for learning. split-vote is a reported incident of the same kind.
 name: vote-split
-description: On a slow network every sentinel votes for itself, and the retry comes 2 failover-timeouts later.
+description: The small lesson. On a slow network, each of 3 sentinels votes for itself and nobody wins.
 seed: 2
 duration: 60s
 

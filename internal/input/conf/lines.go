@@ -10,11 +10,9 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"github.com/sentsim/sentsim/redistext"
+
+	"github.com/sentsim/sentsim/internal/text"
 )
 
 // The limits of an import.
@@ -70,7 +68,7 @@ func readText(path string) (string, error) {
 		return "", errors.Unwrap(err)
 	}
 	defer func() { _ = file.Close() }()
-	data, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(encoding.Nop.NewDecoder())), MaxFileSize+1))
+	data, err := io.ReadAll(io.LimitReader(text.Decode(file), MaxFileSize+1))
 	switch {
 	case err != nil:
 		return "", err

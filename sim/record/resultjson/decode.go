@@ -11,12 +11,11 @@ import (
 	"os"
 	"time"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"github.com/sentsim/sentsim/scenarios"
 	"github.com/sentsim/sentsim/sentinel"
 	"github.com/sentsim/sentsim/sim/record"
+
+	"github.com/sentsim/sentsim/internal/text"
 )
 
 // maxLine is the longest line that Read takes.
@@ -37,8 +36,7 @@ func Read(name string, from io.Reader, use func(Line) error) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", name, err)
 	}
-	// PowerShell's > writes UTF-16.
-	lines := bufio.NewScanner(transform.NewReader(from, unicode.BOMOverride(transform.Nop)))
+	lines := bufio.NewScanner(text.Decode(from))
 	lines.Buffer(nil, maxLine)
 	number := 1
 	for ; lines.Scan(); number++ {
