@@ -79,7 +79,7 @@ var Directives = []Directive{
 	{"auth-user", OfGroup | Live, "The user for the group's data nodes. Only default is modelled.", text("USER", func(s Section) *string { return &s.Group.Auth.User })},
 	{"notification-script", OfGroup | Live, "Its calls are recorded, never run.", text("PATH", func(s Section) *string { return &s.Group.NotificationScript })},
 	{"client-reconfig-script", OfGroup | Live, "Its calls are recorded, never run.", text("PATH", func(s Section) *string { return &s.Group.ReconfigScript })},
-	{"rename-command", OfGroup | Live, "Pairs of a command and the name to send for it.", Syntax{Usage: "COMMAND NAME", Set: setRename, Lines: func(s Section) [][]string { return s.Group.Renames.Lines() }}},
+	{"rename-command", OfGroup | Live, "Pairs of a command and the name to send for it.", Syntax{Usage: "COMMAND NEW-NAME", Set: setRename, Lines: func(s Section) [][]string { return s.Group.Renames.Lines() }}},
 	{"config-epoch", OfGroup, "", number("EPOCH", 0, math.MaxInt64, func(s Section) *int64 { return &s.Group.ConfigEpoch })},
 	{"leader-epoch", OfGroup, "", number("EPOCH", 0, math.MaxInt64, func(s Section) *int64 { return &s.Group.VoteEpoch })},
 	{"known-replica", OfGroup, "", Syntax{Usage: "HOST PORT", Set: addReplica, Lines: replicaLines}},

@@ -8,7 +8,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/sentsim/sentsim/internal/layout"
 	"github.com/sentsim/sentsim/internal/text"
 	"github.com/sentsim/sentsim/scenarios"
 )
@@ -22,6 +21,8 @@ type deployment struct {
 	neighbours map[string]*server // by directory: a sentinel whose file is the only such file there
 	template   *config            // for data nodes in groups of which there is no file
 	taken      map[string]bool    // names
+	version    string
+	dns        *scenarios.DNS
 }
 
 type group struct {
@@ -35,11 +36,14 @@ type server struct {
 	address
 	config  *config // its own file, if that was given
 	guessed bool    // the file fits, but does not say that it is this server's
-	node    *layout.Node
+
+	name, hostName, zone string // in the scenario
+	settings             scenarios.Settings
 
 	id       string  // the rest are a sentinel's
 	like     *config // the file that its settings come from
 	monitors map[*group]*monitor
+	watches  map[*group]scenarios.Settings
 	knownTo  []*server
 	stale    int
 }
@@ -94,14 +98,14 @@ func (r *reader) assemble(configs, bases []*config) (*Import, error) {
 	for _, g := range d.groups {
 		d.addAssumedReplicas(g)
 	}
-	l := d.layOut()
+	d.configure()
 	if slices.ContainsFunc(configs, func(c *config) bool { return c.isValkey }) {
-		l.Version = "valkey"
+		d.version = "valkey"
 	}
 	if err := d.placeNodes(); err != nil {
 		return nil, err
 	}
-	return d.describe(l, configs)
+	return d.describe(configs)
 }
 
 // hostsOf is where a file says that its server is. A server that listens only on loopback, while its
@@ -134,68 +138,63 @@ func (d *deployment) findNeighbours() {
 	}
 }
 
-// layOut names the servers and gives them their settings.
-func (d *deployment) layOut() *layout.Layout {
-	l := &layout.Layout{Name: "imported"}
+// configure names the servers and gives them their settings.
+func (d *deployment) configure() {
 	for _, g := range d.groups {
-		l.Groups = append(l.Groups, g.name)
 		prefix := ""
 		if len(d.groups) > 1 {
 			prefix = g.name + "-"
 		}
 		for i, s := range g.servers {
-			s.node = &layout.Node{Name: prefix + "r" + strconv.Itoa(i), Role: layout.Replica, Group: g.name, Settings: d.dataSettings(g, s)}
-			if i == 0 {
-				s.node.Name, s.node.Role = prefix+"m1", layout.Master
-			}
-			l.Nodes = append(l.Nodes, s.node)
+			s.name, s.settings = prefix+"r"+strconv.Itoa(i), d.dataSettings(g, s)
 		}
+		g.servers[0].name = prefix + "m1"
 	}
 	for i, s := range d.sentinels {
-		s.node = d.sentinelNode(s, "s"+strconv.Itoa(i+1))
-		l.Nodes = append(l.Nodes, s.node)
+		d.configureSentinel(s, "s"+strconv.Itoa(i+1))
 	}
 	for _, g := range d.groups {
-		d.settlePasswords(g)
-		d.settleRenames(g)
+		d.fillPasswords(g)
+		d.fillRenames(g)
 	}
-	d.settlePeerPasswords(l.WithRole(layout.Sentinel))
-	d.settleNames(l)
-	for _, node := range l.Nodes {
-		d.taken[node.Name] = true
+	d.fillPeerPasswords()
+	d.chooseDNS()
+	for _, s := range d.servers() {
+		d.taken[s.name] = true
 	}
-	return l
 }
 
-// settleRenames tells assumed sentinels of the commands that the master has renamed.
-func (d *deployment) settleRenames(g *group) {
+// fillRenames tells assumed sentinels of the commands that the master has renamed.
+func (d *deployment) fillRenames(g *group) {
 	var renames []string
-	for pair := range slices.Chunk(strings.Fields(g.servers[0].node.Settings["rename-command"]), 2) {
+	for pair := range slices.Chunk(strings.Fields(g.servers[0].settings["rename-command"]), 2) {
 		if len(pair) == 2 && pair[1] != `""` {
 			renames = append(renames, pair...)
 		}
 	}
 	for _, s := range d.watchers(g) {
 		if s.monitors[g].at.file == "" {
-			setOrDelete(s.node.Watches[g.name], "rename-command", strings.Join(renames, " "))
+			setOrDelete(s.watches[g], "rename-command", strings.Join(renames, " "))
 		}
 	}
 }
 
-// settleNames keeps the settings about host names only if there are names to resolve.
-func (d *deployment) settleNames(l *layout.Layout) {
+// chooseDNS keeps the settings about host names only if there are names to resolve.
+func (d *deployment) chooseDNS() {
 	named := slices.ContainsFunc(d.groups, func(g *group) bool { return isName(g.servers[0].host) })
-	if named && !slices.ContainsFunc(d.sentinels, func(s *server) bool { return s.node.Settings["resolve-hostnames"] != "yes" }) {
-		l.DNS = &scenarios.DNS{}
+	if named && !slices.ContainsFunc(d.sentinels, func(s *server) bool { return s.settings["resolve-hostnames"] != "yes" }) {
+		d.dns = &scenarios.DNS{}
 		d.assume("host names resolve at once, also those of hosts that are down")
 	}
 	for _, s := range d.sentinels {
-		if s.node.Settings["announce-hostnames"] = cmp.Or(s.node.Settings["announce-hostnames"], "no"); l.DNS == nil {
-			delete(s.node.Settings, "announce-hostnames")
-			delete(s.node.Settings, "resolve-hostnames")
+		if s.settings["announce-hostnames"] = cmp.Or(s.settings["announce-hostnames"], "no"); d.dns == nil {
+			delete(s.settings, "announce-hostnames")
+			delete(s.settings, "resolve-hostnames")
 		}
 	}
 }
+
+func (d *deployment) servers() []*server { return append(d.dataServers(), d.sentinels...) }
 
 func (d *deployment) dataServers() []*server {
 	var all []*server
@@ -208,7 +207,7 @@ func (d *deployment) dataServers() []*server {
 // placeNodes puts servers that share an address on one host, and hosts in the zones that were given.
 func (d *deployment) placeNodes() error {
 	hostOf := d.guessHosts()
-	all := slices.Concat(d.dataServers(), d.sentinels)
+	all := d.servers()
 	sharing, names := map[string]int{}, map[string]string{}
 	for _, s := range all {
 		sharing[hostOf[s]]++
@@ -217,9 +216,9 @@ func (d *deployment) placeNodes() error {
 	for _, s := range all {
 		host := hostOf[s]
 		if host == "" {
-			alone = append(alone, s.node.Name)
+			alone = append(alone, s.name)
 		}
-		if s.node.Host = s.node.Name; host == "" || sharing[host] == 1 {
+		if s.hostName = s.name; host == "" || sharing[host] == 1 {
 			continue
 		}
 		if names[host] == "" {
@@ -228,7 +227,7 @@ func (d *deployment) placeNodes() error {
 			}
 			d.taken[names[host]] = true
 		}
-		s.node.Host = names[host]
+		s.hostName = names[host]
 	}
 	if len(alone) > 0 {
 		d.assume("a separate host for %s, as no file gives the address", text.List(alone, 6))
@@ -240,7 +239,7 @@ func (d *deployment) placeNodes() error {
 func (d *deployment) guessHosts() map[*server]string {
 	hostOf := map[*server]string{}
 	data := d.dataServers()
-	for _, s := range slices.Concat(data, d.sentinels) {
+	for _, s := range d.servers() {
 		if hostOf[s] = s.host; s.host == "" && data[0].host == loopback {
 			hostOf[s] = loopback
 			d.assume("all run on one host, as the master's address is %s", loopback)
@@ -259,20 +258,20 @@ func (d *deployment) guessHosts() map[*server]string {
 	}
 	// A sentinel's file lists all addresses but its own. If its peers all run beside data nodes, so does it.
 	var lost []*server
-	vacant := map[string]bool{}
+	withoutSentinel := map[string]bool{}
 	for _, s := range data {
-		vacant[hostOf[s]] = true
+		withoutSentinel[hostOf[s]] = true
 	}
 	for _, s := range d.sentinels {
 		if hostOf[s] == "" || !slices.ContainsFunc(data, func(other *server) bool { return hostOf[other] == hostOf[s] }) {
 			lost = append(lost, s)
 		}
-		delete(vacant, hostOf[s])
+		delete(withoutSentinel, hostOf[s])
 	}
-	if len(lost) == 1 && hostOf[lost[0]] == "" && len(vacant) == 1 && len(d.sentinels) > 1 {
-		for host := range vacant {
+	if len(lost) == 1 && hostOf[lost[0]] == "" && len(withoutSentinel) == 1 && len(d.sentinels) > 1 {
+		for host := range withoutSentinel {
 			hostOf[lost[0]] = host
-			d.assume("%s runs on %s, the only data host without another sentinel", lost[0].node.Name, host)
+			d.assume("%s runs on %s, the only data host without another sentinel", lost[0].name, host)
 		}
 	}
 	return hostOf
@@ -282,11 +281,13 @@ func (d *deployment) placeInZones(all []*server) error {
 	zoneOf := map[string]string{} // by host
 	for _, zone := range d.Zones {
 		for _, member := range zone.Members {
-			i := slices.IndexFunc(all, func(s *server) bool { return s.host == spellHost(member) || s.node.In(member) })
+			i := slices.IndexFunc(all, func(s *server) bool {
+				return s.host == canonicalHost(member) || slices.Contains([]string{s.name, s.hostName}, member)
+			})
 			if i < 0 || member == "" {
 				return fmt.Errorf("--zone %s: the files have no host or node %q", zone.Name, member)
 			}
-			host := all[i].node.Host
+			host := all[i].hostName
 			if other := zoneOf[host]; other != "" && other != zone.Name {
 				return fmt.Errorf("--zone %s: %s is already in zone %s", zone.Name, member, other)
 			}
@@ -294,7 +295,7 @@ func (d *deployment) placeInZones(all []*server) error {
 		}
 	}
 	for _, s := range all {
-		s.node.Zone = zoneOf[s.node.Host]
+		s.zone = zoneOf[s.hostName]
 	}
 	return nil
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/sentsim/sentsim/scenarios"
 )
 
-// address is a host and a port as the files spell them. It is only ever compared.
+// address is a host and a port as the files write them. It is only ever compared.
 type address struct {
 	host string // empty if no file says
 	port int
@@ -22,8 +22,8 @@ func (a address) String() string { return net.JoinHostPort(a.host, strconv.Itoa(
 
 const loopback = "127.0.0.1"
 
-// spellHost gives equal spellings of a host the same text.
-func spellHost(host string) string {
+// canonicalHost gives all ways to write a host the same text.
+func canonicalHost(host string) string {
 	host = strings.TrimSuffix(strings.ToLower(host), ".")
 	if host == "localhost" || host == "::1" {
 		return loopback
@@ -44,7 +44,7 @@ type config struct {
 	path       string
 	isSentinel bool
 	isValkey   bool
-	settings   scenarios.Settings // those that the model follows, as the scenario spells them
+	settings   scenarios.Settings // those that the model follows, as the scenario writes them
 
 	port, tlsPort, announcePort int
 	bound                       []string
@@ -132,13 +132,12 @@ var looksLikeDirective = regexp.MustCompile(`^[a-z][a-z0-9_-]{1,60}$`)
 
 // isDirective reports whether a line is one of Redis's own, and refuses it if it is nobody's.
 func (r *reader) isDirective(l line, name string, hasModule bool) bool {
-	_, isSentinels := sentinelDirectives[name]
 	switch {
 	case !r.filled(l.position, l.words[0]) || slices.Contains(windowsOnly, name):
 	case isKnown(name) && (!strings.Contains(name, "_") || strings.HasSuffix(name, "_cpulist")):
 		return true
 	case hasModule && len(l.words) > 1: // a module may define any name
-	case isSentinels:
+	case sentinelLine(name) != nil:
 		r.refuse(l.position, `%s needs the word "sentinel" before it (Redis 8 starts, and ignores the line)`, name)
 	case strings.HasSuffix(name, ":"):
 		r.giveUp(l.position, "this looks like YAML, not like a Redis config file. A scenario is audited alone, and its name ends in .yaml")
@@ -237,7 +236,7 @@ func (r *reader) host(at position, word string) string {
 	} else if r.filled(at, word) && word == "" {
 		r.refuse(at, "the host is empty")
 	}
-	return spellHost(word)
+	return canonicalHost(word)
 }
 
 // ownHost reads where a server says that it is. It gives "" for anywhere, or if that is left open:
@@ -250,7 +249,7 @@ func (r *reader) ownHost(at position, word string) string {
 	if slices.Contains([]string{"*", "::*", "0.0.0.0", "::"}, word) {
 		return ""
 	}
-	return spellHost(word)
+	return canonicalHost(word)
 }
 
 func (r *reader) replicaOf(c *config, at position, args []string) {
@@ -285,13 +284,13 @@ func (r *reader) setting(c *config, at position, name string, args []string) {
 	if isModelled && !r.filled(at, args...) {
 		return
 	}
-	value, err := spellValue(name, value, isModelled)
+	value, err := canonicalValue(name, value, isModelled)
 	switch {
 	case err != nil && (hole.MatchString(value) || !r.given(at, args[0])):
 	case err != nil:
 		r.refuse(at, "%v", err)
 	case effect == scenarios.Unmodelled:
-		why, _, _ = strings.Cut(why, ";") // what follows tells how to mend a scenario
+		why, _, _ = strings.Cut(why, ";") // what follows tells how to fix a scenario
 		r.leaveOut(at, name, why)
 	case !isModelled:
 	case name == "save" && value != "":
@@ -307,8 +306,8 @@ func (r *reader) setting(c *config, at position, name string, args []string) {
 	}
 }
 
-// spellValue checks a value as Redis does, which is stricter than a scenario, and spells it one way.
-func spellValue(name, value string, isModelled bool) (string, error) {
+// canonicalValue checks a value as Redis does, which is stricter than a scenario, and writes it one way.
+func canonicalValue(name, value string, isModelled bool) (string, error) {
 	value = strings.ToLower(value)
 	var probe scenarios.DataConfig
 	var err error

@@ -18,7 +18,7 @@ type Options struct {
 	Variables map[string]string // values for $NAME and other placeholders
 	Workdir   string            // the servers' working directory, for relative includes
 	Sentinels int               // how many run; 0 leaves it to the files
-	Zones     []scenarios.Place // of hosts, as the files spell them, or of nodes
+	Zones     []scenarios.Place // of hosts, as the files write them, or of nodes
 }
 
 // Import is a deployment as its files describe it.
@@ -37,7 +37,7 @@ type Import struct {
 
 // Read imports files, and the *.conf files below directories. An error has a line for each problem.
 func Read(paths []string, options Options) (*Import, error) {
-	r := &reader{Options: options, labels: map[string]string{}, spoilt: map[string]bool{}, said: map[string]bool{}, public: map[string]bool{}}
+	r := &reader{Options: options, labels: map[string]string{}, badMonitor: map[string]bool{}, said: map[string]bool{}, public: map[string]bool{}}
 	configs, bases := r.readAll(paths)
 	if len(r.problems) == 0 && len(configs) == 0 {
 		return nil, errors.New("found no Redis or Sentinel config file")
@@ -57,7 +57,7 @@ type reader struct {
 
 	files, lines int
 	stopped      bool            // a limit was passed
-	spoilt       map[string]bool // files with a monitor line that could not be read
+	badMonitor   map[string]bool // files with a monitor line that could not be read
 	placeholders []placeholder
 	asked        []string
 	public       map[string]bool // for each variable that was used, whether never for a password

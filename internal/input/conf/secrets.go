@@ -8,7 +8,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/sentsim/sentsim/internal/layout"
 	"github.com/sentsim/sentsim/redistext"
 	"github.com/sentsim/sentsim/scenarios"
 )
@@ -131,7 +130,7 @@ func logIn(settings scenarios.Settings, name, userName string, server *server) {
 	isDefault := userName == "" || userName == defaultUser
 	given := settings[name]
 	if given == openPassword || (!isDefault || server.config != nil && given != "") && server.config.admits(cmp.Or(userName, defaultUser), given) {
-		setOrDelete(settings, name, server.node.Settings["requirepass"])
+		setOrDelete(settings, name, server.settings["requirepass"])
 	}
 }
 
@@ -141,7 +140,7 @@ func setOrDelete(settings scenarios.Settings, name, value string) {
 	}
 }
 
-// firstPassword is the first that the settings spell out, under the names in turn.
+// firstPassword is the first that the settings give, under the names in turn.
 func firstPassword(all []scenarios.Settings, names ...string) string {
 	found := ""
 	for _, name := range names {
@@ -156,53 +155,46 @@ func firstPassword(all []scenarios.Settings, names ...string) string {
 	return found
 }
 
-// settlePasswords gives the passwords that the files leave open the values that work, so that only
+// fillPasswords gives the passwords that the files leave open the values that work, so that only
 // a mismatch between what the files do say shows.
-func (d *deployment) settlePasswords(g *group) {
+func (d *deployment) fillPasswords(g *group) {
 	var stated []scenarios.Settings
 	for _, s := range g.servers {
 		if s.config != nil {
 			stated = append(stated, s.config.settings)
 		}
 	}
-	watchers := d.watchers(g)
-	for _, s := range watchers {
-		stated = append(stated, s.node.Watches[g.name])
-	}
+	stated = append(stated, d.watches(g)...)
 	usual, master := firstPassword(stated, "masterauth", "requirepass", "auth-pass"), g.servers[0]
 	for _, s := range g.servers {
-		if s.config == nil || s.node.Settings["requirepass"] == openPassword {
-			setOrDelete(s.node.Settings, "requirepass", usual)
+		if s.config == nil || s.settings["requirepass"] == openPassword {
+			setOrDelete(s.settings, "requirepass", usual)
 		}
 	}
 	for _, s := range g.servers {
 		if s.config == nil {
-			setOrDelete(s.node.Settings, "masterauth", master.node.Settings["requirepass"])
+			setOrDelete(s.settings, "masterauth", master.settings["requirepass"])
 		} else {
-			logIn(s.node.Settings, "masterauth", s.config.peerUser, master)
+			logIn(s.settings, "masterauth", s.config.peerUser, master)
 		}
 	}
-	for _, s := range watchers {
+	for _, s := range d.watchers(g) {
 		if m := s.monitors[g]; m.at.file == "" {
-			setOrDelete(s.node.Watches[g.name], "auth-pass", master.node.Settings["requirepass"])
+			setOrDelete(s.watches[g], "auth-pass", master.settings["requirepass"])
 		} else {
-			logIn(s.node.Watches[g.name], "auth-pass", m.user, master)
+			logIn(s.watches[g], "auth-pass", m.user, master)
 		}
 	}
 }
 
-func (d *deployment) settlePeerPasswords(nodes []*layout.Node) {
-	var stated []scenarios.Settings
-	for _, node := range nodes {
-		stated = append(stated, node.Settings)
-	}
-	usual := firstPassword(stated, "requirepass", "sentinel-pass")
-	for _, node := range nodes {
-		if node.Settings["requirepass"] == openPassword {
-			node.Settings["requirepass"] = usual
+func (d *deployment) fillPeerPasswords() {
+	usual := firstPassword(settingsOf(d.sentinels), "requirepass", "sentinel-pass")
+	for _, s := range d.sentinels {
+		if s.settings["requirepass"] == openPassword {
+			s.settings["requirepass"] = usual
 		}
 	}
 	for i, s := range d.sentinels {
-		logIn(s.node.Settings, "sentinel-pass", s.like.peerUser, d.sentinels[(i+1)%len(d.sentinels)])
+		logIn(s.settings, "sentinel-pass", s.like.peerUser, d.sentinels[(i+1)%len(d.sentinels)])
 	}
 }

@@ -1,7 +1,6 @@
 package conf
 
 import (
-	"maps"
 	"math"
 	"regexp"
 	"slices"
@@ -10,6 +9,7 @@ import (
 
 	"github.com/sentsim/sentsim/redistext"
 	"github.com/sentsim/sentsim/scenarios"
+	"github.com/sentsim/sentsim/sentinel"
 )
 
 // monitor is what a sentinel's file says of one group.
@@ -31,31 +31,12 @@ type peer struct {
 	id string
 }
 
-// sentinelDirectives gives the words that follow each directive. GROUP must have a monitor line.
-var sentinelDirectives = map[string]string{
-	"monitor":                         "NAME HOST PORT QUORUM",
-	"down-after-milliseconds":         "GROUP MILLISECONDS",
-	"failover-timeout":                "GROUP MILLISECONDS",
-	"master-reboot-down-after-period": "GROUP MILLISECONDS",
-	"parallel-syncs":                  "GROUP COUNT",
-	"notification-script":             "GROUP PATH",
-	"client-reconfig-script":          "GROUP PATH",
-	"auth-pass":                       "GROUP PASSWORD",
-	"auth-user":                       "GROUP USER",
-	"config-epoch":                    "GROUP EPOCH",
-	"leader-epoch":                    "GROUP EPOCH",
-	"known-replica":                   "GROUP HOST PORT",
-	"known-sentinel":                  "GROUP HOST PORT ID",
-	"rename-command":                  "GROUP COMMAND NAME",
-	"current-epoch":                   "EPOCH",
-	"myid":                            "ID",
-	"announce-ip":                     "HOST",
-	"announce-port":                   "PORT",
-	"announce-hostnames":              "yes|no",
-	"resolve-hostnames":               "yes|no",
-	"deny-scripts-reconfig":           "yes|no",
-	"sentinel-user":                   "USER",
-	"sentinel-pass":                   "PASSWORD",
+// sentinelLine finds a directive whose line starts with "sentinel", or returns nil.
+func sentinelLine(name string) *sentinel.Directive {
+	if d := sentinel.FindDirective(redistext.Canonical(name)); d != nil && !d.Is(sentinel.OfRedis|sentinel.NoLine) {
+		return d
+	}
+	return nil
 }
 
 // parseSentinel reads the lines that begin with "sentinel". As in Redis, a group's monitor line
@@ -69,22 +50,22 @@ func (r *reader) parseSentinel(c *config, lines []line) {
 		if len(l.words) == 0 || !r.isSentinelDirective(l) {
 			continue
 		}
-		switch name := redistext.Canonical(l.words[0]); {
-		case name == "monitor":
+		switch d := sentinelLine(l.words[0]); {
+		case d.Name == "monitor":
 			r.monitor(c, l, monitors)
-		case strings.HasPrefix(sentinelDirectives[name], "GROUP"):
+		case d.Is(sentinel.OfGroup):
 			ofGroups = append(ofGroups, l)
 		default:
-			r.processDirective(c, l.position, name, l.words[1])
+			r.processDirective(c, l.position, d, l.words[1])
 		}
 	}
 	for _, l := range ofGroups {
-		name, group := redistext.Canonical(l.words[0]), r.literal(l.words[1])
+		d, group := sentinelLine(l.words[0]), r.literal(l.words[1])
 		if m, known := monitors[group]; m != nil {
-			r.groupDirective(m, l.position, name, l.words[2:])
-		} else if !known && !r.spoilt[c.path] {
+			r.groupDirective(m, l.position, d, l.words[2:])
+		} else if !known && !r.badMonitor[c.path] {
 			monitors[group] = nil
-			if name == "auth-pass" { // the password may stand where the group should
+			if d.Is(sentinel.Secret) { // the password may stand where the group should
 				group = "this line's group"
 			}
 			r.refuse(l.position, `no such master: %s has no "sentinel monitor" line`, group)
@@ -98,17 +79,27 @@ func (r *reader) parseSentinel(c *config, lines []line) {
 
 func (r *reader) isSentinelDirective(l line) bool {
 	name := redistext.Canonical(l.words[0])
-	usage, known := sentinelDirectives[name]
+	d := sentinelLine(name)
 	if !r.filled(l.position, l.words[0]) {
 		return false
 	}
-	if !known {
-		if guess := scenarios.Closest(name, slices.Collect(maps.Keys(sentinelDirectives))); guess != "" {
+	if d == nil {
+		var known []string
+		for _, other := range sentinel.Directives {
+			if sentinelLine(other.Name) != nil {
+				known = append(known, other.Name)
+			}
+		}
+		if guess := scenarios.Closest(name, known); guess != "" {
 			r.refuse(l.position, "it has no such sentinel directive; did you mean %s?", guess)
 		} else {
 			r.refuse(l.position, "it has no such sentinel directive")
 		}
 		return false
+	}
+	usage := d.Usage
+	if d.Is(sentinel.OfGroup) {
+		usage = "NAME " + usage
 	}
 	count := len(strings.Fields(usage))
 	if name == "known-sentinel" && len(l.words) == count { // an old form without the id, which Redis passes over
@@ -121,7 +112,7 @@ func (r *reader) isSentinelDirective(l line) bool {
 		return true
 	}
 	if name == "monitor" {
-		r.spoilt[l.file] = true
+		r.badMonitor[l.file] = true
 	}
 	return false
 }
@@ -159,14 +150,26 @@ func (r *reader) number(at position, name, word string, least int64) string {
 	return strconv.FormatInt(n, 10)
 }
 
-func (r *reader) groupDirective(m *monitor, at position, name string, args []string) {
-	switch name {
-	case "down-after-milliseconds", "failover-timeout":
-		m.settings[name] = r.number(at, name, args[0], 1)
-	case "master-reboot-down-after-period", "parallel-syncs":
-		m.settings[name] = r.number(at, name, args[0], 0)
-	case "auth-pass":
-		r.setPassword(m.settings, at, name, args[0])
+// sentinelSetting takes a directive that a scenario has under the same name.
+func (r *reader) sentinelSetting(settings scenarios.Settings, at position, d *sentinel.Directive, word string) {
+	switch {
+	case d.Is(sentinel.Secret):
+		r.setPassword(settings, at, d.Name, word)
+	case d.Max > 0:
+		settings[d.Name] = r.number(at, d.Name, word, d.Min)
+	case d.Usage == "yes|no":
+		on, err := redistext.Bool(word)
+		if err != nil && r.given(at, word) {
+			r.refuse(at, "%s %v", d.Name, err)
+		}
+		if d.Is(sentinel.Live) { // deny-scripts-reconfig only guards the scripts, which are not imported
+			settings[d.Name] = redistext.FormatBool(on)
+		}
+	}
+}
+
+func (r *reader) groupDirective(m *monitor, at position, d *sentinel.Directive, args []string) {
+	switch d.Name {
 	case "auth-user":
 		m.user = r.literal(args[0])
 	case "config-epoch":
@@ -191,6 +194,8 @@ func (r *reader) groupDirective(m *monitor, at position, name string, args []str
 				"It is counted once here; SENTINEL RESET clears the old ids", listed.address)
 		}
 		m.peers = append(m.peers, listed)
+	default:
+		r.sentinelSetting(m.settings, at, d, args[0])
 	}
 	if len(m.replicas) > scenarios.MaxReplicas || len(m.peers) > scenarios.MaxSentinels {
 		r.giveUp(at, "a group may have %d replicas and %d sentinels at most", scenarios.MaxReplicas, scenarios.MaxSentinels)
@@ -198,9 +203,9 @@ func (r *reader) groupDirective(m *monitor, at position, name string, args []str
 	}
 }
 
-func (r *reader) processDirective(c *config, at position, name, word string) {
+func (r *reader) processDirective(c *config, at position, d *sentinel.Directive, word string) {
 	const idLength = 40
-	switch name {
+	switch d.Name {
 	case "current-epoch":
 		c.epoch, _ = strconv.ParseUint(word, 10, 64)
 		c.rewritten = true
@@ -215,16 +220,8 @@ func (r *reader) processDirective(c *config, at position, name, word string) {
 		c.announcePort = r.port(at, word)
 	case "sentinel-user":
 		c.peerUser = r.literal(word)
-	case "sentinel-pass":
-		r.setPassword(c.settings, at, name, word)
 	default:
-		on, err := redistext.Bool(word)
-		if err != nil && r.given(at, word) {
-			r.refuse(at, "%s %v", name, err)
-		}
-		if strings.HasSuffix(name, "hostnames") {
-			c.settings[name] = redistext.FormatBool(on)
-		}
+		r.sentinelSetting(c.settings, at, d, word)
 	}
 }
 

@@ -3,10 +3,10 @@ package conf
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 
-	"github.com/sentsim/sentsim/internal/layout"
 	"github.com/sentsim/sentsim/internal/text"
 	"github.com/sentsim/sentsim/scenarios"
 )
@@ -56,26 +56,26 @@ func (d *deployment) findSentinels(files []*config) error {
 	if d.Sentinels > 0 && d.Sentinels < len(files) {
 		return fmt.Errorf("--sentinels is %d, but there are files of %d", d.Sentinels, len(files))
 	}
-	strangers := d.meetPeers()
-	alive := d.sortOut(strangers)
-	d.sentinels = append(d.sentinels, strangers[:alive]...)
-	d.countStale(strangers[alive:])
+	fileless := d.matchPeers()
+	alive := d.putAliveFirst(fileless)
+	d.sentinels = append(d.sentinels, fileless[:alive]...)
+	d.countStale(fileless[alive:])
 	d.addAssumedSentinels(files)
 	return nil
 }
 
-// meetPeers matches known-sentinel lines to files, and returns the peers that have none.
-func (d *deployment) meetPeers() (strangers []*server) {
+// matchPeers matches known-sentinel lines to files, and returns the peers that have none.
+func (d *deployment) matchPeers() (fileless []*server) {
 	for _, s := range d.sentinels {
 		for _, m := range s.config.monitors {
 			for _, p := range m.peers {
 				known := d.sentinelFor(p, s)
 				if known == nil {
-					i := slices.IndexFunc(strangers, func(other *server) bool { return other.id == p.id || other.address == p.address && p.port > 0 })
+					i := slices.IndexFunc(fileless, func(other *server) bool { return other.id == p.id || other.address == p.address && p.port > 0 })
 					if i < 0 {
-						i, strangers = len(strangers), append(strangers, &server{address: p.address, id: p.id, like: s.config, monitors: map[*group]*monitor{}})
+						i, fileless = len(fileless), append(fileless, &server{address: p.address, id: p.id, like: s.config, monitors: map[*group]*monitor{}})
 					}
-					known = strangers[i]
+					known = fileless[i]
 					known.monitors[d.groupNamed[m.name]] = m
 				}
 				if !slices.Contains(known.knownTo, s) {
@@ -84,7 +84,7 @@ func (d *deployment) meetPeers() (strangers []*server) {
 			}
 		}
 	}
-	return strangers
+	return fileless
 }
 
 // sentinelFor finds the file of a peer that another lists, and learns its address from that.
@@ -108,16 +108,16 @@ func (d *deployment) sentinelFor(p peer, lister *server) *server {
 	return nil
 }
 
-// sortOut puts first the peers without a file that are taken to be alive, and returns their number.
+// putAliveFirst puts first the peers without a file that are taken to be alive, and returns their number.
 // A sentinel never forgets a peer, so its file does not tell; but one that is alive is known to all.
-func (d *deployment) sortOut(strangers []*server) int {
-	missedBy := func(stranger *server) (count int) {
-		if stranger.port == 0 { // how Redis 6.2 marks one whose address another has taken
+func (d *deployment) putAliveFirst(fileless []*server) int {
+	missedBy := func(peer *server) (count int) {
+		if peer.port == 0 { // how Redis 6.2 marks one whose address another has taken
 			return len(d.sentinels) + 1
 		}
 		for _, s := range d.sentinels {
-			for g := range stranger.monitors {
-				if m := s.monitors[g]; m != nil && len(m.peers) > 0 && !slices.Contains(stranger.knownTo, s) {
+			for g := range peer.monitors {
+				if m := s.monitors[g]; m != nil && len(m.peers) > 0 && !slices.Contains(peer.knownTo, s) {
 					count++
 					break
 				}
@@ -125,16 +125,16 @@ func (d *deployment) sortOut(strangers []*server) int {
 		}
 		return count
 	}
-	slices.SortStableFunc(strangers, func(a, b *server) int { return cmp.Compare(missedBy(a), missedBy(b)) })
+	slices.SortStableFunc(fileless, func(a, b *server) int { return cmp.Compare(missedBy(a), missedBy(b)) })
 	alive := 0
-	for alive < len(strangers) && missedBy(strangers[alive]) == 0 {
+	for alive < len(fileless) && missedBy(fileless[alive]) == 0 {
 		alive++
 	}
 	const fullSet = 3
 	files, quorum := len(d.sentinels), d.quorum()
 	switch {
 	case d.Sentinels > 0:
-		return min(len(strangers), d.Sentinels-files)
+		return min(len(fileless), d.Sentinels-files)
 	case files >= fullSet && (quorum <= files/2+1 || quorum != (files+alive)/2+1):
 		alive = 0
 	case alive > 0 && files+alive > max(2*quorum-1, fullSet):
@@ -143,9 +143,9 @@ func (d *deployment) sortOut(strangers []*server) int {
 	case alive > 0:
 		d.assume("the sentinels that the files list are all running (--sentinels N if fewer are)")
 	}
-	if alive < len(strangers) {
+	if alive < len(fileless) {
 		var gone []string
-		for _, s := range strangers[alive:] {
+		for _, s := range fileless[alive:] {
 			gone = append(gone, s.String())
 		}
 		d.assume("the known-sentinel lines for %s are stale, as no file is theirs (--sentinels N if more than %d run)", text.List(gone, 3), files+alive)
@@ -167,8 +167,8 @@ func (d *deployment) quorum() (highest int) {
 // countStale notes on each sentinel how many of those that are gone it lists.
 func (d *deployment) countStale(gone []*server) {
 	for _, s := range d.sentinels {
-		for _, stranger := range gone {
-			if slices.ContainsFunc(stranger.knownTo, func(lister *server) bool { return lister.config == s.like }) {
+		for _, peer := range gone {
+			if slices.ContainsFunc(peer.knownTo, func(lister *server) bool { return lister.config == s.like }) {
 				s.stale++
 			}
 		}
@@ -178,7 +178,7 @@ func (d *deployment) countStale(gone []*server) {
 // addAssumedSentinels fills up a deployment of which one template, or no sentinel's file, was given.
 func (d *deployment) addAssumedSentinels(files []*config) {
 	const usual = 3
-	wanted, like := d.Sentinels, &config{}
+	wanted, like := d.Sentinels, &config{settings: scenarios.Settings{}}
 	switch {
 	case len(files) == 0:
 		wanted = cmp.Or(wanted, usual)
@@ -208,28 +208,25 @@ func (d *deployment) watchers(g *group) []*server {
 	return slices.DeleteFunc(slices.Clone(d.sentinels), func(s *server) bool { return s.monitors[g] == nil })
 }
 
-// sentinelNode gives a sentinel its settings.
-func (d *deployment) sentinelNode(s *server, name string) *layout.Node {
-	node := &layout.Node{Name: name, Role: layout.Sentinel, Settings: s.like.settings, Watches: map[string]scenarios.Settings{}}
+func (d *deployment) configureSentinel(s *server, name string) {
+	s.name, s.settings, s.watches = name, maps.Clone(s.like.settings), map[*group]scenarios.Settings{}
 	for g, m := range s.monitors {
-		node.Watches[g.name] = m.settings
+		s.watches[g] = maps.Clone(m.settings)
 	}
-	node = node.Clone()
 	if s.stale > 0 {
-		node.Settings["stale-sentinels"] = strconv.Itoa(s.stale)
+		s.settings["stale-sentinels"] = strconv.Itoa(s.stale)
 	}
 	for _, other := range d.sentinels {
 		if other == s || s.config == nil || other.config == nil {
 			continue
 		}
 		if s.id != "" && s.id == other.id {
-			node.Settings["myid"] = s.id[:8]
+			s.settings["myid"] = s.id[:8]
 			d.warn(position{}, "several sentinels' files have the myid %.8s…, so those sentinels ignore each other", s.id)
 		}
-		if other.node != nil && s.config.announceHost != "" && s.address == other.address && node.Settings["announce-ip"] == "" {
-			node.Settings["announce-ip"], s.host = other.node.Name, ""
+		if other.name != "" && s.config.announceHost != "" && s.address == other.address && s.settings["announce-ip"] == "" {
+			s.settings["announce-ip"], s.host = other.name, ""
 			d.warn(position{file: s.config.path}, "announces %v, as %s does", other.address, other.config.path)
 		}
 	}
-	return node
 }

@@ -79,7 +79,7 @@ func (r *reader) placeholderAt(match string) placeholder {
 	if i, err := strconv.Atoi(strings.Trim(match, "\x00")); err == nil && i < len(r.placeholders) {
 		return r.placeholders[i]
 	}
-	return placeholder{} // the file spelled the NULs as escapes
+	return placeholder{} // the file wrote the NULs as escapes
 }
 
 // literal puts back what a word was before expand.
