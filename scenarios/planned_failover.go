@@ -1,0 +1,184 @@
+package scenarios
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"al.essio.dev/pkg/shellescape"
+
+	"github.com/sentsim/sentsim/redistext"
+	"github.com/sentsim/sentsim/sentinel"
+)
+
+// PlannedFailover is the way to move a group's master by command and lose no acknowledged write.
+// Valkey has one command for it. Elsewhere:
+//
+//  1. Fence the master with min-replicas-to-write, and wait until every replica has every write.
+//     CLIENT PAUSE cannot do this: it holds up the sentinels' pings too, so they promote a replica
+//     that still lags, and when it ends the old master takes writes again.
+//  2. Make the master a replica of itself. It stays read-only without the fence, so no CONFIG REWRITE
+//     saves that. It also stops sending pings and hellos to its replicas, each of which would take
+//     them past the promoted one and cost them a full sync.
+//  3. Send SENTINEL FAILOVER.
+//  4. When the sentinels name the new master, point the old one at it and close its clients, since
+//     some libraries keep a connection after READONLY.
+type PlannedFailover struct {
+	Version sentinel.Version
+	Group   string
+	// Obstacle is the master's setting, if any, with which this can lose writes. Script refuses to start then.
+	Obstacle string
+	// Wait is how long Steps gives the replicas to catch up, and the sentinels to hear of the new master.
+	// A step cannot wait for a reply, as Script does. By default it is enough for the slowest path.
+	Wait time.Duration
+
+	master, sentinel string
+	minReplicas      int
+}
+
+const (
+	setMinReplicas = "CONFIG SET min-replicas-to-write "
+	fenceMaster    = setMinReplicas + "99"
+	pauseScripts   = "CLIENT PAUSE 60000 WRITE"
+	resumeScripts  = "CLIENT UNPAUSE"
+	closeClients   = "CLIENT KILL TYPE normal"
+	saveRole       = "CONFIG REWRITE"
+)
+
+// PlannedFailover returns the planned failover of the first master of Groups[group].
+func (p *Plan) PlannedFailover(group int) PlannedFailover {
+	master := p.Nodes[p.Groups[group].Master]
+	f := PlannedFailover{
+		Version: p.Version, Group: p.Groups[group].Name, Wait: p.timeToSpread(),
+		master: master.Name, minReplicas: master.Data.MinReplicasToWrite,
+	}
+	for _, n := range p.Nodes {
+		if n.Sentinel != nil && !n.Absent && slices.ContainsFunc(n.Sentinel.Watches, func(w Watch) bool { return w.Group == group }) {
+			f.sentinel = n.Name
+			break
+		}
+	}
+	switch {
+	case f.coordinated():
+	case master.Data.MinReplicasMaxLag == 0:
+		f.Obstacle = "min-replicas-max-lag 0"
+	case !master.Data.ReplicaReadOnly:
+		f.Obstacle = "replica-read-only no"
+	}
+	return f
+}
+
+// timeToSpread is enough for a write or a hello to reach every node: two ticks and two round trips on
+// the slowest path, and some retransmissions if packets are lost.
+func (p *Plan) timeToSpread() time.Duration {
+	const twoTicks, retransmissions = 200 * time.Millisecond, 3 * time.Second
+	network := p.Scenario.Network
+	crossZone := p.Quality.With(network.CrossZone)
+	paths := []PathQuality{p.Quality, crossZone}
+	for _, link := range network.Links {
+		paths = append(paths, p.Quality.With(link.Quality), crossZone.With(link.Quality))
+	}
+	var slowest time.Duration
+	for _, path := range paths {
+		delay := 4 * (path.Latency + path.Jitter)
+		if path.Loss > 0 {
+			delay += retransmissions
+		}
+		slowest = max(slowest, delay)
+	}
+	return (twoTicks + slowest).Round(10 * time.Millisecond)
+}
+
+func (f PlannedFailover) coordinated() bool { return f.Version == sentinel.Valkey }
+
+// scriptsPassFence reports whether a Lua script may write in spite of min-replicas-to-write.
+func (f PlannedFailover) scriptsPassFence() bool { return f.Version == sentinel.Redis62 }
+
+// failover is the sentinel's command, for a group's name that is quoted already.
+func (f PlannedFailover) failover(group string) string {
+	if f.coordinated() {
+		return "SENTINEL FAILOVER " + group + " COORDINATED"
+	}
+	return "SENTINEL FAILOVER " + group
+}
+
+// Summary is the advice in a sentence or two.
+func (f PlannedFailover) Summary() string {
+	if f.coordinated() {
+		return "Use " + f.failover(redistext.Quote(f.Group)) + " (Valkey 9 and later)."
+	}
+	summary := "Stop the master's writes first, wait for its replicas and make it a replica: " +
+		`"sentsim scenarios planned-failover" has the commands. CLIENT PAUSE is not enough.`
+	if f.Obstacle != "" {
+		summary += " They do not work with " + f.Obstacle + "."
+	}
+	return summary
+}
+
+// Steps does it in a scenario, starting at the given time.
+func (f PlannedFailover) Steps(at time.Duration) []Step {
+	var steps []Step
+	send := func(node string, when *Trigger, commands ...string) {
+		for _, command := range commands {
+			steps = append(steps, Step{At: at, When: copyOf(when), Action: Command, Command: command, Targets: []string{node}, Group: f.Group})
+		}
+	}
+	failover := f.failover(redistext.Quote(f.Group))
+	if f.coordinated() {
+		send(f.sentinel, nil, failover)
+		return steps
+	}
+	send(f.master, nil, fenceMaster)
+	at += f.Wait
+	stepDown := []string{"REPLICAOF " + f.master + " 6379", setMinReplicas + strconv.Itoa(f.minReplicas)}
+	if f.scriptsPassFence() {
+		stepDown = slices.Concat([]string{pauseScripts}, stepDown, []string{resumeScripts})
+	}
+	send(f.master, nil, stepDown...)
+	send(f.sentinel, nil, failover)
+	switched := &Trigger{Event: string(sentinel.SwitchMaster), After: f.Wait}
+	send(f.master, switched, "REPLICAOF "+CurrentMaster+" 6379", closeClients, saveRole)
+	return steps
+}
+
+// Script does it on real servers. The lines are for sh or bash, and need the variable SENTINELS:
+// the URL of each sentinel, with spaces between.
+func (f PlannedFailover) Script() []string {
+	group := shellescape.Quote(f.Group)
+	if f.coordinated() {
+		return []string{`valkey-cli -u "${SENTINELS%% *}" ` + f.failover(group)}
+	}
+	catchUp := fmt.Sprintf(`'%s' 'PUBLISH planned-failover now' "WAIT $replicas 10000"`, fenceMaster)
+	caughtUp := "OK [0-9]* $replicas"
+	unfence := "old " + setMinReplicas + `"$usual"`
+	if f.scriptsPassFence() {
+		catchUp += fmt.Sprintf(` '%s' "WAIT $replicas 2000"`, pauseScripts)
+		caughtUp += " OK $replicas"
+		unfence += "; old " + resumeScripts
+	}
+	return strings.Split(fmt.Sprintf(plannedFailoverScript, group, unfence, catchUp, caughtUp, f.failover(group), closeClients, saveRole), "\n")
+}
+
+// WAIT waits for the last write of its own connection. PUBLISH counts as one, and passes the fence.
+// The old master takes writes again only after NOGOODSLAVE: with any other reply, a failover may be under way.
+const plannedFailoverScript = `(
+  master() { redis-cli -u "$1" SENTINEL GET-MASTER-ADDR-BY-NAME %[1]s | xargs; }
+  first=${SENTINELS%%%% *}; was=$(master "${first:?set SENTINELS}")
+  old() { redis-cli -h "${was%% *}" -p "${was#* }" "$@"; }
+  get() { old CONFIG GET "$1" | tail -n 1; }
+  stop() { echo "No failover: $1" >&2; exit 1; }
+  [ "$(get replica-read-only)" = yes ] && [ "$(get min-replicas-max-lag)" != 0 ] ||
+    stop "the master must answer, with replica-read-only yes and min-replicas-max-lag above 0"
+  usual=$(get min-replicas-to-write); unfence() { %[2]s; }
+  replicas=$(redis-cli -u "$first" SENTINEL MASTER %[1]s | grep -A 1 -x num-slaves | tail -n 1)
+  printf '%%s\n' %[3]s |
+    old | xargs | grep -qx "%[4]s" && old REPLICAOF $was | grep -qx OK ||
+    { unfence; stop "a replica is down or lags, or the master refused a command"; }
+  unfence
+  redis-cli -u "$first" %[5]s | grep NOGOODSLAVE &&
+    { old REPLICAOF NO ONE; stop "no replica can be promoted"; }
+  for s in $SENTINELS; do while [ "$(master "$s")" = "$was" ]; do sleep 0.1; done; done
+  old REPLICAOF $(master "$first"); old %[6]s; old %[7]s
+)`
