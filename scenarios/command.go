@@ -12,9 +12,6 @@ import (
 	"github.com/sentsim/sentsim/sentinel"
 )
 
-// SplitCommand splits a line into words as Redis does.
-func SplitCommand(line string) ([]string, error) { return redistext.Split(line) }
-
 // command is one that a step may send.
 type command struct {
 	names    []string // its first words, in each spelling
@@ -82,7 +79,7 @@ func findCommand(words []string) (*command, string, []string, error) {
 }
 
 func (p *Plan) checkCommandStep(step *Step) error {
-	words, err := SplitCommand(step.Command)
+	words, err := redistext.Split(step.Command)
 	if err != nil || len(words) == 0 {
 		return within("command", cmp.Or(err, errors.New("is empty")))
 	}

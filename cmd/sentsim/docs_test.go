@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/sentsim/sentsim/scenarios"
+	"github.com/sentsim/sentsim/redistext"
 )
 
 const repository = "../.."
@@ -93,7 +93,7 @@ func checkSession(t *testing.T, scratch, session string) string {
 
 // runShown runs sentsim and returns what a terminal would show. The exit status may be any but that of a bug.
 func runShown(t *testing.T, scratch, arguments string) string {
-	args, err := scenarios.SplitCommand(arguments)
+	args, err := redistext.Split(arguments)
 	if err != nil || slices.Contains(args, "|") {
 		t.Fatalf("cannot run %q: use plain words, quotes and > FILE (%v)", arguments, err)
 	}

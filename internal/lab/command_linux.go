@@ -113,7 +113,7 @@ func (c *cluster) command(m *member, firing script.Firing) {
 
 // commandWords puts the lab's addresses in a command, and notes a password that it sets.
 func (c *cluster) commandWords(m *member, firing script.Firing) []string {
-	given, _ := scenarios.SplitCommand(firing.Step.Command)
+	given, _ := redistext.Split(firing.Step.Command)
 	words := c.resolver.Words(firing, func(i int) string { return c.names.Addr(i).Host })
 	for i := 1; i < len(words); i++ {
 		switch before := redistext.Canonical(given[i-1]); {

@@ -78,7 +78,7 @@ func (c *cluster) editData(m *member, file []byte, settings scenarios.Settings) 
 	lines := strings.Split(string(file), "\n")
 	for _, given := range slices.Sorted(maps.Keys(settings)) {
 		name := redistext.Canonical(given)
-		if effect, _ := scenarios.ClassifyRedis(name, settings[given]); effect != scenarios.Modelled || !scenarios.IsRedisDirective(name) {
+		if !scenarios.IsRedisDirective(name) {
 			continue
 		}
 		lines = slices.DeleteFunc(lines, func(line string) bool {

@@ -104,7 +104,7 @@ func checkStep(plan *scenarios.Plan, step *scenarios.Step) error {
 
 // checkCommand keeps a scenario from making a server run a program.
 func checkCommand(line string) error {
-	words, _ := scenarios.SplitCommand(line)
+	words, _ := redistext.Split(line)
 	if slices.ContainsFunc(words, func(word string) bool {
 		return strings.EqualFold(word, "notification-script") || strings.EqualFold(word, "client-reconfig-script")
 	}) {

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/sentsim/sentsim/redistext"
 	"github.com/sentsim/sentsim/scenarios"
 	"github.com/sentsim/sentsim/sim/record"
 )
@@ -157,7 +158,7 @@ func (r *Resolver) names(nodes []int) (names []string) {
 
 // Words splits a command step, and puts an address where it names a node or the current master.
 func (r *Resolver) Words(f Firing, host func(node int) string) []string {
-	words, _ := scenarios.SplitCommand(f.Step.Command) // the plan has been checked
+	words, _ := redistext.Split(f.Step.Command) // the plan has been checked
 	at := 0
 	switch verb := strings.ToUpper(strings.Join(words[:min(2, len(words))], " ")); {
 	case strings.HasPrefix(verb, "REPLICAOF "), strings.HasPrefix(verb, "SLAVEOF "):

@@ -17,6 +17,7 @@ import (
 
 // describe makes the scenario and its comments.
 func (d *deployment) describe(configs []*config) (*Import, error) {
+	d.checkPasswords()
 	defaults := d.stateTimings()
 	downAfter, _ := strconv.Atoi(d.watches(d.groups[0])[0]["down-after-milliseconds"])
 	s := d.scenario()
@@ -24,14 +25,8 @@ func (d *deployment) describe(configs []*config) (*Import, error) {
 	s.Duration = (crashAt + time.Duration(downAfter)*time.Millisecond + afterwards).Round(time.Second)
 	s.Cluster.Clients = scenarios.Count(1)
 	s.Steps = []scenarios.Step{{At: crashAt, Action: scenarios.Crash, Targets: []string{d.groups[0].servers[0].name}}}
-	plan, err := s.Resolve()
-	if err != nil {
+	if _, err := s.Resolve(); err != nil {
 		return nil, err
-	}
-	for _, mismatch := range []string{plan.DataPasswordMismatch(), plan.PeerPasswordMismatch()} {
-		if mismatch != "" {
-			d.warn(position{}, "passwords do not match: %s", mismatch)
-		}
 	}
 	imported := &Import{Scenario: s, Assumed: d.assumed, Warnings: d.warnings, DataAssumed: d.template == nil, comments: d.comments(s, defaults)}
 	for _, c := range configs {

@@ -198,3 +198,32 @@ func (d *deployment) fillPeerPasswords() {
 		logIn(s.settings, "sentinel-pass", s.like.peerUser, d.sentinels[(i+1)%len(d.sentinels)])
 	}
 }
+
+// checkPasswords warns of the first server that cannot log in to another, now or after a failover.
+func (d *deployment) checkPasswords() {
+	check := func(from *server, setting, offered string, targets []*server) {
+		for _, to := range targets {
+			// A sentinel ignores the error to a password that was not asked for. A replica does not.
+			switch asked := to.settings["requirepass"]; {
+			case from == to || offered == asked || asked == "" && setting != "masterauth" || !d.once("passwords"+strconv.FormatBool(to.like != nil)):
+			case offered == "":
+				d.warn(position{}, "passwords do not match: %s has no %s, and %s has a requirepass", from.name, setting, to.name)
+			case asked == "":
+				d.warn(position{}, "passwords do not match: %s has a %s, and %s has no requirepass", from.name, setting, to.name)
+			default:
+				d.warn(position{}, "passwords do not match: %s's %s is not %s's requirepass", from.name, setting, to.name)
+			}
+		}
+	}
+	for _, g := range d.groups {
+		for _, s := range d.watchers(g) {
+			check(s, "auth-pass", s.watches[g]["auth-pass"], g.servers)
+		}
+		for _, s := range g.servers {
+			check(s, "masterauth", s.settings["masterauth"], g.servers)
+		}
+	}
+	for _, s := range d.sentinels {
+		check(s, "sentinel-pass or requirepass", cmp.Or(s.settings["sentinel-pass"], s.settings["requirepass"]), d.sentinels)
+	}
+}
