@@ -118,7 +118,7 @@ func onGroup(run func(g *group, args []string) Value) func(*Sentinel, []string) 
 
 // saveAndReply ends a command that has changed settings, on which any instance's next visit may depend.
 func (s *Sentinel) saveAndReply() Value {
-	s.wakeAll()
+	s.changed()
 	if !s.save() && s.options.Version != Redis62 {
 		return refusal("ERR Failed to save config file. Check server logs.")
 	}

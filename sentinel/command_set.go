@@ -155,7 +155,7 @@ func (s *Sentinel) debugCommand(args []string) Value {
 		}
 		return reply
 	}
-	s.wakeAll()
+	s.changed()
 	for pair := range slices.Chunk(args, 2) {
 		i := slices.IndexFunc(periods, func(p period) bool { return strings.EqualFold(p.name, pair[0]) })
 		if i < 0 || len(pair) == 1 {

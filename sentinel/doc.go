@@ -10,8 +10,9 @@
 //
 // During those calls the sentinel uses its Host to dial, send, save and log.
 //
-// A sentinel keeps an instance of each master, replica and peer in each group. A tick visits the instances
-// to reconnect, to send PING, INFO and hellos (monitor.go) and to judge who is down (down.go); for a
+// Each master, replica and peer of each group is an instance. A tick visits them all (instance.go) to
+// reconnect, to send PING, INFO and hellos (monitor.go) and to judge who is down (down.go); for a
 // master it also starts elections (election.go) and takes one step of a failover (failover.go).
-// Votes, hellos (hello.go) and INFO replies (info.go) are acted on as they arrive.
+// Votes, hellos (hello.go) and INFO replies (info.go) are acted on as they arrive. What is done only
+// for speed is in shortcuts.go, which a reader of the protocol can pass over.
 package sentinel

@@ -26,9 +26,6 @@ func (inst *instance) downCause() (cause DownCause, waited, limit Millis) {
 
 func (inst *instance) judgeSDown() {
 	cause, waited, limit := inst.downCause()
-	if cause != 0 {
-		inst.link.overdue = true
-	}
 	switch down := cause != 0; {
 	case down && !inst.sdown:
 		inst.sdown, inst.sdownSince = true, inst.link.sentinel.now
@@ -79,10 +76,7 @@ func (g *group) askPeers(atOnce bool) {
 		if peer.link.disconnected || !atOnce && s.now-peer.lastAnswer < s.periods.Ask {
 			continue
 		}
-		if g.ask == nil || g.ask.Ask != ask || g.ask.Renames != nil || g.Renames != nil {
-			g.ask = &Args{Ask: ask, Renames: g.Renames}
-		}
-		peer.link.commands.send(peer, Request{Kind: AskPeer, Args: g.ask}, 1)
+		peer.link.commands.send(peer, Request{Kind: AskPeer, Args: g.askArgs(ask)}, 1)
 	}
 }
 
@@ -97,19 +91,14 @@ func (inst *instance) storeAnswer(answer *Answer) {
 		}
 		inst.answer = *answer
 	}
-	g.heardAnswer = true
-	g.master.wake()
 }
 
 // expireAnswers is all that ever clears an answer: neither the master's recovery nor a switch does.
 func (g *group) expireAnswers() {
 	s := g.sentinel
-	g.heardAnswer = false
 	for _, peer := range g.peers {
 		if s.now-peer.lastAnswer > 5*s.periods.Ask {
 			peer.answer.Down, peer.answer.Vote = false, ID{}
-		} else if peer.answer.Down || !peer.answer.Vote.IsZero() {
-			g.heardAnswer = true
 		}
 	}
 }

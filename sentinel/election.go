@@ -44,7 +44,7 @@ func (g *group) startElection(attempt failover) {
 	g.delayNextAttempt()
 	s.publish(g, &Event{Kind: NewEpoch, Epoch: s.epoch})
 	g.emit(TryFailover, g.master, g.electionReason())
-	g.wake()
+	g.changed()
 }
 
 // forceFailover is SENTINEL FAILOVER, once it is accepted.

@@ -105,7 +105,6 @@ func (inst *instance) orderToFollow(master Addr) {
 func (g *group) promotionSeen() {
 	s, promoted := g.sentinel, g.failover.chosen
 	g.configEpoch = g.failover.epoch
-	g.heard = nil // the config epoch may have fallen, which makes news of an old hello
 	g.enter(ReconfReplicas)
 	g.save()
 	g.emit(PromotedReplica, promoted, nil)
@@ -121,7 +120,6 @@ func (g *group) promotionSeen() {
 	for inst := range g.instances {
 		inst.published -= s.periods.Hello + 1
 	}
-	g.wake()
 }
 
 // redirectReplicas points replicas at the promoted one, parallel-syncs at a time. A replica keeps its

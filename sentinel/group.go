@@ -8,10 +8,8 @@ import (
 // group is one monitored master, with its replicas and the peers that watch it too.
 type group struct {
 	sentinel *Sentinel
-	due      Millis // the earliest of its instances'
-	heard    heardHellos
-	hello    *Hello // the last one sent; nil if the group has changed since
-	name     string
+	groupShortcuts
+	name string
 	GroupOptions
 
 	master   *instance
@@ -23,14 +21,9 @@ type group struct {
 	voteEpoch   int64
 	odown       bool
 	odownSince  Millis
-	heardAnswer bool // some peer's answer is stored, and will have to expire
 	// delayFrom is when this sentinel last started an election or voted for another, plus up to a second.
 	delayFrom, delayLogged Millis
 	failover               failover
-
-	ask     *Args // the last one sent
-	unsaved bool
-	savedAt int // its index in the saved config
 }
 
 // addGroup starts to monitor a group, without event or save. It returns nil if the master's address
@@ -81,36 +74,7 @@ func (g *group) instances(yield func(*instance) bool) {
 	}
 }
 
-func (g *group) tick(everything bool) {
-	s, wasTroubled := g.sentinel, g.troubled()
-	if everything || s.now >= g.master.due {
-		g.master.visit()
-	}
-	// How often replicas are polled depends on the master's state.
-	everything = everything || wasTroubled || g.troubled()
-	due := sooner(endOfTime, g.master.due)
-	for _, inst := range g.replicas {
-		if everything || s.now >= inst.due {
-			inst.visit()
-		}
-		due = sooner(due, inst.due)
-	}
-	for _, inst := range g.peers {
-		if everything || s.now >= inst.due {
-			inst.visit()
-		}
-		due = sooner(due, inst.due)
-	}
-	g.due = due
-}
-
 func (g *group) troubled() bool { return g.odown || g.failover.state != NoFailover }
-
-func (g *group) wake() {
-	for inst := range g.instances {
-		inst.wake()
-	}
-}
 
 // announced is the master as given to clients and peers: a leader names the promoted replica long
 // before its own switch.
@@ -187,7 +151,6 @@ func (g *group) forgetMaster() {
 	m.link.close()
 	m.link.startWaiting(now)
 	g.changed()
-	g.wake()
 }
 
 // reset is SENTINEL RESET.

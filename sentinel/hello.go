@@ -5,41 +5,21 @@ import (
 	"fmt"
 )
 
-// ownHello returns the same value for as long as nothing in it changes.
-func (inst *instance) ownHello() *Hello {
+// ownHello is what this sentinel publishes on an instance.
+func (inst *instance) ownHello() Hello {
 	g, s := inst.group, inst.group.sentinel
-	if inst.sent == g.hello && g.hello != nil && g.hello.CurrentEpoch == s.epoch && !s.thorough {
-		return g.hello
-	}
-	hello := Hello{
+	return Hello{
 		From: Addr{cmp.Or(s.options.AnnounceIP, inst.link.commands.socket.LocalIP()), cmp.Or(s.options.AnnouncePort, s.port)},
 		ID:   s.id, CurrentEpoch: s.epoch, Group: g.name, Master: g.announced().addr, ConfigEpoch: g.configEpoch,
 	}
-	if g.hello == nil || *g.hello != hello {
-		g.hello = new(hello)
-	}
-	inst.sent = g.hello
-	return g.hello
 }
 
 // Hello takes a hello that a peer has published straight to this sentinel.
 func (s *Sentinel) Hello(now Millis, hello *Hello) {
-	if len(s.groups) == 1 && s.groups[0].knows(now, hello) {
-		return
-	}
-	if g := s.byName[hello.Group]; g != nil && !g.knows(now, hello) {
+	if g := s.groupNamed(hello.Group); g != nil && !g.takeRepeatedHello(now, hello) {
 		s.now = now
 		g.readHello(hello)
 	}
-}
-
-// knows takes a hello that is the very one last heard from its sender.
-func (g *group) knows(now Millis, hello *Hello) bool {
-	peer := g.heard.sender(hello)
-	if peer != nil {
-		peer.lastHello = now
-	}
-	return peer != nil
 }
 
 func (g *group) readHello(hello *Hello) {
@@ -50,19 +30,10 @@ func (g *group) readHello(hello *Hello) {
 		return
 	}
 	peer.lastHello = s.now
-	if !s.options.ResolveHostnames && !s.thorough {
-		g.remember(hello, peer)
-	}
+	g.rememberHello(hello, peer)
 	if hello.ConfigEpoch > g.configEpoch {
 		g.adoptConfig(peer, hello)
 	}
-}
-
-func (s *Sentinel) groupNamed(name string) *group {
-	if len(s.groups) == 1 && s.groups[0].name == name {
-		return s.groups[0]
-	}
-	return s.byName[name]
 }
 
 // adoptConfig believes a newer configuration without looking at the node that it names.
@@ -131,7 +102,7 @@ func (g *group) evictPeerAt(at *location) {
 func (inst *instance) shareAddress() {
 	inst.link.close()
 	for _, other := range inst.link.users {
-		other.location, other.group.heard = inst.location, nil
+		other.location = inst.location
 		other.group.changed()
 	}
 	if others := len(inst.link.users) - 1; others > 0 {

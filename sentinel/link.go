@@ -9,7 +9,6 @@ type link struct {
 	sentinel *Sentinel
 	// disconnected means that a connection has no socket. One that hangs in connect has one.
 	disconnected bool
-	overdue      bool // some user is down
 	lastStatus   Status
 	pending      int    // commands on the command connection that have no reply yet
 	waitingSince Millis // the oldest PING without a valid reply; 0 if there is none
@@ -22,6 +21,7 @@ type link struct {
 	users        []*instance
 
 	commands, hellos Conn
+	linkShortcuts
 }
 
 // Conn is one connection of a sentinel. The host reports to it what comes back.
@@ -73,12 +73,6 @@ func (l *link) close() {
 	l.hellos.close()
 }
 
-func (l *link) wakeUsers() {
-	for _, inst := range l.users {
-		inst.wake()
-	}
-}
-
 // reconnect opens what is missing, at most once in a PING period.
 func (inst *instance) reconnect() {
 	l, s := inst.link, inst.link.sentinel
@@ -98,9 +92,6 @@ func (inst *instance) reconnect() {
 	}
 	if l.commands.socket == nil {
 		l.pending = 0
-		for _, user := range l.users {
-			user.sent = nil // the local address may be another now
-		}
 		inst.dial(&l.commands, "cmd")
 		inst.ping()
 	}
@@ -109,7 +100,7 @@ func (inst *instance) reconnect() {
 		l.hellos.send(inst, Request{Kind: Subscribe, Args: inst.group.plainArgs()}, 0)
 	}
 	l.disconnected = false
-	l.wakeUsers()
+	l.changed()
 }
 
 // dialEmptyAddress is for a name that has never resolved. Redis dials its empty address all the same, and
@@ -134,18 +125,7 @@ func (inst *instance) dial(c *Conn, name string) {
 			commands++
 		}
 	}
-	c.send(inst, Request{Kind: Greet, Args: s.greeting(auth, name, inst.group.Renames)}, commands)
-}
-
-// greeting reuses a recent one, since a dead node is dialled again and again.
-func (s *Sentinel) greeting(auth Credentials, name string, renames Renames) *Args {
-	for _, args := range s.greetings {
-		if args != nil && args.Name == name && args.Auth == auth && args.Renames == nil && renames == nil {
-			return args
-		}
-	}
-	s.greetings = [...]*Args{{Auth: auth, Name: name, Renames: renames}, s.greetings[0], s.greetings[1]}
-	return s.greetings[0]
+	c.send(inst, Request{Kind: Greet, Args: s.greetArgs(auth, name, inst.group.Renames)}, commands)
 }
 
 // plainArgs are for a request that has no arguments of its own.
@@ -185,7 +165,7 @@ func (c *Conn) close() {
 func (c *Conn) Broken() {
 	c.socket, c.link.disconnected = nil, true
 	c.awaiting.Clear()
-	c.link.wakeUsers()
+	c.link.changed()
 }
 
 // Reply reports the reply to the oldest request that has none yet.
@@ -196,9 +176,7 @@ func (c *Conn) Reply(now Millis, reply Reply) {
 		return
 	}
 	request := c.awaiting.Pop()
-	if l.full() {
-		l.wakeUsers()
-	}
+	l.beforeReply()
 	l.pending -= int(request.commands)
 	if request.by < 0 {
 		return
@@ -220,21 +198,17 @@ func (c *Conn) Reply(now Millis, reply Reply) {
 	case request.kind == AskPeer && reply.Answer != nil:
 		inst.storeAnswer(reply.Answer)
 	}
-	inst.reschedule()
+	inst.afterReply(request.kind)
 }
 
 // Hello reports a message on a subscription; it is nil if the message was malformed. The result is
 // false if the sentinel has done no more than note the time, as it does for nearly all.
 func (c *Conn) Hello(now Millis, hello *Hello) (acted bool) {
 	l := c.link
-	if acted = now < l.lastHeard; acted {
-		l.wakeUsers()
-	}
+	mustRead := l.beforeHello(now, hello)
 	l.lastHeard = now
-	g := l.group
-	if hello == g.hello || hello == nil || g.knows(now, hello) || hello.ID == l.sentinel.id {
-		return acted
+	if mustRead && hello != nil && hello.ID != l.sentinel.id {
+		l.sentinel.Hello(now, hello)
 	}
-	l.sentinel.Hello(now, hello)
-	return true
+	return mustRead
 }

@@ -52,7 +52,7 @@ func (inst *instance) sendPeriodic() (sent bool) {
 		inst.ping()
 	}
 	if now > inst.helloDeadline() && !inst.skipsHellos() {
-		l.commands.send(inst, Request{Kind: Publish, Hello: inst.ownHello(), Args: inst.group.plainArgs()}, 1)
+		l.commands.send(inst, Request{Kind: Publish, Hello: inst.cachedHello(), Args: inst.group.plainArgs()}, 1)
 	}
 	return l.pending > before
 }
@@ -76,11 +76,6 @@ func (inst *instance) ping() {
 // pingAnswered takes LOADING and MASTERDOWN as signs of life, and no other error.
 func (inst *instance) pingAnswered(status Status) {
 	l, now := inst.link, inst.link.sentinel.now
-	// Other users of the link may be up again or, if the clock has stepped back, due sooner.
-	if l.overdue || now < l.lastReply {
-		l.overdue = false
-		l.wakeUsers()
-	}
 	l.lastReply, l.lastStatus = now, status
 	switch {
 	case status <= MasterDown:

@@ -1,15 +1,5 @@
 package sentinel
 
-// changed notes that the group's part of the config file is out of date. Only those parts are built
-// again at the next save, so that a save costs the same with 500 groups as with one.
-func (g *group) changed() {
-	g.hello = nil
-	if !g.unsaved {
-		g.unsaved = true
-		g.sentinel.unsaved = append(g.sentinel.unsaved, g)
-	}
-}
-
 func (g *group) save() bool {
 	g.changed()
 	return g.sentinel.save()
@@ -22,18 +12,7 @@ func (s *Sentinel) save() bool {
 	}
 	saved := &s.saved
 	saved.ID, saved.CurrentEpoch, saved.Port, saved.Options = s.id, s.epoch, s.port, s.options
-	if s.regrouped {
-		s.regrouped, saved.Groups = false, make([]GroupConfig, len(s.groups))
-		s.unsaved = append(s.unsaved[:0], s.groups...)
-		for i, g := range s.groups {
-			g.savedAt = i
-		}
-	}
-	for _, g := range s.unsaved {
-		g.writeConfig(&saved.Groups[g.savedAt])
-		g.unsaved = false
-	}
-	s.unsaved = s.unsaved[:0]
+	s.writeChangedGroups()
 	return s.host.Save(saved)
 }
 

@@ -1,21 +1,16 @@
 package sentinel
 
 import (
-	"math"
 	"math/bits"
 	"slices"
 )
-
-const endOfTime Millis = math.MaxInt64
 
 // Sentinel is one sentinel process.
 type Sentinel struct {
 	host     Host
 	now      Millis
 	lastTick Millis
-	due      Millis // no tick before this has anything to do
-	parked   int    // instances
-	thorough bool
+	sentinelShortcuts
 
 	id      ID
 	epoch   int64
@@ -31,11 +26,6 @@ type Sentinel struct {
 	groups    []*group // in the order of visiting
 	byName    map[string]*group
 	peerLinks map[ID]*link
-	greetings [3]*Args
-
-	saved     Config
-	unsaved   []*group // changed since the last save
-	regrouped bool     // a group came or went since the last save
 
 	crashAfterElection, crashAfterPromotion bool
 	exited                                  bool
@@ -71,10 +61,6 @@ func (s *Sentinel) CurrentEpoch() int64 { return s.epoch }
 // Options are its settings as they are now.
 func (s *Sentinel) Options() *Options { return &s.options }
 
-// VisitEverything makes each tick visit every instance, due or not. That is slower and must change
-// nothing, which is what tests use it for.
-func (s *Sentinel) VisitEverything() { s.thorough = true }
-
 var tickIntervals = [...]Millis{1000 / 10, 1000 / 11, 1000 / 12, 1000 / 13, 1000 / 14, 1000 / 15, 1000 / 16, 1000 / 17, 1000 / 18, 1000 / 19}
 
 // TickInterval turns 64 random bits into the sleep before the next tick. Each sleep is drawn anew, so
@@ -83,18 +69,6 @@ func TickInterval(random uint64) Millis {
 	choice, _ := bits.Mul64(random, uint64(len(tickIntervals)))
 	return tickIntervals[choice]
 }
-
-// Due is a time before which no tick has anything to do. It may change in any call. A host may leave
-// such ticks out, provided that it reports the last of them to SkippedTicks.
-func (s *Sentinel) Due() Millis {
-	if s.parked > 0 {
-		return 0
-	}
-	return s.due
-}
-
-// SkippedTicks stands for ticks that were left out, by the time of the last.
-func (s *Sentinel) SkippedTicks(lastTick Millis) { s.lastTick = lastTick }
 
 // Tick is the sentinel's timer.
 func (s *Sentinel) Tick(now Millis) {
@@ -105,31 +79,23 @@ func (s *Sentinel) Tick(now Millis) {
 		s.tilts++
 		s.publish(nil, &Event{Kind: Tilt, Why: &Reason{Waited: gap, Limit: s.periods.TiltTrigger}})
 	}
-	// With so short a trigger, any tick could be the one that starts TILT.
-	if s.tilt || s.thorough || s.periods.TiltTrigger <= 2*tickIntervals[0] {
-		s.visitGroups(true)
-		s.due = 0
-	} else if now >= s.Due() {
-		s.visitGroups(false)
+	if ended := s.visitGroups(); ended != nil {
+		ended.switchToPromoted()
 	}
 }
 
-func (s *Sentinel) visitGroups(everything bool) {
-	s.due = endOfTime
-	anyParked := s.parked > 0
-	var ended *group
+// visitAll returns a group whose failover has ended. Only one can switch to its new master in a tick.
+func (s *Sentinel) visitAll() (ended *group) {
 	for _, g := range s.groups {
-		if s.now >= g.due || everything || anyParked {
-			g.tick(everything)
-			if g.failover.state == UpdateConfig {
-				ended = g
-			}
+		for inst := range g.instances {
+			inst.contact()
+			inst.judge()
 		}
-		s.due = min(s.due, g.due)
+		if g.failover.state == UpdateConfig {
+			ended = g
+		}
 	}
-	if ended != nil {
-		ended.switchToPromoted()
-	}
+	return ended
 }
 
 // Blocked tells the time after a Resolve that has blocked, and is the one call that a host may make
@@ -143,15 +109,6 @@ func (s *Sentinel) stillTilted() bool {
 		s.publish(nil, &Event{Kind: TiltOver})
 	}
 	return s.tilt
-}
-
-// wakeAll is for after a change of settings, on which hellos and each instance's next visit may depend.
-func (s *Sentinel) wakeAll() {
-	s.due = 0
-	for _, g := range s.groups {
-		g.hello, g.heard = nil, nil
-		g.wake()
-	}
 }
 
 func (s *Sentinel) adoptEpoch(g *group, epoch int64) {

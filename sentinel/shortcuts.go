@@ -2,12 +2,244 @@ package sentinel
 
 import (
 	"encoding/binary"
+	"math"
 	"math/bits"
+	"slices"
 )
 
-// heardHellos remembers each peer's last hello. Every hello comes by many roads and most say the same
-// as the one before, so nearly all are known by their pointer and need no further look. It is a hash
-// table by peer id, to be dropped whenever a hello could mean something new.
+// This file holds all that is done only for speed. None of it changes what a sentinel does, and tests
+// show that by turning it off. The protocol's part is to call changed, on a group or a link, when it
+// changes one outside the instance's own visit.
+
+type sentinelShortcuts struct {
+	due       Millis // no tick before this has anything to do
+	waiting   int    // instances that are due onReply
+	thorough  bool
+	greetings [3]*Args
+	saved     Config
+	unsaved   []*group // changed since the last save
+	regrouped bool     // a group came or went since the last save
+}
+
+type groupShortcuts struct {
+	due        Millis // the earliest of its instances'
+	heard      heardHellos
+	hello      *Hello // the last one sent
+	ask        *Args  // likewise
+	savedAt    int    // its index in the saved config
+	unsaved    bool
+	hasAnswers bool // some peer's answer is stored, and will have to expire
+}
+
+type linkShortcuts struct {
+	anyDown bool // some user may be SDOWN
+}
+
+type instanceShortcuts struct {
+	due  Millis // no visit before this would do anything
+	sent *Hello // the last hello sent over the present connection
+}
+
+// VisitEverything turns the shortcuts off. That is slower and must change nothing.
+func (s *Sentinel) VisitEverything() { s.thorough = true }
+
+// Changes.
+
+// changed follows a change of settings.
+func (s *Sentinel) changed() {
+	for _, g := range s.groups {
+		g.changed()
+	}
+}
+
+func (g *group) changed() {
+	g.hello = nil
+	clear(g.heard)
+	for inst := range g.instances {
+		inst.wake()
+	}
+	if !g.unsaved {
+		g.unsaved, g.sentinel.unsaved = true, append(g.sentinel.unsaved, g)
+	}
+}
+
+func (l *link) changed() {
+	l.anyDown = false
+	for _, inst := range l.users {
+		inst.sent = nil // the local address may be another now
+		inst.wake()
+	}
+}
+
+// beforeReply looks for what a reply can change for the link's other users: they may send again, or be
+// up again, or be due sooner because the clock has stepped back.
+func (l *link) beforeReply() {
+	if l.full() || l.anyDown || l.sentinel.now < l.lastReply {
+		l.changed()
+	}
+}
+
+func (inst *instance) afterReply(kind RequestKind) {
+	if kind == AskPeer {
+		inst.group.hasAnswers = true
+		inst.group.master.wake()
+	}
+	inst.setDue(inst.nextVisit())
+}
+
+// Sleeping through idle ticks.
+
+const (
+	endOfTime Millis = math.MaxInt64
+	// onReply is the due time of an instance in good order that waits for a reply. That reply will set
+	// its real due time, as a rule before the next tick; if it has not, that tick visits the instance.
+	onReply Millis = -1
+)
+
+// sooner is min, but passes over onReply.
+func sooner(a, b Millis) Millis { return Millis(min(uint64(a), uint64(b))) }
+
+// Due is a time before which no tick has anything to do. It may change in any call. A host may leave
+// such ticks out, provided that it reports the last of them to SkippedTicks.
+func (s *Sentinel) Due() Millis {
+	if s.waiting > 0 {
+		return 0
+	}
+	return s.due
+}
+
+// SkippedTicks reports ticks that were left out, by the time of the last.
+func (s *Sentinel) SkippedTicks(lastTick Millis) { s.lastTick = lastTick }
+
+// visitGroups is visitAll without the visits that would do nothing.
+func (s *Sentinel) visitGroups() (ended *group) {
+	// With so short a trigger, any tick could be the one that starts TILT.
+	if s.tilt || s.thorough || s.periods.TiltTrigger <= 2*tickIntervals[0] {
+		s.changed()
+		s.due = 0
+		return s.visitAll()
+	}
+	if s.now < s.Due() {
+		return nil
+	}
+	s.due = endOfTime
+	anyWaiting := s.waiting > 0
+	for _, g := range s.groups {
+		if s.now >= g.due || anyWaiting {
+			if g.visitDue(); g.failover.state == UpdateConfig {
+				ended = g
+			}
+		}
+		s.due = min(s.due, g.due)
+	}
+	return ended
+}
+
+func (g *group) visitDue() {
+	s, wasTroubled := g.sentinel, g.troubled()
+	if s.now >= g.master.due {
+		g.master.visit()
+	}
+	// How often replicas are polled depends on the master's state.
+	everything := wasTroubled || g.troubled()
+	g.due = sooner(endOfTime, g.master.due)
+	for _, list := range [...][]*instance{g.replicas, g.peers} {
+		for _, inst := range list {
+			if everything || s.now >= inst.due {
+				inst.visit()
+			}
+			g.due = sooner(g.due, inst.due)
+		}
+	}
+}
+
+func (inst *instance) visit() {
+	g := inst.group
+	inst.stopWaiting()
+	if routine := inst.inGoodOrder(); inst.contact() && routine {
+		inst.due = onReply
+		g.sentinel.waiting++
+		return
+	}
+	if inst.judge(); inst.role == Master && g.hasAnswers {
+		g.hasAnswers = slices.ContainsFunc(g.peers, func(peer *instance) bool { return peer.answer.Down || !peer.answer.Vote.IsZero() })
+	}
+	inst.due = inst.nextVisit()
+}
+
+// inGoodOrder means that there is nothing to close and nothing to judge.
+func (inst *instance) inGoodOrder() bool {
+	l := inst.link
+	return !l.disconnected && l.waitingSince == 0 && !inst.sdown && !inst.needsEveryTick() &&
+		(inst.role == Peer || l.sentinel.now <= l.subscriptionDeadline())
+}
+
+// needsEveryTick is true of a master about which any tick may have something to decide.
+func (inst *instance) needsEveryTick() bool {
+	g := inst.group
+	return inst.role == Master && (inst.sdown || g.troubled() || g.hasAnswers || inst.rebooted || inst.reportedRole != Master)
+}
+
+// nextVisit is the earliest time at which a visit could do anything. Too early is harmless.
+func (inst *instance) nextVisit() Millis {
+	g, l := inst.group, inst.link
+	if inst.sdown {
+		l.anyDown = true
+	}
+	if inst.needsEveryTick() || l.disconnected || inst.sdown && l.waitingSince == 0 {
+		return 0
+	}
+	// Another user of the link may send a PING at any moment.
+	last := g.sentinel.now + g.DownAfter/2
+	if l.waitingSince != 0 {
+		if last = inst.silenceDeadline(); !inst.sdown {
+			last = min(last, l.waitingSince+g.DownAfter)
+		}
+	}
+	if inst.role != Peer {
+		last = min(last, l.subscriptionDeadline())
+	}
+	if l.full() {
+		return last + 1
+	}
+	if last = min(last, inst.pingDeadline(), inst.helloDeadline()); inst.role != Peer {
+		last = min(last, inst.infoDeadline())
+	}
+	return last + 1
+}
+
+// wake has the next tick visit the instance.
+func (inst *instance) wake() { inst.setDue(0) }
+
+func (inst *instance) setDue(due Millis) {
+	g := inst.group
+	inst.stopWaiting()
+	inst.due, g.due, g.sentinel.due = due, min(g.due, due), min(g.sentinel.due, due)
+}
+
+func (inst *instance) stopWaiting() {
+	if inst.due == onReply {
+		inst.due = 0
+		inst.group.sentinel.waiting--
+	}
+}
+
+// Repeated hellos.
+
+// cachedHello returns the same pointer for as long as nothing in the hello changes.
+func (inst *instance) cachedHello() *Hello {
+	g := inst.group
+	if inst.sent != g.hello || g.hello == nil || g.hello.CurrentEpoch != g.sentinel.epoch {
+		if hello := inst.ownHello(); g.hello == nil || *g.hello != hello {
+			g.hello = new(hello)
+		}
+		inst.sent = g.hello
+	}
+	return g.hello
+}
+
+// heardHellos is a hash table, by peer id, of each peer's last hello. Every hello comes by many roads
+// and most say the same as the one before, so nearly all are known by their pointer.
 type heardHellos []heardHello
 
 type heardHello struct {
@@ -15,28 +247,89 @@ type heardHello struct {
 	peer  *instance
 }
 
-func (h heardHellos) start(id *ID) int { return int(binary.LittleEndian.Uint16(id[len(id)-2:])) }
+func hashOf(id *ID) int { return int(binary.LittleEndian.Uint16(id[len(id)-2:])) }
 
-// sender returns the instance of the peer whose last hello this is, or nil.
-func (h heardHellos) sender(hello *Hello) *instance {
-	if len(h) == 0 {
-		return nil
+// beforeHello deals with a hello that says nothing new, and reports whether there is more to do.
+func (l *link) beforeHello(now Millis, hello *Hello) (more bool) {
+	if now < l.lastHeard {
+		l.changed()
+		return true
 	}
-	for i := h.start(&hello.ID); ; i++ {
-		if entry := &h[i&(len(h)-1)]; entry.hello == hello || entry.hello == nil {
-			return entry.peer
+	return hello != l.group.hello && hello != nil && !l.group.takeRepeatedHello(now, hello)
+}
+
+// takeRepeatedHello notes the time, if this is the very hello that was last heard from its sender.
+func (g *group) takeRepeatedHello(now Millis, hello *Hello) bool {
+	if len(g.heard) == 0 {
+		return false
+	}
+	for i := hashOf(&hello.ID); ; i++ {
+		switch entry := &g.heard[i&(len(g.heard)-1)]; entry.hello {
+		case hello:
+			entry.peer.lastHello = now
+			return true
+		case nil:
+			return false
 		}
 	}
 }
 
-func (g *group) remember(hello *Hello, peer *instance) {
+// rememberHello cannot help where each hello takes a name look-up.
+func (g *group) rememberHello(hello *Hello, peer *instance) {
+	if g.sentinel.options.ResolveHostnames || g.sentinel.thorough {
+		return
+	}
 	if len(g.heard) < 2*len(g.peers) {
 		g.heard = make(heardHellos, 2<<bits.Len(uint(len(g.peers))))
 	}
-	for i := g.heard.start(&hello.ID); ; i++ {
+	for i := hashOf(&hello.ID); ; i++ {
 		if entry := &g.heard[i&(len(g.heard)-1)]; entry.peer == peer || entry.peer == nil {
 			*entry = heardHello{hello, peer}
 			return
 		}
 	}
+}
+
+// Reuse.
+
+func (s *Sentinel) groupNamed(name string) *group {
+	if len(s.groups) == 1 && s.groups[0].name == name {
+		return s.groups[0]
+	}
+	return s.byName[name]
+}
+
+// greetArgs reuses recent ones, since a dead node is dialled again and again.
+func (s *Sentinel) greetArgs(auth Credentials, name string, renames Renames) *Args {
+	for _, args := range s.greetings {
+		if args != nil && args.Name == name && args.Auth == auth && args.Renames == nil && renames == nil {
+			return args
+		}
+	}
+	s.greetings = [...]*Args{{Auth: auth, Name: name, Renames: renames}, s.greetings[0], s.greetings[1]}
+	return s.greetings[0]
+}
+
+func (g *group) askArgs(ask Ask) *Args {
+	if g.ask == nil || g.ask.Ask != ask || g.ask.Renames != nil || g.Renames != nil {
+		g.ask = &Args{Ask: ask, Renames: g.Renames}
+	}
+	return g.ask
+}
+
+// writeChangedGroups makes a save cost the same with 500 groups as with one.
+func (s *Sentinel) writeChangedGroups() {
+	saved := &s.saved
+	if s.regrouped {
+		s.regrouped, saved.Groups = false, make([]GroupConfig, len(s.groups))
+		s.unsaved = append(s.unsaved[:0], s.groups...)
+		for i, g := range s.groups {
+			g.savedAt = i
+		}
+	}
+	for _, g := range s.unsaved {
+		g.writeConfig(&saved.Groups[g.savedAt])
+		g.unsaved = false
+	}
+	s.unsaved = s.unsaved[:0]
 }
