@@ -9,6 +9,9 @@ import (
 // Events are those logged so far. The caller must not change them.
 func (w *World) Events() []record.Event { return w.result.Events }
 
+// Steps are those fired so far. The caller must not change them.
+func (w *World) Steps() []record.FiredStep { return w.result.Steps }
+
 // State copies the state of every node, in the order of the plan.
 func (w *World) State() []record.NodeState {
 	states := make([]record.NodeState, len(w.members))
@@ -19,15 +22,12 @@ func (w *World) State() []record.NodeState {
 }
 
 // Node copies the state of one node.
-func (w *World) Node(name string) (record.NodeState, bool) { return w.NodeIn(name, "") }
-
-// NodeIn is Node, but a sentinel's view holds only the named group. With many groups it is much cheaper.
-func (w *World) NodeIn(name, group string) (record.NodeState, bool) {
+func (w *World) Node(name string) (record.NodeState, bool) {
 	i, ok := w.env.Names.Index(name)
 	if !ok {
 		return record.NodeState{}, false
 	}
-	return w.stateOf(w.members[i], group), true
+	return w.stateOf(w.members[i], ""), true
 }
 
 // Directory tells which node each address and sentinel id seen so far belongs to.
@@ -35,6 +35,7 @@ func (w *World) Directory() *record.Directory {
 	return &record.Directory{Addrs: w.env.Names.All(), IDs: maps.Clone(w.owners)}
 }
 
+// stateOf keeps a sentinel's view to one group, if one is named. With many groups that is much cheaper.
 func (w *World) stateOf(m *member, group string) record.NodeState {
 	state := record.NodeState{
 		Name: m.Node.Name, Host: m.Node.Host, Zone: m.Node.Zone,

@@ -3,11 +3,13 @@ package sim
 import (
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/sentsim/sentsim/sentinel"
 	"github.com/sentsim/sentsim/sim/node"
 	"github.com/sentsim/sentsim/sim/random"
 	"github.com/sentsim/sentsim/sim/record"
+	"github.com/sentsim/sentsim/sim/record/wording"
 )
 
 // log is what a world has noted of the present run.
@@ -17,7 +19,10 @@ type log struct {
 	digest         uint64 // of the events
 	owners         map[sentinel.ID][]string
 	broken         []bool // by invariant of the user's
-	expectedEvents int    // as many as the last run had
+	tracing        bool
+	tracker        tracker
+	sampler        sampler
+	expectedEvents int // as many as the last run had
 }
 
 func (w *World) resetLog(seed uint64) {
@@ -29,6 +34,11 @@ func (w *World) resetLog(seed uint64) {
 	w.history = &record.History{Result: w.result, Plan: w.plan}
 	if w.options.Journal {
 		w.paths.History = w.history
+	}
+	if w.options.Playback {
+		w.history.Tracks = make([]record.Track, len(w.members))
+		w.tracker = tracker{pending: map[change]bool{}, watches: map[change]int{}}
+		w.sampler = sampler{moments: []time.Duration{0}, margin: scenario.Duration}
 	}
 	w.digest, w.owners, w.broken = 0, map[sentinel.ID][]string{}, make([]bool, len(w.options.Invariants))
 	for i := range w.groups {
@@ -65,6 +75,18 @@ func (o *observer) Noted(m *node.Machine, entry record.Entry) {
 		entry.Role = sentinel.Peer
 	}
 	o.history.Journal = append(o.history.Journal, entry)
+	if !o.options.Playback {
+		return
+	}
+	if wording.RankOf(&entry) > wording.Routine {
+		o.sampler.keyMoment(entry.At)
+	}
+	switch e := entry.Event; {
+	case e == nil && entry.Kind != record.ConfigSaved:
+		(*World)(o).trackSoon(m.Index, "")
+	case e != nil && e.Kind != sentinel.NewEpoch && e.Kind != sentinel.PeerVoted:
+		(*World)(o).trackSoon(m.Index, e.Group)
+	}
 }
 
 func (o *observer) Changed(m *node.Machine) {

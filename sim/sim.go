@@ -17,6 +17,8 @@ type Result = record.Result
 type Options struct {
 	// Journal has the nodes note what they do, for World.History.
 	Journal bool
+	// Playback keeps the nodes' states over time and the messages too, which the web page shows.
+	Playback bool
 	// Trace is called for each message delivered from time 0 on, while tracing is on (see SetTracing).
 	Trace func(record.Message)
 	// Invariants are checked along with the built-in ones.

@@ -43,6 +43,10 @@ func (w *World) fire(step *scenarios.Step, index int, cause *record.Event) {
 	firing := w.resolver.Resolve(step, cause)
 	fired := w.resolver.Record(firing, w.Now(), index)
 	w.result.Steps = append(w.result.Steps, fired)
+	if w.options.Playback {
+		w.sampler.keyMoment(fired.At)
+		w.trackAllSoon()
+	}
 	w.env.Checker.Fired(step, fired.Until)
 	switch {
 	case w.paths.Apply(firing):

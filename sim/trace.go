@@ -3,7 +3,7 @@ package sim
 import (
 	"cmp"
 	"fmt"
-	"strings"
+	"slices"
 
 	"github.com/sentsim/sentsim/sentinel"
 	"github.com/sentsim/sentsim/sim/clock"
@@ -14,21 +14,41 @@ import (
 
 // SetTracing turns calls of Options.Trace off and on. They are on at first.
 func (w *World) SetTracing(on bool) {
-	w.env.Network.Tap = nil
-	if on && w.options.Trace != nil {
-		w.env.Network.Tap = w.trace
+	w.env.Network.Tap, w.tracing = nil, on && w.options.Trace != nil
+	if w.tracing || w.options.Playback {
+		w.env.Network.Tap = w.tap
 	}
 }
 
-func (w *World) trace(to *network.Conn, m wire.Message, sent clock.Time) {
-	message := record.Message{Sent: sent.Duration(), At: w.Now()}
-	for _, end := range []struct {
-		*network.Endpoint
-		name *string
-	}{{to.Remote(), &message.From}, {to.Local(), &message.To}} {
-		if *end.name = end.IP; end.Node != network.Nobody {
-			*end.name, message.Group = w.plan.Nodes[end.Node].Name, cmp.Or(message.Group, w.groupName(end.Node))
-		}
+func (w *World) tap(to *network.Conn, m wire.Message, sent clock.Time) {
+	d := delivery{sent: sent.Duration(), at: w.Now(), from: int32(to.Remote().Node), to: int32(to.Local().Node), message: m}
+	if m.Body != nil && m != wire.Pong || d.from == network.Nobody || d.to == network.Nobody {
+		told := w.told(&d)
+		told.From, told.To = cmp.Or(told.From, to.Remote().IP), cmp.Or(told.To, to.Local().IP)
+		d.told, d.vote, d.message = &told, slices.Contains(votesAndOrders, told.Kind), wire.Message{}
+	}
+	if w.tracing {
+		w.options.Trace(w.told(&d))
+	}
+	if w.options.Playback {
+		w.sampler.add(d)
+	}
+}
+
+var votesAndOrders = []string{"vote-request", "vote", "SLAVEOF", "FAILOVER"}
+
+// told puts a message into words.
+func (w *World) told(d *delivery) record.Message {
+	if d.told != nil {
+		return *d.told
+	}
+	m := d.message
+	message := record.Message{Sent: d.sent, At: d.at, Group: cmp.Or(w.groupName(int(d.from)), w.groupName(int(d.to)))}
+	if d.from != network.Nobody {
+		message.From = w.plan.Nodes[d.from].Name
+	}
+	if d.to != network.Nobody {
+		message.To = w.plan.Nodes[d.to].Name
 	}
 	if m.Hello != nil {
 		message.Group = m.Hello.Group
@@ -36,7 +56,7 @@ func (w *World) trace(to *network.Conn, m wire.Message, sent clock.Time) {
 		message.Group = w.groupName(w.env.Names.Owner(args.Ask.Master))
 	}
 	message.Kind, message.Text = w.describe(m)
-	w.options.Trace(message)
+	return message
 }
 
 func (w *World) groupName(node int) string {
@@ -141,5 +161,5 @@ func (w *World) describeReply(m wire.Message) (kind, text string) {
 }
 
 func (w *World) ownerOf(id sentinel.ID) string {
-	return cmp.Or(strings.Join(w.owners[id], " or "), id.String())
+	return (&record.Directory{IDs: w.owners}).Owner(id)
 }

@@ -48,6 +48,7 @@ type member struct {
 
 // New builds a world and brings it to time 0 of the given seed.
 func New(plan *scenarios.Plan, seed uint64, options Options) *World {
+	options.Journal = options.Journal || options.Playback
 	w := &World{plan: plan, options: options, end: clock.Of(plan.Scenario.Duration), groupAt: map[string]int{}}
 	w.env = node.Env{
 		Plan: plan, Clock: clock.New(0), Names: node.NewNames(plan), Checker: check.New(plan),
@@ -163,6 +164,10 @@ func (w *World) begin() {
 		w.history.Initial = w.State()
 	}
 	w.scheduleNextStep()
+	if w.options.Playback {
+		w.trackAllSoon()
+		w.track()
+	}
 }
 
 func (w *World) route(from, to int) network.Route {
@@ -194,9 +199,15 @@ func (w *World) runUntil(until clock.Time) {
 		if deadline, ok := w.env.Checker.NextDeadline(w.Now()); ok && deadline > w.Now() {
 			stop = min(stop, clock.Of(deadline+time.Microsecond-1))
 		}
+		if len(w.tracker.changed) > 0 {
+			stop = min(stop, w.env.Clock.Now())
+		}
 		reached := w.env.Clock.RunUntil(stop)
 		if !reached || stop < until {
 			w.checkState()
+		}
+		if reached && len(w.tracker.changed) > 0 {
+			w.track()
 		}
 		if reached && stop == until {
 			return
@@ -225,6 +236,9 @@ func (w *World) Finish() *Result {
 	r.Failures = append(r.Failures, check.Expectations(w.plan, r)...)
 	if w.options.Journal {
 		w.history.Final, w.history.Directory = w.State(), w.Directory()
+	}
+	if w.options.Playback {
+		w.history.Traffic = w.finishTraffic()
 	}
 	w.expectedEvents = len(r.Events)
 	return r

@@ -23,6 +23,38 @@ type History struct {
 	// if the source cannot show them.
 	Initial, Final []NodeState
 	Directory      *Directory
+
+	// Tracks, in the order of the plan, and Traffic are for playing the run back. A simulated run has
+	// them only if they were asked for, and a real one has no Traffic.
+	Tracks  []Track
+	Traffic *Traffic
+	Unknown Unknown
+}
+
+// Unknown names the measures that the source cannot show. They are 0 in the Result, which means nothing.
+type Unknown struct {
+	Masters  bool // TwoMasters and NoMaster
+	Writable bool // TwoWritable
+	Outage   bool // and all else of single clients
+	Checks   bool // whether the invariants held
+}
+
+// GroupOf is the group that an entry concerns; empty if there is no one such.
+func (h *History) GroupOf(entry *Entry) string {
+	if entry.Event != nil {
+		return entry.Event.Group
+	}
+	return h.NodeGroup(entry.Node)
+}
+
+// NodeGroup is the group of a data node or client; empty for any other name.
+func (h *History) NodeGroup(name string) string {
+	for _, i := range h.Plan.Members[name] {
+		if node := &h.Plan.Nodes[i]; node.Name == name && node.Sentinel == nil {
+			return h.Plan.Groups[node.Group].Name
+		}
+	}
+	return ""
 }
 
 // Cut is a time in which packets between the nodes of different sides were dropped.

@@ -1,6 +1,8 @@
 package record
 
 import (
+	"cmp"
+	"strings"
 	"time"
 
 	"github.com/sentsim/sentsim/sentinel"
@@ -94,6 +96,11 @@ func (d *Directory) Name(addr sentinel.Addr) string {
 		return name
 	}
 	return addr.String()
+}
+
+// Owner gives the sentinel with an id, or the id as text.
+func (d *Directory) Owner(id sentinel.ID) string {
+	return cmp.Or(strings.Join(d.IDs[id], " or "), id.String())
 }
 
 // BadConfig begins the Text of a Stopped entry for a sentinel that refused its config file. The reason follows.
