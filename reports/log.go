@@ -3,6 +3,7 @@ package reports
 import (
 	"bufio"
 	"cmp"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -10,6 +11,7 @@ import (
 	"time"
 
 	"github.com/sentsim/sentsim/internal/text"
+	"github.com/sentsim/sentsim/redistext"
 	"github.com/sentsim/sentsim/scenarios"
 	"github.com/sentsim/sentsim/sentinel"
 	"github.com/sentsim/sentsim/sim/record"
@@ -18,6 +20,9 @@ import (
 // WriteLog writes what the named nodes, or all, would have logged at Redis's default level. Unless
 // one node is named, each line begins with its node's name.
 func WriteLog(w io.Writer, r *record.History, nodes []string) error {
+	if r.Server != "" {
+		return errors.New("a real run's history does not hold its logs: they were the servers' own")
+	}
 	plan := r.Plan
 	const firstPID = 1001
 	pids, width := map[string]int{}, 0
@@ -43,8 +48,9 @@ func WriteLog(w io.Writer, r *record.History, nodes []string) error {
 			prefix = fmt.Sprintf("%-*s | ", width, entry.Node)
 		}
 		for _, message := range logMessages(entry, plan.Version) {
-			stamp := time.UnixMilli(int64(entry.Wall)).UTC().Format("02 Jan 2006 15:04:05.000")
-			line := fmt.Sprintf("%s%d:%s %s %s", prefix, pids[entry.Node], roleMarks[entry.Role], stamp, message)
+			line := prefix + redistext.LogLine{
+				PID: pids[entry.Node], Role: roleMarks[entry.Role], Time: time.UnixMilli(int64(entry.Wall)).UTC(), Level: message[0], Text: message[2:],
+			}.String()
 			if _, err := out.WriteString(text.Safe(line) + "\n"); err != nil {
 				return err
 			}
@@ -64,7 +70,7 @@ func firstAddrs(directory *record.Directory) map[string]sentinel.Addr {
 	return addrs
 }
 
-var roleMarks = map[sentinel.Role]string{sentinel.Master: "M", sentinel.Replica: "S", sentinel.Peer: "X"}
+var roleMarks = map[sentinel.Role]byte{sentinel.Master: 'M', sentinel.Replica: 'S', sentinel.Peer: 'X'}
 
 var valkeyWords = strings.NewReplacer("MASTER", "PRIMARY", "master", "primary", "Master", "Primary", "Redis", "Valkey")
 
@@ -72,14 +78,10 @@ var valkeyWords = strings.NewReplacer("MASTER", "PRIMARY", "master", "primary", 
 // entries: a killed or stopped process cannot.
 func logMessages(e record.Entry, version sentinel.Version) []string {
 	if e.Kind == record.SentinelEvent {
-		switch kind := e.Event.Kind; {
-		case kind.Level() == sentinel.Verbose:
-			return nil
-		case kind.Published():
-			return []string{fmt.Sprintf("%c %s %s", kind.Level(), kind, e.Event.Text())}
-		default:
-			return []string{fmt.Sprintf("%c %s", kind.Level(), e.Event.Text())}
+		if level := e.Event.Kind.Level(); level != sentinel.Verbose {
+			return []string{string(level) + " " + e.Event.Line()}
 		}
+		return nil
 	}
 	patterns := dataMessages(e)
 	if e.Role == sentinel.Peer {

@@ -4,55 +4,30 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/sentsim/sentsim/internal/terminal"
 	"github.com/sentsim/sentsim/internal/text"
-	"github.com/sentsim/sentsim/sentinel"
 	"github.com/sentsim/sentsim/sim/record"
+	"github.com/sentsim/sentsim/sim/record/wording"
 )
 
-// moment is one line of a run's time line: a step, or the same event at one or more sentinels.
+// moment is one line of a run's time line: a step, or the same news from one or more nodes.
 type moment struct {
 	at    time.Duration
 	nodes []string
 	what  string
-	event sentinel.EventKind // empty for a step or a loss of data
+	tag   string // the event's name, if it is one
 	times int
 }
 
-// keyEvents are those that a time line shows. SUBJECT stands for the event's subject.
-var keyEvents = map[sentinel.EventKind]string{
-	sentinel.SDown:                 "SUBJECT seems down",
-	sentinel.SDownOver:             "SUBJECT answers again",
-	sentinel.ODown:                 "a quorum holds SUBJECT down",
-	sentinel.TryFailover:           "an attempt to replace SUBJECT begins",
-	sentinel.ElectedLeader:         "elected leader",
-	sentinel.PromotedReplica:       "SUBJECT is promoted",
-	sentinel.SwitchMaster:          "the master is now SUBJECT",
-	sentinel.AbortNotElected:       "not elected",
-	sentinel.AbortNoGoodReplica:    "no replica is fit for promotion",
-	sentinel.AbortReplicaTimeout:   "the promotion timed out",
-	sentinel.AbortMasterTimeout:    "the hand-over timed out",
-	sentinel.FailoverEndForTimeout: "some replicas did not follow in time",
-	sentinel.ConvertToReplica:      "SUBJECT is turned into a replica",
-	sentinel.FixReplicaConfig:      "SUBJECT is pointed at the master",
-	sentinel.Reboot:                "SUBJECT has restarted",
-	sentinel.ResetMaster:           "replicas and peers are forgotten",
-	sentinel.Tilt:                  "TILT begins",
-	sentinel.TiltOver:              "TILT ends",
-}
-
 // keyMoments are the steps, and what happened to one group, in order.
-func keyMoments(r *record.History, group record.GroupResult) []moment {
-	moments := slices.Concat(stepMoments(r.Steps), eventMoments(r.Events, group.Name))
-	if group.Writes.Lost > 0 && len(r.Groups) == 1 {
-		for _, entry := range r.Journal {
-			if entry.Kind == record.DataDiscarded && entry.Count > 0 {
-				what := fmt.Sprintf("a %s discards %s", entry.Text, text.Count(entry.Count, "write"))
-				moments = append(moments, moment{at: entry.At, nodes: []string{entry.Node}, what: what})
-			}
+func keyMoments(h *record.History, group record.GroupResult) []moment {
+	moments := stepMoments(h.Steps)
+	for _, m := range wording.Moments(h, wording.Major) {
+		harmless := m.Kind == record.DataDiscarded && group.Writes.Lost == 0
+		if (m.Group == "" || m.Group == group.Name) && !harmless {
+			moments = append(moments, moment{at: m.At, nodes: m.Nodes, what: wording.Words(m.Entry), tag: wording.Tag(m.Entry)})
 		}
 	}
 	slices.SortStableFunc(moments, func(a, b moment) int { return cmp.Compare(a.at, b.at) })
@@ -70,28 +45,6 @@ func stepMoments(steps []record.FiredStep) []moment {
 		}
 		place[step.Index] = len(moments)
 		moments = append(moments, moment{at: step.At, what: step.Text, times: 1})
-	}
-	return moments
-}
-
-// eventMoments folds an event into the last like it, if that was lately and at other sentinels.
-func eventMoments(events []record.Event, group string) []moment {
-	const lately = 3 * time.Second
-	var moments []moment
-	place := map[string]int{}
-	for _, e := range events {
-		what, isKey := keyEvents[e.Kind]
-		masterOnly := e.Kind == sentinel.SDown || e.Kind == sentinel.SDownOver || e.Kind == sentinel.Reboot
-		if !isKey || e.Group != "" && e.Group != group || masterOnly && e.Raw != nil && e.Raw.Subject.Role != sentinel.Master {
-			continue
-		}
-		what = strings.Replace(what, "SUBJECT", e.Subject, 1)
-		if i, seen := place[what]; seen && e.At-moments[i].at < lately && !slices.Contains(moments[i].nodes, e.Node) {
-			moments[i].nodes = append(moments[i].nodes, e.Node)
-			continue
-		}
-		place[what] = len(moments)
-		moments = append(moments, moment{at: e.At, nodes: []string{e.Node}, what: what, event: e.Kind})
 	}
 	return moments
 }
@@ -120,12 +73,9 @@ func timeLine(moments []moment, lines int) string {
 const stepMark = "(step)"
 
 func (m moment) cells() []string {
-	who, what := terminal.Clip(text.List(m.nodes, 3), 30), terminal.Clip(m.what, 66)
+	who, what := terminal.Clip(text.List(m.nodes, 3), 30), terminal.Clip(m.what, 66)+m.tag
 	if m.nodes == nil {
 		who = stepMark
-	}
-	if m.event != "" {
-		what += " (" + string(m.event) + ")"
 	}
 	if m.times > 1 {
 		what += fmt.Sprintf(" (%s in all)", text.Count(m.times, "time"))

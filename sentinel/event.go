@@ -1,10 +1,5 @@
 package sentinel
 
-import (
-	"fmt"
-	"time"
-)
-
 // EventKind is Redis's name for an event, which is also the channel that it is published on.
 type EventKind string
 
@@ -176,48 +171,3 @@ const (
 	InfoTooOld
 	LinkDownTooLong
 )
-
-// Text is what follows the event's name in Redis's log, and what is published. For the kinds that
-// are not published it is the whole line.
-func (e *Event) Text() string {
-	switch e.Kind {
-	case Tilt:
-		return "#tilt mode entered"
-	case TiltOver:
-		return "#tilt mode exited"
-	case NewEpoch:
-		return fmt.Sprint(e.Epoch)
-	case VoteForLeader:
-		return fmt.Sprintf("%s %d", e.Subject.ID, e.Epoch)
-	case PeerVoted:
-		return fmt.Sprintf("%s voted for %s %d", e.Subject.ID, e.Why.Candidate, e.Epoch)
-	case FailoverDelayed:
-		return "Next failover delay: I will not start a failover before " + e.Why.RetryAt.ctime()
-	case SwitchMaster:
-		return fmt.Sprintf("%s %s %s", e.Group, e.Master.words(), e.Subject.Addr.words())
-	case Monitor:
-		return fmt.Sprintf("%s quorum %d", e.subjectText(), e.Why.Quorum)
-	case ODown:
-		return fmt.Sprintf("%s #quorum %d/%d", e.subjectText(), e.Why.Agreeing, e.Why.Quorum)
-	}
-	if e.Detail != "" {
-		return e.subjectText() + " " + e.Detail
-	}
-	return e.subjectText()
-}
-
-func (e *Event) subjectText() string {
-	subject := e.Subject
-	if subject.Role == Master {
-		return fmt.Sprintf("master %s %s", e.Group, subject.Addr.words())
-	}
-	name := subject.Addr.String()
-	if subject.Role == Peer {
-		name = subject.ID.String()
-	}
-	return fmt.Sprintf("%s %s %s @ %s %s", subject.Role, name, subject.Addr.words(), e.Group, e.Master.words())
-}
-
-func (a Addr) words() string { return fmt.Sprintf("%s %d", a.Host, a.Port) }
-
-func (m Millis) ctime() string { return time.UnixMilli(int64(m)).UTC().Format(time.ANSIC) }

@@ -73,7 +73,7 @@ func TestOnlyScenarioAndSeedDecideARun(t *testing.T) {
 		same("in a used world", reused.Finish())
 
 		watched := New(plan, 2, Options{
-			Journal: true, Trace: func(record.Message) {},
+			Playback: true, Trace: func(record.Message) {},
 			Invariants: []Invariant{{Name: "holds", Check: func(*World) error { return nil }}},
 		})
 		for watched.Now() < 20*time.Second && watched.Step() {

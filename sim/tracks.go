@@ -98,7 +98,7 @@ func (w *World) beliefOf(g *sentinel.GroupView, wall sentinel.Millis) record.Bel
 		b.Vote, b.VoteEpoch = w.ownerOf(g.Vote), g.VoteEpoch
 	}
 	var down []string
-	for _, others := range [][]sentinel.RecordView{g.Replicas, g.Peers} {
+	for _, others := range [][]sentinel.InstanceView{g.Replicas, g.Peers} {
 		for i := range others {
 			if others[i].SDown {
 				down = append(down, name(others[i].Addr))

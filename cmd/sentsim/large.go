@@ -11,7 +11,6 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/sentsim/sentsim/internal/text"
-	"github.com/sentsim/sentsim/sim"
 )
 
 // watchMemory ends the process, with the reason, before the machine runs out of memory. How much a
@@ -35,11 +34,11 @@ func watchMemory() {
 // patience is how long a run may take before it says how far it is.
 const patience = 5 * time.Second
 
-// finishAloud runs a world to its end. It tells how much is left after a while, and then ever more seldom.
-func finishAloud(world *sim.World, end, after time.Duration, tell func(string)) *sim.Result {
+// runAloud calls runUntil with ever later times, up to the end. It tells how much is left after a while, and then ever more seldom.
+func runAloud(runUntil func(time.Duration), end, after time.Duration, tell func(string)) {
 	began := time.Now()
 	for at := time.Millisecond; at < end; at += max(at/32, time.Millisecond) {
-		world.RunUntil(at)
+		runUntil(at)
 		if spent := time.Since(began); spent >= after {
 			const longest = 1e6 * float64(time.Hour) // a Duration holds little more
 			left := time.Duration(min(float64(spent)*float64(end-at)/float64(at), longest))
@@ -48,5 +47,5 @@ func finishAloud(world *sim.World, end, after time.Duration, tell func(string)) 
 			after = 2 * spent
 		}
 	}
-	return world.Finish()
+	runUntil(end)
 }

@@ -13,7 +13,9 @@ func TestALongRunTellsHowFarItIsAndStaysTheSame(t *testing.T) {
 		t.Fatal(err)
 	}
 	var told []string
-	got := finishAloud(sim.New(plan, 1, sim.Options{}), plan.Scenario.Duration, 0, func(s string) { told = append(told, s) })
+	world := sim.New(plan, 1, sim.Options{})
+	runAloud(world.RunUntil, plan.Scenario.Duration, 0, func(s string) { told = append(told, s) })
+	got := world.Finish()
 	if want := sim.New(plan, 1, sim.Options{}).Finish(); got.Digest != want.Digest {
 		t.Errorf("digest %s, want %s", got.Digest, want.Digest)
 	}

@@ -1,12 +1,17 @@
 package main
 
 import (
+	"cmp"
+	"errors"
 	"io"
+	"path/filepath"
 
 	"github.com/spf13/cobra"
 
 	"github.com/sentsim/sentsim/reports"
 	"github.com/sentsim/sentsim/reports/html"
+	"github.com/sentsim/sentsim/sim/record"
+	"github.com/sentsim/sentsim/sim/record/historyfile"
 )
 
 // pageFlags ask for an HTML report besides what is printed.
@@ -34,12 +39,6 @@ func (f *pageFlags) write(cmd *cobra.Command, page func(io.Writer) error) error 
 	return nil
 }
 
-func (f *pageFlags) writeRun(cmd *cobra.Command, run *finishedRun) error {
-	return f.write(cmd, func(w io.Writer) error {
-		return html.WriteRun(w, run.plan, run.plan.Seed, run.source.Replay(run.plan.Seed))
-	})
-}
-
 func (f *pageFlags) writeSweep(cmd *cobra.Command, job sweepJob, report *reports.Sweep) error {
 	var variants []html.Variant
 	for i, row := range report.Rows {
@@ -53,4 +52,31 @@ func (f *pageFlags) writeSweep(cmd *cobra.Command, job sweepJob, report *reports
 		return nil
 	}
 	return f.write(cmd, func(w io.Writer) error { return html.WriteSweep(w, job.Seeds, variants) })
+}
+
+// historyFlags ask for a run as a page, or as a file that sentsim explain opens.
+type historyFlags struct {
+	page pageFlags
+	path string
+}
+
+func (f *historyFlags) add(cmd *cobra.Command) {
+	f.page.add(cmd)
+	cmd.Flags().StringVar(&f.path, "history", "", "also save all that is known of the run in `FILE`, which sentsim explain opens")
+}
+
+func (f *historyFlags) wanted() bool { return f.path != "" || f.page.path != "" }
+
+func (f *historyFlags) check(input string) error {
+	if f.path != "" && filepath.Clean(f.path) == filepath.Clean(f.page.path) {
+		return errors.New("--html and --history name the same file")
+	}
+	return cmp.Or(f.page.check(input), checkOutput(f.path, f.page.force, input))
+}
+
+func (f *historyFlags) write(cmd *cobra.Command, h *record.History) error {
+	saved := pageFlags{f.path, f.page.force}
+	return errors.Join(
+		saved.write(cmd, func(w io.Writer) error { return historyfile.Write(w, h) }),
+		f.page.write(cmd, func(w io.Writer) error { return html.WriteRun(w, h) }))
 }

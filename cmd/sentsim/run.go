@@ -13,32 +13,24 @@ import (
 	"github.com/sentsim/sentsim/reports"
 	"github.com/sentsim/sentsim/scenarios"
 	"github.com/sentsim/sentsim/sim"
-	"github.com/sentsim/sentsim/sim/diagnose"
 	"github.com/sentsim/sentsim/sim/explore"
 	"github.com/sentsim/sentsim/sim/record"
 	"github.com/sentsim/sentsim/sim/record/resultjson"
 )
 
-type finishedRun struct {
-	plan   *scenarios.Plan
-	source reports.Source
-	nodes  []string        // those that --node names
-	result *record.History // with a journal, unless it is for JSON
-}
-
 type runCommand struct {
 	scenario scenarioFlags
 	format   string
 	nodes    []string
-	page     pageFlags
-	views    explainFlags
+	files    historyFlags
+	views    viewFlags
 }
 
 func newRunCommand() *cobra.Command {
 	var c runCommand
 	cmd := &cobra.Command{
 		Use:        "run FILE|BUILTIN",
-		SuggestFor: []string{"simulate", "explain", "replay"},
+		SuggestFor: []string{"simulate", "replay"},
 		Short:      "Run a scenario once",
 		Long: `Run a scenario once, and print its key moments, where the failover's time went, what became of the
 writes, and whether the expectations and invariants held.`,
@@ -53,38 +45,37 @@ writes, and whether the expectations and invariants held.`,
 	c.scenario.addSeed(cmd)
 	addFormat(cmd, &c.format, "text", "json", "log")
 	cmd.Flags().StringSliceVar(&c.nodes, "node", nil, "show only these `NAMES` (of nodes, hosts or zones) in a log, state or trace")
-	c.page.add(cmd)
+	c.files.add(cmd)
 	c.views.add(cmd)
 	return cmd
 }
 
 func (c *runCommand) run(cmd *cobra.Command, args []string) error {
-	err := c.checkFlags()
+	if err := c.checkFlags(); err != nil {
+		return err
+	}
+	plan, source, err := c.scenario.load(args[0])
 	if err != nil {
 		return err
 	}
-	run := &finishedRun{}
-	if run.plan, run.source, err = c.scenario.load(args[0]); err != nil {
+	nodes, err := chosenNodes(plan, c.nodes, c.format)
+	if err := cmp.Or(err, c.views.check(plan.Scenario.Duration, nodes), c.files.check(args[0])); err != nil {
 		return err
 	}
-	if run.nodes, err = c.chosenNodes(run.plan); err != nil {
-		return err
-	}
-	if err := c.page.check(args[0]); err != nil {
-		return err
-	}
-	passed, err := explore.Guard(run.plan.Seed, func() (bool, error) {
-		world := sim.New(run.plan, run.plan.Seed, sim.Options{Journal: c.format != "json"})
-		finishAloud(world, run.plan.Scenario.Duration, patience, func(news string) { notify(cmd, news) })
-		run.result = world.History()
-		changed := c.scenario.seed != nil || len(c.scenario.sets) > 0
-		if notice := reports.ReplayNotice(run.plan.Scenario.Replay, run.result.Result, changed); notice != "" {
-			defer notify(cmd, notice) // last, where it is seen
-		}
-		if err := c.print(cmd.OutOrStdout(), run); err != nil {
+	passed, err := explore.Guard(plan.Seed, func() (bool, error) {
+		h, err := c.views.simulate(cmd, plan, nodes, sim.Options{Journal: c.format != "json", Playback: c.files.wanted()})
+		if err != nil {
 			return false, err
 		}
-		return run.result.Passed(), c.page.writeRun(cmd, run)
+		h.Replay = source.Replay(plan.Seed)
+		changed := c.scenario.seed != nil || len(c.scenario.sets) > 0
+		if notice := reports.ReplayNotice(plan.Scenario.Replay, h.Result, changed); notice != "" {
+			defer notify(cmd, notice) // last, where it is seen
+		}
+		if err := c.print(cmd.OutOrStdout(), h, nodes); err != nil {
+			return false, err
+		}
+		return h.Passed(), c.files.write(cmd, h)
 	})
 	return cmp.Or(err, finding(passed))
 }
@@ -102,19 +93,19 @@ func (c *runCommand) checkFlags() error {
 }
 
 // chosenNodes looks up the names given to --node.
-func (c *runCommand) chosenNodes(plan *scenarios.Plan) ([]string, error) {
+func chosenNodes(plan *scenarios.Plan, given []string, format string) ([]string, error) {
 	var names, chosen []string
 	for _, node := range plan.Nodes {
 		names = append(names, node.Name)
 	}
-	for _, name := range c.nodes {
+	for _, name := range given {
 		members, known := plan.Members[name]
 		switch {
 		case !known && scenarios.Closest(name, names) != "":
 			return nil, fmt.Errorf("--node: the scenario has no node %q; did you mean %q?", name, scenarios.Closest(name, names))
 		case !known:
 			return nil, fmt.Errorf("--node: the scenario has no node %q; it has %s", name, text.List(names, 12))
-		case c.format == "log" && len(members) == 1 && plan.Nodes[members[0]].Client != nil:
+		case format == "log" && len(members) == 1 && plan.Nodes[members[0]].Client != nil:
 			return nil, fmt.Errorf("--node: %s is a client, and keeps no Redis log; --trace shows its messages", name)
 		}
 		for _, i := range members {
@@ -126,20 +117,19 @@ func (c *runCommand) chosenNodes(plan *scenarios.Plan) ([]string, error) {
 	return chosen, nil
 }
 
-func (c *runCommand) print(out io.Writer, run *finishedRun) error {
-	replay := run.source.Replay(run.plan.Seed)
+func (c *runCommand) print(out io.Writer, h *record.History, nodes []string) (err error) {
 	switch {
 	case c.format == "json":
-		origin := resultjson.Origin{ScenarioDigest: reports.Fingerprint(run.plan.Scenario), Replay: replay}
-		return resultjson.Write(out, run.result.Result, resultjson.Options{Origin: origin, Needless: explore.CountNeedless(run.result.Result), Events: true})
+		origin := resultjson.Origin{ScenarioDigest: reports.Fingerprint(h.Plan.Scenario), Replay: h.Replay}
+		return resultjson.Write(out, h.Result, resultjson.Options{Origin: origin, Needless: explore.CountNeedless(h.Result), Events: true})
 	case c.format == "log":
-		return reports.WriteLog(out, run.result, run.nodes)
-	case c.views.wanted():
-		return c.views.print(out, run)
+		return reports.WriteLog(out, h, nodes)
+	case c.views.explain:
+		return reports.WriteStory(out, h)
+	case !c.views.wanted():
+		return reports.WriteSummary(out, h)
+	case !h.Passed(): // an exit status of 1 must never go unexplained
+		_, err = io.WriteString(out, "\n"+reports.Verdict(h.Result, h.Plan.Scenario.Expect, h.Replay))
 	}
-	report := reports.Run{History: run.result, Replay: replay}
-	if blocker := diagnose.Explain(run.result).Blocker; blocker != nil {
-		report.Blocker = blocker.Text
-	}
-	return report.WriteText(out)
+	return err
 }

@@ -53,6 +53,11 @@ func Seconds(d time.Duration) string {
 	return fmt.Sprintf("%s%d.%03ds", sign, ms/1000, ms%1000)
 }
 
+// ShortSeconds is Seconds without the zeros at the end.
+func ShortSeconds(d time.Duration) string {
+	return strings.TrimSuffix(strings.TrimRight(strings.TrimSuffix(Seconds(d), "s"), "0"), ".") + "s"
+}
+
 // Duration prints a round length of time as one would type it: 200us, 1.5s, 2m, 1h30m.
 func Duration(d time.Duration) string {
 	s := strings.Replace(d.String(), "µ", "u", 1)

@@ -28,7 +28,7 @@ func firstEvent(result *record.History, kind sentinel.EventKind) record.Event {
 
 func TestScrubbingShowsSplitBrain(t *testing.T) {
 	plan := planOf("split-brain")
-	result := journalOf(plan)
+	result := historyOf(plan)
 	p := openTab(t, pageOf(plan))
 	p.sees(".summary", text.Seconds(result.Failover.Time()), text.Number(result.Writes.Lost), "detect "+text.Seconds(result.Failover.Detect))
 	p.sees("#timeline text", "two masters", " lost", "partition")
@@ -52,7 +52,7 @@ func TestScrubbingShowsSplitBrain(t *testing.T) {
 
 func TestKeysStepThroughAFailover(t *testing.T) {
 	plan := planOf("crash")
-	result := journalOf(plan)
+	result := historyOf(plan)
 	p := openTab(t, pageOf(plan))
 	p.press(kb.ArrowRight)
 	p.sees("#moment", "crash m1")
@@ -62,7 +62,7 @@ func TestKeysStepThroughAFailover(t *testing.T) {
 		caption, card string
 	}{
 		{sentinel.SDown, "(SDOWN)", "DOWN"},
-		{sentinel.TryFailover, "stands for leader", "candidate"},
+		{sentinel.TryFailover, "starts an election", "candidate"},
 		{sentinel.ElectedLeader, "is elected", "leader"},
 		{sentinel.PromotedReplica, "is now master", "master: " + result.Master},
 	} {
@@ -124,7 +124,7 @@ func TestPlayAndPause(t *testing.T) {
 
 func TestZoomingToAnElection(t *testing.T) {
 	plan := planOf("vote-split")
-	stand := firstEvent(journalOf(plan), sentinel.TryFailover)
+	attempt := firstEvent(historyOf(plan), sentinel.TryFailover)
 	p := openTab(t, pageOf(plan))
 	whole := p.shown()
 	if p.count("#timeline .arrow") > 0 {
@@ -133,13 +133,13 @@ func TestZoomingToAnElection(t *testing.T) {
 
 	p.press("e")
 	election := p.shown()
-	if election.From > microsOf(stand.At) || election.To < microsOf(stand.At) || election.To-election.From > microsOf(2*time.Second) {
-		t.Errorf("the election at %v is shown as %v", stand.At, election)
+	if election.From > microsOf(attempt.At) || election.To < microsOf(attempt.At) || election.To-election.From > microsOf(2*time.Second) {
+		t.Errorf("the election at %v is shown as %v", attempt.At, election)
 	}
 	if requests, votes := p.count("#timeline .arrow.vote-request"), p.count("#timeline .arrow.vote"); requests < 2 || votes < 2 {
 		t.Errorf("%d requests and %d votes are drawn", requests, votes)
 	}
-	p.set("scrubber", microsOf(stand.At+30*time.Millisecond))
+	p.set("scrubber", microsOf(attempt.At+30*time.Millisecond))
 	if p.count("#flights .dot.vote-request") < 2 {
 		t.Error("the cluster shows no requests on their way")
 	}
@@ -220,7 +220,9 @@ func TestUsersTextStaysText(t *testing.T) {
 	})
 	plan = must(scenario.Resolve())
 	var run bytes.Buffer
-	must(0, WriteRun(&run, plan, 1, hostile))
+	history := historyOf(plan)
+	history.Replay = hostile
+	must(0, WriteRun(&run, history))
 	for name, page := range map[string][]byte{"run": run.Bytes(), "sweep": sweepOf(5, map[string]*scenarios.Plan{hostile: plan, "b": plan})} {
 		t.Run(name, func(t *testing.T) {
 			if bytes.ContainsAny(page, "\x1b\a") {
@@ -265,13 +267,13 @@ func TestOddRunsPlay(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			p := openTab(t, pageOf(plan))
 			p.set("messages", 3)
-			evaluate[bool](p, `(player.film.groups.forEach((group) => {
+			evaluate[bool](p, `(player.playback.groups.forEach((group) => {
 				player.showGroup(group);
 				player.showFailover();
 				group.elections.forEach((election) => player.frame(election));
-				player.scene.moments.slice(0, 40).forEach(({at}) => player.seek(at));
+				player.run.moments.slice(0, 40).forEach(({at}) => player.seek(at));
 			}), true)`)
-			if p.count(".card") == 0 || evaluate[bool](p, `/NaN|undefined/.test(byId("stage").innerHTML)`) {
+			if p.count(".card") == 0 || evaluate[bool](p, `/NaN|undefined/.test(byId("workspace").innerHTML)`) {
 				t.Error("the page is not drawn right")
 			}
 		})
@@ -292,7 +294,7 @@ func BenchmarkHourInChromium(b *testing.B) {
 		before := spent()
 		evaluate[bool](p, `await (async () => {
 			for (let i = 0; i < %d; i++) {
-				const t = ((i * 0.618) %% 1) * player.film.duration;
+				const t = ((i * 0.618) %% 1) * player.playback.duration;
 				%s;
 				await new Promise(requestAnimationFrame);
 			}
@@ -306,7 +308,7 @@ func BenchmarkHourInChromium(b *testing.B) {
 	var scrub, zoom float64
 	for b.Loop() {
 		scrub += frame("player.seek(t)")
-		zoom += frame("player.zoom({from: t, to: t + player.film.duration / 2 ** (i % 16)})")
+		zoom += frame("player.zoom({from: t, to: t + player.playback.duration / 2 ** (i % 16)})")
 		p.press("0")
 	}
 	b.ReportMetric(0, "ns/op")

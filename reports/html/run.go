@@ -2,14 +2,12 @@ package html
 
 import (
 	"cmp"
-	"fmt"
 	"html/template"
 	"io"
 	"slices"
 	"time"
 
 	"github.com/sentsim/sentsim/internal/text"
-	"github.com/sentsim/sentsim/scenarios"
 	"github.com/sentsim/sentsim/sim/diagnose"
 	"github.com/sentsim/sentsim/sim/record"
 )
@@ -28,7 +26,8 @@ type runPage struct {
 	Scripts  []record.ScriptCall
 	Scenario string
 	Replay   string
-	Film     template.HTML
+	Unknown  record.Unknown
+	Playback template.HTML
 }
 
 type groupSummary struct {
@@ -45,22 +44,19 @@ type phase struct {
 	Open          bool // the run ended first
 }
 
-// WriteRun runs one seed of a plan and writes its page. Replay is the command that repeats the run.
-func WriteRun(w io.Writer, plan *scenarios.Plan, seed uint64, replay string) error {
-	f, result, err := shoot(plan, seed)
+// WriteRun writes the page of a run, whose History must have Tracks.
+func WriteRun(w io.Writer, result *record.History) error {
+	plan, stories := result.Plan, diagnose.ByGroup(result)
+	f, err := playbackOf(result, stories)
 	if err != nil {
 		return err
-	}
-	stories := diagnose.ByGroup(result)
-	for i := range f.Groups {
-		f.Groups[i].Story = findingsOf(stories[f.Groups[i].Name])
 	}
 	packed, err := f.pack()
 	if err != nil {
 		return err
 	}
 	data := runPage{
-		Result: result.Result, Scenario: string(plan.Scenario.Marshal(nil)), Replay: replay, Film: template.HTML(packed),
+		Result: result.Result, Scenario: string(plan.Scenario.Marshal(nil)), Replay: result.Replay, Unknown: result.Unknown, Playback: template.HTML(packed),
 		Replies: result.Replies[:min(len(result.Replies), mostRows)], Scripts: result.Scripts[:min(len(result.Scripts), mostRows)],
 	}
 	for _, i := range worstFirst(result) {
@@ -72,7 +68,7 @@ func WriteRun(w io.Writer, plan *scenarios.Plan, seed uint64, replay string) err
 	}
 	return Page{
 		Kind: "run", Title: cmp.Or(plan.Scenario.Name, "scenario"), Description: plan.Scenario.Description,
-		Facts: []string{fmt.Sprint("seed ", seed), text.Duration(result.Duration), text.Count(len(plan.Nodes), "node"), plan.Version.String()},
+		Facts: []string{result.Source(), text.Duration(result.Duration), text.Count(len(plan.Nodes), "node"), plan.Version.String()},
 		Style: template.CSS(asset("run/page.css", "run/timeline.css", "run/cluster.css")),
 		Script: template.JS(asset("run/data.js", "run/draw.js", "run/lanes.js", "run/arrows.js", "run/timeline.js",
 			"run/cluster.js", "run/story.js", "run/player.js", "run/controls.js")),
@@ -84,7 +80,7 @@ func phasesOf(f *record.Failover) []phase {
 		return nil
 	}
 	phases := []phase{
-		{Name: "detect", Length: f.Detect, Meaning: "From the fault until a sentinel holds the master down (SDOWN)"},
+		{Name: "detect", Length: f.Detect, Meaning: "From the fault until a sentinel marks the master down (SDOWN)"},
 		{Name: "agree", Length: f.Agree, Meaning: "Until a quorum of sentinels agrees (ODOWN)"},
 		{Name: "elect", Length: f.Elect, Meaning: "Until the leader that succeeds is elected"},
 		{Name: "promote", Length: f.Promote, Meaning: "Until the leader sees that a replica has become master"},

@@ -3,7 +3,6 @@ package html
 import (
 	"bytes"
 	"encoding/json"
-	"fmt"
 	"io"
 	"slices"
 	"strings"
@@ -12,6 +11,7 @@ import (
 
 	"github.com/sentsim/sentsim/scenarios"
 	"github.com/sentsim/sentsim/sim"
+	"github.com/sentsim/sentsim/sim/diagnose"
 	"github.com/sentsim/sentsim/sim/record"
 )
 
@@ -34,73 +34,40 @@ func planOf(source string, sets ...string) *scenarios.Plan {
 
 func pageOf(plan *scenarios.Plan) []byte {
 	var page bytes.Buffer
-	must(0, WriteRun(&page, plan, plan.Seed, "sentsim run example"))
+	must(0, WriteRun(&page, historyOf(plan)))
 	return page.Bytes()
 }
 
-func journalOf(plan *scenarios.Plan) *record.History {
-	return sim.Record(plan, plan.Seed)
+func historyOf(plan *scenarios.Plan) *record.History {
+	h := sim.New(plan, plan.Seed, sim.Options{Playback: true}).History()
+	h.Replay = "sentsim run example"
+	return h
 }
 
-func filmOf(plan *scenarios.Plan) *film {
-	f, _, err := shoot(plan, plan.Seed)
-	return must(f, err)
+func contentOf(plan *scenarios.Plan) *playback {
+	h := historyOf(plan)
+	return must(playbackOf(h, diagnose.ByGroup(h)))
 }
 
-func inForce[T any](track []T, at func(T) micros, now time.Duration) T {
-	next := slices.IndexFunc(track, func(item T) bool { return at(item) > microsOf(now) })
-	if next < 0 {
-		next = len(track)
-	}
-	return track[next-1]
-}
-
-// The tracks are sampled only where the journal has an entry, so this fails if a node changes unnoted.
-func TestTracksHoldTheStateAtAnyTime(t *testing.T) {
-	sources := []string{"testdata/odd.yaml"}
-	for _, builtin := range scenarios.Builtins() {
-		sources = append(sources, builtin.Name)
-	}
-	for _, source := range sources {
-		t.Run(source, func(t *testing.T) {
-			plan := planOf(source)
-			if len(plan.Groups) > 10 {
-				plan = planOf("testdata/groups.yaml", "groups.shard.count=10", "steps=[{at: 5s, crash: [shard1-m1, shard2-m1, shard3-m1]}]")
+func TestThePageShowsTheCutsInForce(t *testing.T) {
+	for _, plan := range []*scenarios.Plan{planOf("testdata/odd.yaml"), planOf("split-brain"), planOf("testdata/hour.yaml", "duration=3m")} {
+		networks, world := networksOf(historyOf(plan)), sim.New(plan, plan.Seed, sim.Options{})
+		for now := time.Duration(0); now < plan.Scenario.Duration; now += plan.Scenario.Duration / 100 {
+			world.RunUntil(now)
+			for len(networks) > 1 && networks[1].At <= microsOf(now) {
+				networks = networks[1:]
 			}
-			actors, networks := trackStates(newTappedWorld(plan, plan.Seed, nil), plan, journalOf(plan))
-			world := sim.New(plan, plan.Seed, sim.Options{})
-			for now := time.Microsecond - 1; now < plan.Scenario.Duration && !t.Failed(); now += plan.Scenario.Duration / 100 {
-				world.RunUntil(now)
-				nodes := world.State()
-				shown := inForce(networks, func(n network) micros { return n.At }, now)
-				if want := networkOf(shown.At, nodes); fmt.Sprint(shown) != fmt.Sprint(want) {
-					t.Errorf("at %v the page shows the cuts %v, want %v", now, shown, want)
+			for _, node := range world.State() {
+				var shown []string
+				for _, cut := range networks[0].Cuts {
+					if slices.Contains(networks[0].Sides[cut[0]], node.Name) {
+						shown = append(shown, networks[0].Sides[cut[1]]...)
+					}
 				}
-				for i, node := range nodes {
-					checkActor(t, actors[i], node, world)
+				if !slices.Equal(slices.Sorted(slices.Values(shown)), slices.Sorted(slices.Values(node.CutFrom))) {
+					t.Fatalf("at %v the page cuts %s off from %v, want %v", now, node.Name, shown, node.CutFrom)
 				}
 			}
-		})
-	}
-}
-
-func checkActor(t *testing.T, a actor, node record.NodeState, world *sim.World) {
-	t.Helper()
-	now := world.Now()
-	shown := inForce(a.States, func(s state) micros { return s.At }, now)
-	want := stateOf(node, shown.IsMaster)
-	if want.At = shown.At; shown != want {
-		t.Errorf("at %v the page shows %s as %+v, want %+v", now, a.Name, shown, want)
-	}
-	beliefs := beliefsOf(now, node, world.Directory())
-	for _, w := range a.Watches {
-		shown, want := inForce(w.Beliefs, func(b belief) micros { return b.At }, now), beliefs[w.Group]
-		// The script lets a hold-off run out by itself, and a clock is read in whole milliseconds.
-		if max(shown.RetryAt, microsOf(now))-max(want.RetryAt, microsOf(now)) <= 1000 && want.RetryAt-shown.RetryAt <= 1000 {
-			want.RetryAt = shown.RetryAt
-		}
-		if want.At = shown.At; shown != want {
-			t.Errorf("at %v the page shows that %s believes %+v, want %+v", now, a.Name, shown, want)
 		}
 	}
 }
@@ -120,44 +87,22 @@ func TestTwoMinutesTakeUnderAMegabyte(t *testing.T) {
 	}
 }
 
-func TestAShortRunKeepsEveryMessage(t *testing.T) {
-	plan := planOf("split-brain")
-	sent := 0
-	sim.New(plan, plan.Seed, sim.Options{Trace: func(record.Message) { sent++ }}).Finish()
-	if kept := len(filmOf(plan).Traffic.Gap); kept != sent || sent == 0 {
-		t.Errorf("the page has %d of %d messages", kept, sent)
-	}
-}
-
-func TestALongRunKeepsTheMessagesOfEveryElection(t *testing.T) {
-	plan := planOf("testdata/hour.yaml", "duration=10m")
-	f := filmOf(plan)
-	if len(f.Groups[0].Elections) < 5 || len(f.Traffic.Recorded) < 5 {
-		t.Fatalf("%d elections in %d windows", len(f.Groups[0].Elections), len(f.Traffic.Recorded))
-	}
-	for _, election := range f.Groups[0].Elections {
-		if !slices.ContainsFunc(f.Traffic.Recorded, func(s stretch) bool { return s.From <= election.From && election.To <= s.To }) {
-			t.Errorf("no messages for the election of epoch %d", election.Epoch)
-		}
-	}
-}
-
 func TestTooEventfulARunIsRefused(t *testing.T) {
 	plan := planOf("crash", "duration=10m", "steps=[{every: 1ms, heal: all}]")
 	var page bytes.Buffer
-	if err := WriteRun(&page, plan, 1, ""); err == nil || !strings.Contains(err.Error(), "shorten its duration") || page.Len() > 0 {
+	if err := WriteRun(&page, historyOf(plan)); err == nil || !strings.Contains(err.Error(), "shorten its duration") || page.Len() > 0 {
 		t.Errorf("wrote %d bytes, with the error %v", page.Len(), err)
 	}
 }
 
-func TestSpellsDoNotOverlap(t *testing.T) {
-	spell := func(kind record.IntervalKind, from, to micros) span { return span{stretch{from, to}, string(kind), ""} }
+func TestIntervalsDoNotOverlap(t *testing.T) {
+	interval := func(kind record.IntervalKind, from, to micros) span { return span{stretch{from, to}, string(kind), ""} }
 	got := withoutOverlaps([]span{
-		spell(record.TwoMasters, 10, 50), spell(record.TwoWritable, 10, 20), spell(record.TwoWritable, 30, 40), spell(record.NoMaster, 60, 70),
+		interval(record.TwoMasters, 10, 50), interval(record.TwoWritable, 10, 20), interval(record.TwoWritable, 30, 40), interval(record.NoMaster, 60, 70),
 	})
 	want := []span{
-		spell(record.TwoMasters, 20, 30), spell(record.TwoMasters, 40, 50),
-		spell(record.TwoWritable, 10, 20), spell(record.TwoWritable, 30, 40), spell(record.NoMaster, 60, 70),
+		interval(record.TwoMasters, 20, 30), interval(record.TwoMasters, 40, 50),
+		interval(record.TwoWritable, 10, 20), interval(record.TwoWritable, 30, 40), interval(record.NoMaster, 60, 70),
 	}
 	if !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
@@ -176,8 +121,8 @@ steps:
   - {at: 3s, crash: m1}
   - {at: 9s, restart: m1, set: {masterauth: hunter2}}
 `))).Resolve())
-	unpacked := must(json.Marshal(filmOf(plan)))
-	for name, content := range map[string][]byte{"page": pageOf(plan), "film": unpacked} {
+	unpacked := must(json.Marshal(contentOf(plan)))
+	for name, content := range map[string][]byte{"page": pageOf(plan), "playback": unpacked} {
 		if bytes.Contains(content, []byte("hunter2")) || !bytes.Contains(content, []byte("auth-pass")) {
 			t.Errorf("the %s should name the setting and hide its value", name)
 		}
@@ -196,7 +141,7 @@ func BenchmarkWriteRun(b *testing.B) {
 		b.Run(source, func(b *testing.B) {
 			plan := planOf(source)
 			for b.Loop() {
-				must(0, WriteRun(io.Discard, plan, plan.Seed, ""))
+				must(0, WriteRun(io.Discard, historyOf(plan)))
 			}
 			b.ReportMetric(float64(len(pageOf(plan))), "page-bytes")
 		})

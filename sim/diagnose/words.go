@@ -11,9 +11,7 @@ import (
 )
 
 // moment writes a time since time 0, or a length of time, in seconds to the millisecond.
-func moment(d time.Duration) string {
-	return strings.TrimSuffix(strings.TrimRight(strings.TrimSuffix(text.Seconds(d), "s"), "0"), ".") + "s"
-}
+func moment(d time.Duration) string { return text.ShortSeconds(d) }
 
 func (s interval) text() string {
 	if s.until == never {

@@ -1,7 +1,9 @@
 package record
 
 import (
+	"fmt"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/sentsim/sentsim/scenarios"
@@ -29,6 +31,8 @@ type History struct {
 	Tracks  []Track
 	Traffic *Traffic
 	Unknown Unknown
+
+	Replay string // the command that shows the run again, if the caller knows it. It holds no password
 }
 
 // Unknown names the measures that the source cannot show. They are 0 in the Result, which means nothing.
@@ -37,6 +41,14 @@ type Unknown struct {
 	Writable bool // TwoWritable
 	Outage   bool // and all else of single clients
 	Checks   bool // whether the invariants held
+}
+
+// Source says in a few words which run this is: "seed 7", or "a real run on redis-8.8.0".
+func (h *History) Source() string {
+	if h.Server != "" {
+		return "a real run on " + h.Server
+	}
+	return fmt.Sprint("seed ", h.Seed)
 }
 
 // GroupOf is the group that an entry concerns; empty if there is no one such.
@@ -63,6 +75,17 @@ type Cut struct {
 	Sides       [][]string
 	OneWay      bool // only from the first side to the second
 	Step        int  // that made it, in Steps
+}
+
+// SideOf is the index of a node's side, or -1.
+func (c *Cut) SideOf(node string) int {
+	return slices.IndexFunc(c.Sides, func(side []string) bool { return slices.Contains(side, node) })
+}
+
+// Drops reports whether the cut drops packets from one node to another.
+func (c *Cut) Drops(from, to string) bool {
+	sender, receiver := c.SideOf(from), c.SideOf(to)
+	return sender >= 0 && receiver >= 0 && sender != receiver && (!c.OneWay || sender == 0)
 }
 
 // PathChange is a change of latency, jitter or loss.

@@ -16,6 +16,7 @@ import (
 	"github.com/sentsim/sentsim/internal/tools/browser"
 	"github.com/sentsim/sentsim/reports/html"
 	"github.com/sentsim/sentsim/scenarios"
+	"github.com/sentsim/sentsim/sim"
 )
 
 // The picture shows split brain while both masters take writes.
@@ -71,7 +72,9 @@ func writeReport(path string) error {
 		return err
 	}
 	var page bytes.Buffer
-	if err := html.WriteRun(&page, plan, plan.Seed, "sentsim run "+scenario); err != nil {
+	history := sim.New(plan, plan.Seed, sim.Options{Playback: true}).History()
+	history.Replay = "sentsim run " + scenario
+	if err := html.WriteRun(&page, history); err != nil {
 		return err
 	}
 	return os.WriteFile(path, page.Bytes(), 0o600)

@@ -40,7 +40,7 @@ var events = map[sentinel.EventKind]phrase{
 	sentinel.ODownOver:             {Routine, "no longer has a quorum that $peer is down", ""},
 	sentinel.NewEpoch:              {Routine, "enters epoch $epoch", ""},
 	sentinel.TryFailover:           {Major, "starts an election in epoch $epoch", ""},
-	sentinel.HeldOff:               {Routine, "may not start an election yet", "$wait to wait"},
+	sentinel.FailoverDelayed:       {Routine, "may not start an election yet", "$wait to wait"},
 	sentinel.VoteForLeader:         {Routine, "votes for $peer in epoch $epoch", ""},
 	sentinel.PeerVoted:             {Routine, "hears $peer's vote in epoch $epoch", "it is for $candidate"},
 	sentinel.ElectedLeader:         {Major, "is elected leader", "$votes of $voters"},

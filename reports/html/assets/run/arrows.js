@@ -33,13 +33,14 @@ function drawArrows(timeline, messages) {
   const { shown, left, width, height, closeUp } = timeline;
   const inView = closeUp ? messagesIn(messages, shown) : [];
   const drawn = inView.length <= MOST_ARROWS ? inView : [];
-  const { traffic } = timeline.scene.film;
-  const full = Number(control("messages").value) > 1 ? traffic.routineUntil : traffic.votesUntil;
-  const recorded = traffic.recorded.some(({ from, to }) => from <= shown.from && shown.to <= Math.min(to, full || to));
+  const { traffic, real } = timeline.run.playback;
+  const recorded = (!traffic.votesUntil || shown.to <= traffic.votesUntil) &&
+    (Number(control("messages").value) <= 1 || traffic.complete.some(({ from, to }) => from <= shown.from && shown.to <= to));
   const notes = [
     messages.length > 0 && (!closeUp || drawn !== inView) && "Zoom in to see messages.",
     inView.length > FEW_ARROWS && "Click a node's name to see only its messages.",
-    closeUp && !recorded && "Messages may be missing here: a large run keeps only those near key moments.",
+    real && "A real run shows no messages.",
+    closeUp && !real && !recorded && "Messages may be missing here: a large run keeps only those near key moments.",
   ];
   byId("arrow-legend").replaceChildren(
     ...[...new Set(drawn.map(styleOf))].map(({ name, meaning }) =>

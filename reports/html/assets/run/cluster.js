@@ -1,7 +1,7 @@
 // The drawing of the cluster at the cursor: a card for each node, boxed by side of a partition, by
 // zone or by host, with lines for links and dots for messages.
 
-/** @typedef {{node: Actor, tier: number, kind: string, lines: string[], tip: string, link?: Link}} Card */
+/** @typedef {{node: RunNode, tier: number, kind: string, lines: string[], tip: string, link?: Link}} Card */
 /** @typedef {Pick<Card, "node" | "tier" | "tip">} Blank */
 /** @typedef {{from: string, to: string, kind: string}} Link */
 /** @typedef {{title: string, names: string[]}} Box */
@@ -12,18 +12,21 @@ const TIERS = { sentinels: 0, masters: 1, others: 2 };
 const MOST_DOTS = 120;
 const MOST_TRAILS = 12;
 
-/** @param {Scene} scene @param {Actor} node @param {number} time @returns {Card} */
-function cardOf(scene, node, time) {
+/** @param {GroupRun} run @param {RunNode} node @param {number} time @returns {Card} */
+function cardOf(run, node, time) {
   const state = inForce(node.states, time);
   const tier = node.kind === "sentinel" ? TIERS.sentinels : state.isMaster ? TIERS.masters : TIERS.others;
   const card = { node, tier, tip: placeOf(node) };
   const stopped = stoppedLook(state);
   if (stopped) return { ...card, kind: stopped.kind, lines: [stopped.label] };
-  if (node.kind === "sentinel") return sentinelCard(card, state, inForce(scene.beliefs.get(node) ?? [], time), time);
+  if (node.kind === "sentinel") return sentinelCard(card, state, inForce(run.beliefs.get(node) ?? [], time), time);
   if (node.kind === "client") return clientCard(card, state, time);
   const { master = "", linked } = state;
-  const { kind } = dataLook(state);
+  const { real } = run.playback;
+  const { kind, label } = dataLook(state, real);
+  if (state.roleUnknown) return { ...card, kind, lines: [label] };
   if (state.isMaster) return { ...card, kind, lines: ["★ master", state.loading ? "loading" : state.refusal ?? ""] };
+  if (real) return { ...card, kind, lines: ["replica", `of ${master}`], link: { from: node.name, to: master, kind: "names" } };
   const link = { from: master, to: node.name, kind: linked ? "stream" : "broken" };
   return { ...card, kind, lines: ["replica", state.loading ? "loading" : linked ? `of ${master}` : "link down"], link };
 }
@@ -50,7 +53,7 @@ function sentinelCard(card, state, belief, time) {
   return {
     ...card, kind,
     lines: [`master: ${belief.master}`, verdict, doing ?? (vote ? `voted ${belief.vote}` : "")],
-    tip: [card.tip, label, attempt?.label, vote, belief.othersDown && `also holds down: ${belief.othersDown}`].filter(Boolean).join("\n"),
+    tip: [card.tip, label, attempt?.label, vote, belief.othersDown && `also marks down: ${belief.othersDown}`].filter(Boolean).join("\n"),
     link: { from: card.node.name, to: belief.master, kind: "names" },
   };
 }
@@ -58,7 +61,7 @@ function sentinelCard(card, state, belief, time) {
 /**
  * A partition in which no side hears another is drawn as boxes with walls between them. Any other
  * cut is drawn as lines between the nodes.
- * @param {Actor[]} nodes @param {Network} network @returns {{boxes: Box[], walled: boolean, cuts: Link[], notes: string[]}}
+ * @param {RunNode[]} nodes @param {Network} network @returns {{boxes: Box[], walled: boolean, cuts: Link[], notes: string[]}}
  */
 function arrange(nodes, network) {
   const names = nodes.map((node) => node.name);
@@ -84,17 +87,17 @@ class Cluster {
   /** @type {Map<string, Frame>} */
   #frames = new Map();
 
-  /** @param {Scene} scene */
-  constructor(scene) {
-    this.scene = scene;
-    const longest = Math.max(...scene.nodes.map((node) => this.#brief(node.name).length));
+  /** @param {GroupRun} run */
+  constructor(run) {
+    this.run = run;
+    const longest = Math.max(...run.nodes.map((node) => this.#brief(node.name).length));
     byId("boxes").style.setProperty("--card", `${clamp(longest * 0.65 + 1, 6, 9)}em`);
   }
 
   /** @param {number} time @param {Message[]} messages those to show on their way, or just arrived */
   draw(time, messages) {
-    const cards = this.scene.nodes.map((node) => cardOf(this.scene, node, time));
-    const network = inForce(this.scene.film.networks, time);
+    const cards = this.run.nodes.map((node) => cardOf(this.run, node, time));
+    const network = inForce(this.run.playback.networks, time);
     const drawing = JSON.stringify([network.at, cards.map((card) => [card.tier, card.kind, card.lines, card.tip, card.link])]);
     if (drawing !== this.#drawn) this.#drawCards(cards, network);
     this.#drawn = drawing;
@@ -106,7 +109,7 @@ class Cluster {
 
   /** @param {Card[]} cards @param {Network} network */
   #drawCards(cards, network) {
-    const { boxes, walled, cuts, notes } = arrange(this.scene.nodes, network);
+    const { boxes, walled, cuts, notes } = arrange(this.run.nodes, network);
     const element = byId("boxes");
     element.className = [walled && "walled", boxes.length > 1 && "several", boxes.length > 3 && "many", cards.length > 12 && "crowded"].filter(Boolean).join(" ");
     const widths = boxes.map(({ names }) => Math.max(...[...Map.groupBy(cards.filter((c) => names.includes(c.node.name)), (c) => c.tier).values()].map((tier) => tier.length)));
@@ -183,6 +186,6 @@ class Cluster {
 
   /** Leaves the group's name out of its nodes' default names. @param {string} text */
   #brief(text) {
-    return text.replace(/\S+(-[mrc]\d+)$/, (name, end) => (name === this.scene.group.name + end ? end.slice(1) : name));
+    return text.replace(/\S+(-[mrc]\d+)$/, (name, end) => (name === this.run.group.name + end ? end.slice(1) : name));
   }
 }

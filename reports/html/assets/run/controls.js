@@ -2,11 +2,11 @@
 
 /** @param {Player} player */
 function bindControls(player) {
-  const { film } = player;
+  const { playback } = player;
   /** @param {string} id @param {string} event @param {() => void} act */
   const on = (id, event, act) => byId(id).addEventListener(event, act);
   /** @param {string | null} name */
-  const showGroup = (name) => player.showGroup(film.groups.find((group) => group.name === name) ?? player.scene.group);
+  const showGroup = (name) => player.showGroup(playback.groups.find((group) => group.name === name) ?? player.run.group);
   on("play", "click", () => player.togglePlay());
   on("previous", "click", () => player.step(-1));
   on("next", "click", () => player.step(1));
@@ -32,11 +32,11 @@ function bindControls(player) {
     if (!(link instanceof HTMLElement) || !getSelection()?.isCollapsed) return;
     const { at, show, election } = link.dataset;
     player.pause();
-    if (show && show !== player.scene.group.name) showGroup(show);
+    if (show && show !== player.run.group.name) showGroup(show);
     if (at) player.seek(Number(at));
-    const zoom = player.scene.group.elections.find(({ epoch }) => String(epoch) === election);
+    const zoom = player.run.group.elections.find(({ epoch }) => String(epoch) === election);
     if (zoom) player.showElection(zoom);
-    if (zoom || !link.closest(".stage")) byId("stage").scrollIntoView({ block: link.closest(".summary") ? "nearest" : "start" });
+    if (zoom || !link.closest(".workspace")) byId("workspace").scrollIntoView({ block: link.closest(".summary") ? "nearest" : "start" });
   });
 }
 
@@ -81,7 +81,7 @@ function bindPointer(player) {
   element.addEventListener("pointerdown", (down) => {
     if (down.button !== 0 || point(down).x < player.timeline.left) return;
     const start = timeOf(down);
-    const zoomed = player.shown.to - player.shown.from < player.film.duration;
+    const zoomed = player.shown.to - player.shown.from < player.playback.duration;
     /** @param {PointerEvent} event */
     const picked = (event) => ({ from: Math.min(start, timeOf(event)), to: Math.max(start, timeOf(event)) });
     /** @param {PointerEvent} event */
@@ -129,8 +129,8 @@ function showTip({ clientX, clientY }, text) {
 }
 
 /** The page's player, once its data is unpacked. */
-const ready = loadFilm().then((film) => {
-  const player = openPlayer(film);
+const ready = loadPlayback().then((playback) => {
+  const player = openPlayer(playback);
   bindControls(player);
   bindKeys(player);
   bindPointer(player);

@@ -1,9 +1,10 @@
-// The run as the page receives it; film.go is the other side. Times are microseconds since time 0.
+// The run as the page receives it; playback.go is the other side. Times are microseconds since time 0.
 
 /**
- * @typedef {object} Film
+ * @typedef {object} Playback
  * @property {number} duration
- * @property {Actor[]} nodes
+ * @property {boolean} real a run on real servers, which shows neither messages nor links
+ * @property {RunNode[]} nodes
  * @property {Group[]} groups
  * @property {number} firstGroup the index of the one to show first
  * @property {Fault[]} faults
@@ -12,7 +13,7 @@
  * @property {Line[]} log
  * @property {Traffic} traffic
  *
- * @typedef {object} Actor
+ * @typedef {object} RunNode
  * @property {string} name
  * @property {"data" | "sentinel" | "client"} kind
  * @property {string} [host]
@@ -33,22 +34,23 @@
  * @property {boolean} [loading]
  * @property {string} [refusal] why a master takes no writes
  * @property {boolean} [tilt]
+ * @property {boolean} [roleUnknown]
  *
- * @typedef {object} Belief what a sentinel holds about a group from a time on
+ * @typedef {object} Belief what a sentinel believes about a group from a time on
  * @property {number} at
  * @property {string} [master] absent while it does not watch the group
- * @property {string} [suspect] the master that it holds SDOWN
+ * @property {string} [suspect] the master that it marks down
  * @property {boolean} [odown]
  * @property {string} [failover] the state of its own attempt
- * @property {number} [retryAt] set while only the hold-off keeps it from standing
+ * @property {number} [retryAt] set while only the hold-off keeps it from starting an election
  * @property {string} [vote]
  * @property {number} [voteEpoch]
- * @property {string} [othersDown] the replicas and peers that it holds SDOWN
+ * @property {string} [othersDown] the replicas and peers that it marks down
  *
  * @typedef {{from: number, to: number}} Stretch
  * @typedef {Stretch & {fate: "acked" | "lost" | "failed", count: number, node: string, cause: string}} Writes
  * @typedef {Stretch & {kind: string, label: string}} Span
- * @typedef {{name: string, spells: Span[], phases: Span[], elections: (Stretch & {epoch: number})[], story: Finding[]}} Group
+ * @typedef {{name: string, intervals: Span[], phases: Span[], elections: (Stretch & {epoch: number})[], story: Finding[]}} Group
  * @typedef {{at: number, text: string, repeats: string, details: string[], setting: string, advice: string, epoch: number}} Finding
  * @typedef {Stretch & {text: string, nodes: string[], splits: boolean}} Fault
  * @typedef {{at: number, sides: string[][], cuts: [number, number][]}} Network cuts go from one side to another
@@ -56,9 +58,8 @@
  * @typedef {{at: number, group?: string, node: string, text: string, mark?: string}} Line a mark labels it on its lane
  *
  * @typedef {object} Traffic messages in order of arrival, a column for each field
- * @property {Stretch[]} recorded
- * @property {number} routineUntil if not 0, when there was room only for votes and orders
- * @property {number} votesUntil if not 0, when there was no more room
+ * @property {Stretch[]} complete when none but votes and orders can be missing
+ * @property {number} votesUntil if not 0, when there was no more room for those
  * @property {number[]} gap since the arrival before
  * @property {number[]} delay
  * @property {number[]} from this and the next four are indexes in words
@@ -70,43 +71,50 @@
  *
  * @typedef {{sent: number, at: number, from: string, to: string, kind: string, text: string}} Message
  *
- * @typedef {object} Scene the part of the film that concerns one group
- * @property {Film} film
+ * @typedef {object} GroupRun the part of the playback that concerns one group
+ * @property {Playback} playback
  * @property {Group} group
- * @property {Actor[]} nodes
- * @property {Map<Actor, Belief[]>} beliefs
+ * @property {RunNode[]} nodes
+ * @property {Map<RunNode, Belief[]>} beliefs
  * @property {Fault[]} faults
  * @property {Moment[]} moments
  * @property {Line[]} log
  * @property {Message[]} messages
  */
 
-/** @returns {Promise<Film>} */
-async function loadFilm() {
-  const packed = Uint8Array.from(atob(byId("film").textContent ?? ""), (c) => c.charCodeAt(0));
+/** @returns {Promise<Playback>} */
+async function loadPlayback() {
+  const packed = Uint8Array.from(atob(byId("playback").textContent ?? ""), (c) => c.charCodeAt(0));
   const json = await new Response(new Blob([packed]).stream().pipeThrough(new DecompressionStream("gzip"))).text();
-  return JSON.parse(json, (_, value) => value ?? []); // Go writes an empty list as null
+  /** @type {Playback} */
+  const playback = JSON.parse(json, (_, value) => value ?? []); // Go writes an empty list as null
+  // States and beliefs come as the History holds them, in nanoseconds.
+  for (const node of playback.nodes) {
+    for (const state of node.states) state.at /= 1000;
+    for (const belief of node.watches.flatMap((watch) => watch.beliefs)) [belief.at, belief.retryAt] = [belief.at / 1000, (belief.retryAt ?? 0) / 1000];
+  }
+  return playback;
 }
 
-/** @param {Film} film @param {Group} group @returns {Scene} */
-function sceneOf(film, group) {
-  /** @type {Scene["beliefs"]} */
+/** @param {Playback} playback @param {Group} group @returns {GroupRun} */
+function groupRunOf(playback, group) {
+  /** @type {GroupRun["beliefs"]} */
   const beliefs = new Map();
-  for (const node of film.nodes) {
+  for (const node of playback.nodes) {
     const watch = node.watches.find((w) => w.group === group.name);
     if (watch) beliefs.set(node, watch.beliefs);
   }
-  const nodes = film.nodes.filter((node) => node.group === group.name || beliefs.has(node));
+  const nodes = playback.nodes.filter((node) => node.group === group.name || beliefs.has(node));
   const names = new Set(nodes.map((node) => node.name));
   const concerns = (/** @type {{group?: string}} */ item) => !item.group || item.group === group.name;
-  const messages = unpackMessages(film.traffic, (m, of) => concerns({ group: of }) && names.has(m.from) && names.has(m.to));
-  const moments = [...film.moments.filter(concerns), ...group.elections.flatMap((election) => requestsInFlight(election, messages) ?? [])];
+  const messages = unpackMessages(playback.traffic, (m, of) => concerns({ group: of }) && names.has(m.from) && names.has(m.to));
+  const moments = [...playback.moments.filter(concerns), ...group.elections.flatMap((election) => requestsInFlight(election, messages) ?? [])];
   return {
-    film, group, nodes, beliefs, messages,
-    faults: film.faults.filter((fault) => fault.nodes.length === 0 || fault.nodes.some((name) => names.has(name))),
+    playback, group, nodes, beliefs, messages,
+    faults: playback.faults.filter((fault) => fault.nodes.length === 0 || fault.nodes.some((name) => names.has(name))),
     moments: [...Map.groupBy(moments.sort((a, b) => a.at - b.at), (moment) => moment.at)]
       .map(([at, together]) => ({ at, text: together.map((moment) => moment.text).join(" ") })),
-    log: film.log.filter((line) => concerns(line) && names.has(line.node)),
+    log: playback.log.filter((line) => concerns(line) && names.has(line.node)),
   };
 }
 

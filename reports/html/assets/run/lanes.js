@@ -1,15 +1,15 @@
 // Puts states into words, and turns each node's track into the spans of its lane.
 
 /** @typedef {{kind: string, label: string}} Look a kind is a CSS class */
-/** @typedef {{node: Actor, spans: Span[], under: Span[], marks: Line[]}} Lane under is a second, thinner row */
+/** @typedef {{node: RunNode, spans: Span[], under: Span[], marks: Line[]}} Lane under is a second, thinner row */
 
 /** What each kind of span means, in the order of the legend. */
 const LEGEND = new Map([
   ["two-writable", "two masters take writes"], ["two-masters", "two masters, not both writable"], ["no-master", "no master"],
   ["master", "master"], ["refusing", "master that refuses writes"], ["replica", "replica"],
   ["unlinked", "replica with its link down"], ["loading", "loading"], ["down", "not running"], ["paused", "paused"],
-  ["sdown", "SDOWN: holds the master down"], ["odown", "ODOWN: a quorum agrees"], ["tilt", "TILT"],
-  ["election", "candidate"], ["leading", "leads the failover"], ["held", "may not stand yet"],
+  ["sdown", "SDOWN: marks the master down"], ["odown", "ODOWN: a quorum agrees"], ["tilt", "TILT"],
+  ["election", "candidate"], ["leading", "leads the failover"], ["held", "may not start an election yet"],
   ["acked", "writes acknowledged"], ["lost", "acknowledged, later lost"], ["failed", "writes failed"],
   ["outage", "longest outage"],
 ]);
@@ -28,13 +28,14 @@ function stoppedLook({ status }) {
     : { kind: "down", label: status === "down" ? "down" : "powered off" };
 }
 
-/** @param {State} state @returns {Look} */
-function dataLook(state) {
+/** @param {State} state @param {boolean} real @returns {Look} */
+function dataLook(state, real) {
+  if (state.roleUnknown) return { kind: "absent", label: "role unknown" };
   const role = state.isMaster ? "master" : `replica of ${state.master}`;
   if (state.loading) return { kind: "loading", label: `loading · ${role}` };
   if (state.refusal) return { kind: "refusing", label: `master · ${state.refusal}` };
   if (state.isMaster) return { kind: "master", label: role };
-  return state.linked ? { kind: "replica", label: role } : { kind: "unlinked", label: `link down to ${state.master}` };
+  return state.linked || real ? { kind: "replica", label: role } : { kind: "unlinked", label: `link down to ${state.master}` };
 }
 
 /** @param {State} state @param {Belief} belief @returns {Look} */
@@ -49,7 +50,7 @@ function sentinelLook(state, belief) {
 /** @param {Belief} belief @param {number} time @returns {Look | undefined} */
 function attemptLook({ failover, retryAt }, time) {
   if (failover) return { kind: failover === "wait_start" ? "election" : "leading", label: FAILOVER_STATES.get(failover) ?? failover };
-  if (retryAt && retryAt > time) return { kind: "held", label: `may not stand until ${formatTime(retryAt, SECOND / 10)}` };
+  if (retryAt && retryAt > time) return { kind: "held", label: `no election before ${formatTime(retryAt, SECOND / 10)}` };
   return undefined;
 }
 
@@ -75,23 +76,23 @@ function spansOf(times, end, lookAt) {
   return spans;
 }
 
-/** A client's longest outage, unless that is too short to be one. @param {Actor} node @returns {Span[]} */
+/** A client's longest outage, unless that is too short to be one. @param {RunNode} node @returns {Span[]} */
 function outageOf({ outage, every }) {
   const length = outage.to - outage.from;
   return length > Math.max(2 * every, SECOND / 2) ? [{ ...outage, kind: "outage", label: `outage of ${formatLength(length)}` }] : [];
 }
 
-/** @param {Scene} scene @returns {Lane[]} */
-function lanesOf(scene) {
-  const marks = Map.groupBy(scene.log.filter((line) => line.mark), (line) => line.node);
-  const end = scene.film.duration;
-  return scene.nodes.map((node) => {
-    const beliefs = scene.beliefs.get(node) ?? [];
+/** @param {GroupRun} run @returns {Lane[]} */
+function lanesOf(run) {
+  const marks = Map.groupBy(run.log.filter((line) => line.mark), (line) => line.node);
+  const end = run.playback.duration;
+  return run.nodes.map((node) => {
+    const beliefs = run.beliefs.get(node) ?? [];
     const times = [...new Set([...node.states, ...beliefs].map((change) => change.at))].sort((a, b) => a - b);
     const spans = spansOf(times, end, (time) => {
       const state = inForce(node.states, time);
       if (state.status !== "running" || node.kind === "client") return stoppedLook(state);
-      return node.kind === "data" ? dataLook(state) : sentinelLook(state, inForce(beliefs, time));
+      return node.kind === "data" ? dataLook(state, run.playback.real) : sentinelLook(state, inForce(beliefs, time));
     });
     const writes = node.writes.map((w) => ({ ...writesLook(w), from: w.from, to: w.to }));
     return {

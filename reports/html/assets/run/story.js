@@ -7,15 +7,15 @@ class Story {
   #told = -1;
   #logged = -1;
 
-  /** @param {Scene} scene */
-  constructor(scene) {
-    this.scene = scene;
-    this.#list.replaceChildren(...scene.group.story.map((finding) => this.#drawFinding(finding)));
+  /** @param {GroupRun} run */
+  constructor(run) {
+    this.run = run;
+    this.#list.replaceChildren(...run.group.story.map((finding) => this.#drawFinding(finding)));
   }
 
   /** @param {Finding} finding */
   #drawFinding({ at, text, repeats, details, setting, advice, epoch }) {
-    const votes = this.scene.group.elections.some((election) => election.epoch === epoch);
+    const votes = this.run.group.elections.some((election) => election.epoch === epoch);
     return html("li", { "data-at": at },
       html("button", { type: "button", class: "time" }, formatTime(at)),
       html("div", {},
@@ -27,7 +27,7 @@ class Story {
 
   /** @param {number} time */
   follow(time) {
-    const [told, logged] = [this.scene.group.story, this.scene.log].map((items) => countUpTo(items, time));
+    const [told, logged] = [this.run.group.story, this.run.log].map((items) => countUpTo(items, time));
     if (told !== this.#told) this.#markFindings(told);
     if (logged !== this.#logged) this.#drawLog(logged);
     [this.#told, this.#logged] = [told, logged];
@@ -35,7 +35,7 @@ class Story {
 
   /** Marks the latest findings, and scrolls to them unless the reader is in the list. @param {number} count how many are past */
   #markFindings(count) {
-    const { story } = this.scene.group;
+    const { story } = this.run.group;
     const items = /** @type {HTMLElement[]} */ ([...this.#list.children]);
     const current = items.filter((_, i) => story[i].at === story[count - 1]?.at);
     for (const item of items) item.ariaCurrent = current.includes(item) ? "step" : null;
@@ -45,7 +45,7 @@ class Story {
   /** @param {number} count how many lines are past */
   #drawLog(count) {
     const first = Math.max(count - LOG_LINES.before, 0);
-    byId("log").replaceChildren(...this.scene.log.slice(first, first + LOG_LINES.before + LOG_LINES.after).map((line, i) =>
+    byId("log").replaceChildren(...this.run.log.slice(first, first + LOG_LINES.before + LOG_LINES.after).map((line, i) =>
       html("li", { "data-at": line.at, class: first + i < count ? "" : "ahead" },
         html("time", {}, formatTime(line.at)), html("b", {}, line.node), html("span", {}, line.text))));
   }

@@ -1,7 +1,7 @@
 // The timeline: a lane for each node, under rows for faults, phases and the number of masters.
 // It is drawn anew when the zoom changes. Scrubbing moves only the cursor.
 
-/** @typedef {{top: number, height: number, name: string, spans: Span[], marks: Line[], node?: Actor}} Row */
+/** @typedef {{top: number, height: number, name: string, spans: Span[], marks: Line[], node?: RunNode}} Row */
 /** @typedef {[number, number]} Extent the left and right of something drawn, or its top and bottom */
 
 /** A zoom to this or less is a close-up: events are marked, and the lanes make room for messages. */
@@ -19,25 +19,25 @@ class Timeline {
   height = 0;
   closeUp = false;
 
-  /** @param {Scene} scene */
-  constructor(scene) {
-    this.scene = scene;
-    this.lanes = lanesOf(scene);
+  /** @param {GroupRun} run */
+  constructor(run) {
+    this.run = run;
+    this.lanes = lanesOf(run);
     this.unit = rem();
     this.ruler = new Ruler(this.element);
     this.width = this.element.clientWidth;
-    const widest = Math.max(...["masters", ...scene.nodes.map(titleOf)].map((name) => this.ruler.width(name)));
+    const widest = Math.max(...["masters", ...run.nodes.map(titleOf)].map((name) => this.ruler.width(name)));
     this.left = Math.min(widest + this.unit * 0.8, this.width / 4);
     this.axisHeight = this.unit * 1.5;
-    this.shown = { from: 0, to: scene.film.duration };
+    this.shown = { from: 0, to: run.playback.duration };
     this.faultRows = this.#packFaults(MOST_FAULT_ROWS).filter((row) => row.length > 0).length;
   }
 
   #layOut() {
-    const { unit, scene, lanes } = this;
+    const { unit, run, lanes } = this;
     const crowded = lanes.length > 12;
     const [bar, gap] = [unit * (crowded || this.closeUp ? 1.15 : 1.45), unit * (crowded || this.closeUp ? 0.15 : 0.3)];
-    const between = this.closeUp ? unit * clamp(8 / scene.beliefs.size - 0.4, 0.15, 2.4) : gap;
+    const between = this.closeUp ? unit * clamp(8 / run.beliefs.size - 0.4, 0.15, 2.4) : gap;
     /** @param {string} name @param {number} height @param {Partial<Row>} row */
     const add = (name, height, row) => {
       this.rows.push({ top: this.height, height, name, spans: [], marks: [], ...row });
@@ -46,7 +46,7 @@ class Timeline {
     this.rows = [];
     this.height = this.axisHeight;
     for (const [i, spans] of this.#packFaults(this.faultRows).entries()) add(i ? "" : "steps", unit * 1.3, { spans });
-    for (const [name, spans] of Object.entries({ phases: scene.group.phases, masters: scene.group.spells })) {
+    for (const [name, spans] of Object.entries({ phases: run.group.phases, masters: run.group.intervals })) {
       if (spans.length === 0) continue;
       this.height += gap;
       add(name, unit * 1.2, { spans });
@@ -68,7 +68,7 @@ class Timeline {
   #packFaults(count) {
     const rows = Array.from({ length: count }, () => /** @type {Span[]} */ ([]));
     const ends = rows.map(() => 0);
-    for (const fault of this.visible(this.scene.faults)) {
+    for (const fault of this.visible(this.run.faults)) {
       const [left, right] = this.extent(fault);
       const free = ends.findIndex((end) => end <= left + 1);
       const index = free >= 0 ? free : ends.indexOf(Math.min(...ends));
@@ -150,8 +150,8 @@ class Timeline {
     const band = (kind, stretches, y, bottom) =>
       svg("path", { class: kind, d: this.visible(stretches).map((s) => box(this.extent(s), y, bottom - y)).join("") });
     return [
-      band("split-band", this.scene.faults.filter((fault) => fault.splits), this.axisHeight, this.height),
-      band("masters-band", this.scene.group.spells.filter((spell) => spell.kind !== "no-master"), top, last.top + last.height + 4),
+      band("split-band", this.run.faults.filter((fault) => fault.splits), this.axisHeight, this.height),
+      band("masters-band", this.run.group.intervals.filter((spell) => spell.kind !== "no-master"), top, last.top + last.height + 4),
     ];
   }
 
@@ -247,10 +247,10 @@ function gapsIn([left, right], taken) {
   return gaps;
 }
 
-/** @param {Actor} node */
+/** @param {RunNode} node */
 const titleOf = ({ name, host, zone }) => [name, zone ?? host].filter(Boolean).join(" · ");
 
-/** @param {Actor} node */
+/** @param {RunNode} node */
 const placeOf = ({ name, host, zone }) => `${name}${host ? ` on host ${host}` : ""}${zone ? ` in zone ${zone}` : ""}`;
 
 /** Lists the kinds of span that a timeline shows. @param {Timeline} timeline */

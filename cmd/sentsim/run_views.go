@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -13,19 +14,18 @@ import (
 	"github.com/sentsim/sentsim/reports"
 	"github.com/sentsim/sentsim/scenarios"
 	"github.com/sentsim/sentsim/sim"
-	"github.com/sentsim/sentsim/sim/diagnose"
 	"github.com/sentsim/sentsim/sim/record"
 )
 
-// explainFlags ask for a run's story, its state at some moments, or its messages.
-type explainFlags struct {
+// viewFlags ask for a run's story, its state at some moments, or its messages.
+type viewFlags struct {
 	explain, trace bool
 	at             []time.Duration
 	from, until    *time.Duration
 	kinds          []string
 }
 
-func (f *explainFlags) add(cmd *cobra.Command) {
+func (f *viewFlags) add(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.BoolVar(&f.explain, "explain", false, "tell the run in sentences: each wait, vote and choice, and the setting behind it")
 	flags.Func("at", "show every node's state and view at `TIME`, such as 12.5s (repeatable)", momentFlag(func(at time.Duration) { f.at = append(f.at, at) }))
@@ -46,9 +46,9 @@ func momentFlag(set func(time.Duration)) func(string) error {
 	}
 }
 
-func (f *explainFlags) wanted() bool { return f.explain || f.trace || f.at != nil }
+func (f *viewFlags) wanted() bool { return f.explain || f.trace || f.at != nil }
 
-func (f *explainFlags) checkFlags() error {
+func (f *viewFlags) checkFlags() error {
 	switch {
 	case !f.trace && (f.from != nil || f.until != nil || f.kinds != nil):
 		return errors.New("--from, --until and --kind need --trace")
@@ -59,8 +59,7 @@ func (f *explainFlags) checkFlags() error {
 }
 
 // check refuses what can be judged only against the scenario.
-func (f *explainFlags) check(run *finishedRun) error {
-	end := run.result.Duration
+func (f *viewFlags) check(end time.Duration, nodes []string) error {
 	late := func(flag string, at time.Duration) error {
 		return fmt.Errorf("%s %s is after the end of the run, at %s; --set duration=... makes it longer",
 			flag, scenarios.FormatDuration(at), scenarios.FormatDuration(end))
@@ -70,50 +69,49 @@ func (f *explainFlags) check(run *finishedRun) error {
 		return late("--at", slices.Max(f.at))
 	case f.from != nil && *f.from > end:
 		return late("--from", *f.from)
-	case run.nodes != nil && f.at == nil && !f.trace:
+	case nodes != nil && f.at == nil && !f.trace:
 		return errors.New("--explain tells of all nodes; --node needs --format log, --at or --trace")
 	}
 	return nil
 }
 
-func (f *explainFlags) print(out io.Writer, run *finishedRun) error {
-	if err := f.check(run); err != nil {
-		return err
+// simulate makes the one run that serves every view. It prints the trace as the run goes, and then the states.
+func (f *viewFlags) simulate(cmd *cobra.Command, plan *scenarios.Plan, nodes []string, options sim.Options) (*record.History, error) {
+	out, end := cmd.OutOrStdout(), plan.Scenario.Duration
+	filter := reports.TraceFilter{From: *cmp.Or(f.from, new(time.Duration)), Until: min(*cmp.Or(f.until, &end), end), Nodes: nodes, Kinds: f.kinds}
+	trace, notifyAfter := reports.NewTrace(out, plan, filter), patience
+	var world *sim.World
+	var states strings.Builder
+	type pause struct {
+		at time.Duration
+		do func()
 	}
+	var pauses []pause
 	if f.trace {
-		end := run.result.Duration
-		filter := diagnose.TraceFilter{From: *cmp.Or(f.from, new(time.Duration)), Until: min(*cmp.Or(f.until, &end), end), Nodes: run.nodes, Kinds: f.kinds}
-		if err := diagnose.Trace(out, run.plan, run.result.Result, filter); err != nil {
-			return err
+		options.Trace, notifyAfter = func(m record.Message) { trace.Add(m, world) }, record.Never // the trace shows how far it is
+		pauses = []pause{{filter.From - 1, func() { world.SetTracing(true) }}, {filter.Until, func() { world.SetTracing(false) }}}
+	}
+	for _, at := range f.at {
+		pauses = append(pauses, pause{at, func() {
+			shown := slices.DeleteFunc(world.State(), func(n record.NodeState) bool { return nodes != nil && !slices.Contains(nodes, n.Name) })
+			states.WriteString(reports.Snapshot{At: at, Nodes: shown, Directory: world.Directory()}.String())
+		}})
+	}
+	slices.SortStableFunc(pauses, func(a, b pause) int { return cmp.Compare(a.at, b.at) })
+	world = sim.New(plan, plan.Seed, options)
+	world.SetTracing(false)
+	runAloud(func(until time.Duration) {
+		for ; len(pauses) > 0 && pauses[0].at <= until; pauses = pauses[1:] {
+			world.RunUntil(pauses[0].at)
+			pauses[0].do()
+		}
+		world.RunUntil(until)
+	}, end, notifyAfter, func(news string) { notify(cmd, news) })
+	if f.trace {
+		if err := trace.End(world); err != nil {
+			return nil, err
 		}
 	}
-	if f.at != nil {
-		if err := printStates(out, run, f.at); err != nil {
-			return err
-		}
-	}
-	ending := ""
-	if f.explain {
-		ending = diagnose.Explain(run.result).String()
-	}
-	// An exit status of 1 must never go unexplained.
-	if f.explain || !run.result.Passed() {
-		ending += "\n" + reports.Verdict(run.result.Result, run.plan.Scenario.Expect, run.source.Replay(run.plan.Seed))
-	}
-	_, err := io.WriteString(out, ending)
-	return err
-}
-
-func printStates(out io.Writer, run *finishedRun, moments []time.Duration) error {
-	world := sim.New(run.plan, run.plan.Seed, sim.Options{})
-	for _, at := range slices.Sorted(slices.Values(moments)) {
-		world.RunUntil(at)
-		states := slices.DeleteFunc(world.State(), func(n record.NodeState) bool {
-			return run.nodes != nil && !slices.Contains(run.nodes, n.Name)
-		})
-		if _, err := fmt.Fprint(out, diagnose.Snapshot{At: at, Nodes: states, Directory: world.Directory()}); err != nil {
-			return err
-		}
-	}
-	return nil
+	_, err := io.WriteString(out, states.String())
+	return world.History(), err
 }

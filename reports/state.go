@@ -1,4 +1,4 @@
-package diagnose
+package reports
 
 import (
 	"fmt"
@@ -23,7 +23,8 @@ type Snapshot struct {
 func (s Snapshot) String() string {
 	var out strings.Builder
 	out.WriteString(terminal.Bold("At "+text.Seconds(s.At)) + "\n")
-	var cuts tally
+	var unreached []string // in order of first mention
+	senders := map[string][]string{}
 	width := 0
 	for _, n := range s.Nodes {
 		width = max(width, len(text.Safe(n.Name)))
@@ -34,12 +35,12 @@ func (s Snapshot) String() string {
 			out.WriteString(hang(label, line) + "\n")
 			label = strings.Repeat(" ", width+4)
 		}
-		if len(n.CutFrom) > 0 {
-			cuts.add(n.Name, list(n.CutFrom))
+		if names := text.Names(n.CutFrom); names != "" {
+			unreached, senders[names] = appendNew(unreached, names), append(senders[names], n.Name)
 		}
 	}
-	for _, line := range cuts.lines("Packets from %s do not reach %s.") {
-		out.WriteString(hang("", line) + "\n")
+	for _, names := range unreached {
+		out.WriteString(hang("", fmt.Sprintf("Packets from %s do not reach %s.", text.Names(senders[names]), names)) + "\n")
 	}
 	return out.String()
 }
@@ -80,7 +81,7 @@ func dataText(d *record.DataState) string {
 	case d.Role == sentinel.Master && len(d.Replicas) == 0:
 		role = "master with no replica"
 	case d.Role == sentinel.Master:
-		role = "master of " + list(d.Replicas)
+		role = "master of " + text.Names(d.Replicas)
 	case d.LinkUp:
 		role = "replica of " + d.Master + ", link up"
 	default:
@@ -106,16 +107,18 @@ func clientText(c *record.ClientState) string {
 	return fmt.Sprintf("client, %s, %s acknowledged, %d failed", state, text.Count(c.Acked, "write"), c.Failed)
 }
 
-// reader reads one sentinel's wall-clock stamps as true time.
-type reader struct {
+// clockReader reads one sentinel's wall-clock stamps as true time.
+type clockReader struct {
 	Snapshot
 	wall sentinel.Millis
 }
 
-func (r reader) when(stamp sentinel.Millis) string { return moment(r.At + millis(stamp-r.wall)) }
+func (r clockReader) when(stamp sentinel.Millis) string {
+	return text.ShortSeconds(r.At + time.Duration(stamp-r.wall)*time.Millisecond)
+}
 
 func (s Snapshot) sentinelLines(n record.NodeState) []string {
-	view, r := n.Sentinel, reader{s, n.Wall}
+	view, r := n.Sentinel, clockReader{s, n.Wall}
 	lines := []string{fmt.Sprintf("sentinel, epoch %d", view.CurrentEpoch)}
 	if view.Tilt {
 		lines[0] += ", in TILT until " + r.when(view.TiltSince+view.Periods.Tilt)
@@ -130,7 +133,7 @@ func (s Snapshot) sentinelLines(n record.NodeState) []string {
 	return lines
 }
 
-func (r reader) masterLine(g sentinel.GroupView) string {
+func (r clockReader) masterLine(g sentinel.GroupView) string {
 	line := fmt.Sprintf("%s: names %s, config epoch %d", g.Name, r.Directory.Name(g.Announced), g.ConfigEpoch)
 	if g.Announced != g.Master.Addr {
 		line += ", but still watches " + r.Directory.Name(g.Master.Addr)
@@ -149,7 +152,7 @@ func (r reader) masterLine(g sentinel.GroupView) string {
 // overdue is the wait from which a PING is worth a mention.
 const overdue = 200
 
-func (r reader) electionLine(g sentinel.GroupView) string {
+func (r clockReader) electionLine(g sentinel.GroupView) string {
 	var parts []string
 	if g.Failover != sentinel.NoFailover {
 		parts = append(parts, fmt.Sprintf("its attempt of epoch %d is in %s since %s", g.AttemptEpoch, g.Failover, r.when(g.FailoverSince)))
@@ -158,20 +161,16 @@ func (r reader) electionLine(g sentinel.GroupView) string {
 		parts = append(parts, r.vote(g.Vote, g.VoteEpoch))
 	}
 	if g.Failover == sentinel.NoFailover && g.RetryAt > r.wall {
-		parts = append(parts, "may not stand before "+r.when(g.RetryAt))
+		parts = append(parts, "may not start an election before "+r.when(g.RetryAt))
 	}
 	return strings.Join(parts, "; ")
 }
 
-func (r reader) vote(candidate sentinel.ID, epoch int64) string {
-	name := strings.Join(r.Directory.IDs[candidate], " or ")
-	if name == "" {
-		name = candidate.String()
-	}
-	return fmt.Sprintf("voted for %s in epoch %d", name, epoch)
+func (r clockReader) vote(candidate sentinel.ID, epoch int64) string {
+	return fmt.Sprintf("voted for %s in epoch %d", r.Directory.Owner(candidate), epoch)
 }
 
-func (r reader) recordsLine(label string, g sentinel.GroupView, records []sentinel.InstanceView) string {
+func (r clockReader) recordsLine(label string, g sentinel.GroupView, records []sentinel.InstanceView) string {
 	if len(records) == 0 {
 		return label + ": none known"
 	}
@@ -187,7 +186,7 @@ func (r reader) recordsLine(label string, g sentinel.GroupView, records []sentin
 }
 
 // marks are what is out of the ordinary about a replica or peer.
-func (r reader) marks(g sentinel.GroupView, v sentinel.InstanceView) []string {
+func (r clockReader) marks(g sentinel.GroupView, v sentinel.InstanceView) []string {
 	var marks []string
 	mark := func(holds bool, text string) {
 		if holds {
@@ -210,4 +209,11 @@ func (r reader) marks(g sentinel.GroupView, v sentinel.InstanceView) []string {
 	mark(heard, fmt.Sprintf("offset %d", v.Offset))
 	mark(v.Reconf.Sent || v.Reconf.InProgress, "being moved")
 	return marks
+}
+
+func appendNew(names []string, name string) []string {
+	if slices.Contains(names, name) {
+		return names
+	}
+	return append(names, name)
 }

@@ -12,7 +12,6 @@ import (
 
 	"github.com/sentsim/sentsim/internal/text"
 	"github.com/sentsim/sentsim/scenarios"
-	"github.com/sentsim/sentsim/sim"
 	"github.com/sentsim/sentsim/sim/diagnose"
 	"github.com/sentsim/sentsim/sim/record"
 )
@@ -20,10 +19,11 @@ import (
 // mostEntries is the most journal entries, steps and spans of writes that a page is made of.
 const mostEntries = 500_000
 
-// film is a run as the page's script plays it. assets/run/data.js describes each field.
-type film struct {
+// playback is a run as the page's script plays it. assets/run/data.js describes each field.
+type playback struct {
 	Duration   micros    `json:"duration"`
-	Nodes      []actor   `json:"nodes"`
+	Real       bool      `json:"real"`
+	Nodes      []node    `json:"nodes"`
 	Groups     []group   `json:"groups"`
 	FirstGroup int       `json:"firstGroup"`
 	Faults     []fault   `json:"faults"`
@@ -37,8 +37,6 @@ type film struct {
 type micros int64
 
 func microsOf(d time.Duration) micros { return micros(d.Microseconds()) }
-
-func (m micros) duration() time.Duration { return time.Duration(m) * time.Microsecond }
 
 type stretch struct {
 	From micros `json:"from"`
@@ -55,7 +53,7 @@ type span struct {
 
 type group struct {
 	Name      string     `json:"name"`
-	Intervals []span     `json:"spells"`
+	Intervals []span     `json:"intervals"`
 	Phases    []span     `json:"phases"`
 	Elections []election `json:"elections"`
 	Story     []finding  `json:"story"`
@@ -83,25 +81,23 @@ type fault struct {
 	Splits bool     `json:"splits"`
 }
 
-// shoot runs a seed twice: for its result and journal, and then, knowing when things happen, for the
-// nodes' states and messages at those times.
-func shoot(plan *scenarios.Plan, seed uint64) (*film, *record.History, error) {
-	result, rate := rehearse(plan, seed)
-	if entries := entriesOf(result); entries > mostEntries {
-		return nil, nil, fmt.Errorf("this run has %s events, and a page holds %s at most: shorten its duration",
+func playbackOf(h *record.History, stories map[string]*diagnose.Story) (*playback, error) {
+	if entries := entriesOf(h); entries > mostEntries {
+		return nil, fmt.Errorf("this run has %s events, and a page holds %s at most: shorten its duration",
 			text.Number(entries), text.Number(mostEntries))
 	}
-	f := &film{Duration: microsOf(result.Duration), FirstGroup: worstFirst(result)[0]}
-	f.Moments, f.Log = narrate(plan, result)
-	elections := electionsOf(result)
-	for _, outcome := range result.Groups {
-		f.Groups = append(f.Groups, groupOf(outcome, elections[outcome.Name]))
+	if len(h.Tracks) != len(h.Plan.Nodes) {
+		return nil, errors.New("the history has no states to draw: record it with Options.Playback")
 	}
-	world := newTappedWorld(plan, seed, windowsOf(f, rate))
-	f.Nodes, f.Networks = trackStates(world, plan, result)
-	f.Traffic = world.finish()
-	f.Faults = faultsOf(result, f.Nodes)
-	return f, result, nil
+	p := &playback{
+		Duration: microsOf(h.Duration), Real: h.Server != "", FirstGroup: worstFirst(h)[0], Nodes: nodesOf(h), Faults: faultsOf(h),
+		Networks: networksOf(h), Moments: momentsOf(h), Log: logOf(h), Traffic: trafficOf(h.Traffic),
+	}
+	elections := electionsOf(h)
+	for _, outcome := range h.Groups {
+		p.Groups = append(p.Groups, groupOf(outcome, elections[outcome.Name], stories[outcome.Name]))
+	}
+	return p, nil
 }
 
 func entriesOf(result *record.History) int {
@@ -112,21 +108,12 @@ func entriesOf(result *record.History) int {
 	return entries
 }
 
-// rehearse gives a run's result, and how many messages a second the cluster sends at first.
-func rehearse(plan *scenarios.Plan, seed uint64) (result *record.History, rate float64) {
-	count, sample := 0, min(4*time.Second, plan.Scenario.Duration)
-	world := sim.New(plan, seed, sim.Options{Journal: true, Trace: func(record.Message) { count++ }})
-	world.RunUntil(sample)
-	world.SetTracing(false)
-	return world.History(), float64(count) / sample.Seconds()
-}
-
-// pack gives the film as gzipped JSON in base64, which is a tenth of the size and has no markup in it.
-func (f *film) pack() (string, error) {
+// pack gives the playback as gzipped JSON in base64, which is a tenth of the size and has no markup in it.
+func (p *playback) pack() (string, error) {
 	var packed strings.Builder
 	encoder := base64.NewEncoder(base64.StdEncoding, &packed)
 	zipper := gzip.NewWriter(encoder)
-	err := errors.Join(json.NewEncoder(zipper).Encode(f), zipper.Close(), encoder.Close())
+	err := errors.Join(json.NewEncoder(zipper).Encode(p), zipper.Close(), encoder.Close())
 	return packed.String(), err
 }
 
@@ -144,14 +131,14 @@ func worstFirst(result *record.History) []int {
 	return order
 }
 
-var spellLabels = map[record.IntervalKind]string{
+var intervalLabels = map[record.IntervalKind]string{
 	record.TwoMasters: "two masters", record.TwoWritable: "two masters · both take writes", record.NoMaster: "no master",
 }
 
-func groupOf(result record.GroupResult, elections []election) group {
-	g := group{Name: result.Name, Elections: elections}
-	for _, spell := range result.Intervals {
-		g.Intervals = append(g.Intervals, span{between(spell.From, spell.To), string(spell.Kind), spellLabels[spell.Kind]})
+func groupOf(result record.GroupResult, elections []election, story *diagnose.Story) group {
+	g := group{Name: result.Name, Elections: elections, Story: findingsOf(story)}
+	for _, interval := range result.Intervals {
+		g.Intervals = append(g.Intervals, span{between(interval.From, interval.To), string(interval.Kind), intervalLabels[interval.Kind]})
 	}
 	g.Intervals = withoutOverlaps(g.Intervals)
 	for _, p := range phasesOf(result.Failover) {
@@ -178,29 +165,29 @@ func findingsOf(story *diagnose.Story) []finding {
 	return findings
 }
 
-// withoutOverlaps cuts the spells with two writable masters out of those with two masters, which hold them.
-func withoutOverlaps(spells []span) []span {
+// withoutOverlaps cuts the intervals with two writable masters out of those with two masters, which hold them.
+func withoutOverlaps(intervals []span) []span {
 	var writable, cut []span
-	for _, spell := range spells {
-		if spell.Kind == string(record.TwoWritable) {
-			writable = append(writable, spell)
+	for _, interval := range intervals {
+		if interval.Kind == string(record.TwoWritable) {
+			writable = append(writable, interval)
 		}
 	}
-	for _, spell := range spells {
-		for spell.Kind == string(record.TwoMasters) && len(writable) > 0 && writable[0].From < spell.To {
-			cut = append(cut, span{stretch{spell.From, writable[0].From}, spell.Kind, spell.Label})
-			spell.From, writable = writable[0].To, writable[1:]
+	for _, interval := range intervals {
+		for interval.Kind == string(record.TwoMasters) && len(writable) > 0 && writable[0].From < interval.To {
+			cut = append(cut, span{stretch{interval.From, writable[0].From}, interval.Kind, interval.Label})
+			interval.From, writable = writable[0].To, writable[1:]
 		}
-		cut = append(cut, spell)
+		cut = append(cut, interval)
 	}
 	return slices.DeleteFunc(cut, func(s span) bool { return s.To <= s.From })
 }
 
 // faultsOf gives each step the stretch for which it is in force.
-func faultsOf(result *record.History, nodes []actor) []fault {
-	byName := map[string]*actor{}
-	for i := range nodes {
-		byName[nodes[i].Name] = &nodes[i]
+func faultsOf(result *record.History) []fault {
+	states := map[string][]record.State{}
+	for i, planned := range result.Plan.Nodes {
+		states[planned.Name] = result.Tracks[i].States
 	}
 	faults := make([]fault, len(result.Steps))
 	healed := microsOf(result.Duration)
@@ -213,7 +200,7 @@ func faultsOf(result *record.History, nodes []actor) []fault {
 			f.To, f.Splits = healed, true
 		case action.Is(scenarios.EndsProcess):
 			for _, name := range step.Nodes {
-				f.To = max(f.To, byName[name].runsAgain(f.From, microsOf(result.Duration)))
+				f.To = max(f.To, microsOf(runsAgain(states[name], step.At, result.Duration)))
 			}
 		}
 		faults[i] = f
