@@ -52,15 +52,15 @@ func (f *Fuzz) checks() []string {
 		return checks
 	}
 	expect := &f.Fuzzer.Expect
+	checks = append(checks, "converges")
+	for key := range expect.Limits() {
+		checks = append(checks, key)
+	}
 	for _, check := range []struct {
 		name string
 		on   bool
 	}{
-		{"converges", true}, {"no-dual-master", expect.NoDualMaster}, {"failovers", expect.Failovers != nil},
-		{"elections", expect.Elections != nil}, {"failover-time", expect.FailoverTime != nil},
-		{"two-masters", expect.TwoMasters != nil}, {"no-master", expect.NoMaster != nil},
-		{"write-outage", expect.WriteOutage != nil}, {"lost-writes", expect.LostWrites != nil},
-		{"events", len(expect.Events) > 0}, {"groups", len(expect.Groups) > 0}, {"clients", len(expect.Clients) > 0},
+		{"no-dual-master", expect.NoDualMaster}, {"events", len(expect.Events) > 0}, {"groups", len(expect.Groups) > 0}, {"clients", len(expect.Clients) > 0},
 	} {
 		if check.on {
 			checks = append(checks, check.name)

@@ -57,20 +57,21 @@ func (m *Merger) Add(line resultjson.Line) error {
 	}
 	m.sweep.Seeds = explore.Seeds{First: min(m.sweep.Seeds.First, line.Seed), Last: max(m.sweep.Seeds.Last, line.Seed)}
 	sample := explore.SampleOf(line.Result)
-	sample.SetNeedless(line.Needless)
 	row.Summary.Add(&sample)
 	return nil
 }
 
 func (m *Merger) check(line resultjson.Line) error {
 	if m.rows == nil {
-		m.sweep = Sweep{Scenario: line.Scenario, Model: line.Model, Seeds: explore.Seeds{First: line.Seed, Last: line.Seed}}
+		m.sweep = Sweep{Scenario: line.Scenario, Model: line.Model, OldFormat: line.Format < resultjson.Version, Seeds: explore.Seeds{First: line.Seed, Last: line.Seed}}
 		m.fingerprint, m.rows = line.ScenarioDigest, map[string]*mergedRow{}
 	}
 	samePath := func(a, b resultjson.Setting) bool { return a.Path == b.Path }
 	switch {
 	case line.ScenarioDigest == "" || line.Server != "":
 		return errors.New("not a line of sweep --format jsonl; for runs on real servers, use sentsim verify")
+	case (line.Format < resultjson.Version) != m.sweep.OldFormat:
+		return errors.New("formats 1 and 2 count lost writes and failover time differently, and these runs have both: report each apart, or sweep again")
 	case line.Model != m.sweep.Model:
 		return fmt.Errorf("this run is from model %d, and the first from model %d", line.Model, m.sweep.Model)
 	case line.ScenarioDigest != m.fingerprint && line.Scenario != m.sweep.Scenario:

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"io"
-	"reflect"
 	"slices"
 	"strings"
 	"time"
@@ -25,6 +24,7 @@ const (
 	mostReplies   = 3
 	mostFailures  = 3
 	mostLeading   = 5
+	mostLines     = 6 // of warnings, or of a sweep's failures
 )
 
 // Run is what the text of one run is made from.
@@ -37,9 +37,12 @@ type Run struct {
 // WriteText writes the key moments, the measures and the verdict.
 func (run Run) WriteText(w io.Writer) error {
 	r := run.Result
-	groups := worstFirst(r.Groups)
+	var groups []record.GroupResult
+	for _, i := range r.WorstFirst() {
+		groups = append(groups, r.Groups[i])
+	}
 	head := run.heading()
-	rest := paragraphs(run.measures(), groupTable(groups), clientTable(r.Clients), replies(r), Verdict(r, run.Plan.Scenario.Expect, run.Replay))
+	rest := paragraphs(run.measures(), groupTable(groups), clientTable(r.Clients), replies(r), Verdict(r, run.Replay))
 	var moments string
 	if len(groups) > 0 {
 		room := screenLines - strings.Count(head+rest, "\n") - 3
@@ -97,8 +100,12 @@ func (run Run) measures() string {
 		out.WriteString(labelled("Failover", cmp.Or(run.Blocker, "none")))
 	}
 	if len(r.Clients) > 0 {
-		out.WriteString(labelled("Writes", fmt.Sprintf("%s acknowledged, %s of them lost; %s failed; longest outage %s",
-			text.Number(r.Writes.Acked), text.Number(r.Writes.Lost), text.Number(r.Writes.Failed), outageText(r.Outage, explore.SampleOf(r).Traits[explore.OpenOutage]))))
+		var unserved string
+		if r.Writes.Unserved > 0 {
+			unserved = " and " + text.Number(r.Writes.Unserved) + " unserved (some node holds them, but no running master that the sentinels name)"
+		}
+		out.WriteString(labelled("Writes", fmt.Sprintf("%s acknowledged, %s of them lost%s; %s failed; longest outage %s",
+			text.Number(r.Writes.Acked), text.Number(r.Writes.Lost), unserved, text.Number(r.Writes.Failed), outageText(r.Outage, explore.SampleOf(r).Traits[explore.OpenOutage]))))
 	}
 	out.WriteString(labelled("Masters", mastersText(r)))
 	if r.Unsettled > 0 {
@@ -125,20 +132,18 @@ func failoverText(r *record.Result) string {
 	return prose
 }
 
-// phasesText rounds the ends of the phases, and not their lengths, so that they add up as printed.
 func phasesText(f *record.Failover, clients []record.ClientResult) string {
-	var end time.Duration
-	next := func(phase time.Duration) string {
-		start := end.Truncate(time.Millisecond)
-		end += phase
-		return text.Seconds(end - start)
+	var parts []string
+	phases := f.Phases()
+	for _, phase := range phases[:len(phases)-1] {
+		parts = append(parts, phase.Measure.String()+" "+text.Seconds(phase.Length))
 	}
-	prose := fmt.Sprintf("detect %s + agree %s + elect %s + promote %s", next(f.Detect), next(f.Agree), next(f.Elect), next(f.Promote))
+	prose := strings.Join(parts, " + ")
 	switch {
 	case f.Unrecovered:
 		prose += "; a client never recovers"
 	case slices.ContainsFunc(clients, func(c record.ClientResult) bool { return !c.Pinned }):
-		prose += "; clients recover " + text.Seconds(f.Recover)
+		prose += "; clients recover " + text.Seconds(phases[len(phases)-1].Length)
 	}
 	return prose
 }
@@ -168,21 +173,6 @@ func mastersText(r *record.Result) string {
 	return strings.Join(parts, "; ")
 }
 
-func worstFirst(groups []record.GroupResult) []record.GroupResult {
-	return slices.SortedStableFunc(slices.Values(groups), func(a, b record.GroupResult) int {
-		return cmp.Or(cmp.Compare(b.Writes.Lost, a.Writes.Lost), cmp.Compare(withoutMaster(b), withoutMaster(a)),
-			cmp.Compare(b.TwoMasters, a.TwoMasters), cmp.Compare(b.Outage, a.Outage), cmp.Compare(b.Elections, a.Elections))
-	})
-}
-
-// withoutMaster is how long a group had no master, or none that the sentinels knew of.
-func withoutMaster(g record.GroupResult) time.Duration {
-	if g.Failover == nil {
-		return g.NoMaster
-	}
-	return max(g.NoMaster, g.Failover.Time())
-}
-
 // shortTable shows the first items, if there are several.
 func shortTable[T any](table terminal.Table, items []T, row func(T) []string) string {
 	if len(items) < 2 {
@@ -204,6 +194,8 @@ func groupTable(groups []record.GroupResult) string {
 		took := "-"
 		if g.Failover != nil {
 			took = text.Seconds(g.Failover.Time())
+		} else if g.Unrecovered {
+			took = "never"
 		}
 		return []string{
 			g.Name, cmp.Or(g.Master, "-"), text.Number(g.Failovers), took, text.Number(g.Writes.Lost),
@@ -243,13 +235,18 @@ func replies(r *record.Result) string {
 	return out.String()
 }
 
-// Verdict says whether the checks held, what was expected and seen where not, and how to replay the run.
-func Verdict(r *record.Result, expect scenarios.Expect, replay string) string {
+// Verdict says which steps never fired, whether the checks held, what was expected and seen where not,
+// and how to replay the run.
+func Verdict(r *record.Result, replay string) string {
 	var out strings.Builder
-	if r.Passed() && reflect.ValueOf(expect).IsZero() {
-		out.WriteString(paintedLabel(terminal.Good, "PASS", "every invariant held; the scenario expects nothing, so the outcome is not judged"))
-	} else if r.Passed() {
-		out.WriteString(paintedLabel(terminal.Good, "PASS", "every expectation and invariant held"))
+	var skipped []string
+	for _, step := range r.Skipped {
+		skipped = append(skipped, warning(step.String()))
+	}
+	out.WriteString(firstLines(skipped))
+	if r.Passed() {
+		harms := unjudgedHarms(r)
+		out.WriteString(harms + passed(r.Judged, harms != "", ""))
 	}
 	// A broken invariant is the graver news.
 	failures := slices.Concat(
@@ -265,6 +262,46 @@ func Verdict(r *record.Result, expect scenarios.Expect, replay string) string {
 		out.WriteString(labelled("", fmt.Sprintf("and %s more; --format json lists all", text.Number(rest))))
 	}
 	return out.String() + replayLine(replay)
+}
+
+// unjudgedHarms warns of what went wrong in a run whose scenario expects nothing.
+func unjudgedHarms(r *record.Result) string {
+	var harms, groups []string
+	for _, g := range r.Groups {
+		if g.Unrecovered {
+			groups = append(groups, g.Name)
+		}
+	}
+	if len(groups) > 0 {
+		harms = append(harms, text.List(groups, mostTableRows)+" had not recovered by the end")
+	}
+	if r.Writes.Lost > 0 {
+		harms = append(harms, text.Count(r.Writes.Lost, "acknowledged write")+" lost")
+	}
+	if r.Judged || len(harms) == 0 {
+		return ""
+	}
+	return warning(strings.Join(harms, "; "))
+}
+
+// passed is the verdict when no check failed. It does not say PASS of harm that nothing has judged.
+func passed(judged, harmed bool, where string) string {
+	if judged {
+		return paintedLabel(terminal.Good, "PASS", "every expectation and invariant held"+where)
+	}
+	if harmed {
+		return paintedLabel(terminal.Warning, "UNJUDGED", "every invariant held"+where+", and the scenario expects nothing. To fail on this, add expect: with lost-writes or converges")
+	}
+	return paintedLabel(terminal.Good, "PASS", "every invariant held"+where+"; the scenario expects nothing, so the outcome is not judged")
+}
+
+func warning(prose string) string { return paintedLabel(terminal.Warning, "Warning", prose) }
+
+func firstLines(lines []string) string {
+	if rest := len(lines) - mostLines; rest > 0 {
+		lines = append(lines[:mostLines], labelled("", fmt.Sprintf("and %s more; --format json lists all", text.Number(rest))))
+	}
+	return strings.Join(lines, "")
 }
 
 // replayLine is never wrapped, so that it can be pasted.

@@ -63,7 +63,7 @@ func TestVerdictOfABrokenInvariant(t *testing.T) {
 FAIL      failovers: expected 1; seen 2
 Replay    sentsim run x --seed 4
 `
-	if got := reports.Verdict(result, scenarios.Expect{}, reports.Source{File: "x"}.Replay(4)); got != want {
+	if got := reports.Verdict(result, reports.Source{File: "x"}.Replay(4)); got != want {
 		t.Errorf("got\n%swant\n%s", got, want)
 	}
 }

@@ -22,7 +22,7 @@ func WriteSummary(w io.Writer, h *record.History) error {
 
 // WriteStory writes what happened in a run and why, and the verdict.
 func WriteStory(w io.Writer, h *record.History) error {
-	_, err := io.WriteString(w, StoryText(diagnose.Explain(h))+"\n"+Verdict(h.Result, h.Plan.Scenario.Expect, h.Replay))
+	_, err := io.WriteString(w, StoryText(diagnose.Explain(h))+"\n"+Verdict(h.Result, h.Replay))
 	return err
 }
 

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"io"
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,15 +11,17 @@ import (
 	"github.com/sentsim/sentsim/internal/terminal"
 	"github.com/sentsim/sentsim/internal/text"
 	"github.com/sentsim/sentsim/sim/explore"
+	"github.com/sentsim/sentsim/sim/record"
 	"github.com/sentsim/sentsim/sim/record/resultjson"
 )
 
 // Sweep is the statistics of a sweep, be it just run or read back from files.
 type Sweep struct {
-	Scenario string
-	Model    int
-	Seeds    explore.Seeds
-	Rows     []*Row
+	Scenario  string
+	Model     int
+	OldFormat bool // the runs were read from files in format 1
+	Seeds     explore.Seeds
+	Rows      []*Row
 }
 
 // Row is one combination of the varied settings; without any, the only one.
@@ -93,6 +94,9 @@ func (s *Sweep) WriteText(w io.Writer) error {
 	return err
 }
 
+// OldFormatNote says what differs in results of format 1.
+const OldFormatNote = "These results are in format 1: lost writes include those that some node still held, and failover time counts from a step."
+
 func (s *Sweep) heading() string {
 	done, asked := s.Runs()
 	runs, seeds := text.Count(asked, "run"), "seeds "+s.Seeds.String()
@@ -101,6 +105,9 @@ func (s *Sweep) heading() string {
 	}
 	if len(s.Rows) > 1 {
 		seeds += " for each of " + text.Count(len(s.Rows), "combination")
+	}
+	if s.OldFormat {
+		seeds += "\n" + terminal.Wrap(OldFormatNote, "")
 	}
 	return fmt.Sprintf("%s: %s, %s\n", terminal.Bold(terminal.Clip(text.Safe(s.Scenario), 60)), runs, seeds)
 }
@@ -112,11 +119,8 @@ func seedText(seed uint64) string { return strconv.FormatUint(seed, 10) }
 
 func measureTable(s *explore.Summary) string {
 	table := terminal.Table{Header: []string{"", "min", "p50", "p90", "p99", "max", "worst seed"}, Align: "lrrrrrr"}
-	for _, m := range s.Measures() {
+	for _, m := range s.Shown() {
 		d := &s.Distributions[m]
-		if m.IsPhase() && s.Shares[explore.FailedOver].Count == 0 || m == explore.Needless && d.Max == 0 {
-			continue
-		}
 		row, values := []string{m.String()}, d.Quantiles(percentiles...)
 		if m.IsPhase() {
 			row[0] = "  " + row[0]
@@ -157,7 +161,7 @@ func histogramBars(d *explore.Distribution) []explore.Bin {
 
 // histogram draws the failover time.
 func histogram(s *explore.Summary) string {
-	d := &s.Distributions[explore.FailoverTime]
+	d := &s.Distributions[record.FailoverTime]
 	drawn := histogramBars(d)
 	if len(drawn) == 0 {
 		return ""
@@ -171,7 +175,7 @@ func histogram(s *explore.Summary) string {
 		table.Add(label, text.Number(runs), strings.Repeat("#", int((runs*histogramWidth+tallest-1)/tallest)))
 	}
 	for _, bin := range drawn {
-		add(explore.FailoverTime.Text(bin.From)+" to "+explore.FailoverTime.Text(bin.To), bin.Runs)
+		add(record.FailoverTime.Text(bin.From)+" to "+record.FailoverTime.Text(bin.To), bin.Runs)
 	}
 	if d.Nevers() > 0 {
 		add("never", d.Nevers())
@@ -206,40 +210,45 @@ func shareTable(s *explore.Summary) string {
 	return table.String()
 }
 
-// sweepVerdict names the checks that failed. It ends with the command for the first run that failed
-// one or, if none did, for the worst of all.
+// sweepVerdict names the steps that never fired and the checks that failed. It ends with the command
+// for the first run that failed one or, if none did, for the worst of all.
 func sweepVerdict(rows []*Row) string {
-	const mostShown = 6
-	var lines []string
+	var warnings, failures, harms []string
 	var replay string
 	for _, row := range rows {
-		failed := row.Summary.Failed()
-		for _, check := range slices.Sorted(maps.Keys(failed)) {
-			share := failed[check]
-			prose := fmt.Sprintf("%s, in %s of %s, first with seed %d", check, text.Number(share.Count), text.Count(share.Of, "run"), share.FirstSeed)
+		in := func(what string, share explore.Share) string {
+			prose := fmt.Sprintf("%s, in %s of %s, first with seed %d", what, text.Number(share.Count), text.Count(share.Of, "run"), share.FirstSeed)
 			if len(row.Vary) > 0 {
 				prose += " (" + row.Label() + ")"
 			}
-			if lines = append(lines, paintedLabel(terminal.Bad, "FAIL", prose)); replay == "" {
-				replay = row.Replay(share.FirstSeed)
+			return prose
+		}
+		for _, step := range row.Summary.Skipped() {
+			warnings = append(warnings, warning(in(step.Name, step.Share)))
+		}
+		for _, check := range row.Summary.Failed() {
+			failures = append(failures, paintedLabel(terminal.Bad, "FAIL", in(check.Name, check.Share)))
+			replay = cmp.Or(replay, row.Replay(check.FirstSeed))
+		}
+		for _, trait := range []explore.Trait{explore.NeverRecovered, explore.LostAWrite} {
+			if share := row.Summary.Shares[trait]; share.Count > 0 && !row.Summary.Judged {
+				harms = append(harms, warning(in(trait.String(), share)))
 			}
 		}
 	}
-	if rest := len(lines) - mostShown; rest > 0 {
-		lines = append(lines[:mostShown], labelled("", fmt.Sprintf("and %s more; --format json lists all", text.Number(rest))))
-	}
-	if len(lines) == 0 {
+	ending := firstLines(failures)
+	if len(failures) == 0 {
 		worst := slices.MaxFunc(rows, func(a, b *Row) int { return cmp.Compare(headline(a).Max, headline(b).Max) })
-		lines = []string{paintedLabel(terminal.Good, "PASS", "every expectation and invariant held in every run")}
 		replay = worst.Replay(headline(worst).WorstSeed)
+		ending = firstLines(harms) + passed(rows[0].Summary.Judged, len(harms) > 0, " in every run")
 	}
-	return strings.Join(lines, "") + replayLine(replay)
+	return firstLines(warnings) + ending + replayLine(replay)
 }
 
 // headline is the measure by which a run is called the worst: what clients felt, if there are any.
 func headline(row *Row) *explore.Distribution {
 	if row.Summary.Clients {
-		return &row.Summary.Distributions[explore.Outage]
+		return &row.Summary.Distributions[record.Outage]
 	}
-	return &row.Summary.Distributions[explore.FailoverTime]
+	return &row.Summary.Distributions[record.FailoverTime]
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/sentsim/sentsim/internal/text"
 	"github.com/sentsim/sentsim/sim/explore"
+	"github.com/sentsim/sentsim/sim/record"
 	"github.com/sentsim/sentsim/sim/record/resultjson"
 )
 
@@ -32,6 +33,7 @@ type rowJSON struct {
 	Measures map[string]measureJSON `json:"measures"`
 	Shares   map[string]shareJSON   `json:"shares"`
 	Failed   map[string]shareJSON   `json:"failed"`
+	Skipped  map[string]shareJSON   `json:"skipped_steps,omitempty"`
 }
 
 // measureJSON has null for "never".
@@ -61,6 +63,9 @@ func (s *Sweep) WriteJSON(w io.Writer) error {
 		Scenario: s.Scenario, FirstSeed: s.Seeds.First, LastSeed: s.Seeds.Last, Runs: done, Partial: s.Partial(),
 		Passed: s.Passed(), Model: s.Model, Format: resultjson.Version, Rows: []rowJSON{},
 	}
+	if s.OldFormat {
+		out.Format = 1
+	}
 	for _, row := range s.startedRows() {
 		out.Rows = append(out.Rows, newRowJSON(row))
 	}
@@ -72,7 +77,7 @@ func (s *Sweep) WriteJSON(w io.Writer) error {
 
 func newRowJSON(row *Row) rowJSON {
 	s := &row.Summary
-	out := rowJSON{row.Vary, s.Runs, map[string]measureJSON{}, map[string]shareJSON{}, map[string]shareJSON{}}
+	out := rowJSON{row.Vary, s.Runs, map[string]measureJSON{}, map[string]shareJSON{}, sharesJSON(s.Failed()), sharesJSON(s.Skipped())}
 	for _, m := range s.Measures() {
 		d := &s.Distributions[m]
 		var at [5]*int64
@@ -86,8 +91,13 @@ func newRowJSON(row *Row) rowJSON {
 	for _, trait := range explore.Traits() {
 		out.Shares[trait.Key()] = newShareJSON(s.Shares[trait])
 	}
-	for check, share := range s.Failed() {
-		out.Failed[check] = newShareJSON(share)
+	return out
+}
+
+func sharesJSON(shares []explore.NamedShare) map[string]shareJSON {
+	out := map[string]shareJSON{}
+	for _, share := range shares {
+		out[share.Name] = newShareJSON(share.Share)
 	}
 	return out
 }
@@ -124,11 +134,11 @@ func (s *Sweep) csvHeader(more ...string) []string {
 }
 
 func (s *Sweep) csvRecord(row *Row, more ...string) []string {
-	record := []string{spreadsheetText(s.Scenario)}
+	cells := []string{spreadsheetText(s.Scenario)}
 	for _, setting := range row.Vary {
-		record = append(record, spreadsheetText(setting.Value))
+		cells = append(cells, spreadsheetText(setting.Value))
 	}
-	return append(record, more...)
+	return append(cells, more...)
 }
 
 // csvValue spells "never" out. An empty cell would drop out of a spreadsheet's sorts and counts unseen.
@@ -142,26 +152,27 @@ func csvValue(value int64) string {
 // RunsHeader is the first record of a CSV file with one for each run.
 func (s *Sweep) RunsHeader() []string {
 	header := s.csvHeader("seed")
-	for _, m := range explore.Measures() {
+	for _, m := range record.Measures(0) {
 		header = append(header, m.Key())
 	}
-	return append(header, "split_vote", "passed", "failed_checks")
+	return append(header, "split_vote", "passed", "failed_checks", "unrecovered", "skipped_steps")
 }
 
 // RunRecord is the CSV record of one run.
 func (s *Sweep) RunRecord(row *Row, sample *explore.Sample) []string {
-	record := s.csvRecord(row, seedText(sample.Seed))
+	cells := s.csvRecord(row, seedText(sample.Seed))
 	for _, value := range sample.Values {
-		record = append(record, csvValue(value))
+		cells = append(cells, csvValue(value))
 	}
-	return append(record, strconv.FormatBool(sample.Traits[explore.SplitVote]),
-		strconv.FormatBool(len(sample.Failed) == 0), spreadsheetText(strings.Join(sample.Failed, " ")))
+	return append(cells, strconv.FormatBool(sample.Traits[explore.SplitVote]),
+		strconv.FormatBool(len(sample.Failed) == 0), spreadsheetText(strings.Join(sample.Failed, " ")),
+		strconv.FormatBool(sample.Traits[explore.NeverRecovered]), strconv.Itoa(len(sample.Skipped)))
 }
 
 // WriteCSV writes the statistics, with a record for each combination.
 func (s *Sweep) WriteCSV(w io.Writer) error {
 	header := s.csvHeader("runs", "partial")
-	for _, m := range explore.Measures() {
+	for _, m := range record.Measures(0) {
 		for _, part := range []string{"min", "p50", "p90", "p99", "max", "worst_seed"} {
 			header = append(header, m.Key()+"_"+part)
 		}
@@ -171,20 +182,20 @@ func (s *Sweep) WriteCSV(w io.Writer) error {
 	}
 	records := [][]string{header}
 	for _, row := range s.startedRows() {
-		record := s.csvRecord(row, csvValue(row.Summary.Runs), strconv.FormatBool(s.Partial()))
+		cells := s.csvRecord(row, csvValue(row.Summary.Runs), strconv.FormatBool(s.Partial()))
 		for _, d := range row.Summary.Distributions {
 			for _, value := range d.Quantiles(percentiles...) {
-				record = append(record, csvValue(value))
+				cells = append(cells, csvValue(value))
 			}
-			record = append(record, seedText(d.WorstSeed))
+			cells = append(cells, seedText(d.WorstSeed))
 		}
 		for _, share := range row.Summary.Shares {
 			rounded := newShareJSON(share)
 			for _, rate := range []float64{rounded.Rate, rounded.Low, rounded.High} {
-				record = append(record, strconv.FormatFloat(rate, 'f', -1, 64))
+				cells = append(cells, strconv.FormatFloat(rate, 'f', -1, 64))
 			}
 		}
-		records = append(records, record)
+		records = append(records, cells)
 	}
 	return csv.NewWriter(w).WriteAll(records)
 }

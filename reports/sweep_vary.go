@@ -7,6 +7,7 @@ import (
 	"github.com/sentsim/sentsim/internal/terminal"
 	"github.com/sentsim/sentsim/internal/text"
 	"github.com/sentsim/sentsim/sim/explore"
+	"github.com/sentsim/sentsim/sim/record"
 )
 
 // variedTable begins a table with a header of two lines and a column for each varied setting.
@@ -40,17 +41,17 @@ func addColumn(table *terminal.Table, rows []*Row, top, bottom string, cell func
 
 func variedMeasures(rows []*Row) string {
 	columns := []struct {
-		measure     explore.Measure
+		measure     record.Measure
 		top, bottom string
 		share       float64
 	}{
-		{explore.FailoverTime, "failover", "p50", 0.5},
-		{explore.FailoverTime, "failover", "p99", 0.99},
-		{explore.Outage, "outage", "p50", 0.5},
-		{explore.Outage, "outage", "p99", 0.99},
-		{explore.LostWrites, "lost", "p50", 0.5},
-		{explore.LostWrites, "lost", "max", 1},
-		{explore.TwoMasters, "2 masters", "max", 1},
+		{record.FailoverTime, "failover", "p50", 0.5},
+		{record.FailoverTime, "failover", "p99", 0.99},
+		{record.Outage, "outage", "p50", 0.5},
+		{record.Outage, "outage", "p99", 0.99},
+		{record.LostWrites, "lost", "p50", 0.5},
+		{record.LostWrites, "lost", "max", 1},
+		{record.TwoMastersTime, "2 masters", "max", 1},
 	}
 	table := variedTable(rows)
 	if slices.ContainsFunc(rows, func(row *Row) bool { return row.Summary.Runs != rows[0].Summary.Runs }) {

@@ -49,7 +49,8 @@ func (r *resolver) checkExpectations() error {
 	}
 	for _, name := range sortedKeys(e.Clients) {
 		_, err := r.node(name, clientNode)
-		if err = cmp.Or(err, e.Clients[name].check()); err != nil {
+		own := Outcome{ClientOutcome: e.Clients[name]}
+		if err = cmp.Or(err, own.checkLimits()); err != nil {
 			return within("expect.clients."+name, err)
 		}
 	}
@@ -94,14 +95,14 @@ func (p *Plan) checkOutcome(o *Outcome, group int) error {
 			return err
 		}
 	}
-	return cmp.Or(
-		o.Failovers.check("failovers"), o.Elections.check("elections"), o.FailoverTime.check("failover-time"),
-		o.TwoMasters.check("two-masters"), o.NoMaster.check("no-master"), o.check(),
-	)
+	return o.checkLimits()
 }
 
-func (o ClientOutcome) check() error {
-	return cmp.Or(o.WriteOutage.check("write-outage"), o.LostWrites.check("lost-writes"))
+func (o Outcome) checkLimits() (err error) {
+	for key, bounds := range o.Limits() {
+		err = cmp.Or(err, bounds.check(key))
+	}
+	return err
 }
 
 func (b *Bounds[T]) check(path string) error {

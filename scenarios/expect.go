@@ -1,6 +1,10 @@
 package scenarios
 
-import "time"
+import (
+	"iter"
+	"slices"
+	"time"
+)
 
 // Expect is what should come of a run. What is nil or empty is not checked.
 type Expect struct {
@@ -30,8 +34,90 @@ type Outcome struct {
 
 // ClientOutcome bounds what happened to writes.
 type ClientOutcome struct {
-	WriteOutage *Bounds[time.Duration]
-	LostWrites  *Bounds[int64]
+	WriteOutage    *Bounds[time.Duration]
+	LostWrites     *Bounds[int64]
+	UnservedWrites *Bounds[int64]
+}
+
+// limits are the keys of expect that bound a measure. The table of measures in sim/record names them.
+var limits = []limit{
+	boundedCount("failovers", "The number of +promoted-slave events.", func(o *Outcome) **Bounds[int64] { return &o.Failovers }),
+	boundedCount("elections", "The number of +try-failover events.", func(o *Outcome) **Bounds[int64] { return &o.Elections }),
+	boundedTime("failover-time", "From when the master stopped answering until a replica was promoted.", func(o *Outcome) **Bounds[time.Duration] { return &o.FailoverTime }),
+	boundedTime("two-masters", "Time with two masters.", func(o *Outcome) **Bounds[time.Duration] { return &o.TwoMasters }),
+	boundedTime("no-master", "Time with no master.", func(o *Outcome) **Bounds[time.Duration] { return &o.NoMaster }),
+	boundedTime("write-outage", "The longest time without an acknowledged write.", func(o *Outcome) **Bounds[time.Duration] { return &o.WriteOutage }),
+	boundedCount("lost-writes", "Acknowledged writes that are gone at the end.", func(o *Outcome) **Bounds[int64] { return &o.LostWrites }),
+	boundedCount("unserved-writes", "Acknowledged writes that some node holds at the end, while no master runs that the sentinels name.", func(o *Outcome) **Bounds[int64] { return &o.UnservedWrites }),
+}
+
+// limit is a field of Outcome. get and set copy its bounds, with times in nanoseconds.
+type limit struct {
+	key[Outcome]
+	get func(*Outcome) *Bounds[int64]
+	set func(*Outcome, *Bounds[int64])
+}
+
+var boundedCount, boundedTime = limitOf(countBoundsForm), limitOf(timeBoundsForm)
+
+func limitOf[T int64 | time.Duration](f form[*Bounds[T]]) func(string, string, func(*Outcome) **Bounds[T]) limit {
+	return func(name, doc string, at func(*Outcome) **Bounds[T]) limit {
+		return limit{
+			field(name, doc, at, f),
+			func(o *Outcome) *Bounds[int64] { return copyBounds[int64](*at(o)) },
+			func(o *Outcome, b *Bounds[int64]) { *at(o) = copyBounds[T](b) },
+		}
+	}
+}
+
+func copyBounds[To, From int64 | time.Duration](b *Bounds[From]) *Bounds[To] {
+	if b == nil {
+		return nil
+	}
+	end := func(v *From) *To {
+		if v == nil {
+			return nil
+		}
+		return new(To(*v))
+	}
+	return &Bounds[To]{end(b.Min), end(b.Max)}
+}
+
+// Limits gives the bounds that are set, by their key in a file. Times are in nanoseconds.
+func (o Outcome) Limits() iter.Seq2[string, *Bounds[int64]] {
+	return func(yield func(string, *Bounds[int64]) bool) {
+		for _, l := range limits {
+			if b := l.get(&o); b != nil && !yield(l.name, b) {
+				return
+			}
+		}
+	}
+}
+
+// MapLimits returns the outcome with each of its Limits replaced by what change gives, which may be nil.
+func (o Outcome) MapLimits(change func(*Bounds[int64]) *Bounds[int64]) Outcome {
+	for _, l := range limits {
+		if b := l.get(&o); b != nil {
+			l.set(&o, change(b))
+		}
+	}
+	return o
+}
+
+// LimitMeaning says what a key of Limits bounds.
+func LimitMeaning(key string) string {
+	return limits[slices.IndexFunc(limits, func(l limit) bool { return l.name == key })].doc
+}
+
+// limitKeys gives the keys of all limits, or only of those that are in a ClientOutcome.
+func limitKeys(ofClient bool) (keys []key[Outcome]) {
+	for _, l := range limits {
+		var o Outcome
+		if l.set(&o, &Bounds[int64]{}); !ofClient || o.ClientOutcome != (ClientOutcome{}) {
+			keys = append(keys, l.key)
+		}
+	}
+	return keys
 }
 
 // Bounds is a closed range. A nil end is open.

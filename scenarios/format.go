@@ -134,31 +134,31 @@ var replayForm = object(
 	field("digest", "The run's digest.", func(r *Replay) *string { return &r.Digest }, wordForm),
 )
 
-var outcomeKeys = slices.Concat(
-	[]key[Outcome]{
-		field("failovers", "The number of +promoted-slave events.", func(o *Outcome) **Bounds[int64] { return &o.Failovers }, countBoundsForm),
-		field("elections", "The number of +try-failover events.", func(o *Outcome) **Bounds[int64] { return &o.Elections }, countBoundsForm),
-		field("master", "The master at the end: one name, or any of a list.", func(o *Outcome) *[]string { return &o.Master }, namesForm.checked(notEmpty)),
-		field("failover-time", "How long the failover took.", func(o *Outcome) **Bounds[time.Duration] { return &o.FailoverTime }, timeBoundsForm),
-		field("two-masters", "Time with two masters.", func(o *Outcome) **Bounds[time.Duration] { return &o.TwoMasters }, timeBoundsForm),
-		field("no-master", "Time with no master.", func(o *Outcome) **Bounds[time.Duration] { return &o.NoMaster }, timeBoundsForm),
-	},
-	inline(func(o *Outcome) *ClientOutcome { return &o.ClientOutcome }, clientOutcomeKeys),
-	[]key[Outcome]{
-		field("no-dual-master", "Two nodes never would accept a write at the same moment.", func(o *Outcome) *bool { return &o.NoDualMaster }, flagForm),
-		field("converges", "This long after the last step, there is one master and all agree on it.", func(o *Outcome) **time.Duration { return &o.Converges }, optional(durationForm)),
-	},
+var outcomeKeys = append(
+	slices.Insert(limitKeys(false), 2,
+		field("master", "The master at the end: one name, or any of a list.", func(o *Outcome) *[]string { return &o.Master }, namesForm.checked(notEmpty))),
+	field("no-dual-master", "Two nodes never would accept a write at the same moment.", func(o *Outcome) *bool { return &o.NoDualMaster }, flagForm),
+	field("converges", "This long after the last step, there is one master and all agree on it.", func(o *Outcome) **time.Duration { return &o.Converges }, optional(durationForm)),
 )
 
-var clientOutcomeKeys = []key[ClientOutcome]{
-	field("write-outage", "The longest time without an acknowledged write.", func(o *ClientOutcome) **Bounds[time.Duration] { return &o.WriteOutage }, timeBoundsForm),
-	field("lost-writes", "Acknowledged writes that the master does not hold at the end.", func(o *ClientOutcome) **Bounds[int64] { return &o.LostWrites }, countBoundsForm),
+func clientOutcomeForm() form[ClientOutcome] {
+	whole := object(limitKeys(true)...)
+	return form[ClientOutcome]{
+		read: func(c cursor, v *ClientOutcome) error {
+			var o Outcome
+			err := whole.read(c, &o)
+			*v = o.ClientOutcome
+			return err
+		},
+		write:  func(w *writer, v *ClientOutcome) *yaml.Node { return whole.write(w, &Outcome{ClientOutcome: *v}) },
+		schema: whole.schema,
+	}
 }
 
 var expectForm = object(append(
 	inline(func(e *Expect) *Outcome { return &e.Outcome }, outcomeKeys),
 	field("groups", "The same for single groups.", func(e *Expect) *map[string]Outcome { return &e.Groups }, byName(object(outcomeKeys...))),
-	field("clients", "Outage and loss for single clients.", func(e *Expect) *map[string]ClientOutcome { return &e.Clients }, byName(object(clientOutcomeKeys...))),
+	field("clients", "Outage and loss for single clients.", func(e *Expect) *map[string]ClientOutcome { return &e.Clients }, byName(clientOutcomeForm())),
 	field("events", "Events that do or do not occur.", func(e *Expect) *[]EventExpectation { return &e.Events }, listOf(expectedEventForm)),
 	field("replies", "What command steps are answered.", func(e *Expect) *[]ReplyExpectation { return &e.Replies }, listOf(expectedReplyForm)),
 )...)

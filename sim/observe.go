@@ -32,9 +32,7 @@ func (w *World) resetLog(seed uint64) {
 		Events: make([]record.Event, 0, w.expectedEvents+w.expectedEvents/8),
 	}
 	w.history = &record.History{Result: w.result, Plan: w.plan}
-	if w.options.Journal {
-		w.paths.History = w.history
-	}
+	w.paths.History = w.history
 	if w.options.Playback {
 		w.history.Tracks = make([]record.Track, len(w.members))
 		w.tracker = tracker{pending: map[change]bool{}, watches: map[change]int{}}

@@ -228,7 +228,7 @@ func (w *World) Finish() *Result {
 		w.finishGroup(i)
 	}
 	r.Digest = w.finishDigest()
-	r.Summarize()
+	w.history.Summarize()
 	for i := range r.Failures {
 		check.Leading(r.Events, &r.Failures[i])
 	}
@@ -253,21 +253,24 @@ func (w *World) History() *record.History {
 func (w *World) finishGroup(index int) {
 	r, plan, group := w.result, &w.plan.Groups[index], &w.groups[index]
 	r.Groups[index] = record.GroupResult{Name: plan.Name, Intervals: group.finish(w.Now())}
-	held := &wire.Dataset{}
+	held, fate := &wire.Dataset{}, record.Unserved
 	if i := w.masterOf(index); i >= 0 {
 		master := w.members[i]
 		r.Groups[index].Master = master.Node.Name
 		if master.data != nil && master.Running() {
-			held = master.data.Held()
+			held, fate = master.data.Held(), record.Kept
 		}
 	}
 	for _, m := range group.nodes {
 		if m.Running() {
 			m.data.ReportHolding()
 		}
+		if fate == record.Unserved {
+			m.data.AddCopies(held)
+		}
 	}
 	for _, i := range plan.Clients {
-		r.Clients = append(r.Clients, w.members[i].client.Result(held, w.end))
+		r.Clients = append(r.Clients, w.members[i].client.Result(held, fate, w.end))
 	}
 }
 

@@ -121,7 +121,7 @@ func (c *runCommand) print(out io.Writer, h *record.History, nodes []string) (er
 	switch {
 	case c.format == "json":
 		origin := resultjson.Origin{ScenarioDigest: reports.Fingerprint(h.Plan.Scenario), Replay: h.Replay}
-		return resultjson.Write(out, h.Result, resultjson.Options{Origin: origin, Needless: explore.CountNeedless(h.Result), Events: true})
+		return resultjson.Write(out, h.Result, resultjson.Options{Origin: origin, Events: true})
 	case c.format == "log":
 		return reports.WriteLog(out, h, nodes)
 	case c.views.explain:
@@ -129,7 +129,7 @@ func (c *runCommand) print(out io.Writer, h *record.History, nodes []string) (er
 	case !c.views.wanted():
 		return reports.WriteSummary(out, h)
 	case !h.Passed(): // an exit status of 1 must never go unexplained
-		_, err = io.WriteString(out, "\n"+reports.Verdict(h.Result, h.Plan.Scenario.Expect, h.Replay))
+		_, err = io.WriteString(out, "\n"+reports.Verdict(h.Result, h.Replay))
 	}
 	return err
 }

@@ -76,7 +76,7 @@ func (j sweepJob) prepare() (func(context.Context) explore.Worker[sweptRun], err
 			if j.Lines {
 				var line bytes.Buffer
 				origin.Replay = reports.WithSeed(origin.Replay, seed)
-				err = resultjson.Write(&line, result, resultjson.Options{Origin: origin, Needless: run.Sample.Values[explore.Needless], Events: j.Events})
+				err = resultjson.Write(&line, result, resultjson.Options{Origin: origin, Events: j.Events})
 				run.Line = line.Bytes()
 			}
 			return run, err

@@ -26,23 +26,39 @@ func (c *cluster) finish() {
 		c.finishGroup(&c.plan.Groups[i], master, c.groups[i].intervals)
 	}
 	slices.SortStableFunc(r.Events, func(a, b record.Event) int { return cmp.Compare(a.At, b.At) })
-	r.Summarize()
+	c.paths.History.Summarize()
 	r.Failures = check.Expectations(c.plan, r)
 }
 
 func (c *cluster) finishGroup(plan *scenarios.GroupPlan, master int, intervals []record.Interval) {
 	r, group := c.run.Result, record.GroupResult{Name: plan.Name, Intervals: intervals}
-	held := map[string]bool{}
+	held, fate := map[string]bool{}, record.Unserved
+	list := func(m *member) {
+		for _, key := range c.keys(m) {
+			held[key] = true
+		}
+	}
 	if master >= 0 {
 		group.Master = c.members[master].Name
-		for _, key := range c.keys(c.members[master]) {
-			held[key] = true
+	}
+	if master >= 0 && c.members[master].Data != nil && c.members[master].process != nil {
+		list(c.members[master])
+		fate = record.Kept
+	} else if len(plan.Clients) > 0 {
+		for _, i := range append([]int{plan.Master}, plan.Replicas...) {
+			// A restart shows what is on its disk. The network is silent, so it can fetch nothing.
+			m := c.members[i]
+			list(m)
+			c.kill(m)
+			c.prepare(m, &scenarios.Boot{})
+			c.start(m)
+			list(m)
 		}
 	}
 	r.Groups = append(r.Groups, group)
 	for _, i := range plan.Clients {
 		m := c.members[i]
-		client := m.ledger.result(held, r.Duration)
+		client := m.ledger.result(held, fate, r.Duration)
 		client.Name, client.Group, client.Kind, client.Pinned = m.Name, plan.Name, m.Client.Kind, m.Client.Pinned
 		r.Clients = append(r.Clients, client)
 	}
@@ -106,23 +122,21 @@ func (l *ledger) note(at time.Duration, key, server string) {
 	}
 }
 
-func (l *ledger) result(held map[string]bool, end time.Duration) record.ClientResult {
+func (l *ledger) result(held map[string]bool, heldFate record.Fate, end time.Duration) record.ClientResult {
+	if l.waiting {
+		l.longest.Waiting = max(0, end-l.due)
+	}
 	open := l.stopWaiting(end)
 	result := l.longest
 	result.OutageOpen = open
 	for _, t := range l.ticks {
-		span := record.WriteSpan{Fate: record.Kept, From: t.ended, To: t.ended, Count: 1, Node: t.server}
-		switch {
-		case t.server == "":
+		span := record.WriteSpan{Fate: heldFate, From: t.ended, To: t.ended, Count: 1, Node: t.server}
+		if t.server == "" {
 			span.Fate = record.Failed
-			result.Writes.Failed++
-		case !held[t.key]:
+		} else if !held[t.key] {
 			span.Fate = record.Lost
-			result.Writes.Lost++
-			fallthrough
-		default:
-			result.Writes.Acked++
 		}
+		result.Writes.Count(span)
 		result.Spans = append(result.Spans, span)
 	}
 	return result

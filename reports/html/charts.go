@@ -10,6 +10,7 @@ import (
 
 	"github.com/sentsim/sentsim/internal/text"
 	"github.com/sentsim/sentsim/sim/explore"
+	"github.com/sentsim/sentsim/sim/record"
 )
 
 // percent is a position in a chart, from its left or its bottom. Charts are laid out by CSS, so
@@ -66,16 +67,16 @@ type bar struct {
 // histogramsOf charts the main measures, except those that were 0 in every run.
 func histogramsOf(summary *explore.Summary) []histogram {
 	var charts []histogram
-	for _, m := range []explore.Measure{explore.FailoverTime, explore.Outage, explore.LostWrites, explore.TwoMasters, explore.Rounds} {
+	for _, m := range append(record.Measures(record.Charted), record.Rounds) {
 		d := &summary.Distributions[m]
-		if d.Max > 0 && d.Nevers() < d.Runs && (m != explore.Rounds || d.Max > 1) {
+		if d.Max > 0 && d.Nevers() < d.Runs && (m != record.Rounds || d.Max > 1) {
 			charts = append(charts, histogramOf(m, d))
 		}
 	}
 	return charts
 }
 
-func histogramOf(m explore.Measure, d *explore.Distribution) histogram {
+func histogramOf(m record.Measure, d *explore.Distribution) histogram {
 	bins, q := d.Histogram(60), d.Quantiles(0.5, 0.95)
 	// A bar stands over the whole values that it holds.
 	x := axis{float64(bins[0].From) - 0.5, float64(bins[len(bins)-1].To) - 0.5}
@@ -118,9 +119,9 @@ type rangeBar struct {
 }
 
 // compare picks the measures that some run had, and gives each variant's bars for them.
-func compare(variants []Variant) (measures []explore.Measure, bars [][]rangeBar) {
+func compare(variants []Variant) (measures []record.Measure, bars [][]rangeBar) {
 	bars = make([][]rangeBar, len(variants))
-	for _, m := range []explore.Measure{explore.FailoverTime, explore.Outage, explore.LostWrites, explore.Needless, explore.TwoMasters} {
+	for _, m := range record.Measures(record.Charted) {
 		quantiles := make([][]int64, len(variants))
 		var highest int64
 		for i, variant := range variants {
@@ -172,7 +173,7 @@ type cost struct {
 	label func(float64) string
 }
 
-func p95Of(m explore.Measure) cost {
+func p95Of(m record.Measure) cost {
 	return cost{
 		name: m.String() + ", p95", least: 1,
 		of:    func(s *explore.Summary) float64 { return float64(s.Distributions[m].Quantiles(0.95)[0]) },
@@ -187,11 +188,11 @@ func tradeOffs(variants []Variant) []scatter {
 		label: func(value float64) string { return fmt.Sprintf("%.3g%%", value) },
 	}
 	if !slices.ContainsFunc(variants, func(v Variant) bool { return v.Summary.Clients }) {
-		return []scatter{scatterOf("Time without a master against needless failovers", variants, p95Of(explore.NoMaster), needless)}
+		return []scatter{scatterOf("Time without a master against needless failovers", variants, p95Of(record.NoMasterTime), needless)}
 	}
 	return []scatter{
-		scatterOf("Outage against lost writes", variants, p95Of(explore.Outage), p95Of(explore.LostWrites)),
-		scatterOf("Outage against needless failovers", variants, p95Of(explore.Outage), needless),
+		scatterOf("Outage against lost writes", variants, p95Of(record.Outage), p95Of(record.LostWrites)),
+		scatterOf("Outage against needless failovers", variants, p95Of(record.Outage), needless),
 	}
 }
 

@@ -90,7 +90,7 @@ func playbackOf(h *record.History, stories map[string]*diagnose.Story) (*playbac
 		return nil, errors.New("the history has no states to draw: record it with Options.Playback")
 	}
 	p := &playback{
-		Duration: microsOf(h.Duration), Real: h.Server != "", FirstGroup: worstFirst(h)[0], Nodes: nodesOf(h), Faults: faultsOf(h),
+		Duration: microsOf(h.Duration), Real: h.Server != "", FirstGroup: h.WorstFirst()[0], Nodes: nodesOf(h), Faults: faultsOf(h),
 		Networks: networksOf(h), Moments: momentsOf(h), Log: logOf(h), Traffic: trafficOf(h.Traffic),
 	}
 	elections := electionsOf(h)
@@ -117,20 +117,6 @@ func (p *playback) pack() (string, error) {
 	return packed.String(), err
 }
 
-// worstFirst orders the groups, as indexes, by how much they deserve a look.
-func worstFirst(result *record.History) []int {
-	order, harms := make([]int, len(result.Groups)), make([][]int64, len(result.Groups))
-	for i, g := range result.Groups {
-		// Clients that never had to wait differ only by chance.
-		order[i], harms[i] = i, []int64{0, g.Writes.Lost, int64(g.Outage / time.Second), int64(g.NoMaster + g.TwoMasters), int64(g.Elections)}
-		if slices.ContainsFunc(result.Failures, func(f record.Failure) bool { return f.Group == g.Name }) {
-			harms[i][0] = 1
-		}
-	}
-	slices.SortStableFunc(order, func(a, b int) int { return slices.Compare(harms[b], harms[a]) })
-	return order
-}
-
 var intervalLabels = map[record.IntervalKind]string{
 	record.TwoMasters: "two masters", record.TwoWritable: "two masters · both take writes", record.NoMaster: "no master",
 }
@@ -142,7 +128,7 @@ func groupOf(result record.GroupResult, elections []election, story *diagnose.St
 	}
 	g.Intervals = withoutOverlaps(g.Intervals)
 	for _, p := range phasesOf(result.Failover) {
-		g.Phases = append(g.Phases, span{between(p.From, p.From+p.Length), p.Name, p.Name})
+		g.Phases = append(g.Phases, span{between(p.From, p.From+p.Length), phaseName(p), phaseName(p)})
 	}
 	return g
 }

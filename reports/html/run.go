@@ -5,7 +5,7 @@ import (
 	"html/template"
 	"io"
 	"slices"
-	"time"
+	"strings"
 
 	"github.com/sentsim/sentsim/internal/text"
 	"github.com/sentsim/sentsim/sim/diagnose"
@@ -16,7 +16,7 @@ import (
 const mostRows = 1000
 
 var runTemplate = template.Must(template.New("run").Funcs(template.FuncMap{
-	"micros": microsOf, "seconds": text.Seconds, "count": text.Number[int64],
+	"micros": microsOf, "seconds": text.Seconds, "count": text.Number[int64], "phase": phaseName,
 }).Parse(asset("run/page.html")))
 
 type runPage struct {
@@ -34,14 +34,8 @@ type groupSummary struct {
 	record.GroupResult
 	HasClients bool
 	OutageOpen bool // the run ended first
-	Phases     []phase
+	Phases     []record.Phase
 	Blocker    *diagnose.Finding
-}
-
-type phase struct {
-	Name, Meaning string
-	From, Length  time.Duration
-	Open          bool // the run ended first
 }
 
 // WriteRun writes the page of a run, whose History must have Tracks.
@@ -59,7 +53,7 @@ func WriteRun(w io.Writer, result *record.History) error {
 		Result: result.Result, Scenario: string(plan.Scenario.Marshal(nil)), Replay: result.Replay, Unknown: result.Unknown, Playback: template.HTML(packed),
 		Replies: result.Replies[:min(len(result.Replies), mostRows)], Scripts: result.Scripts[:min(len(result.Scripts), mostRows)],
 	}
-	for _, i := range worstFirst(result) {
+	for _, i := range result.WorstFirst() {
 		g := result.Groups[i]
 		open := slices.ContainsFunc(result.Clients, func(c record.ClientResult) bool {
 			return c.Group == g.Name && c.OutageOpen && c.Outage == g.Outage
@@ -75,23 +69,13 @@ func WriteRun(w io.Writer, result *record.History) error {
 	}.Write(w, runTemplate, data)
 }
 
-func phasesOf(f *record.Failover) []phase {
+func phasesOf(f *record.Failover) []record.Phase {
 	if f == nil {
 		return nil
 	}
-	phases := []phase{
-		{Name: "detect", Length: f.Detect, Meaning: "From the fault until a sentinel marks the master down (SDOWN)"},
-		{Name: "agree", Length: f.Agree, Meaning: "Until a quorum of sentinels agrees (ODOWN)"},
-		{Name: "elect", Length: f.Elect, Meaning: "Until the leader that succeeds is elected"},
-		{Name: "promote", Length: f.Promote, Meaning: "Until the leader sees that a replica has become master"},
-	}
-	if f.Recover > 0 {
-		phases = append(phases, phase{Name: "recover", Length: f.Recover, Open: f.Unrecovered, Meaning: "Until the last client has written to the new master"})
-	}
-	from := f.Start
-	for i := range phases {
-		phases[i].From = from
-		from += phases[i].Length
-	}
-	return phases
+	phases := f.Phases()
+	return slices.DeleteFunc(phases[:], func(p record.Phase) bool { return p.Measure == record.Recover && p.Length == 0 })
 }
+
+// phaseName is one word, which also names the phase's style.
+func phaseName(p record.Phase) string { return strings.TrimSuffix(p.Measure.Key(), "_ms") }

@@ -4,12 +4,11 @@ import (
 	"fmt"
 	"html/template"
 	"io"
-	"maps"
-	"slices"
 
 	"github.com/sentsim/sentsim/internal/text"
 	"github.com/sentsim/sentsim/scenarios"
 	"github.com/sentsim/sentsim/sim/explore"
+	"github.com/sentsim/sentsim/sim/record"
 	"github.com/sentsim/sentsim/sim/record/resultjson"
 )
 
@@ -32,7 +31,7 @@ var sweepTemplate = template.Must(template.New("sweep").Funcs(template.FuncMap{
 type sweepPage struct {
 	Variants  []variantView
 	Charted   bool
-	Compared  []explore.Measure
+	Compared  []record.Measure
 	Ranges    [][]rangeBar // by variant, then as Compared
 	TradeOffs []scatter
 	Scenario  string
@@ -95,11 +94,11 @@ func WriteSweep(w io.Writer, seeds explore.Seeds, variants []Variant) error {
 
 func measureRows(variant Variant) []measureRow {
 	var rows []measureRow
-	for _, m := range variant.Summary.Measures() {
+	for _, m := range variant.Summary.Shown() {
 		d := &variant.Summary.Distributions[m]
 		q := d.Quantiles(0, 0.5, 0.95, 0.99)
 		row := measureRow{
-			Name: m.String(), Phase: m >= explore.Detect && m <= explore.Recover,
+			Name: m.String(), Phase: m.IsPhase(),
 			Median: m.Text(q[1]), P95: m.Text(q[2]), P99: m.Text(q[3]), Worst: m.Text(d.Max),
 		}
 		if q[0] != d.Max || d.Max > 0 && !row.Phase {
@@ -123,15 +122,17 @@ func shareRows(variant Variant) []shareRow {
 			add(trait.String(), share, false)
 		}
 	}
-	failed := variant.Summary.Failed()
-	for _, check := range slices.Sorted(maps.Keys(failed)) {
-		add("a failed check: "+check, failed[check], true)
+	for _, step := range variant.Summary.Skipped() {
+		add(step.Name, step.Share, false)
+	}
+	for _, check := range variant.Summary.Failed() {
+		add("a failed check: "+check.Name, check.Share, true)
 	}
 	return rows
 }
 
 // roundValue prints a value on an axis.
-func roundValue(m explore.Measure, value float64) string {
+func roundValue(m record.Measure, value float64) string {
 	if m.IsTime() {
 		return fmt.Sprintf("%.6gs", value/1000)
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/sentsim/sentsim/scenarios"
 	"github.com/sentsim/sentsim/sim/explore"
+	"github.com/sentsim/sentsim/sim/record"
 	"github.com/sentsim/sentsim/sim/record/resultjson"
 )
 
@@ -34,7 +35,7 @@ func sweepOf(seeds uint64, plans map[string]*scenarios.Plan) []byte {
 
 func TestSweepShowsDistributionsAndWorstSeeds(t *testing.T) {
 	plans := map[string]*scenarios.Plan{"": planOf("split-brain")}
-	lost := variantsOf(20, plans)[0].Summary.Distributions[explore.LostWrites]
+	lost := variantsOf(20, plans)[0].Summary.Distributions[record.LostWrites]
 	p := openTab(t, sweepOf(20, plans))
 	p.sees(".histogram h3", "failover time", "write outage", "lost writes")
 	p.sees(".measures tr", fmt.Sprintf("%d replay --seed %d", lost.Max, lost.WorstSeed))
@@ -65,12 +66,12 @@ func TestOnlyUnbeatenVariantsAreFilled(t *testing.T) {
 	variants := make([]Variant, 3)
 	for i, values := range [][2]int64{{1000, 90}, {9000, 10}, {9000, 90}} {
 		var sample explore.Sample
-		sample.Values[explore.Outage], sample.Values[explore.LostWrites] = values[0], values[1]
+		sample.Values[record.Outage], sample.Values[record.LostWrites] = values[0], values[1]
 		variants[i].Summary = &explore.Summary{}
 		variants[i].Summary.Add(&sample)
 	}
 	var filled []bool
-	for _, p := range scatterOf("", variants, p95Of(explore.Outage), p95Of(explore.LostWrites)).Points {
+	for _, p := range scatterOf("", variants, p95Of(record.Outage), p95Of(record.LostWrites)).Points {
 		filled = append(filled, p.Unbeaten)
 	}
 	if !slices.Equal(filled, []bool{true, true, false}) {

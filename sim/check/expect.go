@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -31,7 +32,7 @@ func Expectations(plan *scenarios.Plan, result *record.Result) []record.Failure 
 		client := &result.Clients[i]
 		if want, ok := expect.Clients[client.Name]; ok {
 			j.group, j.nodes = client.Group, []string{client.Name}
-			j.writes(&want, client.Outage, client.Writes.Lost)
+			j.outcome(&scenarios.Outcome{ClientOutcome: want}, client.Outcome(), nil)
 		}
 	}
 	j.group, j.nodes = "", nil
@@ -63,26 +64,15 @@ func (j *judge) outcome(want *scenarios.Outcome, got *record.Outcome, groups []r
 	if len(want.Master) > 0 && !slices.Contains(want.Master, got.Master) {
 		j.fail("master", strings.Join(want.Master, " or "), cmp.Or(got.Master, "none"))
 	}
-	bound(j, "failovers", want.Failovers, int64(got.Failovers))
-	bound(j, "elections", want.Elections, int64(got.Elections))
-	if got.Failover != nil {
-		bound(j, "failover-time", want.FailoverTime, got.Failover.Time())
-	} else if want.FailoverTime != nil {
-		j.fail("failover-time", describe(want.FailoverTime), NoFailover)
+	for key, bounds := range want.Limits() {
+		m, _ := record.MeasureExpected(key)
+		j.bound(m, key, bounds, m.Exact(got))
 	}
-	bound(j, "two-masters", want.TwoMasters, got.TwoMasters)
-	bound(j, "no-master", want.NoMaster, got.NoMaster)
-	j.writes(&want.ClientOutcome, got.Outage, got.Writes.Lost)
 	if want.NoDualMaster {
 		for i := range groups {
 			j.dualMaster(&groups[i])
 		}
 	}
-}
-
-func (j *judge) writes(want *scenarios.ClientOutcome, outage time.Duration, lost int64) {
-	bound(j, "write-outage", want.WriteOutage, outage)
-	bound(j, "lost-writes", want.LostWrites, lost)
 }
 
 func (j *judge) dualMaster(group *record.GroupResult) {
@@ -115,7 +105,7 @@ func (j *judge) event(want *scenarios.EventExpectation) {
 		return
 	}
 	what := cmp.Or(want.Event, "events") + phrase(" on ", want.Node) + phrase(" about ", want.Subject) + window(want.After, want.Before)
-	failure := j.fail("events", describe(bounds)+" of "+what, fmt.Sprint(count))
+	failure := j.fail("events", describe(bounds, plainCount)+" of "+what, fmt.Sprint(count))
 	failure.Group = want.Group
 	if excess != nil {
 		failure.At, failure.Nodes = excess.At, []string{excess.Node}
@@ -146,36 +136,38 @@ func (j *judge) reply(want *scenarios.ReplyExpectation) {
 	}
 }
 
-func bound[T int64 | time.Duration](j *judge, check string, bounds *scenarios.Bounds[T], got T) {
-	if bounds != nil && !bounds.Holds(got) {
-		if shown := cut(got); !bounds.Holds(shown) {
-			got = shown
-		}
-		j.fail(check, describe(bounds), fmt.Sprint(got))
+func (j *judge) bound(m record.Measure, key string, bounds *scenarios.Bounds[int64], got int64) {
+	show := plainCount
+	if m.IsTime() {
+		show = func(v int64) string { return time.Duration(v).String() }
+	}
+	switch shown := int64(cut(time.Duration(got))); {
+	case got == int64(record.Never):
+		j.fail(key, describe(bounds, show), NoFailover)
+	case bounds.Holds(got):
+	case m.IsTime() && !bounds.Holds(shown):
+		j.fail(key, describe(bounds, show), show(shown))
+	default:
+		j.fail(key, describe(bounds, show), show(got))
 	}
 }
 
-func describe[T int64 | time.Duration](b *scenarios.Bounds[T]) string {
+func plainCount(v int64) string { return strconv.FormatInt(v, 10) }
+
+func describe(b *scenarios.Bounds[int64], show func(int64) string) string {
 	switch {
-	case b.Min == nil && b.Max == nil:
-		return "any"
 	case b.Min == nil:
-		return "at most " + fmt.Sprint(*b.Max)
+		return "at most " + show(*b.Max)
 	case b.Max == nil:
-		return "at least " + fmt.Sprint(*b.Min)
+		return "at least " + show(*b.Min)
 	case *b.Min == *b.Max:
-		return fmt.Sprint(*b.Min)
+		return show(*b.Min)
 	}
-	return fmt.Sprint(*b.Min) + " to " + fmt.Sprint(*b.Max)
+	return show(*b.Min) + " to " + show(*b.Max)
 }
 
 // cut drops what is below a millisecond from a time, as all reports do, unless nothing would be left.
-func cut[T int64 | time.Duration](v T) T {
-	if d, ok := any(v).(time.Duration); ok && d >= time.Millisecond {
-		return T(d.Truncate(time.Millisecond))
-	}
-	return v
-}
+func cut(d time.Duration) time.Duration { return cmp.Or(d.Truncate(time.Millisecond), d) }
 
 func within(at, after time.Duration, before *time.Duration) bool {
 	return at >= after && (before == nil || at <= *before)

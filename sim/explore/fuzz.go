@@ -17,18 +17,34 @@ import (
 // Goal is a measure whose worst case the fuzzer can hunt for.
 type Goal string
 
-// The goals.
+// Two of the Goals.
 const (
 	MostLostWrites Goal = "lost-writes"
 	LongestOutage  Goal = "outage"
 )
 
+// Goals lists them all: LongestOutage, and each key of expect: that bounds a measure.
+func Goals() []string {
+	goals := []string{string(LongestOutage)}
+	for _, m := range record.Measures(0) {
+		if key := m.Row().Expect; key != "" {
+			goals = append(goals, key)
+		}
+	}
+	return goals
+}
+
+// Measure is the goal's, if it is one of Goals.
+func (g Goal) Measure() (record.Measure, bool) {
+	if g == LongestOutage {
+		return record.Outage, true
+	}
+	return record.MeasureExpected(string(g))
+}
+
 func (g Goal) score(result *record.Result) int64 {
-	switch g {
-	case MostLostWrites:
-		return result.Writes.Lost
-	case LongestOutage:
-		return int64(result.Outage)
+	if m, ok := g.Measure(); ok && m.Of(&result.Outcome) != Never {
+		return m.Exact(&result.Outcome)
 	}
 	return 0
 }
@@ -69,7 +85,7 @@ func NewFuzzer(job FuzzJob) (*Fuzzer, error) {
 	switch {
 	case job.MaxSteps < 0 || job.MaxSteps > MaxFuzzSteps:
 		return nil, fmt.Errorf("a case can have from 1 to %d steps", MaxFuzzSteps)
-	case !slices.Contains([]Goal{"", MostLostWrites, LongestOutage}, job.Maximize):
+	case job.Maximize != "" && !slices.Contains(Goals(), string(job.Maximize)):
 		return nil, fmt.Errorf("cannot maximize %q", job.Maximize)
 	case job.Trap != "" && TrapNamed(job.Trap) == nil:
 		return nil, fmt.Errorf("unknown trap %q; the traps are %s", job.Trap, listed(Traps, func(t Trap) string { return t.Name }))
@@ -90,7 +106,7 @@ func NewFuzzer(job FuzzJob) (*Fuzzer, error) {
 	if f.base, err = scenario.Resolve(); err != nil {
 		return nil, err
 	}
-	if !hasClients(f.base) && (job.Maximize != "" || f.Expect.LostWrites != nil || f.Expect.WriteOutage != nil) {
+	if m, ok := job.Maximize.Measure(); !hasClients(f.base) && (ok && m.Is(record.OfClients) || f.Expect.ClientOutcome != scenarios.ClientOutcome{}) {
 		return nil, errors.New("lost writes and outages need a client, and the scenario has none: add --set cluster.clients=1")
 	}
 	if scenario.DNS == nil && slices.Equal(job.Faults, []scenarios.Action{scenarios.SetDNS}) {
@@ -131,15 +147,11 @@ func lasting(expect scenarios.Expect) scenarios.Expect {
 }
 
 func lastingOutcome(o scenarios.Outcome) scenarios.Outcome {
-	return scenarios.Outcome{
-		Failovers: ceiling(o.Failovers), Elections: ceiling(o.Elections), FailoverTime: ceiling(o.FailoverTime),
-		TwoMasters: ceiling(o.TwoMasters), NoMaster: ceiling(o.NoMaster),
-		ClientOutcome: scenarios.ClientOutcome{WriteOutage: ceiling(o.WriteOutage), LostWrites: ceiling(o.LostWrites)},
-		NoDualMaster:  o.NoDualMaster, Converges: o.Converges,
-	}
+	o.Master = nil
+	return o.MapLimits(ceiling)
 }
 
-func ceiling[T int64 | time.Duration](bounds *scenarios.Bounds[T]) *scenarios.Bounds[T] {
+func ceiling(bounds *scenarios.Bounds[int64]) *scenarios.Bounds[int64] {
 	if bounds == nil || bounds.Max == nil || bounds.Min != nil && *bounds.Min > 0 {
 		return nil
 	}

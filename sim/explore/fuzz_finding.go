@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"strings"
-	"time"
 	"unicode"
 
 	"github.com/sentsim/sentsim/scenarios"
@@ -112,8 +111,7 @@ func (f *Fuzzer) title(t *trial) (name, description string) {
 		return "fuzz-" + t.Trap, TrapNamed(t.Trap).Cause
 	case t.Failed != "":
 		return "fuzz-" + strings.ToLower(t.Failed), "Fails " + t.Failed + "."
-	case f.Maximize == LongestOutage:
-		return "fuzz-outage", fmt.Sprintf("Writes stop for %s.", time.Duration(t.Score).Round(time.Millisecond))
 	}
-	return "fuzz-lost-writes", fmt.Sprintf("Acknowledged writes lost: %d.", t.Score)
+	m, _ := f.Maximize.Measure()
+	return "fuzz-" + string(f.Maximize), fmt.Sprintf("The worst case found for %s: %s.", m, m.Text(m.Of(&t.Result.Outcome)))
 }

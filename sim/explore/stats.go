@@ -2,16 +2,15 @@ package explore
 
 import (
 	"maps"
-	"math"
 	"slices"
-	"time"
 
+	"github.com/sentsim/sentsim/sim/record"
 	"gonum.org/v1/gonum/mathext"
 	"gonum.org/v1/gonum/stat"
 )
 
 // Never is the value of a measure whose end a run did not reach. It ranks above all others.
-const Never int64 = math.MaxInt64
+const Never = int64(record.Never)
 
 // Distribution holds how often each value of a measure was seen. Times are in whole milliseconds,
 // so its size follows their spread, and not the number of runs. The zero value is empty.
@@ -124,5 +123,3 @@ func (s Share) Interval() (low, high float64) {
 	}
 	return low, high
 }
-
-func millis(d time.Duration) int64 { return d.Milliseconds() }

@@ -147,6 +147,21 @@ func (d *Data) loadFromDisk() {
 	})
 }
 
+// AddCopies adds to a dataset all that the node holds, in memory or on a disk that outlives the process.
+func (d *Data) AddCopies(to *wire.Dataset) {
+	if d.Running() {
+		to.Merge(d.data)
+	}
+	if config := &d.disk.config; config.AppendOnly || len(config.Save) > 0 {
+		if d.disk.aof != nil {
+			to.Merge(d.disk.aof)
+		}
+		if d.disk.rdb != nil {
+			to.Merge(d.disk.rdb.data)
+		}
+	}
+}
+
 func (d *Data) noteDiscarded(old, kept *wire.Dataset, entry record.Entry) {
 	if !d.Journaling {
 		return

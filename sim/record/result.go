@@ -4,6 +4,7 @@
 package record
 
 import (
+	"fmt"
 	"time"
 
 	"github.com/sentsim/sentsim/scenarios"
@@ -26,10 +27,12 @@ type Result struct {
 	Clients []ClientResult
 
 	Steps    []FiredStep
+	Skipped  []SkippedStep
 	Events   []Event // what the sentinels logged at the default level
 	Replies  []Reply
 	Scripts  []ScriptCall
 	Failures []Failure // expectations and invariants that did not hold
+	Judged   bool      // the scenario has expectations
 	// Unsettled counts elections before time 0. It is above 0 only if the settings cannot keep a
 	// healthy cluster still.
 	Unsettled int
@@ -45,6 +48,7 @@ type Outcome struct {
 	Elections  int    // +try-failover events
 	Rounds     int    // epochs in which someone started an election
 	SplitVotes int    // of those, the ones with several candidates and no leader
+	Needless   int    // failovers of a master that had only stalled, or had a poor network
 	Writes     Writes
 	// Failover is the first that ended in a promotion; nil if there was none.
 	Failover *Failover
@@ -53,6 +57,9 @@ type Outcome struct {
 	TwoMasters  time.Duration // two or more running nodes had the role of master
 	TwoWritable time.Duration // two or more would have accepted a write
 	NoMaster    time.Duration // no running node had the role of master
+	// Unrecovered: at the end there is no master, most sentinels mark it down, or a client that follows
+	// them cannot write.
+	Unrecovered bool
 }
 
 // GroupResult is the outcome of one group.
@@ -64,14 +71,31 @@ type GroupResult struct {
 
 // Writes counts a client's ticks by how they ended.
 type Writes struct {
-	Acked  int64
-	Lost   int64 // acknowledged, but not held by the master at the end
-	Failed int64
+	Acked int64
+	// Lost were acknowledged, and Master does not hold them at the end. If it is not running, or no
+	// sentinel names one, they are those that no data node holds, in memory or on disk.
+	Lost     int64
+	Unserved int64 // with no such master, the acknowledged writes that some node still holds
+	Failed   int64
 }
 
-// Failover says where a failover's time went. The phases follow each other from Start.
+// Count adds a span's writes.
+func (w *Writes) Count(span WriteSpan) {
+	switch span.Fate {
+	case Failed:
+		w.Failed += span.Count
+		return
+	case Lost:
+		w.Lost += span.Count
+	case Unserved:
+		w.Unserved += span.Count
+	}
+	w.Acked += span.Count
+}
+
+// Failover says where a failover's time went. The phases follow each other from Start, in whole milliseconds.
 type Failover struct {
-	Start   time.Duration // the fault, or the operator's command
+	Start   time.Duration // when the master stopped answering those who replaced it, or the operator's command
 	Detect  time.Duration // to the first +sdown of the master
 	Agree   time.Duration // to the first +odown
 	Elect   time.Duration // to +elected-leader of the attempt that succeeded
@@ -117,18 +141,23 @@ type ClientResult struct {
 	// Outage is its longest wait for an acknowledgement, from when the next write was due.
 	Outage     time.Duration
 	OutageFrom time.Duration
-	OutageOpen bool        // it was still waiting at the end
-	Spans      []WriteSpan // in order
+	OutageOpen bool          // it was still waiting at the end
+	Waiting    time.Duration // how long the wait at the end had lasted, be it the longest or not
+	Spans      []WriteSpan   // in order
 }
+
+// Outcome holds the measures that a client has of its own.
+func (c *ClientResult) Outcome() *Outcome { return &Outcome{Writes: c.Writes, Outage: c.Outage} }
 
 // Fate is how a write ended.
 type Fate string
 
 // The fates.
 const (
-	Kept   Fate = "acked"
-	Lost   Fate = "lost"
-	Failed Fate = "failed"
+	Kept     Fate = "acked"
+	Lost     Fate = "lost"
+	Unserved Fate = "unserved"
+	Failed   Fate = "failed"
 )
 
 // WriteSpan is a run of one client's writes with the same fate. Where a span was divided into kept
@@ -148,8 +177,20 @@ type FiredStep struct {
 	Action scenarios.Action
 	Nodes  []string      // those affected
 	Sides  [][]string    // of a partition or cut
+	By     time.Duration // of a clock jump
 	Until  time.Duration // the end of a pause, script or disk fault; otherwise At
 	Text   string        // such as "pause s1, s2 for 3s". It holds no password
+}
+
+// SkippedStep is a step of the scenario that never fired, or only when it named nobody.
+type SkippedStep struct {
+	Index int    `json:"index"` // in Scenario.Steps
+	Text  string `json:"text"`
+	Why   string `json:"why"`
+}
+
+func (s SkippedStep) String() string {
+	return fmt.Sprintf("step %d (%s) never fired: %s", s.Index+1, s.Text, s.Why)
 }
 
 // Event is one event of one sentinel.

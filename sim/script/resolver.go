@@ -134,7 +134,7 @@ func (r *Resolver) matches(step *scenarios.Step, event *record.Event) bool {
 
 // Record describes a firing for the run's result, with roles replaced by who had them.
 func (r *Resolver) Record(f Firing, at time.Duration, index int) record.FiredStep {
-	fired := record.FiredStep{At: at, Until: at + f.Step.For, Index: index, Action: f.Step.Action, Nodes: r.names(f.Nodes)}
+	fired := record.FiredStep{At: at, Until: at + f.Step.For, By: f.Step.By, Index: index, Action: f.Step.Action, Nodes: r.names(f.Nodes)}
 	for _, side := range f.Sides {
 		fired.Sides = append(fired.Sides, r.names(side))
 	}

@@ -73,6 +73,26 @@ func (d *Dataset) insert(id WriteID) {
 	d.ranges[client-d.first] = held
 }
 
+// Merge adds all the writes of another dataset.
+func (d *Dataset) Merge(other *Dataset) {
+	for i, theirs := range other.ranges {
+		if len(theirs) == 0 {
+			continue
+		}
+		d.insert(NewWriteID(other.first+i, theirs[0].From)) // makes room for the client
+		held := &d.ranges[other.first+i-d.first]
+		all := slices.SortedFunc(slices.Values(slices.Concat(*held, theirs)), func(a, b Range) int { return cmp.Compare(a.From, b.From) })
+		*held = all[:1]
+		for _, r := range all[1:] {
+			if last := &(*held)[len(*held)-1]; r.From <= last.To {
+				last.To = max(last.To, r.To)
+			} else {
+				*held = append(*held, r)
+			}
+		}
+	}
+}
+
 func firstEndingFrom(held []Range, number int64) int {
 	i, _ := slices.BinarySearchFunc(held, number, func(r Range, n int64) int { return cmp.Compare(r.To, n) })
 	return i

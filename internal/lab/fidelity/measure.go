@@ -3,6 +3,7 @@ package fidelity
 import (
 	"math"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/sentsim/sentsim/sentinel"
@@ -76,13 +77,13 @@ func (r *run) last(kind sentinel.EventKind) float64 {
 	return slices.Max(r.times[kind])
 }
 
-func (r *run) client(name string) record.ClientResult {
-	for _, client := range r.Clients {
-		if client.Name == name {
-			return client
-		}
+func (r *run) outcome(client string) record.Outcome {
+	if i := slices.IndexFunc(r.Clients, func(c record.ClientResult) bool { return c.Name == client }); i >= 0 {
+		return *r.Clients[i].Outcome()
+	} else if client != "" {
+		return record.Outcome{}
 	}
-	return record.ClientResult{}
+	return r.Outcome
 }
 
 // chain is a failover's milestones. The gaps between them cancel the random phase of the first
@@ -114,13 +115,7 @@ func gauges(observed, simulated []*run) []gauge {
 }
 
 func outcomeGauges(masters []string) []gauge {
-	all := []gauge{
-		{"failovers", Count, true, func(r *run) float64 { return float64(r.Failovers) }},
-		{"elections", Count, true, func(r *run) float64 { return float64(r.Elections) }},
-		{"writes acked", Writes, true, func(r *run) float64 { return float64(r.Writes.Acked) }},
-		{"writes lost", Writes, true, func(r *run) float64 { return float64(r.Writes.Lost) }},
-		{"writes failed", Writes, true, func(r *run) float64 { return float64(r.Writes.Failed) }},
-	}
+	all := measureGauges("", func(m record.Measure) bool { return !m.IsTime() })
 	for _, master := range masters {
 		name := master + " ends as master"
 		if master == "" {
@@ -168,20 +163,32 @@ func firstGauge(kind sentinel.EventKind, headline bool) gauge {
 }
 
 func detailGauges(clients []record.ClientResult) []gauge {
-	all := []gauge{
-		{"time with two masters", Millis, true, func(r *run) float64 { return millis(r.TwoMasters) }},
-		{"time with no master", Millis, false, func(r *run) float64 { return millis(r.NoMaster) }},
-	}
+	all := measureGauges("", func(m record.Measure) bool { return m.IsTime() && !m.Is(record.PerClient) })
 	for _, client := range clients {
-		name := client.Name
-		all = append(all, gauge{name + " outage", Millis, true, func(r *run) float64 { return millis(r.client(name).Outage) }})
-		if len(clients) > 1 {
-			all = append(all,
-				gauge{name + " writes acked", Writes, false, func(r *run) float64 { return float64(r.client(name).Writes.Acked) }},
-				gauge{name + " writes lost", Writes, false, func(r *run) float64 { return float64(r.client(name).Writes.Lost) }},
-				gauge{name + " writes failed", Writes, false, func(r *run) float64 { return float64(r.client(name).Writes.Failed) }},
-			)
+		all = append(all, measureGauges(client.Name, func(m record.Measure) bool {
+			return m.Is(record.PerClient) && (m.IsTime() || len(clients) > 1)
+		})...)
+	}
+	return all
+}
+
+// measureGauges reads the chosen measures of a client or, with no name, of the run.
+func measureGauges(client string, chosen func(record.Measure) bool) (all []gauge) {
+	for _, m := range record.Measures(0) {
+		if m.Row().Real == "" || !chosen(m) {
+			continue
 		}
+		unit := Count
+		if m.IsTime() {
+			unit = Millis
+		} else if m.Is(record.OfClients) {
+			unit = Writes
+		}
+		all = append(all, gauge{strings.TrimSpace(client + " " + m.Row().Real), unit, client == "" || m.IsTime(), func(r *run) float64 {
+			outcome := r.outcome(client)
+			outcome.Writes.Lost += outcome.Writes.Unserved // recordings in format 1 do not tell them apart
+			return float64(m.Of(&outcome))
+		}})
 	}
 	return all
 }

@@ -113,8 +113,8 @@ func (c *Client) State() record.ClientState {
 }
 
 // Result says what became of the client's writes, given what the master holds at the end.
-func (c *Client) Result(held *wire.Dataset, end clock.Time) record.ClientResult {
-	result := c.ledger.result(held.Held(c.ordinal), end)
+func (c *Client) Result(held *wire.Dataset, fate record.Fate, end clock.Time) record.ClientResult {
+	result := c.ledger.result(held.Held(c.ordinal), fate, end)
 	result.Name, result.Group = c.m.Node.Name, c.group.Name
 	result.Kind, result.Pinned = c.config.Kind, c.config.Pinned
 	return result

@@ -78,11 +78,10 @@ func (l *ledger) continued(now clock.Time, node, cause string) *span {
 	return last
 }
 
-// result divides the acknowledged writes into those that are held and those that are lost.
-func (l *ledger) result(held []wire.Range, end clock.Time) record.ClientResult {
+// result divides the acknowledged writes into those that are held, which get heldFate, and those that are lost.
+func (l *ledger) result(held []wire.Range, heldFate record.Fate, end clock.Time) record.ClientResult {
 	result := record.ClientResult{
-		Writes: record.Writes{Acked: l.acked, Failed: l.failed},
-		Outage: l.outage.Duration(), OutageFrom: l.outageFrom.Duration(),
+		Outage: l.outage.Duration(), OutageFrom: l.outageFrom.Duration(), Waiting: max(0, end-l.due).Duration(),
 		Spans: make([]record.WriteSpan, 0, len(l.spans)+1),
 	}
 	if end-l.due > l.outage {
@@ -100,16 +99,16 @@ func (l *ledger) result(held []wire.Range, end clock.Time) record.ClientResult {
 			}
 			fate, to := record.Lost, s.count
 			if len(held) > 0 && held[0].From <= s.first+from {
-				fate, to = record.Kept, min(to, held[0].To-s.first)
+				fate, to = heldFate, min(to, held[0].To-s.first)
 			} else if len(held) > 0 {
 				to = min(to, held[0].From-s.first)
-			}
-			if fate == record.Lost {
-				result.Writes.Lost += to - from
 			}
 			result.Spans = append(result.Spans, s.part(fate, from, to))
 			from = to
 		}
+	}
+	for _, span := range result.Spans {
+		result.Writes.Count(span)
 	}
 	return result
 }

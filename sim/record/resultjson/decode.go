@@ -3,6 +3,7 @@ package resultjson
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"compress/gzip"
 	"encoding/json"
 	"errors"
@@ -25,8 +26,8 @@ const maxLine = 256 << 20
 type Line struct {
 	*record.Result
 	Origin
-	Needless int64
-	Number   int
+	Format int // 1 for a recording that does not say
+	Number int
 }
 
 // Read hands each result of a file with one on each line to use. It may be gzipped. The name
@@ -85,36 +86,63 @@ func ReadFile(path string) ([]*record.Result, error) {
 }
 
 func parse(line []byte) (Line, error) {
-	const notSeen = -1
-	in := result{outcome: outcome{Failovers: notSeen}}
-	switch err := json.Unmarshal(line, &in); {
-	case in.Format > Version:
-		return Line{}, fmt.Errorf("the result is in format %d, and this sentsim reads up to %d: use a newer one", in.Format, Version)
-	case err != nil:
-		return Line{}, fmt.Errorf("not a whole result (%w): each line must be one, as from sweep --format jsonl", err)
-	case in.Failovers < 0:
-		return Line{}, errors.New(`not the result of a run: it has no count of "failovers"`)
+	var in struct {
+		head
+		outcome
+		rest
 	}
+	err := json.Unmarshal(line, &in)
 	r := &record.Result{
-		Scenario: in.Scenario, Model: in.Model, Digest: in.Digest, Server: in.Server,
-		Duration: in.Duration.duration(), Outcome: in.record(), Unsettled: in.Unsettled,
-		Groups: convert(in.Groups, toGroup), Clients: convert(in.Clients, toClient),
+		Scenario: in.Scenario, Model: in.Model, Digest: in.Digest, Server: in.Server, Judged: in.Judged, Skipped: in.Skipped,
+		Duration: in.Duration.duration(), Outcome: in.record(), Unsettled: in.Unsettled, Clients: convert(in.Clients, toClient),
 		Steps: convert(in.Steps, toStep), Events: convert(in.Events, toEvent),
 		Replies: convert(in.Replies, toReply), Scripts: convert(in.Scripts, toScript),
 		Failures: convert(in.Failures, toFailure),
 	}
+	r.Failovers = -1
+	err = cmp.Or(err, readFlat(line, &r.Outcome))
+	for _, object := range in.Groups {
+		var g struct {
+			group
+			outcome
+		}
+		err = cmp.Or(err, json.Unmarshal(object, &g))
+		r.Groups = append(r.Groups, record.GroupResult{Name: g.Name, Outcome: g.record()})
+		err = cmp.Or(err, readFlat(object, &r.Groups[len(r.Groups)-1].Outcome))
+	}
+	switch {
+	case in.Format > Version:
+		return Line{}, fmt.Errorf("the result is in format %d, and this sentsim reads up to %d: use a newer one", in.Format, Version)
+	case err != nil:
+		return Line{}, fmt.Errorf("not a whole result (%w): each line must be one, as from sweep --format jsonl", err)
+	case r.Failovers < 0:
+		return Line{}, errors.New(`not the result of a run: it has no count of "failovers"`)
+	}
 	if in.Seed != nil {
 		r.Seed = *in.Seed
 	}
-	return Line{Result: r, Origin: in.Origin, Needless: in.Needless}, nil
+	return Line{Result: r, Origin: in.Origin, Format: max(in.Format, 1)}, nil
+}
+
+func readFlat(object []byte, o *record.Outcome) error {
+	var all map[string]json.RawMessage
+	err := json.Unmarshal(object, &all)
+	for _, m := range flatMeasures {
+		var value millis
+		if raw, ok := all[m.Key()]; !ok {
+			continue
+		} else if bad := json.Unmarshal(raw, &value); bad != nil {
+			return fmt.Errorf("%s is not a number", m.Key())
+		}
+		if m.SetExact(o, int64(value)); m.IsTime() {
+			m.SetExact(o, int64(value.duration()))
+		}
+	}
+	return err
 }
 
 func (o outcome) record() record.Outcome {
-	out := record.Outcome{
-		Failovers: o.Failovers, Elections: o.Elections, Rounds: o.Rounds, SplitVotes: o.SplitVotes,
-		Writes: record.Writes(o.Writes), Outage: o.Outage.duration(), TwoMasters: o.TwoMasters.duration(),
-		TwoWritable: o.TwoWritable.duration(), NoMaster: o.NoMaster.duration(),
-	}
+	out := record.Outcome{Writes: record.Writes(o.Writes), Unrecovered: o.Unrecovered}
 	if o.Master != nil {
 		out.Master = *o.Master
 	}
@@ -129,10 +157,6 @@ func (o outcome) record() record.Outcome {
 }
 
 func at(ms int64) time.Duration { return time.Duration(ms) * time.Millisecond }
-
-func toGroup(g group) record.GroupResult {
-	return record.GroupResult{Name: g.Name, Outcome: g.record()}
-}
 
 func toClient(c client) record.ClientResult {
 	return record.ClientResult{

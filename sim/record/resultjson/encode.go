@@ -1,8 +1,12 @@
 package resultjson
 
 import (
+	"bytes"
 	"encoding/json"
 	"io"
+	"slices"
+	"strconv"
+	"time"
 
 	"github.com/sentsim/sentsim/sim/record"
 )
@@ -10,22 +14,21 @@ import (
 // Options say how to write a result.
 type Options struct {
 	Origin
-	Needless int64 // the number of needless failovers
-	Events   bool  // write the events and the steps too
-	Indent   bool  // on many lines, for people
+	Events bool // write the events and the steps too
+	Indent bool // on many lines, for people
 }
 
 // Write writes a result as one object and a line feed.
 func Write(w io.Writer, r *record.Result, options Options) error {
-	out := result{
-		Scenario: r.Scenario, Digest: r.Digest, Server: r.Server, outcome: fromOutcome(r.Outcome),
-		Passed: r.Passed(), Failures: convert(r.Failures, fromFailure), Unsettled: r.Unsettled,
+	first := head{Scenario: r.Scenario, Digest: r.Digest, Server: r.Server}
+	if r.Server == "" {
+		first.Seed = &r.Seed
+	}
+	out := rest{
+		Passed: r.Passed(), Judged: r.Judged, Skipped: r.Skipped, Failures: convert(r.Failures, fromFailure), Unsettled: r.Unsettled,
 		Groups: convert(r.Groups, fromGroup), Clients: convert(r.Clients, fromClient),
 		Replies: convert(r.Replies, fromReply), Scripts: convert(r.Scripts, fromScript),
-		Duration: toMillis(r.Duration), Model: r.Model, Format: Version, Origin: options.Origin, Needless: options.Needless,
-	}
-	if r.Server == "" {
-		out.Seed = &r.Seed
+		Duration: toMillis(r.Duration), Model: r.Model, Format: Version, Origin: options.Origin,
 	}
 	if options.Events {
 		out.Steps, out.Events = convert(r.Steps, fromStep), convert(r.Events, fromEvent)
@@ -38,20 +41,47 @@ func Write(w io.Writer, r *record.Result, options Options) error {
 			}
 		}
 	}
-	encoder := json.NewEncoder(w)
-	encoder.SetEscapeHTML(false)
+	object := joined(fields(first), outcomeFields(&r.Outcome), fields(out))
 	if options.Indent {
-		encoder.SetIndent("", "  ")
+		var indented bytes.Buffer
+		if err := json.Indent(&indented, object, "", "  "); err != nil {
+			return err
+		}
+		object = indented.Bytes()
 	}
-	return encoder.Encode(&out)
+	_, err := w.Write(append(object, '\n'))
+	return err
 }
 
-func fromOutcome(o record.Outcome) outcome {
-	out := outcome{
-		Failovers: o.Failovers, Elections: o.Elections, Writes: writes(o.Writes),
-		Rounds: o.Rounds, SplitVotes: o.SplitVotes, Outage: toMillis(o.Outage),
-		TwoMasters: toMillis(o.TwoMasters), TwoWritable: toMillis(o.TwoWritable), NoMaster: toMillis(o.NoMaster),
+// fields is a struct's JSON without its braces.
+func fields[T head | outcome | rest | group](part T) []byte {
+	var object bytes.Buffer
+	encoder := json.NewEncoder(&object)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(part) // these hold nothing that JSON cannot
+	return object.Bytes()[1 : object.Len()-len("}\n")]
+}
+
+func joined(parts ...[]byte) json.RawMessage {
+	return slices.Concat([]byte("{"), bytes.Join(parts, []byte(",")), []byte("}"))
+}
+
+func outcomeFields(o *record.Outcome) []byte {
+	all := fields(fromOutcome(o))
+	for _, m := range flatMeasures {
+		value := float64(m.Exact(o))
+		if m.IsTime() {
+			value /= float64(time.Millisecond)
+		}
+		if value != 0 || !m.Is(record.Rare) {
+			all = strconv.AppendFloat(append(all, `,"`+m.Key()+`":`...), value, 'f', -1, 64)
+		}
 	}
+	return all
+}
+
+func fromOutcome(o *record.Outcome) outcome {
+	out := outcome{Writes: writes(o.Writes), Unrecovered: o.Unrecovered}
 	if master := o.Master; master != "" {
 		out.Master = &master
 	}
@@ -65,7 +95,9 @@ func fromOutcome(o record.Outcome) outcome {
 	return out
 }
 
-func fromGroup(g record.GroupResult) group { return group{g.Name, fromOutcome(g.Outcome)} }
+func fromGroup(g record.GroupResult) json.RawMessage {
+	return joined(fields(group{g.Name}), outcomeFields(&g.Outcome))
+}
 
 func fromClient(c record.ClientResult) client {
 	return client{c.Name, c.Group, c.Kind, c.Pinned, writes(c.Writes), toMillis(c.Outage), toMillis(c.OutageFrom), c.OutageOpen}

@@ -3,12 +3,17 @@
 package resultjson
 
 import (
+	"encoding/json"
 	"math"
+	"slices"
 	"time"
+
+	"github.com/sentsim/sentsim/sim/record"
 )
 
 // Version is that of the format. It rises when a field goes or changes its meaning, not when one is added.
-const Version = 1
+// In format 1, writes.lost includes the unserved writes, and a failover starts at a step chosen by rule.
+const Version = 2
 
 // millis is a time in milliseconds, with its fraction, so that nothing is lost on the way through a file.
 type millis float64
@@ -19,23 +24,27 @@ func (m millis) duration() time.Duration {
 	return time.Duration(math.Round(float64(m * millis(time.Millisecond))))
 }
 
-type result struct {
+// A result's object holds its head, its outcome, its flat measures and its rest, in this order.
+type head struct {
 	Scenario string  `json:"scenario"`
 	Seed     *uint64 `json:"seed,omitempty"`
 	Digest   string  `json:"digest,omitempty"`
 	Server   string  `json:"server,omitempty"`
-	outcome
-	Needless  int64     `json:"needless_failovers,omitempty"`
-	Passed    bool      `json:"passed"`
-	Failures  []failure `json:"failures,omitempty"`
-	Unsettled int       `json:"unsettled,omitempty"`
-	Groups    []group   `json:"groups,omitempty"`
-	Clients   []client  `json:"clients,omitempty"`
-	Replies   []reply   `json:"replies,omitempty"`
-	Scripts   []script  `json:"scripts,omitempty"`
-	Duration  millis    `json:"duration_ms"`
-	Model     int       `json:"model,omitempty"`
-	Format    int       `json:"format"`
+}
+
+type rest struct {
+	Passed    bool                 `json:"passed"`
+	Judged    bool                 `json:"judged,omitempty"`
+	Skipped   []record.SkippedStep `json:"skipped_steps,omitempty"`
+	Failures  []failure            `json:"failures,omitempty"`
+	Unsettled int                  `json:"unsettled,omitempty"`
+	Groups    []json.RawMessage    `json:"groups,omitempty"`
+	Clients   []client             `json:"clients,omitempty"`
+	Replies   []reply              `json:"replies,omitempty"`
+	Scripts   []script             `json:"scripts,omitempty"`
+	Duration  millis               `json:"duration_ms"`
+	Model     int                  `json:"model,omitempty"`
+	Format    int                  `json:"format"`
 	Origin
 	Steps  []step  `json:"steps,omitzero"`
 	Events []event `json:"events,omitzero"`
@@ -57,22 +66,21 @@ type Setting struct {
 
 type outcome struct {
 	Master      *string   `json:"master"`
-	Failovers   int       `json:"failovers"`
-	Elections   int       `json:"elections"`
 	Writes      writes    `json:"writes"`
-	Rounds      int       `json:"election_rounds"`
-	SplitVotes  int       `json:"split_votes"`
 	Failover    *failover `json:"failover"`
-	Outage      millis    `json:"write_outage_ms"`
-	TwoMasters  millis    `json:"two_masters_ms"`
-	TwoWritable millis    `json:"two_writable_ms"`
-	NoMaster    millis    `json:"no_master_ms"`
+	Unrecovered bool      `json:"unrecovered,omitempty"`
 }
 
+// flatMeasures have a field of their own, under their key. The others are in writes and failover.
+var flatMeasures = slices.DeleteFunc(record.Measures(0), func(m record.Measure) bool {
+	return m.Is(record.OfFailover) || m.Is(record.PerClient) && !m.IsTime()
+})
+
 type writes struct {
-	Acked  int64 `json:"acked"`
-	Lost   int64 `json:"lost"`
-	Failed int64 `json:"failed"`
+	Acked    int64 `json:"acked"`
+	Lost     int64 `json:"lost"`
+	Unserved int64 `json:"unserved,omitempty"`
+	Failed   int64 `json:"failed"`
 }
 
 type failover struct {
@@ -93,7 +101,6 @@ type failover struct {
 
 type group struct {
 	Name string `json:"name"`
-	outcome
 }
 
 type client struct {

@@ -24,7 +24,7 @@ func TestFormat1StillReadsWhole(t *testing.T) {
 	}
 	for i, line := range lines {
 		var again bytes.Buffer
-		if err := resultjson.Write(&again, line.Result, resultjson.Options{Events: true, Origin: line.Origin, Needless: line.Needless}); err != nil {
+		if err := resultjson.Write(&again, line.Result, resultjson.Options{Events: true, Origin: line.Origin}); err != nil {
 			t.Fatal(err)
 		}
 		got := leaves(t, again.String())

@@ -1,15 +1,14 @@
-package explore_test
+package record_test
 
 import (
 	"testing"
 
 	"github.com/sentsim/sentsim/scenarios"
 	"github.com/sentsim/sentsim/sim"
-	"github.com/sentsim/sentsim/sim/explore"
 )
 
 func TestCountNeedless(t *testing.T) {
-	for steps, want := range map[string]int64{
+	for steps, want := range map[string]int{
 		"{at: 1s, pause: m1, for: 8s}":                                              1,
 		"{at: 1s, restart: m1}, {at: 15s, pause: m1, for: 8s}":                      1,
 		"{at: 1s, cut: [m1, r1]}, {at: 2s, heal: all}, {at: 5s, busy: m1, for: 8s}": 1,
@@ -27,7 +26,7 @@ func TestCountNeedless(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if got := explore.CountNeedless(result); got != want || result.Failovers != 1 {
+		if got := result.Needless; got != want || result.Failovers != 1 {
 			t.Errorf("%s: %d of %d failovers are needless, want %d of 1", steps, got, result.Failovers, want)
 		}
 	}

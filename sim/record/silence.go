@@ -1,0 +1,258 @@
+package record
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/sentsim/sentsim/scenarios"
+	"github.com/sentsim/sentsim/sentinel"
+)
+
+// A sentinel knows only which PING was the first to get no valid reply. The master stopped answering
+// at some moment since the PING before. This file finds that moment in what the steps did.
+const (
+	pingCycle  = 1200 * time.Millisecond // the longest gap between two PINGs
+	infoCycle  = 10*time.Second + pingCycle
+	tickSlack  = 150 * time.Millisecond // the most by which a +sdown comes after down-after has passed
+	launchTime = 10 * time.Millisecond  // in which a process that has started does not listen yet
+)
+
+// detection tells when the master stopped answering the leader that logged an +odown and enough others
+// for its quorum, and when the first of the sentinels that lost it then, or later, marked it down.
+func (g *groupRun) detection(before []*Event, odown *Event) (start, detected time.Duration) {
+	var starts []time.Duration
+	sdowns := slices.DeleteFunc(markedDown(before, odown.Subject), func(e *Event) bool {
+		_, unheard := faultAt(g.faults(odown.Node, e.Node), odown.At-pingCycle, odown.At-pingCycle)
+		return unheard && e.Node != odown.Node
+	})
+	for _, sdown := range sdowns {
+		starts = append(starts, max(0, g.silentSince(sdown)))
+		if sdown.Node == odown.Node {
+			start = starts[len(starts)-1]
+		}
+	}
+	if len(starts) > 0 {
+		quorum := cmp.Or(grounds(odown).Quorum, g.options(odown.Node).Quorum, 1)
+		start = max(start, slices.Sorted(slices.Values(starts))[min(quorum, len(starts))-1])
+	}
+	detected = odown.At
+	for i, sdown := range sdowns {
+		if starts[i] >= start {
+			detected = min(detected, sdown.At)
+		}
+	}
+	return start, detected
+}
+
+// markedDown gives the +sdown of each sentinel that has a master marked down after the events.
+func markedDown(events []*Event, master string) (sdowns []*Event) {
+	for _, e := range events {
+		switch e.Kind {
+		case sentinel.SDown, sentinel.SDownOver, sentinel.Monitor, sentinel.ResetMaster, sentinel.SwitchMaster:
+			if e.Subject == master {
+				sdowns = slices.DeleteFunc(sdowns, func(earlier *Event) bool { return earlier.Node == e.Node })
+				if e.Kind == sentinel.SDown {
+					sdowns = append(sdowns, e)
+				}
+			}
+		}
+	}
+	return sdowns
+}
+
+// silentSince tells when the subject of a +sdown stopped answering that sentinel. If no step dates
+// it, as with a lossy path or a failed save, that is the first PING that got no valid reply.
+func (g *groupRun) silentSince(sdown *Event) time.Duration {
+	observer, master, why := sdown.Node, sdown.Subject, grounds(sdown)
+	faults, inFlight := g.faults(observer, master), g.roundTrip(observer, master, sdown.At)
+	unanswered, earliest := g.waitBegan(sdown)
+	if why.Cause == sentinel.ClaimsToBeReplica || why.Cause == sentinel.Rebooted {
+		earliest -= infoCycle - pingCycle // only INFO shows these
+	} else if fault, ok := faultAt(faults, earliest, unanswered+inFlight); ok {
+		return fault.from
+	}
+	// A sentinel that was paused or down sent no PING meanwhile.
+	if asleep, ok := faultAt(g.processFaults(observer, scenarios.EndsProcess|scenarios.Freezes), earliest-pingCycle, unanswered); ok {
+		earliest = min(earliest, asleep.from)
+	}
+	at, ok := g.lastChange(observer, master, earliest-pingCycle-inFlight, unanswered+inFlight)
+	if !ok && why.Cause == 0 { // a log does not say whether the master was silent or called itself a replica
+		at, ok = g.lastChange("", master, earliest-3*infoCycle, sdown.At)
+	}
+	if !ok {
+		return unanswered
+	}
+	if fault, ok := faultAt(faults, at, at); ok {
+		return fault.from
+	}
+	return at
+}
+
+// waitBegan tells the latest and the earliest that the wait behind a +sdown can have begun, in true time.
+func (g *groupRun) waitBegan(sdown *Event) (latest, earliest time.Duration) {
+	waited, slack := grounds(sdown).Waited, time.Millisecond
+	if waited == 0 {
+		waited, slack = g.options(sdown.Node).DownAfter, tickSlack
+	}
+	latest = sdown.At - time.Duration(waited)*time.Millisecond
+	for _, step := range slices.Backward(g.Steps) {
+		if step.Action == scenarios.ClockJump && step.At > latest && step.At <= sdown.At && slices.Contains(step.Nodes, sdown.Node) {
+			latest = min(latest+step.By, step.At)
+		}
+	}
+	return latest, latest - slack
+}
+
+// lastChange finds the last step between two times that may have kept a master from answering an
+// observer: one that changed the master or, unless the observer is empty, the path between them.
+func (h *History) lastChange(observer, master string, from, to time.Duration) (time.Duration, bool) {
+	for i, step := range slices.Backward(h.Steps) {
+		if step.At < from || step.At > to {
+			continue
+		}
+		if (step.Action == scenarios.Command || step.Action.Is(scenarios.StartsProcess)) && slices.Contains(step.Nodes, master) ||
+			observer != "" && slices.ContainsFunc(h.PathChanges, func(c PathChange) bool { return c.Step == i && h.covers(c, observer, master) }) {
+			return step.At, true
+		}
+	}
+	return 0, false
+}
+
+// fault is a time in which one node cannot have had an answer from another.
+type fault struct{ from, to time.Duration }
+
+// faultAt finds the first fault that was in force at some moment between two times, and extends it
+// back through those that overlap it.
+func faultAt(faults []fault, from, to time.Duration) (found fault, ok bool) {
+	slices.SortStableFunc(faults, func(a, b fault) int { return cmp.Compare(a.from, b.from) })
+	for i, f := range faults {
+		if i == 0 || f.from > found.to {
+			found = f
+		}
+		if found.to = max(found.to, f.to); f.from <= to && f.to > from {
+			return found, true
+		}
+	}
+	return fault{}, false
+}
+
+// faults lists what kept an observer from hearing a node: it was stopped, frozen or cut off.
+func (g *groupRun) faults(observer, node string) []fault {
+	faults := g.processFaults(node, scenarios.EndsProcess|scenarios.Freezes)
+	for _, cut := range g.Cuts {
+		if apart(cut.Sides, observer, node) {
+			faults = append(faults, fault{cut.From, cut.Until})
+		}
+	}
+	var dropping *PathChange // the change since which every packet is lost
+	for _, c := range g.PathChanges {
+		switch {
+		case c.Loss == nil || !g.covers(c, observer, node):
+		case dropping == nil && *c.Loss >= 1:
+			dropping, faults = &c, append(faults, fault{c.At, Never})
+		case dropping != nil && *c.Loss < 1 && (c.Ends != nil || dropping.Ends == nil): // a link overrides the rest
+			dropping, faults[len(faults)-1].to = nil, c.At
+		}
+	}
+	return faults
+}
+
+// processFaults lists the times in which a node was restarting, or stopped by a step with one of the traits.
+func (g *groupRun) processFaults(node string, traits scenarios.Traits) (faults []fault) {
+	for _, step := range g.Steps {
+		if !slices.Contains(step.Nodes, node) {
+			continue
+		}
+		if step.Action.Is(scenarios.StartsProcess) {
+			for i := range faults {
+				faults[i].to = min(faults[i].to, step.At+launchTime)
+			}
+		}
+		switch {
+		case step.Action == scenarios.Restart:
+			faults = append(faults, fault{step.At, step.At + launchTime})
+		case step.Action.Is(traits & scenarios.Freezes):
+			faults = append(faults, fault{step.At, g.unlessAnswered(&step, node, step.Until)})
+		case step.Action.Is(traits):
+			faults = append(faults, fault{step.At, g.unlessAnswered(&step, node, Never)})
+		}
+	}
+	return faults
+}
+
+// unlessAnswered is the end of a step's effect. A script can be killed, and a shutdown given up.
+func (g *groupRun) unlessAnswered(step *FiredStep, node string, until time.Duration) time.Duration {
+	if step.Action == scenarios.Busy || step.Action == scenarios.Stop {
+		for _, e := range g.events {
+			if e.Kind == sentinel.SDownOver && e.Subject == node && e.At > step.At+pingCycle {
+				return min(until, e.At)
+			}
+		}
+	}
+	return until
+}
+
+func apart(sides [][]string, a, b string) bool {
+	sideOf := func(node string) int {
+		return slices.IndexFunc(sides, func(side []string) bool { return slices.Contains(side, node) })
+	}
+	return sideOf(a) >= 0 && sideOf(b) >= 0 && sideOf(a) != sideOf(b)
+}
+
+// covers reports whether a change concerns the path between two nodes.
+func (h *History) covers(c PathChange, a, b string) bool {
+	if c.Ends != nil {
+		joins := func(a, b string) bool { return slices.Contains(c.Ends[0], a) && slices.Contains(c.Ends[1], b) }
+		return joins(a, b) || joins(b, a)
+	}
+	one, other := h.planned(a), h.planned(b)
+	return one.Host != other.Host && (!c.CrossZone || one.Zone != other.Zone)
+}
+
+// roundTrip is the longest that a PING and its reply can have been on their way, up to some time.
+func (h *History) roundTrip(a, b string, until time.Duration) time.Duration {
+	slowest := h.Plan.Quality
+	slower := func(q scenarios.Quality) {
+		with := slowest.With(q)
+		slowest.Latency, slowest.Jitter = max(slowest.Latency, with.Latency), max(slowest.Jitter, with.Jitter)
+	}
+	slower(h.Plan.Scenario.Network.CrossZone)
+	for _, link := range h.Plan.Scenario.Network.Links {
+		slower(link.Quality)
+	}
+	for _, c := range h.PathChanges {
+		if c.At < until && h.covers(c, a, b) {
+			slower(c.Quality)
+		}
+	}
+	return min(2*(slowest.Latency+slowest.Jitter), pingCycle) + time.Millisecond
+}
+
+// planned gives a node of the plan, or an empty one for an address that no node had.
+func (h *History) planned(name string) *scenarios.Node {
+	if nodes := h.Plan.Members[name]; len(nodes) == 1 {
+		return &h.Plan.Nodes[nodes[0]]
+	}
+	return &scenarios.Node{}
+}
+
+// options are a sentinel's settings for the group at the start; zero if it does not watch it.
+func (g *groupRun) options(name string) sentinel.GroupOptions {
+	if config := g.planned(name).Sentinel; config != nil {
+		for _, watch := range config.Watches {
+			if watch.Group == g.index {
+				return watch.GroupOptions
+			}
+		}
+	}
+	return sentinel.GroupOptions{}
+}
+
+// grounds are empty for an event from a log.
+func grounds(e *Event) *sentinel.Grounds {
+	if e.Raw == nil || e.Raw.Why == nil {
+		return &sentinel.Grounds{}
+	}
+	return e.Raw.Why
+}
