@@ -262,9 +262,16 @@ func (r *run) tellTiming(g *group) {
 	if fo == nil {
 		return
 	}
-	phases, whole := fo.Phases(), fo.Time()
+	// Each phase is the gap between two times as they are printed, so that the printed ones add up.
+	at := fo.Start
+	phase := func(length time.Duration) string {
+		from := at.Truncate(time.Millisecond)
+		at += length
+		return moment(at.Truncate(time.Millisecond) - from)
+	}
+	whole := (fo.Start + fo.Time()).Truncate(time.Millisecond) - fo.Start.Truncate(time.Millisecond)
 	text := fmt.Sprintf("From %s to the promotion of %s took %s: %s to detect, %s to agree, %s to elect and %s to promote.",
-		moment(fo.Start), fo.To, moment(whole), moment(phases[0].Length), moment(phases[1].Length), moment(phases[2].Length), moment(phases[3].Length))
+		moment(fo.Start), fo.To, moment(whole), phase(fo.Detect), phase(fo.Agree), phase(fo.Elect), phase(fo.Promote))
 	if fo.Forced {
 		text = fmt.Sprintf("From the command at %s to the promotion of %s took %s.", moment(fo.Start), fo.To, moment(whole))
 	}
@@ -275,7 +282,7 @@ func (r *run) tellTiming(g *group) {
 		text += fmt.Sprintf(" The clients needed %s more.", moment(fo.Recover))
 	}
 	r.add(Finding{
-		At: g.events[sentinel.PromotedReplica][0].At, Kind: Timing, Group: g.name, Nodes: []string{fo.Leader, fo.To}, Text: text,
+		At: fo.Start + fo.Time(), Kind: Timing, Group: g.name, Nodes: []string{fo.Leader, fo.To}, Text: text,
 		Numbers: Numbers{Waited: fo.Time(), Epoch: fo.Epoch},
 	})
 }

@@ -33,7 +33,7 @@ func (g *groupRun) detection(before []*Event, odown *Event) (start, detected tim
 		}
 	}
 	if len(starts) > 0 {
-		quorum := cmp.Or(grounds(odown).Quorum, g.options(odown.Node).Quorum, 1)
+		quorum := cmp.Or(reasons(odown).Quorum, g.options(odown.Node).Quorum, 1)
 		start = max(start, slices.Sorted(slices.Values(starts))[min(quorum, len(starts))-1])
 	}
 	detected = odown.At
@@ -64,7 +64,7 @@ func markedDown(events []*Event, master string) (sdowns []*Event) {
 // silentSince tells when the subject of a +sdown stopped answering that sentinel. If no step dates
 // it, as with a lossy path or a failed save, that is the first PING that got no valid reply.
 func (g *groupRun) silentSince(sdown *Event) time.Duration {
-	observer, master, why := sdown.Node, sdown.Subject, grounds(sdown)
+	observer, master, why := sdown.Node, sdown.Subject, reasons(sdown)
 	faults, inFlight := g.faults(observer, master), g.roundTrip(observer, master, sdown.At)
 	unanswered, earliest := g.waitBegan(sdown)
 	if why.Cause == sentinel.ClaimsToBeReplica || why.Cause == sentinel.Rebooted {
@@ -91,7 +91,7 @@ func (g *groupRun) silentSince(sdown *Event) time.Duration {
 
 // waitBegan tells the latest and the earliest that the wait behind a +sdown can have begun, in true time.
 func (g *groupRun) waitBegan(sdown *Event) (latest, earliest time.Duration) {
-	waited, slack := grounds(sdown).Waited, time.Millisecond
+	waited, slack := reasons(sdown).Waited, time.Millisecond
 	if waited == 0 {
 		waited, slack = g.options(sdown.Node).DownAfter, tickSlack
 	}
@@ -249,10 +249,10 @@ func (g *groupRun) options(name string) sentinel.GroupOptions {
 	return sentinel.GroupOptions{}
 }
 
-// grounds are empty for an event from a log.
-func grounds(e *Event) *sentinel.Grounds {
+// reasons are empty for an event from a log.
+func reasons(e *Event) *sentinel.Reason {
 	if e.Raw == nil || e.Raw.Why == nil {
-		return &sentinel.Grounds{}
+		return &sentinel.Reason{}
 	}
 	return e.Raw.Why
 }

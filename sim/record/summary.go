@@ -84,12 +84,12 @@ func (g *groupRun) countNeedless() (count int) {
 			continue
 		}
 		tried := lastOwn(g.events[:i], e.Node, "", sentinel.TryFailover)
-		if tried < 0 || grounds(g.events[tried]).Forced {
+		if tried < 0 || reasons(g.events[tried]).Forced {
 			continue
 		}
 		master := g.events[tried].Subject
 		down := lastOwn(g.events[:i], e.Node, master, sentinel.SDown)
-		if down < 0 || grounds(g.events[down]).Cause != sentinel.Silent {
+		if down < 0 || reasons(g.events[down]).Cause != sentinel.Silent {
 			continue
 		}
 		since, _ := g.waitBegan(g.events[down])
