@@ -5,7 +5,6 @@ import (
 	"io"
 	"time"
 
-	"github.com/sentsim/sentsim/sim"
 	"github.com/sentsim/sentsim/sim/audit"
 	"github.com/sentsim/sentsim/sim/diagnose"
 )
@@ -89,7 +88,7 @@ func (a Audit) WriteJSON(w io.Writer) error {
 	encoder.SetIndent("", "  ")
 	encoder.SetEscapeHTML(false)
 	return encoder.Encode(auditJSON{
-		Scenario: a.Name, Model: sim.ModelVersion, Passed: a.Passed(), Weaknesses: a.weaknesses(), Runs: a.Runs,
+		Scenario: a.Name, Model: a.Model, Passed: a.Passed(), Weaknesses: a.weaknesses(), Runs: a.Runs,
 		Assumed: append([]string{}, a.Assumed...), Warnings: append([]string{}, a.Warnings...),
 		Sections: convertAll(a.Sections, a.sectionJSON),
 	})

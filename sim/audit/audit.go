@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/sentsim/sentsim/scenarios"
+	"github.com/sentsim/sentsim/sim"
 	"github.com/sentsim/sentsim/sim/diagnose"
 )
 
@@ -40,6 +41,7 @@ type Progress struct {
 // Report is the outcome of an audit.
 type Report struct {
 	Name       string
+	Model      int
 	Objectives Objectives
 	Runs       int
 	Sections   []*Section
@@ -116,7 +118,7 @@ func Run(ctx context.Context, plan *scenarios.Plan, options Options) (*Report, e
 	if a.Seeds = cmp.Or(a.Seeds, DefaultSeeds); len(a.Faults) == 0 {
 		a.Faults = Faults
 	}
-	report := &Report{Name: plan.Scenario.Name, Objectives: options.Objectives}
+	report := &Report{Name: plan.Scenario.Name, Model: sim.ModelVersion, Objectives: options.Objectives}
 	sections, studies, all := map[string]*Section{}, []*study{}, []int{}
 	for i, group := range plan.Groups {
 		d, err := extract(plan, i)
