@@ -10,6 +10,7 @@ type ClientConfig struct {
 	PinnedTo   string // a data node of its group; the first master unless set
 	WriteEvery time.Duration
 	ValueSize  int64
+	Pipeline   int64 // writes sent together at each tick. They succeed or fail together
 	// WaitReplicas, if above 0, follows each write with WAIT, and the write fails unless that many have it.
 	WaitReplicas int
 	WaitTimeout  time.Duration // 0 is for ever

@@ -8,7 +8,7 @@ var ClientKinds = []string{"sentinel", "pinned", "go-redis", "jedis", "lettuce",
 // clientPreset is a kind of client with its defaults. The libraries' are those of the versions named.
 func clientPreset(kind string) ClientConfig {
 	c := ClientConfig{
-		Kind: kind, WriteEvery: 100 * time.Millisecond, ValueSize: 1, Timeout: time.Second,
+		Kind: kind, WriteEvery: 100 * time.Millisecond, ValueSize: 1, Pipeline: 1, Timeout: time.Second,
 		Backoff:      Backoff{Base: 10 * time.Millisecond, Max: time.Second},
 		Subscription: Subscription{RetryIn: time.Second},
 	}

@@ -14,6 +14,12 @@ import (
 // MinWriteEvery limits a client to 10,000 writes a second.
 const MinWriteEvery = 100 * time.Microsecond
 
+// A client sends at most so many writes, with so many bytes of values, at one tick.
+const (
+	MaxPipeline = 1_000_000
+	MaxTickSize = 512 << 20
+)
+
 const maxRetries = 1_000_000
 
 var clientSettings = table[ClientConfig]{noun: "client setting", settings: []setting[ClientConfig]{
@@ -22,7 +28,9 @@ var clientSettings = table[ClientConfig]{noun: "client setting", settings: []set
 	define("write-every", "The time between writes.",
 		func(c *ClientConfig) *time.Duration { return &c.WriteEvery }, span(MinWriteEvery, MaxWait)),
 	define("value-size", "The size of each value written.",
-		func(c *ClientConfig) *int64 { return &c.ValueSize }, size(0, 512<<20)),
+		func(c *ClientConfig) *int64 { return &c.ValueSize }, size(0, MaxTickSize)),
+	define("pipeline", "How many writes it sends together each time. They succeed or fail together.",
+		func(c *ClientConfig) *int64 { return &c.Pipeline }, counted[int64](1, "", 1, MaxPipeline)),
 	define("wait-replicas", "Follow each write with WAIT, and count it as failed unless this many replicas have it.",
 		func(c *ClientConfig) *int { return &c.WaitReplicas }, integer(0, MaxReplicas)),
 	define("wait-timeout", "WAIT's time-out. 0 is for ever.",
@@ -130,7 +138,7 @@ func parseKeepalive(text string) (Keepalive, error) {
 func (p *Plan) resolveClient(group *GroupPlan, layers ...layer) (configured[ClientConfig], error) {
 	given, err := clientSettings.overlay(configured[ClientConfig]{}, p.Version, layers...)
 	if err == nil {
-		err = p.checkClientNames(group, &given.config, layers)
+		err = p.checkClient(group, &given.config, layers)
 	}
 	if err != nil {
 		return given, err
@@ -151,11 +159,14 @@ func (p *Plan) resolveClient(group *GroupPlan, layers ...layer) (configured[Clie
 	return client, err
 }
 
-func (p *Plan) checkClientNames(group *GroupPlan, client *ClientConfig, layers []layer) error {
+func (p *Plan) checkClient(group *GroupPlan, client *ClientConfig, layers []layer) error {
 	for _, name := range client.Sentinels {
 		if _, err := p.node(name, sentinelNode); err != nil {
 			return within(origin("sentinels", layers), err)
 		}
+	}
+	if client.Pipeline*client.ValueSize > MaxTickSize {
+		return faultAt(origin("pipeline", layers), "times value-size must be at most 512mb")
 	}
 	if client.PinnedTo == "" {
 		return nil

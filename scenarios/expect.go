@@ -18,17 +18,19 @@ type Expect struct {
 // Outcome bounds the results of a run, or of one of its groups. For a run with several groups,
 // counts are sums, times are the worst, and Master is the first group's.
 type Outcome struct {
-	Master       []string // any of these
-	Failovers    *Bounds[int64]
-	Elections    *Bounds[int64]
-	FailoverTime *Bounds[time.Duration]
-	TwoMasters   *Bounds[time.Duration]
-	NoMaster     *Bounds[time.Duration]
+	Master         []string // any of these
+	Failovers      *Bounds[int64]
+	Elections      *Bounds[int64]
+	FailoverTime   *Bounds[time.Duration]
+	TwoMasters     *Bounds[time.Duration]
+	TwoWritable    *Bounds[time.Duration]
+	NoMaster       *Bounds[time.Duration]
+	RedundancyTime *Bounds[time.Duration]
 	ClientOutcome
 	// NoDualMaster: two nodes of a group never would accept a write at the same moment.
 	NoDualMaster bool
 	// Converges: this long after the last step has ended, and from then on, each group has one master
-	// and every running sentinel and replica agrees on it.
+	// and every running sentinel and replica agrees on it. Each such replica has its link up.
 	Converges *time.Duration
 }
 
@@ -45,6 +47,8 @@ var limits = []limit{
 	boundedCount("elections", "The number of +try-failover events.", func(o *Outcome) **Bounds[int64] { return &o.Elections }),
 	boundedTime("failover-time", "From when the master stopped answering until a replica was promoted.", func(o *Outcome) **Bounds[time.Duration] { return &o.FailoverTime }),
 	boundedTime("two-masters", "Time with two masters.", func(o *Outcome) **Bounds[time.Duration] { return &o.TwoMasters }),
+	boundedTime("two-writable", "Time in which two nodes would have accepted a write.", func(o *Outcome) **Bounds[time.Duration] { return &o.TwoWritable }),
+	boundedTime("redundancy-time", "From the last step until there is one master with every running replica in sync.", func(o *Outcome) **Bounds[time.Duration] { return &o.RedundancyTime }),
 	boundedTime("no-master", "Time with no master.", func(o *Outcome) **Bounds[time.Duration] { return &o.NoMaster }),
 	boundedTime("write-outage", "The longest time without an acknowledged write.", func(o *Outcome) **Bounds[time.Duration] { return &o.WriteOutage }),
 	boundedCount("lost-writes", "Acknowledged writes that are gone at the end.", func(o *Outcome) **Bounds[int64] { return &o.LostWrites }),

@@ -2,6 +2,7 @@ package sim
 
 import (
 	"maps"
+	"slices"
 
 	"github.com/sentsim/sentsim/sim/record"
 )
@@ -11,6 +12,11 @@ func (w *World) Events() []record.Event { return w.result.Events }
 
 // Steps are those fired so far. The caller must not change them.
 func (w *World) Steps() []record.FiredStep { return w.result.Steps }
+
+// Redundant reports whether each group has one master, with every running replica in sync.
+func (w *World) Redundant() bool {
+	return !slices.ContainsFunc(w.groups, func(g groupWatch) bool { return g.redundantFrom == record.Never })
+}
 
 // State copies the state of every node, in the order of the plan.
 func (w *World) State() []record.NodeState {

@@ -8,18 +8,20 @@ import (
 	"github.com/sentsim/sentsim/sim/record"
 )
 
-// groupWatch follows how many masters a group has.
+// groupWatch follows how many masters a group has, and whether its replicas are in sync.
 type groupWatch struct {
-	nodes     []*member
-	leader    int // the sentinel last elected, or -1
-	intervals []record.Interval
-	open      [len(intervalKinds)]int // each kind's interval in progress, as its index plus 1
+	nodes         []*member
+	leader        int // the sentinel last elected, or -1
+	intervals     []record.Interval
+	open          [len(intervalKinds)]int // each kind's interval in progress, as its index plus 1
+	redundantFrom time.Duration           // record.Never while it is not
 }
 
 var intervalKinds = [...]record.IntervalKind{record.TwoMasters, record.TwoWritable, record.NoMaster}
 
 func (g *groupWatch) begin() {
 	g.intervals, g.open = nil, [len(intervalKinds)]int{}
+	g.redundantFrom = record.Never
 	g.update(0)
 }
 
@@ -27,14 +29,20 @@ func (m *member) isMaster() bool    { return m.Running() && m.data.Role() == sen
 func (m *member) takesWrites() bool { return m.Running() && m.data.Refusal() == "" }
 
 func (g *groupWatch) update(now time.Duration) {
-	masters, writable := 0, 0
+	masters, writable, running, inSync := 0, 0, 0, 0
 	for _, m := range g.nodes {
+		if m.Running() {
+			running, inSync = running+1, inSync+m.data.InSync()
+		}
 		if m.isMaster() {
 			masters++
 		}
 		if m.takesWrites() {
 			writable++
 		}
+	}
+	if g.redundantFrom = min(g.redundantFrom, now); masters != 1 || inSync < running-1 || running < min(2, len(g.nodes)) {
+		g.redundantFrom = record.Never
 	}
 	for kind, holds := range [...]bool{masters > 1, writable > 1, masters == 0} {
 		switch open := &g.open[kind]; {

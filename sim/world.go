@@ -49,7 +49,7 @@ type member struct {
 // New builds a world and brings it to time 0 of the given seed.
 func New(plan *scenarios.Plan, seed uint64, options Options) *World {
 	options.Journal = options.Journal || options.Playback
-	w := &World{plan: plan, options: options, end: clock.Of(plan.Scenario.Duration), groupAt: map[string]int{}}
+	w := &World{plan: plan, options: options, groupAt: map[string]int{}}
 	w.env = node.Env{
 		Plan: plan, Clock: clock.New(0), Names: node.NewNames(plan), Checker: check.New(plan),
 		Observer: (*observer)(w), Thorough: options.thorough,
@@ -89,7 +89,8 @@ func (w *World) addMember(index int) *member {
 		m.Process, w.sentinels = m.sentinel, append(w.sentinels, m)
 	default:
 		m.client = client.New(&m.Machine, len(w.env.WriteSizes))
-		m.Process, w.env.WriteSizes = m.client, append(w.env.WriteSizes, wire.WriteSize(m.Node.Client.ValueSize))
+		m.Process, w.env.Pipelines = m.client, append(w.env.Pipelines, m.Node.Client.Pipeline)
+		w.env.WriteSizes = append(w.env.WriteSizes, m.Node.Client.Pipeline*wire.WriteSize(m.Node.Client.ValueSize))
 	}
 	w.members = append(w.members, m)
 	return m
@@ -99,6 +100,7 @@ func (w *World) addMember(index int) *member {
 func (w *World) Reset(seed uint64) {
 	env := &w.env
 	w.started, env.Journaling, env.Network.Tap = false, false, nil
+	w.end = clock.Of(w.plan.Scenario.Duration)
 	w.paths, w.schedule = script.NewPaths(w.plan), script.NewSchedule(w.plan.Scenario.Steps)
 	w.resetLog(seed)
 	env.Clock.Reset(clock.Earliest)
@@ -244,6 +246,14 @@ func (w *World) Finish() *Result {
 	return r
 }
 
+// FinishNow ends the run early. The result is that of the same scenario with a duration of Now.
+func (w *World) FinishNow() *Result {
+	if w.result.Digest == "" {
+		w.end, w.result.Duration = w.env.Clock.Now(), w.Now()
+	}
+	return w.Finish()
+}
+
 // History runs to the end and returns all that was recorded, which needs Options.Journal.
 func (w *World) History() *record.History {
 	w.Finish()
@@ -252,7 +262,7 @@ func (w *World) History() *record.History {
 
 func (w *World) finishGroup(index int) {
 	r, plan, group := w.result, &w.plan.Groups[index], &w.groups[index]
-	r.Groups[index] = record.GroupResult{Name: plan.Name, Intervals: group.finish(w.Now())}
+	r.Groups[index] = record.GroupResult{Name: plan.Name, Intervals: group.finish(w.Now()), RedundantFrom: group.redundantFrom}
 	held, fate := &wire.Dataset{}, record.Unserved
 	if i := w.masterOf(index); i >= 0 {
 		master := w.members[i]

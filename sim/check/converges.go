@@ -119,8 +119,9 @@ func (s *settling) finish(end time.Duration) []record.Failure {
 
 // Accord is how far the running nodes of a group agree on its master.
 type Accord struct {
-	Masters []string  // those with the role of master
-	Dissent []Opinion // if there is just one: the replicas and sentinels that name another node
+	Masters  []string  // those with the role of master
+	Dissent  []Opinion // if there is just one: the replicas and sentinels that name another node
+	Unlinked []string  // if there is just one: the replicas that name it, but have not synced from it
 }
 
 // Opinion is whom a replica follows, or a sentinel announces.
@@ -145,6 +146,9 @@ func Accords(plan *scenarios.Plan, states []record.NodeState, directory *record.
 		case state.Data != nil:
 			accord := &accords[plan.Nodes[i].Group]
 			accord.Dissent = append(accord.Dissent, Opinion{Node: state.Name, Master: state.Data.Master})
+			if !state.Data.LinkUp {
+				accord.Unlinked = append(accord.Unlinked, state.Name)
+			}
 		case state.Sentinel != nil:
 			for j := range state.Sentinel.Groups {
 				view := &state.Sentinel.Groups[j]
@@ -157,6 +161,9 @@ func Accords(plan *scenarios.Plan, states []record.NodeState, directory *record.
 	for i := range accords {
 		a := &accords[i]
 		a.Dissent = slices.DeleteFunc(a.Dissent, func(o Opinion) bool { return len(a.Masters) != 1 || o.Master == a.Masters[0] })
+		a.Unlinked = slices.DeleteFunc(a.Unlinked, func(name string) bool {
+			return len(a.Masters) != 1 || slices.ContainsFunc(a.Dissent, func(o Opinion) bool { return o.Node == name })
+		})
 	}
 	return accords
 }
@@ -171,8 +178,8 @@ func Occupant(plan *scenarios.Plan, states []record.NodeState, directory *record
 	return name
 }
 
-// Reached reports whether there is one master, and all name it.
-func (a Accord) Reached() bool { return len(a.Masters) == 1 && len(a.Dissent) == 0 }
+// Reached reports whether there is one master, all name it, and its replicas have their links up.
+func (a Accord) Reached() bool { return len(a.Masters) == 1 && len(a.Dissent)+len(a.Unlinked) == 0 }
 
 func (a Accord) String() string {
 	switch {
@@ -180,7 +187,7 @@ func (a Accord) String() string {
 		return "no master"
 	case len(a.Masters) > 1:
 		return strings.Join(a.Masters, " and ") + " are masters"
-	case len(a.Dissent) == 0:
+	case a.Reached():
 		return a.Masters[0] + " is the master"
 	}
 	opinions := make([]string, len(a.Dissent))
@@ -191,11 +198,14 @@ func (a Accord) String() string {
 		}
 		opinions[i] = o.Node + verb + o.Master
 	}
+	for _, name := range a.Unlinked {
+		opinions = append(opinions, name+" is not in sync with it")
+	}
 	return a.Masters[0] + " is the master, but " + strings.Join(opinions, ", ")
 }
 
 func (a Accord) nodes() []string {
-	nodes := slices.Clone(a.Masters)
+	nodes := slices.Concat(a.Masters, a.Unlinked)
 	for _, o := range a.Dissent {
 		nodes = append(nodes, o.Node)
 	}

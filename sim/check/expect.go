@@ -66,6 +66,10 @@ func (j *judge) outcome(want *scenarios.Outcome, got *record.Outcome, groups []r
 	}
 	for key, bounds := range want.Limits() {
 		m, _ := record.MeasureExpected(key)
+		if m == record.Redundancy && got.NotRedundant && bounds.Max != nil {
+			j.fail(key, "at most "+cut(time.Duration(*bounds.Max)), "not redundant at the end")
+			continue
+		}
 		j.bound(m, key, bounds, m.Exact(got))
 	}
 	if want.NoDualMaster {

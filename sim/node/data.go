@@ -36,6 +36,7 @@ type memory struct {
 	subscribers []*session
 	replicas    []*replica
 	goodCount   int
+	inSync      int
 	aloneSince  int64 // wall seconds
 	child       child
 	upstream    upstream
@@ -200,11 +201,16 @@ func (d *Data) ReportHolding() {
 	}
 }
 
+func (d *Data) pipeline(client int) int64 { return d.Pipelines[client] }
+
+// InSync counts the replicas that take the node's stream and have just acknowledged it.
+func (d *Data) InSync() int { return d.inSync }
+
 // State copies the node's state.
 func (d *Data) State() *record.DataState {
 	state := &record.DataState{
 		Role: d.Role(), Master: d.masterName(), LinkUp: d.upstream.state == linked, Loading: d.loading,
-		ReplicationID: d.streamID, Offset: d.offset, Writes: d.data.Count(), GoodReplicas: d.goodCount, Refusal: d.Refusal(),
+		ReplicationID: d.streamID, Offset: d.offset, Writes: d.data.Weigh(d.pipeline), GoodReplicas: d.goodCount, Refusal: d.Refusal(),
 	}
 	for _, r := range d.replicas {
 		state.Replicas = append(state.Replicas, r.peerName())

@@ -166,7 +166,7 @@ func (d *Data) noteDiscarded(old, kept *wire.Dataset, entry record.Entry) {
 	if !d.Journaling {
 		return
 	}
-	if entry.Kind, entry.Count = record.DataDiscarded, old.MissingFrom(kept); entry.Count > 0 {
+	if entry.Kind, entry.Count = record.DataDiscarded, old.MissingFrom(kept, d.pipeline); entry.Count > 0 {
 		d.Note(entry)
 	}
 }

@@ -28,6 +28,8 @@ type Env struct {
 	Thorough   bool // sentinels take no shortcuts
 	// WriteSizes are the bytes that one write of each client takes in the replication stream.
 	WriteSizes []int64
+	// Pipelines are how many writes of each client travel as one.
+	Pipelines []int64
 
 	spareInfos []*wire.Body
 }

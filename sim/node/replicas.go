@@ -31,6 +31,9 @@ const (
 
 func (r *replica) online() bool { return r.state >= awaitingAck }
 
+// keepsUp allows for a replica acknowledging once a second, and for times in whole seconds.
+func (r *replica) keepsUp(now int64) bool { return r.state == streaming && now-r.lastAck <= 2 }
+
 // sync answers PSYNC.
 func (s *session) sync(from *wire.Sync) {
 	d := s.data
@@ -159,11 +162,18 @@ func (d *Data) dropReplicas(why string) {
 // countGoodReplicas refreshes the count that min-replicas-to-write is held against. Neither a write
 // nor an ACK does, so a master notices a silent replica only at a cron.
 func (d *Data) countGoodReplicas(now int64) {
-	good := 0
+	good, inSync := 0, 0
 	for _, r := range d.replicas {
 		if r.online() && now-r.lastAck <= wholeSeconds(d.MinReplicasMaxLag) {
 			good++
 		}
+		if r.keepsUp(now) {
+			inSync++
+		}
+	}
+	if inSync != d.inSync {
+		d.inSync = inSync
+		d.Observer.Changed(d.Machine)
 	}
 	if good != d.goodCount {
 		d.goodCount = good
@@ -203,7 +213,7 @@ func (d *Data) checkReplicas(now int64) {
 func (r *replica) overflows(now int64) bool {
 	d := r.data
 	limit, unsent := &d.ReplicaBufferLimit, d.offset-r.acked
-	if r.state <= awaitingSnapshot || r.state == streaming && now-r.lastAck <= 2 {
+	if r.state <= awaitingSnapshot || r.keepsUp(now) {
 		unsent = 0
 	}
 	if limit.Soft == 0 || unsent < limit.Soft {

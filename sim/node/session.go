@@ -214,9 +214,10 @@ func (s *session) write(id wire.WriteID) {
 
 func (d *Data) store(id wire.WriteID) {
 	d.data.Add(id)
-	d.changes++
+	writes := d.Pipelines[id.Client()]
+	d.changes += writes
 	for _, point := range d.Save {
-		if d.changes-d.inRDB == point.Changes {
+		if unsaved := d.changes - d.inRDB; unsaved >= point.Changes && unsaved-writes < point.Changes {
 			d.Clock.Set(d.saveTimer, d.tickFrom(d.Now()))
 		}
 	}

@@ -34,6 +34,7 @@ const (
 	AckedWrites
 	Elections
 	SplitVotes
+	Redundancy
 	MeasureCount
 )
 
@@ -80,8 +81,8 @@ var measures = [MeasureCount]MeasureRow{
 		access: field(func(o *Outcome) *int64 { return &o.Writes.Failed }), Meaning: "Writes that ended in an error, a time-out or a failed connect."},
 	TwoMastersTime: {Key: "two_masters_ms", Name: "two masters", Expect: "two-masters", Real: "time with two masters", Traits: Charted,
 		access: field(func(o *Outcome) *time.Duration { return &o.TwoMasters })},
-	TwoWritableTime: {Key: "two_writable_ms", Name: "two writable",
-		access: field(func(o *Outcome) *time.Duration { return &o.TwoWritable }), Meaning: "Time in which two nodes would have accepted a write."},
+	TwoWritableTime: {Key: "two_writable_ms", Name: "two writable", Expect: "two-writable",
+		access: field(func(o *Outcome) *time.Duration { return &o.TwoWritable })},
 	NoMasterTime: {Key: "no_master_ms", Name: "no master", Expect: "no-master", Real: "time with no master",
 		access: field(func(o *Outcome) *time.Duration { return &o.NoMaster })},
 	Rounds: {Key: "election_rounds", Name: "election rounds",
@@ -98,6 +99,8 @@ var measures = [MeasureCount]MeasureRow{
 		access: field(func(o *Outcome) *int { return &o.Elections })},
 	SplitVotes: {Key: "split_votes", Name: "split votes", Traits: Minor,
 		access: field(func(o *Outcome) *int { return &o.SplitVotes }), Meaning: "Election rounds with several candidates and no leader."},
+	Redundancy: {Key: "redundancy_time_ms", Name: "time to redundancy", Expect: "redundancy-time", Traits: Rare,
+		access: field(func(o *Outcome) *time.Duration { return &o.Redundancy })},
 }
 
 // access reads and writes a measure of an outcome: a count, or nanoseconds. One that is OfFailover has no set.
@@ -203,7 +206,7 @@ func (o *Outcome) add(group *Outcome) {
 			m.SetExact(o, m.Exact(o)+m.Exact(group))
 		}
 	}
-	o.Unrecovered = o.Unrecovered || group.Unrecovered
+	o.Unrecovered, o.NotRedundant = o.Unrecovered || group.Unrecovered, o.NotRedundant || group.NotRedundant
 	if group.Failover != nil && (o.Failover == nil || group.Failover.Time() > o.Failover.Time()) {
 		o.Failover = group.Failover
 	}

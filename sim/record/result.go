@@ -57,6 +57,10 @@ type Outcome struct {
 	TwoMasters  time.Duration // two or more running nodes had the role of master
 	TwoWritable time.Duration // two or more would have accepted a write
 	NoMaster    time.Duration // no running node had the role of master
+	// Redundancy runs from the end of the last step until there is one master with every running replica
+	// in sync, and at least one if the group has any. It runs to the end of the run if NotRedundant.
+	Redundancy   time.Duration
+	NotRedundant bool
 	// Unrecovered: at the end there is no master, most sentinels mark it down, or a client that follows
 	// them cannot write.
 	Unrecovered bool
@@ -66,7 +70,8 @@ type Outcome struct {
 type GroupResult struct {
 	Name string
 	Outcome
-	Intervals []Interval // the times behind TwoMasters, TwoWritable and NoMaster, by start
+	Intervals     []Interval    // the times behind TwoMasters, TwoWritable and NoMaster, by start
+	RedundantFrom time.Duration // until the end; Never if it is not redundant then. Real servers give 0
 }
 
 // Writes counts a client's ticks by how they ended.

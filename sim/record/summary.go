@@ -22,6 +22,10 @@ func (h *History) Summarize() {
 		clients[h.Clients[i].Group] = append(clients[h.Clients[i].Group], &h.Clients[i])
 	}
 	h.Outcome = Outcome{}
+	var lastStep time.Duration
+	for _, step := range h.Steps {
+		lastStep = max(lastStep, step.Until)
+	}
 	for i := range h.Groups {
 		g := &h.Groups[i]
 		run := groupRun{h, i, events[g.Name], clients[g.Name]}
@@ -29,6 +33,7 @@ func (h *History) Summarize() {
 		g.countElections(run.events)
 		g.addClients(run.clients)
 		g.addIntervals()
+		g.Redundancy, g.NotRedundant = max(0, min(g.RedundantFrom, h.Duration)-lastStep), g.RedundantFrom == Never
 		h.add(&g.Outcome)
 	}
 	if len(h.Groups) > 0 {

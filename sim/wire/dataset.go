@@ -125,17 +125,14 @@ func (d *Dataset) Weigh(weight func(client int) int64) (total int64) {
 	return total
 }
 
-// Count is the number of writes.
-func (d *Dataset) Count() int64 { return d.Weigh(func(int) int64 { return 1 }) }
-
-// MissingFrom counts the writes that other does not hold.
-func (d *Dataset) MissingFrom(other *Dataset) int64 {
-	missing := d.Count()
+// MissingFrom counts the writes that other does not hold, with a weight as in Weigh.
+func (d *Dataset) MissingFrom(other *Dataset, weight func(client int) int64) int64 {
+	missing := d.Weigh(weight)
 	for i, held := range d.ranges {
 		theirs := other.Held(d.first + i)
 		for _, r := range held {
 			for j := firstEndingFrom(theirs, r.From); j < len(theirs) && theirs[j].From < r.To; j++ {
-				missing -= min(r.To, theirs[j].To) - max(r.From, theirs[j].From)
+				missing -= (min(r.To, theirs[j].To) - max(r.From, theirs[j].From)) * weight(d.first+i)
 			}
 		}
 	}

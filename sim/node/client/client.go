@@ -81,7 +81,7 @@ func New(m *node.Machine, ordinal int) *Client {
 // Reset begins a new run.
 func (c *Client) Reset() {
 	c.number = 0
-	c.ledger.reset(c.every)
+	c.ledger.reset(c.every, c.config.Pipeline)
 	c.forget()
 }
 
@@ -108,7 +108,7 @@ func (c *Client) forget() {
 // State is a copy of the client's state.
 func (c *Client) State() record.ClientState {
 	return record.ClientState{
-		Master: c.name(c.master), Connected: c.link.ready, Acked: c.ledger.acked, Failed: c.ledger.failed,
+		Master: c.name(c.master), Connected: c.link.ready, Acked: c.ledger.acked * c.config.Pipeline, Failed: c.ledger.failed * c.config.Pipeline,
 	}
 }
 

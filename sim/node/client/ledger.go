@@ -11,6 +11,7 @@ import (
 // ledger keeps the fate of a client's writes in spans, so that it grows with faults and not with time.
 type ledger struct {
 	every         clock.Time
+	pipeline      int64 // the writes that each one here stands for
 	spans         []span
 	acked, failed int64
 
@@ -28,8 +29,8 @@ type span struct {
 	cause    string // empty if they were acknowledged
 }
 
-func (l *ledger) reset(every clock.Time) {
-	*l = ledger{every: every, spans: l.spans[:0], due: clock.Never}
+func (l *ledger) reset(every clock.Time, pipeline int64) {
+	*l = ledger{every: every, pipeline: pipeline, spans: l.spans[:0], due: clock.Never}
 }
 
 func (l *ledger) expect(due clock.Time) { l.due = due }
@@ -107,8 +108,9 @@ func (l *ledger) result(held []wire.Range, heldFate record.Fate, end clock.Time)
 			from = to
 		}
 	}
-	for _, span := range result.Spans {
-		result.Writes.Count(span)
+	for i := range result.Spans {
+		result.Spans[i].Count *= l.pipeline
+		result.Writes.Count(result.Spans[i])
 	}
 	return result
 }

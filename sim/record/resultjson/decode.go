@@ -142,7 +142,7 @@ func readFlat(object []byte, o *record.Outcome) error {
 }
 
 func (o outcome) record() record.Outcome {
-	out := record.Outcome{Writes: record.Writes(o.Writes), Unrecovered: o.Unrecovered}
+	out := record.Outcome{Writes: record.Writes(o.Writes), Unrecovered: o.Unrecovered, NotRedundant: o.NotRedundant}
 	if o.Master != nil {
 		out.Master = *o.Master
 	}

@@ -65,10 +65,11 @@ type Setting struct {
 }
 
 type outcome struct {
-	Master      *string   `json:"master"`
-	Writes      writes    `json:"writes"`
-	Failover    *failover `json:"failover"`
-	Unrecovered bool      `json:"unrecovered,omitempty"`
+	Master       *string   `json:"master"`
+	Writes       writes    `json:"writes"`
+	Failover     *failover `json:"failover"`
+	Unrecovered  bool      `json:"unrecovered,omitempty"`
+	NotRedundant bool      `json:"not_redundant,omitempty"`
 }
 
 // flatMeasures have a field of their own, under their key. The others are in writes and failover.
