@@ -83,7 +83,11 @@ var incidents = map[string][]trial{
 	"manual-failover-loses-writes": {
 		asReported,
 		with("a subscription shortens the window", "{lost-writes: {min: 1, max: 20}}", "client.subscribe=all").on(percent{50, 100}),
-		with("a pause of writes", "{failovers: 1, lost-writes: 0}", "steps.1={at: 4.9s, command: CLIENT PAUSE 30000 WRITE, node: m1}"),
+		with("a pause does not help a client that waits", "", "client.kind=lettuce", "expect.events=null",
+			"steps.1={at: 4.9s, command: CLIENT PAUSE 15000 WRITE, node: m1}"),
+		with("a master that steps down first", "{failovers: 1, lost-writes: 0}", "client.kind=lettuce",
+			"steps.1={at: 4.8s, command: CONFIG SET min-replicas-to-write 99, node: m1}",
+			"steps.2={at: 4.9s, command: REPLICAOF m1 6379, node: m1}"),
 		with("a coordinated failover", "{failovers: 1, lost-writes: 0}", "version=valkey", "steps.0.command=SENTINEL FAILOVER mymaster COORDINATED"),
 	},
 	"client-waits-on-hung-master": {

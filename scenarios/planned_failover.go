@@ -30,12 +30,13 @@ type PlannedFailover struct {
 	Group   string
 	// Obstacle is the master's setting, if any, with which this can lose writes. Script refuses to start then.
 	Obstacle string
-	// Wait is how long Steps gives the replicas to catch up, and the sentinels to hear of the new master.
-	// A step cannot wait for a reply, as Script does. By default it is enough for the slowest path.
-	Wait time.Duration
+	// CatchUp is how long Steps gives the replicas to catch up: a step cannot wait for a reply, as Script
+	// does. By default it is enough for the slowest path, but not for a fault.
+	CatchUp time.Duration
 
 	master, sentinel string
 	minReplicas      int
+	spread           time.Duration // until every sentinel has heard what one has
 }
 
 const (
@@ -50,9 +51,10 @@ const (
 // PlannedFailover returns the planned failover of the first master of Groups[group].
 func (p *Plan) PlannedFailover(group int) PlannedFailover {
 	master := p.Nodes[p.Groups[group].Master]
+	spread := p.timeToSpread()
 	f := PlannedFailover{
-		Version: p.Version, Group: p.Groups[group].Name, Wait: p.timeToSpread(),
-		master: master.Name, minReplicas: master.Data.MinReplicasToWrite,
+		Version: p.Version, Group: p.Groups[group].Name, CatchUp: spread,
+		master: master.Name, minReplicas: master.Data.MinReplicasToWrite, spread: spread,
 	}
 	for _, n := range p.Nodes {
 		if n.Sentinel != nil && !n.Absent && slices.ContainsFunc(n.Sentinel.Watches, func(w Watch) bool { return w.Group == group }) {
@@ -131,14 +133,14 @@ func (f PlannedFailover) Steps(at time.Duration) []Step {
 		return steps
 	}
 	send(f.master, nil, fenceMaster)
-	at += f.Wait
+	at += f.CatchUp
 	stepDown := []string{"REPLICAOF " + f.master + " 6379", setMinReplicas + strconv.Itoa(f.minReplicas)}
 	if f.scriptsPassFence() {
 		stepDown = slices.Concat([]string{pauseScripts}, stepDown, []string{resumeScripts})
 	}
 	send(f.master, nil, stepDown...)
 	send(f.sentinel, nil, failover)
-	switched := &Trigger{Event: string(sentinel.SwitchMaster), After: f.Wait}
+	switched := &Trigger{Event: string(sentinel.SwitchMaster), After: f.spread}
 	send(f.master, switched, "REPLICAOF "+CurrentMaster+" 6379", closeClients, saveRole)
 	return steps
 }
@@ -150,15 +152,13 @@ func (f PlannedFailover) Script() []string {
 	if f.coordinated() {
 		return []string{`valkey-cli -u "${SENTINELS%% *}" ` + f.failover(group)}
 	}
-	catchUp := fmt.Sprintf(`'%s' 'PUBLISH planned-failover now' "WAIT $replicas 10000"`, fenceMaster)
-	caughtUp := "OK [0-9]* $replicas"
+	catchUp := "synced '" + fenceMaster + "' 'PUBLISH planned-failover now'"
 	unfence := "old " + setMinReplicas + `"$usual"`
 	if f.scriptsPassFence() {
-		catchUp += fmt.Sprintf(` '%s' "WAIT $replicas 2000"`, pauseScripts)
-		caughtUp += " OK $replicas"
+		catchUp += " && synced '" + pauseScripts + "'"
 		unfence += "; old " + resumeScripts
 	}
-	return strings.Split(fmt.Sprintf(plannedFailoverScript, group, unfence, catchUp, caughtUp, f.failover(group), closeClients, saveRole), "\n")
+	return strings.Split(fmt.Sprintf(plannedFailoverScript, group, unfence, catchUp, f.failover(group), closeClients, saveRole), "\n")
 }
 
 // WAIT waits for the last write of its own connection. PUBLISH counts as one, and passes the fence.
@@ -166,19 +166,19 @@ func (f PlannedFailover) Script() []string {
 const plannedFailoverScript = `(
   master() { redis-cli -u "$1" SENTINEL GET-MASTER-ADDR-BY-NAME %[1]s | xargs; }
   first=${SENTINELS%%%% *}; was=$(master "${first:?set SENTINELS}")
+  replicas=$(redis-cli -u "$first" SENTINEL MASTER %[1]s | grep -A 1 -x num-slaves | tail -n 1)
   old() { redis-cli -h "${was%% *}" -p "${was#* }" "$@"; }
   get() { old CONFIG GET "$1" | tail -n 1; }
   stop() { echo "No failover: $1" >&2; exit 1; }
+  synced() { printf '%%s\n' "$@" "WAIT $replicas 10000" | old | xargs | grep -qx "OK[0-9 ]* $replicas"; }
+  usual=$(get min-replicas-to-write); unfence() { %[2]s; }
   [ "$(get replica-read-only)" = yes ] && [ "$(get min-replicas-max-lag)" != 0 ] ||
     stop "the master must answer, with replica-read-only yes and min-replicas-max-lag above 0"
-  usual=$(get min-replicas-to-write); unfence() { %[2]s; }
-  replicas=$(redis-cli -u "$first" SENTINEL MASTER %[1]s | grep -A 1 -x num-slaves | tail -n 1)
-  printf '%%s\n' %[3]s |
-    old | xargs | grep -qx "%[4]s" && old REPLICAOF $was | grep -qx OK ||
-    { unfence; stop "a replica is down or lags, or the master refused a command"; }
+  %[3]s &&
+    old REPLICAOF $was | grep -qx OK || { unfence; stop "a replica is down or lags, or a command was refused"; }
   unfence
-  redis-cli -u "$first" %[5]s | grep NOGOODSLAVE &&
+  redis-cli -u "$first" %[4]s | grep NOGOODSLAVE &&
     { old REPLICAOF NO ONE; stop "no replica can be promoted"; }
   for s in $SENTINELS; do while [ "$(master "$s")" = "$was" ]; do sleep 0.1; done; done
-  old REPLICAOF $(master "$first"); old %[6]s; old %[7]s
+  old REPLICAOF $(master "$first"); old %[5]s; old %[6]s
 )`

@@ -3,7 +3,9 @@
 # SENTINEL FAILOVER promotes a replica and leaves the old master alone for some 10 s. A client that
 # holds its connection keeps writing there, sees no error, and loses every one of those writes.
 #
-# Fix: CLIENT PAUSE 30000 WRITE on the master just before, or Valkey's coordinated failover
+# CLIENT PAUSE does not cure it: when the pause ends, the old master takes writes again.
+#
+# Fix: the steps of planned-failover, or Valkey's coordinated failover
 # (https://github.com/valkey-io/valkey/pull/1292):
 #   --set version=valkey --set 'steps.0.command=SENTINEL FAILOVER mymaster COORDINATED'
 name: manual-failover-loses-writes

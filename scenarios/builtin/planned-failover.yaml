@@ -1,0 +1,54 @@
+# A failover by command that loses no acknowledged write. On Valkey 9 and later, use
+# SENTINEL FAILOVER mymaster COORDINATED. Elsewhere:
+#
+# 1. Refuse writes on the master, and WAIT until every replica has every write.
+# 2. Make the master a replica of itself: it is read-only, and sends its replicas nothing more.
+#    The pause is for Redis 6.2, where Lua scripts ignore min-replicas-to-write.
+# 3. Send SENTINEL FAILOVER.
+# 4. When every sentinel names the new master, point the old one at it and close its clients.
+#
+# For real servers, set SENTINELS="redis://HOST:26379 redis://HOST:26379 ..." and run this in sh or bash:
+#
+# (
+#   master() { redis-cli -u "$1" SENTINEL GET-MASTER-ADDR-BY-NAME mymaster | xargs; }
+#   first=${SENTINELS%% *}; was=$(master "${first:?set SENTINELS}")
+#   replicas=$(redis-cli -u "$first" SENTINEL MASTER mymaster | grep -A 1 -x num-slaves | tail -n 1)
+#   old() { redis-cli -h "${was% *}" -p "${was#* }" "$@"; }
+#   get() { old CONFIG GET "$1" | tail -n 1; }
+#   stop() { echo "No failover: $1" >&2; exit 1; }
+#   synced() { printf '%s\n' "$@" "WAIT $replicas 10000" | old | xargs | grep -qx "OK[0-9 ]* $replicas"; }
+#   usual=$(get min-replicas-to-write); unfence() { old CONFIG SET min-replicas-to-write "$usual"; old CLIENT UNPAUSE; }
+#   [ "$(get replica-read-only)" = yes ] && [ "$(get min-replicas-max-lag)" != 0 ] ||
+#     stop "the master must answer, with replica-read-only yes and min-replicas-max-lag above 0"
+#   synced 'CONFIG SET min-replicas-to-write 99' 'PUBLISH planned-failover now' && synced 'CLIENT PAUSE 60000 WRITE' &&
+#     old REPLICAOF $was | grep -qx OK || { unfence; stop "a replica is down or lags, or a command was refused"; }
+#   unfence
+#   redis-cli -u "$first" SENTINEL FAILOVER mymaster | grep NOGOODSLAVE &&
+#     { old REPLICAOF NO ONE; stop "no replica can be promoted"; }
+#   for s in $SENTINELS; do while [ "$(master "$s")" = "$was" ]; do sleep 0.1; done; done
+#   old REPLICAOF $(master "$first"); old CLIENT KILL TYPE normal; old CONFIG REWRITE
+# )
+name: planned-failover
+description: A planned failover that loses no write, with about 1.5 s of refused ones.
+duration: 25s
+
+cluster: {replicas: 2, sentinels: 3, clients: 2}
+sentinel: {quorum: 2, down-after-milliseconds: 5000, failover-timeout: 20000}
+nodes: {c2: {kind: lettuce}}
+
+steps:
+  - {at: 5s, command: CONFIG SET min-replicas-to-write 99, node: m1}
+  - {at: 5200ms, command: CLIENT PAUSE 60000 WRITE, node: m1}
+  - {at: 5200ms, command: REPLICAOF m1 6379, node: m1}
+  - {at: 5200ms, command: CONFIG SET min-replicas-to-write 0, node: m1}
+  - {at: 5200ms, command: CLIENT UNPAUSE, node: m1}
+  - {at: 5200ms, command: SENTINEL FAILOVER mymaster, node: s1}
+  - {at: 5200ms, when: {event: +switch-master, after: 200ms}, command: REPLICAOF current-master 6379, node: m1}
+  - {at: 5200ms, when: {event: +switch-master, after: 200ms}, command: CLIENT KILL TYPE normal, node: m1}
+  - {at: 5200ms, when: {event: +switch-master, after: 200ms}, command: CONFIG REWRITE, node: m1}
+
+expect:
+  failovers: 1
+  lost-writes: 0
+  no-dual-master: true
+  write-outage: {max: 2s}
