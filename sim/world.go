@@ -48,6 +48,7 @@ type member struct {
 
 // New builds a world and brings it to time 0 of the given seed.
 func New(plan *scenarios.Plan, seed uint64, options Options) *World {
+	options.Journal = options.Journal || options.Playback
 	w := &World{plan: plan, options: options, end: clock.Of(plan.Scenario.Duration), groupAt: map[string]int{}}
 	w.env = node.Env{
 		Plan: plan, Clock: clock.New(0), Names: node.NewNames(plan), Checker: check.New(plan),
@@ -163,6 +164,10 @@ func (w *World) begin() {
 		w.history.Initial = w.State()
 	}
 	w.scheduleNextStep()
+	if w.options.Playback {
+		w.trackAllSoon()
+		w.track()
+	}
 }
 
 func (w *World) route(from, to int) network.Route {
@@ -194,9 +199,15 @@ func (w *World) runUntil(until clock.Time) {
 		if deadline, ok := w.env.Checker.NextDeadline(w.Now()); ok && deadline > w.Now() {
 			stop = min(stop, clock.Of(deadline+time.Microsecond-1))
 		}
+		if len(w.tracker.changed) > 0 {
+			stop = min(stop, w.env.Clock.Now())
+		}
 		reached := w.env.Clock.RunUntil(stop)
 		if !reached || stop < until {
 			w.checkState()
+		}
+		if reached && len(w.tracker.changed) > 0 {
+			w.track()
 		}
 		if reached && stop == until {
 			return
@@ -217,7 +228,7 @@ func (w *World) Finish() *Result {
 		w.finishGroup(i)
 	}
 	r.Digest = w.finishDigest()
-	r.Summarize()
+	w.history.Summarize()
 	for i := range r.Failures {
 		check.Leading(r.Events, &r.Failures[i])
 	}
@@ -225,6 +236,9 @@ func (w *World) Finish() *Result {
 	r.Failures = append(r.Failures, check.Expectations(w.plan, r)...)
 	if w.options.Journal {
 		w.history.Final, w.history.Directory = w.State(), w.Directory()
+	}
+	if w.options.Playback {
+		w.history.Traffic = w.finishTraffic()
 	}
 	w.expectedEvents = len(r.Events)
 	return r
@@ -239,21 +253,24 @@ func (w *World) History() *record.History {
 func (w *World) finishGroup(index int) {
 	r, plan, group := w.result, &w.plan.Groups[index], &w.groups[index]
 	r.Groups[index] = record.GroupResult{Name: plan.Name, Intervals: group.finish(w.Now())}
-	held := &wire.Dataset{}
+	held, fate := &wire.Dataset{}, record.Unserved
 	if i := w.masterOf(index); i >= 0 {
 		master := w.members[i]
 		r.Groups[index].Master = master.Node.Name
 		if master.data != nil && master.Running() {
-			held = master.data.Held()
+			held, fate = master.data.Held(), record.Kept
 		}
 	}
 	for _, m := range group.nodes {
 		if m.Running() {
 			m.data.ReportHolding()
 		}
+		if fate == record.Unserved {
+			m.data.AddCopies(held)
+		}
 	}
 	for _, i := range plan.Clients {
-		r.Clients = append(r.Clients, w.members[i].client.Result(held, w.end))
+		r.Clients = append(r.Clients, w.members[i].client.Result(held, fate, w.end))
 	}
 }
 

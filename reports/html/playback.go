@@ -1,0 +1,195 @@
+package html
+
+import (
+	"compress/gzip"
+	"encoding/base64"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/sentsim/sentsim/internal/text"
+	"github.com/sentsim/sentsim/scenarios"
+	"github.com/sentsim/sentsim/sim/diagnose"
+	"github.com/sentsim/sentsim/sim/record"
+)
+
+// mostEntries is the most journal entries, steps and spans of writes that a page is made of.
+const mostEntries = 500_000
+
+// playback is a run as the page's script plays it. assets/run/data.js describes each field.
+type playback struct {
+	Duration   micros    `json:"duration"`
+	Real       bool      `json:"real"`
+	Nodes      []node    `json:"nodes"`
+	Groups     []group   `json:"groups"`
+	FirstGroup int       `json:"firstGroup"`
+	Faults     []fault   `json:"faults"`
+	Networks   []network `json:"networks"`
+	Moments    []moment  `json:"moments"`
+	Log        []line    `json:"log"`
+	Traffic    *traffic  `json:"traffic"`
+}
+
+// micros is a time in the page's unit.
+type micros int64
+
+func microsOf(d time.Duration) micros { return micros(d.Microseconds()) }
+
+type stretch struct {
+	From micros `json:"from"`
+	To   micros `json:"to"`
+}
+
+func between(from, to time.Duration) stretch { return stretch{microsOf(from), microsOf(to)} }
+
+type span struct {
+	stretch
+	Kind  string `json:"kind"`
+	Label string `json:"label"`
+}
+
+type group struct {
+	Name      string     `json:"name"`
+	Intervals []span     `json:"intervals"`
+	Phases    []span     `json:"phases"`
+	Elections []election `json:"elections"`
+	Story     []finding  `json:"story"`
+}
+
+type finding struct {
+	At      micros   `json:"at"`
+	Text    string   `json:"text"`
+	Repeats string   `json:"repeats"`
+	Details []string `json:"details"`
+	Setting string   `json:"setting"`
+	Advice  string   `json:"advice"`
+	Epoch   int64    `json:"epoch"` // of an election
+}
+
+type election struct {
+	stretch
+	Epoch int64 `json:"epoch"`
+}
+
+type fault struct {
+	stretch
+	Text   string   `json:"text"`
+	Nodes  []string `json:"nodes"`
+	Splits bool     `json:"splits"`
+}
+
+func playbackOf(h *record.History, stories map[string]*diagnose.Story) (*playback, error) {
+	if entries := entriesOf(h); entries > mostEntries {
+		return nil, fmt.Errorf("this run has %s events, and a page holds %s at most: shorten its duration",
+			text.Number(entries), text.Number(mostEntries))
+	}
+	if len(h.Tracks) != len(h.Plan.Nodes) {
+		return nil, errors.New("the history has no states to draw: record it with Options.Playback")
+	}
+	p := &playback{
+		Duration: microsOf(h.Duration), Real: h.Server != "", FirstGroup: h.WorstFirst()[0], Nodes: nodesOf(h), Faults: faultsOf(h),
+		Networks: networksOf(h), Moments: momentsOf(h), Log: logOf(h), Traffic: trafficOf(h.Traffic),
+	}
+	elections := electionsOf(h)
+	for _, outcome := range h.Groups {
+		p.Groups = append(p.Groups, groupOf(outcome, elections[outcome.Name], stories[outcome.Name]))
+	}
+	return p, nil
+}
+
+func entriesOf(result *record.History) int {
+	entries := len(result.Journal) + len(result.Steps)
+	for _, client := range result.Clients {
+		entries += len(client.Spans)
+	}
+	return entries
+}
+
+// pack gives the playback as gzipped JSON in base64, which is a tenth of the size and has no markup in it.
+func (p *playback) pack() (string, error) {
+	var packed strings.Builder
+	encoder := base64.NewEncoder(base64.StdEncoding, &packed)
+	zipper := gzip.NewWriter(encoder)
+	err := errors.Join(json.NewEncoder(zipper).Encode(p), zipper.Close(), encoder.Close())
+	return packed.String(), err
+}
+
+var intervalLabels = map[record.IntervalKind]string{
+	record.TwoMasters: "two masters", record.TwoWritable: "two masters · both take writes", record.NoMaster: "no master",
+}
+
+func groupOf(result record.GroupResult, elections []election, story *diagnose.Story) group {
+	g := group{Name: result.Name, Elections: elections, Story: findingsOf(story)}
+	for _, interval := range result.Intervals {
+		g.Intervals = append(g.Intervals, span{between(interval.From, interval.To), string(interval.Kind), intervalLabels[interval.Kind]})
+	}
+	g.Intervals = withoutOverlaps(g.Intervals)
+	for _, p := range phasesOf(result.Failover) {
+		g.Phases = append(g.Phases, span{between(p.From, p.From+p.Length), phaseName(p), phaseName(p)})
+	}
+	return g
+}
+
+func findingsOf(story *diagnose.Story) []finding {
+	var findings []finding
+	for _, told := range story.Findings {
+		f := finding{
+			At: microsOf(told.At), Text: text.Safe(told.Text), Repeats: text.Safe(told.Repeats()),
+			Setting: text.Safe(told.Setting), Advice: text.Safe(told.Advice),
+		}
+		for _, detail := range told.Details {
+			f.Details = append(f.Details, text.Safe(detail))
+		}
+		if told.Kind == diagnose.Election {
+			f.Epoch = told.Epoch
+		}
+		findings = append(findings, f)
+	}
+	return findings
+}
+
+// withoutOverlaps cuts the intervals with two writable masters out of those with two masters, which hold them.
+func withoutOverlaps(intervals []span) []span {
+	var writable, cut []span
+	for _, interval := range intervals {
+		if interval.Kind == string(record.TwoWritable) {
+			writable = append(writable, interval)
+		}
+	}
+	for _, interval := range intervals {
+		for interval.Kind == string(record.TwoMasters) && len(writable) > 0 && writable[0].From < interval.To {
+			cut = append(cut, span{stretch{interval.From, writable[0].From}, interval.Kind, interval.Label})
+			interval.From, writable = writable[0].To, writable[1:]
+		}
+		cut = append(cut, interval)
+	}
+	return slices.DeleteFunc(cut, func(s span) bool { return s.To <= s.From })
+}
+
+// faultsOf gives each step the stretch for which it is in force.
+func faultsOf(result *record.History) []fault {
+	states := map[string][]record.State{}
+	for i, planned := range result.Plan.Nodes {
+		states[planned.Name] = result.Tracks[i].States
+	}
+	faults := make([]fault, len(result.Steps))
+	healed := microsOf(result.Duration)
+	for i, step := range slices.Backward(result.Steps) {
+		f := fault{stretch: between(step.At, step.Until), Text: text.Safe(step.Text), Nodes: slices.Concat(step.Nodes, slices.Concat(step.Sides...))}
+		switch action := step.Action; {
+		case action.Is(scenarios.HealsNetwork):
+			healed = f.From
+		case action.Is(scenarios.SplitsNetwork):
+			f.To, f.Splits = healed, true
+		case action.Is(scenarios.EndsProcess):
+			for _, name := range step.Nodes {
+				f.To = max(f.To, microsOf(runsAgain(states[name], step.At, result.Duration)))
+			}
+		}
+		faults[i] = f
+	}
+	return faults
+}
