@@ -124,7 +124,8 @@ func (f PlannedFailover) Steps(at time.Duration) []Step {
 	var steps []Step
 	send := func(node string, when *Trigger, commands ...string) {
 		for _, command := range commands {
-			steps = append(steps, Step{At: at, When: copyOf(when), Action: Command, Command: command, Targets: []string{node}, Group: f.Group})
+			step := Step{At: at, When: when, Action: Command, Command: command, Targets: []string{node}, Group: f.Group}
+			steps = append(steps, step.Clone())
 		}
 	}
 	failover := f.failover(redistext.Quote(f.Group))

@@ -151,6 +151,9 @@ func TestPlannedFailoverScript(t *testing.T) {
 	if !strings.Contains(string(banner), "v=6.") {
 		versions = append(versions, sentinel.Redis8)
 	}
+	if strings.Contains(string(banner), "Valkey server v=9") {
+		t.Run("coordinated", func(t *testing.T) { startLoopbackCluster(t, "").losesNothing(sentinel.Valkey) })
+	}
 	for _, version := range versions {
 		run := func(name, config string, test func(*loopbackCluster)) {
 			t.Run(fmt.Sprint(version, "/", name), func(t *testing.T) {
