@@ -170,6 +170,9 @@ func mastersText(r *record.Result) string {
 	default:
 		parts = append(parts, "at the end the sentinels name "+r.Master)
 	}
+	if r.NotRedundant && !r.Unrecovered {
+		parts = append(parts, "the replicas are not in sync")
+	}
 	return strings.Join(parts, "; ")
 }
 

@@ -59,6 +59,8 @@ func checkNode(node *scenarios.Node, duration time.Duration) error {
 	switch client := node.Client; {
 	case client != nil && client.WriteEvery < minWriteEvery:
 		return fmt.Errorf("a real client writes every %v at most", minWriteEvery)
+	case client != nil && client.Pipeline > 1:
+		return errors.New("a real client sends one write at a time, so pipeline must be 1")
 	case client != nil && client.ValueSize*int64(duration/client.WriteEvery+1) > maxWritten:
 		return fmt.Errorf("a real client may write %s in a run at most", redistext.FormatSize(maxWritten))
 	case client != nil:

@@ -75,7 +75,7 @@ func cluster(masters ...string) ([]record.NodeState, *record.Directory) {
 		case master == "":
 			states[i].Data = &record.DataState{Role: sentinel.Master}
 		default:
-			states[i].Data = &record.DataState{Role: sentinel.Replica, Master: master}
+			states[i].Data = &record.DataState{Role: sentinel.Replica, Master: master, LinkUp: true}
 		}
 	}
 	return states, directory

@@ -24,14 +24,15 @@ func TestDatasetIsASetOfWrites(t *testing.T) {
 		a, inA := fill(writes.Draw(t, "a"))
 		b, inB := fill(writes.Draw(t, "b"))
 		sorted, _ := fill(slices.Sorted(maps.Keys(inA)))
-		if a.Count() != int64(len(inA)) || a.Fingerprint() != sorted.Clone().Fingerprint() {
+		one := func(int) int64 { return 1 }
+		if a.Weigh(one) != int64(len(inA)) || a.Fingerprint() != sorted.Clone().Fingerprint() {
 			t.Fatalf("%v is not %v", a, sorted)
 		}
 		if equal := a.Fingerprint() == b.Fingerprint(); equal != maps.Equal(inA, inB) {
 			t.Fatalf("equal fingerprints: %v, for %v and %v", equal, a, b)
 		}
 		maps.DeleteFunc(inA, func(id WriteID, _ bool) bool { return inB[id] })
-		if got := a.MissingFrom(b); got != int64(len(inA)) {
+		if got := a.MissingFrom(b, one); got != int64(len(inA)) {
 			t.Fatalf("%d missing, want %d", got, len(inA))
 		}
 	})
