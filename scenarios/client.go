@@ -14,9 +14,10 @@ type ClientConfig struct {
 	WaitReplicas int
 	WaitTimeout  time.Duration // 0 is for ever
 
-	Sentinels        []string // its own list; none: every sentinel present at the start
-	Password         string   // for data nodes. Unless set, the master's requirepass
-	SentinelPassword string   // unless set, the first sentinel's requirepass
+	Sentinels          []string // its own list; none: every sentinel present at the start
+	User, SentinelUser string   // empty: default
+	Password           string   // for data nodes. Unless set, the master's requirepass
+	SentinelPassword   string   // unless set, the first sentinel's requirepass
 
 	Timeout        time.Duration // for a reply; 0 is none
 	ConnectTimeout time.Duration // 0: Timeout

@@ -18,7 +18,7 @@ const maxRetries = 1_000_000
 
 var clientSettings = table[ClientConfig]{noun: "client setting", settings: []setting[ClientConfig]{
 	define("kind", "The library that it behaves like, which gives the other settings their defaults.",
-		func(c *ClientConfig) *string { return &c.Kind }, converted(choice[int](ClientKinds...), func(i int) string { return ClientKinds[i] })),
+		func(c *ClientConfig) *string { return &c.Kind }, oneOf(ClientKinds...)),
 	define("write-every", "The time between writes.",
 		func(c *ClientConfig) *time.Duration { return &c.WriteEvery }, span(MinWriteEvery, MaxWait)),
 	define("value-size", "The size of each value written.",
@@ -27,6 +27,10 @@ var clientSettings = table[ClientConfig]{noun: "client setting", settings: []set
 		func(c *ClientConfig) *int { return &c.WaitReplicas }, integer(0, MaxReplicas)),
 	define("wait-timeout", "WAIT's time-out. 0 is for ever.",
 		func(c *ClientConfig) *time.Duration { return &c.WaitTimeout }, timeLimit),
+	define("username", "The ACL user for data nodes. By default, the first that may write to the master.",
+		func(c *ClientConfig) *string { return &c.User }, word),
+	define("sentinel-username", "The ACL user for sentinels. By default, the first that may ask them.",
+		func(c *ClientConfig) *string { return &c.SentinelUser }, word),
 	define("password", "For data nodes. The master's requirepass by default.",
 		func(c *ClientConfig) *string { return &c.Password }, word).marked(sentinel.Secret),
 	define("sentinel-password", "For sentinels. Their requirepass by default.",

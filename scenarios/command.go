@@ -235,7 +235,7 @@ func checkConfigSet(p *Plan, args []string) error {
 	}
 	return eachOption(args, redistext.Canonical, func(name, value string) error {
 		s, err := dataDirectives.set(&DataConfig{}, p.Version, name, value)
-		if s != nil && (s.has(notInRedis) || name == "replicaof" || name == "rename-command") {
+		if s != nil && (s.has(notInRedis) || name == "replicaof" || name == "user" || name == "rename-command") {
 			return errors.New("CONFIG SET cannot change this; use a restart step with set")
 		}
 		return err

@@ -28,13 +28,7 @@ func ClassifyRedis(name, value string) (effect Effect, why string) {
 // ClassifySentinel is ClassifyRedis for sentinel.conf. Neither the word "sentinel" nor a group's
 // name is part of the name or the value.
 func ClassifySentinel(name, value string) (effect Effect, why string) {
-	name = canonicalName(name)
-	if name == "auth-user" || name == "sentinel-user" {
-		if _, err := defaultUser.parse(value); err != nil {
-			return Unmodelled, err.Error()
-		}
-	}
-	return sentinelDirectives.classify(name, value)
+	return sentinelDirectives.classify(canonicalName(name), value)
 }
 
 // IsRedisDirective reports whether a modelled setting is one that real servers have. The others, such
@@ -72,7 +66,7 @@ func (o *otherDirectives) classify(name, value string) (Effect, string) {
 		} else if bytes, err := redistext.Size(value); err == nil {
 			value = redistext.FormatSize(bytes)
 		}
-		if slices.Contains(u.harmless, value) || name == "user" && isOpenDefaultUser(value) {
+		if slices.Contains(u.harmless, value) {
 			return Inert, ""
 		}
 		return Unmodelled, u.why
@@ -85,14 +79,6 @@ func (o *otherDirectives) classify(name, value string) (Effect, string) {
 	return Unknown, ""
 }
 
-// isOpenDefaultUser recognises the line that Redis itself writes when no ACL is in use.
-func isOpenDefaultUser(rules string) bool {
-	open := []string{"default", "on", "nopass", "sanitize-payload", "~*", "&*", "+@all", "alldbs"}
-	given := strings.Fields(rules)
-	return slices.Contains(given, "default") && slices.Contains(given, "nopass") && slices.Contains(given, "on") &&
-		slices.Contains(given, "+@all") && !slices.ContainsFunc(given, func(rule string) bool { return !slices.Contains(open, rule) })
-}
-
 func (o *otherDirectives) names() []string {
 	names := slices.Clone(o.inert)
 	for _, u := range o.unmodelled {
@@ -101,18 +87,15 @@ func (o *otherDirectives) names() []string {
 	return names
 }
 
-const noUsers = "ACL users are not modelled; use requirepass, masterauth and auth-pass, which are"
-
-// inertAnywhere concerns the process, its files, its sockets and its logs. The model gives each node
-// an address and a port of its own, which all others may reach.
+// inertAnywhere concerns the process, its files, its sockets and its logs.
 var inertAnywhere = strings.Fields(`
-	acl-pubsub-default acllog-max-len always-show-logo aof-rewrite-cpulist availability-zone bgsave-cpulist bind
+	acllog-max-len always-show-logo aof-rewrite-cpulist availability-zone bgsave-cpulist
 	bind-source-addr bio-cpulist crash-log-enabled crash-memcheck-enabled daemonize dir disable-thp dynamic-hz
 	enable-debug-command enable-module-command enable-protected-configs extended-redis-compatibility
 	hide-user-data-from-log ignore-warnings io-threads io-threads-do-reads jemalloc-bg-thread latency-monitor-threshold
 	latency-tracking latency-tracking-info-percentiles locale-collate log-format log-timestamp-format logfile loglevel
 	max-new-connections-per-cycle max-new-tls-connections-per-cycle maxclients mptcp oom-score-adj oom-score-adj-values
-	pidfile port proc-title-template protected-mode rdma-* server-cpulist set-proc-title socket-mark-id supervised
+	pidfile proc-title-template rdma-* server-cpulist set-proc-title socket-mark-id supervised
 	syslog-enabled syslog-facility syslog-ident tcp-backlog tls-* unixsocket unixsocketgroup unixsocketperm
 	use-exit-on-panic watchdog-period`)
 
@@ -123,15 +106,14 @@ var inertOnData = strings.Fields(`
 	auto-aof-rewrite-min-size auto-aof-rewrite-percentage client-query-buffer-limit cluster-* commandlog-* databases
 	dbfilename gopher-enabled hash-max-* hash-seed hll-sparse-max-bytes import-mode key-memory-histograms lazyfree-*
 	lfu-decay-time lfu-log-factor list-compress-depth list-max-* lookahead lua-replicate-commands
-	maxmemory-eviction-tenacity maxmemory-policy maxmemory-samples notify-keyspace-events prefetch-batch-max-size
+	maxmemory-eviction-tenacity maxmemory-samples notify-keyspace-events prefetch-batch-max-size
 	propagation-error-behavior proto-max-bulk-len rdb-save-incremental-fsync rdb-version-check rdbchecksum
 	rdbcompression repl-mptcp replica-full-sync-buffer-limit replica-ignore-maxmemory replica-lazy-flush
 	sanitize-dump-payload set-max-* slot-migration-max-failover-repl-bytes slowlog-* stream-* tracking-table-max-keys
 	vset-force-single-threaded-execution zset-max-*`)
 
 var unmodelledAnywhere = []unmodelled{
-	{"user aclfile", noUsers, []string{""}},
-	{"timeout", "closing idle clients is not modelled; remove it, or set it to 0", []string{"0"}},
+	{"aclfile", "a scenario reads no files; put its lines under user, or use sentsim import", []string{""}},
 	{"include", "a scenario includes no files; put their directives here, or use sentsim import", nil},
 	{"loadmodule", "modules are not modelled; remove it", nil},
 }
@@ -139,15 +121,12 @@ var unmodelledAnywhere = []unmodelled{
 var otherDataDirectives = otherDirectives{
 	inert: slices.Concat(inertAnywhere, inertOnData),
 	unmodelled: slices.Concat(unmodelledAnywhere, []unmodelled{
-		{"masteruser", noUsers, []string{"", "default"}},
-		{"maxmemory maxmemory-clients", "memory limits, eviction and OOM errors are not modelled; remove it, or set it to 0", []string{"0"}},
+		{"maxmemory-clients", "closing the clients that use the most memory is not modelled; remove it, or set it to 0", []string{"0"}},
 		{"cluster-enabled", "Redis Cluster does not use Sentinel, and is not modelled", []string{"no"}},
-		{"repl-diskless-load", "loading straight from the socket is not modelled; remove it, or set it to disabled", []string{"disabled"}},
 		{"repl-disable-tcp-nodelay", "the delay that it adds to replication is not modelled; remove it, and raise that link's latency", []string{"no"}},
 		{"rdb-del-sync-files", "deleting the snapshot after a full sync is not modelled; remove it, and restart with disk: wiped", []string{"no"}},
 		{"no-appendfsync-on-rewrite", "rewrites of the append-only file are not modelled; remove it, or use appendfsync no for the worst case", []string{"no"}},
 		{"replica-ignore-disk-write-errors", "a replica that ignores disk errors is not modelled; remove it", []string{"no"}},
-		{"dual-channel-replication-enabled repl-rdb-channel", "a full sync over a second connection is not modelled; remove it", []string{"no"}},
 		{"shutdown-on-sigterm shutdown-on-sigint", "only the default shutdown is modelled; remove it", []string{"default"}},
 		{"key-load-delay rdb-key-save-delay", "delays for each key are not modelled; use data-size, load-rate and sync-rate", []string{"0"}},
 	}),
@@ -157,8 +136,6 @@ var otherSentinelDirectives = otherDirectives{
 	inert: slices.Concat(inertAnywhere, []string{"hz"}), // a sentinel draws its own hz
 	unmodelled: slices.Concat(unmodelledAnywhere, []unmodelled{
 		{"tcp-keepalive", "only the default, 300, is modelled on a sentinel; remove it", []string{"300"}},
-		{"monitor", "the scenario's cluster or groups say what is monitored; set quorum here", nil},
-		{"known-replica known-sentinel", "the scenario's cluster says who is known; for peers that are gone, set stale-sentinels", nil},
 		{"current-epoch config-epoch leader-epoch", "every run starts in epoch 0; remove it", []string{"0"}},
 	}),
 }

@@ -1,7 +1,7 @@
 package scenarios
 
 import (
-	"errors"
+	"net/netip"
 	"strings"
 	"time"
 
@@ -16,15 +16,15 @@ const DefaultSaveTime = 100 * time.Microsecond
 type sentinelFile struct {
 	SentinelConfig
 	group sentinel.GroupOptions
+	saved SavedState
 }
 
 func defaultSentinel(version sentinel.Version) sentinelFile {
-	file := sentinelFile{SentinelConfig{Options: sentinel.DefaultOptions(), SaveTime: DefaultSaveTime}, sentinel.DefaultGroupOptions(0)}
-	file.Version = version
-	return file
+	config := SentinelConfig{Options: sentinel.DefaultOptionsOf(version), SaveTime: DefaultSaveTime}
+	return sentinelFile{SentinelConfig: config, group: sentinel.DefaultGroupOptions(0)}
 }
 
-var sentinelDirectives = table[sentinelFile]{noun: "sentinel directive", others: &otherSentinelDirectives, settings: append(sentinelSettings(),
+var sentinelDirectives = table[sentinelFile]{noun: "sentinel directive", others: &otherSentinelDirectives, settings: append(append(sentinelSettings(), savedStateSettings...),
 	define("myid", "Any word. Sentinels with the same one share an id.", func(f *sentinelFile) *string { return &f.MyID }, word),
 	define("stale-sentinels", "How many peers that are gone its config file still lists.", func(f *sentinelFile) *int { return &f.StaleSentinels }, integer(0, MaxSentinels)).marked(notInRedis),
 	define("save-time", "How long a rewrite of its config file blocks it.", func(f *sentinelFile) *time.Duration { return &f.SaveTime }, span(0, MaxDelay)).marked(notInRedis),
@@ -42,24 +42,48 @@ func sentinelSettings() (settings []setting[sentinelFile]) {
 	return settings
 }
 
-// sentinelSetting turns the text of a scenario into the word that a config file would have.
+// accessSettings are the directives that data nodes share with sentinels.
+func accessSettings() (settings []setting[DataConfig]) {
+	for _, d := range sentinel.AccessDirectives {
+		shared := sentinelSetting(d)
+		apply := func(c *DataConfig, text string) error {
+			var file sentinelFile
+			file.Access = c.Access
+			err := shared.apply(&file, text)
+			c.Access = file.Access
+			return err
+		}
+		lines := func(c *DataConfig) [][]string {
+			return d.Lines(sentinel.Section{Config: &sentinel.Config{Options: sentinel.Options{Access: c.Access}}})
+		}
+		settings = append(settings, setting[DataConfig]{d.Name, d.Doc, apply, lines, shared.schema, shared.traits})
+	}
+	return settings
+}
+
+// sentinelSetting turns the text of a scenario into the lines that a config file would have.
 func sentinelSetting(d sentinel.Directive) setting[sentinelFile] {
-	value := word
+	asLine := func(word string) [][]string { return oneLine(word) }
+	value := converted(word, asLine)
 	switch {
 	case d.Max > 0:
 		value.schema = integer(d.Min, d.Max).schema
 	case d.Usage == "yes|no":
-		value = converted(yesNo, redistext.FormatBool)
+		value = converted(yesNo, yesNo.lines)
+	case strings.Contains(d.Usage, "|"):
+		value.schema = &schema{Enum: strings.Split(d.Usage, "|")}
 	case d.Usage == "HOST":
-		value = address
-	case d.Usage == "USER":
-		value = defaultUser
+		value = converted(address, asLine)
+	case d.Name == "bind":
+		value = converted(words, bindLine)
+	case d.Name == "user":
+		value, d.Traits = eachLine(redistext.Split), d.Traits|addsUp|byLine
 	}
 	apply := func(f *sentinelFile, text string) error {
-		given, err := value.parse(strings.TrimSpace(text))
+		lines, err := value.parse(strings.TrimSpace(text))
 		s := sentinel.Section{Config: &sentinel.Config{Options: f.Options}, Group: &sentinel.GroupConfig{GroupOptions: f.group}}
-		if err == nil {
-			err = d.Set(s, []string{given})
+		for i := 0; i < len(lines) && err == nil; i++ {
+			err = d.Set(s, lines[i])
 		}
 		f.Options, f.group = s.Options, s.Group.GroupOptions
 		return err
@@ -67,13 +91,21 @@ func sentinelSetting(d sentinel.Directive) setting[sentinelFile] {
 	return setting[sentinelFile]{name: d.Name, doc: d.Doc, apply: apply, schema: value.schema, traits: d.Traits}
 }
 
-var defaultUser = syntax[string]{func(text string) (string, error) {
-	user := oneWord(text)
-	if user != "" && user != "default" {
-		return "", errors.New(noUsers)
+// bindLine takes an address for the node's own, as a scenario's nodes have no fixed ones.
+func bindLine(hosts []string) [][]string {
+	for i, host := range hosts {
+		host = strings.ToLower(strings.TrimPrefix(host, "-"))
+		switch ip, err := netip.ParseAddr(host); {
+		case host == "localhost":
+			hosts[i] = "127.0.0.1"
+		case host == sentinel.OtherAddress:
+			hosts[i] = host
+		case host != "*" && host != "::*" && (err != nil || !ip.IsLoopback() && !ip.IsUnspecified()):
+			hosts[i] = sentinel.OwnAddress
+		}
 	}
-	return user, nil
-}, &schema{Enum: []string{"default", ""}}, word.lines}
+	return oneLine(hosts...)
+}
 
 // IsGroupDirective reports whether a sentinel keeps the directive for each group.
 func IsGroupDirective(name string) bool {
@@ -83,6 +115,9 @@ func IsGroupDirective(name string) bool {
 // EditSentinel applies one directive to a sentinel's config file; one of a group goes to every group.
 func EditSentinel(config *sentinel.Config, name, value string) error {
 	name = canonicalName(name)
+	if sentinelDirectives.find(name).has(savedState) {
+		return faultAt(name, "cannot be edited at a restart; use SENTINEL RESET, REMOVE or MONITOR")
+	}
 	if name == "myid" || sentinelDirectives.find(name).has(notInRedis) {
 		return faultAt(name, "cannot be edited at a restart; for another id, give the step myid: new")
 	}

@@ -2,6 +2,7 @@ package scenarios
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -255,7 +256,9 @@ func readSettings(c cursor, settings *Settings) error {
 func settingText(c cursor) (text string, err error) {
 	var parts []cursor
 	switch {
-	case c.node.Kind == yaml.ScalarNode || IsSecret(c.key):
+	case c.key == "user" && cutAtHash(c.node):
+		return "", c.failf("YAML reads a password's hash as the start of a comment; put the line in quotes")
+	case c.node.Kind == yaml.ScalarNode || isPassword(c.key):
 		return c.text()
 	case c.node.Kind == yaml.MappingNode && c.key == "rename-command":
 		parts, err = c.entries(strings.TrimSpace)
@@ -270,17 +273,30 @@ func settingText(c cursor) (text string, err error) {
 			words[i] = `""`
 		}
 	}
+	if hasTrait(c.key, byLine) {
+		return strings.Join(words, "\n"), err
+	}
 	return strings.Join(words, " "), err
+}
+
+var hashComment = regexp.MustCompile(`^#[0-9a-fA-F]{64}`)
+
+func cutAtHash(node *yaml.Node) bool {
+	return hashComment.MatchString(node.LineComment) || slices.ContainsFunc(node.Content, cutAtHash)
 }
 
 func writeSettings(w *writer, settings *Settings) *yaml.Node {
 	node := &yaml.Node{Kind: yaml.MappingNode}
 	for _, name := range sortedKeys(*settings) {
 		value := (*settings)[name]
-		if IsSecret(name) && !w.verbatim {
-			value = w.label(oneWord(value))
+		if !w.verbatim {
+			value = w.labels.setting(name, value)
 		}
-		node.Content = append(node.Content, textNode(canonicalName(name)), plainNode(value))
+		written := plainNode(value)
+		if lines := splitLines(value); len(lines) > 1 && hasTrait(canonicalName(name), byLine) {
+			written = listOf(textForm).write(w, &lines)
+		}
+		node.Content = append(node.Content, textNode(canonicalName(name)), written)
 	}
 	return node
 }

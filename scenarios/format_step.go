@@ -102,7 +102,7 @@ var commandForm = form[string]{
 		if w.verbatim {
 			return textNode(*line)
 		}
-		return textNode(replacePasswords(*line, w.label))
+		return textNode(w.labels.command(*line))
 	},
 	schema: textSchema,
 }

@@ -127,7 +127,7 @@ var incidents = map[string][]trial{
 	},
 	"renamed-config-command": {
 		asReported.on(nearlyAlways),
-		with("the sentinels are told", promptFailover, "sentinel.rename-command=CONFIG HIDDEN-CONFIG", "duration=20s").on(nearlyAlways),
+		with("the sentinels are told", promptFailover, "sentinel.rename-command=CONFIG renamed-1", "duration=20s").on(nearlyAlways),
 	},
 	"missed-switch-message": {
 		asReported,

@@ -1,6 +1,7 @@
 package scenarios
 
 import (
+	"strings"
 	"time"
 
 	"github.com/sentsim/sentsim/sentinel"
@@ -76,12 +77,14 @@ type SentinelConfig struct {
 type Watch struct {
 	Group int // index in Plan.Groups
 	sentinel.GroupOptions
+	SavedState
 	Settings Settings
 }
 
 // DataConfig is a data node's config file, less its replicaof line. Fields are named for their
 // directives. Copies may share the slice and the map: Set replaces them.
 type DataConfig struct {
+	sentinel.Access
 	Hz                    int
 	ReplTimeout           time.Duration
 	ReplPingPeriod        int // seconds
@@ -103,20 +106,41 @@ type DataConfig struct {
 	AppendFsync           Fsync
 	StopWritesOnSaveError bool
 	TCPKeepalive          time.Duration // 0: off
-	BusyReplyThreshold    time.Duration
+	BusyReplyThreshold    time.Duration // 0: off
 	ShutdownTimeout       time.Duration
 	ReplicaBufferLimit    BufferLimit // client-output-buffer-limit replica
 	RequirePass           string
+	MaxMemory             int64 // 0: no limit
+	MaxMemoryPolicy       string
+	DisklessLoad          DisklessLoad
+	RDBChannel            bool // repl-rdb-channel, or Valkey's dual-channel-replication-enabled
+	MasterUser            string
 	MasterAuth            string
 	Renames               sentinel.Renames // rename-command; to "" removes the command
 
 	// The rest describe the machine and the data, and are no directives of Redis.
 	ReplicaOf      string // replicaof in the original file: a node or "no one". Empty: as the cluster says
+	ReplicaOfPort  int    // 0: the master's port that suits this node
 	ConfigWritable bool   // config-writable: whether CONFIG REWRITE works. Yes unless set
 	DataSize       int64  // data-size: bytes held at time 0, besides the clients' writes
 	LoadRate       int64  // load-rate: bytes a second, loading a snapshot
 	SyncRate       int64  // sync-rate: bytes a second, writing and sending a snapshot
 }
+
+// MaxMemoryEvicts reports whether a full node makes room for a write. The clients' keys never expire,
+// so a volatile policy finds nothing to evict.
+func (c *DataConfig) MaxMemoryEvicts() bool { return strings.HasPrefix(c.MaxMemoryPolicy, "allkeys-") }
+
+// DisklessLoad is a value of repl-diskless-load.
+type DisklessLoad uint8
+
+// The values of repl-diskless-load.
+const (
+	LoadDisabled DisklessLoad = iota
+	LoadOnEmptyDB
+	LoadSwapDB
+	LoadFlushFirst // flushdb, or Valkey's flush-before-load
+)
 
 // SavePoint is one pair of the save directive.
 type SavePoint struct {

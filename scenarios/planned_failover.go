@@ -122,7 +122,7 @@ func (f PlannedFailover) Steps(at time.Duration) []Step {
 	var steps []Step
 	send := func(node string, when *Trigger, commands ...string) {
 		for _, command := range commands {
-			steps = append(steps, Step{At: at, When: copyOf(when), Action: Command, Command: command, Targets: []string{node}, Group: f.Group})
+			steps = append(steps, Step{At: at, When: deepCopy(when), Action: Command, Command: command, Targets: []string{node}, Group: f.Group})
 		}
 	}
 	failover := f.failover(redistext.Quote(f.Group))

@@ -110,6 +110,7 @@ func (r *resolver) configureData() error {
 			return err
 		}
 		*node.Data, node.Settings = data.config, data.settings
+		node.Data.RDBChannel = node.Data.RDBChannel && r.Version != sentinel.Redis7 && r.Version != sentinel.Redis62
 		if master := data.config.ReplicaOf; master != "" && master != NoOne {
 			if _, err := r.node(master, dataNode); err != nil {
 				return within(origin("replicaof", layers), err)
@@ -215,7 +216,8 @@ func (r *resolver) watch(g int, watchers []int, base configured[sentinelFile], o
 				return err
 			}
 		}
-		node.Sentinel.Watches = append(node.Sentinel.Watches, Watch{g, file.config.group, file.settings})
+		r.nameKnownSentinels(&file.config.saved)
+		node.Sentinel.Watches = append(node.Sentinel.Watches, Watch{g, file.config.group, file.config.saved, file.settings})
 	}
 	return nil
 }

@@ -64,7 +64,7 @@ func TestTheNarrowestSettingWins(t *testing.T) {
 duration: 1s
 cluster: {sentinels: 3, replicas: 1}
 sentinel: {parallel-syncs: 1, rename-command: A B}
-redis: {hz: 1, slave-read-only: false, port: 7000}
+redis: {hz: 1, slave-read-only: false, tcp-backlog: 7000}
 groups:
   a: {sentinel: {parallel-syncs: 2}, redis: {hz: 2}, overrides: {s3: {parallel-syncs: 4}}}
   b:
@@ -156,10 +156,10 @@ func TestClassify(t *testing.T) {
 		{"Slave-Priority", "1"}:           scenarios.Modelled,
 		{"hash-max-ziplist-entries", "5"}: scenarios.Inert,
 		{"server_cpulist", "0-7"}:         scenarios.Inert,
-		{"maxmemory", "0mb"}:              scenarios.Inert,
-		{"maxmemory", "2gb"}:              scenarios.Unmodelled,
+		{"maxmemory-clients", "0mb"}:      scenarios.Inert,
+		{"maxmemory-clients", "2gb"}:      scenarios.Unmodelled,
 		{"cluster-enabled", "yes"}:        scenarios.Unmodelled,
-		{"user", "default off"}:           scenarios.Unmodelled,
+		{"aclfile", "users.acl"}:          scenarios.Unmodelled,
 		{"no-such-thing", "1"}:            scenarios.Unknown,
 	} {
 		effect, why := scenarios.ClassifyRedis(line[0], line[1])

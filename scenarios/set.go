@@ -95,7 +95,8 @@ func parseValue(path, value string) (*yaml.Node, error) {
 	}
 	node, err := parseYAML([]byte(value))
 	quoted := err == nil && node.Style&(yaml.SingleQuotedStyle|yaml.DoubleQuotedStyle) != 0
-	if strings.TrimSpace(value) == "" || IsSecret(path) && !quoted {
+	isOneUser := lastName(path) == "user" && !strings.HasPrefix(strings.TrimSpace(value), "[")
+	if strings.TrimSpace(value) == "" || (isPassword(path) || isOneUser) && !quoted {
 		return textNode(value), nil
 	}
 	if err != nil {

@@ -34,6 +34,8 @@ func (s setting[C]) marked(traits sentinel.Traits) setting[C] {
 const (
 	notInRedis = sentinel.Secret << (iota + 1) // it describes the machine or the data
 	addsUp                                     // a later value adds to an earlier one, as repeated lines do
+	byLine                                     // each item of its list is a line of its own
+	savedState                                 // it says whom a sentinel knows at its first start
 )
 
 // syntax is how a setting's value is read and, for a directive of Redis, written.
@@ -128,6 +130,13 @@ func choice[V ~uint8 | ~int](choices ...string) syntax[V] {
 		return V(i), err
 	}
 	return syntax[V]{parse, &schema{Enum: choices}, func(i V) [][]string { return oneLine(choices[i]) }}
+}
+
+// oneOf is one of some words, and gives that word.
+func oneOf(choices ...string) syntax[string] {
+	s := converted(choice[int](choices...), func(i int) string { return choices[i] })
+	s.lines = word.lines
+	return s
 }
 
 // table is all that one section of a scenario may hold.
@@ -236,6 +245,8 @@ func (s *setting[C]) tidy(earlier, value string) string {
 	case s.schema == switchSchema:
 		on, _ := yesNo.parse(value)
 		return redistext.FormatBool(on)
+	case s.has(addsUp) && s.has(byLine):
+		return strings.TrimSpace(earlier + "\n" + value)
 	case s.has(addsUp):
 		return strings.TrimSpace(earlier + " " + value)
 	}
@@ -262,6 +273,11 @@ func (t *table[C]) schema() *schema {
 	}
 	s.PatternProperties["^("+strings.Join(others, "|")+")$"] = &schema{Description: "A directive outside the model."}
 	return s
+}
+
+// hasTrait reports whether a directive of data nodes or sentinels has any of the traits.
+func hasTrait(name string, traits sentinel.Traits) bool {
+	return dataDirectives.find(name).has(traits) || sentinelDirectives.find(name).has(traits)
 }
 
 // sectionOf names the section of a scenario that a modelled setting belongs to, or returns "".

@@ -10,7 +10,7 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-// Marshal writes the scenario as a short file. Passwords become labels that keep which are equal.
+// Marshal writes the scenario as a short file. Secrets become labels that keep which are equal.
 // Comments are keyed by path; the empty path heads the file.
 func (s *Scenario) Marshal(comments map[string]string) []byte {
 	root := scenarioForm.write(&writer{}, s)
@@ -30,20 +30,7 @@ func (s *Scenario) Marshal(comments map[string]string) []byte {
 // writer holds what the forms need to know while they write.
 type writer struct {
 	verbatim bool // for Set: keep the passwords, and spell every shorthand out
-	labels   map[string]string
-}
-
-func (w *writer) label(password string) string {
-	if password == "" {
-		return ""
-	}
-	if w.labels == nil {
-		w.labels = map[string]string{}
-	}
-	if _, known := w.labels[password]; !known {
-		w.labels[password] = fmt.Sprintf("password-%d", len(w.labels)+1)
-	}
-	return w.labels[password]
+	labels   Labels
 }
 
 // textNode is written in quotes if it would pass for a number or the like.

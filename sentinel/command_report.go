@@ -214,7 +214,7 @@ func (s *Sentinel) infoCommand(sections []string) Value {
 	if wants("server") {
 		text.section("Server")
 		text.add(pick(s.options.Version == Valkey, "server_mode", "redis_mode"), "sentinel")
-		text.add("tcp_port", decimal(s.port))
+		text.add("tcp_port", decimal(s.options.Port))
 	}
 	if wants("sentinel") {
 		s.writeSentinelInfo(&text)

@@ -56,8 +56,10 @@ func (g *group) setOptions(args []string) (applied int, refused Value) {
 		if strings.HasPrefix(name, "auth-") && s.options.Version != Redis62 {
 			g.closeLinks(Master, Replica)
 		}
-		afterPassword = d.Is(Secret)
-		g.emitDetail(OptionSet, g.master, args[0]+" "+pick(afterPassword, masked, strings.Join(values, " ")))
+		if afterPassword = d.Is(Secret); afterPassword {
+			values = append(slices.Clone(values[:len(values)-1]), masked)
+		}
+		g.emitDetail(OptionSet, g.master, args[0]+" "+strings.Join(values, " "))
 		args = args[1+len(values):]
 	}
 	return applied, Value{}

@@ -12,7 +12,7 @@ import (
 // real server uses its own.
 func (c *Config) Format() []byte {
 	var out []byte
-	defaults := Section{&Config{Options: DefaultOptions()}, &GroupConfig{GroupOptions: DefaultGroupOptions(0)}}
+	defaults := Section{&Config{Options: DefaultOptionsOf(c.Version)}, &GroupConfig{GroupOptions: DefaultGroupOptions(0)}}
 	write := func(s Section, group ...string) {
 		for _, d := range Directives {
 			if d.Is(NoLine) || d.Is(OfGroup) != (s.Group != nil) || slices.EqualFunc(d.Lines(s), d.Lines(defaults), slices.Equal) {
@@ -32,8 +32,8 @@ func (c *Config) Format() []byte {
 
 // ParseConfig reads a sentinel.conf that Format or a real sentinel wrote. It passes over the directives
 // that a Config has no place for.
-func ParseConfig(content []byte) (*Config, error) {
-	c, lines := &Config{Options: DefaultOptions()}, strings.Split(string(content), "\n")
+func ParseConfig(content []byte, version Version) (*Config, error) {
+	c, lines := &Config{Options: DefaultOptionsOf(version)}, strings.Split(string(content), "\n")
 	// Redis may write a group's other lines above its monitor line.
 	for _, monitors := range []bool{true, false} {
 		for i, line := range lines {
@@ -56,7 +56,7 @@ func (c *Config) readLine(line string) error {
 		return nil
 	}
 	words, err := redistext.Split(rest)
-	if count := d.Words() + pick(d.Is(OfGroup), 1, 0); err != nil || len(words) != count {
+	if count := d.Words() + pick(d.Is(OfGroup), 1, 0); err != nil || len(words) < count || len(words) > count && !d.IsList() {
 		// Valkey, and Redis before 8, write passwords without the quotes that they need.
 		return pick(d.Is(Secret), nil, fmt.Errorf("%s takes %d values", d.Name, count))
 	}

@@ -34,7 +34,10 @@ func TestParseConfig(t *testing.T) {
 	own, _ := sentinel.ParseID(strings.Repeat("1", 40))
 	peer, _ := sentinel.ParseID(strings.Repeat("2", 40))
 	want := &sentinel.Config{
-		ID: own, CurrentEpoch: 6, Port: 26379, Options: sentinel.Options{ResolveHostnames: true, DenyScriptsReconfig: true, LogLevel: "notice"},
+		ID: own, CurrentEpoch: 6, Options: sentinel.Options{
+			Access:           sentinel.Access{Port: 26379, Users: [][]string{strings.Fields("default on nopass ~* &* +@all")}},
+			ResolveHostnames: true, DenyScriptsReconfig: true, LogLevel: "notice",
+		},
 		Groups: []sentinel.GroupConfig{{
 			Name: "cache", Master: sentinel.Addr{Host: "10.0.0.2", Port: 6379}, ConfigEpoch: 4, VoteEpoch: 5,
 			GroupOptions: sentinel.GroupOptions{
@@ -45,13 +48,13 @@ func TestParseConfig(t *testing.T) {
 			Peers:    []sentinel.Instance{{Role: sentinel.Peer, Addr: sentinel.Addr{Host: "10.0.0.5", Port: 26379}, ID: peer}},
 		}},
 	}
-	if got, err := sentinel.ParseConfig([]byte(rewritten)); err != nil || !reflect.DeepEqual(got, want) {
+	if got, err := sentinel.ParseConfig([]byte(rewritten), sentinel.Redis8); err != nil || !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v, %v\nwant %+v", got, err, want)
 	}
 }
 
 func TestConfigErrorsGiveTheLine(t *testing.T) {
-	if _, err := sentinel.ParseConfig([]byte("port 26379\nsentinel monitor cache 10.0.0.1\n")); err == nil || !strings.HasPrefix(err.Error(), "line 2: ") {
+	if _, err := sentinel.ParseConfig([]byte("port 26379\nsentinel monitor cache 10.0.0.1\n"), sentinel.Redis8); err == nil || !strings.HasPrefix(err.Error(), "line 2: ") {
 		t.Errorf("got %v", err)
 	}
 }
@@ -59,11 +62,11 @@ func TestConfigErrorsGiveTheLine(t *testing.T) {
 func FuzzFormatKeepsWhatWasRead(f *testing.F) {
 	f.Add(rewritten)
 	f.Fuzz(func(t *testing.T, text string) {
-		config, err := sentinel.ParseConfig([]byte(text))
+		config, err := sentinel.ParseConfig([]byte(text), sentinel.Redis8)
 		if err != nil {
 			return
 		}
-		if again, err := sentinel.ParseConfig(config.Format()); err != nil || !reflect.DeepEqual(again, config) {
+		if again, err := sentinel.ParseConfig(config.Format(), sentinel.Redis8); err != nil || !reflect.DeepEqual(again, config) {
 			t.Errorf("got %+v, %v\nwant %+v", again, err, config)
 		}
 	})

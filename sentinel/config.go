@@ -6,13 +6,13 @@ import "slices"
 type Config struct {
 	ID           ID // zero at the first start, when one is drawn
 	CurrentEpoch int64
-	Port         int
 	Options
 	Groups []GroupConfig
 }
 
 // Options are the settings that belong to the sentinel as a whole.
 type Options struct {
+	Access
 	Version             Version
 	AnnounceIP          string // empty: the local address of each connection
 	AnnouncePort        int    // 0: Port
@@ -65,8 +65,13 @@ func (r Renames) Name(command string) string {
 	return command
 }
 
-// DefaultOptions are Redis's defaults.
-func DefaultOptions() Options { return Options{DenyScriptsReconfig: true, LogLevel: "notice"} }
+// DefaultOptions are Redis 8's defaults.
+func DefaultOptions() Options { return DefaultOptionsOf(Redis8) }
+
+// DefaultOptionsOf are the defaults of one version.
+func DefaultOptionsOf(version Version) Options {
+	return Options{Access: DefaultAccess(version, DefaultPort), Version: version, DenyScriptsReconfig: true, LogLevel: "notice"}
+}
 
 // DefaultGroupOptions are Redis's defaults. The quorum has none.
 func DefaultGroupOptions(quorum int) GroupOptions {

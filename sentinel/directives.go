@@ -20,7 +20,7 @@ type Directive struct {
 }
 
 // Traits say where a directive may stand.
-type Traits uint8
+type Traits uint16
 
 // The traits.
 const (
@@ -29,7 +29,7 @@ const (
 	NoLine                     // no line of the file has its name
 	Live                       // SENTINEL SET or SENTINEL CONFIG SET changes it
 	Since7                     // Redis 6.2 lacks it
-	Secret                     // its value is a password
+	Secret                     // its value holds a password or a command's new name
 )
 
 // Is reports whether the directive has any of the traits.
@@ -37,7 +37,7 @@ func (d *Directive) Is(traits Traits) bool { return d.Traits&traits != 0 }
 
 // Syntax is how a directive's value is read and written.
 type Syntax struct {
-	Usage    string // a name for each word of the value, such as "HOST PORT"
+	Usage    string // a name for each word of the value, such as "HOST PORT"; the last may repeat if it ends in ...
 	Min, Max int64  // of a number; Max is 0 for any other value
 	// Set takes as many words as Usage has. Its errors never repeat them.
 	Set func(s Section, words []string) error
@@ -45,8 +45,11 @@ type Syntax struct {
 	Lines func(s Section) [][]string
 }
 
-// Words is the number of words in a value.
-func (s *Syntax) Words() int { return strings.Count(s.Usage, " ") + 1 }
+// Words is the number of words in a value, or the least if IsList.
+func (s *Syntax) Words() int { return pick(s.IsList(), 1, strings.Count(s.Usage, " ")+1) }
+
+// IsList reports whether a value may have any number of words.
+func (s *Syntax) IsList() bool { return strings.HasSuffix(s.Usage, "...") }
 
 // Section is what a directive can reach: a config and, for a directive of a group, that group.
 type Section struct {
@@ -55,16 +58,15 @@ type Section struct {
 }
 
 // Directives lists all that a Config has a place for, in the order in which a file has them.
-var Directives = []Directive{
-	{"port", OfRedis, "", number("PORT", 0, maxPort, func(s Section) *int { return &s.Port })},
+var Directives = slices.Concat(AccessDirectives, []Directive{
 	{"requirepass", OfRedis | Secret, "The password that it asks for.", text("PASSWORD", func(s Section) *string { return &s.RequirePass })},
 	{"myid", 0, "", single("ID", parseOwnID, ID.String, func(s Section) *ID { return &s.ID })},
 	{"current-epoch", 0, "", number("EPOCH", 0, math.MaxInt64, func(s Section) *int64 { return &s.CurrentEpoch })},
 	{"resolve-hostnames", Live, "Whether it takes host names.", yesNo(func(s Section) *bool { return &s.ResolveHostnames })},
 	{"announce-hostnames", Live, "Whether it hands out names, not IP addresses.", yesNo(func(s Section) *bool { return &s.AnnounceHostnames })},
 	{"announce-ip", Live, "A node's name, for its address, or any other text, which leads nowhere.", text("HOST", func(s Section) *string { return &s.AnnounceIP })},
-	{"announce-port", Live, "The port that its hellos give. Sentinels listen on 26379.", number("PORT", 0, maxPort, func(s Section) *int { return &s.AnnouncePort })},
-	{"sentinel-user", Live, "The user for other sentinels. Only default is modelled.", text("USER", func(s Section) *string { return &s.PeerAuth.User })},
+	{"announce-port", Live, "The port that its hellos give. By default, the one that it listens on.", number("PORT", 0, maxPort, func(s Section) *int { return &s.AnnouncePort })},
+	{"sentinel-user", Live, "The user for other sentinels.", text("USER", func(s Section) *string { return &s.PeerAuth.User })},
 	{"sentinel-pass", Live | Secret, "The password for other sentinels. Its own requirepass by default.", text("PASSWORD", func(s Section) *string { return &s.PeerAuth.Password })},
 	{"loglevel", OfRedis | Live, "", single("LEVEL", parseLogLevel, strings.Clone, func(s Section) *string { return &s.LogLevel })},
 	{"deny-scripts-reconfig", 0, "Whether SENTINEL SET refuses to change the scripts.", yesNo(func(s Section) *bool { return &s.DenyScriptsReconfig })},
@@ -76,15 +78,15 @@ var Directives = []Directive{
 	{"master-reboot-down-after-period", OfGroup | Live | Since7, "Milliseconds that a restarted master may take to answer PONG. 0 is off.", millis(0, func(s Section) *Millis { return &s.Group.RebootDownAfter })},
 	{"parallel-syncs", OfGroup | Live, "How many replicas are moved to the new master at a time.", number("COUNT", 0, maxNumber, func(s Section) *int { return &s.Group.ParallelSyncs })},
 	{"auth-pass", OfGroup | Live | Secret, "The password for the group's data nodes.", text("PASSWORD", func(s Section) *string { return &s.Group.Auth.Password })},
-	{"auth-user", OfGroup | Live, "The user for the group's data nodes. Only default is modelled.", text("USER", func(s Section) *string { return &s.Group.Auth.User })},
+	{"auth-user", OfGroup | Live, "The user for the group's data nodes.", text("USER", func(s Section) *string { return &s.Group.Auth.User })},
 	{"notification-script", OfGroup | Live, "Its calls are recorded, never run.", text("PATH", func(s Section) *string { return &s.Group.NotificationScript })},
 	{"client-reconfig-script", OfGroup | Live, "Its calls are recorded, never run.", text("PATH", func(s Section) *string { return &s.Group.ReconfigScript })},
-	{"rename-command", OfGroup | Live, "Pairs of a command and the name to send for it.", Syntax{Usage: "COMMAND NEW-NAME", Set: setRename, Lines: func(s Section) [][]string { return s.Group.Renames.Lines() }}},
+	{"rename-command", OfGroup | Live | Secret, "Pairs of a command and the name to send for it.", Syntax{Usage: "COMMAND NEW-NAME", Set: setRename, Lines: func(s Section) [][]string { return s.Group.Renames.Lines() }}},
 	{"config-epoch", OfGroup, "", number("EPOCH", 0, math.MaxInt64, func(s Section) *int64 { return &s.Group.ConfigEpoch })},
 	{"leader-epoch", OfGroup, "", number("EPOCH", 0, math.MaxInt64, func(s Section) *int64 { return &s.Group.VoteEpoch })},
 	{"known-replica", OfGroup, "", Syntax{Usage: "HOST PORT", Set: addReplica, Lines: replicaLines}},
 	{"known-sentinel", OfGroup, "", Syntax{Usage: "HOST PORT ID", Set: addPeer, Lines: peerLines}},
-}
+})
 
 // FindDirective returns the directive with this name, as redistext.Canonical gives it, or nil.
 func FindDirective(name string) *Directive {

@@ -9,7 +9,7 @@ import (
 func (inst *instance) ownHello() Hello {
 	g, s := inst.group, inst.group.sentinel
 	return Hello{
-		From: Addr{cmp.Or(s.options.AnnounceIP, inst.link.commands.socket.LocalIP()), cmp.Or(s.options.AnnouncePort, s.port)},
+		From: Addr{cmp.Or(s.options.AnnounceIP, inst.link.commands.socket.LocalIP()), cmp.Or(s.options.AnnouncePort, s.options.PortFor(s.options.TLSReplication))},
 		ID:   s.id, CurrentEpoch: s.epoch, Group: g.name, Master: g.announced().addr, ConfigEpoch: g.configEpoch,
 	}
 }

@@ -11,7 +11,7 @@ func (s *Sentinel) save() bool {
 		return false
 	}
 	saved := &s.saved
-	saved.ID, saved.CurrentEpoch, saved.Port, saved.Options = s.id, s.epoch, s.port, s.options
+	saved.ID, saved.CurrentEpoch, saved.Options = s.id, s.epoch, s.options
 	s.writeChangedGroups()
 	return s.host.Save(saved)
 }

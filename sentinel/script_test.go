@@ -99,7 +99,7 @@ func (s *stage) assign(words []string, variables map[string]any) {
 // replicas r1 and r2 and peers s2 and s3, all of which its config file lists.
 func (s *stage) start(words []string) {
 	s.scene = scene{dns: map[string]string{"m1.example": "m1", "r1.example": "r1"}}
-	s.disk = sentinel.Config{ID: id("s1"), Port: sentinelPort, Options: sentinel.DefaultOptions()}
+	s.disk = sentinel.Config{ID: id("s1"), Options: sentinel.DefaultOptions()}
 	options := sentinel.GroupOptions{Quorum: 2, DownAfter: 3000, FailoverTimeout: 20_000, ParallelSyncs: 1}
 	replicas, peers, groups, master, version, cold := 2, 2, "g", "m1", "redis-8", false
 	s.assign(words, map[string]any{

@@ -14,7 +14,6 @@ type Sentinel struct {
 
 	id      ID
 	epoch   int64
-	port    int
 	options Options
 	periods Periods
 	tuning  tuning
@@ -35,7 +34,7 @@ type Sentinel struct {
 func New(config *Config, host Host, now Millis) *Sentinel {
 	s := &Sentinel{
 		host: host, now: now, lastTick: now,
-		id: config.ID, epoch: config.CurrentEpoch, port: config.Port, options: config.Options, periods: DefaultPeriods(),
+		id: config.ID, epoch: config.CurrentEpoch, options: config.Options, periods: DefaultPeriods(),
 		tuning: defaultTuning(),
 		byName: make(map[string]*group, len(config.Groups)), peerLinks: map[ID]*link{},
 	}

@@ -64,12 +64,12 @@ func sentinelFile(config *sentinel.Config) []byte {
 	return config.Format()
 }
 
-func (d *disk) readSentinel() (*sentinel.Config, error) {
+func (d *disk) readSentinel(version sentinel.Version) (*sentinel.Config, error) {
 	file, err := os.ReadFile(d.configFile())
 	if err != nil {
 		return nil, err
 	}
-	return sentinel.ParseConfig(file)
+	return sentinel.ParseConfig(file, version)
 }
 
 // editData replaces the lines of a redis.conf that the settings name, which m.data holds already.
@@ -137,18 +137,18 @@ func (c *cluster) prepareData(m *member, boot *scenarios.Boot) {
 }
 
 func (c *cluster) prepareSentinel(m *member, boot *scenarios.Boot) error {
-	config, err := m.readSentinel()
+	config, err := m.readSentinel(c.plan.Version)
 	if err != nil {
 		return err
 	}
 	if copied, ok := c.names.Index(boot.MyID); ok {
-		theirs, err := c.members[copied].readSentinel()
+		theirs, err := c.members[copied].readSentinel(c.plan.Version)
 		if err != nil {
 			return err
 		}
 		config.ID = theirs.ID
 	}
-	config.Version = c.plan.Version
+	config.Users = m.Sentinel.Users // a rewrite repeats requirepass as a rule of the default user
 	c.names.EditSentinel(m.index, config, boot)
 	m.passwords = append(m.passwords, config.RequirePass)
 	return os.WriteFile(m.configFile(), sentinelFile(config), 0o600)

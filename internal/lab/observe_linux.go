@@ -149,7 +149,7 @@ func (c *cluster) masterOf(group int) int {
 		if m.Sentinel == nil || m.process == nil {
 			continue
 		}
-		config, err := m.readSentinel()
+		config, err := m.readSentinel(c.plan.Version)
 		if c.must(err); err != nil {
 			break
 		}

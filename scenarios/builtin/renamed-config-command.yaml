@@ -5,14 +5,14 @@
 # that includes CONFIG REWRITE, so the replica refuses all of it. Sentinel never reads the reply: it
 # waits a whole failover-timeout, gives up, and later tries the same again.
 #
-# Fix: tell the sentinels: --set 'sentinel.rename-command=CONFIG HIDDEN-CONFIG'
+# Fix: tell the sentinels: --set 'sentinel.rename-command=CONFIG renamed-1'
 name: renamed-config-command
 description: With CONFIG renamed on the data nodes, every promotion is silently refused.
 duration: 90s
 
 cluster: {replicas: 2, sentinels: 3, clients: 1}
 sentinel: {quorum: 2, down-after-milliseconds: 5000, failover-timeout: 20000}
-redis: {rename-command: CONFIG HIDDEN-CONFIG}
+redis: {rename-command: CONFIG renamed-1}
 
 steps:
   - {at: 5s, crash: m1}

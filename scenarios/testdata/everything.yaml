@@ -18,8 +18,8 @@ groups:
     watched-by: [s1, s2]
 hosts: {box: [q.0, s1], spare: q.2}
 zones: {east: [box, q.1], west: [s2, spare]}
-sentinel: {down-after-milliseconds: 5000, rename-command: {CONFIG: MYCONFIG}}
-redis: {repl-backlog-size: 64mb, rename-command: CONFIG MYCONFIG, save: ""}
+sentinel: {down-after-milliseconds: 5000, rename-command: {CONFIG: renamed-1}}
+redis: {repl-backlog-size: 64mb, rename-command: CONFIG renamed-1, save: ""}
 client: {timeout: 2s}
 nodes:
   q.1: {replica-priority: 0}

@@ -1,6 +1,7 @@
 package node
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -30,7 +31,7 @@ func (s *Sentinel) Reset() {
 // SentinelConfig is a sentinel's config file before its first start.
 func (n *Names) SentinelConfig(node int) *sentinel.Config {
 	planned := n.plan.Nodes[node].Sentinel
-	config := &sentinel.Config{Port: SentinelPort, Options: planned.Options}
+	config := &sentinel.Config{Options: planned.Options}
 	config.AnnounceIP = n.Announced(node, config.AnnounceIP)
 	if planned.MyID != "" {
 		config.ID = idCalled(planned.MyID)
@@ -43,11 +44,28 @@ func (n *Names) SentinelConfig(node int) *sentinel.Config {
 	}
 	for _, watch := range planned.Watches {
 		group := &n.plan.Groups[watch.Group]
-		config.Groups = append(config.Groups, sentinel.GroupConfig{
-			Name: group.Name, Master: n.Addr(group.Master), GroupOptions: watch.GroupOptions, Peers: stale,
-		})
+		saved := sentinel.GroupConfig{Name: group.Name, GroupOptions: watch.GroupOptions, Peers: slices.Clip(stale)}
+		watch.Monitor.Host = cmp.Or(watch.Monitor.Host, n.plan.Nodes[group.Master].Name)
+		saved.Master = n.Endpoint(watch.Monitor, planned.TLSReplication, DataPort)
+		for _, known := range watch.KnownReplicas {
+			saved.Replicas = append(saved.Replicas, n.Endpoint(known, planned.TLSReplication, DataPort))
+		}
+		for _, known := range watch.KnownSentinels {
+			addr := n.Endpoint(known, planned.TLSReplication, SentinelPort)
+			saved.Peers = append(saved.Peers, sentinel.Instance{Role: sentinel.Peer, Addr: addr, ID: idCalled(cmp.Or(known.ID, addr.String()))})
+		}
+		config.Groups = append(config.Groups, saved)
 	}
 	return config
+}
+
+// Endpoint reads an address as a scenario gives it, for a caller who speaks TLS or does not. The usual
+// port is for a host that is no server.
+func (n *Names) Endpoint(e scenarios.Endpoint, tls bool, usualPort int) sentinel.Addr {
+	if i, ok := n.Index(e.Host); ok && n.plan.Nodes[i].Access() != nil {
+		e.Port = cmp.Or(e.Port, n.plan.Nodes[i].Access().PortFor(tls))
+	}
+	return sentinel.Addr{Host: n.Host(e.Host), Port: cmp.Or(e.Port, usualPort)}
 }
 
 func idCalled(label string) sentinel.ID {

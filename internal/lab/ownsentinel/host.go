@@ -45,14 +45,13 @@ func Run(job Job) error {
 	if err != nil {
 		return err
 	}
-	config, err := sentinel.ParseConfig(file)
+	config, err := sentinel.ParseConfig(file, job.Version)
 	if err != nil {
 		return err
 	}
 	if why := config.Refusal(); why != "" {
 		return fmt.Errorf("the config file is refused: %s", why)
 	}
-	config.Version = job.Version
 	listener, err := (&net.ListenConfig{KeepAlive: 300 * time.Second}).Listen(context.Background(), "tcp4", fmt.Sprintf(":%d", config.Port))
 	if err != nil {
 		return err
