@@ -171,12 +171,22 @@ func (s *Sentinel) infoCacheCommand(names []string) Value {
 }
 
 // infoText is the lines of an INFO reply.
-type infoText struct{ strings.Builder }
+type infoText struct {
+	strings.Builder
+	wanted []string // sections; none stands for all
+}
 
 func (t *infoText) add(name, value string) { t.WriteString(name + ":" + value + "\r\n") }
 
-func (t *infoText) section(title string) {
-	t.WriteString(pick(t.Len() > 0, "\r\n", "") + "# " + title + "\r\n")
+// section starts a section, if it is wanted.
+func (t *infoText) section(title string) (wanted bool) {
+	wanted = len(t.wanted) == 0 || slices.ContainsFunc(t.wanted, func(word string) bool {
+		return slices.Contains([]string{strings.ToLower(title), "default", "all", "everything"}, strings.ToLower(word))
+	})
+	if wanted {
+		t.WriteString(pick(t.Len() > 0, "\r\n", "") + "# " + title + "\r\n")
+	}
+	return wanted
 }
 
 // cachedInfo is what the sentinel has kept of the node's last INFO, which is not the whole text.
@@ -184,46 +194,50 @@ func (inst *instance) cachedInfo() Value {
 	if inst.lastInfo == 0 {
 		return Value{Kind: Null}
 	}
-	var text infoText
-	text.section("Server")
-	text.add("run_id", inst.id.or(""))
-	text.section("Replication")
-	text.add("role", inst.reportedRole.String())
-	if inst.reportedRole == Replica {
-		text.add("master_host", inst.follows.Host)
-		text.add("master_port", decimal(inst.follows.Port))
-		text.add("master_link_status", pick(inst.linkUp, "up", "down"))
-		text.add("slave_repl_offset", decimal(inst.offset))
-		if !inst.linkUp {
-			text.add("master_link_down_since_seconds", decimal(inst.linkDownFor/1000))
-		}
-		text.add("slave_priority", decimal(inst.priority))
-		text.add("replica_announced", pick(inst.announces, "1", "0"))
+	info := Info{
+		RunID: inst.id, Role: inst.reportedRole, Master: inst.follows, LinkUp: inst.linkUp, Offset: inst.offset,
+		LinkDownSeconds: int64(inst.linkDownFor / 1000), Priority: inst.priority, Announced: inst.announces,
 	}
-	return bulk(text.String())
+	return info.Reply(nil, "")
+}
+
+// Reply writes a data node's INFO: the given sections, with more lines at the end of the last.
+func (info *Info) Reply(sections []string, more string) Value {
+	text := infoText{wanted: sections}
+	if text.section("Server") {
+		text.add("run_id", info.RunID.or(""))
+	}
+	if !text.section("Replication") {
+		return bulk(text.String())
+	}
+	if text.add("role", info.Role.String()); info.Role == Replica {
+		text.add("master_host", info.Master.Host)
+		text.add("master_port", decimal(info.Master.Port))
+		text.add("master_link_status", pick(info.LinkUp, "up", "down"))
+		text.add("slave_repl_offset", decimal(info.Offset))
+		if !info.LinkUp {
+			text.add("master_link_down_since_seconds", decimal(info.LinkDownSeconds))
+		}
+		text.add("slave_priority", decimal(info.Priority))
+		text.add("replica_announced", pick(info.Announced, "1", "0"))
+	}
+	return bulk(text.String() + more)
 }
 
 // infoCommand has the sentinel section, and the little of the server section that is not about a real process.
 func (s *Sentinel) infoCommand(sections []string) Value {
-	wants := func(section string) bool {
-		return len(sections) == 0 || slices.ContainsFunc(sections, func(word string) bool {
-			return slices.Contains([]string{section, "default", "all", "everything"}, strings.ToLower(word))
-		})
-	}
-	var text infoText
-	if wants("server") {
-		text.section("Server")
+	text := infoText{wanted: sections}
+	if text.section("Server") {
 		text.add(pick(s.options.Version == Valkey, "server_mode", "redis_mode"), "sentinel")
 		text.add("tcp_port", decimal(s.port))
 	}
-	if wants("sentinel") {
+	if text.section("Sentinel") {
 		s.writeSentinelInfo(&text)
 	}
 	return bulk(text.String())
 }
 
 func (s *Sentinel) writeSentinelInfo(text *infoText) {
-	text.section("Sentinel")
 	text.add("sentinel_masters", decimal(len(s.groups)))
 	text.add("sentinel_tilt", pick(s.tilt, "1", "0"))
 	if s.options.Version != Redis62 {

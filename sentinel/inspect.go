@@ -6,9 +6,7 @@ import (
 )
 
 // View copies all that the sentinel believes, with the groups in order of name.
-func (s *Sentinel) View() View {
-	return s.viewOf(s.groups)
-}
+func (s *Sentinel) View() View { return s.viewOf(s.groups) }
 
 // ViewIn is View with only one of the groups, or none if there is no such group.
 func (s *Sentinel) ViewIn(name string) View {
@@ -85,13 +83,12 @@ func (g *group) view() GroupView {
 func (inst *instance) view() InstanceView {
 	l := inst.link
 	view := InstanceView{
-		Instance: inst.identity(), SDown: inst.sdown, SDownSince: inst.sdownSince, ScriptKillSent: inst.scriptKillSent,
-		Disconnected: l.disconnected, Pending: l.pending, LinkUsers: len(l.users), WaitingSince: l.waitingSince,
+		Instance: inst.identity(), SDown: inst.sdown, SDownSince: inst.sdownSince,
+		Disconnected: l.disconnected, Pending: l.pending, WaitingSince: l.waitingSince,
 		LastValidReply: l.lastValid, LastReply: l.lastReply, LastStatus: l.lastStatus,
 		Jammed: l.full() && l.waitingSince == 0 && l.commands.socket != nil,
 	}
 	if inst.role == Peer {
-		view.LastHello, view.LastAnswer = inst.lastHello, inst.lastAnswer
 		view.SaysDown, view.Vote, view.VoteEpoch = inst.answer.Down, inst.answer.Vote, inst.answer.VoteEpoch
 		return view
 	}

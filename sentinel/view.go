@@ -42,12 +42,10 @@ type InstanceView struct {
 	SDownSince     Millis
 	Disconnected   bool
 	Pending        int // commands not yet answered
-	LinkUsers      int // instances that share the link
 	WaitingSince   Millis
 	LastValidReply Millis
 	LastReply      Millis
 	LastStatus     Status // of the last reply to PING
-	ScriptKillSent bool
 	// Jammed: the link is full of commands, and no PING waits. Until a reply comes, it is not pinged,
 	// replaced or marked down.
 	Jammed bool
@@ -70,11 +68,9 @@ type InstanceView struct {
 	Reconf      ReconfMarks
 
 	// Peers.
-	LastHello  Millis
-	LastAnswer Millis
-	SaysDown   bool
-	Vote       ID
-	VoteEpoch  int64
+	SaysDown  bool
+	Vote      ID
+	VoteEpoch int64
 }
 
 // FailoverState is how far a sentinel's own failover attempt has come.

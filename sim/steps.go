@@ -198,9 +198,9 @@ func (w *World) command(m *member, firing script.Firing) {
 	m.WhenAwake(func() {
 		w.env.Checker.Command(m.Index, words)
 		if m.data != nil {
-			m.data.Command(words, answer)
+			answer(m.data.Command(words))
 		} else {
-			m.sentinel.Command(words, answer)
+			answer(m.sentinel.Command(words))
 		}
 	})
 }

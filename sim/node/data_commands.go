@@ -31,25 +31,16 @@ var (
 
 func replyError(text string) sentinel.Value { return sentinel.Value{Kind: sentinel.Error, Text: text} }
 
-func replyLines(lines []string) sentinel.Value {
-	reply := sentinel.Value{Kind: sentinel.Array}
-	for _, line := range lines {
-		reply.Items = append(reply.Items, sentinel.Value{Kind: sentinel.Bulk, Text: line})
-	}
-	return reply
-}
-
 // Command runs an operator's command. The operator knows the password and what commands are renamed to.
-func (d *Data) Command(words []string, answer func(sentinel.Value)) {
+func (d *Data) Command(words []string) sentinel.Value {
 	verb := strings.ToUpper(words[0])
 	if status := d.refusal(refusedAs[verb]); status != wire.OK {
-		answer(replyError(refusalTexts[status]))
-		return
+		return replyError(refusalTexts[status])
 	}
 	if len(words) > 1 && (verb == "CONFIG" || verb == "CLIENT" || verb == "SCRIPT") {
 		verb, words = verb+" "+strings.ToUpper(words[1]), words[1:]
 	}
-	answer(d.run(verb, words[1:]))
+	return d.run(verb, words[1:])
 }
 
 func (d *Data) run(verb string, args []string) sentinel.Value {
@@ -57,9 +48,9 @@ func (d *Data) run(verb string, args []string) sentinel.Value {
 	case verb == "PING":
 		return sentinel.Value{Kind: sentinel.Simple, Text: "PONG"}
 	case verb == "INFO":
-		return replyLines(d.infoLines(args))
+		return d.info(args)
 	case verb == "ROLE":
-		return replyLines(d.roleLines())
+		return sentinel.Value{Kind: sentinel.Bulk, Text: strings.Join(d.roleLines(), "\r\n")}
 	case (verb == "REPLICAOF" || verb == "SLAVEOF") && len(args) == 2:
 		return d.replicaOf(args[0], args[1])
 	case verb == "CONFIG SET" && len(args) > 0 && len(args)%2 == 0:
@@ -157,40 +148,16 @@ func (d *Data) clientKill(class string) int {
 	})
 }
 
-// infoLines are the sections of INFO that the model holds something of.
-func (d *Data) infoLines(sections []string) (lines []string) {
-	wanted := func(section string) bool {
-		return len(sections) == 0 || slices.ContainsFunc(sections, func(name string) bool {
-			return slices.Contains([]string{section, "default", "all", "everything"}, strings.ToLower(name))
-		})
-	}
-	if wanted("server") {
-		lines = append(lines, "# Server", "run_id:"+d.runID.String())
-	}
-	if wanted("replication") {
-		lines = append(lines, d.replicationLines()...)
-	}
-	return lines
-}
-
-func (d *Data) replicationLines() []string {
+// info has the sections of INFO that the model holds something of.
+func (d *Data) info(sections []string) sentinel.Value {
 	var info sentinel.Info
 	d.fillInfo(&info)
-	lines := []string{"# Replication", "role:" + info.Role.String()}
-	if d.isReplica() {
-		status := "master_link_status:up"
-		if !info.LinkUp {
-			status = fmt.Sprintf("master_link_status:down\nmaster_link_down_since_seconds:%d", info.LinkDownSeconds)
-		}
-		lines = append(lines, strings.Split(fmt.Sprintf("master_host:%s\nmaster_port:%d\n%s\nslave_repl_offset:%d\nslave_priority:%d",
-			info.Master.Host, info.Master.Port, status, info.Offset, info.Priority), "\n")...)
-	}
-	lines = append(lines, fmt.Sprint("connected_slaves:", len(d.replicas)))
+	more := fmt.Sprintf("connected_slaves:%d\r\n", len(d.replicas))
 	for i, r := range d.replicas {
 		state := [...]string{"wait_bgsave", "wait_bgsave", "send_bulk", "online", "online"}[r.state]
-		lines = append(lines, fmt.Sprintf("slave%d:ip=%s,port=%d,state=%s,offset=%d", i, r.announced.Host, r.announced.Port, state, r.acked))
+		more += fmt.Sprintf("slave%d:ip=%s,port=%d,state=%s,offset=%d\r\n", i, r.announced.Host, r.announced.Port, state, r.acked)
 	}
-	return append(lines, "master_replid:"+d.streamID.String(), fmt.Sprint("master_repl_offset:", d.offset))
+	return info.Reply(sections, more+fmt.Sprintf("master_replid:%s\r\nmaster_repl_offset:%d\r\n", d.streamID, d.offset))
 }
 
 func (d *Data) roleLines() []string {

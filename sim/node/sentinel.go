@@ -82,9 +82,9 @@ func (s *Sentinel) Shutdown() {
 }
 
 // Command runs an operator's command.
-func (s *Sentinel) Command(words []string, answer func(sentinel.Value)) {
-	answer(s.state.Command(s.WallMillis(), words))
-	s.finishCall()
+func (s *Sentinel) Command(words []string) sentinel.Value {
+	defer s.finishCall()
+	return s.state.Command(s.WallMillis(), words)
 }
 
 // finishCall must follow each call into the sentinel.
