@@ -109,7 +109,7 @@ func newCluster(j job, plan *scenarios.Plan) (_ *cluster, err error) {
 		}
 	}
 	c.publishAddresses()
-	c.must(unix.Mkfifo(gate, 0o600))
+	c.must(errors.Join(unix.Mkfifo(gate, 0o600), writeCertificate()))
 	return c, c.failure
 }
 
@@ -205,7 +205,7 @@ func (c *cluster) powerOn(m *member) {
 		return
 	}
 	m.port = port
-	c.must(port.Enter(c.tuneTCP))
+	c.must(errors.Join(port.Enter(c.tuneTCP), port.Enter(addOtherAddress)))
 	if c.names.InUse() {
 		c.must(port.Enter(c.serveDNS))
 	}

@@ -24,36 +24,45 @@ type answer struct {
 	err   error
 }
 
-// ask sends a command from a server's own machine, as its operator, who knows its password and what
+// ask sends a command from a server's own machine, as its operator, who may do anything and knows what
 // its commands are called. The function that it returns waits for the answer, on any goroutine.
 func (c *cluster) ask(m *member, words []string) func() answer {
-	port, passwords, name := m.port, slices.Clone(m.passwords), m.data.Renames.Name(strings.ToUpper(words[0]))
-	address := fmt.Sprintf("127.0.0.1:%d", c.names.Addr(m.index).Port)
-	var socket net.Conn
-	err := port.Enter(func() (err error) {
-		socket, err = new(net.Dialer).DialContext(context.Background(), "tcp4", address)
-		return err
-	})
+	socket, login, err := c.dialAsOperator(m)
 	if err != nil {
 		return func() answer { return answer{err: err} }
 	}
-	conn := redis.NewConn(socket, 0, 0)
-	passwords = slices.DeleteFunc(passwords, func(password string) bool { return password == "" })
-	for _, password := range passwords {
-		err = errors.Join(err, conn.Send("AUTH", password)) // a wrong one leaves the connection as it was
+	conn, renames := redis.NewConn(socket, 0, 0), m.data.Renames
+	for _, args := range login {
+		err = errors.Join(err, conn.Send(renames.Name("AUTH"), args...)) // a wrong one leaves the connection as it was
 	}
-	err = errors.Join(err, conn.Send(name, redis.Args{}.AddFlat(words[1:])...), conn.Flush())
+	err = errors.Join(err, conn.Send(renames.Name(strings.ToUpper(words[0])), redis.Args{}.AddFlat(words[1:])...), conn.Flush())
 	return func() answer {
 		defer func() { _ = conn.Close() }()
 		if err != nil {
 			return answer{err: err}
 		}
-		for range passwords {
+		for range login {
 			_, _ = conn.Receive()
 		}
 		value, err := conn.Receive()
 		return answer{flatten(value), err}
 	}
+}
+
+// dialAsOperator also gives the arguments of each AUTH to send. Our own sentinel has only its port and passwords.
+func (c *cluster) dialAsOperator(m *member) (socket net.Conn, login []redis.Args, err error) {
+	if !slices.Contains(c.OwnSentinels, m.Name) {
+		socket, err = new(net.Dialer).DialContext(context.Background(), "unix", m.socketFile())
+		return socket, []redis.Args{{operator, "any"}}, err
+	}
+	for _, password := range m.passwords {
+		login = append(login, redis.Args{password})
+	}
+	err = m.port.Enter(func() (err error) {
+		socket, err = new(net.Dialer).DialContext(context.Background(), "tcp4", fmt.Sprintf("127.0.0.1:%d", m.Sentinel.Port))
+		return err
+	})
+	return socket, login, err
 }
 
 func (c *cluster) send(m *member, words []string, answered func(answer)) {
@@ -119,6 +128,8 @@ func (c *cluster) commandWords(m *member, firing script.Firing) []string {
 		switch before := redistext.Canonical(given[i-1]); {
 		case before == "requirepass":
 			m.passwords = append(m.passwords, words[i])
+		case before == "bind":
+			words[i] = c.bindAddresses(m, given[i])
 		case before == "announce-ip" || before == "replica-announce-ip":
 			words[i] = c.names.Announced(m.index, given[i])
 		case net.ParseIP(given[i]) != nil && !scenarios.IsSecret(before):

@@ -16,7 +16,6 @@ import (
 	"github.com/sentsim/sentsim/redistext"
 	"github.com/sentsim/sentsim/scenarios"
 	"github.com/sentsim/sentsim/sentinel"
-	"github.com/sentsim/sentsim/sim/node"
 )
 
 // disk is a server's files.
@@ -35,6 +34,7 @@ func (d *disk) configFile() string  { return filepath.Join(d.dir, "config", "ser
 func (d *disk) dataDir() string     { return filepath.Join(d.dir, "data") }
 func (d *disk) clockFile() string   { return filepath.Join(d.dir, "clock") }
 func (d *disk) addressFile() string { return filepath.Join(d.dir, "address") }
+func (d *disk) socketFile() string  { return filepath.Join(d.dir, "socket") }
 
 func (c *cluster) install(m *member) {
 	c.must(errors.Join(os.MkdirAll(m.dataDir(), 0o700), os.MkdirAll(filepath.Dir(m.configFile()), 0o700)))
@@ -46,7 +46,7 @@ func (c *cluster) install(m *member) {
 		if first := &c.plan.Nodes[c.plan.Groups[m.Group].Master]; m.data.ReplicaOf == "" && first != m.Node {
 			m.data.ReplicaOf, settings["replicaof"] = first.Name, first.Name
 		}
-		m.original = c.editData(m, fmt.Appendf(nil, "port %d\nprotected-mode no\n", node.DataPort), settings)
+		m.original = c.editData(m, []byte("protected-mode no"), settings)
 	case m.Sentinel != nil:
 		m.original = sentinelFile(c.names.SentinelConfig(m.index))
 		m.passwords = append(m.passwords, m.Sentinel.RequirePass)
@@ -76,6 +76,11 @@ func (d *disk) readSentinel(version sentinel.Version) (*sentinel.Config, error) 
 // Other directives stay unwritten, so that the server's defaults are tested and not the model's.
 func (c *cluster) editData(m *member, file []byte, settings scenarios.Settings) []byte {
 	lines := strings.Split(string(file), "\n")
+	if _, edited := settings["requirepass"]; edited {
+		// A rewrite repeats the password as a rule of the default user.
+		lines = slices.DeleteFunc(lines, func(line string) bool { return strings.HasPrefix(line, "user ") })
+		lines = append(lines, m.data.Lines("user")...)
+	}
 	for _, given := range slices.Sorted(maps.Keys(settings)) {
 		name := redistext.Canonical(given)
 		if !scenarios.IsRedisDirective(name) {
@@ -83,8 +88,7 @@ func (c *cluster) editData(m *member, file []byte, settings scenarios.Settings) 
 		}
 		lines = slices.DeleteFunc(lines, func(line string) bool {
 			directive, _, _ := strings.Cut(line, " ")
-			// A rewrite repeats the password as that of the default user.
-			return redistext.Canonical(directive) == name || directive == "user" && name == "requirepass"
+			return redistext.Canonical(directive) == name
 		})
 		lines = append(lines, c.dataLines(m, name)...)
 	}
@@ -97,7 +101,8 @@ func (c *cluster) dataLines(m *member, name string) []string {
 	data := m.data
 	data.AnnounceIP = c.names.Announced(m.index, data.AnnounceIP)
 	if master := c.resolver.Node(data.ReplicaOf, m.Group); name == "replicaof" && master >= 0 && (master != m.index || data.ReplicaOf == m.Name) {
-		return []string{fmt.Sprint("replicaof ", c.names.Addr(master).Host, " ", node.DataPort)}
+		addr := c.names.Endpoint(scenarios.Endpoint{Host: c.members[master].Name, Port: data.ReplicaOfPort}, data.TLSReplication, sentinel.DefaultDataPort)
+		return []string{fmt.Sprint("replicaof ", addr.Host, " ", addr.Port)}
 	}
 	return data.Lines(name)
 }
@@ -173,8 +178,9 @@ func (c *cluster) setClock(m *member) {
 	c.must(atomic.WriteFile(m.clockFile(), strings.NewReader(fmt.Sprintf("%+.6f\n", m.clockOffset.Seconds()))))
 }
 
-// publishAddresses tells the pinned clients, which stay with their node wherever it moves.
+// publishAddresses tells the clients. A pinned one stays with its node wherever that moves.
 func (c *cluster) publishAddresses() {
+	c.must(c.publishTLSServers())
 	for _, m := range c.members {
 		c.must(atomic.WriteFile(m.addressFile(), strings.NewReader(c.names.Addr(m.index).String())))
 	}

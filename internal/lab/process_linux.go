@@ -112,7 +112,7 @@ func (c *cluster) commandFor(m *member) (command *exec.Cmd, err error) {
 		}
 		command, err = sandbox.Command(ctx, sentinelPart, job)
 	default:
-		return c.serverCommand(m), nil
+		return c.serverCommand(m), c.completeConfig(m)
 	}
 	if err == nil {
 		command.Env = []string{"GOMAXPROCS=1"}
@@ -144,6 +144,9 @@ func (c *cluster) clientJob(m *member) writer.Job {
 	job := writer.Job{
 		ClientConfig: *m.Client, Number: m.index, Group: group.Name,
 		FirstTick: c.zero.Add(m.ledger.due),
+	}
+	if usesTLS(c.plan) {
+		job.CertificateFile, job.TLSServersFile = certificateFile, tlsServersFile
 	}
 	if i, ok := c.names.Index(m.Client.PinnedTo); ok {
 		job.PinnedFile = c.members[i].addressFile()
@@ -180,6 +183,9 @@ func (c *cluster) invite(guest Guest) {
 }
 
 func (c *cluster) withoutPasswords(text string) string {
+	if strings.Contains(text, "ACL") || strings.Contains(text, "user declaration") {
+		return "the server refuses a user line" // its words may quote a password
+	}
 	for _, m := range c.members {
 		for _, password := range m.passwords {
 			if password != "" {

@@ -10,6 +10,7 @@ import (
 	"github.com/sentsim/sentsim/internal/lab/writer"
 	"github.com/sentsim/sentsim/redistext"
 	"github.com/sentsim/sentsim/scenarios"
+	"github.com/sentsim/sentsim/sentinel"
 	"github.com/sentsim/sentsim/sim/record"
 	"github.com/sentsim/sentsim/sim/script"
 )
@@ -132,12 +133,27 @@ func mayJump(plan *scenarios.Plan, node int) bool {
 	})
 }
 
+// usesTLS reports whether the servers need certificates. Otherwise they may be built without TLS.
+func usesTLS(plan *scenarios.Plan) bool {
+	return slices.ContainsFunc(plan.Nodes, func(node scenarios.Node) bool {
+		return node.Access() != nil && (node.Access().TLSPort > 0 || node.Access().TLSReplication)
+	}) || slices.ContainsFunc(plan.Scenario.Steps, func(step scenarios.Step) bool {
+		return strings.Contains(strings.ToLower(step.Describe()), "tls-") // in an edit or a CONFIG SET
+	})
+}
+
+func needsRealServer(a *sentinel.Access) bool {
+	return a.TLSPort > 0 || a.TLSReplication || a.ProtectedMode || a.IdleTimeout > 0 || len(a.Bind)+len(a.Users) > 0
+}
+
 func (l *Lab) checkOwnSentinels() error {
 	for _, name := range l.OwnSentinels {
 		i := slices.IndexFunc(l.plan.Nodes, func(node scenarios.Node) bool { return node.Name == name && node.Sentinel != nil })
 		switch {
 		case i < 0:
 			return fmt.Errorf("--own-sentinels: the scenario has no sentinel %q", name)
+		case needsRealServer(l.plan.Nodes[i].Access()):
+			return fmt.Errorf("--own-sentinels: %s has TLS, bind, protected mode, ACL users or a timeout, which only a real server has", name)
 		case mayJump(l.plan, i):
 			return fmt.Errorf("--own-sentinels: a step may move the clock of %s, which can be done only to a real server", name)
 		}

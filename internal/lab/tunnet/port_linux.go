@@ -66,6 +66,16 @@ func openTUN(addr netip.Addr) (*os.File, error) {
 	return os.NewFile(uintptr(tun), Device), nil
 }
 
+// AddLocalAddress gives a machine an address outside the Subnet, so that nothing sent from it is
+// answered. Call it inside Port.Enter.
+func AddLocalAddress(addr netip.Addr) error {
+	control, err := unix.Socket(unix.AF_INET, unix.SOCK_DGRAM|unix.SOCK_CLOEXEC, 0)
+	if err != nil {
+		return err
+	}
+	return errors.Join(setAddr(control, "lo:1", unix.SIOCSIFADDR, addr.AsSlice()), unix.Close(control))
+}
+
 func setFlags(fd int, device string, call uint, flags uint16) error {
 	request, err := unix.NewIfreq(device)
 	if err != nil {

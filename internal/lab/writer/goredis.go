@@ -11,13 +11,17 @@ import (
 
 // openGoRedis is the real library. It spells "none" as -1, and takes 0 for its default.
 func openGoRedis(job *Job) library {
-	client := redis.NewFailoverClient(&redis.FailoverOptions{
+	options := &redis.FailoverOptions{
 		MasterName: job.Group, SentinelAddrs: job.SentinelAddrs,
-		Password: job.Password, SentinelPassword: job.SentinelPassword,
+		Username: job.User, Password: job.Password, SentinelUsername: job.SentinelUser, SentinelPassword: job.SentinelPassword,
 		ReadTimeout: cmp.Or(job.Timeout, -1), DialTimeout: job.ConnectTimeout,
 		MaxRetries: cmp.Or(job.Retries, -1), MinRetryBackoff: job.Backoff.Base, MaxRetryBackoff: job.Backoff.Max,
 		PoolSize: job.Dialing.PoolSize,
-	})
+	}
+	if job.CertificateFile != "" {
+		options.Dialer = job.dialer(&net.Dialer{Timeout: job.ConnectTimeout})
+	}
+	client := redis.NewFailoverClient(options)
 	var dialled lastDial
 	client.AddHook(&dialled)
 	return func(key, value string) (string, error) {

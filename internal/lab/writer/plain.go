@@ -52,7 +52,7 @@ func (p *plain) awaitReplicas() error {
 
 func (p *plain) connect() (err error) {
 	if p.server, err = p.lookUp(); err == nil {
-		p.conn, err = p.dial(p.server, p.Password)
+		p.conn, err = p.dial(p.server, p.User, p.Password)
 	}
 	return err
 }
@@ -63,7 +63,7 @@ func (p *plain) lookUp() (string, error) {
 		return string(addr), err
 	}
 	for range p.SentinelAddrs {
-		if conn, err := p.dial(p.SentinelAddrs[p.informer], p.SentinelPassword); err == nil {
+		if conn, err := p.dial(p.SentinelAddrs[p.informer], p.SentinelUser, p.SentinelPassword); err == nil {
 			master, err := redis.Strings(conn.Do("SENTINEL", "get-master-addr-by-name", p.Group))
 			_ = conn.Close()
 			if err == nil && len(master) == 2 {
@@ -75,7 +75,7 @@ func (p *plain) lookUp() (string, error) {
 	return "", errors.New("no sentinel named a master")
 }
 
-func (p *plain) dial(addr, password string) (redis.Conn, error) {
+func (p *plain) dial(addr, user, password string) (redis.Conn, error) {
 	// A look-up blocks for as long as it takes, and the time-out starts after it.
 	resolved, err := net.ResolveTCPAddr("tcp4", addr)
 	if err != nil {
@@ -83,5 +83,6 @@ func (p *plain) dial(addr, password string) (redis.Conn, error) {
 	}
 	dialer := net.Dialer{Timeout: cmp.Or(p.ConnectTimeout, p.Timeout), KeepAlive: -1}
 	return redis.DialContext(context.Background(), "tcp4", resolved.String(),
-		redis.DialContextFunc(dialer.DialContext), redis.DialReadTimeout(p.Timeout), redis.DialWriteTimeout(p.Timeout), redis.DialPassword(password))
+		redis.DialContextFunc(p.dialer(&dialer)), redis.DialReadTimeout(p.Timeout), redis.DialWriteTimeout(p.Timeout),
+		redis.DialUsername(user), redis.DialPassword(password))
 }

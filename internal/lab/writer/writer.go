@@ -20,7 +20,9 @@ type Job struct {
 	Group         string
 	PinnedFile    string // holds the address of the node that a pinned client writes to
 	SentinelAddrs []string
-	FirstTick     time.Time
+	// With TLS: the certificate and its key, and the list of addresses that speak it.
+	CertificateFile, TLSServersFile string
+	FirstTick                       time.Time
 }
 
 // Report tells how one tick ended.
@@ -34,7 +36,7 @@ type Report struct {
 type library func(key, value string) (server string, err error)
 
 var (
-	commonSettings = []string{"kind", "write-every", "value-size", "password", "sentinel-password", "sentinels", "timeout", "connect-timeout"}
+	commonSettings = []string{"kind", "write-every", "value-size", "username", "password", "sentinel-username", "sentinel-password", "sentinels", "timeout", "connect-timeout"}
 	plainSettings  = []string{"wait-replicas", "wait-timeout", "on-readonly", "pinned-to"}
 )
 
