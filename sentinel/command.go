@@ -2,9 +2,10 @@ package sentinel
 
 import (
 	"math"
-	"path"
 	"slices"
 	"strings"
+
+	"github.com/sentsim/sentsim/redistext"
 )
 
 // HelloChannel is where hellos are published.
@@ -125,12 +126,6 @@ func (s *Sentinel) saveAndReply() Value {
 	return replyOK
 }
 
-// matches is Redis's glob, in which a slash is a character like any other.
-func matches(pattern, name string) bool {
-	matched, _ := path.Match(strings.ReplaceAll(pattern, "/", "\x00"), strings.ReplaceAll(name, "/", "\x00"))
-	return matched
-}
-
 func (s *Sentinel) pingCommand(args []string) Value {
 	if len(args) == 1 {
 		return bulk(args[0])
@@ -215,7 +210,7 @@ func (g *group) failoverCommand(args []string) Value {
 func (s *Sentinel) resetCommand(args []string) Value {
 	var count int64
 	for _, g := range s.groups {
-		if matches(args[0], g.name) {
+		if redistext.Match(args[0], g.name) {
 			g.reset()
 			count++
 		}

@@ -3,6 +3,8 @@ package sentinel
 import (
 	"slices"
 	"strings"
+
+	"github.com/sentsim/sentsim/redistext"
 )
 
 // masked stands for a password, and for any word that may be the rest of one that lacked its quotes.
@@ -93,7 +95,7 @@ func (s *Sentinel) configGet(options []Directive, patterns []string) Value {
 	reply, listed := array(), map[string]bool{}
 	for _, pattern := range patterns {
 		for _, d := range options {
-			if !listed[d.Name] && matches(strings.ToLower(pattern), d.Name) {
+			if !listed[d.Name] && redistext.Match(strings.ToLower(pattern), d.Name) {
 				listed[d.Name] = true
 				value := d.Lines(Section{Config: &Config{Options: s.options}})[0][0]
 				reply.add(d.Name, pick(d.Is(Secret) && value != "", masked, value))
