@@ -38,7 +38,7 @@ func TestEveryBuiltinComesBackAsWritten(t *testing.T) {
 			t.Fatal(err)
 		}
 		var first, second bytes.Buffer
-		options := resultjson.Options{Events: true, Origin: resultjson.Origin{Replay: "sentsim run x"}, Needless: 2}
+		options := resultjson.Options{Events: true, Origin: resultjson.Origin{Replay: "sentsim run x"}}
 		if err := resultjson.Write(&first, result, options); err != nil {
 			t.Fatal(err)
 		}
@@ -47,7 +47,7 @@ func TestEveryBuiltinComesBackAsWritten(t *testing.T) {
 			t.Fatalf("%s: %d lines, %v", builtin.Name, len(lines), err)
 		}
 		back := lines[0]
-		if err := resultjson.Write(&second, back.Result, resultjson.Options{Events: true, Origin: back.Origin, Needless: back.Needless}); err != nil {
+		if err := resultjson.Write(&second, back.Result, resultjson.Options{Events: true, Origin: back.Origin}); err != nil {
 			t.Fatal(err)
 		}
 		if !reflect.DeepEqual(back.Outcome, result.Outcome) || len(back.Events) != len(result.Events) || first.String() != second.String() {
