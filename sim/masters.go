@@ -14,12 +14,17 @@ type groupWatch struct {
 	leader    int // the sentinel last elected, or -1
 	intervals []record.Interval
 	open      [len(intervalKinds)]int // each kind's interval in progress, as its index plus 1
+	silences  []record.Interval
 }
 
 var intervalKinds = [...]record.IntervalKind{record.TwoMasters, record.TwoWritable, record.NoMaster}
 
 func (g *groupWatch) begin() {
 	g.intervals, g.open = nil, [len(intervalKinds)]int{}
+	g.silences = nil
+	for _, m := range g.nodes {
+		m.silence = 0
+	}
 	g.update(0)
 }
 
@@ -34,6 +39,12 @@ func (g *groupWatch) update(now time.Duration) {
 		}
 		if m.takesWrites() {
 			writable++
+		}
+		if answers := m.data.AnswersPings(); answers && m.silence != 0 {
+			g.silences[m.silence-1].To, m.silence = now, 0
+		} else if !answers && m.silence == 0 {
+			g.silences = append(g.silences, record.Interval{From: now, To: record.Never, Nodes: []string{m.Node.Name}})
+			m.silence = len(g.silences)
 		}
 	}
 	for kind, holds := range [...]bool{masters > 1, writable > 1, masters == 0} {

@@ -44,6 +44,7 @@ type member struct {
 	client   *client.Client
 	wall     clock.Wall // its host's, if it is the first node there
 	boot     clock.Timer
+	silence  int // the one in progress, as its index in its group's plus 1
 }
 
 // New builds a world and brings it to time 0 of the given seed.
@@ -252,7 +253,7 @@ func (w *World) History() *record.History {
 
 func (w *World) finishGroup(index int) {
 	r, plan, group := w.result, &w.plan.Groups[index], &w.groups[index]
-	r.Groups[index] = record.GroupResult{Name: plan.Name, Intervals: group.finish(w.Now())}
+	r.Groups[index] = record.GroupResult{Name: plan.Name, Intervals: group.finish(w.Now()), Silences: group.silences}
 	held, fate := &wire.Dataset{}, record.Unserved
 	if i := w.masterOf(index); i >= 0 {
 		master := w.members[i]

@@ -187,6 +187,11 @@ func (d *Data) Refusal() string {
 	return ""
 }
 
+// AnswersPings reports whether a PING that reached the node now would get a valid reply at once.
+func (d *Data) AnswersPings() bool {
+	return d.Status() == record.Running && !d.busy && !d.misconfigured()
+}
+
 // Held is the data that the node holds. The caller must not change it.
 func (d *Data) Held() *wire.Dataset { return d.data }
 

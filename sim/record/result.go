@@ -67,6 +67,9 @@ type GroupResult struct {
 	Name string
 	Outcome
 	Intervals []Interval // the times behind TwoMasters, TwoWritable and NoMaster, by start
+	// Silences are the times in which a data node answered nobody's PING: it was stopped, paused, busy
+	// or could not save. Only a simulated run has them.
+	Silences []Interval
 }
 
 // Writes counts a client's ticks by how they ended.

@@ -10,7 +10,7 @@ import (
 )
 
 // A sentinel knows only which PING was the first to get no valid reply. The master stopped answering
-// at some moment since the PING before. This file finds that moment in what the steps did.
+// at some moment since the PING before. This file finds that moment in what befell the master and the path.
 const (
 	pingCycle  = 1200 * time.Millisecond // the longest gap between two PINGs
 	infoCycle  = 10*time.Second + pingCycle
@@ -62,10 +62,13 @@ func markedDown(events []*Event, master string) (sdowns []*Event) {
 }
 
 // silentSince tells when the subject of a +sdown stopped answering that sentinel. If no step dates
-// it, as with a lossy path or a failed save, that is the first PING that got no valid reply.
+// it, as with a lossy path, that is the first PING that got no valid reply.
 func (g *groupRun) silentSince(sdown *Event) time.Duration {
 	observer, master, why := sdown.Node, sdown.Subject, reasons(sdown)
 	faults, inFlight := g.faults(observer, master), g.roundTrip(observer, master, sdown.At)
+	if i := lastOwn(g.events[:slices.Index(g.events, sdown)], observer, master, sentinel.SDownOver); i >= 0 {
+		faults = slices.DeleteFunc(faults, func(f fault) bool { return g.Model == 0 && f.from < g.events[i].At-pingCycle }) // it has answered since
+	}
 	unanswered, earliest := g.waitBegan(sdown)
 	if why.Cause == sentinel.ClaimsToBeReplica || why.Cause == sentinel.Rebooted {
 		earliest -= infoCycle - pingCycle // only INFO shows these
@@ -139,7 +142,16 @@ func faultAt(faults []fault, from, to time.Duration) (found fault, ok bool) {
 
 // faults lists what kept an observer from hearing a node: it was stopped, frozen or cut off.
 func (g *groupRun) faults(observer, node string) []fault {
-	faults := g.processFaults(node, scenarios.EndsProcess|scenarios.Freezes)
+	stopping := scenarios.EndsProcess | scenarios.Freezes
+	if g.Model > 0 && g.planned(node).Data != nil {
+		stopping = 0 // its Silences know better than the steps: a shutdown takes time, and a script can be killed
+	}
+	faults := g.processFaults(node, stopping)
+	for _, silence := range g.Groups[g.index].Silences {
+		if silence.Nodes[0] == node {
+			faults = append(faults, fault{silence.From, silence.To})
+		}
+	}
 	for _, cut := range g.Cuts {
 		if apart(cut.Sides, observer, node) {
 			faults = append(faults, fault{cut.From, cut.Until})
@@ -173,24 +185,12 @@ func (g *groupRun) processFaults(node string, traits scenarios.Traits) (faults [
 		case step.Action == scenarios.Restart:
 			faults = append(faults, fault{step.At, step.At + launchTime})
 		case step.Action.Is(traits & scenarios.Freezes):
-			faults = append(faults, fault{step.At, g.unlessAnswered(&step, node, step.Until)})
+			faults = append(faults, fault{step.At, step.Until})
 		case step.Action.Is(traits):
-			faults = append(faults, fault{step.At, g.unlessAnswered(&step, node, Never)})
+			faults = append(faults, fault{step.At, Never})
 		}
 	}
 	return faults
-}
-
-// unlessAnswered is the end of a step's effect. A script can be killed, and a shutdown given up.
-func (g *groupRun) unlessAnswered(step *FiredStep, node string, until time.Duration) time.Duration {
-	if step.Action == scenarios.Busy || step.Action == scenarios.Stop {
-		for _, e := range g.events {
-			if e.Kind == sentinel.SDownOver && e.Subject == node && e.At > step.At+pingCycle {
-				return min(until, e.At)
-			}
-		}
-	}
-	return until
 }
 
 func apart(sides [][]string, a, b string) bool {

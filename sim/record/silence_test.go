@@ -42,6 +42,7 @@ func asLogged(h *record.History) *record.Failover {
 	for i := range h.Events {
 		h.Events[i].Raw = nil
 	}
+	h.Model, h.Groups[0].Silences = 0, nil
 	h.Summarize()
 	return h.Failover
 }
@@ -49,7 +50,7 @@ func asLogged(h *record.History) *record.Failover {
 func TestFailoverStartsWhenTheMasterStopsAnswering(t *testing.T) {
 	for name, c := range map[string]struct {
 		keys, steps string
-		want, late  time.Duration // late is allowed where no step dates the silence
+		want, late  time.Duration // by up to late, if the step takes time to act
 		noLog       bool          // a log does not show enough
 	}{
 		"crash":               {steps: "{at: 10s, crash: m1}", want: 10 * second},
@@ -69,12 +70,13 @@ func TestFailoverStartsWhenTheMasterStopsAnswering(t *testing.T) {
 		"loss": {steps: "{at: 1s, pause: m1, for: 100ms}, {at: 40s, network: {loss: 100%, between: [m1, s1]}}, " +
 			"{at: 40s, network: {loss: 100%, between: [m1, s2]}}, {at: 40200ms, network: {latency: 1ms}}", want: 40 * second},
 		"latency":                {steps: "{at: 10s, network: {latency: 20s, between: [m1, s1]}}, {at: 10s, network: {latency: 20s, between: [m1, s2]}}", want: 10 * second},
-		"MISCONF":                {keys: "cluster: {clients: 1}\nredis: {save: 20 1}", steps: "{at: 1s, fail-disk: m1, for: 100s}", want: -1, noLog: true},
+		"MISCONF":                {keys: "cluster: {clients: 1}\nredis: {appendonly: yes, hz: 100}", steps: "{at: 10s, fail-disk: m1, for: 100s}", want: 10 * second, late: 1200 * time.Millisecond, noLog: true},
+		"stop":                   {steps: "{at: 10s, stop: m1}", want: 10 * second, late: 1200 * time.Millisecond},
 		"new password":           {steps: "{at: 10s, restart: m1, set: {requirepass: x}}", want: 10 * second},
 		"new address":            {steps: "{at: 10s, crash: m1}, {at: 12s, restart: m1, address: new}", want: 10 * second},
 		"calls itself a replica": {steps: "{at: 10s, command: REPLICAOF r1 6379, node: m1}, {at: 10s, command: REPLICAOF NO ONE, node: r1}", want: 10 * second},
 		"crash, restart, crash":  {steps: "{at: 5s, crash: m1}, {at: 7s, restart: m1}, {at: 30s, crash: m1}", want: 30 * second},
-		"a killed script":        {keys: "nodes: {s1: {down-after-milliseconds: 2000}}", steps: "{at: 5s, busy: m1, for: 100s}, {at: 70s, crash: m1}", want: -2},
+		"a killed script":        {keys: "nodes: {s2: {down-after-milliseconds: 9000}, s3: {down-after-milliseconds: 9000}}", steps: "{at: 5s, busy: m1, for: 100s}, {at: 70s, crash: m1}", want: 70 * second, noLog: true},
 		"sentinels were down":    {steps: "{at: 5s, crash: all-sentinels}, {at: 10s, crash: m1}, {at: 20s, restart: all-sentinels}", want: 10 * second},
 		"sentinels were paused":  {steps: "{at: 8s, pause: all-sentinels, for: 10s}, {at: 10s, crash: m1}", want: 10 * second},
 		"clocks jumped ahead":    {steps: "{at: 10s, crash: m1}, {at: 12s, clock-jump: all-sentinels, by: 1h}", want: 10 * second},
@@ -140,6 +142,9 @@ func TestFailoverStartAgreesWithThePings(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
+		if slices.ContainsFunc(scenario.Steps, func(s scenarios.Step) bool { return s.Boot.Address != "" }) {
+			return // the trace names nodes, and a sentinel watches addresses
+		}
 		var replies []record.Message
 		result := sim.New(plan, plan.Seed, sim.Options{Trace: func(m record.Message) {
 			if m.Kind == "PONG" || strings.Contains(m.Text, "LOADING") || strings.Contains(m.Text, "MASTERDOWN") {
@@ -147,14 +152,30 @@ func TestFailoverStartAgreesWithThePings(t *testing.T) {
 			}
 		}}).Finish()
 		for _, g := range result.Groups {
-			if problem := checkAgainstReplies(result, &g, replies); problem != "" {
+			if problem := checkAgainstReplies(result, &g, replies, longestRoundTrip(plan)); problem != "" {
 				t.Fatalf("%s: %+v\n%s", problem, g.Failover, scenario.Marshal(nil))
 			}
 		}
 	})
 }
 
-func checkAgainstReplies(result *record.Result, g *record.GroupResult, replies []record.Message) string {
+// longestRoundTrip bounds how long a PING that left before the fault can be on its way.
+func longestRoundTrip(plan *scenarios.Plan) time.Duration {
+	latency, jitter := plan.Quality.Latency, plan.Quality.Jitter
+	networks := []scenarios.Network{plan.Scenario.Network}
+	for _, step := range plan.Scenario.Steps {
+		networks = append(networks, step.Network)
+	}
+	for _, network := range networks {
+		for _, link := range append([]scenarios.Link{{Quality: network.Quality}, {Quality: network.CrossZone}}, network.Links...) {
+			q := plan.Quality.With(link.Quality)
+			latency, jitter = max(latency, q.Latency), max(jitter, q.Jitter)
+		}
+	}
+	return 2 * (latency + jitter)
+}
+
+func checkAgainstReplies(result *record.Result, g *record.GroupResult, replies []record.Message, inFlight time.Duration) string {
 	f := g.Failover
 	if f == nil || f.Forced {
 		return ""
@@ -183,7 +204,7 @@ func checkAgainstReplies(result *record.Result, g *record.GroupResult, replies [
 	}
 	for _, e := range slices.Backward(sdowns) {
 		if e.Node == f.Leader {
-			if sent := lastValid(e); sent > f.Start {
+			if sent := lastValid(e); sent > f.Start+inFlight {
 				return fmt.Sprintf("too early: the master answered the leader at %s", sent)
 			}
 			break
@@ -194,12 +215,6 @@ func checkAgainstReplies(result *record.Result, g *record.GroupResult, replies [
 	}
 	e := detectors[0]
 	jumped := slices.ContainsFunc(result.Steps, func(s record.FiredStep) bool { return s.By > 0 && slices.Contains(s.Nodes, e.Node) })
-	var inFlight time.Duration
-	for _, m := range replies {
-		if m.From == f.From && m.To == e.Node && m.At < e.At {
-			inFlight = max(inFlight, 3*(m.At-m.Sent))
-		}
-	}
 	if limit := time.Duration(e.Raw.Why.Limit) * time.Millisecond; f.Start > 0 && !jumped && f.Detect < limit-inFlight-2*time.Millisecond {
 		return fmt.Sprintf("too late: %s detects faster than its down-after of %s", e.Node, limit)
 	}

@@ -53,7 +53,7 @@ func checkBooks(t *rapid.T, client record.ClientResult) {
 			t.Fatalf("span %d is empty or out of order: %+v", i, client.Spans)
 		}
 	}
-	sum := record.Writes{Acked: counts[record.Kept] + counts[record.Lost], Lost: counts[record.Lost], Failed: counts[record.Failed]}
+	sum := record.Writes{Acked: counts[record.Kept] + counts[record.Lost] + counts[record.Unserved], Lost: counts[record.Lost], Unserved: counts[record.Unserved], Failed: counts[record.Failed]}
 	if sum != client.Writes {
 		t.Fatalf("the spans add up to %+v, and the tallies are %+v", sum, client.Writes)
 	}

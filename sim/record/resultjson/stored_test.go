@@ -11,15 +11,21 @@ import (
 	"github.com/sentsim/sentsim/sim/record/resultjson"
 )
 
-// The file stands for results that users have kept. Never regenerate it: a new format gets a new file.
-func TestFormat1StillReadsWhole(t *testing.T) {
-	file, err := os.ReadFile("testdata/format-1.jsonl")
+// The files stand for results that users have kept. Never regenerate them: a new format gets a new file.
+func TestStoredResultsStillReadWhole(t *testing.T) {
+	for format := 1; format <= resultjson.Version; format++ {
+		readsWhole(t, format)
+	}
+}
+
+func readsWhole(t *testing.T, format int) {
+	file, err := os.ReadFile(fmt.Sprintf("testdata/format-%d.jsonl", format))
 	if err != nil {
 		t.Fatal(err)
 	}
 	stored := strings.Split(strings.TrimSpace(string(file)), "\n")
 	lines, err := readAll(string(file))
-	if err != nil || len(lines) != 3 {
+	if err != nil || len(lines) != len(stored) || lines[0].Format != format {
 		t.Fatalf("%d results, %v", len(lines), err)
 	}
 	for i, line := range lines {

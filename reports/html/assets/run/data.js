@@ -48,7 +48,7 @@
  * @property {string} [othersDown] the replicas and peers that it marks down
  *
  * @typedef {{from: number, to: number}} Stretch
- * @typedef {Stretch & {fate: "acked" | "lost" | "failed", count: number, node: string, cause: string}} Writes
+ * @typedef {Stretch & {fate: "acked" | "lost" | "unserved" | "failed", count: number, node: string, cause: string}} Writes
  * @typedef {Stretch & {kind: string, label: string}} Span
  * @typedef {{name: string, intervals: Span[], phases: Span[], elections: (Stretch & {epoch: number})[], story: Finding[]}} Group
  * @typedef {{at: number, text: string, repeats: string, details: string[], setting: string, advice: string, epoch: number}} Finding

@@ -10,7 +10,8 @@ const LEGEND = new Map([
   ["unlinked", "replica with its link down"], ["loading", "loading"], ["down", "not running"], ["paused", "paused"],
   ["sdown", "SDOWN: marks the master down"], ["odown", "ODOWN: a quorum agrees"], ["tilt", "TILT"],
   ["election", "candidate"], ["leading", "leads the failover"], ["held", "may not start an election yet"],
-  ["acked", "writes acknowledged"], ["lost", "acknowledged, later lost"], ["failed", "writes failed"],
+  ["acked", "writes acknowledged"], ["lost", "acknowledged, later lost"], ["unserved", "acknowledged, held by no master at the end"],
+  ["failed", "writes failed"],
   ["outage", "longest outage"],
 ]);
 
