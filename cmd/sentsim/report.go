@@ -74,6 +74,9 @@ func printMerged(cmd *cobra.Command, merger *reports.Merger, format string) erro
 	if err := writeStatistics(cmd.OutOrStdout(), merger.Sweep(), format); err != nil {
 		return err
 	}
+	if merger.Sweep().OldFormat && format != "text" {
+		notify(cmd, reports.OldFormatNote)
+	}
 	if overlaps := merger.Overlaps(); overlaps != "" {
 		notify(cmd, "the parts overlap: seeds "+overlaps+" came more than once, and are counted once")
 	}
