@@ -153,7 +153,7 @@ func (g *groupRun) faults(observer, node string) []fault {
 		}
 	}
 	for _, cut := range g.Cuts {
-		if apart(cut.Sides, observer, node) {
+		if cut.Drops(observer, node) || cut.Drops(node, observer) {
 			faults = append(faults, fault{cut.From, cut.Until})
 		}
 	}
@@ -191,13 +191,6 @@ func (g *groupRun) processFaults(node string, traits scenarios.Traits) (faults [
 		}
 	}
 	return faults
-}
-
-func apart(sides [][]string, a, b string) bool {
-	sideOf := func(node string) int {
-		return slices.IndexFunc(sides, func(side []string) bool { return slices.Contains(side, node) })
-	}
-	return sideOf(a) >= 0 && sideOf(b) >= 0 && sideOf(a) != sideOf(b)
 }
 
 // covers reports whether a change concerns the path between two nodes.

@@ -94,7 +94,7 @@ func (g *groupRun) countNeedless() (count int) {
 		}
 		since, _ := g.waitBegan(g.events[down])
 		cutOff := func(c Cut) bool {
-			return c.From <= e.At && c.Until > e.At && slices.Contains(slices.Concat(c.Sides...), master)
+			return c.From <= e.At && c.Until > e.At && c.SideOf(master) >= 0
 		}
 		if !g.killed(master, since, e.At) && !slices.ContainsFunc(g.Cuts, cutOff) {
 			count++

@@ -91,6 +91,7 @@ func parse(line []byte) (Line, error) {
 		outcome
 		rest
 	}
+	in.Failovers = -1 // not seen
 	err := json.Unmarshal(line, &in)
 	r := &record.Result{
 		Scenario: in.Scenario, Model: in.Model, Digest: in.Digest, Server: in.Server, Judged: in.Judged, Skipped: in.Skipped,
@@ -99,7 +100,6 @@ func parse(line []byte) (Line, error) {
 		Replies: convert(in.Replies, toReply), Scripts: convert(in.Scripts, toScript),
 		Failures: convert(in.Failures, toFailure),
 	}
-	r.Failovers = -1
 	err = cmp.Or(err, readFlat(line, &r.Outcome))
 	for _, object := range in.Groups {
 		var g struct {
@@ -142,7 +142,7 @@ func readFlat(object []byte, o *record.Outcome) error {
 }
 
 func (o outcome) record() record.Outcome {
-	out := record.Outcome{Writes: record.Writes(o.Writes), Unrecovered: o.Unrecovered}
+	out := record.Outcome{Failovers: o.Failovers, Elections: o.Elections, Writes: record.Writes(o.Writes), Unrecovered: o.Unrecovered}
 	if o.Master != nil {
 		out.Master = *o.Master
 	}

@@ -81,7 +81,7 @@ func outcomeFields(o *record.Outcome) []byte {
 }
 
 func fromOutcome(o *record.Outcome) outcome {
-	out := outcome{Writes: writes(o.Writes), Unrecovered: o.Unrecovered}
+	out := outcome{Failovers: o.Failovers, Elections: o.Elections, Writes: writes(o.Writes), Unrecovered: o.Unrecovered}
 	if master := o.Master; master != "" {
 		out.Master = &master
 	}

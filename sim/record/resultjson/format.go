@@ -66,14 +66,16 @@ type Setting struct {
 
 type outcome struct {
 	Master      *string   `json:"master"`
+	Failovers   int       `json:"failovers"`
+	Elections   int       `json:"elections"`
 	Writes      writes    `json:"writes"`
 	Failover    *failover `json:"failover"`
 	Unrecovered bool      `json:"unrecovered,omitempty"`
 }
 
-// flatMeasures have a field of their own, under their key. The others are in writes and failover.
+// flatMeasures have a field of their own, under their key. The others are in outcome.
 var flatMeasures = slices.DeleteFunc(record.Measures(0), func(m record.Measure) bool {
-	return m.Is(record.OfFailover) || m.Is(record.PerClient) && !m.IsTime()
+	return m == record.Failovers || m == record.Elections || m.Is(record.OfFailover) || m.Is(record.PerClient) && !m.IsTime()
 })
 
 type writes struct {
