@@ -48,7 +48,7 @@ func TestWeaknessesInConfigFiles(t *testing.T) {
 		"no masterauth": {
 			func(s *site) { s.redis += "requirepass a"; s.sentinel += "sentinel auth-pass cache a" }, diagnose.WrongPassword, "NOAUTH", "use one password",
 		},
-		"renamed CONFIG": {func(s *site) { s.redis += "rename-command CONFIG x" }, diagnose.PromotionRefused, "CONFIG", "rename none"},
+		"renamed CONFIG": {func(s *site) { s.redis += "rename-command CONFIG x" }, diagnose.OrderRefused, "CONFIG", "rename none"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

@@ -1,12 +1,16 @@
 package diagnose
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/sentsim/sentsim/internal/text"
+	"github.com/sentsim/sentsim/scenarios"
 	"github.com/sentsim/sentsim/sentinel"
+	"github.com/sentsim/sentsim/sim/record"
 )
 
 // blocker gives the finding that says why a master was not replaced, or nil. Of several groups it
@@ -44,10 +48,12 @@ func (r *run) blocker(groups []*group) *Finding {
 		}
 	}
 	f := &Finding{
-		At: r.history.Duration, Until: r.history.Duration, Times: 1, Kind: NoFailover, Cause: chosen.cause, Group: first.name,
+		At: r.history.Duration, Until: r.history.Duration, Times: 1, Kind: NoFailover, Group: first.name,
 		Nodes: chosen.nodes, Text: lead + ": " + chosen.text + ".", Details: chosen.details, Numbers: chosen.Numbers,
 	}
-	f.suggest(chosen.fix)
+	if f.because(chosen); r.sparse {
+		f.merge(inferred)
+	}
 	return f
 }
 
@@ -74,7 +80,9 @@ func (r *run) groupBlocker(g *group) (reason, bool) {
 		s = r.unneeded(g, master)
 	}
 	if ring := r.loop(master.Name, never); ring != nil {
-		s.cause, s.fix, s.text = ReplicationLoop, loopFix, loopText(ring)+"; "+s.text
+		loop := r.loopReason(g, ring, never)
+		s.cause, s.fix, s.text, s.details = loop.cause, loop.fix, loop.text+"; "+s.text, append(loop.details, s.details...)
+		s.merge(loop.Evidence)
 	}
 	return s, true
 }
@@ -112,65 +120,98 @@ func (c Cause) passing() bool {
 }
 
 func (r *run) suspicionReason(g *group, s *suspicion) reason {
-	var back reason
-	switch {
-	case len(s.rounds) > 0:
-		// The last cause that would stop any attempt counts for more than later bad luck.
-		for _, ro := range slices.Backward(s.rounds) {
-			if next := r.roundReason(g, ro); back.cause == "" || back.cause == RunEnded || !next.cause.passing() {
-				back = next
-			}
-			if !back.cause.passing() {
-				break
-			}
-		}
-		last := s.rounds[len(s.rounds)-1]
-		if back.RetryAt = last.retryAt(); back.cause.passing() && back.cause != RunEnded && s.until == never {
-			back.text += ". The next try is not before " + moment(back.RetryAt)
-		}
-	case s.odown != nil:
-		back = r.retryDelay(g, s)
-	default:
-		back = r.noQuorum(g, s)
+	why := r.lastObstacle(g, s)
+	if down := r.downReason(g, s.sdowns[0]); down.cause == WrongPassword {
+		why.cause, why.fix, why.Evidence = WrongPassword, down.fix, down.Evidence
+		why.text = fmt.Sprintf("%s is well, but %s; %s", s.master, down.text, why.text)
 	}
-	if t := r.downTrouble(s.sdowns[0]); t.cause == WrongPassword {
-		back.cause, back.fix = WrongPassword, t.fix
-		back.text = fmt.Sprintf("%s is well, but %s; %s", s.master, t.text, back.text)
+	if s.until != never && why.cause != BackInTime {
+		why.text += fmt.Sprintf(". At %s %s was no longer marked down", moment(s.until), s.master)
 	}
-	if s.until != never && back.cause != BackInTime {
-		back.text += fmt.Sprintf(". At %s %s was no longer marked down", moment(s.until), s.master)
-	}
-	return back
+	return why
 }
 
-// retryDelay explains an ODOWN that led to no attempt.
-func (r *run) retryDelay(g *group, s *suspicion) reason {
-	e := s.odown
-	back := reason{cause: RetryDelay, nodes: []string{e.Node, s.master}, fix: retryFix}
-	for _, kind := range []sentinel.EventKind{sentinel.VoteForLeader, sentinel.TryFailover} {
-		if earlier := g.latest(kind, e.Node, e.At); earlier != nil {
-			back.RetryAt = max(back.RetryAt, retryAt(earlier))
+// lastObstacle gives what stood in the way of a failover when the suspicion, or the run, ended.
+func (r *run) lastObstacle(g *group, s *suspicion) reason {
+	end, odown := min(s.until, r.history.Duration), s.odown
+	if s.until == never {
+		odown = nil
+		for _, sdown := range s.sdowns {
+			if s.markers[sdown.Node] != nil {
+				odown = cmp.Or(odown, g.odownOf(sdown.Node, end))
+			}
 		}
 	}
-	if view := r.node(e.Node).finalView(g.name); back.RetryAt == 0 && view != nil && view.RetryAt != 0 {
-		back.RetryAt = r.history.Duration + millis(view.RetryAt-r.node(e.Node).final.Wall)
+	if len(s.rounds) > 0 {
+		why, last := r.roundsReason(g, s.rounds), s.rounds[len(s.rounds)-1]
+		why.RetryAt = last.retryAt()
+		running := slices.ContainsFunc(last.attempts, func(a *attempt) bool { return a.until >= end })
+		// If the next attempt is overdue, something new has stopped it.
+		if s.until != never || running || end < why.RetryAt+2*grace {
+			if s.until == never && !running && why.cause != RunEnded && (why.cause.passing() || why.Steps != nil) {
+				why.text += ". The next try is not before " + moment(why.RetryAt)
+			}
+			return why
+		}
 	}
-	back.text = fmt.Sprintf("%s has a quorum against %s, but it stood or voted earlier, and may not stand again before %s", e.Node, s.master, moment(back.RetryAt))
-	return back
+	if odown == nil {
+		return r.noQuorum(g, s)
+	}
+	return r.retryDelay(g, s, odown, end)
+}
+
+// roundsReason prefers the last cause that would stop any attempt to later bad luck.
+func (r *run) roundsReason(g *group, rounds []*round) (why reason) {
+	for _, ro := range slices.Backward(rounds) {
+		if next := r.roundReason(g, ro); why.cause == "" || why.cause == RunEnded || !next.cause.passing() {
+			why = next
+		}
+		if !why.cause.passing() {
+			break
+		}
+	}
+	return why
+}
+
+// retryDelay explains an ODOWN that had led to no new attempt by that time.
+func (r *run) retryDelay(g *group, s *suspicion, odown *record.Event, at time.Duration) reason {
+	self := r.node(odown.Node)
+	why := reason{cause: RetryDelay, nodes: []string{self.Name, s.master}, fix: retryFix}
+	for _, kind := range []sentinel.EventKind{sentinel.VoteForLeader, sentinel.TryFailover} {
+		if earlier := g.latest(kind, self.Name, at); earlier != nil {
+			why.RetryAt = max(why.RetryAt, retryAt(earlier))
+		}
+	}
+	if view := self.finalView(g.name); view != nil && view.RetryAt != 0 && (why.RetryAt == 0 || at == r.history.Duration) {
+		why.RetryAt = r.history.Duration + millis(view.RetryAt-self.final.Wall)
+	}
+	why.text = fmt.Sprintf("%s has a quorum against %s, but ", self.Name, s.master)
+	switch own, unable := r.cannotJudge(g, self, s.master, instant(at)); {
+	case unable && (own.cause != ClockJumped || why.RetryAt > at):
+		why.cause, why.fix, why.Evidence, why.text = own.cause, own.fix, own.Evidence, why.text+"is "+own.text
+	case why.RetryAt > odown.At:
+		why.text += "it was a candidate or voter earlier, and may not start an election before " + moment(why.RetryAt)
+	default:
+		why.cause, why.fix, why.text = RunEnded, durationFix, why.text+"had not yet started an election"
+	}
+	return why
 }
 
 // unneeded explains a run in which the master answered all along.
 func (r *run) unneeded(g *group, master *node) reason {
 	s := reason{cause: NotNeeded, nodes: []string{master.Name}, text: fmt.Sprintf("none was needed, since %s kept answering", master.Name)}
+	if r.sparse {
+		s.text = fmt.Sprintf("no sentinel marked %s down, and no step struck it", master.Name)
+	}
 	for _, reply := range r.history.Replies {
 		if words := strings.Fields(reply.Command); reply.Error && len(words) > 2 && strings.EqualFold(words[1], "failover") && words[2] == g.name {
-			s.cause, s.nodes = CommandRefused, []string{reply.Node}
+			s.cause, s.nodes, s.Evidence = CommandRefused, []string{reply.Node}, r.blameStep(r.node(reply.Node), reply.At, scenarios.Command)
 			s.text = fmt.Sprintf("the command to %s at %s failed (%s)", reply.Node, moment(reply.At), replyText(&reply))
 			return s
 		}
 	}
 	if data := master.final.Data; data != nil && data.Refusal == "NOREPLICAS" {
-		s.cause = StillAnswers
+		s.cause, s.Evidence = StillAnswers, blameSetting("min-replicas-to-write")
 		s.text = master.Name + " refuses writes (NOREPLICAS), but it answers PING, which is all that Sentinel asks"
 		s.fix = fix{"min-replicas-to-write", "The master needs this many replicas in contact to take writes."}
 	}

@@ -14,6 +14,8 @@ const (
 	SlowNetwork     Cause = "slow-network"
 	Stalled         Cause = "stalled" // paused, or busy with a script
 	SlowLookups     Cause = "slow-look-ups"
+	RedialDelay     Cause = "redial-delay" // no PING was sent, as a sentinel reconnects at most once a second
+	NoReply         Cause = "no-reply"     // for a reason that was not recorded
 	SlowDisk        Cause = "slow-disk"
 	ClockJumped     Cause = "clock-jumped"
 	WrongPassword   Cause = "wrong-password"
@@ -49,7 +51,8 @@ const (
 	LeaderStuck      Cause = "stuck-leader"       // it waits for a promoted replica that is down
 	NoKnownReplica   Cause = "no-known-replica"   // the leader's list is empty
 	NoGoodReplica    Cause = "no-good-replica"    // all are excluded
-	PromotionRefused Cause = "promotion-refused"  // the replica refused the order
+	OrderRefused     Cause = "order-refused"      // a data node refused to change its role
+	OrderUnanswered  Cause = "order-unanswered"   // it is not seen to obey or to refuse
 	PromotionUnseen  Cause = "promotion-unseen"   // the order or the report of it never arrived
 	CommandRefused   Cause = "command-refused"    // SENTINEL FAILOVER was answered with an error
 	HandOverTimedOut Cause = "hand-over-time-out" // a coordinated failover
@@ -57,13 +60,16 @@ const (
 
 // Why there were two masters, or writes were lost.
 const (
-	Forced       Cause = "no-hand-over"  // SENTINEL FAILOVER does not tell the old master
-	StaleMaster  Cause = "stale-master"  // it woke or restarted after it had been replaced
-	StrayMaster  Cause = "stray-master"  // the sentinels never named it
-	Unlisted     Cause = "unlisted"      // no sentinel knows its address
-	EmptyRestart Cause = "empty-restart" // a node restarted without its data and was, or became, the master
-	ReplicaLag   Cause = "replica-lag"   // the promoted replica had not received them
-	MasterGone   Cause = "master-gone"   // no master runs at the end
+	Forced        Cause = "no-hand-over"   // SENTINEL FAILOVER does not tell the old master
+	StaleMaster   Cause = "stale-master"   // it woke or restarted after it had been replaced
+	StrayMaster   Cause = "stray-master"   // the sentinels never named it
+	Unlisted      Cause = "unlisted"       // no sentinel knows its address
+	EmptyRestart  Cause = "empty-restart"  // a node restarted without its data and was, or became, the master
+	ReplicaLag    Cause = "replica-lag"    // the promoted replica had not received them
+	ManualChange  Cause = "manual-change"  // an operator changed a role, or the master that the sentinels name
+	LostConfig    Cause = "lost-config"    // a node restarted from its original config file
+	UnsavedConfig Cause = "unsaved-config" // a node restarted from a config file that lacks its last change
+	MasterGone    Cause = "master-gone"    // no master runs at the end
 )
 
 // Why a client waited, or a master took no writes.

@@ -1,24 +1,17 @@
 package diagnose
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/sentsim/sentsim/internal/text"
+	"github.com/sentsim/sentsim/scenarios"
 	"github.com/sentsim/sentsim/sentinel"
 	"github.com/sentsim/sentsim/sim/record"
 )
-
-// reason is why an attempt, or all of them, brought no failover.
-type reason struct {
-	cause   Cause
-	text    string // a clause that can follow "No failover: "
-	details []string
-	nodes   []string
-	fix     fix
-	Numbers
-}
 
 func (r *run) tellRounds(g *group) {
 	for _, round := range g.rounds {
@@ -42,15 +35,36 @@ func (ro *round) leader() *attempt {
 	return nil
 }
 
-// count gives the grounds of the attempt's last count or, if it never ended, of its start.
+// count gives the grounds of the attempt's last count or, if it never ended, of its start. Where
+// the votes that it counted were not recorded, they are those that were cast.
 func (a *attempt) count() sentinel.Reason {
+	why := grounds(a.try)
 	switch {
 	case a.elected != nil:
-		return grounds(a.elected)
+		why = grounds(a.elected)
 	case a.endedBy(sentinel.AbortNotElected):
-		return grounds(a.end)
+		why = grounds(a.end)
 	}
-	return grounds(a.try)
+	if why.Ballots == nil {
+		why.Votes = a.bestCount()
+	}
+	return why
+}
+
+// bestCount is the most votes that it had in any one epoch. Votes of different epochs never add up.
+func (a *attempt) bestCount() (most int) {
+	epochs := a.votersByEpoch()
+	for _, voters := range epochs.names {
+		most = max(most, len(voters))
+	}
+	return most
+}
+
+func (a *attempt) votersByEpoch() (epochs tally) {
+	for _, vote := range a.votes {
+		epochs.add(vote.Node, fmt.Sprint("epoch ", vote.Raw.Epoch))
+	}
+	return epochs
 }
 
 func (a *attempt) numbers() Numbers {
@@ -82,27 +96,32 @@ func (r *run) wonElection(g *group, a *attempt) Finding {
 	f := Finding{At: a.elected.At, Kind: Election, Group: g.name, Nodes: []string{a.node}, Numbers: a.numbers()}
 	f.Waited = a.elected.At - a.from
 	if why.Forced && !why.Coordinated {
-		f.Cause, f.Needed = Forced, 0
+		f.Cause, f.Needed, f.Evidence = Forced, 0, r.attemptEvidence(g, a)
 		f.Text = fmt.Sprintf("%s leads epoch %d by command. A forced failover needs no quorum and no votes, and does not tell %s.",
 			a.node, f.Epoch, a.try.Subject)
 		return f
 	}
 	f.Text = fmt.Sprintf("%s is elected leader of epoch %d with %s. It needs %s.", a.node, f.Epoch, text.Count(why.Votes, "vote"), neededText(why))
-	f.Details = r.ballotLines(g, a)
+	if f.Details = r.ballotLines(g, a); r.sparse {
+		f.merge(inferred)
+	}
 	f.suggest(fix{"quorum", "Above a majority, it raises the votes needed. It never lowers them."})
 	return f
 }
 
-// ballotLines say who stood, who voted for whom, and why the rest did not vote.
+// ballotLines say who asked for votes, who voted for whom, and why the rest did not vote.
 func (r *run) ballotLines(g *group, a *attempt) []string {
 	var lines []string
 	for _, candidate := range a.round.attempts {
-		line := fmt.Sprintf("%s stood at %s and got ", candidate.node, moment(candidate.from))
-		voters := candidate.voters
-		if line += text.Count(len(voters), "vote"); len(voters) > 0 {
-			line += ": " + list(voters)
+		epochs, votes := candidate.votersByEpoch(), []string(nil)
+		for _, epoch := range epochs.reasons {
+			count := text.Count(len(epochs.names[epoch]), "vote")
+			if len(epochs.reasons) > 1 || epoch != fmt.Sprint("epoch ", a.round.epoch) {
+				count += " in " + epoch
+			}
+			votes = append(votes, fmt.Sprintf("%s (%s)", count, list(epochs.names[epoch])))
 		}
-		lines = append(lines, line)
+		lines = append(lines, fmt.Sprintf("%s asked for votes at %s and got %s", candidate.node, moment(candidate.from), cmp.Or(strings.Join(votes, ", then "), "none")))
 	}
 	voted := loggers(a.round.votes)
 	var silent tally
@@ -117,30 +136,45 @@ func (r *run) ballotLines(g *group, a *attempt) []string {
 }
 
 // voterTrouble says what kept a peer's vote from a candidate.
-func (r *run) voterTrouble(g *group, a *attempt, peer *node) (trouble, bool) {
-	if r.shareID(r.node(a.node), peer) {
-		return trouble{cause: SharedID, text: "ignored by " + a.node + ", which has the same id", fix: myIDFix}, true
+func (r *run) voterTrouble(g *group, a *attempt, peer *node) (reason, bool) {
+	if why, shared := r.sharedID(r.node(a.node), peer); shared {
+		return why, true
 	}
+	if slices.Contains(loggers(a.votes), peer.Name) && r.sparse {
+		return reason{}, false
+	}
+	listed := a.count().Ballots == nil
 	for _, ballot := range a.count().Ballots {
-		if ballot.Voter.ID != peer.id() {
+		if ballot.Voter.ID.String() != peer.id() && r.nameAt(ballot.Voter.Addr) != peer.Name {
 			continue
 		}
-		if ballot.Epoch >= a.round.epoch && !ballot.For.IsZero() {
-			return trouble{}, false
+		if listed = true; ballot.Epoch >= a.round.epoch && !ballot.For.IsZero() {
+			return reason{}, false
 		}
-		if t, ok := r.addressTrouble(ballot.Voter.Addr, sentinel.Peer, a.from); ok && t.cause == WrongAddress {
-			return t, true
+		if why, ok := r.addressTrouble(ballot.Voter.Addr, sentinel.Peer, a.from); ok && why.cause == WrongAddress {
+			return why, true
 		}
 	}
 	window := a.interval
 	if a.elected != nil {
 		window.until = a.elected.At
 	}
-	if t, ok := r.trouble(a.node, peer.Name, instant(window.from)); ok {
-		return t, true
+	if why, ok := r.trouble(a.node, peer.Name, instant(window.from)); ok {
+		return why, true
+	}
+	if owner, why := r.announced(peer, a.from); owner != "" {
+		why.text = "announcing the address of " + owner
+		return why, true
+	}
+	if why, forgot := r.forgot(g, peer.Name, a.from); forgot && !g.monitors(peer, a.from) {
+		why.text = "not monitoring the group since " + moment(why.from)
+		return why, true
 	}
 	if named := g.namedBy(peer, window.from); named != a.try.Subject {
-		return trouble{cause: Overtaken, text: fmt.Sprintf("watching %s, and so deaf to questions about %s", named, a.try.Subject)}, true
+		return reason{cause: Overtaken, text: fmt.Sprintf("watching %s, and so ignoring questions about %s", named, a.try.Subject)}, true
+	}
+	if !listed {
+		return reason{cause: Strangers, text: "not known to " + a.node}, true
 	}
 	return r.trouble(a.node, peer.Name, interval{window.from, min(window.until, window.from+millis(periods.Ask))})
 }
@@ -149,7 +183,7 @@ func (r *run) voterTrouble(g *group, a *attempt, peer *node) (trouble, bool) {
 func (ro *round) frontRunner() *attempt {
 	best, most := ro.attempts[0], 0
 	for _, a := range ro.attempts {
-		if votes := len(a.voters); votes > most {
+		if votes := a.bestCount(); votes > most {
 			best, most = a, votes
 		}
 	}
@@ -160,11 +194,11 @@ func (r *run) lostElection(g *group, ro *round) Finding {
 	a := ro.frontRunner()
 	s := r.electionReason(g, ro)
 	f := Finding{
-		At: ro.attempts[0].from, Until: a.until, Kind: Election, Cause: s.cause, Group: g.name, Nodes: s.nodes, Numbers: s.Numbers,
+		At: ro.attempts[0].from, Until: a.until, Kind: Election, Group: g.name, Nodes: s.nodes, Numbers: s.Numbers,
 		Text:    fmt.Sprintf("Epoch %d elects nobody: %s.", ro.epoch, s.text),
 		Details: r.ballotLines(g, a),
 	}
-	f.suggest(s.fix)
+	f.because(s)
 	if a.endedBy(sentinel.AbortNotElected) {
 		f.Waited, f.Limit = millis(grounds(a.end).Waited), millis(grounds(a.end).Limit)
 		f.Details = append(f.Details, fmt.Sprintf("%s gives up at %s, after the election's limit of %s", a.node, moment(a.until), moment(f.Limit)))
@@ -176,10 +210,10 @@ func (r *run) lostElection(g *group, ro *round) Finding {
 }
 
 func retryText(at time.Duration) string {
-	return fmt.Sprintf("nobody who stood or voted may stand again before %s: twice failover-timeout, and up to 1s more", moment(at))
+	return fmt.Sprintf("no candidate or voter may start another election before %s: twice failover-timeout, and up to 1s more", moment(at))
 }
 
-// retryAt is the earliest time at which one who took part in the round may stand again.
+// retryAt is the earliest time at which one who took part in the round may start another.
 func (ro *round) retryAt() time.Duration {
 	latest := map[string]*record.Event{}
 	note := func(e *record.Event) {
@@ -209,7 +243,7 @@ func (r *run) electionReason(g *group, ro *round) reason {
 	a := ro.frontRunner()
 	why := a.count()
 	s := reason{Numbers: a.numbers(), nodes: []string{a.node}, fix: retryFix}
-	s.Count, s.RetryAt = int64(len(a.voters)), ro.retryAt()
+	s.Count, s.RetryAt = int64(a.bestCount()), ro.retryAt()
 	for _, other := range ro.attempts {
 		s.nodes = appendNew(s.nodes, other.node)
 	}
@@ -219,23 +253,24 @@ func (r *run) electionReason(g *group, ro *round) reason {
 	switch {
 	case gone > 0 && able < needed(why) && able >= max(why.Quorum, majority(why.Voters-gone)):
 		s.cause, s.fix = StaleSentinels, staleFix
+		s.Evidence = r.blameStale(g, a.from)
 		s.text = fmt.Sprintf("%s can get only %s, and needs %s. That counts %s long gone", a.node, text.Count(able, "vote"), neededText(why), text.Count(gone, "sentinel"))
 	case able < needed(why):
-		s.cause, s.fix = NoMajority, placeFix
+		s.cause, s.fix, s.Evidence = NoMajority, placeFix, absent.Evidence
 		s.text = fmt.Sprintf("%s can get only %s (%s), and needs %s", a.node, text.Count(able, "vote"), absent.inline(), neededText(why))
 		if worst.setting != "" {
 			s.fix = worst
 		}
 	case a.endedBy(sentinel.AbortNotElected) && why.CountedEpoch != ro.epoch && (!split || len(loggers(ro.votes)) < able):
 		s.cause, s.fix = VotesVoided, retryFix
-		s.text = fmt.Sprintf("%s got %s and needs %d, but other elections raised the epoch to %d. Votes of an older one are neither given nor counted",
-			a.node, text.Count(s.Count, "vote"), s.Needed, why.CountedEpoch)
+		s.text = fmt.Sprintf("%s needs %s of its current epoch, and other elections kept raising that, to %d in the end. Votes of an older epoch are neither given nor counted",
+			a.node, text.Count(s.Needed, "vote"), why.CountedEpoch)
 		if len(r.groups) > 1 {
 			s.fix = fix{"groups", "A sentinel has one epoch for all its groups, so fewer groups to a set of sentinels make this rarer."}
 		}
 	case split:
 		s.cause = SplitVote
-		s.text = fmt.Sprintf("%s stood at once and split the vote. The best got %d, and needs %s", list(s.nodes), s.Count, neededText(why))
+		s.text = fmt.Sprintf("%s asked for votes at once, and split the vote. The best got %d, and needs %s", list(s.nodes), s.Count, neededText(why))
 	default:
 		r.cutShort(a, &s)
 	}
@@ -245,7 +280,7 @@ func (r *run) electionReason(g *group, ro *round) reason {
 // reachableVoters counts the sentinels that could have voted for a candidate, and tells of the rest.
 func (r *run) reachableVoters(g *group, a *attempt) (absent tally, able int, cure fix) {
 	for _, peer := range g.watchers {
-		t, troubled := trouble{}, false
+		t, troubled := reason{}, false
 		if peer.Name != a.node {
 			t, troubled = r.voterTrouble(g, a, peer)
 		}
@@ -253,7 +288,7 @@ func (r *run) reachableVoters(g *group, a *attempt) (absent tally, able int, cur
 			able++
 			continue
 		}
-		absent.add(peer.Name, t.text)
+		absent.addReason(peer.Name, t)
 		if t.fix.setting != "" {
 			cure = t.fix
 		}
@@ -277,28 +312,41 @@ func (r *run) cutShort(a *attempt, s *reason) {
 	stop := self.first(a.interval, record.Stopped)
 	tilt, tilted := self.tiltIn(a.interval)
 	stall, stalled := overlapping(self.downtimes, interval{a.from + 1, a.until})
+	clock, behind := r.clockBehind(self, instant(a.until))
 	switch {
 	case a.endedBy(sentinel.ResetMaster) || a.endedBy(sentinel.Unmonitor):
-		s.cause, s.fix = Forgot, resetFix
+		s.cause, s.fix, s.Evidence = Forgot, resetFix, r.blameStep(self, a.until, scenarios.Command)
 		s.text = fmt.Sprintf("a command made %s drop its attempt at %s", a.node, moment(a.until))
 	case stop != nil:
-		s.cause, s.fix = LeaderLost, retryFix
+		s.cause, s.fix, s.Evidence = LeaderLost, retryFix, r.blameNote(stop)
 		s.text = fmt.Sprintf("%s stopped at %s, in the middle of its attempt, and nobody takes an attempt over", a.node, moment(stop.At))
-	case tilted:
-		s.cause, s.fix = Tilted, tilt.fix
-		s.text = fmt.Sprintf("%s was in TILT %s, which halts its attempt", a.node, tilt.text())
-	case stalled && stall.until-stall.from > time.Second:
-		s.cause, s.fix = Stalled, retryFix
-		s.text = fmt.Sprintf("%s was %s, in the middle of its attempt", a.node, downtimeReason(stall).text)
 	case a.endedBy(sentinel.SwitchMaster):
 		s.cause, s.fix = Overtaken, fix{}
 		s.text = fmt.Sprintf("at %s %s learns that another sentinel has promoted %s", moment(a.until), a.node, a.end.Subject)
+	case tilted && (a.end != nil || tilt.until == never):
+		s.cause, s.fix, s.Evidence = Tilted, tilt.why.fix, tilt.why.Evidence
+		s.text = fmt.Sprintf("%s was in TILT %s, which halts its attempt", a.node, tilt.text())
+	case stalled && stall.until-stall.from > time.Second && (a.end != nil || stall.until == never):
+		why := r.downtimeReason(self, stall)
+		s.cause, s.fix, s.Evidence = why.cause, retryFix, why.Evidence
+		s.text = fmt.Sprintf("%s was %s, in the middle of its attempt", a.node, why.text)
+	case a.end == nil && behind:
+		s.cause, s.fix, s.Evidence = clock.cause, clock.fix, clock.Evidence
+		s.text = fmt.Sprintf("%s is in the middle of its attempt, %s", a.node, clock.text)
 	case a.end == nil:
 		s.cause, s.fix = RunEnded, durationFix
 		s.text = fmt.Sprintf("the attempt that %s began at %s was still running at the end", a.node, moment(a.from))
 	default:
 		why := a.count()
-		s.cause, s.fix = NoMajority, retryFix
+		s.cause, s.fix, s.Certainty = NoMajority, retryFix, Inferred
 		s.text = fmt.Sprintf("only %s reached %s in time, and it needs %s", text.Count(why.Votes, "vote"), a.node, neededText(why))
 	}
+}
+
+// attemptEvidence blames what set an attempt off: a command, or the master's silence.
+func (r *run) attemptEvidence(g *group, a *attempt) Evidence {
+	if sdown := r.sdownAt(a.node, a.try.Subject, a.from); sdown != nil && !a.byCommand() {
+		return r.downReason(g, sdown).Evidence
+	}
+	return r.blameStep(r.node(a.node), a.from, scenarios.Command)
 }

@@ -7,7 +7,7 @@ import (
 	"github.com/sentsim/sentsim/sim/record"
 )
 
-// Explain tells the story of a run, which must have been made with a journal. Repeats are folded, so
+// Explain tells the story of a run. Repeats are folded, so
 // that the story stays short however long the run.
 func Explain(history *record.History) *Story {
 	r := newRun(history)
@@ -59,6 +59,8 @@ func (r *run) tell() []Finding {
 	for _, g := range r.groups {
 		r.tellResets(g)
 		r.tellStaleSentinels(g)
+		r.tellMisannounced(g, toldDown)
+		r.tellLostConfigs(g)
 		r.tellWronglyDown(g, toldDown)
 		r.tellRestarts(g)
 		r.tellShortFaults(g)

@@ -73,7 +73,7 @@ var lessons = map[string][]lesson{
 	"replication-loop":              {{Sync, ReplicationLoop, "config file"}, {Detection, ClaimsReplica, ""}},
 	"master-returns-at-new-address": {{Masters, Unlisted, ""}, {Loss, Unlisted, ""}},
 	"split-vote":                    {{Election, SplitVote, "needs 9"}},
-	"renamed-config-command":        {{NoFailover, PromotionRefused, "does not know CONFIG"}},
+	"renamed-config-command":        {{NoFailover, OrderRefused, "does not know CONFIG"}},
 	"missed-switch-message":         {{Outage, MissedSwitch, "ask-on-subscribe"}},
 	"many-groups-one-epoch":         {{Election, VotesVoided, "groups"}},
 	"unreachable-announced-address": {{Membership, WrongAddress, "r1"}, {NoFailover, NoGoodReplica, "replica-announce-ip"}},

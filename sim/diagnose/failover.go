@@ -1,11 +1,11 @@
 package diagnose
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
 
-	"github.com/sentsim/sentsim/internal/text"
 	"github.com/sentsim/sentsim/sentinel"
 	"github.com/sentsim/sentsim/sim/record"
 )
@@ -22,7 +22,7 @@ func (r *run) tellAttempt(g *group, a *attempt) {
 	}
 	s := r.attemptReason(g, a)
 	f := Finding{
-		At: a.until, Kind: Promotion, Cause: s.cause, Group: g.name, Nodes: s.nodes, Numbers: s.Numbers, Details: s.details,
+		At: a.until, Kind: Promotion, Group: g.name, Nodes: s.nodes, Numbers: s.Numbers, Details: s.details,
 		Text: fmt.Sprintf("The attempt of epoch %d promotes nobody: %s.", a.round.epoch, s.text),
 	}
 	if a.endedBy(sentinel.AbortNoGoodReplica) {
@@ -31,108 +31,41 @@ func (r *run) tellAttempt(g *group, a *attempt) {
 	if s.cause != Overtaken && s.cause != RunEnded {
 		f.Details = append(f.Details, retryText(f.RetryAt))
 	}
-	f.suggest(s.fix)
+	f.because(s)
 	r.add(f)
-}
-
-func (r *run) selection(g *group, a *attempt) Finding {
-	e, ranking := a.selected, grounds(a.selected).Ranking
-	f := Finding{
-		At: e.At, Kind: Selection, Group: g.name, Nodes: []string{a.node, e.Subject},
-		Numbers: Numbers{Epoch: a.round.epoch, Count: int64(len(ranking))},
-		Text:    fmt.Sprintf("%s picks %s (priority %d, offset %d)", a.node, e.Subject, ranking[0].Priority, ranking[0].Offset),
-	}
-	f.suggest(fix{"replica-priority", "The lowest wins, before any offset is compared; 0 is never promoted."})
-	if len(ranking) == 1 {
-		f.Text += ", the only replica that it knows"
-	}
-	f.Text += "."
-	var others tally
-	for _, c := range ranking[1:] {
-		name := r.nameAt(c.Addr)
-		if c.Excluded == sentinel.Eligible {
-			others.add(name, "outranked, "+outranked(c, ranking[0]))
-		} else {
-			reason, _ := r.exclusion(e, c)
-			others.add(name, "excluded, "+reason)
-		}
-	}
-	f.Details = others.lines("%s: %s")
-	return f
-}
-
-func outranked(c, best sentinel.Contender) string {
-	switch {
-	case c.Priority != best.Priority && c.Offset > best.Offset:
-		return fmt.Sprintf("with priority %d, although it is %s ahead", c.Priority, text.Count(c.Offset-best.Offset, "byte"))
-	case c.Priority != best.Priority:
-		return fmt.Sprintf("with priority %d", c.Priority)
-	case c.Offset != best.Offset:
-		return fmt.Sprintf("with the same priority but %s behind", text.Count(best.Offset-c.Offset, "byte"))
-	}
-	return "with the same priority and offset, but a run id that sorts later"
-}
-
-// exclusion says why the leader could not promote a replica.
-func (r *run) exclusion(choice *record.Event, c sentinel.Contender) (string, fix) {
-	age := fmt.Sprintf("%s, and the limit is %s", moment(millis(c.Waited)), moment(millis(c.Limit)))
-	var reason string
-	switch c.Excluded {
-	case sentinel.PriorityZero:
-		return "with priority 0", fix{"replica-priority", "A replica with 0 is never promoted."}
-	case sentinel.LinkDownTooLong:
-		return "with the link to the master down for " + age, fix{downAfter, "A replica may have lost its master for ten times this, plus the time that the master has been marked down."}
-	case sentinel.IsDown:
-		reason = "marked down"
-	case sentinel.IsDisconnected:
-		reason = "disconnected"
-	case sentinel.PingTooOld:
-		reason = "with no reply to PING for " + age
-	default:
-		reason = "with no reply to INFO for " + age
-	}
-	cure := fix{"cluster.replicas", "Keep a replica where the failure that takes the master does not reach it."}
-	if t, ok := r.trouble(choice.Node, r.nameAt(c.Addr), interval{choice.At - millis(periods.Ping), choice.At}); ok {
-		if reason += ", " + t.text; c.Excluded == sentinel.IsDown || c.Excluded == sentinel.IsDisconnected {
-			reason = t.text
-		}
-		if t.fix.setting != "" {
-			cure = t.fix
-		}
-	}
-	return reason, cure
 }
 
 // attemptReason says why an elected leader promoted nobody.
 func (r *run) attemptReason(g *group, a *attempt) reason {
 	s := reason{nodes: []string{a.node}, fix: retryFix, Numbers: Numbers{Epoch: a.round.epoch, RetryAt: a.round.retryAt()}}
 	s.Waited, s.Limit = millis(grounds(a.end).Waited), millis(grounds(a.end).Limit)
-	var refusal *note
-	if a.selected != nil {
-		s.nodes = append(s.nodes, a.selected.Subject)
-		refusal = r.node(a.selected.Subject).first(interval{a.selected.At, a.until}, record.OrderRefused)
+	var order reason
+	if a.ordered != nil {
+		s.nodes, order = append(s.nodes, a.ordered.Subject), r.outcomeOf(g, a.ordered, a.until, record.BecameMaster)
 	}
 	switch {
 	case a.endedBy(sentinel.AbortNoGoodReplica):
 		r.noReplica(g, a, &s)
-	case refusal != nil:
-		s.cause = PromotionRefused
-		s.text = fmt.Sprintf("%s refused the order of %s to become master, with %s", refusal.Node, a.node, refusal.Text)
-		s.details = []string{"the order is one transaction of SLAVEOF, CONFIG REWRITE and CLIENT KILL, and if one is refused none runs"}
-		if renamed := r.misnamed(r.node(refusal.Node), a.node, g.name, "MULTI", "SLAVEOF", "CONFIG", "CLIENT", "EXEC"); refusal.Text == "ERR" && renamed != nil {
-			s.fix = renameFix
-			s.text += fmt.Sprintf(": it does not know %s by the name that the sentinel uses", list(renamed))
-		}
+	case order.cause == OrderRefused:
+		s.cause, s.fix, s.details, s.Evidence = order.cause, cmp.Or(order.fix, s.fix), order.details, order.Evidence
+		s.text = fmt.Sprintf("%s ordered %s to become master, but it %s", a.node, a.ordered.Subject, order.text)
 	case a.endedBy(sentinel.AbortMasterTimeout):
 		s.cause = HandOverTimedOut
 		s.text = fmt.Sprintf("%s did not hand over within %s", a.try.Subject, moment(s.Limit))
-	case a.endedBy(sentinel.AbortReplicaTimeout):
+	case a.endedBy(sentinel.AbortReplicaTimeout) && a.selected != nil:
 		s.cause = PromotionUnseen
 		s.text = fmt.Sprintf("%s never saw %s become master", a.node, a.selected.Subject)
-		if t, ok := r.trouble(a.node, a.selected.Subject, interval{a.selected.At, a.until}); ok {
-			s.text += fmt.Sprintf(" (%s: %s)", a.selected.Subject, t.text)
+		if wrong, misled := r.misannounced(g, a.selected.Subject, a.until); misled {
+			s.text, s.fix, s.Evidence = s.text+" ("+wrong.text+")", wrong.fix, wrong.Evidence
+		} else if why, ok := r.trouble(a.node, a.selected.Subject, interval{a.selected.At, a.until}); ok {
+			s.text, s.Evidence = fmt.Sprintf("%s (%s: %s)", s.text, a.selected.Subject, why.text), why.Evidence
 		} else if tilt, ok := r.node(a.node).tiltIn(a.interval); ok {
-			s.text += fmt.Sprintf(" (%s: in TILT %s)", a.node, tilt.text())
+			s.text, s.Evidence = fmt.Sprintf("%s (%s: in TILT %s)", s.text, a.node, tilt.text()), tilt.why.Evidence
+		} else if renamed := r.misnamed(r.node(a.selected.Subject), a.node, g.name, "INFO", "MULTI", "SLAVEOF", "CONFIG", "CLIENT", "EXEC"); renamed != nil {
+			s.text = fmt.Sprintf("%s (it does not know %s by the name that the sentinel uses)", s.text, list(renamed))
+			s.fix, s.Evidence = renameFix, Evidence{Certainty: Inferred, Settings: []string{renameFix.setting}}
+		} else {
+			s.Certainty = Unknown
 		}
 	default:
 		r.cutShort(a, &s)
@@ -143,40 +76,13 @@ func (r *run) attemptReason(g *group, a *attempt) reason {
 	return s
 }
 
-func (r *run) noReplica(g *group, a *attempt, s *reason) {
-	ranking := grounds(a.end).Ranking
-	s.Count = int64(len(ranking))
-	if len(ranking) == 0 {
-		s.cause, s.fix = NoKnownReplica, fix{"cluster.replicas", "There must be a replica that the master has listed in its INFO."}
-		s.text = fmt.Sprintf("the leader, %s, knows no replica", a.node)
-		if at, ok := g.forgotAt(a.node, a.until); ok {
-			s.fix = resetFix
-			s.text += fmt.Sprintf(". It forgot them at %s, and learns of them only from the master, which it asks every %s", moment(at), moment(millis(periods.Info)))
-		} else if len(g.data) > 1 {
-			s.text += ". It learns of them only from the master's INFO, and has read none that lists any"
-		}
-		return
-	}
-	var excluded tally
-	for _, c := range ranking {
-		var reason string
-		reason, s.fix = r.exclusion(a.end, c)
-		excluded.add(r.nameAt(c.Addr), reason)
-	}
-	s.cause = NoGoodReplica
-	s.text = fmt.Sprintf("the leader, %s, finds no replica fit to promote (%s)", a.node, excluded.inline())
-	if lines := excluded.lines("%s: %s"); len(lines) > inlineMost {
-		s.details = lines
-	}
-}
-
 func (r *run) promotion(g *group, a *attempt) Finding {
 	e := a.promoted
 	f := Finding{
 		At: e.At, Kind: Promotion, Group: g.name, Nodes: []string{a.node, e.Subject}, Numbers: Numbers{Epoch: a.round.epoch},
 		Text: fmt.Sprintf("%s sees that %s is master, and names it from now on.", a.node, e.Subject),
 	}
-	if became := r.node(e.Subject).first(interval{a.selected.At, e.At}, record.BecameMaster); became != nil {
+	if became := r.node(e.Subject).first(interval{a.selected.At, e.At}, record.BecameMaster); became != nil && !became.Inferred {
 		f.Waited = e.At - became.At
 		f.Text += fmt.Sprintf(" It obeyed at %s, but a leader learns that only from INFO, which it sends once a second.", moment(became.At))
 	}
@@ -200,9 +106,9 @@ func (r *run) reconfiguration(g *group, a *attempt) Finding {
 	default:
 		var s reason
 		r.cutShort(a, &s)
-		f.Cause, f.Text = s.cause, fmt.Sprintf("The promotion of %s stands, but %s.", master, s.text)
+		f.Cause, f.Evidence, f.Text = s.cause, s.Evidence, fmt.Sprintf("%s stays promoted, but %s.", master, s.text)
 	}
-	f.Details = slices.Concat(r.switchLines(g, a), r.reconfLines(a))
+	f.Details = slices.Concat(r.switchLines(g, a), r.reconfLines(g, a))
 	if sent := slices.DeleteFunc(slices.Clone(a.reconfs), func(e *record.Event) bool { return e.Kind != sentinel.ReconfSent }); len(sent) > 1 && sent[len(sent)-1].At > sent[0].At {
 		f.suggest(fix{"parallel-syncs", "It is how many replicas are moved at a time. Each holds its place until its link is up."})
 	}
@@ -229,7 +135,7 @@ func (r *run) switchLines(g *group, a *attempt) []string {
 	return append(lines, late.lines("%s heard only at %s")...)
 }
 
-func (r *run) reconfLines(a *attempt) []string {
+func (r *run) reconfLines(g *group, a *attempt) []string {
 	var lines []string
 	for i, sent := range a.reconfs {
 		if sent.Kind != sentinel.ReconfSent {
@@ -239,14 +145,16 @@ func (r *run) reconfLines(a *attempt) []string {
 		rest := a.reconfs[i+1:]
 		if j := slices.IndexFunc(rest, func(e *record.Event) bool { return e.Subject == sent.Subject }); j >= 0 && rest[j].Kind == sentinel.ReconfDone {
 			line += " and seen in sync at " + moment(rest[j].At)
+		} else if order := r.outcomeOf(g, sent, a.until, record.BecameReplica); order.cause != "" && order.cause != OrderUnanswered {
+			line += ", but " + order.text
 		} else {
 			line += ", but not seen in sync"
 		}
 		lines = append(lines, line)
 	}
 	var untold []string
-	for _, c := range grounds(a.selected).Ranking[1:] {
-		if !slices.ContainsFunc(a.reconfs, func(e *record.Event) bool { return e.Raw.Subject.Addr == c.Addr }) {
+	for i, c := range grounds(a.selected).Ranking {
+		if i > 0 && !slices.ContainsFunc(a.reconfs, func(e *record.Event) bool { return e.Raw.Subject.Addr == c.Addr }) {
 			untold = append(untold, r.nameAt(c.Addr))
 		}
 	}
@@ -277,7 +185,7 @@ func (r *run) tellTiming(g *group) {
 	}
 	switch {
 	case fo.Unrecovered:
-		text += fmt.Sprintf(" Some client never wrote to %s.", fo.To)
+		text += " Some client never wrote to a new master."
 	case fo.Recover > 0:
 		text += fmt.Sprintf(" The clients needed %s more.", moment(fo.Recover))
 	}
@@ -285,30 +193,4 @@ func (r *run) tellTiming(g *group) {
 		At: fo.Start + fo.Time(), Kind: Timing, Group: g.name, Nodes: []string{fo.Leader, fo.To}, Text: text,
 		Numbers: Numbers{Waited: fo.Time(), Epoch: fo.Epoch},
 	})
-}
-
-// tellRepairs tells of strays that a sentinel put back on its own.
-func (r *run) tellRepairs(g *group) {
-	for _, kind := range []sentinel.EventKind{sentinel.ConvertToReplica, sentinel.FixReplicaConfig} {
-		for _, e := range bursts(g.events[kind], millis(periods.Info)) {
-			why, master := grounds(e), r.history.Directory.Name(e.Raw.Master)
-			f := Finding{
-				At: e.At, Kind: Repair, Group: g.name, Nodes: []string{e.Node, e.Subject, master},
-				Numbers: Numbers{Waited: millis(why.Waited), Limit: millis(why.Limit)},
-			}
-			if kind == sentinel.ConvertToReplica {
-				f.Cause = StaleMaster
-				f.Text = fmt.Sprintf("%s orders %s to be a replica of %s, having seen it act as master for %s. The limit is a fixed %s, checked at each INFO, and those are %s apart.",
-					e.Node, e.Subject, master, moment(f.Waited), moment(f.Limit), moment(millis(periods.Info)))
-				if f.Waited > f.Limit+millis(periods.Info)+time.Second {
-					f.Details = []string{"a sentinel repairs only outside TILT, while the master that it names is well and the stray can be reached"}
-				}
-			} else {
-				f.Text = fmt.Sprintf("%s orders %s to follow %s, having seen it follow another for %s. The limit is %s.",
-					e.Node, e.Subject, master, moment(f.Waited), moment(f.Limit))
-				f.suggest(fix{"failover-timeout", "A replica that missed a failover is put right only after this long."})
-			}
-			r.add(f)
-		}
-	}
 }

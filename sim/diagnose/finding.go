@@ -2,7 +2,11 @@
 // History shows or implies, and never reads a scenario's name or description.
 package diagnose
 
-import "time"
+import (
+	"time"
+
+	"github.com/sentsim/sentsim/scenarios"
+)
 
 // Story is the explanation of one run.
 type Story struct {
@@ -34,6 +38,8 @@ type Finding struct {
 
 	Evidence
 	Numbers
+
+	action scenarios.Action // of a Step
 }
 
 // Evidence is how well a finding is known, and what it blames. Without the blamed steps and settings,
@@ -79,8 +85,8 @@ const (
 	Selection  Kind = "selection"   // the choice of a replica
 	Promotion  Kind = "promotion"   // the replica's change of role, or its failure
 	Reconfig   Kind = "reconfig"    // the other sentinels and replicas follow
-	Repair     Kind = "repair"      // a stray master or replica is put back
-	Restart    Kind = "restart"     // a sentinel notices that a data node has restarted
+	Repair     Kind = "repair"      // a node that does not follow the master is ordered to
+	Restart    Kind = "restart"     // a node starts from an outdated config, or a sentinel notices a restart
 	Tilt       Kind = "tilt"        // a sentinel distrusts its clock
 	Membership Kind = "membership"  // what sentinels know of each other and of replicas
 	Sync       Kind = "sync"        // a replica cannot follow its master

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/sentsim/sentsim/internal/text"
+	"github.com/sentsim/sentsim/scenarios"
 )
 
 const (
@@ -17,13 +18,14 @@ const (
 
 // findingSort is what like findings have in common.
 type findingSort struct {
-	kind  Kind
-	cause Cause
-	group string
+	kind   Kind
+	cause  Cause
+	group  string
+	action scenarios.Action
 }
 
 func (f *Finding) sort() findingSort {
-	return findingSort{kind: f.Kind, cause: f.Cause, group: f.Group}
+	return findingSort{kind: f.Kind, cause: f.Cause, group: f.Group, action: f.action}
 }
 
 // fold shortens a story. Attempts that fail alike are always folded; the rest only if the story is
@@ -75,7 +77,7 @@ func foldAttempts(findings []Finding) []Finding {
 	}
 	streak := map[findingSort]int{}
 	for _, f := range findings {
-		failed := (f.Kind == Promotion || f.Kind == Selection) && f.Cause != ""
+		failed := (f.Kind == Promotion || f.Kind == Selection) && f.Cause != "" || f.Kind == Repair && f.Cause == OrderRefused
 		if f.Kind != Election && f.Kind != Selection && !failed {
 			if f.Kind != Outage && f.Kind != Loss {
 				clear(streak)

@@ -1,7 +1,6 @@
 package diagnose
 
 import (
-	"slices"
 	"sort"
 	"time"
 
@@ -31,6 +30,7 @@ type group struct {
 
 	suspected  map[string]*suspicion // open, by master
 	attempting map[string]*attempt   // open, by sentinel
+	attempts   map[string][]*attempt // by sentinel
 	byEpoch    map[int64]*round
 }
 
@@ -90,8 +90,8 @@ type attempt struct {
 	// end is the abort, the +failover-end, or the switch or reset that cut the attempt short.
 	end     *record.Event
 	reconfs []*record.Event
-	// voters are those who voted for it. A candidate asks in its current epoch, which may have passed the round's.
-	voters []string
+	// votes are those cast for it. A candidate asks in its current epoch, which may have passed the round's.
+	votes []*record.Event
 }
 
 func (a *attempt) endedBy(kind sentinel.EventKind) bool { return a.end != nil && a.end.Kind == kind }
@@ -124,6 +124,7 @@ func (r *run) newGroup(index int, plan scenarios.GroupPlan) *group {
 	g := &group{
 		name: plan.Name, options: map[string]sentinel.GroupOptions{}, events: map[sentinel.EventKind][]*record.Event{},
 		byNode: map[nodeEvent][]*record.Event{}, suspected: map[string]*suspicion{}, attempting: map[string]*attempt{}, byEpoch: map[int64]*round{},
+		attempts: map[string][]*attempt{},
 	}
 	if index < len(r.history.Groups) {
 		g.outcome = r.history.Groups[index]
@@ -135,233 +136,52 @@ func (r *run) newGroup(index int, plan scenarios.GroupPlan) *group {
 	return g
 }
 
-func (r *run) readEvents() {
-	byName := map[string]*group{}
-	for i, plan := range r.plan.Groups {
-		r.groups = append(r.groups, r.newGroup(i, plan))
-		byName[plan.Name] = r.groups[i]
-	}
-	for _, s := range r.sentinels {
-		for _, watch := range s.Sentinel.Watches {
-			g := r.groups[watch.Group]
-			g.watchers, g.options[s.Name] = append(g.watchers, s), watch.GroupOptions
-		}
-	}
-	for _, fired := range r.history.Steps {
-		if former := r.node(r.step(fired).Boot.Address); former.Data != nil && len(fired.Nodes) == 1 {
-			g := r.groups[former.Group]
-			g.takeovers = append(g.takeovers, takeover{fired.At, former.Name, fired.Nodes[0]})
-		}
-	}
-	for _, events := range [][]record.Event{r.initialEvents(), r.history.Events} {
-		for i := range events {
-			switch e := &events[i]; {
-			case e.Raw == nil:
-			case e.Kind == sentinel.Tilt || e.Kind == sentinel.TiltOver:
-				r.node(e.Node).readTilt(e)
-			case byName[e.Group] != nil:
-				r.readEvent(byName[e.Group], e)
-			}
-		}
-	}
-	for _, g := range r.groups {
-		g.applyTakeovers(never)
-		for _, s := range g.suspected {
-			r.dropStoppedMarkers(g, s, r.history.Duration)
-		}
-		last := g.terms[len(g.terms)-1]
-		for _, s := range g.suspicions {
-			if s.master == last.master && s.until >= last.from && (g.decisive == nil || s.until == never || s.progress() >= g.decisive.progress()) {
-				g.decisive = s
-			}
-		}
-	}
-}
-
-// initialEvents turns what the sentinels already held at time 0 into events of that time. Their
-// grounds have no limit, which tells them from those that were logged.
-func (r *run) initialEvents() []record.Event {
-	var events []record.Event
-	for _, s := range r.sentinels {
-		view := s.initial.Sentinel
-		if view == nil {
-			continue
-		}
-		add := func(kind sentinel.EventKind, group string, subject sentinel.InstanceView) {
-			why := &sentinel.Reason{Cause: sentinel.Silent, Status: subject.LastStatus}
-			events = append(events, record.Event{
-				Node: s.Name, Kind: kind, Group: group, Subject: r.nameAt(subject.Addr),
-				Raw: &sentinel.Event{Kind: kind, Subject: subject.Instance, Why: why},
-			})
-		}
-		if view.Tilt {
-			add(sentinel.Tilt, "", sentinel.InstanceView{})
-		}
-		for _, g := range view.Groups {
-			for _, subject := range slices.Concat([]sentinel.InstanceView{g.Master}, g.Replicas, g.Peers) {
-				if subject.SDown {
-					add(sentinel.SDown, g.Name, subject)
-				}
-			}
-			if g.ODown {
-				add(sentinel.ODown, g.Name, g.Master)
-			}
-		}
-	}
-	return events
-}
-
-func (r *run) readEvent(g *group, e *record.Event) {
-	g.applyTakeovers(e.At)
-	g.events[e.Kind] = append(g.events[e.Kind], e)
-	g.byNode[nodeEvent{e.Node, e.Kind}] = append(g.byNode[nodeEvent{e.Node, e.Kind}], e)
-	switch e.Kind {
-	case sentinel.SDown, sentinel.SDownOver:
-		// A peer that has moved makes itself known again, so its old address says nothing about it.
-		if subject := e.Raw.Subject; subject.Role != sentinel.Peer || r.node(e.Subject).movedFrom(subject.Addr, e.At) == nil {
-			key := [2]string{e.Node, r.nameAt(subject.Addr)}
-			r.sdowns[key] = append(r.sdowns[key], e)
-		}
-		if e.Raw.Subject.Role == sentinel.Master {
-			r.readSDown(g, e)
-		}
-	case sentinel.ODown:
-		if s := g.suspected[e.Subject]; s != nil && s.odown == nil {
-			s.odown = e
-		}
-	case sentinel.VoteForLeader:
-		round := g.round(e.Raw.Epoch)
-		if a := g.attempting[e.Subject]; a != nil && e.At <= a.until && e.Raw.Epoch >= a.round.epoch {
-			round, a.voters = a.round, appendNew(a.voters, e.Node)
-		}
-		round.votes = append(round.votes, e)
-	case sentinel.TryFailover:
-		r.beginAttempt(g, e)
-	case sentinel.Monitor:
-		// A sentinel that starts logs this too, for a master that may be stale.
-		if started := r.node(e.Node).last(e.At, record.Started); started == nil || started.At < e.At {
-			g.beginTerm(e.At, e.Subject, nil)
-		}
-	case sentinel.SwitchMaster, sentinel.ResetMaster, sentinel.Unmonitor:
-		for _, s := range g.suspected {
-			g.release(s, e.Node, e.At)
-		}
-		g.endAttempt(e)
-	default:
-		g.advanceAttempt(e)
-	}
-}
-
-func (r *run) readSDown(g *group, e *record.Event) {
-	if s := g.suspected[e.Subject]; s != nil {
-		r.dropStoppedMarkers(g, s, e.At)
-	}
-	s := g.suspected[e.Subject]
-	if e.Kind == sentinel.SDownOver {
-		if s != nil {
-			g.release(s, e.Node, e.At)
-		}
-		return
-	}
-	if s == nil {
-		s = &suspicion{interval: interval{e.At, never}, master: e.Subject, markers: map[string]*record.Event{}}
-		g.suspicions, g.suspected[e.Subject] = append(g.suspicions, s), s
-	}
-	s.markers[e.Node] = e
-	if s.sdownBy(e.Node) == nil {
-		s.sdowns = append(s.sdowns, e)
-	}
-}
-
-func (s *suspicion) sdownBy(name string) *record.Event {
-	if i := slices.IndexFunc(s.sdowns, func(e *record.Event) bool { return e.Node == name }); i >= 0 {
-		return s.sdowns[i]
-	}
-	return nil
-}
-
-// dropStoppedMarkers is needed since a sentinel that stops logs no -sdown.
-func (r *run) dropStoppedMarkers(g *group, s *suspicion, now time.Duration) {
-	var latest time.Duration
-	for _, e := range s.sdowns {
-		if held := s.markers[e.Node]; held != nil {
-			if stop := r.node(e.Node).first(interval{held.At, now}, record.Stopped); stop != nil {
-				latest = max(latest, stop.At)
-				g.release(s, e.Node, latest)
-			}
-		}
-	}
-}
-
-func (g *group) release(s *suspicion, marker string, at time.Duration) {
-	delete(s.markers, marker)
-	if len(s.markers) == 0 {
-		s.until = at
-		delete(g.suspected, s.master)
-	}
-}
-
-func (g *group) round(epoch int64) *round {
-	if g.byEpoch[epoch] == nil {
-		g.byEpoch[epoch] = &round{epoch: epoch}
-	}
-	return g.byEpoch[epoch]
-}
-
-func (r *run) beginAttempt(g *group, e *record.Event) {
-	round := g.round(e.Raw.Epoch)
-	if len(round.attempts) == 0 {
-		g.rounds = append(g.rounds, round)
-		if s := g.suspected[e.Subject]; s != nil {
-			s.rounds = append(s.rounds, round)
-		}
-	}
-	a := &attempt{interval: interval{e.At, r.history.Duration}, node: e.Node, round: round, try: e}
-	if stop := r.node(e.Node).first(a.interval, record.Stopped); stop != nil {
-		a.until = stop.At
-	}
-	round.attempts, g.attempting[e.Node] = append(round.attempts, a), a
-}
-
-func (g *group) advanceAttempt(e *record.Event) {
-	a := g.attempting[e.Node]
-	if a == nil {
-		if e.Kind == sentinel.PromotedReplica { // of an attempt begun before time 0
-			g.beginTerm(e.At, e.Subject, nil)
-		}
-		return
-	}
-	switch e.Kind {
-	case sentinel.ElectedLeader:
-		a.elected = e
-	case sentinel.SelectedReplica:
-		a.selected = e
-	case sentinel.StateWaitPromotion:
-		a.ordered = e
-	case sentinel.PromotedReplica:
-		a.promoted = e
-		g.beginTerm(e.At, e.Subject, a)
-	case sentinel.ReconfSent, sentinel.ReconfDone, sentinel.ReconfTimeout:
-		a.reconfs = append(a.reconfs, e)
-	case sentinel.FailoverEndForTimeout:
-		a.timedOut = e
-	case sentinel.FailoverEnd, sentinel.AbortNotElected, sentinel.AbortNoGoodReplica,
-		sentinel.AbortReplicaTimeout, sentinel.AbortMasterTimeout:
-		g.endAttempt(e)
-	}
-}
-
-func (g *group) endAttempt(e *record.Event) {
-	if a := g.attempting[e.Node]; a != nil && e.At <= a.until {
-		a.end, a.until = e, e.At
-	}
-	delete(g.attempting, e.Node)
-}
-
 func (g *group) beginTerm(at time.Duration, master string, by *attempt) {
 	last := &g.terms[len(g.terms)-1]
 	if by != nil || last.master != master {
 		last.until = at
 		g.terms = append(g.terms, term{interval{at, never}, master, by})
 	}
+}
+
+// namedBy gives the master that a sentinel watched at that moment.
+func (g *group) namedBy(s *node, at time.Duration) string {
+	named, since := g.terms[0].master, time.Duration(-1)
+	for _, kind := range []sentinel.EventKind{sentinel.SwitchMaster, sentinel.Monitor} {
+		if e := g.latest(kind, s.Name, at); e != nil && e.At > since {
+			named, since = e.Subject, e.At
+		}
+	}
+	for _, t := range g.takeovers {
+		if t.from == named && since < t.at && t.at <= at {
+			named = t.to
+		}
+	}
+	return named
+}
+
+// since gives a sentinel's last event of one kind up to a time, unless one of the others has followed.
+func (g *group) since(name string, at time.Duration, kind sentinel.EventKind, others ...sentinel.EventKind) *record.Event {
+	e := g.latest(kind, name, at)
+	for _, other := range others {
+		if later := g.latest(other, name, at); e != nil && later != nil && later.At >= e.At {
+			return nil
+		}
+	}
+	return e
+}
+
+// odownOf gives the +odown by which a sentinel had a quorum against its master at that moment, or nil.
+func (g *group) odownOf(name string, at time.Duration) *record.Event {
+	return g.since(name, at, sentinel.ODown, sentinel.ODownOver, sentinel.SwitchMaster, sentinel.ResetMaster, sentinel.Monitor, sentinel.Unmonitor)
+}
+
+func (g *group) monitors(s *node, at time.Duration) bool {
+	return g.since(s.Name, at, sentinel.Unmonitor, sentinel.Monitor) == nil
+}
+
+// suspectedIn reports whether the last suspicion that began by the end of a window touches it.
+func (g *group) suspectedIn(window interval) bool {
+	i := sort.Search(len(g.suspicions), func(i int) bool { return g.suspicions[i].from > window.until })
+	return i > 0 && g.suspicions[i-1].until >= window.from
 }

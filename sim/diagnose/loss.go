@@ -1,6 +1,7 @@
 package diagnose
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -17,31 +18,24 @@ type lossKey struct {
 	at    time.Duration
 }
 
-// lossReason is why some writes did not survive.
-type lossReason struct {
-	cause Cause
-	at    time.Duration // when they were discarded, or the end of the run
-	text  string
-	fix   fix
-}
-
 func (r *run) tellLosses(g *group, clients []record.ClientResult) {
 	var losses []*Finding
 	byKey := map[lossKey]*Finding{}
+	untold := g.outcome.Writes.Lost
 	for _, client := range clients {
 		for _, span := range client.Spans {
 			if span.Fate != record.Lost {
 				continue
 			}
-			reason := r.lossReason(g, span)
-			key := lossKey{span.Node, reason.cause, reason.at}
+			why := r.lossReason(g, span)
+			key := lossKey{span.Node, why.cause, why.until}
 			f := byKey[key]
 			if f == nil {
-				f = &Finding{At: reason.at, Kind: Loss, Cause: reason.cause, Group: g.name, Nodes: []string{span.Node}, Text: reason.text}
-				f.suggest(reason.fix)
+				f = &Finding{At: why.until, Kind: Loss, Group: g.name, Nodes: []string{span.Node}, Text: why.text, Evidence: inferred}
 				byKey[key], losses = f, append(losses, f)
 			}
-			f.Count += span.Count
+			f.because(why)
+			f.Count, untold = f.Count+span.Count, untold-span.Count
 			f.Nodes = appendNew(f.Nodes, client.Name)
 			f.Details = append(f.Details, fmt.Sprintf("%s: %s, acknowledged %s", client.Name, text.Count(span.Count, "write"), interval{span.From, span.To}.text()))
 		}
@@ -50,118 +44,209 @@ func (r *run) tellLosses(g *group, clients []record.ClientResult) {
 		f.Text = fmt.Sprintf("Lost: %s that %s acknowledged. %s", text.Count(f.Count, "write"), f.Nodes[0], f.Text)
 		r.add(*f)
 	}
+	if untold > 0 {
+		r.add(Finding{
+			At: r.history.Duration, Kind: Loss, Group: g.name, Numbers: Numbers{Count: untold}, Evidence: Evidence{Certainty: Unknown},
+			Text: fmt.Sprintf("The final master lacks %s that were acknowledged. When they were written was not recorded, so neither is the cause.", text.Count(untold, "write")),
+		})
+	}
 }
 
-// lossReason follows the writes from the node that took them through the masters after it.
-func (r *run) lossReason(g *group, span record.WriteSpan) lossReason {
-	taker := r.node(span.Node)
+// gap is where some writes failed to reach the data that the last master has.
+type gap struct {
+	node  *node
+	wipe  *note  // the restart that dropped them, if any
+	why   reason // or else why the node never got them; empty if only because replication lags
+	until time.Duration
+}
+
+// findGap goes back from the last master, through the nodes that it had its data from, to the time of the writes.
+func (r *run) findGap(n *node, span record.WriteSpan) gap {
+	at := r.history.Duration
+	found := gap{node: n, until: at}
+	for range furthestTerms * furthestTerms {
+		link := n.last(at, record.LinkUp)
+		if wipe := n.wipeOf(span, at); wipe != nil && (link == nil || wipe.place > link.place) {
+			return gap{node: n, wipe: wipe, until: at}
+		}
+		source, fed := n.masterAfter(nil), interval{0, never}
+		if link != nil {
+			source, fed = link.Peer, n.lasted(link, record.LinkDown, record.Stopped)
+		} else if end := n.first(fed, record.LinkDown, record.Stopped, record.BecameMaster); end != nil {
+			fed.until = end.At
+		}
+		fed.until = min(fed.until, at)
+		if link == nil && (n.initial.Data == nil && !r.sparse || n.initial.Data != nil && !n.initial.Data.LinkUp) {
+			source, fed.until = "", 0
+		}
+		if source == "" || fed.until <= span.From {
+			if n.Name == span.Node || found.why.cause != "" {
+				return found
+			}
+			return gap{node: n, why: r.linkTrouble(n, cmp.Or(source, span.Node), span.From, fed.until), until: at}
+		}
+		// A link counts as up for a long time after it has gone silent.
+		if why, ok := r.silentLink(n, source, interval{max(fed.from, span.From), fed.until}); ok && why.from >= fed.from {
+			found = gap{node: n, why: why, until: at}
+		} else if found.why.cause == "" && source == span.Node {
+			found = gap{node: n, until: at}
+		}
+		n, at = r.node(source), fed.until
+	}
+	return found
+}
+
+// wipeOf gives a node's last restart up to a time that may have dropped the writes.
+func (n *node) wipeOf(span record.WriteSpan, at time.Duration) *note {
+	for x := n.last(at, record.DataDiscarded); x != nil && x.At >= span.To; x = n.before(x, record.DataDiscarded) {
+		if x.Text == "restart" && x.Count >= span.Count {
+			return x
+		}
+	}
+	return nil
+}
+
+// silentLink finds a cut or a stall that held up a replica's stream from the start of a window on.
+func (r *run) silentLink(n *node, source string, window interval) (reason, bool) {
+	first := interval{window.from, min(window.until, window.from+grace)}
+	if why, ok := r.cutOff(n.Name, source, first); ok {
+		return why, true
+	}
+	if d, ok := overlapping(n.downtimes, first); ok && d.stalled() {
+		return r.downtimeReason(n, d), true
+	}
+	return r.lingeringCut(n.Name, source, first)
+}
+
+// linkTrouble says why a node was not receiving its master's stream at a moment, its link having ended earlier.
+func (r *run) linkTrouble(n *node, source string, at, ended time.Duration) reason {
+	if d, ok := overlapping(n.downtimes, instant(at)); ok {
+		return r.downtimeReason(n, d)
+	}
+	if n.follows(at) == "" {
+		why := r.roleReason(n, at)
+		why.cause, why.text = cmp.Or(why.cause, StrayMaster), "a master itself"
+		return why
+	}
+	if why, ok := r.trouble(n.Name, n.follows(at), interval{ended, at}); ok && why.cut {
+		why, _ = r.cutOff(n.Name, n.follows(at), interval{ended, at})
+		return why
+	}
+	why := reason{cause: ReplicaLag, text: "its link to " + source + " had been down since " + moment(ended)}
+	if refused := n.last(at, record.SyncRefused); refused != nil && refused.At >= ended && isAuthError(refused.Text) {
+		why.text, why.fix = "it could not sync, for a wrong or missing masterauth", masterAuthFix
+	}
+	return why
+}
+
+// lossReason says why some writes did not survive. Its interval ends when they were discarded.
+func (r *run) lossReason(g *group, span record.WriteSpan) reason {
+	taker, last := r.node(span.Node), r.node(cmp.Or(g.outcome.Master, g.terms[len(g.terms)-1].master))
+	if !last.running(never) {
+		return r.discarded(taker, span, reason{cause: MasterGone, text: "No node has them at the end, in memory or on disk."})
+	}
 	at := g.termAt(span.From)
 	// A new master takes writes for up to a second before its promotion is seen.
 	if next := g.termAt(span.From + grace); g.terms[at].master != taker.Name && g.terms[next].master == taker.Name {
 		at = next
 	}
-	if g.terms[at].master != taker.Name {
-		return r.lostOnFormerMaster(g, taker, span, at)
-	}
-	for i := at; i < min(at+furthestTerms, len(g.terms)); i++ {
-		if i > at {
-			if reason, ok := r.notInherited(g, taker, span, i); ok {
-				return reason
-			}
-		}
-		if reason, ok := r.wipedInOffice(g, span, g.terms[i]); ok {
-			return reason
-		}
-	}
-	if g.outcome.Master == "" {
-		return lossReason{cause: NoSentinel, at: r.history.Duration, text: "No sentinel runs at the end to name a master, so they count as lost, though the data nodes may have them."}
-	}
-	if master := r.node(g.outcome.Master); master.final.Data == nil || at == len(g.terms)-1 {
-		return lossReason{
-			cause: MasterGone, at: r.history.Duration,
-			text: "No master that holds them runs at the end, so they count as lost, though a replica or a disk may have them.",
-		}
-	}
-	successor := g.terms[at+1].master
-	reason := lossReason{cause: ReplicaLag, at: g.terms[at+1].from, text: fmt.Sprintf("They had not reached %s when it was promoted: a master replies before it replicates.", successor), fix: waitFix}
-	return r.discarded(taker, span, reason)
-}
-
-var waitFix = fix{"wait-replicas", "A client that asks with WAIT learns which writes no replica has yet."}
-
-// wipedInOffice finds a restart without its data of a node that was then the master, and stayed it.
-func (r *run) wipedInOffice(g *group, span record.WriteSpan, term term) (lossReason, bool) {
-	master := r.node(term.master)
-	wipe := master.first(interval{max(span.To, term.from), term.until}, record.DataDiscarded)
-	if wipe == nil || wipe.Text != "restart" || wipe.Count < span.Count {
-		return lossReason{}, false
-	}
-	reason := lossReason{
-		cause: EmptyRestart, at: wipe.At,
-		text: fmt.Sprintf("%s restarted without them, and was still the master.", master.Name),
-		fix:  fix{"appendonly", "Keep the data on a disk that survives; or keep a master down until the failover is over. An empty master answers PING at once."},
-	}
-	var copies []string
-	for _, replica := range g.data {
-		if drop := replica.first(interval{wipe.At, term.until}, record.DataDiscarded); drop != nil && drop.Peer == master.Name {
-			copies, reason.at = append(copies, replica.Name), max(reason.at, drop.At)
-		}
-	}
-	if len(copies) > 0 {
-		reason.text += fmt.Sprintf(" A full sync from it then wiped the copies on %s.", list(copies))
-	}
-	return reason, len(copies) > 0 || term.until == never
-}
-
-// notInherited finds why the master of a later term lacked the writes.
-func (r *run) notInherited(g *group, taker *node, span record.WriteSpan, i int) (lossReason, bool) {
-	term, successor := g.terms[i], r.node(g.terms[i].master)
-	source := g.terms[i-1].master
-	reason := lossReason{at: term.from, fix: r.fenceFix(g, taker)}
-	written := interval{span.From, min(span.To, term.from)}
-	cut, isCut := r.cutBetween(source, successor.Name, written)
-	wipe := successor.last(term.from, record.DataDiscarded)
-	link := successor.last(written.until, record.LinkUp, record.LinkDown, record.Started)
-	downtime, wasDown := overlapping(successor.downtimes, written)
+	gap := r.findGap(last, span)
 	switch {
-	case wipe != nil && wipe.Text == "restart" && wipe.At >= span.From:
-		reason.cause = EmptyRestart
-		reason.text = fmt.Sprintf("%s had restarted without them, and was promoted all the same: the choice does not ask whether a replica has synced.", successor.Name)
-		reason.fix = fix{"appendonly", "A replica that keeps its data on disk does not come back empty."}
-	case isCut && span.To <= term.from && term.by != nil && passedOver(grounds(term.by.selected).Ranking):
-		reason.cause = ReplicaLag
-		reason.text = fmt.Sprintf("They had not reached %s (%s), which was promoted over a replica that had more.", successor.Name, cutTrouble(cut, source).text)
-		reason.fix = fix{"replica-priority", "With equal priorities, the replica that has most of the stream is promoted."}
-	case isCut && cut.from <= span.From+grace && cut.until >= min(written.until, term.from-grace):
-		reason.cause = Partitioned
-		reason.text = fmt.Sprintf("It took them while %s, and %s was promoted.", cutTrouble(cut, successor.Name).text, successor.Name)
-		if span.To > cut.until {
-			reason.text += " It went on until it was demoted."
-		}
-	case source != taker.Name:
-		return reason, false
-	case term.by != nil && grounds(term.by.try).Forced:
-		reason.cause, reason.fix = Forced, forcedFix
-		reason.text = fmt.Sprintf("The failover by command made %s master without telling it, so it went on taking writes.", successor.Name)
-	case span.To > term.from:
-		reason.cause = StaleMaster
-		reason.text = fmt.Sprintf("It went on taking writes after %s had replaced it.", successor.Name)
-		if span.From < term.from-grace {
-			reason.text += fmt.Sprintf(" The earlier ones had not reached %s.", successor.Name)
-		}
-	case isCut:
-		reason.cause = Partitioned
-		reason.text = fmt.Sprintf("It was %s, and %s had not caught up when it was promoted.", cutTrouble(cut, successor.Name).text, successor.Name)
-	case wasDown:
-		reason.cause, reason.fix = ReplicaLag, waitFix
-		reason.text = fmt.Sprintf("They had not reached %s (%s) when it was promoted.", successor.Name, downtimeReason(downtime).text)
-	case link != nil && link.Kind != record.LinkUp:
-		reason.cause, reason.fix = ReplicaLag, waitFix
-		reason.text = fmt.Sprintf("They had not reached %s when it was promoted: its link had been down since %s.", successor.Name, moment(link.At))
-	default:
-		return reason, false
+	case taker.follows(span.From) != "":
+		why := reason{cause: StrayMaster, text: "It took them as a writable replica, and a replica passes nothing on.", Evidence: blameSetting("replica-read-only")}
+		why.fix = fix{"replica-read-only", "With yes, a replica refuses writes."}
+		return r.discarded(taker, span, why)
+	case g.terms[at].master != taker.Name:
+		return r.discarded(taker, span, r.secondMaster(g, taker, span, at))
+	case gap.wipe != nil:
+		return r.lostInRestart(g, taker, span, gap)
+	case gap.node == taker:
+		return r.discarded(taker, span, reason{cause: ReplicaLag, text: "Nothing that was recorded shows how they were lost.", Evidence: Evidence{Certainty: Unknown}})
 	}
-	return r.discarded(taker, span, reason), true
+	return r.discarded(taker, span, r.notPassedOn(g, taker, span, gap))
+}
+
+// chosen says how a node came to be the master after a moment, in words that follow its name.
+func (r *run) chosen(g *group, n *node, after time.Duration) (why reason, by *attempt) {
+	for _, term := range g.terms[g.termAt(after):min(len(g.terms), g.termAt(after)+furthestTerms)] {
+		switch {
+		case term.master != n.Name || term.until <= after:
+		case term.from <= after && term.by == nil, term.from+grace <= after:
+			return reason{text: "was still the master"}, nil
+		case term.by != nil:
+			return reason{interval: instant(term.from), text: "was promoted", Evidence: r.attemptEvidence(g, term.by)}, term.by
+		default:
+			why = reason{interval: instant(term.from), cause: ManualChange, text: "was named as the master by SENTINEL MONITOR at " + moment(term.from)}
+			return why, nil
+		}
+	}
+	return reason{text: "became the source of the master's data"}, nil
+}
+
+// lostInRestart explains writes that a node dropped in a restart, and whose other copies then gave way to its data.
+func (r *run) lostInRestart(g *group, taker *node, span record.WriteSpan, gap gap) reason {
+	chosen, by := r.chosen(g, gap.node, gap.wipe.At)
+	why := reason{interval: instant(gap.wipe.At), cause: EmptyRestart, Evidence: r.blameNote(gap.wipe)}
+	why.text = fmt.Sprintf("%s restarted without them at %s, and %s", gap.node.Name, moment(gap.wipe.At), chosen.text)
+	why.fix = fix{"appendonly", "Keep the data on a disk that survives; or keep a master down until the failover is over. An empty master answers PING at once."}
+	if by != nil {
+		why.text += " all the same: the choice does not ask whether a replica has synced"
+		why.fix.advice = "A replica that keeps its data on disk does not come back empty."
+		why.merge(chosen.Evidence)
+	}
+	why.text += "."
+	var copies tally
+	for _, n := range g.data {
+		if drop := n.first(interval{gap.wipe.At, never}, record.DataDiscarded); drop != nil && drop.Peer == gap.node.Name && drop.Count >= span.Count {
+			how := ""
+			if role := r.roleReason(n, drop.At); role.cause == ManualChange && role.from >= span.From {
+				how, why.fix = ", which "+role.text, role.fix
+				why.merge(role.Evidence)
+			}
+			copies.add(n.Name, how)
+			why.until = max(why.until, drop.At)
+		}
+	}
+	for _, line := range copies.lines(" A full sync from it then wiped the copy on %s%s.") {
+		why.text += line
+	}
+	if taker != gap.node && copies.reasons == nil {
+		return r.discarded(taker, span, why)
+	}
+	return why
+}
+
+// notPassedOn explains writes that the master of the time took, and a later master never got.
+func (r *run) notPassedOn(g *group, taker *node, span record.WriteSpan, gap gap) reason {
+	chosen, by := r.chosen(g, gap.node, span.From)
+	name := gap.node.Name
+	why := reason{interval: chosen.interval, cause: ReplicaLag, fix: waitFix, Evidence: chosen.Evidence}
+	why.merge(gap.why.Evidence)
+	wentOn := by != nil && span.To > chosen.from
+	switch {
+	case gap.why.cause == Partitioned && by != nil && !wentOn && passedOver(grounds(by.selected).Ranking):
+		why.text = fmt.Sprintf("They had not reached %s (%s), which was promoted over a replica that had more.", name, gap.why.text)
+		why.fix = fix{"replica-priority", "With equal priorities, the replica that has most of the stream is promoted."}
+	case gap.why.cause == Partitioned:
+		why.cause, why.fix = Partitioned, r.fenceFix(g, taker)
+		if why.text = fmt.Sprintf("They did not reach %s (%s), which %s.", name, gap.why.text, chosen.text); span.To > gap.why.until {
+			why.text += fmt.Sprintf(" %s went on taking writes after the network healed.", taker.Name)
+		}
+	case by != nil && grounds(by.try).Forced && (wentOn || gap.why.cause == StrayMaster):
+		why.cause, why.fix = Forced, forcedFix
+		why.text = fmt.Sprintf("The failover by command made %s master without telling it, so it went on taking writes.", name)
+	case by != nil && (wentOn || gap.why.cause == StrayMaster):
+		why.cause, why.fix = StaleMaster, r.fenceFix(g, taker)
+		if why.text = fmt.Sprintf("It went on taking writes after %s had replaced it.", name); span.From < chosen.from-grace {
+			why.text += fmt.Sprintf(" The earlier ones had not reached %s.", name)
+		}
+	case gap.why.cause != "":
+		why.cause, why.fix = cmp.Or(chosen.cause, why.cause), cmp.Or(gap.why.fix, why.fix)
+		why.text = fmt.Sprintf("They had not reached %s (%s), which %s.", name, gap.why.text, chosen.text)
+	default:
+		why.text = fmt.Sprintf("They had not reached %s, which %s: a master replies before it replicates.", name, chosen.text)
+	}
+	return why
 }
 
 // passedOver reports whether an eligible replica had more of the stream than the one that was picked.
@@ -171,60 +256,51 @@ func passedOver(ranking []sentinel.Contender) bool {
 	})
 }
 
-// lostOnFormerMaster explains writes to a node that the sentinels did not name at the time.
-func (r *run) lostOnFormerMaster(g *group, taker *node, span record.WriteSpan, at int) lossReason {
-	term := g.terms[at]
-	reason := lossReason{cause: StaleMaster, fix: r.fenceFix(g, taker)}
-	role := taker.last(span.From, record.Started, record.BecameMaster, record.BecameReplica)
-	woke := taker.last(span.From, record.Resumed, record.WritesAccepted)
-	switch {
-	case role != nil && role.Role == sentinel.Replica:
-		reason.cause, reason.text = StrayMaster, "It took them as a writable replica, and a replica passes nothing on."
-		reason.fix = fix{"replica-read-only", "With yes, a replica refuses writes."}
-	case role != nil && role.Kind == record.BecameMaster && (at == 0 || g.terms[at-1].master != taker.Name):
-		reason.cause = StrayMaster
-		reason.text = fmt.Sprintf("It had been made master at %s, but the sentinels went on naming %s.", moment(role.At), term.master)
-		reason.fix = fix{"SENTINEL MONITOR", "After promoting by hand, remove the group on each sentinel and monitor the new master."}
-	case taker.final.Data != nil && taker.final.Data.Role == sentinel.Master && r.unlisted(g, taker):
-		reason.cause, reason.fix = Unlisted, unlistedFix
-		reason.text = fmt.Sprintf("It runs as a second master at an address that the sentinels of %s do not know.", term.master)
-	case role != nil && role.Kind == record.Started && role.At > term.from-grace:
-		reason.text = fmt.Sprintf("It restarted as a master at %s, although %s had replaced it.", moment(role.At), term.master)
-	case woke != nil && woke.At > term.from-grace:
-		reason.text = fmt.Sprintf("It took writes again from %s, not knowing that %s had replaced it.", moment(woke.At), term.master)
+// secondMaster explains writes to a master that the sentinels did not name at the time.
+func (r *run) secondMaster(g *group, taker *node, span record.WriteSpan, at int) reason {
+	why := r.extraMaster(g, taker, span.From, at)
+	named := g.terms[at].master
+	switch woke := taker.last(span.From, record.Resumed, record.WritesAccepted); {
+	case why.cause == StaleMaster && woke != nil && woke.At > max(why.from, g.terms[at].from-grace):
+		why.text = fmt.Sprintf("It took writes again from %s, not knowing that %s had replaced it.", moment(woke.At), named)
+	case taker.final.Data != nil && taker.follows(never) == "" && r.unlisted(g, taker):
+		why.cause, why.fix = Unlisted, unlistedFix
+		why.text = fmt.Sprintf("It runs as a second master at an address that the sentinels of %s do not know.", named)
 	default:
-		if at > 0 {
-			if inherited, ok := r.notInherited(g, taker, record.WriteSpan{From: min(span.From, term.from), To: span.To}, at); ok {
-				return inherited
-			}
-		}
-		reason.text = fmt.Sprintf("It went on taking writes while the sentinels named %s.", term.master)
+		why.text = fmt.Sprintf("It took them while the sentinels named %s. %s", named, why.text)
 	}
-	return r.discarded(taker, span, reason)
+	return why
 }
 
-// discarded adds what became of the only copy.
-func (r *run) discarded(taker *node, span record.WriteSpan, reason lossReason) lossReason {
+// discarded adds what became of the only copy, and when.
+func (r *run) discarded(taker *node, span record.WriteSpan, why reason) reason {
 	drop := taker.first(interval{span.To, never}, record.DataDiscarded)
 	if drop != nil && drop.Count < span.Count { // a restart that cost only what was not yet on disk
 		drop = taker.after(drop, record.DataDiscarded)
 	}
-	switch {
+	why.until = why.from
+	switch stop := taker.last(never, record.Stopped); {
+	case drop == nil && stop != nil && !taker.running(never):
+		why.until = max(stop.At, span.To, why.until)
+		why.text += fmt.Sprintf(" %s itself has been down since %s.", taker.Name, moment(stop.At))
+		if why.cause == MasterGone {
+			why.merge(r.blameNote(stop))
+		}
 	case drop == nil:
-		superseded := reason.at
-		reason.at = r.history.Duration
-		if stop := taker.last(never, record.Stopped); stop != nil && taker.final.Data == nil {
-			reason.at = max(stop.At, span.To, superseded)
-			reason.text += fmt.Sprintf(" %s itself has been down since %s.", taker.Name, moment(stop.At))
-		} else if reason.cause != Unlisted {
-			reason.text += fmt.Sprintf(" %s still holds them, but will drop them at its next full sync.", taker.Name)
+		if why.until = r.history.Duration; why.cause != Unlisted && !r.sparse {
+			why.text += fmt.Sprintf(" %s still holds them, but will drop them at its next full sync.", taker.Name)
 		}
 	case drop.Text == "restart":
-		reason.at = max(reason.at, drop.At)
-		reason.text += fmt.Sprintf(" %s then restarted without them.", taker.Name)
+		why.until = max(why.until, drop.At)
+		why.text += fmt.Sprintf(" %s then restarted without them.", taker.Name)
 	default:
-		reason.at = max(reason.at, drop.At)
-		reason.text += fmt.Sprintf(" Made a replica, it discards them in a full sync from %s.", drop.Peer)
+		why.until = max(why.until, drop.At)
+		made := "was made a replica"
+		if role := r.roleReason(taker, drop.At); role.cause != "" {
+			made, why.fix = role.text, cmp.Or(role.fix, why.fix)
+			why.merge(role.Evidence)
+		}
+		why.text += fmt.Sprintf(" %s %s, and discards them in a full sync from %s.", taker.Name, made, drop.Peer)
 	}
-	return reason
+	return why
 }

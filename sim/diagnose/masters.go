@@ -1,10 +1,12 @@
 package diagnose
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
 
+	"github.com/sentsim/sentsim/scenarios"
 	"github.com/sentsim/sentsim/sentinel"
 	"github.com/sentsim/sentsim/sim/record"
 )
@@ -36,10 +38,7 @@ func (r *run) tellRefusals(g *group) {
 		for _, refused := range n.notes[record.WritesRefused] {
 			until := n.lasted(refused, record.WritesAccepted, record.WritesRefused, record.BecameReplica, record.Stopped).until
 			f := Finding{At: refused.At, Until: until, Kind: Refusal, Group: g.name, Nodes: []string{n.Name}}
-			when := "to the end of the run"
-			if f.Until != never {
-				when = "until " + moment(f.Until)
-			}
+			when := untilText(until)
 			switch refused.Text {
 			case "NOREPLICAS":
 				f.Cause, f.Needed, f.Limit = TooFewReplicas, int64(n.Data.MinReplicasToWrite), n.Data.MinReplicasMaxLag
@@ -47,9 +46,10 @@ func (r *run) tellRefusals(g *group) {
 				if promoted := n.last(refused.At, record.BecameMaster); promoted != nil && promoted.At == refused.At {
 					f.Text = fmt.Sprintf("%s, newly master, refuses writes (NOREPLICAS) %s: it has too few replicas of its own.", n.Name, when)
 				}
+				f.Evidence = blameSetting("min-replicas-to-write")
 				f.suggest(fix{"min-replicas-to-write", "It fences an old master, but also stops a new one until enough replicas follow it."})
 			case "MISCONF":
-				f.Cause = ErrorReplies
+				f.Cause, f.Evidence = ErrorReplies, r.blameStep(n, refused.At, scenarios.FailDisk)
 				f.Text = fmt.Sprintf("%s refuses writes, and PING (MISCONF), %s: a save to disk failed.", n.Name, when)
 				f.suggest(saveErrorFix)
 			default: // the step that stalled it has been told
@@ -71,76 +71,11 @@ func (r *run) tellSyncTrouble(g *group) {
 			}
 			switch refused.Text {
 			case "NOAUTH", "WRONGPASS":
-				f.Cause = WrongPassword
-				f.suggest(fix{"masterauth", "On every data node, the first master too, it must be the others' requirepass."})
+				f.because(reason{cause: WrongPassword, fix: masterAuthFix, Evidence: blameSetting("requirepass")})
 			case "ERR":
 			default: // the state of its master has been told
 				continue
 			}
-			r.add(f)
-		}
-	}
-}
-
-// follows gives the master that a data node followed at that moment; none if it was one, or not running.
-func (n *node) follows(at time.Duration) string {
-	change := n.last(at, record.Started, record.Stopped, record.BecameMaster, record.BecameReplica)
-	switch {
-	case change == nil && n.initial.Data != nil && n.initial.Data.Role == sentinel.Replica:
-		return n.initial.Data.Master
-	case change != nil && change.Kind != record.Stopped && change.Role == sentinel.Replica:
-		return change.Peer
-	}
-	return ""
-}
-
-// loop gives the data nodes that, at that moment, follow each other in a ring that begins at this one.
-func (r *run) loop(name string, at time.Duration) []string {
-	var ring []string
-	for next := name; next != "" && !slices.Contains(ring, next); {
-		ring = append(ring, next)
-		if next = r.node(next).follows(at); next == name {
-			return ring
-		}
-	}
-	return nil
-}
-
-func loopText(ring []string) string {
-	if len(ring) == 1 {
-		return ring[0] + " replicates from itself"
-	}
-	return list(ring) + " replicate from each other"
-}
-
-var loopFix = fix{"replicaof", "A node must restart from a config file that records its promotion: keep the file that Redis rewrites."}
-
-// tellLoops tells of each change of role that closed a ring of replicas.
-func (r *run) tellLoops(g *group) {
-	told := map[time.Duration]bool{}
-	for _, n := range g.data {
-		for _, change := range slices.Concat(n.notes[record.Started], n.notes[record.BecameReplica]) {
-			at := change.At
-			ring := r.loop(n.Name, at)
-			if ring == nil || told[at] {
-				continue
-			}
-			f := Finding{At: at, Until: never, Kind: Sync, Cause: ReplicationLoop, Group: g.name, Nodes: ring}
-			for _, name := range ring {
-				if end := r.node(name).first(interval{at + 1, never}, record.Stopped, record.BecameMaster, record.BecameReplica); end != nil {
-					f.Until = min(f.Until, end.At)
-				}
-			}
-			if f.Until-at < time.Second { // a hand-over passes through such a ring
-				continue
-			}
-			told[at] = true
-			f.Text = fmt.Sprintf("%s, %s. Sentinel never orders the node that it names to become master again.",
-				loopText(ring), interval{at, f.Until}.text())
-			if change.Kind == record.Started {
-				f.Details = []string{fmt.Sprintf("%s started from a config file that makes it a replica of %s", n.Name, n.follows(at))}
-			}
-			f.suggest(loopFix)
 			r.add(f)
 		}
 	}
@@ -194,49 +129,67 @@ func (r *run) blameExtraMaster(g *group, period record.Interval, f *Finding) {
 	if next := at + 1; next < len(g.terms) && g.terms[next].by != nil && g.terms[next].by.from <= period.From {
 		at = next
 	}
-	now := g.terms[at]
-	i := slices.IndexFunc(period.Nodes, func(name string) bool { return name != now.master })
+	named := g.terms[at].master
+	i := slices.IndexFunc(period.Nodes, func(name string) bool { return name != named })
 	if i < 0 {
 		return
 	}
 	extra := r.node(period.Nodes[i])
-	became := extra.last(period.From, record.Started, record.BecameMaster)
-	recent := g.terms[max(0, at-furthestTerms):at]
-	replaced := slices.ContainsFunc(recent, func(old term) bool { return old.master == extra.Name && (became == nil || became.At < old.until) })
+	why := r.extraMaster(g, extra, period.From, at)
+	f.Text += " " + why.text
+	f.because(why)
+	refused := extra.last(period.To, record.OrderRefused)
 	switch {
-	case period.To == r.history.Duration && !slices.ContainsFunc(g.watchers, func(s *node) bool { return s.finalView(g.name) != nil }):
+	case period.To < r.history.Duration || r.sparse:
+	case !slices.ContainsFunc(g.watchers, func(s *node) bool { return s.finalView(g.name) != nil }):
 		f.Cause = NoSentinel
 		f.Text += fmt.Sprintf(" No sentinel watches the group any more, so none demotes %s.", extra.Name)
-	case period.To == r.history.Duration && r.unlisted(g, extra):
-		f.Cause = Unlisted
-		f.Text += fmt.Sprintf(" No sentinel that names %s knows the address of %s, so none will ever demote it.", now.master, extra.Name)
-		f.suggest(unlistedFix)
-	case became != nil && became.Kind == record.Started && became.At >= now.from:
-		f.Cause = StaleMaster
-		f.Text += fmt.Sprintf(" %s starts as a master, since that is what its config file says.", extra.Name)
-		f.suggest(fix{"replicaof", "Start a returning node as a replica of the master that the sentinels name."})
+	case r.unlisted(g, extra):
+		f.because(reason{cause: Unlisted, fix: unlistedFix})
+		f.Text += fmt.Sprintf(" No sentinel that names %s knows the address of %s, so none will ever demote it.", named, extra.Name)
+	case refused != nil && refused.At >= period.From:
+		why = r.refusalReason(g, extra, refused)
+		f.because(why)
+		f.Text += fmt.Sprintf(" It stays one: the last order to become a replica, at %s, it %s.", moment(refused.At), why.text)
+	}
+}
+
+// extraMaster says, in sentences, why a node was a master at a moment of a term that is another's.
+func (r *run) extraMaster(g *group, extra *node, at time.Duration, index int) reason {
+	now, role := g.terms[index], r.roleReason(extra, at)
+	became := extra.last(at, record.Started, record.BecameMaster)
+	replaced := slices.ContainsFunc(g.terms[max(0, index-furthestTerms):index], func(old term) bool {
+		return old.master == extra.Name && (became == nil || became.At < old.until)
+	})
+	why := reason{interval: instant(role.from), cause: StrayMaster, fix: role.fix, Evidence: role.Evidence}
+	switch {
+	case became != nil && became.Kind == record.Started && became.At >= now.from-grace && (!replaced || became.At >= now.from):
+		why.cause, why.text = StaleMaster, extra.Name+" "+role.text+"."
+		why.fix = cmp.Or(why.fix, fix{"replicaof", "Start a returning node as a replica of the master that the sentinels name."})
 	case !replaced && became != nil && r.node(became.Text).Sentinel != nil:
-		f.Cause = StrayMaster
-		f.Text += fmt.Sprintf(" %s obeyed the order of %s to become master, but that attempt was not completed, so the sentinels name %s.", extra.Name, became.Text, now.master)
-	case !replaced || now.by == nil:
-		f.Cause = StrayMaster
-		f.Text += fmt.Sprintf(" That comes of a command or a config file, not of a failover. The sentinels name %s.", now.master)
-	case grounds(now.by.try).Forced && !grounds(now.by.try).Coordinated:
-		f.Cause = Forced
-		f.Text += fmt.Sprintf(" A failover by command neither pauses nor tells %s.", extra.Name)
-		f.suggest(forcedFix)
+		why.text = fmt.Sprintf("%s obeyed the order of %s to become master, but that attempt was not completed.", extra.Name, became.Text)
+	case !replaced:
+		why.text = fmt.Sprintf("%s %s, not by a failover.", extra.Name, role.text)
+		if role.cause == ManualChange {
+			why.fix = fix{"SENTINEL MONITOR", "After promoting by hand, remove the group on each sentinel and monitor the new master."}
+		}
+	case now.by == nil:
+		why.cause, why.Evidence = ManualChange, Evidence{}
+		why.text = fmt.Sprintf("%s became the sentinels' master with no failover, so nothing told %s.", now.master, extra.Name)
+	case grounds(now.by.try).Forced:
+		why.cause, why.fix, why.Evidence = Forced, forcedFix, r.attemptEvidence(g, now.by)
+		why.text = fmt.Sprintf("A failover by command neither pauses nor tells %s.", extra.Name)
 	default:
-		f.Cause = StaleMaster
-		f.Text += fmt.Sprintf(" Nothing tells %s that it has been replaced", extra.Name)
-		if t, ok := r.trouble(now.by.node, extra.Name, instant(period.From)); ok {
-			f.Text += " (" + t.text + ")"
-			if t.cause == Partitioned {
-				f.Cause = Partitioned
+		why.cause, why.fix, why.Evidence = StaleMaster, r.fenceFix(g, extra), r.attemptEvidence(g, now.by)
+		why.text = fmt.Sprintf("Nothing tells %s that it has been replaced", extra.Name)
+		if trouble, ok := r.trouble(now.by.node, extra.Name, interval{now.by.from, now.from}); ok {
+			if why.text += " (" + trouble.text + ")"; trouble.cause == Partitioned {
+				why.cause = Partitioned
 			}
 		}
-		f.Text += "."
-		f.suggest(r.fenceFix(g, extra))
+		why.text += "."
 	}
+	return why
 }
 
 // unlisted reports whether, at the end, no sentinel that names the master has the node on its list.

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/sentsim/sentsim/scenarios"
 	"github.com/sentsim/sentsim/sentinel"
 	"github.com/sentsim/sentsim/sim/record"
 )
@@ -14,8 +15,8 @@ import (
 func (r *run) tellSharedIDs() {
 	var clones tally
 	for _, s := range r.sentinels {
-		if !s.id().IsZero() {
-			clones.add(s.Name, s.id().String())
+		if s.id() != "" {
+			clones.add(s.Name, s.id())
 		}
 	}
 	for _, id := range clones.reasons {
@@ -28,7 +29,7 @@ func (r *run) tellSharedIDs() {
 			Text: list(names) + " have the same id. Each takes the others' hellos for its own, so they never meet.",
 		}
 		for _, name := range names {
-			if n := r.node(name); n.initial.Sentinel == nil || n.initial.Sentinel.ID != n.id() {
+			if n := r.node(name); n.initial.Sentinel == nil || n.initial.Sentinel.ID.String() != n.id() {
 				if started := n.last(never, record.Started); started != nil {
 					f.At = max(f.At, started.At)
 				}
@@ -37,7 +38,8 @@ func (r *run) tellSharedIDs() {
 		if len(names) < len(r.sentinels) {
 			f.Details = []string{"the other sentinels count them as one peer, whose address keeps changing"}
 		}
-		f.suggest(myIDFix)
+		why, _ := r.sharedID(r.node(names[0]), r.node(names[1]))
+		f.because(why)
 		r.add(f)
 	}
 }
@@ -69,7 +71,7 @@ func (r *run) tellStaleSentinels(g *group) {
 	f.Text = fmt.Sprintf("%s up to %d sentinels, where the real number is %d. A peer that has gone is never forgotten, and the majority is of all that are known.",
 		act(f.Nodes, "count"), f.Voters, present)
 	f.Details = counts.lines("%s: %s")
-	f.suggest(staleFix)
+	f.because(reason{cause: StaleSentinels, fix: staleFix, Evidence: r.blameStale(g, never)})
 	r.add(f)
 }
 
@@ -92,6 +94,9 @@ func (r *run) tellResets(g *group) {
 			f.Text = act(names, "drop") + " the group, with all replicas and peers."
 		} else {
 			f.suggest(resetFix)
+		}
+		for _, e := range resets[:together] {
+			f.merge(r.blameStep(r.node(e.Node), e.At, scenarios.Command))
 		}
 		r.add(f)
 		resets = resets[together:]
@@ -131,12 +136,35 @@ func (r *run) tellDisagreement(g *group) {
 	r.add(f)
 }
 
-// forgotAt gives when a command last emptied a sentinel's lists.
-func (g *group) forgotAt(name string, before time.Duration) (at time.Duration, ok bool) {
+// forgot tells of the last command, or restart from its original config file, that emptied a sentinel's lists.
+func (r *run) forgot(g *group, name string, before time.Duration) (why reason, ok bool) {
+	s := r.node(name)
 	for _, kind := range []sentinel.EventKind{sentinel.ResetMaster, sentinel.Unmonitor} {
-		if e := g.latest(kind, name, before); e != nil {
-			at, ok = max(at, e.At), true
+		if e := g.latest(kind, name, before); e != nil && e.At >= why.from {
+			why, ok = reason{interval: interval{e.At, never}, cause: Forgot, fix: resetFix, Evidence: r.blameStep(s, e.At, scenarios.Command)}, true
 		}
 	}
-	return at, ok
+	if started := s.last(before, record.Started); started != nil && started.At >= why.from {
+		if lost := r.lostConfig(s, started, nil); lost.cause != "" {
+			return lost, true
+		}
+	}
+	return why, ok
+}
+
+// blameStale blames what left the sentinels with peers that are gone.
+func (r *run) blameStale(g *group, at time.Duration) (blamed Evidence) {
+	for _, s := range g.watchers {
+		if s.Sentinel.StaleSentinels > 0 {
+			blamed.merge(blameSetting("stale-sentinels"))
+		}
+		for _, i := range r.stepsOn(s, interval{0, at}) {
+			step := r.step(r.history.Steps[i])
+			if step.Action == scenarios.Leave || step.Boot.MyID != "" || step.Boot.WipeDisk || step.Boot.OriginalConfig {
+				blamed.Steps = append(blamed.Steps, i)
+			}
+		}
+	}
+	blamed.Steps = union(nil, blamed.Steps)
+	return blamed
 }

@@ -15,9 +15,11 @@ type node struct {
 	notes          map[record.EntryKind][]*note
 	downtimes      []downtime
 	tilts          []tilt
-	jumps          []jump
-	diskFaults     []interval
-	scripts        []interval // of the busy steps that struck it
+	clockBehind    []interval // in which its clock was behind a time that it had already shown
+	script         interval   // the last that it began
+	steps          []int      // that acted on it, in History.Steps
+	edits          []int      // those of them that edited its config file
+	firstMaster    string     // whom its original config file makes it follow
 	initial, final record.NodeState
 	finalViews     map[string]*sentinel.GroupView
 }
@@ -26,12 +28,6 @@ type node struct {
 type note struct {
 	*record.Entry
 	place int
-}
-
-// jump is a step of a node's wall clock.
-type jump struct {
-	interval
-	by time.Duration
 }
 
 // downtime is an interval in which a process answered nothing.
@@ -53,11 +49,22 @@ func (l downtime) stalled() bool {
 	return l.how == downPaused || l.how == downBusy || l.how == downHolding || l.how == downBlocked
 }
 
+func (x *note) length() time.Duration { return time.Duration(x.Count) * time.Millisecond }
+
 // last gives the node's latest note of these kinds up to a time, or nil.
-func (n *node) last(at time.Duration, kinds ...record.EntryKind) (latest *note) {
+func (n *node) last(at time.Duration, kinds ...record.EntryKind) *note {
+	return n.latest(func(x *note) bool { return x.At > at }, kinds)
+}
+
+// before gives the node's previous note of these kinds, or nil.
+func (n *node) before(later *note, kinds ...record.EntryKind) *note {
+	return n.latest(func(x *note) bool { return x.place >= later.place }, kinds)
+}
+
+func (n *node) latest(tooLate func(*note) bool, kinds []record.EntryKind) (latest *note) {
 	for _, kind := range kinds {
 		notes := n.notes[kind]
-		i := sort.Search(len(notes), func(i int) bool { return notes[i].At > at })
+		i := sort.Search(len(notes), func(i int) bool { return tooLate(notes[i]) })
 		if i > 0 && (latest == nil || notes[i-1].place > latest.place) {
 			latest = notes[i-1]
 		}
@@ -108,7 +115,7 @@ func (n *node) running(at time.Duration) bool {
 // movedFrom gives the start at which a node had left an address for another, or nil.
 func (n *node) movedFrom(addr sentinel.Addr, at time.Duration) *note {
 	started := n.last(at, record.Started)
-	if started == nil || started.Addr == addr || started.Addr == n.initial.Addr {
+	if started == nil || started.Addr == addr || started.Addr == n.initial.Addr || started.Inferred {
 		return nil
 	}
 	return started
@@ -121,9 +128,16 @@ func (n *node) read(x *note) {
 		open = n.downtimes[count-1].how
 	}
 	rest := interval{x.At, never}
-	script, scripted := overlapping(n.scripts, instant(x.At))
+	script, scripted := n.script, n.script.until >= x.At && n.script.until > 0
 	switch refused := x.Kind == record.WritesRefused; {
+	case x.Kind == record.ClockStepped:
+		n.stepClock(x.At, x.length())
+	case x.Kind == record.ScriptStarted:
+		n.script = interval{x.At, x.At + x.length()}
 	case x.Kind == record.Stopped:
+		if count := len(n.clockBehind); count > 0 { // a new process knows no earlier time
+			n.clockBehind[count-1].until = min(n.clockBehind[count-1].until, x.At)
+		}
 		n.beginDowntime(downtime{rest, x.Text})
 	case x.Kind == record.Paused && scripted && script.from == x.At, refused && x.Text == "BUSY":
 		n.beginDowntime(downtime{rest, downBusy})
@@ -134,7 +148,7 @@ func (n *node) read(x *note) {
 			n.beginDowntime(downtime{rest, downHolding})
 		}
 	case x.Kind == record.Blocked:
-		if length := millis(sentinel.Millis(x.Count)); length >= longestTick {
+		if length := x.length(); length >= longestTick {
 			n.beginDowntime(downtime{interval{x.At, x.At + length}, downBlocked})
 		}
 	case x.Kind == record.Resumed && scripted && script.until > x.At:
@@ -149,6 +163,15 @@ func (n *node) read(x *note) {
 		if open == downBusy || open == downHolding {
 			n.endDowntime(x.At)
 		}
+	}
+}
+
+func (n *node) stepClock(at, by time.Duration) {
+	switch count := len(n.clockBehind); {
+	case count > 0 && n.clockBehind[count-1].until > at:
+		n.clockBehind[count-1].until = max(at, n.clockBehind[count-1].until-by)
+	case by < 0 && n.running(at):
+		n.clockBehind = append(n.clockBehind, interval{at, at - by})
 	}
 }
 
@@ -170,14 +193,14 @@ func (n *node) endDowntime(at time.Duration) {
 	}
 }
 
-// id is a sentinel's id when it was last seen.
-func (n *node) id() sentinel.ID {
+// id is a sentinel's id when it was last seen; empty if it is not known.
+func (n *node) id() string {
 	for _, view := range []*sentinel.View{n.final.Sentinel, n.initial.Sentinel} {
 		if view != nil {
-			return view.ID
+			return view.ID.String()
 		}
 	}
-	return sentinel.ID{}
+	return n.Sentinel.MyID
 }
 
 // finalView gives what a sentinel believed about a group at the end, or nil.

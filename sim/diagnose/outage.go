@@ -1,6 +1,7 @@
 package diagnose
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"time"
@@ -33,6 +34,7 @@ func (r *run) tellOutage(g *group, client record.ClientResult) {
 	if found := n.last(wait.until, record.LookedUp); found != nil && found.At > wait.from {
 		f.Details = append(f.Details, fmt.Sprintf("it learned of %s from %s at %s", found.Peer, found.Text, moment(found.At)))
 	}
+	f.Certainty = Inferred
 	r.blameOutage(g, n, client, wait, failures, &f)
 	r.add(f)
 }
@@ -74,16 +76,20 @@ func (r *run) blameOutage(g *group, n *node, client record.ClientResult, wait in
 	late := term.by != nil && wait.until-max(term.from, wait.from) > grace
 	overdue := interval{max(term.from, wait.from), wait.until} // while there was a master to go to
 	held := n.heldConnection(overdue)
+	if why, ok := r.trouble(n.Name, g.terms[g.termAt(wait.from)].master, interval{wait.from, wait.from + n.Client.WriteEvery}); ok && !client.Pinned {
+		f.merge(why.Evidence)
+	}
 	switch {
 	case !late || usual.Node == term.master && usual.From-overdue.from < grace:
+	case client.Pinned && cmp.Or(usual.Node, g.data[0].Name) == term.master:
 	case client.Pinned:
-		f.Text += fmt.Sprintf(" It is pinned to %s, and never asks the sentinels, which name %s.", g.data[0].Name, term.master)
+		f.Text += fmt.Sprintf(" It is pinned to %s, and never asks the sentinels, which name %s.", cmp.Or(usual.Node, g.data[0].Name), term.master)
 		f.suggest(fix{"kind", "Any kind of client but pinned asks the sentinels for the master."})
 	case isErrorReply(usual.Cause) && usual.Node != term.master && usual.To-max(usual.From, term.from) > grace:
 		f.Cause = MissedSwitch
 		f.Text += fmt.Sprintf(" It stays with %s, whose %s does not lead it to %s, the new master.", usual.Node, usual.Cause, term.master)
-		if cut, ok := r.cutBetween(n.Name, term.by.node, instant(term.from)); ok {
-			f.Details = append(f.Details, "it was "+cutTrouble(cut, term.by.node).text+", and +switch-master is published only once")
+		if cut, ok := r.cutOff(n.Name, term.by.node, instant(term.from)); ok {
+			f.Details = append(f.Details, "it was "+cut.text+", and +switch-master is published only once")
 		}
 		f.suggest(fix{"subscribe", "A client that listens for +switch-master moves as soon as the sentinels do."})
 		if usual.Cause == "READONLY" && n.Client.KeepOnReadOnly {
@@ -103,7 +109,7 @@ func (r *run) blameOutage(g *group, n *node, client record.ClientResult, wait in
 	default:
 		r.blameDetour(g, n, term, wait, f)
 	}
-	if usual.Cause == "NOAUTH" || usual.Cause == "WRONGPASS" {
+	if isAuthError(usual.Cause) {
 		f.Cause = WrongPassword
 		f.suggest(fix{"password", "The client's must be the data nodes' requirepass."})
 	}
@@ -111,9 +117,9 @@ func (r *run) blameOutage(g *group, n *node, client record.ClientResult, wait in
 
 // blameDetour explains a client that kept trying, yet did not get to the new master.
 func (r *run) blameDetour(g *group, n *node, term term, wait interval, f *Finding) {
-	if cut, ok := r.cutBetween(n.Name, term.master, interval{term.from, wait.until}); ok {
-		f.Cause = Partitioned
-		f.Text += fmt.Sprintf(" It was %s.", cutTrouble(cut, term.master).text)
+	if cut, ok := r.cutOff(n.Name, term.master, interval{term.from, wait.until}); ok {
+		f.because(cut)
+		f.Text += fmt.Sprintf(" It was %s.", cut.text)
 		return
 	}
 	if known := n.last(max(term.from, wait.from)+grace, record.LookedUp); known != nil && known.Peer == term.master {

@@ -2,18 +2,17 @@ package diagnose
 
 import (
 	"cmp"
-	"fmt"
-	"math"
+	"slices"
 	"sort"
 	"time"
 
 	"github.com/sentsim/sentsim/scenarios"
 	"github.com/sentsim/sentsim/sentinel"
 	"github.com/sentsim/sentsim/sim/record"
+	"github.com/sentsim/sentsim/sim/script"
 )
 
-// never is the end of an interval of time that outlasts the run.
-const never = time.Duration(math.MaxInt64)
+const never = record.Never
 
 // longestTick is the most that a sentinel sleeps between two ticks.
 const longestTick = 100 * time.Millisecond
@@ -22,14 +21,19 @@ const longestTick = 100 * time.Millisecond
 // and its hello then tells the rest.
 const grace = 2 * time.Second
 
-// run is a result, indexed so that what held at any moment can be looked up.
+var periods = sentinel.DefaultPeriods()
+
+// run is a History, indexed so that what held at any moment can be looked up.
 type run struct {
-	plan      *scenarios.Plan
-	history   *record.History
+	plan    *scenarios.Plan
+	history *record.History
+	// sparse: the History has the sentinels' events, but not the numbers behind them, nor the nodes' states.
+	sparse    bool
 	nodes     map[string]*node
 	sentinels []*node
 	groups    []*group
 	cuts      []cut
+	paths     *script.Paths // at time 0
 	// sdowns holds each +sdown and -sdown, by who judged whom.
 	sdowns map[[2]string][]*record.Event
 	// announcers holds the node that announces a host, if only one does.
@@ -37,18 +41,28 @@ type run struct {
 	findings   []Finding
 }
 
-// interval is an interval of time.
 type interval struct{ from, until time.Duration }
 
 func (s interval) bounds() interval { return s }
 
-// overlapping finds the last of some intervals, in order of their start, that touches the window.
+// within is how much of the interval lies in a window.
+func (s interval) within(window interval) time.Duration {
+	return min(s.until, window.until) - max(s.from, window.from)
+}
+
+// touching gives those of some intervals, which are in order of their start and end, that touch the window.
+func touching[T interface{ bounds() interval }](all []T, window interval) []T {
+	from := sort.Search(len(all), func(i int) bool { return all[i].bounds().until >= window.from })
+	until := sort.Search(len(all), func(i int) bool { return all[i].bounds().from > window.until })
+	return all[from:max(from, until)]
+}
+
+// overlapping gives the last of them.
 func overlapping[T interface{ bounds() interval }](all []T, window interval) (found T, ok bool) {
-	i := sort.Search(len(all), func(i int) bool { return all[i].bounds().from > window.until })
-	if i == 0 || all[i-1].bounds().until < window.from {
+	if all = touching(all, window); len(all) == 0 {
 		return found, false
 	}
-	return all[i-1], true
+	return all[len(all)-1], true
 }
 
 func instant(at time.Duration) interval { return interval{at, at} }
@@ -62,13 +76,12 @@ func (r *run) node(name string) *node {
 }
 
 func newRun(history *record.History) *run {
-	plan := history.Plan
 	r := &run{
-		plan: plan, history: history, nodes: map[string]*node{},
-		announcers: map[string]string{}, sdowns: map[[2]string][]*record.Event{},
+		plan: history.Plan, history: history, sparse: history.Final == nil, nodes: map[string]*node{},
+		paths: script.NewPaths(history.Plan), announcers: map[string]string{}, sdowns: map[[2]string][]*record.Event{},
 	}
-	for i := range plan.Nodes {
-		r.addNode(&plan.Nodes[i])
+	for i := range r.plan.Nodes {
+		r.addNode(&r.plan.Nodes[i])
 	}
 	for _, state := range history.Initial {
 		r.node(state.Name).initial = state
@@ -82,7 +95,17 @@ func newRun(history *record.History) *run {
 			}
 		}
 	}
-	r.readSteps()
+	for i, step := range history.Steps {
+		for _, name := range step.Nodes {
+			n := r.node(name)
+			if n.steps = append(n.steps, i); r.step(step).Boot.Set != nil {
+				n.edits = append(n.edits, i)
+			}
+		}
+	}
+	for _, c := range history.Cuts {
+		r.cuts = append(r.cuts, newCut(c))
+	}
 	for i := range history.Journal {
 		if entry := &history.Journal[i]; entry.Kind != record.SentinelEvent && r.nodes[entry.Node] != nil {
 			r.nodes[entry.Node].read(&note{entry, i})
@@ -109,6 +132,9 @@ func (r *run) addNode(planned *scenarios.Node) {
 		r.sentinels, announced = append(r.sentinels, n), n.Sentinel.AnnounceIP
 	case n.Data != nil:
 		announced = n.Data.AnnounceIP
+		if first := r.plan.Nodes[r.plan.Groups[n.Group].Master].Name; n.Data.ReplicaOf != scenarios.NoOne && first != n.Name {
+			n.firstMaster = cmp.Or(n.Data.ReplicaOf, first)
+		}
 	}
 	if _, shared := r.announcers[announced]; shared {
 		r.announcers[announced] = ""
@@ -125,46 +151,6 @@ func (r *run) nameAt(addr sentinel.Addr) string {
 	return cmp.Or(r.announcers[addr.Host], addr.String())
 }
 
-// cut is a partition or a cut, from its step to the next heal.
-type cut struct {
-	interval
-	sides map[string]int
-}
-
-func (r *run) readSteps() {
-	healed := 0               // cuts before this index have ended
-	open := map[string]bool{} // a cut made again changes nothing
-	for _, step := range r.history.Steps {
-		switch action := step.Action; {
-		case action.Is(scenarios.SplitsNetwork):
-			if key := fmt.Sprint(step.Sides); !open[key] {
-				open[key] = true
-				r.cuts = append(r.cuts, newCut(step))
-			}
-		case action.Is(scenarios.HealsNetwork):
-			for ; healed < len(r.cuts); healed++ {
-				r.cuts[healed].until = step.At
-			}
-			clear(open)
-		case action == scenarios.Busy:
-			for _, name := range step.Nodes {
-				n := r.node(name)
-				n.scripts = append(n.scripts, interval{step.At, step.Until})
-			}
-		case action == scenarios.FailDisk:
-			for _, name := range step.Nodes {
-				n := r.node(name)
-				n.diskFaults = append(n.diskFaults, interval{step.At, step.Until})
-			}
-		case action == scenarios.ClockJump:
-			for _, name := range step.Nodes {
-				n := r.node(name)
-				n.jumps = append(n.jumps, jump{instant(step.At), r.step(step).By})
-			}
-		}
-	}
-}
-
 // step gives the step that fired, or an empty one if it was applied from code.
 func (r *run) step(fired record.FiredStep) scenarios.Step {
 	if fired.Index < 0 {
@@ -173,31 +159,34 @@ func (r *run) step(fired record.FiredStep) scenarios.Step {
 	return r.plan.Scenario.Steps[fired.Index]
 }
 
-func newCut(step record.FiredStep) cut {
-	c := cut{interval{step.At, never}, map[string]int{}}
-	for i, side := range step.Sides {
-		for _, name := range side {
-			c.sides[name] = i + 1
-		}
-	}
-	return c
+// stepsOn gives the steps that acted on a node in a window.
+func (r *run) stepsOn(n *node, window interval) []int {
+	from := sort.Search(len(n.steps), func(i int) bool { return r.history.Steps[n.steps[i]].At >= window.from })
+	until := sort.Search(len(n.steps), func(i int) bool { return r.history.Steps[n.steps[i]].At > window.until })
+	return n.steps[from:max(from, until):max(from, until)]
 }
 
-// cutBetween finds the latest interval in the window in which two nodes could not talk. A cut in one
-// direction counts, since TCP needs both.
-func (r *run) cutBetween(a, b string, window interval) (found interval, ok bool) {
-	i := sort.Search(len(r.cuts), func(i int) bool { return r.cuts[i].from > window.until })
-	for i--; i >= 0 && r.cuts[i].until >= window.from && (!ok || r.cuts[i].until == found.until); i-- {
-		if sides := r.cuts[i].sides; sides[a] != 0 && sides[b] != 0 && sides[a] != sides[b] {
-			found, ok = r.cuts[i].interval, true
+// blameStep blames the last step up to a time that acted on a node in one of these ways.
+func (r *run) blameStep(n *node, at time.Duration, actions ...scenarios.Action) Evidence {
+	for _, i := range slices.Backward(r.stepsOn(n, interval{0, at})) {
+		if slices.Contains(actions, r.history.Steps[i].Action) {
+			return Evidence{Steps: []int{i}}
 		}
 	}
-	return found, ok
+	return Evidence{}
+}
+
+// blameNote blames the steps that acted on a node at the moment of its note.
+func (r *run) blameNote(x *note) Evidence {
+	return Evidence{Steps: r.stepsOn(r.node(x.Node), instant(x.At))}
 }
 
 func (r *run) add(f Finding) {
 	f.Times = 1
 	f.Until = min(max(f.Until, f.At), r.history.Duration)
+	if r.sparse && f.Cause != "" {
+		f.merge(inferred)
+	}
 	r.findings = append(r.findings, f)
 }
 

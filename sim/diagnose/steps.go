@@ -8,11 +8,11 @@ import (
 	"github.com/sentsim/sentsim/sim/record"
 )
 
-// tellSteps tells each step with what it means for the others. Its Cause is the step's action.
+// tellSteps tells each step with what it means for the others.
 func (r *run) tellSteps() {
 	replies := r.history.Replies // one for each node of each command, in order
 	for _, step := range r.history.Steps {
-		f := Finding{At: step.At, Until: step.Until, Kind: Step, Cause: Cause(step.Action), Nodes: step.Nodes, Text: r.stepText(step)}
+		f := Finding{At: step.At, Until: step.Until, Kind: Step, action: step.Action, Nodes: step.Nodes, Text: r.stepText(step)}
 		if step.Action == scenarios.Command {
 			var answers tally
 			for _, name := range step.Nodes {
@@ -39,6 +39,7 @@ func (r *run) tellExits() {
 	for _, s := range r.sentinels {
 		for _, stop := range s.notes[record.Stopped] {
 			f := Finding{At: stop.At, Kind: Step, Cause: Exited, Nodes: []string{s.Name}}
+			f.Evidence = r.blameNote(stop)
 			if why, refused := strings.CutPrefix(stop.Text, record.BadConfig); refused {
 				f.Text = fmt.Sprintf("%s exits at once, refusing its config file: %s.", s.Name, why)
 				r.add(f)

@@ -1,7 +1,9 @@
 package diagnose
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"sort"
 	"strings"
 	"time"
@@ -11,58 +13,67 @@ import (
 	"github.com/sentsim/sentsim/sim/record"
 )
 
-// trouble is why one node got no answer from another.
-type trouble struct {
-	interval
-	cause  Cause
-	text   string // with no subject, so that it fits one node or several: "crashed at 5s"
-	fix    fix
-	cut    bool          // only the observer is affected
-	lag    time.Duration // how long PING may go on being answered
-	closes bool          // its connections were closed, which tells the other end
+// trouble says what, at some time in the window, kept the subject from answering the observer.
+func (r *run) trouble(observer, subject string, window interval) (reason, bool) {
+	return mainOf(r.troubles(observer, subject, window), window)
 }
 
-// fix is a setting, and how it would change things.
-type fix struct{ setting, advice string }
-
-func (f *Finding) suggest(fix fix) { f.Setting, f.Advice = fix.setting, fix.advice }
-
-// trouble says what, at some time in the window, kept the subject from answering the observer.
-func (r *run) trouble(observer, subject string, window interval) (trouble, bool) {
+func (r *run) troubles(observer, subject string, window interval) (all []reason) {
 	n, sdown := r.node(subject), r.sdownAt(observer, subject, window.until)
 	if sdown != nil {
-		if t, ok := r.addressTrouble(sdown.Raw.Subject.Addr, sdown.Raw.Subject.Role, window.from); ok {
-			return t, true
+		if why, ok := r.addressTrouble(sdown.Raw.Subject.Addr, sdown.Raw.Subject.Role, window.until); ok {
+			all = append(all, why)
 		}
 	}
-	downtime, wasDown := overlapping(n.downtimes, window)
-	cut, isCut := r.cutBetween(observer, subject, window)
-	switch {
-	case wasDown && (!isCut || downtime.until >= cut.until):
-		return downtimeReason(downtime), true
-	case isCut:
-		return cutTrouble(cut, observer), true
-	case sdown == nil:
-		return trouble{}, false
-	case grounds(sdown).Status == sentinel.Failed:
-		return r.errorTrouble(n, sdown), true
+	for _, d := range slices.Backward(touching(n.downtimes, window)) {
+		if len(all) < mostDetails {
+			all = append(all, r.downtimeReason(n, d))
+		}
 	}
-	return r.lingeringTrouble(observer, subject, window)
+	if why, ok := r.cutOff(subject, observer, window); ok {
+		all = append(all, why)
+	}
+	if sdown == nil {
+		return all
+	}
+	if grounds(sdown).Status == sentinel.Failed && (len(all) == 0 || sdown.At == window.until) {
+		all = append(all, r.errorTrouble(n, sdown))
+	}
+	if why, ok := r.lingeringCut(subject, observer, window); ok && len(all) == 0 {
+		all = append(all, why)
+	}
+	if why, ok := r.slowPath(subject, observer, window.until); ok && why.cause == SlowNetwork && !fillHalf(all, window) {
+		all = append(all, why)
+	}
+	return all
 }
 
-// lingeringTrouble finds a cut that has healed, but not for so long that TCP must have tried again:
-// its back-off can last as long as the cut did.
-func (r *run) lingeringTrouble(observer, subject string, window interval) (trouble, bool) {
-	const longestBackOff = 120 * time.Second
-	cut, ok := r.cutBetween(observer, subject, interval{window.from - longestBackOff, window.until})
-	if !ok || window.from-cut.until > cut.until-cut.from+time.Second {
-		return trouble{}, false
+// fillHalf reports whether some reasons last long enough to account for a window.
+func fillHalf(all []reason, window interval) bool {
+	var filled time.Duration
+	for _, why := range all {
+		filled += why.within(window)
 	}
-	text := fmt.Sprintf("cut off from %s until %s, and TCP had not yet tried again", observer, moment(cut.until))
-	return trouble{interval: cut, cause: Partitioned, text: text}, true
+	return len(all) > 0 && 2*filled >= window.until-window.from
 }
 
-// sdownAt gives the +sdown by which the observer marked the subject down at that moment, or nil.
+// mainOf picks the reason that takes up most of the window. It blames the others too, and has them as details.
+func mainOf(all []reason, window interval) (reason, bool) {
+	if len(all) == 0 {
+		return reason{}, false
+	}
+	slices.SortStableFunc(all, func(a, b reason) int {
+		return cmp.Or(cmp.Compare(b.within(window), a.within(window)), cmp.Compare(b.until, a.until))
+	})
+	main := all[0]
+	for _, other := range all[1:] {
+		main.merge(other.Evidence)
+		main.details = append(main.details, other.text)
+	}
+	return main, true
+}
+
+// sdownAt gives the +sdown by which the observer had the subject marked down at that moment, or nil.
 func (r *run) sdownAt(observer, subject string, at time.Duration) *record.Event {
 	sdowns := r.sdowns[[2]string{observer, subject}]
 	i := sort.Search(len(sdowns), func(i int) bool { return sdowns[i].At > at })
@@ -73,88 +84,92 @@ func (r *run) sdownAt(observer, subject string, at time.Duration) *record.Event 
 }
 
 // addressTrouble says why an address on a sentinel's list does not lead to the node.
-func (r *run) addressTrouble(addr sentinel.Addr, role sentinel.Role, at time.Duration) (trouble, bool) {
+func (r *run) addressTrouble(addr sentinel.Addr, role sentinel.Role, at time.Duration) (reason, bool) {
 	name, known := r.history.Directory.Addrs[addr]
 	if !known {
-		t := trouble{interval: interval{0, never}, cause: WrongAddress, text: fmt.Sprintf("announced as %s, which leads nowhere", addr), fix: announceFix}
-		if role != sentinel.Peer {
-			t.fix = fix{"replica-announce-ip", "A replica's master lists it under this address, which the sentinels must be able to reach."}
+		why := reason{interval: interval{0, never}, cause: WrongAddress, text: fmt.Sprintf("announced as %s, which leads nowhere", addr)}
+		why.fix, why.Evidence = announceFix, blameSetting("announce-ip", "announce-port")
+		switch role {
+		case sentinel.Replica:
+			why.fix, why.Evidence = replicaAnnounceFix, blameSetting("replica-announce-ip", "replica-announce-port")
+		case sentinel.Master:
+			why.text, why.fix, why.Evidence = "an address that no node has", fix{"SENTINEL MONITOR", "It must name the master's address."}, Evidence{}
 		}
-		return t, true
+		return why, true
 	}
 	if started := r.node(name).movedFrom(addr, at); started != nil {
-		return trouble{interval: interval{started.At, never}, cause: Moved, text: "looked for at its old address, having moved at " + moment(started.At), fix: unlistedFix}, true
+		text := "looked for at its old address, having moved at " + moment(started.At)
+		return reason{interval: interval{started.At, never}, cause: Moved, text: text, fix: unlistedFix, Evidence: r.blameNote(started)}, true
 	}
-	return trouble{}, false
+	return reason{}, false
 }
 
-func cutTrouble(cut interval, other string) trouble {
-	text := fmt.Sprintf("cut off from %s between %s and %s", other, moment(cut.from), moment(cut.until))
-	if cut.until == never {
-		text = fmt.Sprintf("cut off from %s since %s", other, moment(cut.from))
-	}
-	return trouble{interval: cut, cause: Partitioned, text: text, cut: true}
-}
-
-func downtimeReason(l downtime) trouble {
-	t := trouble{interval: l.interval, cause: Stalled}
-	switch l.how {
-	case downPaused:
-		t.text = "paused " + l.text()
-	case downBusy:
-		t.text = "busy with a script " + l.text()
+func (r *run) downtimeReason(n *node, d downtime) reason {
+	why := reason{interval: d.interval, cause: Stalled, Evidence: Evidence{Steps: r.stepsOn(n, instant(d.from))}}
+	switch d.how {
+	case downPaused, downBusy:
+		why.text = map[string]string{downPaused: "paused ", downBusy: "busy with a script "}[d.how] + d.text()
+		for _, i := range r.stepsOn(n, interval{d.from, d.until - 1}) { // one stall may prolong another
+			if r.history.Steps[i].Action.Is(scenarios.Freezes) {
+				why.merge(Evidence{Steps: []int{i}})
+			}
+		}
 	case downHolding:
-		t.lag = millis(periods.Hello)
-		t.text = "holding back writes " + l.text() + ", and with them each hello and the PINGs behind it"
+		why.lag, why.Evidence = millis(periods.Hello), r.blameStep(n, d.from, scenarios.Command, scenarios.Stop)
+		why.text = "holding back writes " + d.text() + ", and with them each hello and the PINGs behind it"
 	case downBlocked:
-		t.text = "blocked by name look-ups " + l.text()
+		why.cause, why.text, why.Evidence = SlowLookups, "blocked by name look-ups "+d.text(), blameSetting("dns")
 	case downAbsent:
-		t.cause, t.text = Gone, "not yet joined"
+		why.cause, why.text, why.Steps = Gone, "not yet joined", n.steps[:min(1, len(n.steps))]
 	case string(scenarios.PowerOff):
-		t.cause, t.text = PoweredOff, "powered off at "+moment(l.from)
+		why.cause, why.text = PoweredOff, "powered off at "+moment(d.from)
 	case string(scenarios.Leave):
-		t.cause, t.text = Gone, "gone since "+moment(l.from)
+		why.cause, why.text, why.closes = Gone, "gone since "+moment(d.from), true
 	case string(scenarios.Crash):
-		t.cause, t.text = Crashed, "crashed at "+moment(l.from)
+		why.cause, why.text, why.closes = Crashed, "crashed at "+moment(d.from), true
 	default:
-		t.cause, t.text = Crashed, "stopped at "+moment(l.from)
-		if why, refused := strings.CutPrefix(l.how, record.BadConfig); refused {
-			t.text += " by its config file, since " + why
+		why.cause, why.text, why.closes = Crashed, "stopped at "+moment(d.from), true
+		if refusal, refused := strings.CutPrefix(d.how, record.BadConfig); refused {
+			why.cause, why.text = Exited, why.text+" by its config file, since "+refusal
+		} else {
+			why.merge(r.blameStep(n, d.from, scenarios.Stop, scenarios.Command))
 		}
 	}
-	t.closes = t.cause == Crashed || l.how == string(scenarios.Leave)
-	return t
+	return why
 }
 
 // errorTrouble tells apart the errors to PING, which a sentinel treats all alike.
-func (r *run) errorTrouble(n *node, sdown *record.Event) trouble {
-	t := trouble{interval: interval{sdown.At, never}, cause: ErrorReplies}
-	_, diskFailed := overlapping(n.diskFaults, interval{0, sdown.At})
+func (r *run) errorTrouble(n *node, sdown *record.Event) reason {
+	why := reason{interval: interval{silence(sdown).from, never}, cause: ErrorReplies}
+	refused := n.last(sdown.At, record.WritesRefused)
 	view := r.node(sdown.Node).finalView(sdown.Group)
 	switch {
-	case diskFailed && n.Data != nil && (n.Data.RequirePass == "" || view == nil || view.Auth.Password == n.Data.RequirePass):
-		t.text = "answering MISCONF, since a save to disk failed"
-		t.fix = saveErrorFix
+	case refused != nil && refused.Text == "MISCONF",
+		n.last(sdown.At, record.DiskFailing) != nil && n.Data != nil && (n.Data.RequirePass == "" || view == nil || view.Auth.Password == n.Data.RequirePass):
+		why.text, why.fix = "answering MISCONF, since a save to disk failed", saveErrorFix
+		why.Evidence = r.blameStep(n, sdown.At, scenarios.FailDisk)
 	case r.misnamed(n, sdown.Node, sdown.Group, "PING") != nil:
-		t.text, t.fix = "not knowing PING by the name that is sent", renameFix
-	case n.Sentinel != nil:
-		t.cause, t.text = WrongPassword, "answering NOAUTH, for a wrong or missing password"
-		t.fix = peerPasswordFix
+		why.text, why.fix, why.Evidence = "not knowing PING by the name that is sent", renameFix, blameSetting(renameFix.setting)
 	default:
-		t.cause, t.text = WrongPassword, "answering NOAUTH, for a wrong or missing password"
-		t.fix = fix{"auth-pass", "It must be the data nodes' requirepass."}
+		why.cause, why.text = WrongPassword, "answering NOAUTH, for a wrong or missing password"
+		if why.fix = (fix{"auth-pass", "It must be the data nodes' requirepass."}); n.Sentinel != nil {
+			why.fix = peerPasswordFix
+		}
+		why.Evidence = Evidence{Certainty: Inferred, Settings: []string{"requirepass"}}
 	}
-	return t
+	return why
 }
 
 // misnamed gives the commands that a sentinel sends under another name than the node knows them by.
-func (r *run) misnamed(n *node, sender, group string, commands ...string) (names []string) {
+func (r *run) misnamed(n *node, sender, groupName string, commands ...string) (names []string) {
 	var known, sent sentinel.Renames
 	if n.Data != nil {
 		known = n.Data.Renames
 	}
-	if view := r.node(sender).finalView(group); view != nil {
+	if view := r.node(sender).finalView(groupName); view != nil {
 		sent = view.Renames
+	} else if i := slices.IndexFunc(r.groups, func(g *group) bool { return g.name == groupName }); i >= 0 {
+		sent = r.groups[i].options[sender].Renames
 	}
 	for _, command := range commands {
 		if !strings.EqualFold(known.Name(command), sent.Name(command)) {
@@ -163,19 +178,3 @@ func (r *run) misnamed(n *node, sender, group string, commands ...string) (names
 	}
 	return names
 }
-
-// The fixes that several findings share.
-var (
-	announceFix     = fix{"announce-ip", "A sentinel tells its peers this address, which they must be able to reach."}
-	renameFix       = fix{"rename-command", "Give the sentinels the same renames as the data nodes, or rename nothing."}
-	retryFix        = fix{"failover-timeout", "A sentinel that stood or voted waits twice this before it may stand again."}
-	placeFix        = fix{"cluster.sentinels", "Place the sentinels so that a majority survives any one failure: at least three, on separate hosts."}
-	myIDFix         = fix{"myid", "Give each sentinel its own id: remove the myid line before copying a config file."}
-	staleFix        = fix{"SENTINEL RESET", "Run it on each sentinel, 30s apart, after one is replaced; or keep ids across restarts."}
-	resetFix        = fix{"SENTINEL RESET", "Reset one sentinel at a time, at least 30s apart, and only while the master is up."}
-	peerPasswordFix = fix{"sentinel-pass", "It must be the other sentinels' requirepass."}
-	saveErrorFix    = fix{"stop-writes-on-bgsave-error", "With no, a failed save stops neither writes nor PING."}
-	forcedFix       = fix{"CLIENT PAUSE", "Pause writes on the old master from before the command until it is demoted, or use Valkey's FAILOVER ... COORDINATED."}
-	unlistedFix     = fix{"replicaof", "Give the node a stable address or name, or start it as a replica of the master that the sentinels name."}
-	durationFix     = fix{"duration", "A longer run would show how it ends."}
-)

@@ -9,38 +9,35 @@ import (
 )
 
 // lastFault finds the latest interval of its term in which the master did not serve.
-func (r *run) lastFault(g *group, master *node, term term) (fault trouble, found bool) {
+func (r *run) lastFault(g *group, master *node, term term) (fault reason, found bool) {
 	window := interval{term.from, r.history.Duration}
-	consider := func(t trouble) {
-		if !found || t.until > fault.until {
-			fault, found = t, true
+	consider := func(why reason) {
+		if !found || why.until > fault.until {
+			fault, found = why, true
 		}
 	}
-	if l, ok := overlapping(master.downtimes, window); ok {
-		consider(downtimeReason(l))
+	if d, ok := overlapping(master.downtimes, window); ok {
+		consider(r.downtimeReason(master, d))
 	}
 	if load := master.last(window.until, record.LoadingStarted); load != nil && load.At >= window.from {
-		t := trouble{interval: master.lasted(load, record.LoadingEnded, record.Stopped), cause: StillLoading}
-		if t.text = "loading its data " + t.interval.text(); t.until-t.from > time.Second {
-			consider(t)
+		why := reason{interval: master.lasted(load, record.LoadingEnded, record.Stopped), cause: StillLoading, Evidence: r.blameNote(load)}
+		if why.text = "loading its data " + why.interval.text(); why.until-why.from > time.Second {
+			consider(why)
 		}
 	}
-	if data := master.final.Data; data != nil && data.Role == sentinel.Replica {
-		t := trouble{interval: interval{0, never}, cause: ClaimsReplica}
-		if change := master.last(never, record.Started, record.BecameReplica); change != nil {
-			t.from = change.At
-		}
-		t.text = fmt.Sprintf("a replica of %s %s", data.Master, t.interval.text())
-		consider(t)
+	if master.follows(window.until) != "" {
+		why := r.roleReason(master, window.until)
+		why.cause, why.until, why.text = ClaimsReplica, never, "it "+why.text
+		consider(why)
 	}
 	for _, s := range g.watchers {
 		if view := s.finalView(g.name); view != nil && g.judges(s, master, window.until) {
-			if t, ok := r.addressTrouble(view.Master.Addr, sentinel.Master, window.until); ok && t.cause == Moved {
-				consider(t)
+			if why, ok := r.addressTrouble(view.Master.Addr, sentinel.Master, window.until); ok && why.cause == Moved {
+				consider(why)
 			}
 		}
-		if cut, ok := r.cutBetween(s.Name, master.Name, window); ok && g.judges(s, master, min(cut.until, window.until)) {
-			consider(cutTrouble(cut, s.Name))
+		if why, ok := r.cutOff(master.Name, s.Name, window); ok && g.judges(s, master, min(why.until, window.until)) {
+			consider(why)
 		}
 	}
 	return fault, found
@@ -52,63 +49,66 @@ func (g *group) judges(s, master *node, at time.Duration) bool {
 }
 
 // undetected says why no sentinel marked down a master that had failed.
-func (r *run) undetected(g *group, master *node, fault trouble) reason {
+func (r *run) undetected(g *group, master *node, fault reason) reason {
 	end := min(fault.until, r.history.Duration)
-	s := reason{nodes: []string{master.Name}, Numbers: Numbers{Waited: end - fault.from}}
-	var blind tally
+	why := reason{nodes: []string{master.Name}, Numbers: Numbers{Waited: end - fault.from}}
+	var unable tally
 	var judge *node
 	var judged time.Duration // when the judge would have marked the master down
 	for _, w := range g.watchers {
-		if _, cut := r.cutBetween(w.Name, master.Name, instant(fault.from)); fault.cut && !cut {
+		if _, cut := r.cutOff(master.Name, w.Name, instant(fault.from)); fault.cut && !cut {
 			continue
 		}
 		limit, from := g.downAfter(w), max(min(end, fault.from+fault.lag), g.watchingSince(w, end))
-		if t, ok := r.cannotJudge(g, w, master, interval{min(end, from+limit+grace), end}); ok {
-			if blind.add(w.Name, t.text); t.cause == Tilted || t.cause == JammedLink {
-				s.cause, s.fix = t.cause, t.fix
+		if own, ok := r.cannotJudge(g, w, master.Name, interval{min(end, from+limit+grace), end}); ok {
+			if unable.addReason(w.Name, own); own.cause == Tilted || own.cause == JammedLink || own.cause == ClockJumped {
+				why.cause, why.fix = own.cause, own.fix
 			}
 		} else if judge == nil || from+limit < judged {
-			judge, judged, s.Limit, s.Waited = w, from+limit, limit, end-from
+			judge, judged, why.Limit, why.Waited = w, from+limit, limit, end-from
 		}
 	}
 	subject := fmt.Sprintf("%s (%s)", master.Name, fault.text)
 	switch {
 	case judge == nil:
-		if s.cause == "" {
-			s.cause, s.fix = NoSentinel, placeFix
+		if why.Evidence = unable.Evidence; why.cause == "" {
+			why.cause, why.fix = NoSentinel, placeFix
 		}
-		s.text = fmt.Sprintf("%s had no sentinel to judge it (%s)", subject, blind.inline())
+		why.text = fmt.Sprintf("%s had no sentinel to judge it (%s)", subject, unable.inline())
 		if len(g.watchers) == 0 {
-			s.text = "no sentinel watches " + subject
+			why.text = "no sentinel watches " + subject
 		}
 	case fault.cause == StillLoading:
-		s.cause, s.Limit = StillLoading, millis(g.options[judge.Name].RebootDownAfter)
-		s.text = fmt.Sprintf("%s was %s, and Sentinel takes its LOADING reply for a sign of life", master.Name, fault.text)
-		s.fix = fix{"master-reboot-down-after-period", "Set well below the load time, it makes a restarted master that is still loading count as down (Redis 7.0 and later)."}
+		why.cause, why.Limit, why.Evidence = StillLoading, millis(g.options[judge.Name].RebootDownAfter), fault.Evidence
+		why.text = fmt.Sprintf("%s was %s, and Sentinel takes its LOADING reply for a sign of life", master.Name, fault.text)
+		why.fix = fix{"master-reboot-down-after-period", "Set well below the load time, it makes a restarted master that is still loading count as down (Redis 7.0 and later)."}
 	case fault.until == never:
 		if fault.cause == ClaimsReplica {
-			s.Limit += 2 * millis(periods.Info)
+			why.Limit += 2 * millis(periods.Info)
 		}
-		s.cause, s.fix = RunEnded, fix{downAfter, "The sentinels wait this long before they mark a master down."}
-		s.text = fmt.Sprintf("%s is not yet marked down, since the run ended within the %s that the sentinels wait", subject, moment(s.Limit))
-		if began := end - s.Waited; began > fault.from+fault.lag {
-			s.text += fmt.Sprintf(". %s could count only from %s", judge.Name, moment(began))
+		why.cause, why.fix = RunEnded, fix{downAfter, "The sentinels wait this long before they mark a master down."}
+		why.text = fmt.Sprintf("%s is not yet marked down, since the run ended within the %s that the sentinels wait", subject, moment(why.Limit))
+		if began := end - why.Waited; began > fault.from+fault.lag {
+			why.text += fmt.Sprintf(". %s could count only from %s", judge.Name, moment(began))
 		}
 	default:
-		s.cause, s.fix = BackInTime, fix{downAfter, "A master that answers again within this time is never marked down, even if it has lost its data."}
+		why.cause, why.fix = BackInTime, fix{downAfter, "A master that answers again within this time is never marked down, even if it has lost its data."}
 		back := "after " + moment(end-fault.from)
 		if end == fault.from {
 			back = "at once"
 		}
-		s.text = fmt.Sprintf("%s was back %s, before any PING had gone unanswered for %s (%s)", subject, back, moment(s.Limit), downAfter)
+		why.text = fmt.Sprintf("%s was back %s, before any PING had gone unanswered for %s (%s)", subject, back, moment(why.Limit), downAfter)
 	}
-	return s
+	return why
 }
 
 // watchingSince gives when a sentinel last began afresh to count a master's silence.
 func (g *group) watchingSince(s *node, at time.Duration) (since time.Duration) {
 	if woke := s.last(at, record.Started, record.Resumed); woke != nil {
 		since = woke.At
+	}
+	if behind, ok := overlapping(s.clockBehind, interval{0, at}); ok && behind.until <= at {
+		since = max(since, behind.until)
 	}
 	for _, kind := range []sentinel.EventKind{sentinel.Monitor, sentinel.ResetMaster, sentinel.SwitchMaster} {
 		if e := g.latest(kind, s.Name, at); e != nil {
@@ -119,35 +119,38 @@ func (g *group) watchingSince(s *node, at time.Duration) (since time.Duration) {
 }
 
 // cannotJudge says why a sentinel could not mark the master down in a window in which that was due.
-func (r *run) cannotJudge(g *group, s, master *node, due interval) (trouble, bool) {
-	downtime, wasDown := overlapping(s.downtimes, due)
-	tilt, tilted := s.tiltIn(due)
-	jump, jumped := overlapping(s.jumps, interval{0, due.until})
-	switch named := g.namedBy(s, due.until); {
-	case tilted && (!wasDown || downtime.stalled()):
-		return trouble{cause: Tilted, text: "in TILT, since " + tilt.reason, fix: tilt.fix}, true
-	case wasDown:
-		return downtimeReason(downtime), true
-	case jumped && jump.from-jump.by > due.from-g.downAfter(s):
-		return trouble{cause: ClockJumped, text: "blinded by a clock step of " + moment(jump.by)}, jump.by < 0
-	case s.final.Sentinel != nil && s.finalView(g.name) == nil:
-		return trouble{cause: Forgot, text: "no longer monitoring it"}, true
-	case named != master.Name:
-		return trouble{cause: Overtaken, text: "watching " + named + " instead"}, true
+// Of several reasons it gives the one that lasted longest.
+func (r *run) cannotJudge(g *group, s *node, master string, due interval) (reason, bool) {
+	var all []reason
+	if tilt, ok := s.tiltIn(due); ok {
+		all = append(all, tilt.reason("in TILT, since "+tilt.why.text))
+	}
+	if d, ok := overlapping(s.downtimes, due); ok && (!d.stalled() || len(all) == 0) {
+		all = append(all, r.downtimeReason(s, d))
+	}
+	if why, ok := r.clockBehind(s, due); ok {
+		all = append(all, why)
+	}
+	if why, forgot := r.forgot(g, s.Name, due.until); forgot && !g.monitors(s, due.until) {
+		why.text = "not monitoring it since " + moment(why.from)
+		all = append(all, why)
+	} else if named := g.namedBy(s, due.until); named != master && s.running(due.until) {
+		all = append(all, reason{interval: interval{g.watchingSince(s, due.until), never}, cause: Overtaken, text: "watching " + named + " instead"})
+	}
+	if why, ok := mainOf(all, due); ok {
+		return why, true
 	}
 	return r.jam(g, s, due.until)
 }
 
-var jamFix = fix{downAfter, "Lower, a slow connection is more often replaced before it fills. A sentinel's restart frees one that has."}
-
 // jam reports a link to the master that had been jammed for a down-after by then, and still is at the end.
-func (r *run) jam(g *group, s *node, by time.Duration) (trouble, bool) {
+func (r *run) jam(g *group, s *node, by time.Duration) (reason, bool) {
 	view := s.finalView(g.name)
 	if view == nil || !view.Master.Jammed {
-		return trouble{}, false
+		return reason{}, false
 	}
 	since := r.history.Duration - millis(s.final.Wall-view.Master.LastReply)
-	return trouble{cause: JammedLink, text: "sending no PING, on a link that is full of unanswered commands", fix: jamFix}, since+millis(view.DownAfter) <= by
+	return reason{cause: JammedLink, text: "sending no PING, on a link that is full of unanswered commands", fix: jamFix}, since+millis(view.DownAfter) <= by
 }
 
 func (g *group) downAfter(s *node) time.Duration {

@@ -23,6 +23,13 @@ func (s interval) text() string {
 	return fmt.Sprintf("from %s to %s", moment(s.from), moment(s.until))
 }
 
+func untilText(until time.Duration) string {
+	if until == never {
+		return "to the end of the run"
+	}
+	return "until " + moment(until)
+}
+
 func list(names []string) string { return text.Names(names) }
 
 // act writes names with a verb in the present tense.
@@ -59,6 +66,12 @@ func appendNew(names []string, name string) []string {
 type tally struct {
 	reasons []string
 	names   map[string][]string
+	Evidence
+}
+
+func (t *tally) addReason(name string, why reason) {
+	t.add(name, why.text)
+	t.merge(why.Evidence)
 }
 
 func (t *tally) add(name, reason string) {
@@ -82,7 +95,6 @@ func (t *tally) lines(format string) []string {
 
 // inline writes the first few reasons for use inside a sentence.
 func (t *tally) inline() string {
-
 	lines := t.lines("%s: %s")
 	if len(lines) > inlineMost {
 		lines = append(lines[:inlineMost], "and more")

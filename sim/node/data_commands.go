@@ -8,10 +8,9 @@ import (
 
 	"github.com/sentsim/sentsim/sentinel"
 	"github.com/sentsim/sentsim/sim/clock"
+	"github.com/sentsim/sentsim/sim/record"
 	"github.com/sentsim/sentsim/sim/wire"
 )
-
-const operator = "an operator"
 
 var (
 	replyOK = sentinel.Value{Kind: sentinel.Simple, Text: "OK"}
@@ -102,7 +101,7 @@ func (d *Data) replicaOf(host, port string) sentinel.Value {
 	case d.isReplica() && master == d.master:
 		return sentinel.Value{Kind: sentinel.Simple, Text: "OK Already connected to specified master"}
 	}
-	d.follow(master, operator)
+	d.follow(master, record.Operator)
 	return replyOK
 }
 

@@ -105,3 +105,6 @@ func (d *Directory) Owner(id sentinel.ID) string {
 
 // BadConfig begins the Text of a Stopped entry for a sentinel that refused its config file. The reason follows.
 const BadConfig = "bad config: "
+
+// Operator is who ordered a change of role that came from a command step.
+const Operator = "an operator"

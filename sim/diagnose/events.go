@@ -1,0 +1,293 @@
+package diagnose
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/sentsim/sentsim/sentinel"
+	"github.com/sentsim/sentsim/sim/record"
+)
+
+// assumeGrounds gives an event of a sparse History the numbers that follow from the sentinel's settings.
+func (r *run) assumeGrounds(g *group, e *record.Event) *record.Event {
+	options, known := g.options[e.Node], r.node(e.Node).Sentinel
+	if known == nil {
+		return e
+	}
+	why := sentinel.Reason{Quorum: options.Quorum, Voters: len(g.watchers) + known.StaleSentinels, CountedEpoch: e.Raw.Epoch}
+	switch e.Kind {
+	case sentinel.SDown:
+		why.Cause, why.Limit = sentinel.Silent, options.DownAfter
+		if _, troubled := r.trouble(e.Node, e.Subject, instant(e.At)); !troubled && e.Raw.Subject.Role == sentinel.Master && r.node(e.Subject).follows(e.At) != "" {
+			why.Cause, why.Limit = sentinel.ClaimsToBeReplica, options.DownAfter+2*periods.Info
+		}
+		why.Waited = why.Limit
+	case sentinel.ODown:
+		why.Agreeing = options.Quorum
+	case sentinel.TryFailover:
+		why.RetryAt = e.Raw.At + 2*options.FailoverTimeout
+		if g.odownOf(e.Node, e.At) == nil {
+			why.Forced = true
+			for _, i := range r.stepsOn(r.node(e.Node), interval{e.At - grace, e.At + grace}) {
+				why.Coordinated = strings.Contains(strings.ToUpper(r.step(r.history.Steps[i]).Command), "COORDINATED")
+			}
+			why.Forced = !why.Coordinated
+		}
+	case sentinel.VoteForLeader:
+		why.RetryAt = e.Raw.At + 2*options.FailoverTimeout
+	case sentinel.ElectedLeader:
+		if a := g.attempting[e.Node]; a != nil {
+			why.Forced, why.Coordinated = grounds(a.try).Forced, grounds(a.try).Coordinated
+		}
+	case sentinel.AbortNotElected:
+		why.Limit = min(periods.ElectionTimeout, options.FailoverTimeout)
+	case sentinel.ConvertToReplica:
+		why.Limit = 4 * periods.Hello
+	default:
+		why.Limit = options.FailoverTimeout
+	}
+	event, raw := *e, *e.Raw
+	event.Raw, raw.Why = &raw, &why
+	return &event
+}
+
+func (r *run) readEvents() {
+	byName := map[string]*group{}
+	for i, plan := range r.plan.Groups {
+		r.groups = append(r.groups, r.newGroup(i, plan))
+		byName[plan.Name] = r.groups[i]
+	}
+	for _, s := range r.sentinels {
+		for _, watch := range s.Sentinel.Watches {
+			g := r.groups[watch.Group]
+			g.watchers, g.options[s.Name] = append(g.watchers, s), watch.GroupOptions
+		}
+	}
+	for _, entry := range r.history.Journal {
+		if former := r.node(entry.Peer); entry.Kind == record.TookAddress && former.Data != nil {
+			g := r.groups[former.Group]
+			g.takeovers = append(g.takeovers, takeover{entry.At, former.Name, entry.Node})
+		}
+	}
+	for _, events := range [][]record.Event{r.initialEvents(), r.history.Events} {
+		for i := range events {
+			switch e := &events[i]; {
+			case e.Kind == sentinel.Tilt || e.Kind == sentinel.TiltOver:
+				r.readTilt(r.node(e.Node), e)
+			case byName[e.Group] != nil:
+				r.readEvent(byName[e.Group], e)
+			}
+		}
+	}
+	for _, g := range r.groups {
+		g.applyTakeovers(never)
+		g.countVotes()
+		for _, s := range g.suspected {
+			r.dropStoppedMarkers(g, s, r.history.Duration)
+		}
+		last := g.terms[len(g.terms)-1]
+		for _, s := range g.suspicions {
+			if s.master == last.master && s.until >= last.from && (g.decisive == nil || s.until == never || s.progress() >= g.decisive.progress()) {
+				g.decisive = s
+			}
+		}
+	}
+}
+
+// initialEvents turns what the sentinels already held at time 0 into events of that time. Their
+// grounds have no limit, which tells them from those that were logged.
+func (r *run) initialEvents() []record.Event {
+	var events []record.Event
+	for _, s := range r.sentinels {
+		view := s.initial.Sentinel
+		if view == nil {
+			continue
+		}
+		add := func(kind sentinel.EventKind, group string, subject sentinel.InstanceView) {
+			why := &sentinel.Reason{Cause: sentinel.Silent, Status: subject.LastStatus}
+			events = append(events, record.Event{
+				Node: s.Name, Kind: kind, Group: group, Subject: r.nameAt(subject.Addr),
+				Raw: &sentinel.Event{Kind: kind, Subject: subject.Instance, Why: why},
+			})
+		}
+		if view.Tilt {
+			add(sentinel.Tilt, "", sentinel.InstanceView{})
+		}
+		for _, g := range view.Groups {
+			for _, subject := range slices.Concat([]sentinel.InstanceView{g.Master}, g.Replicas, g.Peers) {
+				if subject.SDown {
+					add(sentinel.SDown, g.Name, subject)
+				}
+			}
+			if g.ODown {
+				add(sentinel.ODown, g.Name, g.Master)
+			}
+		}
+	}
+	return events
+}
+
+func (r *run) readEvent(g *group, e *record.Event) {
+	if g.applyTakeovers(e.At); r.sparse {
+		e = r.assumeGrounds(g, e)
+	}
+	g.events[e.Kind] = append(g.events[e.Kind], e)
+	g.byNode[nodeEvent{e.Node, e.Kind}] = append(g.byNode[nodeEvent{e.Node, e.Kind}], e)
+	switch e.Kind {
+	case sentinel.SDown, sentinel.SDownOver:
+		// A peer that has moved makes itself known again, so its old address says nothing about it.
+		if subject := e.Raw.Subject; subject.Role != sentinel.Peer || r.node(e.Subject).movedFrom(subject.Addr, e.At) == nil {
+			key := [2]string{e.Node, r.nameAt(subject.Addr)}
+			r.sdowns[key] = append(r.sdowns[key], e)
+		}
+		if e.Raw.Subject.Role == sentinel.Master {
+			r.readSDown(g, e)
+		}
+	case sentinel.ODown:
+		if s := g.suspected[e.Subject]; s != nil && s.odown == nil {
+			s.odown = e
+		}
+	case sentinel.TryFailover:
+		r.beginAttempt(g, e)
+	case sentinel.Monitor:
+		// A sentinel that starts logs this too, for a master that may be stale.
+		if started := r.node(e.Node).last(e.At, record.Started); started == nil || e.At-started.At > r.startTime() {
+			g.beginTerm(e.At, e.Subject, nil)
+		}
+	case sentinel.SwitchMaster, sentinel.ResetMaster, sentinel.Unmonitor:
+		for _, s := range g.suspected {
+			g.release(s, e.Node, e.At)
+		}
+		g.endAttempt(e)
+	default:
+		g.advanceAttempt(e)
+	}
+}
+
+func (r *run) readSDown(g *group, e *record.Event) {
+	if s := g.suspected[e.Subject]; s != nil {
+		r.dropStoppedMarkers(g, s, e.At)
+	}
+	s := g.suspected[e.Subject]
+	if e.Kind == sentinel.SDownOver {
+		if s != nil {
+			g.release(s, e.Node, e.At)
+		}
+		return
+	}
+	if s == nil {
+		s = &suspicion{interval: interval{e.At, never}, master: e.Subject, markers: map[string]*record.Event{}}
+		g.suspicions, g.suspected[e.Subject] = append(g.suspicions, s), s
+	}
+	s.markers[e.Node] = e
+	if s.sdownBy(e.Node) == nil {
+		s.sdowns = append(s.sdowns, e)
+	}
+}
+
+func (s *suspicion) sdownBy(name string) *record.Event {
+	if i := slices.IndexFunc(s.sdowns, func(e *record.Event) bool { return e.Node == name }); i >= 0 {
+		return s.sdowns[i]
+	}
+	return nil
+}
+
+// dropStoppedMarkers is needed since a sentinel that stops logs no -sdown.
+func (r *run) dropStoppedMarkers(g *group, s *suspicion, now time.Duration) {
+	var latest time.Duration
+	for _, e := range s.sdowns {
+		if held := s.markers[e.Node]; held != nil {
+			if stop := r.node(e.Node).first(interval{held.At, now}, record.Stopped); stop != nil {
+				latest = max(latest, stop.At)
+				g.release(s, e.Node, latest)
+			}
+		}
+	}
+}
+
+func (g *group) release(s *suspicion, marker string, at time.Duration) {
+	delete(s.markers, marker)
+	if len(s.markers) == 0 {
+		s.until = at
+		delete(g.suspected, s.master)
+	}
+}
+
+func (g *group) round(epoch int64) *round {
+	if g.byEpoch[epoch] == nil {
+		g.byEpoch[epoch] = &round{epoch: epoch}
+	}
+	return g.byEpoch[epoch]
+}
+
+func (r *run) beginAttempt(g *group, e *record.Event) {
+	round := g.round(e.Raw.Epoch)
+	if len(round.attempts) == 0 {
+		g.rounds = append(g.rounds, round)
+		if s := g.suspected[e.Subject]; s != nil {
+			s.rounds = append(s.rounds, round)
+		}
+	}
+	g.endAttempt(e)
+	a := &attempt{interval: interval{e.At, r.history.Duration}, node: e.Node, round: round, try: e}
+	if stop := r.node(e.Node).first(a.interval, record.Stopped); stop != nil {
+		a.until = stop.At
+	}
+	round.attempts, g.attempting[e.Node] = append(round.attempts, a), a
+	g.attempts[e.Node] = append(g.attempts[e.Node], a)
+}
+
+// countVotes gives each vote to the attempt that asked for it. Real logs may have a vote just before its attempt.
+func (g *group) countVotes() {
+	for _, vote := range g.events[sentinel.VoteForLeader] {
+		round := g.round(vote.Raw.Epoch)
+		if a, ok := overlapping(g.attempts[vote.Subject], interval{vote.At, vote.At + time.Millisecond}); ok && vote.Raw.Epoch >= a.round.epoch {
+			round, a.votes = a.round, append(a.votes, vote)
+		}
+		round.votes = append(round.votes, vote)
+	}
+}
+
+func (g *group) advanceAttempt(e *record.Event) {
+	a := g.attempting[e.Node]
+	if a == nil {
+		if e.Kind == sentinel.PromotedReplica { // of an attempt begun before time 0
+			g.beginTerm(e.At, e.Subject, nil)
+		}
+		return
+	}
+	switch e.Kind {
+	case sentinel.ElectedLeader:
+		a.elected = e
+	case sentinel.SelectedReplica:
+		a.selected = e
+	case sentinel.StateWaitPromotion:
+		a.ordered = e
+	case sentinel.PromotedReplica:
+		a.promoted = e
+		g.beginTerm(e.At, e.Subject, a)
+	case sentinel.ReconfSent, sentinel.ReconfDone, sentinel.ReconfTimeout:
+		a.reconfs = append(a.reconfs, e)
+	case sentinel.FailoverEndForTimeout:
+		a.timedOut = e
+	case sentinel.FailoverEnd, sentinel.AbortNotElected, sentinel.AbortNoGoodReplica,
+		sentinel.AbortReplicaTimeout, sentinel.AbortMasterTimeout:
+		g.endAttempt(e)
+	}
+}
+
+func (g *group) endAttempt(e *record.Event) {
+	if a := g.attempting[e.Node]; a != nil && e.At <= a.until {
+		a.end, a.until = e, e.At
+	}
+	delete(g.attempting, e.Node)
+}
+
+// startTime is how long after its start a sentinel may log what it read from its config file.
+func (r *run) startTime() time.Duration {
+	if r.sparse {
+		return time.Second
+	}
+	return 0
+}

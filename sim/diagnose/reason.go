@@ -1,0 +1,79 @@
+package diagnose
+
+import (
+	"cmp"
+	"slices"
+	"time"
+)
+
+// reason is why something happened, or did not, in a form that several findings can use.
+type reason struct {
+	interval // in which it held
+	cause    Cause
+	// text is a clause. Said of a node it has no subject, so that it fits one or several: "crashed at 5s".
+	text    string
+	details []string
+	nodes   []string
+	fix     fix
+	Evidence
+	Numbers
+
+	// The rest is for why one node got no answer from another.
+	cut    bool          // only that observer is affected
+	lag    time.Duration // how long PING may go on being answered
+	closes bool          // its connections were closed, which tells the other end
+}
+
+// fix is a setting, and how it would change things.
+type fix struct{ setting, advice string }
+
+func (f *Finding) suggest(fix fix) { f.Setting, f.Advice = fix.setting, fix.advice }
+
+// because takes over a reason's cause and evidence, and its fix if it has one.
+func (f *Finding) because(why reason) {
+	f.Cause = why.cause
+	f.merge(why.Evidence)
+	if why.fix.setting != "" {
+		f.suggest(why.fix)
+	}
+}
+
+func (e *Evidence) merge(more Evidence) {
+	e.Certainty = max(e.Certainty, more.Certainty)
+	e.Steps, e.Settings = union(e.Steps, more.Steps), union(e.Settings, more.Settings)
+}
+
+func union[T cmp.Ordered](a, b []T) []T {
+	if len(b) == 0 {
+		return a
+	}
+	all := slices.Concat(a, b)
+	slices.Sort(all)
+	return slices.Compact(all)
+}
+
+func blameSetting(names ...string) Evidence { return Evidence{Settings: names} }
+
+var inferred = Evidence{Certainty: Inferred}
+
+// The fixes that several findings share.
+var (
+	announceFix        = fix{"announce-ip", "A sentinel tells its peers this address, which must lead to it."}
+	replicaAnnounceFix = fix{"replica-announce-ip", "A replica's master lists it under this address, which must lead the sentinels to it."}
+	renameFix          = fix{"rename-command", "Give the sentinels the same renames as the data nodes, or rename nothing."}
+	retryFix           = fix{"failover-timeout", "A sentinel that started an election, or voted in one, waits twice this before it starts another."}
+	placeFix           = fix{"cluster.sentinels", "Place the sentinels so that a majority survives any one failure: at least three, on separate hosts."}
+	myIDFix            = fix{"myid", "Give each sentinel its own id: remove the myid line before copying a config file."}
+	staleFix           = fix{"SENTINEL RESET", "Run it on each sentinel, 30s apart, after one is replaced; or keep ids across restarts."}
+	resetFix           = fix{"SENTINEL RESET", "Reset one sentinel at a time, at least 30s apart, and only while the master is up."}
+	peerPasswordFix    = fix{"sentinel-pass", "It must be the other sentinels' requirepass."}
+	masterAuthFix      = fix{"masterauth", "On every data node, the first master too, it must be the others' requirepass."}
+	saveErrorFix       = fix{"stop-writes-on-bgsave-error", "With no, a failed save stops neither writes nor PING."}
+	forcedFix          = fix{"CLIENT PAUSE", "Pause writes on the old master from before the command until it is demoted, or use Valkey's FAILOVER ... COORDINATED."}
+	unlistedFix        = fix{"replicaof", "Give the node a stable address or name, or start it as a replica of the master that the sentinels name."}
+	keepConfigFix      = fix{"config: original", "Restart from the file that Redis rewrites, not from the one that was first deployed."}
+	waitFix            = fix{"wait-replicas", "A client that asks with WAIT learns which writes no replica has yet."}
+	clockFix           = fix{"clock-jump", "Let NTP slew the clock, and never step it back. A restart frees a sentinel whose clock has gone back."}
+	jamFix             = fix{downAfter, "Lower, a slow connection is more often replaced before it fills. A sentinel's restart frees one that has."}
+	durationFix        = fix{"duration", "A longer run would show how it ends."}
+)
