@@ -76,6 +76,7 @@ func (r *run) tell() []Finding {
 		}
 		r.tellDisagreement(g)
 		r.tellLosses(g, clients[g.name])
+		r.tellUnserved(g)
 	}
 	slices.SortStableFunc(r.findings, byTime)
 	return r.findings

@@ -63,7 +63,7 @@ var lessons = map[string][]lesson{
 	"two-boxes":                     {{NoFailover, NoMajority, "s1: powered off"}},
 	"ghost-sentinels":               {{Membership, StaleSentinels, "SENTINEL RESET"}, {Election, StaleSentinels, "3 sentinels long gone"}},
 	"cloned-myid":                   {{NoFailover, SharedID, "myid"}},
-	"empty-master-returns":          {{Loss, EmptyRestart, "wiped the copies on r1"}, {NoFailover, BackInTime, ""}},
+	"empty-master-returns":          {{Loss, EmptyRestart, "wiped the copy on r1"}, {NoFailover, BackInTime, ""}},
 	"loading-master":                {{NoFailover, StillLoading, "master-reboot-down-after-period"}},
 	"manual-failover-loses-writes":  {{Loss, Forced, "CLIENT PAUSE"}},
 	"client-waits-on-hung-master":   {{Outage, NoTimeout, "connection to m1"}},
@@ -130,7 +130,7 @@ func TestBuiltins(t *testing.T) {
 				_, story := check(t, plan, seed)
 				for _, lesson := range lessons[builtin.Name] {
 					if !lesson.in(story.Findings) && (seed == plan.Seed || !slices.Contains(byChance, builtin.Name)) {
-						t.Fatalf("seed %d does not tell %v:\n%s", seed, lesson, story)
+						t.Fatalf("seed %d does not tell %v:\n%s", seed, lesson, told(story))
 					}
 				}
 			}
@@ -207,7 +207,7 @@ func TestCauses(t *testing.T) {
 			for seed := uint64(1); seed <= 5; seed++ {
 				_, story := check(t, plan, seed)
 				if !c.want.in(story.Findings) || strings.Contains(fmt.Sprint(story.Findings), "hunter2") {
-					t.Fatalf("seed %d does not tell %v, or gives a password away:\n%s", seed, c.want, story)
+					t.Fatalf("seed %d does not tell %v, or gives a password away:\n%s", seed, c.want, told(story))
 				}
 			}
 		})
@@ -235,7 +235,7 @@ func TestEachGroupHasItsOwnStory(t *testing.T) {
 		"g1": {NoFailover, NotNeeded, "g1-m1"}, "g2": {Promotion, "", "g2-r"}, "g4": {NoFailover, NoGoodReplica, "g4-r1"},
 	} {
 		if story := stories[group]; !want.in(story.Findings) || story.Findings[0].Kind != Step {
-			t.Errorf("%s does not tell %v:\n%s", group, want, story)
+			t.Errorf("%s does not tell %v:\n%s", group, want, told(story))
 		}
 	}
 }
@@ -256,14 +256,14 @@ func TestLongRunsAreFolded(t *testing.T) {
 	for name := range longRuns {
 		result := longRun(t, name, "1h")
 		all, story := newRun(result).tell(), Explain(result)
-		told := 0
+		count := 0
 		for _, f := range story.Findings {
 			if f.Kind != NoFailover {
-				told += f.Times
+				count += f.Times
 			}
 		}
-		if len(all) < 200 || told != len(all) || len(story.Findings) > mostFindings+1 {
-			t.Errorf("%s: %d findings stand for %d of %d:\n%s", name, len(story.Findings), told, len(all), story)
+		if len(all) < 200 || count != len(all) || len(story.Findings) > mostFindings+1 {
+			t.Errorf("%s: %d findings stand for %d of %d:\n%s", name, len(story.Findings), count, len(all), told(story))
 		}
 	}
 }
@@ -279,4 +279,11 @@ func BenchmarkExplain(b *testing.B) {
 			})
 		}
 	}
+}
+
+func told(story *Story) (text string) {
+	for _, f := range story.Findings {
+		text += fmt.Sprintln(moment(f.At), f.Kind, f.Cause, f.Text, f.Details, f.Setting, f.Evidence)
+	}
+	return text
 }

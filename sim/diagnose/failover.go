@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"time"
 
 	"github.com/sentsim/sentsim/sentinel"
 	"github.com/sentsim/sentsim/sim/record"
@@ -170,18 +169,14 @@ func (r *run) tellTiming(g *group) {
 	if fo == nil {
 		return
 	}
-	// Each phase is the gap between two times as they are printed, so that the printed ones add up.
-	at := fo.Start
-	phase := func(length time.Duration) string {
-		from := at.Truncate(time.Millisecond)
-		at += length
-		return moment(at.Truncate(time.Millisecond) - from)
-	}
-	whole := (fo.Start + fo.Time()).Truncate(time.Millisecond) - fo.Start.Truncate(time.Millisecond)
 	text := fmt.Sprintf("From %s to the promotion of %s took %s: %s to detect, %s to agree, %s to elect and %s to promote.",
-		moment(fo.Start), fo.To, moment(whole), phase(fo.Detect), phase(fo.Agree), phase(fo.Elect), phase(fo.Promote))
+		moment(fo.Start), fo.To, moment(fo.Time()), moment(fo.Detect), moment(fo.Agree), moment(fo.Elect), moment(fo.Promote))
 	if fo.Forced {
-		text = fmt.Sprintf("From the command at %s to the promotion of %s took %s.", moment(fo.Start), fo.To, moment(whole))
+		text = fmt.Sprintf("From the command at %s to the promotion of %s took %s.", moment(fo.Start), fo.To, moment(fo.Time()))
+	}
+	var evidence Evidence
+	if r.sparse && !fo.Forced { // its start is that of a step
+		evidence = inferred
 	}
 	switch {
 	case fo.Unrecovered:
@@ -190,7 +185,7 @@ func (r *run) tellTiming(g *group) {
 		text += fmt.Sprintf(" The clients needed %s more.", moment(fo.Recover))
 	}
 	r.add(Finding{
-		At: fo.Start + fo.Time(), Kind: Timing, Group: g.name, Nodes: []string{fo.Leader, fo.To}, Text: text,
-		Numbers: Numbers{Waited: fo.Time(), Epoch: fo.Epoch},
+		At: g.events[sentinel.PromotedReplica][0].At, Kind: Timing, Group: g.name, Nodes: []string{fo.Leader, fo.To}, Text: text,
+		Numbers: Numbers{Waited: fo.Time(), Epoch: fo.Epoch}, Evidence: evidence,
 	})
 }

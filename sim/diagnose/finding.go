@@ -94,6 +94,7 @@ const (
 	Masters    Kind = "masters"     // two masters at once
 	Outage     Kind = "outage"      // a client's longest wait
 	Loss       Kind = "loss"        // acknowledged writes are lost
+	Unserved   Kind = "unserved"    // acknowledged writes exist, but no master has them to serve
 	Timing     Kind = "timing"      // where a failover's time went
 	Groups     Kind = "groups"      // groups that are not told, since they fared like one that is
 	NoFailover Kind = "no-failover" // the Blocker

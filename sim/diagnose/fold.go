@@ -153,3 +153,18 @@ func fateOf(f Finding) string {
 	}
 	return ""
 }
+
+// Repeats says how often a finding was repeated; nothing if it was not.
+func (f *Finding) Repeats() string {
+	if f.Times < 2 {
+		return ""
+	}
+	repeats := fmt.Sprintf("This happens %s, last at %s", text.Count(f.Times-1, "more time"), moment(f.Until))
+	if f.Times == 2 {
+		repeats = "This happens once more, at " + moment(f.Until)
+	}
+	if len(f.Others) > 0 {
+		repeats += ", also to " + list(slices.Compact(slices.Sorted(slices.Values(f.Others))))
+	}
+	return repeats + "."
+}

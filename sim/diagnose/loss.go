@@ -47,8 +47,21 @@ func (r *run) tellLosses(g *group, clients []record.ClientResult) {
 	if untold > 0 {
 		r.add(Finding{
 			At: r.history.Duration, Kind: Loss, Group: g.name, Numbers: Numbers{Count: untold}, Evidence: Evidence{Certainty: Unknown},
-			Text: fmt.Sprintf("The final master lacks %s that were acknowledged. When they were written was not recorded, so neither is the cause.", text.Count(untold, "write")),
+			Text: fmt.Sprintf("The final master lacks %s. The record does not show when they were written, or why they were lost.", text.Count(untold, "acknowledged write")),
 		})
+	}
+}
+
+// tellUnserved tells of writes that are not lost, but that no master has to serve.
+func (r *run) tellUnserved(g *group) {
+	if count := g.outcome.Writes.Unserved; count > 0 {
+		f := Finding{At: r.history.Duration, Kind: Unserved, Cause: MasterGone, Group: g.name, Numbers: Numbers{Count: count}}
+		missing := fmt.Sprintf("the master, %s, is not running", g.outcome.Master)
+		if g.outcome.Master == "" {
+			f.Cause, missing = NoSentinel, "no sentinel names a master"
+		}
+		f.Text = fmt.Sprintf("Unserved: %s. Some node still has them, in memory or on disk, but %s.", text.Count(count, "acknowledged write"), missing)
+		r.add(f)
 	}
 }
 
@@ -142,9 +155,6 @@ func (r *run) linkTrouble(n *node, source string, at, ended time.Duration) reaso
 // lossReason says why some writes did not survive. Its interval ends when they were discarded.
 func (r *run) lossReason(g *group, span record.WriteSpan) reason {
 	taker, last := r.node(span.Node), r.node(cmp.Or(g.outcome.Master, g.terms[len(g.terms)-1].master))
-	if !last.running(never) {
-		return r.discarded(taker, span, reason{cause: MasterGone, text: "No node has them at the end, in memory or on disk."})
-	}
 	at := g.termAt(span.From)
 	// A new master takes writes for up to a second before its promotion is seen.
 	if next := g.termAt(span.From + grace); g.terms[at].master != taker.Name && g.terms[next].master == taker.Name {
@@ -160,6 +170,8 @@ func (r *run) lossReason(g *group, span record.WriteSpan) reason {
 		return r.discarded(taker, span, r.secondMaster(g, taker, span, at))
 	case gap.wipe != nil:
 		return r.lostInRestart(g, taker, span, gap)
+	case gap.node == taker && !last.running(never):
+		return r.discarded(taker, span, reason{cause: MasterGone, text: "They reached no other node, and no disk."})
 	case gap.node == taker:
 		return r.discarded(taker, span, reason{cause: ReplicaLag, text: "Nothing that was recorded shows how they were lost.", Evidence: Evidence{Certainty: Unknown}})
 	}

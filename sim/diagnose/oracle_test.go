@@ -150,7 +150,7 @@ func (o *oracle) election() {
 		return
 	}
 	tries := o.ofEpoch(sentinel.TryFailover)
-	o.require(len(tries) > 0, "someone stood in that epoch")
+	o.require(len(tries) > 0, "someone started an election in that epoch")
 	if f.Cause == Forced {
 		o.require(o.logged(sentinel.ElectedLeader).Raw.Why.Forced, "it was forced")
 		return
@@ -158,7 +158,7 @@ func (o *oracle) election() {
 	o.require(f.Needed == int64(max(f.Quorum, f.Voters/2+1)), "the votes needed are the quorum or a majority")
 	if len(f.Details) <= mostDetails {
 		for _, try := range tries {
-			o.says(try.Node + " stood at " + moment(try.At))
+			o.says(try.Node + " asked for votes at " + moment(try.At))
 		}
 	}
 	if f.Cause == "" {
@@ -169,11 +169,12 @@ func (o *oracle) election() {
 	}
 	o.require(len(o.ofEpoch(sentinel.ElectedLeader)) == 0, "nobody was elected")
 	votes := o.matching(sentinel.VoteForLeader, func(e record.Event) bool { return e.Subject == f.Nodes[0] && e.At >= f.At && e.At <= f.Until })
-	voters := map[string]bool{}
+	byEpoch, most := map[int64]int64{}, int64(0)
 	for _, vote := range votes {
-		voters[vote.Node] = true
+		byEpoch[vote.Raw.Epoch]++
+		most = max(most, byEpoch[vote.Raw.Epoch])
 	}
-	o.require(f.Count <= int64(len(voters)), "the votes were cast")
+	o.require(f.Count <= most, "the votes were cast in one epoch")
 	switch f.Cause {
 	case SplitVote:
 		o.require(len(tries) > 1 && f.Count < f.Needed, "several shared the votes")
@@ -183,13 +184,13 @@ func (o *oracle) election() {
 	o.retry(tries)
 }
 
-// retry requires that no candidate stood again sooner than the finding says, unless its wait was cleared.
+// retry requires that no candidate tried again sooner than the finding says, unless its wait was cleared.
 func (o *oracle) retry(tries []record.Event) {
 	for _, try := range tries {
 		for _, again := range o.matching(sentinel.TryFailover, func(e record.Event) bool { return e.Node == try.Node && e.At > try.At }) {
 			disturbed := slices.ContainsFunc(o.history.Steps, func(step record.FiredStep) bool { return step.At >= try.At && step.At <= again.At }) ||
 				len(o.matching(sentinel.SwitchMaster, func(e record.Event) bool { return e.At >= try.At && e.At <= again.At })) > 0
-			o.require(disturbed || again.At >= o.f.RetryAt-time.Millisecond, "no candidate stood again sooner")
+			o.require(disturbed || again.At >= o.f.RetryAt-time.Millisecond, "no candidate tried again sooner")
 		}
 	}
 }
@@ -215,7 +216,7 @@ func (o *oracle) promotion() {
 }
 
 func (o *oracle) repair() {
-	o.logged(map[Cause]sentinel.EventKind{StaleMaster: sentinel.ConvertToReplica, "": sentinel.FixReplicaConfig}[o.f.Cause])
+	o.logged(map[bool]sentinel.EventKind{true: sentinel.ConvertToReplica, false: sentinel.FixReplicaConfig}[strings.Contains(o.f.Text, "act as master")])
 	o.require(o.f.Waited > o.f.Limit, "the wait passed its limit")
 	o.says(moment(o.f.Waited), moment(o.f.Limit))
 }
@@ -233,21 +234,21 @@ func (o *oracle) timing() {
 	i := slices.IndexFunc(o.history.Groups, func(g record.GroupResult) bool { return g.Name == o.f.Group })
 	phases := o.history.Groups[i].Failover
 	at := func(kind sentinel.EventKind, when time.Duration) bool {
-		return when <= 0 || len(o.matching(kind, func(e record.Event) bool { return e.At == when })) > 0
+		return when <= 0 || len(o.matching(kind, func(e record.Event) bool { return e.At.Truncate(time.Millisecond) == when })) > 0
 	}
-	detected := phases.Start + phases.Detect
+	detected := phases.Start.Truncate(time.Millisecond) + phases.Detect
 	elected := detected + phases.Agree + phases.Elect
 	o.require(phases.Detect == 0 || at(sentinel.SDown, detected), "detection ends at a +sdown")
 	o.require(phases.Agree == 0 || at(sentinel.ODown, detected+phases.Agree), "agreement ends at an +odown")
 	o.require(at(sentinel.ElectedLeader, elected), "the election ends at an +elected-leader")
-	o.require(elected+phases.Promote == o.logged(sentinel.PromotedReplica).At && o.f.Waited == o.f.At-phases.Start, "the phases add up")
+	o.require(elected+phases.Promote == o.logged(sentinel.PromotedReplica).At.Truncate(time.Millisecond), "the phases add up")
 	_, took, _ := strings.Cut(o.f.Text, " took ")
 	var printed []time.Duration
 	for _, figure := range seconds.FindAllString(took, 5) {
 		length, _ := time.ParseDuration(figure)
 		printed = append(printed, length)
 	}
-	o.require((printed[0]-o.f.Waited).Abs() < time.Millisecond, "it gives the whole")
+	o.require(printed[0] == phases.Time(), "it gives the whole")
 	o.require(phases.Forced || printed[0] == printed[1]+printed[2]+printed[3]+printed[4], "the phases add up as printed")
 }
 
