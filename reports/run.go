@@ -42,7 +42,7 @@ func (run Run) WriteText(w io.Writer) error {
 		groups = append(groups, r.Groups[i])
 	}
 	head := run.heading()
-	rest := paragraphs(run.measures(), groupTable(groups), clientTable(r.Clients), replies(r), Verdict(r, run.Replay))
+	rest := paragraphs(run.measures(), groupTable(groups, run.Unknown), clientTable(r.Clients), replies(r), Verdict(r, run.Replay))
 	var moments string
 	if len(groups) > 0 {
 		room := screenLines - strings.Count(head+rest, "\n") - 3
@@ -71,7 +71,7 @@ func (run Run) heading() string {
 			sentinels++
 		}
 	}
-	heading := fmt.Sprintf("%s, seed %d: %s, %s, %s and %s for %s\n", terminal.Bold(terminal.Clip(text.Safe(r.Scenario), 60)), r.Seed,
+	heading := fmt.Sprintf("%s, %s: %s, %s, %s and %s for %s\n", terminal.Bold(terminal.Clip(text.Safe(r.Scenario), 60)), text.Safe(run.Source()),
 		text.Count(len(plan.Groups), "master"), text.Count(replicas, "replica"), text.Count(sentinels, "sentinel"),
 		text.Count(clients, "client"), text.Duration(r.Duration))
 	if description := plan.Scenario.Description; description != "" {
@@ -99,15 +99,19 @@ func (run Run) measures() string {
 	} else {
 		out.WriteString(labelled("Failover", cmp.Or(run.Blocker, "none")))
 	}
-	if len(r.Clients) > 0 {
+	if len(r.Clients) > 0 || r.Writes != (record.Writes{}) {
 		var unserved string
 		if r.Writes.Unserved > 0 {
 			unserved = " and " + text.Number(r.Writes.Unserved) + " unserved (some node holds them, but no running master that the sentinels name)"
 		}
+		outage := outageText(r.Outage, explore.SampleOf(r).Traits[explore.OpenOutage])
+		if run.Unknown.Outage {
+			outage = "unknown"
+		}
 		out.WriteString(labelled("Writes", fmt.Sprintf("%s acknowledged, %s of them lost%s; %s failed; longest outage %s",
-			text.Number(r.Writes.Acked), text.Number(r.Writes.Lost), unserved, text.Number(r.Writes.Failed), outageText(r.Outage, explore.SampleOf(r).Traits[explore.OpenOutage]))))
+			text.Number(r.Writes.Acked), text.Number(r.Writes.Lost), unserved, text.Number(r.Writes.Failed), outage)))
 	}
-	out.WriteString(labelled("Masters", mastersText(r)))
+	out.WriteString(labelled("Masters", mastersText(run.History)))
 	if r.Unsettled > 0 {
 		out.WriteString(labelled("Warning", fmt.Sprintf("The cluster was not still at time 0: the sentinels had already begun %s, "+
 			"with no fault. Look for a down-after-milliseconds that is too short for the network, or a password or address that does not match.", text.Count(r.Unsettled, "election"))))
@@ -155,9 +159,14 @@ func outageText(outage time.Duration, open bool) string {
 	return text.Seconds(outage)
 }
 
-func mastersText(r *record.Result) string {
+func mastersText(r *record.History) string {
 	parts := []string{"never two"}
-	if r.TwoMasters > 0 {
+	switch {
+	case r.Unknown.Masters:
+		parts[0] = "the time with two, or with none, is unknown"
+	case r.TwoMasters > 0 && r.Unknown.Writable:
+		parts[0] = "two for " + text.Seconds(r.TwoMasters)
+	case r.TwoMasters > 0:
 		parts[0] = fmt.Sprintf("two for %s (both writable for %s)", text.Seconds(r.TwoMasters), text.Seconds(r.TwoWritable))
 	}
 	if r.NoMaster > 0 {
@@ -188,7 +197,10 @@ func shortTable[T any](table terminal.Table, items []T, row func(T) []string) st
 	return table.String()
 }
 
-func groupTable(groups []record.GroupResult) string {
+func groupTable(groups []record.GroupResult, unknown record.Unknown) string {
+	if unknown.Masters {
+		return ""
+	}
 	table := terminal.Table{Header: []string{"group", "master", "failovers", "time", "lost", "two masters", "no master"}, Align: "llrrrrr"}
 	return shortTable(table, groups, func(g record.GroupResult) []string {
 		took := "-"
@@ -244,7 +256,9 @@ func Verdict(r *record.Result, replay string) string {
 		skipped = append(skipped, warning(step.String()))
 	}
 	out.WriteString(firstLines(skipped))
-	if r.Passed() {
+	if r.Passed() && r.Server != "" {
+		out.WriteString(labelled("Checks", "the invariants are not checked in a real run"))
+	} else if r.Passed() {
 		harms := unjudgedHarms(r)
 		out.WriteString(harms + passed(r.Judged, harms != "", ""))
 	}

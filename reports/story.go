@@ -1,6 +1,7 @@
 package reports
 
 import (
+	"encoding/json"
 	"fmt"
 	"io"
 	"strings"
@@ -64,3 +65,44 @@ func StoryText(s *diagnose.Story) string {
 }
 
 func hang(label, prose string) string { return terminal.Hang(label, prose, terminal.Plain) }
+
+// findingJSON is a finding as docs/cli.md describes it.
+type findingJSON struct {
+	At        float64        `json:"t_ms"`
+	Until     float64        `json:"until_ms"`
+	Times     int            `json:"times"`
+	Kind      diagnose.Kind  `json:"kind"`
+	Cause     diagnose.Cause `json:"cause,omitempty"`
+	Certainty string         `json:"certainty"`
+	Group     string         `json:"group,omitempty"`
+	Nodes     []string       `json:"nodes,omitempty"`
+	Epoch     int64          `json:"epoch,omitempty"`
+	Steps     []string       `json:"blamed_steps,omitempty"`
+	Settings  []string       `json:"blamed_settings,omitempty"`
+	Text      string         `json:"text"`
+	Details   []string       `json:"details,omitempty"`
+	Setting   string         `json:"setting,omitempty"`
+	Advice    string         `json:"advice,omitempty"`
+}
+
+// WriteFindings writes a run's story as JSON.
+func WriteFindings(w io.Writer, h *record.History) error {
+	findings := []findingJSON{}
+	for _, f := range diagnose.Explain(h).Findings {
+		var steps []string
+		for _, i := range f.Steps {
+			steps = append(steps, text.Seconds(h.Steps[i].At)+" "+h.Steps[i].Text)
+		}
+		findings = append(findings, findingJSON{
+			float64(f.At.Microseconds()) / 1000, float64(f.Until.Microseconds()) / 1000, f.Times, f.Kind, f.Cause, f.Certainty.String(),
+			f.Group, f.Nodes, f.Epoch, steps, f.Settings, f.Text, f.Details, f.Setting, f.Advice,
+		})
+	}
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(struct {
+		Scenario string        `json:"scenario"`
+		Replay   string        `json:"replay"`
+		Findings []findingJSON `json:"findings"`
+	}{h.Scenario, h.Replay, findings})
+}

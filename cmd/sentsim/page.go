@@ -67,11 +67,11 @@ func (f *historyFlags) add(cmd *cobra.Command) {
 
 func (f *historyFlags) wanted() bool { return f.path != "" || f.page.path != "" }
 
-func (f *historyFlags) check(input string) error {
+func (f *historyFlags) check(inputs ...string) error {
 	if f.path != "" && filepath.Clean(f.path) == filepath.Clean(f.page.path) {
 		return errors.New("--html and --history name the same file")
 	}
-	return cmp.Or(f.page.check(input), checkOutput(f.path, f.page.force, input))
+	return cmp.Or(checkOutput(f.page.path, f.page.force, inputs...), checkOutput(f.path, f.page.force, inputs...))
 }
 
 func (f *historyFlags) write(cmd *cobra.Command, h *record.History) error {

@@ -28,7 +28,8 @@ type verifyFlags struct {
 	seeds            explore.Seeds
 	record, recorded string
 	format           string
-	all, force       bool
+	all              bool
+	files            historyFlags
 }
 
 func newVerifyCommand() *cobra.Command {
@@ -39,6 +40,8 @@ func newVerifyCommand() *cobra.Command {
 		Long: `Verify runs a scenario on real redis-server or valkey-server processes, in real time, and tests
 measure by measure whether the simulated runs could have come from them. The servers run in a sealed
 network of their own, which needs Linux but not root. With --recorded it needs no server.
+
+--html and --history are of the first real run; sentsim explain opens any run of a recording.
 
 It exits 1 if a measure differs, or if there are too few runs to tell.`,
 		Example: `  sentsim verify crash
@@ -60,7 +63,7 @@ It exits 1 if a measure differs, or if there are too few runs to tell.`,
 	flags.BoolVar(&f.all, "all", false, "show every measure")
 	addSeeds(cmd, &f.seeds, fidelity.Seeds)
 	addFormat(cmd, &f.format, "text", "json")
-	addForce(cmd, &f.force)
+	f.files.add(cmd)
 	return cmd
 }
 
@@ -78,14 +81,14 @@ func (f *verifyFlags) check(cmd *cobra.Command, input string) error {
 	case f.seeds.Count() > fidelity.MaxRuns:
 		return fmt.Errorf("--seeds may be %d at most here; the real runs limit the test long before that", fidelity.MaxRuns)
 	}
-	return checkOutput(f.record, f.force, input)
+	return cmp.Or(checkOutput(f.record, f.files.page.force, input), f.files.check(input, f.recorded))
 }
 
 func (f *verifyFlags) verify(cmd *cobra.Command, name string) error {
 	if err := f.check(cmd, name); err != nil {
 		return err
 	}
-	scenario, _, err := f.read(name)
+	scenario, source, err := f.read(name)
 	if err != nil {
 		return err
 	}
@@ -95,12 +98,20 @@ func (f *verifyFlags) verify(cmd *cobra.Command, name string) error {
 	report := &reports.Verification{Scenario: scenario.Name, OwnSentinels: f.setup.OwnSentinels}
 	var observed []*record.Result
 	if f.recorded != "" {
-		observed, err = f.readRecording(scenario)
+		observed, err = readRecording(f.recorded, scenario)
 	} else {
 		observed, report.Staging, err = f.runForReal(ctx, cmd, scenario)
 	}
 	if err != nil {
 		return err
+	}
+	if f.files.wanted() {
+		first, err := realHistory(scenario, observed[0], source.Command("verify"))
+		if err != nil {
+			return err
+		} else if err := f.files.write(cmd, first); err != nil {
+			return err
+		}
 	}
 	report.Server = observed[0].Server
 	if report.Comparison, err = fidelity.Verify(ctx, scenario, observed, f.seeds); err != nil {
@@ -114,15 +125,15 @@ func (f *verifyFlags) verify(cmd *cobra.Command, name string) error {
 	return cmp.Or(err, finding(report.Verdict() == fidelity.Agrees))
 }
 
-func (f *verifyFlags) readRecording(scenario *scenarios.Scenario) ([]*record.Result, error) {
-	runs, err := fidelity.ReadRecording(f.recorded)
+func readRecording(path string, scenario *scenarios.Scenario) ([]*record.Result, error) {
+	runs, err := fidelity.ReadRecording(path)
 	switch {
 	case err != nil:
 		return nil, err
 	case runs[0].Scenario != scenario.Name:
-		return nil, fmt.Errorf("%s is a recording of the scenario %q, and this one is %q", f.recorded, runs[0].Scenario, scenario.Name)
+		return nil, fmt.Errorf("%s is a recording of the scenario %q, and this one is %q", path, runs[0].Scenario, scenario.Name)
 	case runs[0].Duration != 0 && runs[0].Duration != scenario.Duration:
-		return nil, fmt.Errorf("the runs in %s last %s, and the scenario lasts %s", f.recorded, text.Duration(runs[0].Duration), text.Duration(scenario.Duration))
+		return nil, fmt.Errorf("the runs in %s last %s, and the scenario lasts %s", path, text.Duration(runs[0].Duration), text.Duration(scenario.Duration))
 	}
 	return runs, nil
 }
@@ -151,7 +162,7 @@ func (f *verifyFlags) runForReal(ctx context.Context, cmd *cobra.Command, scenar
 	runs := batch.Results()
 	// Real runs are slow to make, so those that ended are saved whatever became of the rest.
 	if f.record != "" && len(runs) > 0 {
-		err = errors.Join(err, writeOutput(f.record, f.force, func(w io.Writer) error { return fidelity.WriteRecording(w, f.record, runs) }))
+		err = errors.Join(err, writeOutput(f.record, f.files.page.force, func(w io.Writer) error { return fidelity.WriteRecording(w, f.record, runs) }))
 	}
 	staging := &reports.Staging{Spoiled: batch.Spoiled}
 	for _, run := range batch.Runs {

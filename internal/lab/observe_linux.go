@@ -3,13 +3,12 @@ package lab
 import (
 	"encoding/json"
 	"net/netip"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
 	"github.com/sentsim/sentsim/internal/lab/writer"
+	"github.com/sentsim/sentsim/redistext"
 	"github.com/sentsim/sentsim/scenarios"
 	"github.com/sentsim/sentsim/sentinel"
 	"github.com/sentsim/sentsim/sim/record"
@@ -30,13 +29,10 @@ type groupWatch struct {
 	intervals []record.Interval
 }
 
-// logLine gives the role that a server marks its log line with, and the text.
-var logLine = regexp.MustCompile(`^\d+:([MSX]) \d\d \w+ \d+ [\d:.]+ [*#] (.*)`)
-
 // read takes a line of a node's output.
 func (c *cluster) read(m *member, p *process, at time.Duration, line string) {
 	var report writer.Report
-	switch parts := logLine.FindStringSubmatch(line); {
+	switch logged, isLog := redistext.ParseLogLine(line); {
 	case at > c.Scenario.Duration:
 	case m.Client != nil && json.Unmarshal([]byte(line), &report) == nil:
 		var server string
@@ -49,12 +45,12 @@ func (c *cluster) read(m *member, p *process, at time.Duration, line string) {
 		if server != "" && m.process == p {
 			m.ledger.expect(report.NextDue.Sub(c.zero))
 		}
-	case parts == nil:
-	case m.Data != nil && p.master != (parts[1] == "M"):
+	case !isLog || logged.Role == 'C':
+	case m.Data != nil && p.master != (logged.Role == 'M'):
 		c.countMasters(m.Group, at)
 		p.master = !p.master
 	case m.Sentinel != nil:
-		c.readSentinel(m, at, parts[2])
+		c.readSentinel(m, at, logged.Text)
 	}
 }
 
@@ -66,10 +62,9 @@ func (c *cluster) readSentinel(m *member, at time.Duration, text string) {
 	if !strings.HasPrefix(text, "+") && !strings.HasPrefix(text, "-") {
 		return
 	}
-	words := strings.Fields(text)
-	event := record.Event{At: at, Node: m.Name, Kind: sentinel.EventKind(words[0])}
-	event.Subject, event.Group = c.subject(m, event.Kind, words[1:])
-	m.noteEpoch(&event, words[1:])
+	raw, _ := sentinel.ParseEvent(text) // one that the model does not know still has its kind
+	event := record.Event{At: at, Node: m.Name, Kind: raw.Kind, Subject: c.subject(m, raw.Subject), Group: raw.Group}
+	m.noteEpoch(&event, raw)
 	result := c.run.Result
 	if at < 0 {
 		if event.Kind == sentinel.TryFailover {
@@ -87,10 +82,10 @@ func (c *cluster) readSentinel(m *member, at time.Duration, text string) {
 }
 
 // noteEpoch gives an election's events their epoch, which a log shows only just before the attempt.
-func (i *identity) noteEpoch(event *record.Event, words []string) {
+func (i *identity) noteEpoch(event *record.Event, raw *sentinel.Event) {
 	switch event.Kind {
 	case sentinel.NewEpoch:
-		i.epoch, _ = strconv.ParseInt(words[0], 10, 64)
+		i.epoch, event.Raw = raw.Epoch, raw
 	case sentinel.TryFailover:
 		i.attempts[event.Group] = i.epoch
 		event.Raw = &sentinel.Event{Kind: event.Kind, Epoch: i.epoch, Why: &sentinel.Reason{Forced: i.forced}}
@@ -100,28 +95,20 @@ func (i *identity) noteEpoch(event *record.Event, words []string) {
 	}
 }
 
-// subject reads whom an event is about, and its group, from the words after its name.
-func (c *cluster) subject(m *member, kind sentinel.EventKind, words []string) (subject, group string) {
-	name := func(host, port string) string {
-		number, _ := strconv.Atoi(port)
-		return c.names.Name(sentinel.Addr{Host: host, Port: number})
-	}
+// subject names whom an event of a sentinel is about.
+func (c *cluster) subject(m *member, who sentinel.Instance) string {
 	switch {
-	case kind == sentinel.VoteForLeader:
-		for _, candidate := range append([]*member{m}, c.members...) {
-			if slices.Contains(candidate.ids, words[0]) {
-				return candidate.Name, ""
-			}
-		}
-		return words[0], ""
-	case kind == sentinel.SwitchMaster:
-		return name(words[3], words[4]), words[0]
-	case len(words) >= 4 && words[0] == "master":
-		return name(words[2], words[3]), words[1]
-	case len(words) >= 6 && words[4] == "@":
-		return name(words[2], words[3]), words[5]
+	case who.Addr.Host != "":
+		return c.names.Name(who.Addr)
+	case who.ID.IsZero():
+		return ""
 	}
-	return "", ""
+	for _, candidate := range append([]*member{m}, c.members...) {
+		if slices.Contains(candidate.ids, who.ID.String()) {
+			return candidate.Name
+		}
+	}
+	return who.ID.String()
 }
 
 // countMasters accounts for the time since the last call. Call it before a role changes.
@@ -136,7 +123,10 @@ func (c *cluster) countMasters(group int, until time.Duration) {
 			interval.Kind, interval.Nodes = record.TwoMasters, append(interval.Nodes, m.Name)
 		}
 	}
-	if watch.counted = until; len(interval.Nodes) != 1 {
+	watch.counted = until
+	if last := len(watch.intervals) - 1; last >= 0 && watch.intervals[last].To == interval.From && watch.intervals[last].Kind == interval.Kind && len(interval.Nodes) != 1 {
+		watch.intervals[last].To = until
+	} else if len(interval.Nodes) != 1 {
 		watch.intervals = append(watch.intervals, interval)
 	}
 }

@@ -93,7 +93,9 @@ func TestDraggingZoomsAndPans(t *testing.T) {
 			chromedp.MouseEvent(chromedp.MouseMoved, at[1], at[2]+y, options...),
 			chromedp.MouseEvent(chromedp.MouseReleased, at[1], at[2]+y, options...))
 	}
-	near := func(got micros, want time.Duration) bool { return (got.duration() - want).Abs() < 100*time.Millisecond }
+	near := func(got micros, want time.Duration) bool {
+		return (time.Duration(got)*time.Microsecond - want).Abs() < 100*time.Millisecond
+	}
 	drag(10*time.Second, 20*time.Second, 100, chromedp.ModifierShift)
 	if shown := p.shown(); !near(shown.From, 10*time.Second) || !near(shown.To, 20*time.Second) {
 		t.Errorf("a drag with Shift zoomed to %v", shown)

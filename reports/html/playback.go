@@ -60,13 +60,14 @@ type group struct {
 }
 
 type finding struct {
-	At      micros   `json:"at"`
-	Text    string   `json:"text"`
-	Repeats string   `json:"repeats"`
-	Details []string `json:"details"`
-	Setting string   `json:"setting"`
-	Advice  string   `json:"advice"`
-	Epoch   int64    `json:"epoch"` // of an election
+	At        micros   `json:"at"`
+	Text      string   `json:"text"`
+	Repeats   string   `json:"repeats"`
+	Details   []string `json:"details"`
+	Setting   string   `json:"setting"`
+	Advice    string   `json:"advice"`
+	Certainty string   `json:"certainty"`
+	Epoch     int64    `json:"epoch"` // of an election
 }
 
 type election struct {
@@ -138,7 +139,7 @@ func findingsOf(story *diagnose.Story) []finding {
 	for _, told := range story.Findings {
 		f := finding{
 			At: microsOf(told.At), Text: text.Safe(told.Text), Repeats: text.Safe(told.Repeats()),
-			Setting: text.Safe(told.Setting), Advice: text.Safe(told.Advice),
+			Setting: text.Safe(told.Setting), Advice: text.Safe(told.Advice), Certainty: told.Certainty.String(),
 		}
 		for _, detail := range told.Details {
 			f.Details = append(f.Details, text.Safe(detail))

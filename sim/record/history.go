@@ -40,7 +40,6 @@ type Unknown struct {
 	Masters  bool // TwoMasters and NoMaster
 	Writable bool // TwoWritable
 	Outage   bool // and all else of single clients
-	Checks   bool // whether the invariants held
 }
 
 // Source says in a few words which run this is: "seed 7", or "a real run on redis-8.8.0".

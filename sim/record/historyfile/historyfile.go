@@ -127,7 +127,7 @@ func (f *file) restore() (err error) {
 	if h.Plan, err = planOf([]byte(f.Scenario)); err != nil {
 		return err
 	}
-	if err := check(h); err != nil {
+	if err := h.Check(); err != nil {
 		return err
 	}
 	h.Events = nil

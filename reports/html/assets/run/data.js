@@ -51,7 +51,7 @@
  * @typedef {Stretch & {fate: "acked" | "lost" | "unserved" | "failed", count: number, node: string, cause: string}} Writes
  * @typedef {Stretch & {kind: string, label: string}} Span
  * @typedef {{name: string, intervals: Span[], phases: Span[], elections: (Stretch & {epoch: number})[], story: Finding[]}} Group
- * @typedef {{at: number, text: string, repeats: string, details: string[], setting: string, advice: string, epoch: number}} Finding
+ * @typedef {{at: number, text: string, repeats: string, details: string[], setting: string, advice: string, certainty: "seen" | "inferred" | "unknown", epoch: number}} Finding
  * @typedef {Stretch & {text: string, nodes: string[], splits: boolean}} Fault
  * @typedef {{at: number, sides: string[][], cuts: [number, number][]}} Network cuts go from one side to another
  * @typedef {{at: number, group?: string, text: string}} Moment

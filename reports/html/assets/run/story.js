@@ -2,6 +2,12 @@
 
 const LOG_LINES = { before: 7, after: 2 };
 
+const CERTAINTIES = {
+  seen: "The nodes recorded both this and its cause",
+  inferred: "This follows from what the nodes recorded, by the rules of Redis",
+  unknown: "What was recorded cannot show the cause",
+};
+
 class Story {
   #list = byId("story");
   #told = -1;
@@ -14,12 +20,13 @@ class Story {
   }
 
   /** @param {Finding} finding */
-  #drawFinding({ at, text, repeats, details, setting, advice, epoch }) {
+  #drawFinding({ at, text, repeats, details, setting, advice, certainty, epoch }) {
     const votes = this.run.group.elections.some((election) => election.epoch === epoch);
     return html("li", { "data-at": at },
       html("button", { type: "button", class: "time" }, formatTime(at)),
       html("div", {},
-        html("p", {}, text, " ", repeats && html("span", { class: "muted" }, repeats), " ",
+        html("p", {}, text, " ", html("span", { class: `certainty ${certainty}`, "data-tip": CERTAINTIES[certainty] }, certainty), " ",
+          repeats && html("span", { class: "muted" }, repeats), " ",
           votes ? html("button", { type: "button", class: "copy", "data-at": at, "data-election": epoch }, "Zoom to its votes") : ""),
         html("ul", {}, ...details.map((detail) => html("li", {}, detail))),
         html("p", { class: "advice" }, setting && html("code", {}, setting), " ", advice)));
