@@ -9,7 +9,7 @@ import (
 	"github.com/sentsim/sentsim/scenarios"
 )
 
-// Measure is a number that each run has. Its row in the table below brings it into results, sweeps,
+// Measure is a number that each run has. Its row in the table below brings it into sweeps, their CSV, JSON and page,
 // expectations, the fuzzer's goals and the comparison with real servers.
 type Measure int
 
@@ -169,9 +169,6 @@ func (m Measure) IsPhase() bool { return m >= Detect && m <= Recover }
 // Exact reads the measure: a count, nanoseconds, or Never.
 func (m Measure) Exact(o *Outcome) int64 { return measures[m].get(o) }
 
-// SetExact is the opposite of Exact, for a measure that is not OfFailover.
-func (m Measure) SetExact(o *Outcome, value int64) { measures[m].set(o, value) }
-
 // Of reads the measure as it is shown: a count, whole milliseconds, or Never.
 func (m Measure) Of(o *Outcome) int64 {
 	value := m.Exact(o)
@@ -198,9 +195,9 @@ func (o *Outcome) add(group *Outcome) {
 		switch {
 		case m.Is(OfFailover):
 		case m.IsTime():
-			m.SetExact(o, max(m.Exact(o), m.Exact(group)))
+			measures[m].set(o, max(m.Exact(o), m.Exact(group)))
 		default:
-			m.SetExact(o, m.Exact(o)+m.Exact(group))
+			measures[m].set(o, m.Exact(o)+m.Exact(group))
 		}
 	}
 	o.Unrecovered = o.Unrecovered || group.Unrecovered

@@ -11,31 +11,31 @@ import (
 	"github.com/sentsim/sentsim/sentinel"
 )
 
-// Result is the outcome of one run.
+// Result is the outcome of one run. A result tag gives a field its name in the JSON of resultjson.
 type Result struct {
 	Scenario string
 	Seed     uint64
-	Model    int    // the model version; 0 for real servers
-	Digest   string // equal digests mean equal runs; empty for real servers
-	Server   string // real servers only, such as redis-8.8.0
-	Duration time.Duration
+	Digest   string `result:"digest,omitempty"` // equal digests mean equal runs; empty for real servers
+	Server   string `result:"server,omitempty"` // real servers only, such as redis-8.8.0
 
 	// Outcome is that of the only group. With several, counts are sums, times are the worst (with the
 	// Failover that took longest), and Master is the first group's.
 	Outcome
-	Groups  []GroupResult
-	Clients []ClientResult
+	Groups  []GroupResult  `result:"groups,omitempty"`
+	Clients []ClientResult `result:"clients,omitempty"`
 
 	Steps    []FiredStep
-	Skipped  []SkippedStep
-	Events   []Event // what the sentinels logged at the default level
-	Replies  []Reply
-	Scripts  []ScriptCall
-	Failures []Failure // expectations and invariants that did not hold
-	Judged   bool      // the scenario has expectations
+	Skipped  []SkippedStep `result:"skipped_steps,omitempty"`
+	Events   []Event       // what the sentinels logged at the default level
+	Replies  []Reply       `result:"replies,omitempty"`
+	Scripts  []ScriptCall  `result:"scripts,omitempty"`
+	Failures []Failure     `result:"failures,omitempty"` // expectations and invariants that did not hold
+	Judged   bool          `result:"judged,omitempty"`   // the scenario has expectations
 	// Unsettled counts elections before time 0. It is above 0 only if the settings cannot keep a
 	// healthy cluster still.
-	Unsettled int
+	Unsettled int           `result:"unsettled,omitempty"`
+	Duration  time.Duration `result:"duration_ms"`
+	Model     int           `result:"model,omitempty"` // the model version; 0 for real servers
 }
 
 // Passed reports whether every expectation and invariant held.
@@ -43,28 +43,28 @@ func (r *Result) Passed() bool { return len(r.Failures) == 0 }
 
 // Outcome is what became of a group.
 type Outcome struct {
-	Master     string // named at the end by the running sentinel with the highest config epoch; empty if none runs
-	Failovers  int    // +promoted-slave events
-	Elections  int    // +try-failover events
-	Rounds     int    // epochs in which someone started an election
-	SplitVotes int    // of those, the ones with several candidates and no leader
-	Needless   int    // failovers of a master that had only stalled, or had a poor network
-	Writes     Writes
+	Master     string `result:"master"`    // named at the end by the running sentinel with the highest config epoch; empty if none runs
+	Failovers  int    `result:"failovers"` // +promoted-slave events
+	Elections  int    `result:"elections"` // +try-failover events
+	Writes     Writes `result:"writes"`
+	Rounds     int    `result:"election_rounds"`              // epochs in which someone started an election
+	SplitVotes int    `result:"split_votes"`                  // of those, the ones with several candidates and no leader
+	Needless   int    `result:"needless_failovers,omitempty"` // failovers of a master that had only stalled, or had a poor network
 	// Failover is the first that ended in a promotion; nil if there was none.
-	Failover *Failover
+	Failover *Failover `result:"failover"`
 	// Outage is the longest of any client that follows the sentinels or, if all are pinned, of any.
-	Outage      time.Duration
-	TwoMasters  time.Duration // two or more running nodes had the role of master
-	TwoWritable time.Duration // two or more would have accepted a write
-	NoMaster    time.Duration // no running node had the role of master
+	Outage      time.Duration `result:"write_outage_ms"`
+	TwoMasters  time.Duration `result:"two_masters_ms"`  // two or more running nodes had the role of master
+	TwoWritable time.Duration `result:"two_writable_ms"` // two or more would have accepted a write
+	NoMaster    time.Duration `result:"no_master_ms"`    // no running node had the role of master
 	// Unrecovered: at the end there is no master, most sentinels mark it down, or a client that follows
 	// them cannot write.
-	Unrecovered bool
+	Unrecovered bool `result:"unrecovered,omitempty"`
 }
 
 // GroupResult is the outcome of one group.
 type GroupResult struct {
-	Name string
+	Name string `result:"name"`
 	Outcome
 	Intervals []Interval // the times behind TwoMasters, TwoWritable and NoMaster, by start
 	// Silences are the times in which a data node answered nobody's PING: it was stopped, paused, busy
@@ -74,12 +74,12 @@ type GroupResult struct {
 
 // Writes counts a client's ticks by how they ended.
 type Writes struct {
-	Acked int64
+	Acked int64 `result:"acked"`
 	// Lost were acknowledged, and Master does not hold them at the end. If it is not running, or no
 	// sentinel names one, they are those that no data node holds, in memory or on disk.
-	Lost     int64
-	Unserved int64 // with no such master, the acknowledged writes that some node still holds
-	Failed   int64
+	Lost     int64 `result:"lost"`
+	Unserved int64 `result:"unserved,omitempty"` // with no such master, the acknowledged writes that some node still holds
+	Failed   int64 `result:"failed"`
 }
 
 // Count adds a span's writes.
@@ -98,26 +98,25 @@ func (w *Writes) Count(span WriteSpan) {
 
 // Failover says where a failover's time went. The phases follow each other from Start, in whole milliseconds.
 type Failover struct {
-	Start   time.Duration // when the master stopped answering those who replaced it, or the operator's command
-	Detect  time.Duration // to the first +sdown of the master
-	Agree   time.Duration // to the first +odown
-	Elect   time.Duration // to +elected-leader of the attempt that succeeded
-	Promote time.Duration // to +promoted-slave
+	Start   time.Duration `result:"start_ms"`   // when the master stopped answering those who replaced it, or the operator's command
+	Detect  time.Duration `result:"detect_ms"`  // to the first +sdown of the master
+	Agree   time.Duration `result:"agree_ms"`   // to the first +odown
+	Elect   time.Duration `result:"elect_ms"`   // to +elected-leader of the attempt that succeeded
+	Promote time.Duration `result:"promote_ms"` // to +promoted-slave
 	// Recover runs until the last client that follows the sentinels had a write acknowledged by the
 	// new master. It is 0 without such clients, and runs to the end of the run if Unrecovered.
-	Recover     time.Duration
-	Unrecovered bool // some such client never did
+	Recover     time.Duration `result:"recover_ms"`
+	Unrecovered bool          `result:"stranded,omitempty"` // some such client never did
 
-	From, To, Leader string
-	Epoch            int64
-	Forced           bool
+	From   string `result:"from"`
+	To     string `result:"to"`
+	Leader string `result:"leader"`
+	Epoch  int64  `result:"epoch"`
+	Forced bool   `result:"forced,omitempty"`
 }
 
 // Time is the failover time: from the fault to the promotion.
 func (f *Failover) Time() time.Duration { return f.Detect + f.Agree + f.Elect + f.Promote }
-
-// Total is all five phases.
-func (f *Failover) Total() time.Duration { return f.Time() + f.Recover }
 
 // IntervalKind is what was wrong with a group's masters.
 type IntervalKind string
@@ -138,13 +137,15 @@ type Interval struct {
 
 // ClientResult is what one client saw.
 type ClientResult struct {
-	Name, Group, Kind string
-	Pinned            bool
-	Writes            Writes
+	Name   string `result:"name"`
+	Group  string `result:"group"`
+	Kind   string `result:"kind"`
+	Pinned bool   `result:"pinned,omitempty"`
+	Writes Writes `result:"writes"`
 	// Outage is its longest wait for an acknowledgement, from when the next write was due.
-	Outage     time.Duration
-	OutageFrom time.Duration
-	OutageOpen bool          // it was still waiting at the end
+	Outage     time.Duration `result:"write_outage_ms"`
+	OutageFrom time.Duration `result:"outage_from_ms"`
+	OutageOpen bool          `result:"outage_open,omitempty"` // it was still waiting at the end
 	Waiting    time.Duration // how long the wait at the end had lasted, be it the longest or not
 	Spans      []WriteSpan   // in order
 }
@@ -175,21 +176,21 @@ type WriteSpan struct {
 
 // FiredStep is one firing of a step, with its names looked up.
 type FiredStep struct {
-	At     time.Duration
-	Index  int // in Scenario.Steps; -1 for a step applied from code
-	Action scenarios.Action
-	Nodes  []string      // those affected
-	Sides  [][]string    // of a partition or cut
-	By     time.Duration // of a clock jump
-	Until  time.Duration // the end of a pause, script or disk fault; otherwise At
-	Text   string        // such as "pause s1, s2 for 3s". It holds no password
+	At     time.Duration    `result:"t_ms"`
+	Until  time.Duration    `result:"until_ms"` // the end of a pause, script or disk fault; otherwise At
+	Index  int              `result:"index"`    // in Scenario.Steps; -1 for a step applied from code
+	Action scenarios.Action `result:"action"`
+	Nodes  []string         `result:"nodes,omitempty"` // those affected
+	Sides  [][]string       `result:"sides,omitempty"` // of a partition or cut
+	By     time.Duration    // of a clock jump
+	Text   string           `result:"text"` // such as "pause s1, s2 for 3s". It holds no password
 }
 
 // SkippedStep is a step of the scenario that never fired, or only when it named nobody.
 type SkippedStep struct {
-	Index int    `json:"index"` // in Scenario.Steps
-	Text  string `json:"text"`
-	Why   string `json:"why"`
+	Index int    `result:"index"` // in Scenario.Steps
+	Text  string `result:"text"`
+	Why   string `result:"why"`
 }
 
 func (s SkippedStep) String() string {
@@ -198,39 +199,39 @@ func (s SkippedStep) String() string {
 
 // Event is one event of one sentinel.
 type Event struct {
-	At      time.Duration
-	Node    string
-	Kind    sentinel.EventKind
-	Subject string // the node that it is about, if any; an address if no node ever had that
-	Group   string
-	Raw     *sentinel.Event // with its text and grounds; nil for real servers
+	At      time.Duration      `result:"t_ms"`
+	Node    string             `result:"node"`
+	Kind    sentinel.EventKind `result:"event"`
+	Subject string             `result:"subject,omitempty"` // the node that it is about, if any; an address if no node ever had that
+	Group   string             `result:"group,omitempty"`
+	Raw     *sentinel.Event    // with its text and reason; nil for real servers
 }
 
 // Reply is what a command step was answered.
 type Reply struct {
-	At      time.Duration
-	Node    string
-	Command string   // with passwords masked
-	Lines   []string // arrays flattened to one element a line; an error without its leading dash
-	Error   bool
+	At      time.Duration `result:"t_ms"`
+	Node    string        `result:"node"`
+	Command string        `result:"command"` // with passwords masked
+	Lines   []string      `result:"lines"`   // arrays flattened to one element a line; an error without its leading dash
+	Error   bool          `result:"error,omitempty"`
 }
 
 // ScriptCall is a script that a sentinel would have run.
 type ScriptCall struct {
-	At   time.Duration
-	Node string
-	Path string
-	Args []string
+	At   time.Duration `result:"t_ms"`
+	Node string        `result:"node"`
+	Path string        `result:"path"`
+	Args []string      `result:"args"`
 }
 
 // Failure is an expectation or invariant that did not hold.
 type Failure struct {
-	Check     string // such as "failovers", "no-dual-master" or "I4"
-	Invariant bool   // one of I1 to I11, or one added from code
-	Expected  string
-	Seen      string
-	At        time.Duration // when it broke; the end of the run for a bound
-	Group     string
-	Nodes     []string
-	Leading   []Event // the events that led to it
+	Check     string        `result:"check"`     // such as "failovers", "no-dual-master" or "I4"
+	Invariant bool          `result:"invariant"` // one of I1 to I11, or one added from code
+	Expected  string        `result:"expected"`
+	Seen      string        `result:"seen"`
+	At        time.Duration `result:"t_ms"` // when it broke; the end of the run for a bound
+	Group     string        `result:"group,omitempty"`
+	Nodes     []string      `result:"nodes,omitempty"`
+	Leading   []Event       `result:"leading,omitempty"` // the events that led to it
 }

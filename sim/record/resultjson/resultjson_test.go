@@ -13,6 +13,7 @@ import (
 
 	"github.com/sentsim/sentsim/scenarios"
 	"github.com/sentsim/sentsim/sim"
+	"github.com/sentsim/sentsim/sim/record"
 	"github.com/sentsim/sentsim/sim/record/resultjson"
 )
 
@@ -53,6 +54,26 @@ func TestEveryBuiltinComesBackAsWritten(t *testing.T) {
 		if !reflect.DeepEqual(back.Outcome, result.Outcome) || len(back.Events) != len(result.Events) || first.String() != second.String() {
 			t.Errorf("%s: wrote\n%s\nand then\n%s", builtin.Name, &first, &second)
 		}
+	}
+}
+
+// A measure whose field has no tag would come back from a file as 0.
+func TestEveryMeasureIsStored(t *testing.T) {
+	result := &record.Result{}
+	fields := reflect.ValueOf(&result.Outcome).Elem()
+	for _, part := range []reflect.Value{fields, fields.FieldByName("Writes")} {
+		for i := range part.NumField() {
+			if part.Field(i).CanInt() {
+				part.Field(i).SetInt(int64(time.Second))
+			}
+		}
+	}
+	var line bytes.Buffer
+	if err := resultjson.Write(&line, result, resultjson.Options{}); err != nil {
+		t.Fatal(err)
+	}
+	if lines, err := readAll(line.String()); err != nil || lines[0].Outcome != result.Outcome {
+		t.Errorf("wrote %+v as %s: %v", result.Outcome, &line, err)
 	}
 }
 
