@@ -33,6 +33,8 @@ func TestRealServers(t *testing.T) {
 		"our sentinel wins real votes":           ownSentinelLeads,
 		"our sentinel follows a real leader":     ownSentinelFollows,
 		"real clients follow our sentinels":      clientsFollowOwnSentinels,
+		"writes on a disk are not lost":          writesOnDiskAreUnserved,
+		"writes in no memory are lost":           writesInNoMemoryAreLost,
 		"a planted bug is reported":              plantedBugIsReported,
 		"a killed verify leaves nothing":         killedVerifyLeavesNothing,
 		"a node can reach and write nothing":     nodesAreSealedIn,
@@ -97,6 +99,9 @@ func agrees(t *testing.T, name string) {
 
 func crashAgrees(t *testing.T)           { agrees(t, "crash") }
 func healedPartitionAgrees(t *testing.T) { agrees(t, "healed-partition") }
+
+func writesOnDiskAreUnserved(t *testing.T) { stageOnce(t, "unserved", Setup{}) }
+func writesInNoMemoryAreLost(t *testing.T) { stageOnce(t, "partly-lost", Setup{}) }
 
 func ownSentinelLeads(t *testing.T) {
 	stageOnce(t, "s1-leads", Setup{OwnSentinels: []string{"s1"}})

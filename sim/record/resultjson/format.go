@@ -44,7 +44,6 @@ type Setting struct {
 type Options struct {
 	Origin
 	Events bool // write the events and the steps too
-	Indent bool // on many lines, for people
 }
 
 // Write writes a result as one object and a line feed.
@@ -63,8 +62,5 @@ func Write(w io.Writer, r *record.Result, options Options) error {
 	objectCodec.store(reflect.ValueOf(out), stored)
 	encoder := json.NewEncoder(w)
 	encoder.SetEscapeHTML(false)
-	if options.Indent {
-		encoder.SetIndent("", "  ")
-	}
 	return encoder.Encode(stored.Addr().Interface())
 }
