@@ -110,7 +110,8 @@ func (t *Trace) catchUp(at time.Duration, run Progress) {
 		case len(events) > 0 && events[0].At < at:
 			if e := events[0]; t.filter.has(e.Node) && e.At >= t.filter.From {
 				entry := &record.Entry{Node: e.Node, Peer: e.Subject, Event: e.Raw}
-				t.line(e.At, terminal.Bold(fmt.Sprintf("%-*s %s", t.nameWidth, text.Safe(e.Node), text.Safe(wording.Words(entry)+wording.Tag(entry)))))
+				logged := strings.TrimSpace(string(e.Kind)+" "+e.Subject) + ": " + wording.Words(entry)
+				t.line(e.At, terminal.Bold(fmt.Sprintf("%-*s logs %s", t.nameWidth, text.Safe(e.Node), text.Safe(logged))))
 			}
 			t.events++
 		default:
