@@ -41,7 +41,6 @@ type node struct {
 	resumesAt time.Duration
 
 	epoch       int64 // a sentinel's current one
-	tried       *view // the group of its last attempt
 	coordinated bool  // the last failover that it was asked for
 	views       map[string]*view
 }

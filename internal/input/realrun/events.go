@@ -54,9 +54,9 @@ func (r *run) readEvent(e *record.Event, rest []record.Event) {
 		n.epoch = r.newEpoch(n, e, rest)
 		raw.Epoch = n.epoch
 	default:
-		v := r.viewOf(n, r.groupOf(e))
+		v := r.viewOf(n, r.groupOf(n, e))
 		if e.Kind == sentinel.TryFailover {
-			n.tried, v.attemptEpoch = v, n.epoch
+			v.attemptEpoch = n.epoch
 		} else if e.Kind == sentinel.Monitor {
 			v.forget(e.Subject)
 		}
@@ -85,11 +85,27 @@ func (r *run) readEvent(e *record.Event, rest []record.Event) {
 }
 
 // groupOf is for the events that name no group: all in a run with one, and a vote in any run.
-func (r *run) groupOf(e *record.Event) string {
-	if candidate := r.byName[e.Subject]; e.Group == "" && candidate != nil && candidate.tried != nil && e.Kind == sentinel.VoteForLeader {
-		return candidate.tried.group
+func (r *run) groupOf(n *node, e *record.Event) string {
+	if attempt := r.request(n, e, n.epoch); e.Group == "" && attempt != nil {
+		return attempt.group
 	}
 	return cmp.Or(e.Group, r.NodeGroup(e.Subject), r.Plan.Groups[0].Name)
+}
+
+// request is the attempt that a vote answers, if the event is one. A candidate asks in the order of
+// its epochs, so it is the first, from some epoch on, in which the voter has not voted.
+func (r *run) request(voter *node, vote *record.Event, from int64) (first *view) {
+	candidate := r.byName[vote.Subject]
+	if candidate == nil || vote.Kind != sentinel.VoteForLeader {
+		return nil
+	}
+	for group, v := range candidate.views {
+		own := voter.views[group]
+		if own != nil && v.attemptEpoch >= from && v.attemptEpoch > own.VoteEpoch && (first == nil || v.attemptEpoch < first.attemptEpoch) {
+			first = v
+		}
+	}
+	return first
 }
 
 // newEpoch works out the number of a +new-epoch. A sentinel counts up by one to start an election.
@@ -111,8 +127,8 @@ func (r *run) newEpoch(n *node, e *record.Event, rest []record.Event) int64 {
 		switch {
 		case i == 0 && next.Kind == sentinel.TryFailover:
 			return n.epoch + 1
-		case i == 0 && next.Kind == sentinel.VoteForLeader && r.byName[next.Subject] != nil && r.byName[next.Subject].tried != nil:
-			heard = r.byName[next.Subject].tried.attemptEpoch
+		case i == 0 && r.request(n, &next, n.epoch+1) != nil:
+			return r.request(n, &next, n.epoch+1).attemptEpoch
 		case next.Kind == sentinel.NewEpoch && next.At == e.At && (i+1 == len(own) || own[i+1].Kind != sentinel.TryFailover):
 			highest--
 		}

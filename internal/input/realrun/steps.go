@@ -77,8 +77,10 @@ func (r *run) fire(f script.Firing, index int) {
 	r.paths.Apply(f)
 	for _, i := range f.Nodes {
 		switch n, step := r.nodes[i], f.Step; step.Action {
-		case scenarios.Crash, scenarios.Stop:
+		case scenarios.Crash:
 			r.stop(n, step.Action, record.Down)
+		case scenarios.Stop:
+			r.whenAwake(n, func() { r.stop(n, step.Action, record.Down) })
 		case scenarios.PowerOff:
 			r.stop(n, step.Action, record.PoweredOff)
 		case scenarios.Leave:
@@ -91,17 +93,31 @@ func (r *run) fire(f script.Firing, index int) {
 		case scenarios.Pause:
 			r.pause(n, step.For)
 		case scenarios.Busy:
-			if n.Data != nil && n.hasProcess() {
-				r.note(n, record.Entry{Kind: record.ScriptStarted, Count: step.For.Milliseconds()})
+			if n.Data != nil {
+				r.whenAwake(n, func() { r.note(n, record.Entry{Kind: record.ScriptStarted, Count: step.For.Milliseconds()}) })
 			}
 		case scenarios.FailDisk:
 			r.note(n, record.Entry{Kind: record.DiskFailing, Count: step.For.Milliseconds()})
 		case scenarios.ClockJump:
 			r.note(n, record.Entry{Kind: record.ClockStepped, Count: step.By.Milliseconds()})
 		case scenarios.Command:
-			r.command(n, f)
+			words := r.resolver.Words(f, func(i int) string { return r.nodes[i].Name })
+			r.whenAwake(n, func() { r.command(n, words) })
 		default:
 		}
+	}
+}
+
+// whenAwake does something in a process: now, or when its pause is over.
+func (r *run) whenAwake(n *node, do func()) {
+	if n.state.Status == record.Running {
+		do()
+	} else if until := n.resumesAt; n.state.Status == record.Frozen {
+		r.later(until, func() {
+			if n.resumesAt >= until { // it was not killed meanwhile
+				r.whenAwake(n, do)
+			}
+		})
 	}
 }
 
@@ -171,7 +187,7 @@ func (r *run) following(n *node, master string) record.State {
 }
 
 func (r *run) pause(n *node, length time.Duration) {
-	if !n.hasProcess() {
+	if !n.hasProcess() || length <= 0 {
 		return
 	}
 	if n.resumesAt = max(n.resumesAt, r.now+length); n.state.Status == record.Running {
@@ -186,21 +202,22 @@ func (r *run) pause(n *node, length time.Duration) {
 	})
 }
 
-// command follows the commands that change a data node's role. Those to a sentinel show in its events.
-func (r *run) command(n *node, f script.Firing) {
-	words := r.resolver.Words(f, func(i int) string { return r.nodes[i].Name })
-	switch verb := strings.ToUpper(strings.Join(words[:min(len(words), 1)], "")); {
+// command follows the commands that stall a data node or change its role. Those to a sentinel show in its events.
+func (r *run) command(n *node, words []string) {
+	switch verb := strings.ToUpper(words[0]); {
 	case n.Sentinel != nil:
 		n.coordinated = strings.EqualFold(words[len(words)-1], "COORDINATED")
-	case n.Data == nil || !n.hasProcess():
-	case verb == "SHUTDOWN":
-		r.stop(n, scenarios.Stop, record.Down)
+	case n.Data == nil || r.refused(n):
+	case verb == "DEBUG" && len(words) == 3 && strings.EqualFold(words[1], "SLEEP"):
+		if length, err := time.ParseDuration(words[2] + "s"); err == nil {
+			r.pause(n, length)
+		}
 	case (verb == "REPLICAOF" || verb == "SLAVEOF") && len(words) == 3:
 		if strings.EqualFold(words[1]+" "+words[2], scenarios.NoOne) {
 			words[1] = scenarios.NoOne
 		}
 		saved := n.saved // the command does not rewrite the config
-		r.order(n, words[1], "an operator", n.state.Status == record.Running && !r.refused(n))
+		r.order(n, words[1], "an operator", true)
 		n.saved = saved
 	}
 }
