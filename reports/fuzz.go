@@ -4,12 +4,14 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"maps"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/sentsim/sentsim/internal/terminal"
 	"github.com/sentsim/sentsim/internal/text"
+	"github.com/sentsim/sentsim/sim/diagnose"
 	"github.com/sentsim/sentsim/sim/explore"
 )
 
@@ -23,9 +25,9 @@ type Fuzz struct {
 	Partial bool                 // the search was interrupted
 }
 
-// WriteText writes the verdict, the finding, the traps met and the coverage table.
+// WriteText writes the verdict, the finding, the traps and exemptions met, and the coverage table.
 func (f *Fuzz) WriteText(w io.Writer) error {
-	sections := []string{f.heading(), f.finding(), f.traps(), f.coverage()}
+	sections := []string{f.heading(), f.finding(), f.traps(), f.exemptions(), f.coverage()}
 	sections = slices.DeleteFunc(sections, func(section string) bool { return section == "" })
 	_, err := io.WriteString(w, strings.Join(sections, "\n"))
 	return err
@@ -47,7 +49,7 @@ func (f *Fuzz) heading() string {
 }
 
 func (f *Fuzz) checks() []string {
-	checks := []string{"I1 to I11"}
+	checks := []string{"I1 to I12"}
 	if f.Fuzzer.Maximize != "" {
 		return checks
 	}
@@ -60,7 +62,7 @@ func (f *Fuzz) checks() []string {
 		name string
 		on   bool
 	}{
-		{"no-dual-master", expect.NoDualMaster}, {"events", len(expect.Events) > 0}, {"groups", len(expect.Groups) > 0}, {"clients", len(expect.Clients) > 0},
+		{"settles", expect.Settles}, {"no-dual-master", expect.NoDualMaster}, {"events", len(expect.Events) > 0}, {"groups", len(expect.Groups) > 0}, {"clients", len(expect.Clients) > 0},
 	} {
 		if check.on {
 			checks = append(checks, check.name)
@@ -112,15 +114,26 @@ func (f *Fuzz) traps() string {
 		fmt.Fprintf(&out, "%s converged only when given more time.\n", text.Count(late, "case"))
 	}
 	table := terminal.Table{Header: []string{"trap", "cases", "first", "cause"}, Align: "lrr", Indent: "  "}
-	for _, trap := range explore.Traps {
-		if seen := f.Tally.Traps[trap.Name]; seen.Count > 0 {
-			table.Add(trap.Name, text.Number(seen.Count), fmt.Sprint(seen.First), trap.Cause)
+	for _, trap := range diagnose.Traps {
+		if seen := f.Tally.Traps[string(trap.Cause)]; seen.Count > 0 {
+			table.Add(string(trap.Cause), text.Number(seen.Count), fmt.Sprint(seen.First), trap.Summary)
 		}
 	}
 	if len(table.Rows) > 0 {
-		out.WriteString("These never converged, as real Sentinel would not. --trap NAME shrinks and saves one.\n" + table.String())
+		out.WriteString("These stay stuck, as real Sentinel would. --trap NAME shrinks and saves one.\n" + table.String())
 	}
 	return out.String()
+}
+
+func (f *Fuzz) exemptions() string {
+	table := terminal.Table{Header: []string{"exemption", "cases", "first"}, Align: "lrr", Indent: "  "}
+	for _, name := range slices.SortedFunc(maps.Keys(f.Tally.Exemptions), text.CompareNames) {
+		table.Add(name, text.Number(f.Tally.Exemptions[name].Count), fmt.Sprint(f.Tally.Exemptions[name].First))
+	}
+	if len(table.Rows) == 0 {
+		return ""
+	}
+	return "These broke an invariant, for a reason for which real Redis breaks it too.\n" + table.String()
 }
 
 func (f *Fuzz) coverage() string {
@@ -130,11 +143,11 @@ func (f *Fuzz) coverage() string {
 	const columns = 3
 	var reached [][]string
 	var never []string
-	for i, landmark := range explore.Landmarks {
+	for i, point := range explore.CoveragePoints {
 		if count := f.Tally.Reached[i]; count > 0 {
-			reached = append(reached, []string{text.Number(count), landmark})
+			reached = append(reached, []string{text.Number(count), point})
 		} else {
-			never = append(never, landmark)
+			never = append(never, point)
 		}
 	}
 	table := terminal.Table{Align: strings.Repeat("rl", columns), Indent: "  ", Rows: make([][]string, (len(reached)+columns-1)/columns)}
@@ -150,15 +163,16 @@ func (f *Fuzz) coverage() string {
 }
 
 type fuzzJSON struct {
-	Seed        uint64                      `json:"seed"`
-	Cases       int64                       `json:"cases"`
-	SimulatedMs int64                       `json:"simulated_ms"`
-	Partial     bool                        `json:"partial"`
-	Checked     []string                    `json:"checked"`
-	Finding     *fuzzFindingJSON            `json:"finding"`
-	Late        int64                       `json:"converged_late"`
-	Traps       map[string]explore.Sighting `json:"traps"`
-	Reached     map[string]int64            `json:"reached"`
+	Seed        uint64                       `json:"seed"`
+	Cases       int64                        `json:"cases"`
+	SimulatedMs int64                        `json:"simulated_ms"`
+	Partial     bool                         `json:"partial"`
+	Checked     []string                     `json:"checked"`
+	Finding     *fuzzFindingJSON             `json:"finding"`
+	Late        int64                        `json:"converged_late"`
+	Traps       map[string]explore.CaseCount `json:"traps"`
+	Exemptions  map[string]explore.CaseCount `json:"exemptions"`
+	Reached     map[string]int64             `json:"reached"`
 }
 
 type fuzzFindingJSON struct {
@@ -180,10 +194,10 @@ type fuzzFindingJSON struct {
 func (f *Fuzz) WriteJSON(w io.Writer) error {
 	out := fuzzJSON{
 		Seed: f.Fuzzer.Seed, Cases: f.Tally.Cases, SimulatedMs: f.Tally.Simulated.Milliseconds(), Partial: f.Partial,
-		Checked: f.checks(), Late: f.Tally.Late, Traps: f.Tally.Traps, Reached: map[string]int64{},
+		Checked: f.checks(), Late: f.Tally.Late, Traps: f.Tally.Traps, Exemptions: f.Tally.Exemptions, Reached: map[string]int64{},
 	}
 	for i, count := range f.Tally.Reached {
-		out.Reached[explore.Landmarks[i]] = count
+		out.Reached[explore.CoveragePoints[i]] = count
 	}
 	if found := f.Finding; found != nil {
 		out.Finding = &fuzzFindingJSON{

@@ -1,6 +1,10 @@
 package scenarios
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+	"time"
+)
 
 // Action is what a step does, by its key in a scenario file.
 type Action string
@@ -114,7 +118,9 @@ func usualNetwork(p *Plan) Step {
 	return Step{Action: SetNetwork, Network: network}
 }
 
-func workingDNS(*Plan) Step { return Step{Action: SetDNS, DNS: DNS{Fail: &[]string{}}} }
+func workingDNS(p *Plan) Step {
+	return Step{Action: SetDNS, DNS: DNS{Fail: &[]string{}, FailedLookup: cmp.Or(p.Scenario.DNS.FailedLookup, new(time.Duration))}}
+}
 
 // row gives an empty row for an unknown action.
 func (a Action) row() *actionRow {

@@ -13,6 +13,9 @@ type Expect struct {
 	Clients map[string]ClientOutcome // by client
 	Events  []EventExpectation
 	Replies []ReplyExpectation
+	// Settles: at the end, among the nodes that run, each group has one master, its replicas are in sync,
+	// and its sentinels are idle and have fresh news of every node, as at time 0.
+	Settles bool
 }
 
 // Outcome bounds the results of a run, or of one of its groups. For a run with several groups,

@@ -157,6 +157,7 @@ func clientOutcomeForm() form[ClientOutcome] {
 
 var expectForm = object(append(
 	inline(func(e *Expect) *Outcome { return &e.Outcome }, outcomeKeys),
+	field("settles", "At the end, replicas are in sync and every sentinel knows every node that runs.", func(e *Expect) *bool { return &e.Settles }, flagForm),
 	field("groups", "The same for single groups.", func(e *Expect) *map[string]Outcome { return &e.Groups }, byName(object(outcomeKeys...))),
 	field("clients", "Outage and loss for single clients.", func(e *Expect) *map[string]ClientOutcome { return &e.Clients }, byName(clientOutcomeForm())),
 	field("events", "Events that do or do not occur.", func(e *Expect) *[]EventExpectation { return &e.Events }, listOf(expectedEventForm)),

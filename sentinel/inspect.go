@@ -89,7 +89,7 @@ func (inst *instance) view() InstanceView {
 		Jammed: l.full() && l.waitingSince == 0 && l.commands.socket != nil,
 	}
 	if inst.role == Peer {
-		view.SaysDown, view.Vote, view.VoteEpoch = inst.answer.Down, inst.answer.Vote, inst.answer.VoteEpoch
+		view.LastHello, view.SaysDown, view.Vote, view.VoteEpoch = inst.lastHello, inst.answer.Down, inst.answer.Vote, inst.answer.VoteEpoch
 		return view
 	}
 	view.RunID, view.LastInfo, view.Rebooted = inst.id, inst.lastInfo, inst.rebooted

@@ -68,6 +68,7 @@ type InstanceView struct {
 	Reconf      ReconfMarks
 
 	// Peers.
+	LastHello Millis
 	SaysDown  bool
 	Vote      ID
 	VoteEpoch int64

@@ -51,8 +51,9 @@ type member struct {
 func New(plan *scenarios.Plan, seed uint64, options Options) *World {
 	options.Journal = options.Journal || options.Playback
 	w := &World{plan: plan, options: options, end: clock.Of(plan.Scenario.Duration), groupAt: map[string]int{}}
+	names := node.NewNames(plan)
 	w.env = node.Env{
-		Plan: plan, Clock: clock.New(0), Names: node.NewNames(plan), Checker: check.New(plan),
+		Plan: plan, Clock: clock.New(0), Names: names, Checker: check.New(plan, names),
 		Observer: (*observer)(w), Thorough: options.thorough,
 	}
 	w.env.Network = network.New(w.env.Clock, w.route)
@@ -236,7 +237,7 @@ func (w *World) Finish() *Result {
 	r.Failures = append(r.Failures, w.env.Checker.Finish(w.Now(), r.Events)...)
 	r.Failures = append(r.Failures, check.Expectations(w.plan, r)...)
 	if w.options.Journal {
-		w.history.Final, w.history.Directory = w.State(), w.Directory()
+		w.history.Final, w.history.Directory, w.history.Exemptions = w.State(), w.Directory(), w.env.Checker.Exemptions
 	}
 	if w.options.Playback {
 		w.history.Traffic = w.finishTraffic()

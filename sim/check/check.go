@@ -1,10 +1,11 @@
 // Package check judges runs. Expectations holds a finished result against its scenario's expect
-// section. A Checker follows a simulated run and asserts the invariants I1 to I11, which are what
+// section. A Checker follows a simulated run and asserts the invariants I1 to I12, which are what
 // Sentinel and replication really guarantee.
 //
 // The Checker shares no logic with the code that it judges. It keeps its own books from what it is
 // told, and works out again what each decision should have been. It does work only when something
-// changes, and applies an invariant only while the conditions under which it is true still hold.
+// changes, and always applies every invariant. Where real Redis breaks one too, for a reason that
+// the run contains, it notes an exemption in place of a failure.
 package check
 
 import (
@@ -24,24 +25,34 @@ type Invariant struct {
 	Name, Claim string
 }
 
+// OneMasterPerEpoch is the invariant from which a tie of config epochs is exempt.
+const OneMasterPerEpoch = "I5"
+
 var (
 	oneVote     = Invariant{"I1", "a sentinel votes at most once in an epoch, and its vote epochs rise"}
 	epochsRise  = Invariant{"I2", "the current epoch never falls, and no other epoch is above it"}
 	enoughVotes = Invariant{"I3", "a leader has the votes of the quorum and of a majority"}
 	oneLeader   = Invariant{"I4", "an epoch has at most one leader"}
-	oneAddress  = Invariant{"I5", "equal config epochs name the same master"}
+	oneAddress  = Invariant{OneMasterPerEpoch, "equal config epochs name the same master"}
 	newerConfig = Invariant{"I6", "a sentinel changes master only for a higher config epoch"}
 	downFirst   = Invariant{"I7", "ODOWN needs SDOWN, and an unforced attempt needs ODOWN"}
 	stillInTilt = Invariant{"I8", "a sentinel in TILT judges nothing and orders nothing"}
 	bestReplica = Invariant{"I9", "the selected replica is eligible and ranks first"}
-	holdOff     = Invariant{"I10", "an unforced attempt comes twice failover-timeout after the last attempt or vote for another"}
+	retryDelay  = Invariant{"I10", "an unforced attempt comes twice failover-timeout after the last attempt or vote for another"}
 	sameData    = Invariant{"I11", "data nodes with the same replication id and offset hold the same data"}
+	keepsNodes  = Invariant{"I12", "a sentinel keeps every node that it knows across a switch, and across a restart"}
 )
 
-// Invariants lists I1 to I11.
+// Invariants lists I1 to I12.
 var Invariants = []Invariant{
 	oneVote, epochsRise, enoughVotes, oneLeader, oneAddress, newerConfig, downFirst, stillInTilt,
-	bestReplica, holdOff, sameData,
+	bestReplica, retryDelay, sameData, keepsNodes,
+}
+
+// Names is what the Checker may ask about addresses.
+type Names interface {
+	Owner(sentinel.Addr) int // the node that has the address or last had it; negative if none
+	Resolves(host string) bool
 }
 
 // Sentinel is what the Checker may ask of a running sentinel, also in the middle of an event.
@@ -55,7 +66,10 @@ type Sentinel interface {
 // Checker checks one run at a time. In its methods, node is an index in Plan.Nodes and at is true
 // time, which is negative during the warm-up.
 type Checker struct {
+	Exemptions []record.Exemption // each once
+
 	plan     *scenarios.Plan
+	names    Names
 	monitors []monitor // by node; used for sentinels only
 	groups   []group   // the plan's, then those added by SENTINEL MONITOR
 	groupOf  map[string]int
@@ -63,42 +77,30 @@ type Checker struct {
 	contents map[position]content
 	settling settling
 	failures []record.Failure
-
-	// addressesMixed: a peer record may lead to another process than the one it names, or one address
-	// to two groups, so that a vote can be counted twice.
-	addressesMixed bool
-	// namesVary: the text of an announced address can change while it means the same node, or a name
-	// can fail to resolve, which leaves a sentinel with the new config epoch and the old master.
-	namesVary bool
 }
 
-// group is what has been seen of one group, across all sentinels.
+// group is what has been seen of one group, across all sentinels. Its strings are reasons for an
+// exemption, and are empty while there is none.
 type group struct {
 	name       string
 	elections  []election
 	promotions []promotion
 	claims     []claim
-	// amnesia: some voter has lost or shares its memory of votes, or the group was monitored anew.
-	amnesia bool
-	// forked: a leader was reset after its promotion, and names the old master under the new epoch.
-	forked bool
-	// diverged: a replica has taken writes of its own.
-	diverged bool
+
+	doubtfulVotes string // why a vote may be given or counted twice, up to doubtfulEpoch
+	doubtfulEpoch int64
+	namesVary     string // why the text of an address may not say which node it is
+	diverged      string // why data may differ within one stream
 }
 
 // New returns a Checker that is ready for a run of the plan.
-func New(plan *scenarios.Plan) *Checker {
+func New(plan *scenarios.Plan, names Names) *Checker {
 	c := &Checker{
-		plan:     plan,
-		monitors: make([]monitor, len(plan.Nodes)),
-		groups:   make([]group, len(plan.Groups)),
-		groupOf:  make(map[string]int, len(plan.Groups)),
-		grants:   map[grant]int{},
-		contents: map[position]content{},
-		settling: newSettling(plan),
+		plan: plan, names: names, monitors: make([]monitor, len(plan.Nodes)), settling: newSettling(plan),
+		groupOf: make(map[string]int, len(plan.Groups)), grants: map[grant]int{}, contents: map[position]content{},
 	}
-	for i, g := range plan.Groups {
-		c.groups[i].name, c.groupOf[g.Name] = g.Name, i
+	for _, g := range plan.Groups {
+		c.groupIndex(g.Name)
 	}
 	return c
 }
@@ -115,19 +117,17 @@ func (c *Checker) Reset() {
 	clear(c.grants)
 	clear(c.contents)
 	c.settling.reset()
-	c.failures, c.addressesMixed, c.namesVary = nil, false, false
+	c.failures, c.Exemptions = nil, nil
 }
 
 // Fired notes a step, before it takes effect. Until is when it ends.
 func (c *Checker) Fired(step *scenarios.Step, until time.Duration) {
-	if step.Boot.Address != "" && step.Boot.Address != scenarios.Fresh {
-		c.addressesMixed = true
-	}
-	if step.Boot.Set["replicaof"] != "" && len(c.groups) > 1 {
-		c.addressesMixed = true
-	}
-	if c.plan.Scenario.DNS != nil && (step.Action.Is(scenarios.ChangesNames) || c.addressesMixed) {
-		c.namesVary = true
+	// A link is looked up only when it is dialled, so it can go on leading to the name's old address.
+	if node, taken := c.plan.Index(step.Boot.Address); taken && c.plan.Scenario.DNS != nil {
+		c.monitors[node].addressTaken = true
+		if group := c.plan.Nodes[node].Group; group >= 0 {
+			c.groups[group].namesVary = "two names have had one address"
+		}
 	}
 	c.settling.stepEnds(until)
 }
@@ -141,13 +141,8 @@ func (c *Checker) Command(node int, words []string) {
 		m.ordered = true
 	case strings.HasPrefix(line, "sentinel debug"):
 		m.retuned = true
-	case strings.HasPrefix(line, "sentinel monitor"):
-		c.addressesMixed = true
-	case strings.HasPrefix(line, "sentinel config set"):
-		c.addressesMixed = c.addressesMixed || strings.Contains(line, "announce-")
-		c.namesVary = c.namesVary || strings.Contains(line, "-hostnames")
-	case strings.HasPrefix(line, "replicaof"), strings.HasPrefix(line, "slaveof"):
-		c.addressesMixed = c.addressesMixed || len(c.groups) > 1
+	case strings.HasPrefix(line, "sentinel config set") && strings.Contains(line, "-hostnames"):
+		m.mixesNames = true
 	}
 }
 
@@ -173,6 +168,15 @@ type site struct {
 }
 
 func (c *Checker) name(node int) string { return c.plan.Nodes[node].Name }
+
+// failUnless is fail, or an exemption if there is a reason for one.
+func (c *Checker) failUnless(reason string, broken Invariant, where site, other int, seen string, args ...any) {
+	if reason == "" {
+		c.fail(broken, where, other, seen, args...)
+	} else if e := (record.Exemption{Invariant: broken.Name, Group: c.groups[where.group].name, Reason: reason}); !slices.Contains(c.Exemptions, e) {
+		c.Exemptions = append(c.Exemptions, e)
+	}
+}
 
 // fail notes a violation, in which other may be a second node or -1. Seen follows the node's name.
 func (c *Checker) fail(broken Invariant, where site, other int, seen string, args ...any) {

@@ -52,15 +52,23 @@ func (p *puppet) View() sentinel.View {
 	return sentinel.View{Periods: sentinel.DefaultPeriods(), Groups: []sentinel.GroupView{p.group}}
 }
 
+// names puts each node at its own address.
+type names struct{ failing string }
+
+func (*names) Owner(addr sentinel.Addr) int { return int(addr.Host[0] - 'a') }
+func (n *names) Resolves(host string) bool  { return host != n.failing }
+
 // stage plays a run to a Checker.
 type stage struct {
 	*Checker
 	puppets [s3 + 1]*puppet
 	wall    sentinel.Millis
+	dns     *names
 }
 
 func newStage(t *testing.T) *stage {
-	s := &stage{Checker: New(resolve(t, "")), wall: 1e12}
+	dns := &names{}
+	s := &stage{dns: dns, Checker: New(resolve(t, ""), dns), wall: 1e12}
 	for node := s1; node <= s3; node++ {
 		s.start(node, 0, 0, true)
 	}
@@ -72,7 +80,7 @@ func (s *stage) start(node int, epoch, voteEpoch int64, lastSaved bool) {
 	p.group.GroupOptions = sentinel.DefaultGroupOptions(2)
 	for peer := s1; peer <= s3; peer++ {
 		if peer != node {
-			p.group.Peers = append(p.group.Peers, sentinel.InstanceView{Instance: sentinel.Instance{ID: id(peer)}})
+			p.group.Peers = append(p.group.Peers, sentinel.InstanceView{Instance: sentinel.Instance{Addr: addr(peer), ID: id(peer)}})
 		}
 	}
 	for _, replica := range []int{r1, r2} {
@@ -80,8 +88,8 @@ func (s *stage) start(node int, epoch, voteEpoch int64, lastSaved bool) {
 			Instance: sentinel.Instance{Addr: addr(replica)}, RunID: id(replica), Priority: 100, LastValidReply: s.wall, LastInfo: s.wall,
 		})
 	}
-	s.puppets[node] = p
 	s.Stopped(node, 0)
+	s.puppets[node] = p
 	s.Started(node, 0, &sentinel.Config{Groups: []sentinel.GroupConfig{{Name: mymaster, VoteEpoch: voteEpoch}}}, lastSaved, p)
 }
 
@@ -142,9 +150,13 @@ func (s *stage) broken() string {
 	for _, failure := range s.Finish(time.Minute, nil) {
 		names = append(names, failure.Check)
 	}
+	for _, exempt := range s.Exemptions {
+		names = append(names, "("+exempt.Invariant+")")
+	}
 	return strings.Join(names, " ")
 }
 
+// An invariant in brackets is broken, but exempt.
 var stories = []struct {
 	name, broken string
 	play         func(s *stage)
@@ -158,10 +170,10 @@ var stories = []struct {
 	}},
 	{"two votes in an epoch", "I1", func(s *stage) { s.vote(s3, s1, 1); s.vote(s3, s2, 1) }},
 	{"a vote forgotten in a restart", "I1", func(s *stage) { s.vote(s3, s1, 1); s.start(s3, 1, 0, true) }},
-	{"a vote forgotten with the config file", "", func(s *stage) { s.vote(s3, s1, 1); s.start(s3, 0, 0, false); s.vote(s3, s2, 1) }},
-	{"a vote that could not be saved", "", func(s *stage) { s.vote(s3, s1, 1); s.Saved(s3, false); s.start(s3, 0, 0, true) }},
+	{"a vote forgotten with the config file", "(I1)", func(s *stage) { s.vote(s3, s1, 1); s.start(s3, 0, 0, false); s.vote(s3, s2, 1) }},
+	{"a vote that could not be saved", "(I1)", func(s *stage) { s.vote(s3, s1, 1); s.Saved(s3, 0, false); s.start(s3, 0, 0, true) }},
 	{"an epoch that falls", "I2", func(s *stage) { s.vote(s3, s1, 2); s.puppets[s3].epoch = 1 }},
-	{"an epoch forgotten in a restart", "I2", func(s *stage) { s.vote(s3, s1, 2); s.Saved(s3, true); s.start(s3, 0, 2, true) }},
+	{"an epoch forgotten in a restart", "I2", func(s *stage) { s.vote(s3, s1, 2); s.Saved(s3, 0, true); s.start(s3, 0, 2, true) }},
 	{"an epoch that was never due to be saved", "", func(s *stage) {
 		s.puppets[s3].epoch = 1
 		s.log(s3, sentinel.NewEpoch, master, 1)
@@ -175,13 +187,37 @@ var stories = []struct {
 	}},
 	{"a majority below the quorum", "I3", func(s *stage) { s.puppets[s1].group.Quorum = 3; s.elect(s1, s2, 1) }},
 	{"two leaders", "I1 I4", func(s *stage) { s.elect(s1, s3, 1); s.elect(s2, s3, 1) }},
-	{"two leaders through a voter that lost its disk", "", func(s *stage) { s.elect(s1, s3, 1); s.start(s3, 0, 0, false); s.elect(s2, s3, 1) }},
-	{"two leaders that know different voters", "", func(s *stage) {
+	{"two leaders through a voter that lost its disk", "(I1) (I4)", func(s *stage) { s.elect(s1, s3, 1); s.start(s3, 0, 0, false); s.elect(s2, s3, 1) }},
+	{"two leaders that know different voters", "(I4)", func(s *stage) {
 		s.elect(s1, s3, 1)
 		s.puppets[s2].group.Peers, s.puppets[s2].group.Quorum = nil, 1
 		s.stand(s2, 1)
 		s.log(s2, sentinel.ElectedLeader, master, 1)
 	}},
+	{"two leaders, in an epoch after the one in which a vote was lost", "I1 I4 (I1)", func(s *stage) {
+		s.vote(s3, s1, 1)
+		s.start(s3, 0, 0, false)
+		s.elect(s1, s3, 2)
+		s.elect(s2, s3, 2)
+	}},
+	{"two leaders after SENTINEL MONITOR of another group, and an announce-ip", "I1 I4", func(s *stage) {
+		s.Command(s1, []string{"SENTINEL", "MONITOR", "other", "x", "6379", "2"})
+		s.Command(s1, []string{"SENTINEL", "CONFIG", "SET", "announce-ip", "x"})
+		s.elect(s1, s3, 1)
+		s.elect(s2, s3, 1)
+	}},
+	{"a vote counted twice, through an address that leads to another sentinel", "(I3)", func(s *stage) {
+		s.puppets[s1].group.Quorum, s.puppets[s1].group.Peers[1].Addr = 3, addr(s2)
+		s.hear(s1, s3, 1)
+		s.elect(s1, s2, 1)
+	}},
+	{"a replica dropped in a switch", "I12", func(s *stage) {
+		s.announce(s2, sentinel.SwitchMaster, r1, 1)
+		s.puppets[s2].group.Replicas = s.puppets[s2].group.Replicas[:1]
+		s.Saved(s2, 0, true)
+	}},
+	{"a peer forgotten in a restart", "I12", func(s *stage) { s.puppets[s1].group.Peers[0].Addr.Port++; s.start(s1, 0, 0, true) }},
+	{"a peer forgotten with the config file", "(I12)", func(s *stage) { s.puppets[s1].group.Peers[0].Addr.Port++; s.start(s1, 0, 0, false) }},
 	{"two masters under one config epoch", "I5", func(s *stage) {
 		s.elect(s1, s2, 1)
 		s.announce(s1, sentinel.PromotedReplica, r1, 1)
@@ -196,15 +232,14 @@ var stories = []struct {
 		s.announce(s1, sentinel.SwitchMaster, r2, 2)
 		s.announce(s1, sentinel.PromotedReplica, r1, 1)
 	}},
-	{"a promotion after a switch to a name that may not have resolved", "", func(s *stage) {
-		s.plan.Scenario.DNS = &scenarios.DNS{}
-		s.Fired(&scenarios.Step{Action: scenarios.SetDNS}, 0)
+	{"a promotion after a switch to a name that did not resolve", "", func(s *stage) {
+		s.dns.failing = addr(r2).Host
 		s.elect(s1, s2, 1)
 		s.announce(s1, sentinel.SwitchMaster, r2, 2)
 		s.announce(s1, sentinel.PromotedReplica, r1, 1)
 	}},
 	{"another master without a new epoch", "I6", func(s *stage) { s.announce(s2, sentinel.SwitchMaster, r1, 0) }},
-	{"a leader reset after its promotion", "", func(s *stage) {
+	{"a leader reset after its promotion", "(I6) (I5)", func(s *stage) {
 		s.elect(s1, s2, 1)
 		s.announce(s1, sentinel.PromotedReplica, r1, 1)
 		s.announce(s1, sentinel.ResetMaster, m1, 1)
@@ -239,12 +274,13 @@ var stories = []struct {
 	{"an attempt just after a vote for another", "I10", func(s *stage) { s.vote(s1, s2, 1); s.stand(s1, 2) }},
 	{"an attempt just after a switch", "", func(s *stage) { s.vote(s1, s2, 1); s.announce(s1, sentinel.SwitchMaster, r1, 1); s.stand(s1, 2) }},
 	{"different data at one offset", "I11", func(s *stage) {
-		s.Holds(m1, 0, Holding{id(0), 5, 1, false})
-		s.Holds(r1, 0, Holding{id(0), 5, 2, false})
+		s.Holds(m1, 0, Holding{id(0), 5, 1})
+		s.Holds(r1, 0, Holding{id(0), 5, 2})
 	}},
-	{"a writable replica", "", func(s *stage) {
-		s.Holds(m1, 0, Holding{id(0), 5, 1, false})
-		s.Holds(r1, 0, Holding{id(0), 5, 2, true})
+	{"a replica that took writes", "(I11)", func(s *stage) {
+		s.ReplicaWrote(r2)
+		s.Holds(m1, 0, Holding{id(0), 5, 1})
+		s.Holds(r1, 0, Holding{id(0), 5, 2})
 	}},
 }
 

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"time"
@@ -14,6 +15,7 @@ type claim struct {
 	master sentinel.Addr
 	by     int
 	at     time.Duration
+	forked string // why a sentinel may name its old master under this epoch
 }
 
 // promotion is a leader's time from +promoted-slave to its switch.
@@ -29,29 +31,51 @@ func (c *Checker) checkPromotion(where site, event *sentinel.Event) {
 	g.promotions = append(recent(g.promotions), promotion{where.node, w.attempt.epoch, math.MaxInt64})
 	// A promotion takes back a config epoch that was adopted for the old address during the attempt. As
 	// a rule no event has shown that epoch, but a switch to a name that did not resolve has.
-	if c.namesVary {
+	if c.monitors[where.node].mixesNames {
 		w.configEpoch = min(w.configEpoch, w.attempt.configEpoch)
 	}
 	c.checkConfig(where, event.Subject.Addr, event.Epoch)
 }
 
 func (c *Checker) checkSwitch(where site, event *sentinel.Event) {
-	w := c.watch(where)
+	m, w := &c.monitors[where.node], c.watch(where)
+	if !c.names.Resolves(event.Subject.Addr.Host) { // the switch is logged, and then not made
+		c.groups[where.group].fork(event.Epoch, "the new master's name did not resolve")
+		return
+	}
 	if w.announced == (sentinel.Addr{}) {
 		w.announced = event.Master
 	}
+	m.known = append(m.known, m.process.Group(event.Group))
 	c.checkConfig(where, event.Subject.Addr, event.Epoch)
 	c.endAttempt(where)
-	w.odown, w.unfounded, w.heldSince = false, false, 0
+	w.odown, w.unfounded, w.delayFrom = false, false, 0
+}
+
+// checkKept checks that a sentinel still knows all that it knew before a switch or a restart.
+func (c *Checker) checkKept(node int, at time.Duration, exempt, change string) {
+	m := &c.monitors[node]
+	for i := range m.known {
+		before := &m.known[i]
+		now, where := m.process.Group(before.Name), site{at, node, c.groupIndex(before.Name)}
+		for _, old := range slices.Concat(before.Replicas, before.Peers, []sentinel.InstanceView{before.Master}) {
+			same := func(kept sentinel.InstanceView) bool { return kept.Addr == old.Addr }
+			if !same(now.Master) && !slices.ContainsFunc(now.Replicas, same) && !slices.ContainsFunc(now.Peers, same) {
+				c.failUnless(cmp.Or(exempt, c.groups[where.group].namesVary), keepsNodes, where, -1, "forgot the %s %s in a %s", old.Role, old.Addr, change)
+			}
+		}
+	}
+	m.known = nil
 }
 
 func (c *Checker) noteReset(where site) {
 	w := c.watch(where)
 	if w.attempt.promoted {
-		c.groups[where.group].forked, w.announced = true, sentinel.Addr{}
+		w.reverted = "a leader was reset between its promotion and its switch"
+		c.groups[where.group].fork(w.attempt.epoch, w.reverted)
 	}
 	c.endAttempt(where)
-	w.odown, w.unfounded, w.heldSince = false, false, 0
+	w.odown, w.unfounded, w.delayFrom = false, false, 0
 }
 
 func (c *Checker) endAttempt(where site) {
@@ -69,40 +93,48 @@ func (c *Checker) endAttempt(where site) {
 
 // checkConfig checks the master that a sentinel now announces, against its own past and its peers.
 func (c *Checker) checkConfig(where site, master sentinel.Addr, epoch int64) {
-	w := c.watch(where)
-	moved := w.announced != (sentinel.Addr{}) && w.announced != master && !c.namesVary
+	w, g := c.watch(where), &c.groups[where.group]
 	switch {
 	case epoch < w.configEpoch:
 		c.fail(newerConfig, where, -1, "went back from config epoch %d to %d", w.configEpoch, epoch)
-	case moved && epoch == w.configEpoch:
-		c.fail(newerConfig, where, -1, "changed master from %s to %s within config epoch %d", w.announced, master, epoch)
+	case epoch == w.configEpoch && w.announced != (sentinel.Addr{}) && w.announced != master:
+		c.failUnless(cmp.Or(w.reverted, g.namesVary), newerConfig, where, -1, "changed master from %s to %s within config epoch %d", w.announced, master, epoch)
 	}
-	w.announced, w.configEpoch = master, epoch
-	if epoch == 0 {
-		return
-	}
-
-	g := &c.groups[where.group]
-	i := slices.IndexFunc(g.claims, func(first claim) bool { return first.epoch == epoch })
-	if i < 0 {
-		g.claims = append(recent(g.claims), claim{epoch, master, where.node, where.at})
-	} else if first := g.claims[i]; first.master != master && !c.namesVary && !g.mayFork(first) {
-		c.fail(oneAddress, where, first.by, "names %s in config epoch %d, for which %s named %s",
+	w.announced, w.configEpoch, w.reverted = master, epoch, ""
+	if first := g.claim(epoch); first == nil && epoch > 0 {
+		g.claims = append(recent(g.claims), claim{epoch: epoch, master: master, by: where.node, at: where.at})
+	} else if first != nil && first.master != master {
+		c.failUnless(g.whyForked(first), oneAddress, where, first.by, "names %s in config epoch %d, for which %s named %s",
 			master, epoch, c.name(first.by), first.master)
 	}
 }
 
-// mayFork reports whether real Sentinel can give a config epoch a second master. It does if the
-// epoch had two leaders, or if the leader of an earlier one, between its promotion and its switch,
-// adopts the higher epoch and goes on announcing its own replica.
-func (g *group) mayFork(first claim) bool {
+func (g *group) claim(epoch int64) *claim {
+	if i := slices.IndexFunc(g.claims, func(first claim) bool { return first.epoch == epoch }); i >= 0 {
+		return &g.claims[i]
+	}
+	return nil
+}
+
+func (g *group) fork(epoch int64, reason string) {
+	if first := g.claim(epoch); first != nil {
+		first.forked = reason
+	}
+}
+
+// whyForked says how real Sentinel can have given a config epoch a second master, or nothing.
+func (g *group) whyForked(first *claim) string {
 	leaders := 0
 	for _, won := range g.elections {
 		if won.epoch == first.epoch {
 			leaders++
 		}
 	}
-	return g.forked || leaders != 1 || slices.ContainsFunc(g.promotions, func(p promotion) bool {
-		return p.epoch < first.epoch && p.until >= first.at
-	})
+	switch {
+	case leaders > 1 || leaders == 0 && len(g.elections) >= history:
+		return "the epoch had two leaders"
+	case slices.ContainsFunc(g.promotions, func(p promotion) bool { return p.epoch < first.epoch && p.until >= first.at }):
+		return "a leader was between its promotion and its switch" // it adopts the epoch, and goes on naming its own replica
+	}
+	return cmp.Or(first.forked, g.namesVary)
 }

@@ -3,28 +3,27 @@ package check
 import (
 	"cmp"
 	"fmt"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/sentsim/sentsim/scenarios"
-	"github.com/sentsim/sentsim/sentinel"
 	"github.com/sentsim/sentsim/sim/record"
 )
 
-// The names of the two checks that a scenario can ask for besides bounds.
+// The names of the checks that a scenario can ask for besides bounds.
 const (
 	Converges    = "converges"
+	Settles      = "settles"
 	NoDualMaster = "no-dual-master"
 )
 
-// settling follows the converges expectation.
+// settling follows the converges and settles expectations.
 type settling struct {
-	plan     *scenarios.Plan
-	within   []*time.Duration // by group; nil if no group is to converge
-	timed    time.Duration    // when the last step with a fixed time fires
-	calm     time.Duration    // when the last step known so far ends
-	failures []*record.Failure
+	plan      *scenarios.Plan
+	within    []*time.Duration // by group; nil if no group is to converge
+	timed     time.Duration    // when the last step with a fixed time fires
+	calm      time.Duration    // when the last step known so far ends
+	failures  []*record.Failure
+	unsettled []record.Failure
 }
 
 func newSettling(plan *scenarios.Plan) settling {
@@ -48,7 +47,7 @@ func newSettling(plan *scenarios.Plan) settling {
 }
 
 func (s *settling) reset() {
-	s.calm = s.timed
+	s.calm, s.unsettled = s.timed, nil
 	clear(s.failures)
 }
 
@@ -72,26 +71,36 @@ func (c *Checker) NextDeadline(now time.Duration) (at time.Duration, ok bool) {
 
 // Due reports whether a deadline has been reached, so that Settled should hear of each change.
 func (c *Checker) Due(now time.Duration) bool {
-	s := &c.settling
-	for i, within := range s.within {
-		if within != nil && now >= s.calm+*within && s.failures[i] == nil {
+	for group := range c.settling.within {
+		if c.settling.due(group, now) {
 			return true
 		}
 	}
-	return false
+	return c.plan.Scenario.Expect.Settles && now >= c.plan.Scenario.Duration
 }
 
-// Settled checks convergence. Call it, if Due, at each deadline, after each change of a node's role,
-// master or status or of the master that a sentinel announces, and at the end.
+func (s *settling) due(group int, now time.Duration) bool {
+	return s.within != nil && s.within[group] != nil && now >= s.calm+*s.within[group] && s.failures[group] == nil
+}
+
+// Settled checks converges and settles. Call it, if Due, at each deadline, after each change of a
+// node's role, master or status or of the master that a sentinel announces, and at the end.
 func (c *Checker) Settled(at time.Duration, states []record.NodeState, directory *record.Directory) {
-	c.settling.judge(at, states, directory)
-}
-
-func (s *settling) judge(at time.Duration, states []record.NodeState, directory *record.Directory) {
-	for i, accord := range Accords(s.plan, states, directory) {
-		if within := s.within[i]; within != nil && at >= s.calm+*within && s.failures[i] == nil && !accord.Reached() {
-			s.failures[i] = s.failure(i, at, accord.String())
-			s.failures[i].Nodes = accord.nodes()
+	s, scenario := &c.settling, c.plan.Scenario
+	s.unsettled = nil
+	for i, g := range GroupStates(c.plan, states, directory) {
+		if problem := g.Disagreement(); problem != nil && s.due(i, at) {
+			s.failures[i] = s.failure(i, at, problem.Text)
+			s.failures[i].Nodes = problem.Nodes
+		}
+		if !scenario.Expect.Settles || at < scenario.Duration {
+			continue
+		}
+		if problems := g.Unsettled(); problems != nil {
+			s.unsettled = append(s.unsettled, record.Failure{
+				Check: Settles, At: at, Group: g.Name, Seen: problems[0].Text, Nodes: problems[0].Nodes,
+				Expected: "at the end, replicas in sync and sentinels that know every node",
+			})
 		}
 	}
 }
@@ -114,90 +123,5 @@ func (s *settling) finish(end time.Duration) []record.Failure {
 			failures = append(failures, *s.failure(i, end, seen))
 		}
 	}
-	return failures
-}
-
-// Accord is how far the running nodes of a group agree on its master.
-type Accord struct {
-	Masters []string  // those with the role of master
-	Dissent []Opinion // if there is just one: the replicas and sentinels that name another node
-}
-
-// Opinion is whom a replica follows, or a sentinel announces.
-type Opinion struct {
-	Node, Master string
-	Sentinel     bool
-}
-
-// Accords gives the accord of each of the plan's groups. States are in the order of the plan's nodes.
-func Accords(plan *scenarios.Plan, states []record.NodeState, directory *record.Directory) []Accord {
-	accords := make([]Accord, len(plan.Groups))
-	byName := make(map[string]*Accord, len(plan.Groups))
-	for i, g := range plan.Groups {
-		byName[g.Name] = &accords[i]
-	}
-	for i := range states {
-		switch state := &states[i]; {
-		case state.Status != record.Running:
-		case state.Data != nil && state.Data.Role == sentinel.Master:
-			accord := &accords[plan.Nodes[i].Group]
-			accord.Masters = append(accord.Masters, state.Name)
-		case state.Data != nil:
-			accord := &accords[plan.Nodes[i].Group]
-			accord.Dissent = append(accord.Dissent, Opinion{Node: state.Name, Master: state.Data.Master})
-		case state.Sentinel != nil:
-			for j := range state.Sentinel.Groups {
-				view := &state.Sentinel.Groups[j]
-				if accord := byName[view.Name]; accord != nil {
-					accord.Dissent = append(accord.Dissent, Opinion{state.Name, Occupant(plan, states, directory, view.Announced), true})
-				}
-			}
-		}
-	}
-	for i := range accords {
-		a := &accords[i]
-		a.Dissent = slices.DeleteFunc(a.Dissent, func(o Opinion) bool { return len(a.Masters) != 1 || o.Master == a.Masters[0] })
-	}
-	return accords
-}
-
-// Occupant names the node that is at an address now. An address that a node has moved from is given
-// as text, since it leads nowhere.
-func Occupant(plan *scenarios.Plan, states []record.NodeState, directory *record.Directory, addr sentinel.Addr) string {
-	name := directory.Name(addr)
-	if i, ok := plan.Index(name); ok && plan.Scenario.DNS == nil && states[i].Addr.Host != "" && states[i].Addr != addr {
-		return addr.String()
-	}
-	return name
-}
-
-// Reached reports whether there is one master, and all name it.
-func (a Accord) Reached() bool { return len(a.Masters) == 1 && len(a.Dissent) == 0 }
-
-func (a Accord) String() string {
-	switch {
-	case len(a.Masters) == 0:
-		return "no master"
-	case len(a.Masters) > 1:
-		return strings.Join(a.Masters, " and ") + " are masters"
-	case len(a.Dissent) == 0:
-		return a.Masters[0] + " is the master"
-	}
-	opinions := make([]string, len(a.Dissent))
-	for i, o := range a.Dissent {
-		verb := " follows "
-		if o.Sentinel {
-			verb = " names "
-		}
-		opinions[i] = o.Node + verb + o.Master
-	}
-	return a.Masters[0] + " is the master, but " + strings.Join(opinions, ", ")
-}
-
-func (a Accord) nodes() []string {
-	nodes := slices.Clone(a.Masters)
-	for _, o := range a.Dissent {
-		nodes = append(nodes, o.Node)
-	}
-	return nodes
+	return append(failures, s.unsettled...)
 }

@@ -89,7 +89,7 @@ func TestConverges(t *testing.T) {
 		"m1 and r1 are masters": {"", "", "r1", "r1", "r1", "r1"},
 		"r1 is the master, but r2 follows m1, s3 names m1": {"r1", "", "m1", "r1", "r1", "m1"},
 	} {
-		c := New(plan)
+		c := New(plan, nil)
 		c.Fired(&plan.Scenario.Steps[0], 10*time.Second)
 		deadline, _ := c.NextDeadline(5 * time.Second)
 		if deadline != 30*time.Second || c.Due(deadline-1) || !c.Due(deadline) {
@@ -109,14 +109,14 @@ func TestConverges(t *testing.T) {
 func TestTheMastersOldAddressIsNotTheMaster(t *testing.T) {
 	states, directory := cluster("", "m1", "m1", "m1", "down", "down")
 	states[m1].Addr.Host = "elsewhere"
-	if got := Accords(resolve(t, ""), states, directory)[0].String(); got != "m1 is the master, but s1 names m1:0" {
+	if got := GroupStates(resolve(t, ""), states, directory)[0].Disagreement().Text; got != "m1 is the master, but s1 names m1:0" {
 		t.Errorf("got %q", got)
 	}
 }
 
 func TestADeadlinePastTheEndIsNotMet(t *testing.T) {
 	plan := resolve(t, "steps: [{when: +sdown, crash: m1}]\nexpect: {converges: 20s}")
-	c := New(plan)
+	c := New(plan, nil)
 	c.Fired(&plan.Scenario.Steps[0], 50*time.Second)
 	if got := summary(c.Finish(time.Minute, nil)); !strings.Contains(got, "the duration must be at least 1m10s") {
 		t.Errorf("got %q", got)

@@ -15,6 +15,12 @@ type monitor struct {
 	unsaved bool    // its last save failed
 	ordered bool    // it has been given a SENTINEL FAILOVER that no attempt has answered
 
+	mixesNames   bool // it turns names into IP addresses, or cannot look them up
+	addressTaken bool // by another node, while names are in use
+
+	// known is what it knew when it logged a switch that it has yet to save, or when it stopped.
+	known []sentinel.GroupView
+
 	savedEpoch int64 // its current epoch at the last save that worked
 
 	periods sentinel.Periods
@@ -29,9 +35,10 @@ type watch struct {
 	voteEpoch   int64
 	configEpoch int64
 	announced   sentinel.Addr // zero until first seen
+	reverted    string        // why it may have gone back to its old master
 	odown       bool
 	unfounded   bool            // SDOWN has ended, so that ODOWN must end next
-	heldSince   sentinel.Millis // its last attempt or vote for another; 0 if nothing holds it back
+	delayFrom   sentinel.Millis // its last attempt or vote for another; 0 if nothing delays it
 	attempt     attempt
 }
 
@@ -71,38 +78,29 @@ func (c *Checker) watch(where site) *watch {
 // this is the file which the node's previous process last wrote. Events logged earlier are ignored.
 func (c *Checker) Started(node int, at time.Duration, config *sentinel.Config, lastSaved bool, process Sentinel) {
 	m := &c.monitors[node]
-	id, first := process.ID(), m.id.IsZero()
-	intact := first || lastSaved && !m.unsaved && id == m.id
 	if lastSaved && process.CurrentEpoch() < m.savedEpoch {
 		c.fail(epochsRise, site{at, node, -1}, -1, "restarted in epoch %d after saving in epoch %d", process.CurrentEpoch(), m.savedEpoch)
 	}
-	if !intact || c.idTaken(node, id) {
-		for i := range c.groups {
-			c.groups[i].amnesia = true
-		}
+	lost := "a sentinel lost its config file, or could not save it"
+	if lastSaved && !m.unsaved {
+		lost = ""
 	}
-	c.addressesMixed = c.addressesMixed || config.AnnounceIP != "" || config.AnnouncePort != 0
-	c.namesVary = c.namesVary || config.ResolveHostnames && !config.AnnounceHostnames
-
-	*m = monitor{process: process, id: id, epoch: process.CurrentEpoch(), watches: m.watches, periods: sentinel.DefaultPeriods()}
+	*m = monitor{
+		process: process, id: process.ID(), epoch: process.CurrentEpoch(), watches: m.watches, known: m.known,
+		periods: sentinel.DefaultPeriods(), addressTaken: m.addressTaken,
+		mixesNames: m.mixesNames || config.ResolveHostnames && !config.AnnounceHostnames || c.plan.Scenario.DNS != nil && !config.ResolveHostnames,
+	}
+	c.checkKept(node, at, lost, "restart")
 	for i := range config.Groups {
 		saved := &config.Groups[i]
 		where := site{at, node, c.groupIndex(saved.Name)}
 		w := c.watch(where)
-		if intact && saved.VoteEpoch < w.voteEpoch {
-			c.fail(oneVote, where, -1, "restarted with vote epoch %d after voting in epoch %d", saved.VoteEpoch, w.voteEpoch)
+		if saved.VoteEpoch < w.voteEpoch {
+			c.failUnless(lost, oneVote, where, -1, "restarted with vote epoch %d after voting in epoch %d", saved.VoteEpoch, w.voteEpoch)
+			c.groups[where.group].doubtVotes(w.voteEpoch, lost)
 		}
 		*w = watch{voteEpoch: saved.VoteEpoch, configEpoch: saved.ConfigEpoch}
 	}
-}
-
-func (c *Checker) idTaken(node int, id sentinel.ID) bool {
-	for other := range c.monitors {
-		if other != node && c.monitors[other].id == id {
-			return true
-		}
-	}
-	return false
 }
 
 // Stopped notes the end of a sentinel process.
@@ -111,15 +109,22 @@ func (c *Checker) Stopped(node int, at time.Duration) {
 	for index := range m.watches {
 		c.endAttempt(site{at, node, index})
 	}
-	m.process = nil
+	if m.process != nil {
+		c.checkKept(node, at, "", "switch")
+		m.known, m.process = m.process.View().Groups, nil
+	}
 }
 
 // Saved notes that a sentinel tried to rewrite its config file.
-func (c *Checker) Saved(node int, ok bool) {
+func (c *Checker) Saved(node int, at time.Duration, ok bool) {
 	m := &c.monitors[node]
-	if m.unsaved = !ok; ok && m.process != nil {
+	if m.unsaved = !ok; m.process == nil {
+		return
+	}
+	if ok {
 		m.savedEpoch = m.process.CurrentEpoch()
 	}
+	c.checkKept(node, at, "", "switch")
 }
 
 // Event checks an event of any level, as it is logged.
@@ -137,6 +142,9 @@ func (c *Checker) Event(node int, at time.Duration, event *sentinel.Event) {
 		return
 	}
 	where.group = c.groupIndex(event.Group)
+	if m.mixesNames {
+		c.groups[where.group].namesVary = "names and IP addresses are mixed"
+	}
 	w := c.watch(where)
 	if w.unfounded && event.Kind != sentinel.ODownOver {
 		c.fail(downFirst, where, -1, "kept the master ODOWN after its SDOWN ended")
@@ -147,7 +155,7 @@ func (c *Checker) Event(node int, at time.Duration, event *sentinel.Event) {
 	case sentinel.ODown:
 		w.odown = true
 		if !m.process.Group(event.Group).Master.SDown {
-			c.fail(downFirst, where, -1, "logged +odown for a master that it did not hold SDOWN")
+			c.fail(downFirst, where, -1, "logged +odown for a master that it had not marked SDOWN")
 		}
 	case sentinel.ODownOver:
 		w.odown, w.unfounded = false, false
@@ -167,7 +175,8 @@ func (c *Checker) Event(node int, at time.Duration, event *sentinel.Event) {
 		c.noteReset(where)
 	case sentinel.Unmonitor:
 		c.endAttempt(where)
-		c.groups[where.group].amnesia, *w = true, watch{}
+		c.groups[where.group].doubtVotes(w.voteEpoch, "a sentinel forgot its vote with SENTINEL REMOVE")
+		*w = watch{}
 	}
 }
 
@@ -190,6 +199,7 @@ func (c *Checker) inspect(node int, at time.Duration) {
 	if process == nil {
 		return
 	}
+	c.checkKept(node, at, "", "switch")
 	groups := process.View().Groups
 	for i := range groups {
 		view := &groups[i]
@@ -197,7 +207,7 @@ func (c *Checker) inspect(node int, at time.Duration) {
 		c.checkEpoch(where, max(view.ConfigEpoch, view.VoteEpoch, view.AttemptEpoch), true)
 		c.checkConfig(where, view.Announced, view.ConfigEpoch)
 		if view.ODown && !view.Master.SDown {
-			c.fail(downFirst, where, -1, "holds the master ODOWN but not SDOWN")
+			c.fail(downFirst, where, -1, "marks the master ODOWN but not SDOWN")
 		}
 	}
 }

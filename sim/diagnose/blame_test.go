@@ -12,9 +12,7 @@ import (
 	"github.com/sentsim/sentsim/scenarios"
 	"github.com/sentsim/sentsim/sentinel"
 	"github.com/sentsim/sentsim/sim"
-	"github.com/sentsim/sentsim/sim/explore"
 	"github.com/sentsim/sentsim/sim/record"
-	"github.com/sentsim/sentsim/sim/simtest"
 )
 
 var (
@@ -163,7 +161,7 @@ func newRunFindings(h *record.History) []Finding {
 func TestBlame(t *testing.T) {
 	verdicts, control, byKind := map[string]int{}, map[string]int{}, map[string]int{}
 	for number := *blameFirst; number < *blameFirst+*blameCases; number++ {
-		scenario := simtest.Scenarios(explore.Space{}).Example(number)
+		scenario := DrawnScenarios.Example(number)
 		h, places := without(scenario, blame{})
 		tried := map[findingSort]bool{}
 		for _, f := range newRunFindings(h) {

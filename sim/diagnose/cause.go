@@ -35,7 +35,7 @@ const (
 	StillAnswers     Cause = "still-answers"      // it takes no writes, but answers PING
 	Overtaken        Cause = "overtaken"          // another sentinel's failover came first
 	RunEnded         Cause = "run-ended"          // a wait was still running
-	NoSentinel       Cause = "no-sentinel"        // none runs, or none watches the group
+	NoSentinel       Cause = "unwatched"          // none runs, or none watches the group
 	Tilted           Cause = "tilt"               // TILT stops a sentinel from judging
 	JammedLink       Cause = "jammed-link"        // a link full of commands is not pinged
 	QuorumTooHigh    Cause = "quorum-too-high"    // more than the sentinels that can agree
@@ -63,7 +63,7 @@ const (
 	Forced        Cause = "no-hand-over"   // SENTINEL FAILOVER does not tell the old master
 	StaleMaster   Cause = "stale-master"   // it woke or restarted after it had been replaced
 	StrayMaster   Cause = "stray-master"   // the sentinels never named it
-	Unlisted      Cause = "unlisted"       // no sentinel knows its address
+	Unlisted      Cause = "forgotten-node" // no sentinel knows its address
 	EmptyRestart  Cause = "empty-restart"  // a node restarted without its data and was, or became, the master
 	ReplicaLag    Cause = "replica-lag"    // the promoted replica had not received them
 	ManualChange  Cause = "manual-change"  // an operator changed a role, or the master that the sentinels name
@@ -86,6 +86,17 @@ const (
 	Forgot     Cause = "forgot"     // SENTINEL RESET or REMOVE
 	EpochTie   Cause = "epoch-tie"  // two masters under one config epoch
 	Uninformed Cause = "uninformed" // no hello has told some of the last failover
+)
+
+// What else is a trap, or leads to one.
+const (
+	Starved      Cause = "starved"       // a sentinel that could fail over keeps voting for others that cannot
+	StaleName    Cause = "stale-name"    // the links for a name lead to its old address
+	FailedSave   Cause = "failed-save"   // a data node answers MISCONF after it could not save
+	AddressTaken Cause = "address-taken" // another node started at its address
+	NewID        Cause = "new-id"
+	LateStart    Cause = "late-start"   // a cold start, or a node that joins
+	Reconfigured Cause = "reconfigured" // by a command, or by an edit of its config file
 )
 
 // What in a deployment leads to the above. These show over several runs, so only the audit finds them.

@@ -1,7 +1,6 @@
 package diagnose
 
 import (
-	"errors"
 	"flag"
 	"fmt"
 	"slices"
@@ -12,18 +11,11 @@ import (
 
 	"github.com/sentsim/sentsim/scenarios"
 	"github.com/sentsim/sentsim/sim"
-	"github.com/sentsim/sentsim/sim/explore"
 	"github.com/sentsim/sentsim/sim/record"
-	"github.com/sentsim/sentsim/sim/simtest"
 )
 
-// TestMain fixes the seed of the drawn scenarios. -rapid.seed=0 draws a new one.
-func TestMain(m *testing.M) {
-	if err := errors.Join(flag.Set("rapid.seed", "1"), flag.Set("rapid.nofailfile", "true")); err != nil {
-		panic(err)
-	}
-	m.Run()
-}
+// DrawnScenarios is set by TestMain.
+var DrawnScenarios *rapid.Generator[*scenarios.Scenario]
 
 // lesson is a finding that a story must hold: its kind and cause, and some of its words or its setting.
 type lesson struct {
@@ -127,7 +119,7 @@ func TestBuiltins(t *testing.T) {
 				seeds = seeds[:2]
 			}
 			for _, seed := range seeds {
-				_, story := check(t, plan, seed)
+				_, story := checkRun(t, plan, seed)
 				for _, lesson := range lessons[builtin.Name] {
 					if !lesson.in(story.Findings) && (seed == plan.Seed || !slices.Contains(byChance, builtin.Name)) {
 						t.Fatalf("seed %d does not tell %v:\n%s", seed, lesson, told(story))
@@ -140,12 +132,12 @@ func TestBuiltins(t *testing.T) {
 
 func TestDrawnScenarios(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		plan, err := simtest.Scenarios(explore.Space{}).Draw(t, "scenario").Resolve()
+		plan, err := DrawnScenarios.Draw(t, "scenario").Resolve()
 		if err != nil {
 			t.Fatal(err)
 		}
 		t.Logf("%s", plan.Scenario.Marshal(nil))
-		check(t, plan, plan.Seed)
+		checkRun(t, plan, plan.Seed)
 	})
 }
 
@@ -205,7 +197,7 @@ func TestCauses(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			plan := parse(t, fmt.Sprintf(fast, c.sentinel, c.rest))
 			for seed := uint64(1); seed <= 5; seed++ {
-				_, story := check(t, plan, seed)
+				_, story := checkRun(t, plan, seed)
 				if !c.want.in(story.Findings) || strings.Contains(fmt.Sprint(story.Findings), "hunter2") {
 					t.Fatalf("seed %d does not tell %v, or gives a password away:\n%s", seed, c.want, told(story))
 				}
@@ -219,7 +211,7 @@ func TestNameAndTextPlayNoPart(t *testing.T) {
 	for _, name := range []string{"split-brain", "two-boxes"} {
 		scenario, _ := scenarios.Load("split-brain")
 		scenario.Name, scenario.Description, scenario.Expect = name, name, scenarios.Expect{}
-		_, story := check(t, planOf(t, scenario, nil), 1)
+		_, story := checkRun(t, planOf(t, scenario, nil), 1)
 		stories[fmt.Sprint(story.Findings)] = true
 	}
 	if len(stories) != 1 {

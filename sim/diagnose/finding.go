@@ -95,6 +95,7 @@ const (
 	Outage     Kind = "outage"      // a client's longest wait
 	Loss       Kind = "loss"        // acknowledged writes are lost
 	Unserved   Kind = "unserved"    // acknowledged writes exist, but no master has them to serve
+	Stuck      Kind = "stuck"       // a group ends in a trap
 	Timing     Kind = "timing"      // where a failover's time went
 	Groups     Kind = "groups"      // groups that are not told, since they fared like one that is
 	NoFailover Kind = "no-failover" // the Blocker

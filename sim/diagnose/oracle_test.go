@@ -30,8 +30,8 @@ type oracleKey struct {
 	kind  sentinel.EventKind
 }
 
-// check runs one seed, checks every finding before folding, and returns those and the story.
-func check(t rapid.TB, plan *scenarios.Plan, seed uint64) ([]Finding, *Story) {
+// checkRun runs one seed, checks every finding before folding, and returns those and the story.
+func checkRun(t rapid.TB, plan *scenarios.Plan, seed uint64) ([]Finding, *Story) {
 	result := sim.Record(plan, seed)
 	o := &oracle{t: t, history: result, replay: sim.New(plan, seed, sim.Options{}), events: map[oracleKey][]record.Event{}}
 	for _, e := range result.Events {

@@ -10,7 +10,9 @@ import (
 	"time"
 
 	"github.com/sentsim/sentsim/scenarios"
+	"github.com/sentsim/sentsim/sim"
 	"github.com/sentsim/sentsim/sim/check"
+	"github.com/sentsim/sentsim/sim/diagnose"
 	"github.com/sentsim/sentsim/sim/record"
 )
 
@@ -59,7 +61,7 @@ type FuzzJob struct {
 	Faults   []scenarios.Action `json:"faults,omitempty"`
 	MaxSteps int                `json:"max_steps,omitempty"`
 	Maximize Goal               `json:"maximize,omitempty"`
-	// Trap names one of Traps, which then counts as a failure.
+	// Trap names one of diagnose.Traps, which then counts as a failure.
 	Trap string `json:"trap,omitempty"`
 }
 
@@ -79,7 +81,7 @@ func NewFuzzer(job FuzzJob) (*Fuzzer, error) {
 	f := &Fuzzer{FuzzJob: job, space: Space{Actions: job.Faults, MaxSteps: job.MaxSteps}}
 	for _, kind := range job.Faults {
 		if !slices.Contains(FaultKinds, kind) {
-			return nil, fmt.Errorf("unknown kind of fault %q; the kinds are %s", kind, listed(FaultKinds, func(k scenarios.Action) string { return string(k) }))
+			return nil, fmt.Errorf("unknown kind of fault %q; the kinds are %s", kind, strings.Join(texts(FaultKinds), ", "))
 		}
 	}
 	switch {
@@ -87,9 +89,10 @@ func NewFuzzer(job FuzzJob) (*Fuzzer, error) {
 		return nil, fmt.Errorf("a case can have from 1 to %d steps", MaxFuzzSteps)
 	case job.Maximize != "" && !slices.Contains(Goals(), string(job.Maximize)):
 		return nil, fmt.Errorf("cannot maximize %q", job.Maximize)
-	case job.Trap != "" && TrapNamed(job.Trap) == nil:
-		return nil, fmt.Errorf("unknown trap %q; the traps are %s", job.Trap, listed(Traps, func(t Trap) string { return t.Name }))
+	case job.Trap != "" && trapSummaries[job.Trap] == "":
+		return nil, fmt.Errorf("unknown trap %q; the traps are %s", job.Trap, strings.Join(slices.Sorted(maps.Keys(trapSummaries)), ", "))
 	case job.Scenario == "":
+		f.Expect.Settles = job.Maximize == "" // a user's cluster may be unsettled by design
 		return f, nil
 	}
 	scenario, err := scenarios.Parse("scenario", []byte(job.Scenario))
@@ -115,14 +118,6 @@ func NewFuzzer(job FuzzJob) (*Fuzzer, error) {
 	return f, nil
 }
 
-func listed[T any](items []T, name func(T) string) string {
-	names := make([]string, len(items))
-	for i, item := range items {
-		names[i] = name(item)
-	}
-	return strings.Join(names, ", ")
-}
-
 func hasClients(plan *scenarios.Plan) bool {
 	return slices.ContainsFunc(plan.Groups, func(g scenarios.GroupPlan) bool { return len(g.Clients) > 0 })
 }
@@ -130,7 +125,7 @@ func hasClients(plan *scenarios.Plan) bool {
 // lasting keeps the expectations that say what must never happen. The rest, such as "master: r1" or
 // "failovers: 1", describe the outcome of particular steps.
 func lasting(expect scenarios.Expect) scenarios.Expect {
-	kept := scenarios.Expect{Outcome: lastingOutcome(expect.Outcome)}
+	kept := scenarios.Expect{Outcome: lastingOutcome(expect.Outcome), Settles: expect.Settles}
 	kept.Groups, kept.Clients = maps.Clone(expect.Groups), maps.Clone(expect.Clients)
 	for name, outcome := range kept.Groups {
 		kept.Groups[name] = lastingOutcome(outcome)
@@ -167,7 +162,8 @@ type FuzzOutcome struct {
 	Trap      string        `json:"trap,omitempty"`   // the one in which it ended
 	Late      bool          `json:"late,omitempty"`   // it converged, but only when given more time
 	Score     int64         `json:"score,omitempty"`  // by the job's goal: writes, or nanoseconds
-	Reached   Marks         `json:"reached"`
+	Reached   Coverage      `json:"reached"`
+	Exempt    []string      `json:"exempt,omitempty"` // each an invariant and a reason, as "I4: a failover was forced"
 	Simulated time.Duration `json:"simulated"`
 }
 
@@ -177,7 +173,14 @@ func (f *Fuzzer) Case(number uint64) (FuzzOutcome, error) {
 	if err != nil {
 		return FuzzOutcome{}, fmt.Errorf("case %d: %w", number, err)
 	}
-	t.Reached = marksOf(t.History)
+	if t.History != nil {
+		t.Reached = coverageOf(t.History)
+		for _, exempt := range t.Exemptions {
+			t.Exempt = append(t.Exempt, exempt.Invariant+": "+exempt.Reason)
+		}
+		slices.Sort(t.Exempt)
+		t.Exempt = slices.Compact(t.Exempt)
+	}
 	return t.FuzzOutcome, nil
 }
 
@@ -213,11 +216,11 @@ type trial struct {
 // try runs faults, heals them and waits for the cluster to recover. Its error is an invalid scenario.
 func (f *Fuzzer) try(faults *scenarios.Scenario) (*trial, error) {
 	t := &trial{}
-	if err := t.judge(rehearsal(faults), simulate); err != nil || t.Failed != "" {
+	if err := t.judge(withoutExpect(faults), simulate); err != nil || t.Failed != "" {
 		return t, err
 	}
 	damage := t.simulation
-	healed, calm := damage.mend(faults)
+	healed, calm := damage.heal(faults, f.base == nil)
 	if calm == 0 {
 		return f.try(healed)
 	}
@@ -232,22 +235,63 @@ func (f *Fuzzer) try(faults *scenarios.Scenario) (*trial, error) {
 		return t.judge(healed, simulate)
 	}
 	err := wait(cmp.Or(demanded, damage.usualRecovery()))
-	if err == nil && t.Failed == check.Converges && demanded == 0 {
+	if late := t.Failed == check.Converges; err == nil && t.unsettled() && demanded == 0 {
 		err = wait(damage.patientRecovery())
-		t.Late = t.Failed == ""
+		t.Late = late && t.Failed != check.Converges
 	}
 	if err != nil || t.Failed == Panicked {
 		return t, err
 	}
 	t.Score = f.Maximize.score(t.Result)
-	if t.Failed == check.Converges {
-		t.Trap = trapOf(t.History)
-		if t.Trap != "" && t.Trap != f.Trap && demanded == 0 {
-			t.Failed, t.failure = "", nil
-		}
+	if t.unsettled() {
+		f.findTraps(t, demanded > 0)
 	}
 	return t, nil
 }
+
+func (t *trial) unsettled() bool { return t.Failed == check.Converges || t.Failed == check.Settles }
+
+// findTraps takes back a failure to converge or settle, if each group that failed is in a trap and the
+// user has asked for neither that trap nor that check.
+func (f *Fuzzer) findTraps(t *trial, convergesDemanded bool) {
+	t.Failed, t.failure = "", nil
+	for i := range t.Failures {
+		failure, trap := &t.Failures[i], ""
+		if failure.Seen == check.NoFailover {
+			continue
+		}
+		if found := diagnose.TrapOf(t.History, failure.Group); found != nil {
+			trap = string(found.Cause)
+		}
+		t.Trap = cmp.Or(t.Trap, trap)
+		if demanded := failure.Check == check.Settles && f.base != nil || convergesDemanded; trap == "" || trap == f.Trap || demanded {
+			t.Failed, t.failure, t.Trap = failure.Check, failure, trap
+			return
+		}
+	}
+}
+
+// Diagnose names the trap in which a run ended, by running its seed again. It returns nothing if all
+// groups have converged, or if one has not and no trap explains why.
+func Diagnose(plan *scenarios.Plan, result *record.Result) (name string) {
+	history := sim.Record(plan, result.Seed)
+	for _, group := range check.GroupStates(plan, history.Final, history.Directory) {
+		if found := diagnose.TrapOf(history, group.Name); found != nil {
+			name = cmp.Or(name, string(found.Cause))
+		} else if group.Disagreement() != nil {
+			return ""
+		}
+	}
+	return name
+}
+
+var trapSummaries = func() map[string]string {
+	summaries := map[string]string{}
+	for _, trap := range diagnose.Traps {
+		summaries[string(trap.Cause)] = trap.Summary
+	}
+	return summaries
+}()
 
 // convergesWithin is the longest that the user allows for converging, or 0 if they have not said.
 func (f *Fuzzer) convergesWithin() (longest time.Duration) {
@@ -260,7 +304,7 @@ func (f *Fuzzer) convergesWithin() (longest time.Duration) {
 }
 
 // judge runs a scenario and notes its gravest failure: a panic, an invariant, the first of the user's
-// expectations, and last converges.
+// expectations, and last converges or settles.
 func (t *trial) judge(scenario *scenarios.Scenario, run func(*scenarios.Scenario) (simulation, error)) (err error) {
 	t.scenario, t.Failed, t.failure = scenario, "", nil
 	t.Simulated += scenario.Duration
@@ -286,27 +330,27 @@ func gravity(failure *record.Failure) int {
 	switch {
 	case failure.Invariant:
 		return 2
-	case failure.Check != check.Converges:
-		return 1
+	case failure.Check == check.Converges || failure.Check == check.Settles:
+		return 0
 	}
-	return 0
+	return 1
 }
 
 // FuzzTally sums outcomes, which must be added in the order of their cases.
 type FuzzTally struct {
-	Cases     int64
-	Simulated time.Duration // saturates after 292 years
-	Late      int64
-	Traps     map[string]Sighting
-	Reached   []int64 // for each of Landmarks, the cases that reached it
+	Cases             int64
+	Simulated         time.Duration // saturates after 292 years
+	Late              int64
+	Traps, Exemptions map[string]CaseCount
+	Reached           []int64 // for each of CoveragePoints, the cases that reached it
 	// Failed is the number of the first case that failed, and Worst that of the first with the highest
 	// score. Each is 0 if there is none.
 	Failed, Worst uint64
 	WorstScore    int64
 }
 
-// Sighting says how often something happened, and in which case first.
-type Sighting struct {
+// CaseCount says how often something happened, and in which case first.
+type CaseCount struct {
 	Count int64  `json:"cases"`
 	First uint64 `json:"first"`
 }
@@ -314,7 +358,7 @@ type Sighting struct {
 // Add counts a case. Cases are numbered from 1.
 func (t *FuzzTally) Add(number uint64, outcome FuzzOutcome) {
 	if t.Cases == 0 {
-		t.Traps, t.Reached = map[string]Sighting{}, make([]int64, len(Landmarks))
+		t.Traps, t.Exemptions, t.Reached = map[string]CaseCount{}, map[string]CaseCount{}, make([]int64, len(CoveragePoints))
 	}
 	t.Cases++
 	t.Simulated = max(t.Simulated, t.Simulated+outcome.Simulated)
@@ -326,9 +370,14 @@ func (t *FuzzTally) Add(number uint64, outcome FuzzOutcome) {
 	if outcome.Late {
 		t.Late++
 	}
+	count := func(counts map[string]CaseCount, name string) {
+		counts[name] = CaseCount{counts[name].Count + 1, cmp.Or(counts[name].First, number)}
+	}
 	if outcome.Trap != "" {
-		seen := t.Traps[outcome.Trap]
-		t.Traps[outcome.Trap] = Sighting{seen.Count + 1, cmp.Or(seen.First, number)}
+		count(t.Traps, outcome.Trap)
+	}
+	for _, exempt := range outcome.Exempt {
+		count(t.Exemptions, exempt)
 	}
 	if outcome.Failed != "" && t.Failed == 0 {
 		t.Failed = number

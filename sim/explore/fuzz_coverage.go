@@ -9,6 +9,11 @@ import (
 	"github.com/sentsim/sentsim/sim/record"
 )
 
+// CoveragePoints are all that the fuzzer keeps count of: Sentinel's events, then states.
+var CoveragePoints = append(texts(sentinel.EventKinds), slices.Concat(
+	[]string{splitVote, forcedWin, lateVotes, secondFailover, lostWrites, unrecovered, partialSync},
+	valuesByKey(intervals), valuesByKey(downCauses), valuesByKey(exclusions), valuesByKey(notes))...)
+
 // The states, in the words of the coverage table.
 const (
 	splitVote      = "split vote"
@@ -16,7 +21,7 @@ const (
 	lateVotes      = "elected on a later epoch's votes"
 	secondFailover = "second failover"
 	lostWrites     = "writes lost"
-	stranded       = "client stranded"
+	unrecovered    = "client stranded"
 	partialSync    = "partial sync"
 )
 
@@ -33,7 +38,7 @@ var (
 		sentinel.InfoTooOld:      "passed over: old INFO",
 		sentinel.LinkDownTooLong: "passed over: link long down",
 	}
-	spells = map[record.IntervalKind]string{
+	intervals = map[record.IntervalKind]string{
 		record.TwoMasters:  "two masters",
 		record.TwoWritable: "two writable masters",
 		record.NoMaster:    "no master",
@@ -49,21 +54,11 @@ var (
 	}
 )
 
-// Landmarks are all that the fuzzer keeps count of: Sentinel's events, then states.
-var Landmarks, landmarkIndex = listLandmarks()
-
-func listLandmarks() (landmarks []string, index map[string]int) {
-	for _, kind := range sentinel.EventKinds {
-		landmarks = append(landmarks, string(kind))
+func texts[T ~string](items []T) (names []string) {
+	for _, item := range items {
+		names = append(names, string(item))
 	}
-	landmarks = slices.Concat(landmarks,
-		[]string{splitVote, forcedWin, lateVotes, secondFailover, lostWrites, stranded, partialSync},
-		valuesByKey(spells), valuesByKey(downCauses), valuesByKey(exclusions), valuesByKey(notes))
-	index = map[string]int{}
-	for i, landmark := range landmarks {
-		index[landmark] = i
-	}
-	return landmarks, index
+	return names
 }
 
 func valuesByKey[K cmp.Ordered](names map[K]string) (values []string) {
@@ -73,58 +68,46 @@ func valuesByKey[K cmp.Ordered](names map[K]string) (values []string) {
 	return values
 }
 
-// Marks is a set of Landmarks.
-type Marks [2]uint64
+// Coverage is a set of CoveragePoints.
+type Coverage [2]uint64
 
-func (m *Marks) has(i int) bool { return m[i/64]>>(i%64)&1 == 1 }
+func (c *Coverage) has(i int) bool { return c[i/64]>>(i%64)&1 == 1 }
 
-func (m *Marks) mark(name string, reached bool) {
-	if !reached {
-		return
-	}
-	if i, ok := landmarkIndex[name]; ok {
-		m[i/64] |= 1 << (i % 64)
-	}
-}
-
-func marksOf(result *record.History) (m Marks) {
-	if result == nil {
-		return m
-	}
-	for i := range result.Events {
-		m.markEvent(result.Events[i].Raw)
-	}
-	for i := range result.Journal {
-		if entry := &result.Journal[i]; entry.At >= 0 && entry.Kind != record.SentinelEvent {
-			m.mark(notes[entry.Kind], true)
-			m.mark(partialSync, entry.Kind == record.LinkUp && entry.Text == "partial")
+func coverageOf(history *record.History) (c Coverage) {
+	reached := map[string]bool{splitVote: history.SplitVotes > 0, lostWrites: history.Writes.Lost > 0}
+	mark := func(name string, happened bool) {
+		if happened && name != "" {
+			reached[name] = true
 		}
 	}
-	for i := range result.Groups {
-		group := &result.Groups[i]
-		for _, spell := range group.Intervals {
-			m.mark(spells[spell.Kind], true)
+	for i := range history.Events {
+		event := history.Events[i].Raw
+		mark(string(event.Kind), true)
+		if why, elected := event.Why, event.Kind == sentinel.ElectedLeader; why != nil {
+			mark(downCauses[why.Cause], event.Kind == sentinel.SDown)
+			mark(forcedWin, elected && why.Forced)
+			mark(lateVotes, elected && !why.Forced && why.CountedEpoch > event.Epoch)
+			for _, contender := range why.Ranking {
+				mark(exclusions[contender.Excluded], true)
+			}
 		}
-		m.mark(secondFailover, group.Failovers > 1)
-		m.mark(stranded, group.Failover != nil && group.Failover.Unrecovered)
 	}
-	m.mark(splitVote, result.SplitVotes > 0)
-	m.mark(lostWrites, result.Writes.Lost > 0)
-	return m
-}
-
-func (m *Marks) markEvent(event *sentinel.Event) {
-	m.mark(string(event.Kind), true)
-	why := event.Why
-	if why == nil {
-		return
+	for i := range history.Journal {
+		entry := &history.Journal[i]
+		mark(notes[entry.Kind], true)
+		mark(partialSync, entry.Kind == record.LinkUp && entry.Text == "partial")
 	}
-	m.mark(downCauses[why.Cause], event.Kind == sentinel.SDown)
-	if event.Kind == sentinel.ElectedLeader {
-		m.mark(forcedWin, why.Forced)
-		m.mark(lateVotes, !why.Forced && why.CountedEpoch > event.Epoch)
+	for _, group := range history.Groups {
+		for _, interval := range group.Intervals {
+			mark(intervals[interval.Kind], true)
+		}
+		mark(secondFailover, group.Failovers > 1)
+		mark(unrecovered, group.Failover != nil && group.Failover.Unrecovered)
 	}
-	for _, contender := range why.Ranking {
-		m.mark(exclusions[contender.Excluded], true)
+	for i, point := range CoveragePoints {
+		if reached[point] {
+			c[i/64] |= 1 << (i % 64)
+		}
 	}
+	return c
 }

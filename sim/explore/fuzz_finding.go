@@ -37,10 +37,11 @@ func (f *Fuzzer) Minimize(ctx context.Context, number uint64) (*FuzzFinding, err
 	drawnSteps := len(found.scenario.Steps)
 	best, start := found, faults
 	retry := f.try
-	if found.Failed != "" && found.Failed != check.Converges {
+	if found.Failed != "" && !found.unsettled() {
 		// The steps that heal are then as dispensable as any other.
 		start = found.scenario.Clone()
 		start.Expect = f.Expect
+		start.Expect.Settles = false
 		if found.failure == nil || found.failure.Invariant {
 			start.Expect = scenarios.Expect{}
 		}
@@ -71,7 +72,7 @@ func (t *trial) signature() string {
 	switch t.Failed {
 	case Panicked:
 		return strings.Join(strings.FieldsFunc(t.bug.Cause, unicode.IsDigit), "")
-	case check.Converges:
+	case check.Converges, check.Settles:
 		return t.Failed + t.Trap
 	}
 	return t.Failed
@@ -108,7 +109,7 @@ func (f *Fuzzer) title(t *trial) (name, description string) {
 	case t.Failed == Panicked:
 		return "fuzz-panic", "The simulator panics."
 	case t.Trap != "":
-		return "fuzz-" + t.Trap, TrapNamed(t.Trap).Cause
+		return "fuzz-" + t.Trap, trapSummaries[t.Trap]
 	case t.Failed != "":
 		return "fuzz-" + strings.ToLower(t.Failed), "Fails " + t.Failed + "."
 	}

@@ -1,6 +1,7 @@
 package explore
 
 import (
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -10,17 +11,17 @@ import (
 	"github.com/sentsim/sentsim/sim/record"
 )
 
-// Heal returns a copy of a scenario that goes on past its end. At that moment it mends the network,
-// restarts whatever is down and fires no more steps. It then runs until within has passed since the
+// Heal returns a copy of a scenario that goes on past its end. At that moment it repairs the network, undoes
+// edits to passwords, renames and announced addresses, restarts whatever is down and fires no more steps. It then runs until within has passed since the
 // last fault ended; 0 stands for long enough for a failover and the repairs after it.
 //
 // What is down depends on the run, so the copy is right only for the scenario's own seed.
 func Heal(scenario *scenarios.Scenario, within time.Duration) (*scenarios.Scenario, error) {
-	damage, err := simulate(rehearsal(scenario))
+	damage, err := simulate(withoutExpect(scenario))
 	if err != nil {
 		return nil, err
 	}
-	healed, calm := damage.mend(scenario)
+	healed, calm := damage.heal(scenario, false)
 	if calm == 0 {
 		return Heal(healed, within)
 	}
@@ -33,7 +34,6 @@ func Heal(scenario *scenarios.Scenario, within time.Duration) (*scenarios.Scenar
 
 // simulation is a finished run, with its journal.
 type simulation struct {
-	plan *scenarios.Plan
 	*record.History
 }
 
@@ -43,18 +43,17 @@ func simulate(scenario *scenarios.Scenario) (simulation, error) {
 		return simulation{}, err
 	}
 	return Guard(plan.Seed, func() (simulation, error) {
-		return simulation{plan, sim.Record(plan, plan.Seed)}, nil
+		return simulation{sim.Record(plan, plan.Seed)}, nil
 	})
 }
 
-// rehearsal is a scenario as far as its healed copy will share it.
-func rehearsal(scenario *scenarios.Scenario) *scenarios.Scenario {
+func withoutExpect(scenario *scenarios.Scenario) *scenarios.Scenario {
 	played := *scenario
 	played.Expect = scenarios.Expect{}
 	return &played
 }
 
-// firedOnly returns a copy of the rehearsed scenario in which no step fires more often than it did.
+// firedOnly returns a copy of the scenario that was run, in which no step fires more often than it did.
 func (s simulation) firedOnly(scenario *scenarios.Scenario) *scenarios.Scenario {
 	firings := make([]int, len(scenario.Steps))
 	for _, fired := range s.Steps {
@@ -74,73 +73,77 @@ func (s simulation) firedOnly(scenario *scenarios.Scenario) *scenarios.Scenario 
 	return pruned
 }
 
-// mend adds to a copy of the rehearsed scenario the steps that undo its faults, and tells when the
-// last of those that end by themselves does. If calm is 0, the copy must first be rehearsed again:
+// heal adds to a copy of the scenario that was run the steps that undo its faults, and tells when the
+// last of those that end by themselves does. If calm is 0, the copy must first be run again:
 // without a step that never fired, a node's join may be the first to name it, which makes it absent.
-func (s simulation) mend(scenario *scenarios.Scenario) (healed *scenarios.Scenario, calm time.Duration) {
+// If leftForGood is set, data nodes that have left stay away, so that only a failover can replace them.
+func (s simulation) heal(scenario *scenarios.Scenario, leftForGood bool) (healed *scenarios.Scenario, calm time.Duration) {
 	healed, calm = s.firedOnly(scenario), scenario.Duration
-	if len(healed.Steps) < len(scenario.Steps) && has(healed.Steps, scenarios.Join) {
+	if len(healed.Steps) < len(scenario.Steps) && slices.ContainsFunc(healed.Steps, func(step scenarios.Step) bool { return step.Action == scenarios.Join }) {
 		return healed, 0
 	}
 	for _, fired := range s.Steps {
 		calm = max(calm, fired.Until)
 	}
-	for _, remedy := range s.remedies(healed.Steps) {
+	for _, remedy := range s.remedies(healed.Steps, leftForGood) {
 		remedy.At = scenario.Duration
 		healed.Steps = append(healed.Steps, remedy)
 	}
 	return healed, calm
 }
 
-func has(steps []scenarios.Step, action scenarios.Action) bool {
-	return slices.ContainsFunc(steps, func(step scenarios.Step) bool { return step.Action == action })
-}
-
-func (s simulation) remedies(steps []scenarios.Step) (remedies []scenarios.Step) {
-	if s.anyCut() {
+func (s simulation) remedies(steps []scenarios.Step, leftForGood bool) (remedies []scenarios.Step) {
+	if slices.ContainsFunc(s.Cuts, func(cut record.Cut) bool { return cut.Until == record.Never }) {
 		remedies = append(remedies, scenarios.Step{Action: scenarios.Heal})
 	}
-	remedies = append(remedies, s.plan.Undo(steps)...)
-	if down := s.downOrDoomed(); len(down) > 0 {
-		remedies = append(remedies, scenarios.Step{Action: scenarios.Restart, Targets: down})
+	remedies = append(remedies, s.Plan.Undo(steps)...)
+	down := scenarios.Step{Action: scenarios.Restart}
+	for i, node := range s.Final {
+		switch exiting, edits := s.needs(&s.Plan.Nodes[i], node.Addr != s.Initial[i].Addr); {
+		case leftForGood && node.Status == record.Absent && s.Plan.Nodes[i].Data != nil:
+		case len(edits) > 0:
+			remedies = append(remedies, scenarios.Step{Action: scenarios.Restart, Targets: []string{node.Name}, Boot: scenarios.Boot{Set: edits}})
+		case exiting || node.Status != record.Running && node.Status != record.Frozen:
+			down.Targets = append(down.Targets, node.Name)
+		}
+	}
+	if down.Targets != nil {
+		remedies = append(remedies, down)
 	}
 	return remedies
 }
 
-// downOrDoomed lists the nodes that do not run, or that have been told to exit and have yet to.
-func (s simulation) downOrDoomed() (names []string) {
-	doomed := map[string]bool{}
+// needs says whether a node has been told to exit, and which edits put its settings right again.
+func (s simulation) needs(node *scenarios.Node, moved bool) (exiting bool, edits scenarios.Settings) {
+	edits = scenarios.Settings{}
+	for _, name := range []string{"announce-ip", "replica-announce-ip"} {
+		if moved && node.Settings[name] == node.Name { // its config file has the old address
+			edits[name] = node.Name
+		}
+	}
 	for _, fired := range s.Steps {
-		step := &s.plan.Scenario.Steps[fired.Index]
-		for _, node := range fired.Nodes {
-			exits := step.Action == scenarios.Stop || strings.HasPrefix(strings.ToUpper(step.Command), simulateFailure)
-			doomed[node] = exits || doomed[node] && step.Action != scenarios.Restart
+		if !slices.Contains(fired.Nodes, node.Name) {
+			continue
+		}
+		step := &s.Plan.Scenario.Steps[fired.Index]
+		command := strings.ToUpper(step.Command)
+		exiting = step.Action == scenarios.Stop || strings.HasPrefix(command, simulateFailure) || exiting && step.Action != scenarios.Restart
+		for _, m := range mistakesFor(node) {
+			if _, edited := step.Boot.Set[m.name]; edited {
+				edits[m.name] = m.undo(node)
+			}
+		}
+		if strings.HasPrefix(command, monitor) && node.Sentinel != nil { // which starts a group without its settings
+			maps.Copy(edits, groupSettings(node))
 		}
 	}
-	for i := range s.Final {
-		if node := &s.Final[i]; doomed[node.Name] || node.Status != record.Running && node.Status != record.Frozen {
-			names = append(names, node.Name)
-		}
-	}
-	return names
-}
-
-func (s simulation) anyCut() bool {
-	for _, fired := range slices.Backward(s.Steps) {
-		switch action := fired.Action; {
-		case action.Is(scenarios.HealsNetwork):
-			return false
-		case action.Is(scenarios.SplitsNetwork):
-			return true
-		}
-	}
-	return false
+	return exiting, edits
 }
 
 // usualRecovery is time enough for most healed clusters: for a failover, and the INFO replies that it
 // takes to demote a stray master or repoint a stray replica.
 func (s simulation) usualRecovery() time.Duration {
-	downAfter, failoverTimeout := timeouts(s.plan)
+	downAfter, failoverTimeout := timeouts(s.Plan)
 	return (25*time.Second + downAfter + failoverTimeout).Round(time.Second)
 }
 
@@ -148,10 +151,10 @@ func (s simulation) usualRecovery() time.Duration {
 // or for TILT, for clocks that were set back to catch up, and for many elections in a row to split.
 func (s simulation) patientRecovery() time.Duration {
 	const longestBackOff, elections = 2 * time.Minute, 8
-	_, failoverTimeout := timeouts(s.plan)
+	_, failoverTimeout := timeouts(s.Plan)
 	patience := s.usualRecovery() + longestBackOff + elections*2*failoverTimeout
 	for _, fired := range s.Steps {
-		patience += s.plan.Scenario.Steps[fired.Index].By.Abs()
+		patience += s.Plan.Scenario.Steps[fired.Index].By.Abs()
 	}
 	return patience.Round(time.Second)
 }

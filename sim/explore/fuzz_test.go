@@ -61,10 +61,10 @@ func TestDrawnCasesBreakNothingAndReachFar(t *testing.T) {
 	var never []string
 	for i, count := range tally.Reached {
 		if count == 0 {
-			never = append(never, Landmarks[i])
+			never = append(never, CoveragePoints[i])
 		}
 	}
-	if len(never) > len(Landmarks)/6 || len(tally.Traps) == 0 {
+	if len(never) > len(CoveragePoints)/6 || len(tally.Traps) == 0 {
 		t.Errorf("traps %v; never reached: %q", tally.Traps, never)
 	}
 }

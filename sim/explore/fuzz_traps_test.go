@@ -6,6 +6,7 @@ import (
 
 	"github.com/sentsim/sentsim/scenarios"
 	"github.com/sentsim/sentsim/sim/check"
+	"github.com/sentsim/sentsim/sim/diagnose"
 )
 
 func builtin(t *testing.T, name string) *scenarios.Scenario {
@@ -27,14 +28,14 @@ func mustSimulate(t *testing.T, scenario *scenarios.Scenario) simulation {
 }
 
 func TestEachTrapHasABuiltinThatStaysInIt(t *testing.T) {
-	for _, trap := range Traps {
-		t.Run(trap.Name, func(t *testing.T) {
-			scenario := builtin(t, "trap-"+trap.Name)
+	for _, trap := range diagnose.Traps {
+		t.Run(string(trap.Cause), func(t *testing.T) {
+			scenario := builtin(t, "trap-"+string(trap.Cause))
 			scenario.Duration = 10 * time.Minute
 			for seed := range uint64(5) {
 				scenario.Seed = &seed
 				run := mustSimulate(t, scenario)
-				if got := Diagnose(run.plan, run.Result); got != trap.Name {
+				if got := Diagnose(run.Plan, run.Result); got != string(trap.Cause) {
 					t.Errorf("seed %d ends in %q", seed, got)
 				}
 			}
@@ -47,8 +48,8 @@ func TestAJammedLinkDoesNotHideThatNoReplicaIsFit(t *testing.T) {
 	if err := scenario.Set("redis.replica-priority", "0"); err != nil {
 		t.Fatal(err)
 	}
-	if run := mustSimulate(t, scenario); Diagnose(run.plan, run.Result) != "no-replica" {
-		t.Errorf("it ends in %q", Diagnose(run.plan, run.Result))
+	if run := mustSimulate(t, scenario); Diagnose(run.Plan, run.Result) != "no-replica" {
+		t.Errorf("it ends in %q", Diagnose(run.Plan, run.Result))
 	}
 }
 
@@ -76,9 +77,9 @@ func TestTheWayOutOfEachTrapWorks(t *testing.T) {
 		run := mustSimulate(t, scenario)
 		// A node that has moved stays a stray master until it is told otherwise.
 		moved := name == "stuck-leader" || name == "no-majority" || name == "starved" || name == "jammed-link"
-		accord := check.Accords(run.plan, run.Final, run.Directory)[0]
-		if left := Diagnose(run.plan, run.Result); moved && left != "forgotten-node" || !moved && !accord.Reached() {
-			t.Errorf("%s: %s (%s)", name, accord, left)
+		problem := check.GroupStates(run.Plan, run.Final, run.Directory)[0].Disagreement()
+		if left := Diagnose(run.Plan, run.Result); moved && left != "forgotten-node" || !moved && problem != nil {
+			t.Errorf("%s: %v (%s)", name, problem, left)
 		}
 	}
 }
@@ -90,7 +91,7 @@ func TestAClusterOnItsWayToRecoveryIsInNoTrap(t *testing.T) {
 		last, end := scenario.Steps[len(scenario.Steps)-1].At, scenario.Duration
 		for scenario.Duration = last; scenario.Duration <= end; scenario.Duration += time.Second {
 			run := mustSimulate(t, scenario)
-			if trap := Diagnose(run.plan, run.Result); trap != "" {
+			if trap := Diagnose(run.Plan, run.Result); trap != "" {
 				t.Errorf("%s is said to be in the trap %s at %s", name, trap, scenario.Duration)
 			}
 		}

@@ -18,7 +18,7 @@ type Chooser interface {
 }
 
 // Rebuild is a kind of fault that is no action of its own: a restart with a wiped disk, another
-// config file, another id or another address.
+// config file, another id or address, or a wrong password, rename or announced address.
 const Rebuild scenarios.Action = "rebuild"
 
 // Accidents are the kinds of fault that need no help from an operator.

@@ -46,6 +46,7 @@ func (c *clusterDraw) anyCluster() {
 	c.sentinelSettings()
 	c.dataSettings()
 	c.clientSettings()
+	c.access()
 	c.placement()
 	c.network()
 }
@@ -131,8 +132,22 @@ func (c *clusterDraw) sentinelSettings() {
 		c.maybe(8, c.Sentinel, "master-reboot-down-after-period", "1000", "100")
 	}
 	c.override(16, c.sentinels, "down-after-milliseconds", "700", "4000")
-	if c.oneIn(12) {
-		c.Sentinel["auth-pass"], c.Redis["requirepass"], c.Redis["masterauth"] = "secret", "secret", "secret"
+}
+
+// access draws passwords, renames and announced addresses that fit each other. See mistake for the rest.
+func (c *clusterDraw) access() {
+	if c.maybe(10, c.Redis, "requirepass", "secret") {
+		c.Sentinel["auth-pass"], c.Redis["masterauth"] = "secret", "secret"
+	}
+	c.maybe(12, c.Sentinel, "requirepass", "other-secret")
+	if c.maybe(12, c.Redis, "rename-command", "CONFIG HIDDEN", "SLAVEOF HIDDEN", "CLIENT HIDDEN INFO SHOWN") {
+		c.Sentinel["rename-command"] = c.Redis["rename-command"]
+	}
+	for _, node := range c.sentinels {
+		c.override(24, []string{node}, "announce-ip", node)
+	}
+	for _, node := range c.data {
+		c.override(24, []string{node}, "replica-announce-ip", node)
 	}
 }
 

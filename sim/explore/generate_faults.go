@@ -1,6 +1,7 @@
 package explore
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -44,8 +45,8 @@ type faultDraw struct {
 
 func (s Space) schedule(chooser Chooser, plan *scenarios.Plan) (steps []scenarios.Step, end time.Duration) {
 	f := faultDraw{dice: dice{chooser}, plan: plan, plain: s.Stageable}
-	f.survey()
-	f.swarm(s.kinds())
+	f.readPlan()
+	f.chooseKinds(s.kinds())
 	f.now = f.between(time.Second, 3*time.Second)
 	for count := 1 + f.IntN(s.maxSteps()); len(steps) < count; {
 		steps = append(steps, f.step(len(steps) == 0))
@@ -70,7 +71,7 @@ func timeouts(plan *scenarios.Plan) (downAfter, failoverTimeout time.Duration) {
 	return downAfter, failoverTimeout
 }
 
-func (f *faultDraw) survey() {
+func (f *faultDraw) readPlan() {
 	f.downAfter, f.failoverTimeout = timeouts(f.plan)
 	for i := range f.plan.Nodes {
 		if node := &f.plan.Nodes[i]; node.Sentinel != nil {
@@ -82,8 +83,8 @@ func (f *faultDraw) survey() {
 	}
 }
 
-// swarm switches some kinds of fault off. A few kinds, met often, reach deeper than an even mix.
-func (f *faultDraw) swarm(allowed []scenarios.Action) {
+// chooseKinds switches some kinds of fault off. A few kinds, met often, reach deeper than an even mix.
+func (f *faultDraw) chooseKinds(allowed []scenarios.Action) {
 	var usable []scenarios.Action
 	for _, kind := range allowed {
 		if kind != scenarios.SetDNS || f.plan.Scenario.DNS != nil {
@@ -119,8 +120,8 @@ func (f *faultDraw) gap() time.Duration {
 	return f.between(0, f.downAfter+2*f.failoverTimeout)
 }
 
-// turningPoints are the events at which a fault does most harm.
-var turningPoints = []sentinel.EventKind{
+// keyEvents are the events at which a fault does most harm.
+var keyEvents = []sentinel.EventKind{
 	sentinel.ElectedLeader, sentinel.PromotedReplica, sentinel.TryFailover, sentinel.VoteForLeader,
 	sentinel.SelectedReplica, sentinel.StateWaitPromotion, sentinel.ReconfSent, sentinel.SwitchMaster,
 	sentinel.SDown, sentinel.ConvertToReplica,
@@ -138,7 +139,7 @@ func (f *faultDraw) step(first bool) scenarios.Step {
 	case first:
 		step.At = f.now
 	case !f.plain && f.oneIn(3):
-		f.trigger = &scenarios.Trigger{Event: string(pick(f.dice, turningPoints...))}
+		f.trigger = &scenarios.Trigger{Event: string(pick(f.dice, keyEvents...))}
 		f.trigger.After = f.between(0, pick(f.dice, 0, 0, 100*time.Millisecond, 1200*time.Millisecond))
 		step.When, step.Times = f.trigger, pick(f.dice, 0, 0, 0, 3)
 	default:
@@ -163,11 +164,11 @@ func (f *faultDraw) enter(group *scenarios.GroupPlan) {
 
 func (f *faultDraw) kind(atMaster bool) scenarios.Action {
 	if atMaster {
-		felling := slices.DeleteFunc(slices.Clone(f.kinds), func(kind scenarios.Action) bool {
+		harmful := slices.DeleteFunc(slices.Clone(f.kinds), func(kind scenarios.Action) bool {
 			return kind == scenarios.Heal || kind == scenarios.Join || kind == scenarios.ClockJump || kind == scenarios.Restart
 		})
-		if len(felling) > 0 {
-			return pick(f.dice, felling...)
+		if len(harmful) > 0 {
+			return pick(f.dice, harmful...)
 		}
 	}
 	return pick(f.dice, f.kinds...)
@@ -202,7 +203,7 @@ func (f *faultDraw) act(step *scenarios.Step, kind scenarios.Action, atMaster bo
 	case scenarios.Cut, scenarios.CutOneWay:
 		step.Targets = f.pair(target(f.anything)[0])
 	case scenarios.SetNetwork:
-		step.Network = f.weather()
+		step.Network = f.badNetwork()
 	case scenarios.SetDNS:
 		step.DNS = scenarios.DNS{
 			Fail:         &[]string{pick(f.dice, slices.Concat(f.data, f.sentinels)...)},
@@ -278,7 +279,7 @@ func (f *faultDraw) rebuild(step *scenarios.Step) {
 	node, other := pick(f.dice, peers...), pick(f.dice, peers...)
 	step.Action, step.Targets = scenarios.Restart, []string{node}
 	boot := &step.Boot
-	switch choice := f.IntN(8); {
+	switch choice := f.IntN(11); {
 	case choice < 2:
 		boot.WipeDisk = true
 	case choice < 4:
@@ -289,6 +290,12 @@ func (f *faultDraw) rebuild(step *scenarios.Step) {
 		boot.Set = scenarios.Settings{"replicaof": pick(f.dice, scenarios.CurrentMaster, "no one")}
 	case choice == 5 && ofSentinel:
 		boot.MyID = freshUnlessOther(node, other)
+	case choice > 7:
+		m := pick(f.dice, mistakesFor(&f.plan.Nodes[f.plan.Members[node][0]])...)
+		boot.Set = scenarios.Settings{m.name: cmp.Or(pick(f.dice, m.wrong...), other)}
+		if f.oneIn(4) { // as from a wrong template
+			step.Targets = slices.Clone(peers)
+		}
 	case choice == 6:
 		boot.Address = freshUnlessOther(node, other)
 	default:
@@ -341,7 +348,7 @@ func (f *faultDraw) pair(target string) []string {
 	return pair
 }
 
-func (f *faultDraw) weather() scenarios.Network {
+func (f *faultDraw) badNetwork() scenarios.Network {
 	var network scenarios.Network
 	switch f.IntN(3) {
 	case 0:
@@ -354,7 +361,7 @@ func (f *faultDraw) weather() scenarios.Network {
 	return network
 }
 
-const simulateFailure = "SENTINEL SIMULATE-FAILURE"
+const simulateFailure, monitor = "SENTINEL SIMULATE-FAILURE", "SENTINEL MONITOR"
 
 func (f *faultDraw) command(step *scenarios.Step) {
 	if f.plain {
@@ -369,7 +376,7 @@ func (f *faultDraw) command(step *scenarios.Step) {
 		return
 	}
 	if f.removed != nil && f.oneIn(2) {
-		step.Targets, step.Command = f.removed, "SENTINEL MONITOR "+f.group+" "+pick(f.dice, f.data...)+" 6379 2"
+		step.Targets, step.Command = f.removed, monitor+" "+f.group+" "+pick(f.dice, f.data...)+" 6379 2"
 		return
 	}
 	failover := "SENTINEL FAILOVER " + f.group

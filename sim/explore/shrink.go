@@ -46,7 +46,7 @@ func (s *shrinker) shrink(scenario *scenarios.Scenario) *scenarios.Scenario {
 		}
 		for i := range s.best.Steps {
 			s.simplifyStep(i)
-			s.hasten(i)
+			s.moveEarlier(i)
 		}
 		if !s.changed {
 			s.dropSteps(manySeeds)
@@ -113,8 +113,8 @@ func roundBelow(d, least time.Duration) (lengths []time.Duration) {
 	return lengths
 }
 
-// hasten moves a timed step to an earlier, rounder time, along with all that follows it.
-func (s *shrinker) hasten(index int) {
+// moveEarlier moves a timed step to an earlier, rounder time, along with all that follows it.
+func (s *shrinker) moveEarlier(index int) {
 	step := s.best.Steps[index]
 	if step.When != nil {
 		return

@@ -32,10 +32,9 @@ func (s *shrinker) simplifyCluster() {
 	s.resize(3, func(c *scenarios.Scenario) **scenarios.Nodes { return &c.Cluster.Sentinels })
 	s.resize(2, func(c *scenarios.Scenario) **scenarios.Nodes { return &c.Cluster.Replicas })
 
-	try(s.best.Redis["requirepass"] != "", func(c *scenarios.Scenario) {
-		for _, settings := range []scenarios.Settings{c.Sentinel, c.Redis} {
-			maps.DeleteFunc(settings, func(name, _ string) bool { return scenarios.IsSecret(name) })
-		}
+	try(s.best.Redis["requirepass"]+s.best.Redis["rename-command"]+s.best.Sentinel["requirepass"] != "", func(c *scenarios.Scenario) {
+		maps.DeleteFunc(c.Sentinel, mustMatch)
+		maps.DeleteFunc(c.Redis, mustMatch)
 	})
 	for _, node := range slices.Sorted(maps.Keys(s.best.Nodes)) {
 		if !s.attempt(fewSeeds, func(c *scenarios.Scenario) { delete(c.Nodes, node) }) && len(s.best.Nodes[node]) > 1 {
@@ -47,10 +46,12 @@ func (s *shrinker) simplifyCluster() {
 	s.dropSettings(func(c *scenarios.Scenario) scenarios.Settings { return c.Sentinel })
 }
 
-// dropSettings leaves passwords alone: without one of them, the rest would make a different fault.
+// mustMatch is true of settings that go only all together: without one, the rest would make another fault.
+func mustMatch(name, _ string) bool { return scenarios.IsSecret(name) || name == "rename-command" }
+
 func (s *shrinker) dropSettings(settings func(*scenarios.Scenario) scenarios.Settings) {
 	for _, name := range slices.Sorted(maps.Keys(settings(s.best))) {
-		if !scenarios.IsSecret(name) {
+		if !mustMatch(name, "") {
 			s.attempt(fewSeeds, func(c *scenarios.Scenario) { delete(settings(c), name) })
 		}
 	}

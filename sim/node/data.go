@@ -200,7 +200,6 @@ func (d *Data) ReportHolding() {
 	if !d.loading && d.backlog.active {
 		d.Checker.Holds(d.Index, d.Now().Duration(), check.Holding{
 			ReplicationID: d.streamID, Offset: d.offset, Fingerprint: d.data.Fingerprint(),
-			WritableReplica: !d.ReplicaReadOnly,
 		})
 	}
 }

@@ -160,6 +160,12 @@ func (n *Names) Resolve(host string) (ip string, ok bool, took clock.Time) {
 	return "", false, n.failureTime
 }
 
+// Resolves reports whether a look-up of the host would succeed now.
+func (n *Names) Resolves(host string) bool {
+	_, ok, _ := n.Resolve(host)
+	return ok
+}
+
 // Owner is the node that an address belongs to, or last did; network.Nobody if there is none.
 func (n *Names) Owner(addr sentinel.Addr) int {
 	i, ok := n.lastOwner[addr.Host]

@@ -98,7 +98,7 @@ func (s *Sentinel) FailDisk(length clock.Time) {
 // Save implements sentinel.Host.
 func (s *Sentinel) Save(config *sentinel.Config) bool {
 	ok := s.diskWorks()
-	s.Checker.Saved(s.Index, ok)
+	s.Checker.Saved(s.Index, s.Now().Duration(), ok)
 	if !ok {
 		s.Note(record.Entry{Kind: record.ConfigUnsaved})
 		return false

@@ -203,6 +203,8 @@ func (s *session) write(id wire.WriteID) {
 		if !d.isReplica() {
 			d.propagate(wire.Message{Kind: wire.StreamWrite, N: int64(id)})
 			s.lastWrite = d.offset
+		} else {
+			d.Checker.ReplicaWrote(d.Index)
 		}
 	}
 	if d.releasing {

@@ -21,6 +21,7 @@ type History struct {
 	Journal     []Entry
 	Cuts        []Cut        // by start
 	PathChanges []PathChange // in order
+	Exemptions  []Exemption
 	// Initial and Final are the nodes at time 0 and at the end, in the order of the plan. They are nil
 	// if the source cannot show them.
 	Initial, Final []NodeState
@@ -66,6 +67,11 @@ func (h *History) NodeGroup(name string) string {
 		}
 	}
 	return ""
+}
+
+// Exemption says that an invariant did not hold, for a reason for which it does not in real Redis either.
+type Exemption struct {
+	Invariant, Group, Reason string
 }
 
 // Cut is a time in which packets between the nodes of different sides were dropped.

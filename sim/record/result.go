@@ -227,7 +227,7 @@ type ScriptCall struct {
 // Failure is an expectation or invariant that did not hold.
 type Failure struct {
 	Check     string        `result:"check"`     // such as "failovers", "no-dual-master" or "I4"
-	Invariant bool          `result:"invariant"` // one of I1 to I11, or one added from code
+	Invariant bool          `result:"invariant"` // one of I1 to I12, or one added from code
 	Expected  string        `result:"expected"`
 	Seen      string        `result:"seen"`
 	At        time.Duration `result:"t_ms"` // when it broke; the end of the run for a bound

@@ -143,7 +143,7 @@ func TestLostWritesAreBoundedByTheLagWindow(t *testing.T) {
 	})
 }
 
-// With restarts it need not: see explore.Traps.
+// With restarts it need not: see diagnose.Traps.
 func TestAHealedNetworkConverges(t *testing.T) {
 	failovers := 0
 	space := kinds(scenarios.Partition, scenarios.Cut, scenarios.CutOneWay, scenarios.Pause, scenarios.ClockJump, scenarios.SetNetwork)

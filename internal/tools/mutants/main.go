@@ -55,7 +55,7 @@ func run(filters []string) (err error) {
 			return fmt.Errorf("%s: %w", m.name, err)
 		}
 		verdict := "ok"
-		if !strings.HasPrefix(found.Check, "I") || took > timeLimit || found.Steps > stepLimit {
+		if found.Check == "" || found.Check == "panic" || took > timeLimit || found.Steps > stepLimit {
 			verdict, missed = "MISSED", missed+1
 		}
 		table.Add(m.name, found.Check, fmt.Sprint(found.Case), fmt.Sprintf("%.1fs", took.Seconds()), fmt.Sprint(found.Steps), verdict)
@@ -65,7 +65,7 @@ func run(filters []string) (err error) {
 	case len(table.Rows) == 0:
 		return errors.New("no mutant has such a name")
 	case missed > 0:
-		return fmt.Errorf("%d not caught by an invariant within %s, or not shrunk to %d steps", missed, timeLimit, stepLimit)
+		return fmt.Errorf("%d not caught within %s, or not shrunk to %d steps", missed, timeLimit, stepLimit)
 	}
 	return nil
 }

@@ -31,6 +31,20 @@ var mutants = []mutant{
 	{"lowest offset promoted", "sentinel", "cmp.Compare(b.Offset, a.Offset)", "cmp.Compare(a.Offset, b.Offset)"},
 	{"retry after one failover-timeout", "sentinel", "g.delayFrom + 2*g.FailoverTimeout", "g.delayFrom + g.FailoverTimeout"},
 	{"partial sync past a fork", "sim/node", " && from.Offset <= d.branchedAt", ""},
+
+	// These break no rule at first. They only keep something good from happening.
+	{"old master dropped at a switch", "sentinel", "append(slices.Clone(g.replicas), g.master)", "slices.Clone(g.replicas)"},
+	{"no discovery after a failover", "sentinel", "if inst.role == Master {\n\t\tfor", "if inst.role == Master && g.configEpoch == 0 {\n\t\tfor"},
+	{"replicas never saved", "sentinel", "c.Replicas = append(c.Replicas, inst.addr)", "_ = inst"},
+	{"peers never saved", "sentinel", "c.Peers = append(c.Peers, inst.identity())", "_ = inst"},
+	{"no new peers after a failover", "sentinel", "moved := g.dropPeer(hello.ID)", "moved := g.dropPeer(hello.ID)\nif g.configEpoch > 0 && !moved { return nil }"},
+	{"stray master never demoted", "sentinel", "case !chosen:", "case !chosen && false:"},
+	{"stray replica never repointed", "sentinel", "inst.repairStrayReplica()\n", ""},
+	{"no second attempt", "sentinel", "g.sentinel.now >= g.retryAt()", "g.retryAt() == 0"},
+	{"a lost election never ends", "sentinel", "case waited > limit:", "case waited > limit && false:"},
+	{"TILT never ends", "sentinel", "s.tilt && s.now-s.tiltSince >= s.periods.Tilt", "false"},
+	{"a replica stays SDOWN", "sentinel", "case !down && inst.sdown:", "case !down && inst.sdown && inst.role != Replica:"},
+	{"failover waits for dead replicas", "sentinel", "overdue := g.overdue()\n\tif overdue != nil {", "var overdue *Reason\n\tif slices.ContainsFunc(g.replicas, func(inst *instance) bool { return inst.sdown }) {\nreturn"},
 }
 
 // apply returns the file that the mutant changes, and its changed text.
