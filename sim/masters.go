@@ -14,7 +14,8 @@ type groupWatch struct {
 	leader        int // the sentinel last elected, or -1
 	intervals     []record.Interval
 	open          [len(intervalKinds)]int // each kind's interval in progress, as its index plus 1
-	redundantFrom time.Duration           // record.Never while it is not
+	silences      []record.Interval
+	redundantFrom time.Duration // record.Never while it is not
 }
 
 var intervalKinds = [...]record.IntervalKind{record.TwoMasters, record.TwoWritable, record.NoMaster}
@@ -22,6 +23,10 @@ var intervalKinds = [...]record.IntervalKind{record.TwoMasters, record.TwoWritab
 func (g *groupWatch) begin() {
 	g.intervals, g.open = nil, [len(intervalKinds)]int{}
 	g.redundantFrom = record.Never
+	g.silences = nil
+	for _, m := range g.nodes {
+		m.silence = 0
+	}
 	g.update(0)
 }
 
@@ -39,6 +44,12 @@ func (g *groupWatch) update(now time.Duration) {
 		}
 		if m.takesWrites() {
 			writable++
+		}
+		if answers := m.data.AnswersPings(); answers && m.silence != 0 {
+			g.silences[m.silence-1].To, m.silence = now, 0
+		} else if !answers && m.silence == 0 {
+			g.silences = append(g.silences, record.Interval{From: now, To: record.Never, Nodes: []string{m.Node.Name}})
+			m.silence = len(g.silences)
 		}
 	}
 	if g.redundantFrom = min(g.redundantFrom, now); masters != 1 || inSync < running-1 || running < min(2, len(g.nodes)) {

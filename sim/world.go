@@ -44,14 +44,16 @@ type member struct {
 	client   *client.Client
 	wall     clock.Wall // its host's, if it is the first node there
 	boot     clock.Timer
+	silence  int // the one in progress, as its index in its group's plus 1
 }
 
 // New builds a world and brings it to time 0 of the given seed.
 func New(plan *scenarios.Plan, seed uint64, options Options) *World {
 	options.Journal = options.Journal || options.Playback
 	w := &World{plan: plan, options: options, groupAt: map[string]int{}}
+	names := node.NewNames(plan)
 	w.env = node.Env{
-		Plan: plan, Clock: clock.New(0), Names: node.NewNames(plan), Checker: check.New(plan),
+		Plan: plan, Clock: clock.New(0), Names: names, Checker: check.New(plan, names),
 		Observer: (*observer)(w), Thorough: options.thorough,
 	}
 	w.env.Network = network.New(w.env.Clock, w.route)
@@ -237,7 +239,7 @@ func (w *World) Finish() *Result {
 	r.Failures = append(r.Failures, w.env.Checker.Finish(w.Now(), r.Events)...)
 	r.Failures = append(r.Failures, check.Expectations(w.plan, r)...)
 	if w.options.Journal {
-		w.history.Final, w.history.Directory = w.State(), w.Directory()
+		w.history.Final, w.history.Directory, w.history.Exemptions = w.State(), w.Directory(), w.env.Checker.Exemptions
 	}
 	if w.options.Playback {
 		w.history.Traffic = w.finishTraffic()
@@ -262,7 +264,7 @@ func (w *World) History() *record.History {
 
 func (w *World) finishGroup(index int) {
 	r, plan, group := w.result, &w.plan.Groups[index], &w.groups[index]
-	r.Groups[index] = record.GroupResult{Name: plan.Name, Intervals: group.finish(w.Now()), RedundantFrom: group.redundantFrom}
+	r.Groups[index] = record.GroupResult{Name: plan.Name, Intervals: group.finish(w.Now()), Silences: group.silences, RedundantFrom: group.redundantFrom}
 	held, fate := &wire.Dataset{}, record.Unserved
 	if i := w.masterOf(index); i >= 0 {
 		master := w.members[i]

@@ -14,6 +14,8 @@ const (
 	SlowNetwork     Cause = "slow-network"
 	Stalled         Cause = "stalled" // paused, or busy with a script
 	SlowLookups     Cause = "slow-look-ups"
+	RedialDelay     Cause = "redial-delay" // no PING was sent, as a sentinel reconnects at most once a second
+	NoReply         Cause = "no-reply"     // for a reason that was not recorded
 	SlowDisk        Cause = "slow-disk"
 	ClockJumped     Cause = "clock-jumped"
 	WrongPassword   Cause = "wrong-password"
@@ -33,7 +35,7 @@ const (
 	StillAnswers     Cause = "still-answers"      // it takes no writes, but answers PING
 	Overtaken        Cause = "overtaken"          // another sentinel's failover came first
 	RunEnded         Cause = "run-ended"          // a wait was still running
-	NoSentinel       Cause = "no-sentinel"        // none runs, or none watches the group
+	NoSentinel       Cause = "unwatched"          // none runs, or none watches the group
 	Tilted           Cause = "tilt"               // TILT stops a sentinel from judging
 	JammedLink       Cause = "jammed-link"        // a link full of commands is not pinged
 	QuorumTooHigh    Cause = "quorum-too-high"    // more than the sentinels that can agree
@@ -49,7 +51,8 @@ const (
 	LeaderStuck      Cause = "stuck-leader"       // it waits for a promoted replica that is down
 	NoKnownReplica   Cause = "no-known-replica"   // the leader's list is empty
 	NoGoodReplica    Cause = "no-good-replica"    // all are excluded
-	PromotionRefused Cause = "promotion-refused"  // the replica refused the order
+	OrderRefused     Cause = "order-refused"      // a data node refused to change its role
+	OrderUnanswered  Cause = "order-unanswered"   // it is not seen to obey or to refuse
 	PromotionUnseen  Cause = "promotion-unseen"   // the order or the report of it never arrived
 	CommandRefused   Cause = "command-refused"    // SENTINEL FAILOVER was answered with an error
 	HandOverTimedOut Cause = "hand-over-time-out" // a coordinated failover
@@ -57,13 +60,16 @@ const (
 
 // Why there were two masters, or writes were lost.
 const (
-	Forced       Cause = "no-hand-over"  // SENTINEL FAILOVER does not tell the old master
-	StaleMaster  Cause = "stale-master"  // it woke or restarted after it had been replaced
-	StrayMaster  Cause = "stray-master"  // the sentinels never named it
-	Unlisted     Cause = "unlisted"      // no sentinel knows its address
-	EmptyRestart Cause = "empty-restart" // a node restarted without its data and was, or became, the master
-	ReplicaLag   Cause = "replica-lag"   // the promoted replica had not received them
-	MasterGone   Cause = "master-gone"   // no master runs at the end
+	Forced        Cause = "no-hand-over"   // SENTINEL FAILOVER does not tell the old master
+	StaleMaster   Cause = "stale-master"   // it woke or restarted after it had been replaced
+	StrayMaster   Cause = "stray-master"   // the sentinels never named it
+	Unlisted      Cause = "forgotten-node" // no sentinel knows its address
+	EmptyRestart  Cause = "empty-restart"  // a node restarted without its data and was, or became, the master
+	ReplicaLag    Cause = "replica-lag"    // the promoted replica had not received them
+	ManualChange  Cause = "manual-change"  // an operator changed a role, or the master that the sentinels name
+	LostConfig    Cause = "lost-config"    // a node restarted from its original config file
+	UnsavedConfig Cause = "unsaved-config" // a node restarted from a config file that lacks its last change
+	MasterGone    Cause = "master-gone"    // no master runs at the end
 )
 
 // Why a client waited, or a master took no writes.
@@ -80,6 +86,17 @@ const (
 	Forgot     Cause = "forgot"     // SENTINEL RESET or REMOVE
 	EpochTie   Cause = "epoch-tie"  // two masters under one config epoch
 	Uninformed Cause = "uninformed" // no hello has told some of the last failover
+)
+
+// What else is a trap, or leads to one.
+const (
+	Starved      Cause = "starved"       // a sentinel that could fail over keeps voting for others that cannot
+	StaleName    Cause = "stale-name"    // the links for a name lead to its old address
+	FailedSave   Cause = "failed-save"   // a data node answers MISCONF after it could not save
+	AddressTaken Cause = "address-taken" // another node started at its address
+	NewID        Cause = "new-id"
+	LateStart    Cause = "late-start"   // a cold start, or a node that joins
+	Reconfigured Cause = "reconfigured" // by a command, or by an edit of its config file
 )
 
 // What in a deployment leads to the above. These show over several runs, so only the audit finds them.

@@ -1,7 +1,6 @@
 package diagnose
 
 import (
-	"errors"
 	"flag"
 	"fmt"
 	"slices"
@@ -12,18 +11,11 @@ import (
 
 	"github.com/sentsim/sentsim/scenarios"
 	"github.com/sentsim/sentsim/sim"
-	"github.com/sentsim/sentsim/sim/explore"
 	"github.com/sentsim/sentsim/sim/record"
-	"github.com/sentsim/sentsim/sim/simtest"
 )
 
-// TestMain fixes the seed of the drawn scenarios. -rapid.seed=0 draws a new one.
-func TestMain(m *testing.M) {
-	if err := errors.Join(flag.Set("rapid.seed", "1"), flag.Set("rapid.nofailfile", "true")); err != nil {
-		panic(err)
-	}
-	m.Run()
-}
+// DrawnScenarios is set by TestMain.
+var DrawnScenarios *rapid.Generator[*scenarios.Scenario]
 
 // lesson is a finding that a story must hold: its kind and cause, and some of its words or its setting.
 type lesson struct {
@@ -63,7 +55,7 @@ var lessons = map[string][]lesson{
 	"two-boxes":                     {{NoFailover, NoMajority, "s1: powered off"}},
 	"ghost-sentinels":               {{Membership, StaleSentinels, "SENTINEL RESET"}, {Election, StaleSentinels, "3 sentinels long gone"}},
 	"cloned-myid":                   {{NoFailover, SharedID, "myid"}},
-	"empty-master-returns":          {{Loss, EmptyRestart, "wiped the copies on r1"}, {NoFailover, BackInTime, ""}},
+	"empty-master-returns":          {{Loss, EmptyRestart, "wiped the copy on r1"}, {NoFailover, BackInTime, ""}},
 	"loading-master":                {{NoFailover, StillLoading, "master-reboot-down-after-period"}},
 	"manual-failover-loses-writes":  {{Loss, Forced, "CLIENT PAUSE"}},
 	"client-waits-on-hung-master":   {{Outage, NoTimeout, "connection to m1"}},
@@ -73,7 +65,7 @@ var lessons = map[string][]lesson{
 	"replication-loop":              {{Sync, ReplicationLoop, "config file"}, {Detection, ClaimsReplica, ""}},
 	"master-returns-at-new-address": {{Masters, Unlisted, ""}, {Loss, Unlisted, ""}},
 	"split-vote":                    {{Election, SplitVote, "needs 9"}},
-	"renamed-config-command":        {{NoFailover, PromotionRefused, "does not know CONFIG"}},
+	"renamed-config-command":        {{NoFailover, OrderRefused, "does not know CONFIG"}},
 	"missed-switch-message":         {{Outage, MissedSwitch, "ask-on-subscribe"}},
 	"many-groups-one-epoch":         {{Election, VotesVoided, "groups"}},
 	"unreachable-announced-address": {{Membership, WrongAddress, "r1"}, {NoFailover, NoGoodReplica, "replica-announce-ip"}},
@@ -127,10 +119,10 @@ func TestBuiltins(t *testing.T) {
 				seeds = seeds[:2]
 			}
 			for _, seed := range seeds {
-				_, story := check(t, plan, seed)
+				_, story := checkRun(t, plan, seed)
 				for _, lesson := range lessons[builtin.Name] {
 					if !lesson.in(story.Findings) && (seed == plan.Seed || !slices.Contains(byChance, builtin.Name)) {
-						t.Fatalf("seed %d does not tell %v:\n%s", seed, lesson, story)
+						t.Fatalf("seed %d does not tell %v:\n%s", seed, lesson, told(story))
 					}
 				}
 			}
@@ -140,12 +132,12 @@ func TestBuiltins(t *testing.T) {
 
 func TestDrawnScenarios(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		plan, err := simtest.Scenarios(explore.Space{}).Draw(t, "scenario").Resolve()
+		plan, err := DrawnScenarios.Draw(t, "scenario").Resolve()
 		if err != nil {
 			t.Fatal(err)
 		}
 		t.Logf("%s", plan.Scenario.Marshal(nil))
-		check(t, plan, plan.Seed)
+		checkRun(t, plan, plan.Seed)
 	})
 }
 
@@ -205,9 +197,9 @@ func TestCauses(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			plan := parse(t, fmt.Sprintf(fast, c.sentinel, c.rest))
 			for seed := uint64(1); seed <= 5; seed++ {
-				_, story := check(t, plan, seed)
+				_, story := checkRun(t, plan, seed)
 				if !c.want.in(story.Findings) || strings.Contains(fmt.Sprint(story.Findings), "hunter2") {
-					t.Fatalf("seed %d does not tell %v, or gives a password away:\n%s", seed, c.want, story)
+					t.Fatalf("seed %d does not tell %v, or gives a password away:\n%s", seed, c.want, told(story))
 				}
 			}
 		})
@@ -219,7 +211,7 @@ func TestNameAndTextPlayNoPart(t *testing.T) {
 	for _, name := range []string{"split-brain", "two-boxes"} {
 		scenario, _ := scenarios.Load("split-brain")
 		scenario.Name, scenario.Description, scenario.Expect = name, name, scenarios.Expect{}
-		_, story := check(t, planOf(t, scenario, nil), 1)
+		_, story := checkRun(t, planOf(t, scenario, nil), 1)
 		stories[fmt.Sprint(story.Findings)] = true
 	}
 	if len(stories) != 1 {
@@ -235,7 +227,7 @@ func TestEachGroupHasItsOwnStory(t *testing.T) {
 		"g1": {NoFailover, NotNeeded, "g1-m1"}, "g2": {Promotion, "", "g2-r"}, "g4": {NoFailover, NoGoodReplica, "g4-r1"},
 	} {
 		if story := stories[group]; !want.in(story.Findings) || story.Findings[0].Kind != Step {
-			t.Errorf("%s does not tell %v:\n%s", group, want, story)
+			t.Errorf("%s does not tell %v:\n%s", group, want, told(story))
 		}
 	}
 }
@@ -256,14 +248,14 @@ func TestLongRunsAreFolded(t *testing.T) {
 	for name := range longRuns {
 		result := longRun(t, name, "1h")
 		all, story := newRun(result).tell(), Explain(result)
-		told := 0
+		count := 0
 		for _, f := range story.Findings {
 			if f.Kind != NoFailover {
-				told += f.Times
+				count += f.Times
 			}
 		}
-		if len(all) < 200 || told != len(all) || len(story.Findings) > mostFindings+1 {
-			t.Errorf("%s: %d findings stand for %d of %d:\n%s", name, len(story.Findings), told, len(all), story)
+		if len(all) < 200 || count != len(all) || len(story.Findings) > mostFindings+1 {
+			t.Errorf("%s: %d findings stand for %d of %d:\n%s", name, len(story.Findings), count, len(all), told(story))
 		}
 	}
 }
@@ -279,4 +271,11 @@ func BenchmarkExplain(b *testing.B) {
 			})
 		}
 	}
+}
+
+func told(story *Story) (text string) {
+	for _, f := range story.Findings {
+		text += fmt.Sprintln(moment(f.At), f.Kind, f.Cause, f.Text, f.Details, f.Setting, f.Evidence)
+	}
+	return text
 }

@@ -2,7 +2,11 @@
 // History shows or implies, and never reads a scenario's name or description.
 package diagnose
 
-import "time"
+import (
+	"time"
+
+	"github.com/sentsim/sentsim/scenarios"
+)
 
 // Story is the explanation of one run.
 type Story struct {
@@ -34,6 +38,8 @@ type Finding struct {
 
 	Evidence
 	Numbers
+
+	action scenarios.Action // of a Step
 }
 
 // Evidence is how well a finding is known, and what it blames. Without the blamed steps and settings,
@@ -79,8 +85,8 @@ const (
 	Selection  Kind = "selection"   // the choice of a replica
 	Promotion  Kind = "promotion"   // the replica's change of role, or its failure
 	Reconfig   Kind = "reconfig"    // the other sentinels and replicas follow
-	Repair     Kind = "repair"      // a stray master or replica is put back
-	Restart    Kind = "restart"     // a sentinel notices that a data node has restarted
+	Repair     Kind = "repair"      // a node that does not follow the master is ordered to
+	Restart    Kind = "restart"     // a node starts from an outdated config, or a sentinel notices a restart
 	Tilt       Kind = "tilt"        // a sentinel distrusts its clock
 	Membership Kind = "membership"  // what sentinels know of each other and of replicas
 	Sync       Kind = "sync"        // a replica cannot follow its master
@@ -88,6 +94,8 @@ const (
 	Masters    Kind = "masters"     // two masters at once
 	Outage     Kind = "outage"      // a client's longest wait
 	Loss       Kind = "loss"        // acknowledged writes are lost
+	Unserved   Kind = "unserved"    // acknowledged writes exist, but no master has them to serve
+	Stuck      Kind = "stuck"       // a group ends in a trap
 	Timing     Kind = "timing"      // where a failover's time went
 	Groups     Kind = "groups"      // groups that are not told, since they fared like one that is
 	NoFailover Kind = "no-failover" // the Blocker

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/sentsim/sentsim/internal/text"
+	"github.com/sentsim/sentsim/scenarios"
 )
 
 const (
@@ -17,13 +18,14 @@ const (
 
 // findingSort is what like findings have in common.
 type findingSort struct {
-	kind  Kind
-	cause Cause
-	group string
+	kind   Kind
+	cause  Cause
+	group  string
+	action scenarios.Action
 }
 
 func (f *Finding) sort() findingSort {
-	return findingSort{kind: f.Kind, cause: f.Cause, group: f.Group}
+	return findingSort{kind: f.Kind, cause: f.Cause, group: f.Group, action: f.action}
 }
 
 // fold shortens a story. Attempts that fail alike are always folded; the rest only if the story is
@@ -75,7 +77,7 @@ func foldAttempts(findings []Finding) []Finding {
 	}
 	streak := map[findingSort]int{}
 	for _, f := range findings {
-		failed := (f.Kind == Promotion || f.Kind == Selection) && f.Cause != ""
+		failed := (f.Kind == Promotion || f.Kind == Selection) && f.Cause != "" || f.Kind == Repair && f.Cause == OrderRefused
 		if f.Kind != Election && f.Kind != Selection && !failed {
 			if f.Kind != Outage && f.Kind != Loss {
 				clear(streak)
@@ -150,4 +152,19 @@ func fateOf(f Finding) string {
 		return "a failed attempt (" + strings.ReplaceAll(string(f.Cause), "-", " ") + ")"
 	}
 	return ""
+}
+
+// Repeats says how often a finding was repeated; nothing if it was not.
+func (f *Finding) Repeats() string {
+	if f.Times < 2 {
+		return ""
+	}
+	repeats := fmt.Sprintf("This happens %s, last at %s", text.Count(f.Times-1, "more time"), moment(f.Until))
+	if f.Times == 2 {
+		repeats = "This happens once more, at " + moment(f.Until)
+	}
+	if len(f.Others) > 0 {
+		repeats += ", also to " + list(slices.Compact(slices.Sorted(slices.Values(f.Others))))
+	}
+	return repeats + "."
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/sentsim/sentsim/scenarios"
 	"github.com/sentsim/sentsim/sim"
+	"github.com/sentsim/sentsim/sim/record"
 	"github.com/sentsim/sentsim/sim/record/resultjson"
 )
 
@@ -38,7 +39,7 @@ func TestEveryBuiltinComesBackAsWritten(t *testing.T) {
 			t.Fatal(err)
 		}
 		var first, second bytes.Buffer
-		options := resultjson.Options{Events: true, Origin: resultjson.Origin{Replay: "sentsim run x"}, Needless: 2}
+		options := resultjson.Options{Events: true, Origin: resultjson.Origin{Replay: "sentsim run x"}}
 		if err := resultjson.Write(&first, result, options); err != nil {
 			t.Fatal(err)
 		}
@@ -47,12 +48,32 @@ func TestEveryBuiltinComesBackAsWritten(t *testing.T) {
 			t.Fatalf("%s: %d lines, %v", builtin.Name, len(lines), err)
 		}
 		back := lines[0]
-		if err := resultjson.Write(&second, back.Result, resultjson.Options{Events: true, Origin: back.Origin, Needless: back.Needless}); err != nil {
+		if err := resultjson.Write(&second, back.Result, resultjson.Options{Events: true, Origin: back.Origin}); err != nil {
 			t.Fatal(err)
 		}
 		if !reflect.DeepEqual(back.Outcome, result.Outcome) || len(back.Events) != len(result.Events) || first.String() != second.String() {
 			t.Errorf("%s: wrote\n%s\nand then\n%s", builtin.Name, &first, &second)
 		}
+	}
+}
+
+// A measure whose field has no tag would come back from a file as 0.
+func TestEveryMeasureIsStored(t *testing.T) {
+	result := &record.Result{}
+	fields := reflect.ValueOf(&result.Outcome).Elem()
+	for _, part := range []reflect.Value{fields, fields.FieldByName("Writes")} {
+		for i := range part.NumField() {
+			if part.Field(i).CanInt() {
+				part.Field(i).SetInt(int64(time.Second))
+			}
+		}
+	}
+	var line bytes.Buffer
+	if err := resultjson.Write(&line, result, resultjson.Options{}); err != nil {
+		t.Fatal(err)
+	}
+	if lines, err := readAll(line.String()); err != nil || lines[0].Outcome != result.Outcome {
+		t.Errorf("wrote %+v as %s: %v", result.Outcome, &line, err)
 	}
 }
 
