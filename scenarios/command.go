@@ -51,6 +51,7 @@ var commands = []command{
 	{[]string{"SENTINEL CONFIG GET"}, sentinelNode, "PATTERN...", 1, many, nil, nil},
 
 	{[]string{"REPLICAOF", "SLAVEOF"}, dataNode, "NODE PORT, or NO ONE", 2, 2, checkReplicaOf, nil},
+	{[]string{"FAILOVER"}, dataNode, "[TO NODE PORT [FORCE]] [TIMEOUT MILLISECONDS], or ABORT", 0, 6, checkHandOver, nil},
 	{[]string{"CONFIG SET"}, dataNode, "NAME VALUE...", 2, many, checkConfigSet, nil},
 	{[]string{"CONFIG REWRITE", "CLIENT UNPAUSE", "SAVE", "BGSAVE", "SCRIPT KILL"}, dataNode, "", 0, 0, nil, nil},
 	{[]string{"CLIENT PAUSE"}, dataNode, "MILLISECONDS [WRITE|ALL]", 1, 2, checkClientPause, nil},
@@ -161,6 +162,26 @@ func checkReplicaOf(p *Plan, args []string) error {
 		return nil
 	}
 	return p.checkAddress(args[0], args[1])
+}
+
+func checkHandOver(p *Plan, args []string) (err error) {
+	if len(args) == 1 && strings.EqualFold(args[0], "abort") {
+		return nil
+	}
+	for len(args) > 0 && err == nil {
+		switch option := strings.ToUpper(args[0]); {
+		case option == "FORCE":
+			args = args[1:]
+		case option == "TO" && len(args) > 2:
+			err, args = p.checkAddress(args[1], args[2]), args[3:]
+		case option == "TIMEOUT" && len(args) > 1:
+			_, err = milliseconds(int64(1), 1, MaxWait.Milliseconds()).parse(args[1])
+			err, args = within("the timeout", err), args[2:]
+		default:
+			err = errors.New("write FAILOVER [TO NODE PORT [FORCE]] [TIMEOUT MILLISECONDS], or FAILOVER ABORT")
+		}
+	}
+	return err
 }
 
 func checkClientPause(p *Plan, args []string) error {

@@ -8,6 +8,9 @@ import (
 // Refusal says why Redis would not start from this config, though a sentinel may have written it
 // itself. It is empty if there is no such reason. A host asks before New.
 func (c *Config) Refusal() string {
+	if why := c.Access.Refusal(c.Version, true); why != "" {
+		return why
+	}
 	for i := range c.Groups {
 		g := &c.Groups[i]
 		if !c.ResolveHostnames && g.usesNames() {
@@ -16,6 +19,11 @@ func (c *Config) Refusal() string {
 		for j, addr := range g.Replicas {
 			if slices.Contains(g.Replicas[:j], addr) {
 				return "it lists a replica twice"
+			}
+		}
+		for j, peer := range g.Peers {
+			if slices.ContainsFunc(g.Peers[:j], func(other Instance) bool { return other.ID == peer.ID }) {
+				return "it lists a sentinel's id twice"
 			}
 		}
 	}

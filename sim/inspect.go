@@ -45,7 +45,7 @@ func (w *World) Directory() *record.Directory {
 func (w *World) stateOf(m *member, group string) record.NodeState {
 	state := record.NodeState{
 		Name: m.Node.Name, Host: m.Node.Host, Zone: m.Node.Zone,
-		Addr: w.env.Names.Addr(m.Index), Status: m.Status(), Wall: m.WallMillis(),
+		Addr: w.env.Names.Addr(m.Index), Status: m.Status(), Wall: m.WallMillis(), TurnsAway: m.TurnsAway(),
 	}
 	if m.sentinel == nil {
 		state.Group = w.plan.Groups[m.Node.Group].Name

@@ -77,6 +77,7 @@ var plainMessages = map[wire.Kind][2]string{
 	wire.DropClients:     {"CLIENT", "CONFIG REWRITE, CLIENT KILL, CLIENT UNPAUSE"},
 	wire.ReplConf:        {"REPLCONF", "REPLCONF listening-port"},
 	wire.OpenChannel:     {"PSYNC", "a step in opening the connection for a snapshot"},
+	wire.OldSync:         {"PSYNC", "SYNC"},
 	wire.Continue:        {"PSYNC", "+CONTINUE"},
 	wire.Snapshot:        {"snapshot", "the end of the snapshot"},
 	wire.Keepalive:       {"stream", "a newline, to keep the link alive"},

@@ -151,6 +151,7 @@ func (w *World) begin() {
 	}
 	for _, m := range w.members {
 		warm := m.Running()
+		m.NoteRefusals()
 		if !warm && !m.Node.Absent {
 			m.Start()
 		}

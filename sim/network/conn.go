@@ -34,6 +34,7 @@ type Conn struct {
 	probeAcks int // acknowledgements still needed to tell what came of the last tail-loss probe
 	estimate  roundTripEstimate
 
+	Dialling
 	keepalive Keepalive
 	prober    *prober
 }

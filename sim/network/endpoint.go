@@ -16,13 +16,12 @@ type Endpoint struct {
 	IP   string
 	Node int // whose it is, for routing. Reroute after changing it
 
-	network *Network
-	up      bool
-	frozen  bool
-	port    int
-	accept  func(*Conn) Receiver
-	listens int // counts processes, to tell which one a handshake reached
-	conns   []*Conn
+	network  *Network
+	up       bool
+	frozen   bool
+	listener Listener
+	listens  int // counts processes, to tell which one a handshake reached
+	conns    []*Conn
 	backlog
 
 	paths    map[*Endpoint]*path
@@ -44,8 +43,15 @@ func (e *Endpoint) PowerOff() {
 	}
 }
 
-// Listen accepts connections to a port.
-func (e *Endpoint) Listen(port int, accept func(*Conn) Receiver) { e.port, e.accept = port, accept }
+// Listener is the process's side of its listening sockets.
+type Listener interface {
+	// Listens reports whether there is a socket for the connection that another endpoint is dialling.
+	Listens(dialled *Conn) bool
+	Accept(conn *Conn) Receiver
+}
+
+// Listen accepts connections.
+func (e *Endpoint) Listen(listener Listener) { e.listener = listener }
 
 // Kill closes the sockets of a process that has died, with a reset where it left input unread.
 func (e *Endpoint) Kill() {
@@ -59,7 +65,7 @@ func (e *Endpoint) Kill() {
 }
 
 func (e *Endpoint) dropProcess() {
-	e.accept, e.frozen = nil, false
+	e.listener, e.frozen = nil, false
 	e.listens++
 	e.backlog = backlog{}
 }
@@ -71,12 +77,29 @@ func (e *Endpoint) Freeze() {
 	}
 }
 
+// Dialling is how a connection is made. Both ends know it, and the network does not read it.
+type Dialling struct {
+	Port      int
+	Transport Transport
+	BadSource bool // from an address that leads to no other host
+}
+
+// Transport is whether the dialler speaks TLS.
+type Transport uint8
+
+// The transports. A client speaks whichever the port does.
+const (
+	AnyTransport Transport = iota
+	PlainText
+	TLS
+)
+
 // Dial starts a connection. The receiver gets wire.Connected or wire.Closed later, never during the
 // call. What is sent meanwhile leaves once the connection is established.
-func (e *Endpoint) Dial(ip string, port int, receiver Receiver) *Conn {
+func (e *Endpoint) Dial(ip string, how Dialling, receiver Receiver) *Conn {
 	c := e.newConn(e.pathTo(e.network.Endpoint(ip)), connecting)
-	c.receiver = receiver
-	c.startTransfer().connect(port)
+	c.receiver, c.Dialling = receiver, how
+	c.startTransfer().connect()
 	return c
 }
 

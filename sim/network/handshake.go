@@ -7,14 +7,13 @@ import (
 
 // handshake is the part of a transfer that sets the connection up.
 type handshake struct {
-	port     int
 	tries    int
 	accepted bool
 	listens  int // which process accepted
 }
 
-func (t *transfer) connect(port int) {
-	t.handshake = handshake{port: port}
+func (t *transfer) connect() {
+	t.handshake = handshake{}
 	t.sendSyn()
 	t.schedule()
 }
@@ -38,7 +37,7 @@ func (t *transfer) synArrived(now clock.Time) {
 		return
 	}
 	if at, ok := t.conn.path.back.carry(now); ok && t.acks.Len() == 0 {
-		t.accepted, t.listens = remote.accept != nil && remote.port == t.port, remote.listens
+		t.accepted, t.listens = remote.listener != nil && remote.listener.Listens(t.conn), remote.listens
 		t.acks.Push(ack{at: at})
 	}
 }
@@ -52,9 +51,9 @@ func (t *transfer) synAnswered(now clock.Time) {
 	t.flights.Clear()
 	t.retryAt = clock.Never
 	c.state, c.peer = open, remote.newConn(c.path.back, open)
-	c.peer.peer = c
+	c.peer.peer, c.peer.Dialling = c, c.Dialling
 	if remote.listens == t.listens {
-		c.peer.receiver = remote.accept(c.peer)
+		c.peer.receiver = remote.listener.Accept(c.peer)
 	} else {
 		c.peer.forget()
 	}

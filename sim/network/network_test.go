@@ -68,14 +68,14 @@ func newRig(seed uint64, before func(*rig)) *rig {
 		e.host.Node = i
 		e.host.PowerOn()
 	}
-	r.server.host.Listen(1, func(c *Conn) Receiver {
+	r.server.host.Listen(onPort1(func(c *Conn) Receiver {
 		r.server.conn = c
 		return &r.server
-	})
+	}))
 	if before != nil {
 		before(r)
 	}
-	r.client.conn = r.client.host.Dial("1", 1, &r.client)
+	r.client.conn = r.client.host.Dial("1", Dialling{Port: 1}, &r.client)
 	return r
 }
 
@@ -183,10 +183,10 @@ func TestAStoppedProcessBuffersAndItsDeathResets(t *testing.T) {
 func TestABacklogIsReadOneConnectionAtATime(t *testing.T) {
 	r := connected()
 	old := r.client.conn
-	other := r.client.host.Dial("1", 1, &r.client)
+	other := r.client.host.Dial("1", Dialling{Port: 1}, &r.client)
 	r.RunUntil(2 * second)
 	r.server.host.Freeze()
-	unaccepted := r.client.host.Dial("1", 1, &r.client)
+	unaccepted := r.client.host.Dial("1", Dialling{Port: 1}, &r.client)
 	for i, c := range []*Conn{unaccepted, other, old, other, unaccepted, old} {
 		c.Send(wire.Message{Kind: wire.Write, N: int64(i)})
 		r.RunUntil(r.Now() + second)
@@ -198,7 +198,7 @@ func TestABacklogIsReadOneConnectionAtATime(t *testing.T) {
 func TestAPassTakesLateInputOnlyFromConnectionsNotYetRead(t *testing.T) {
 	r := connected()
 	first := r.client.conn
-	second := r.client.host.Dial("1", 1, &r.client)
+	second := r.client.host.Dial("1", Dialling{Port: 1}, &r.client)
 	r.RunUntil(2 * clock.Second)
 	host := r.server.host
 	send := func(c *Conn, n int64) {
@@ -318,3 +318,8 @@ func TestALossRightAfterAProbeGetsNoProbe(t *testing.T) {
 		r.server.expect(t, fmt.Sprint(i), start+want, start+want+30*ms)
 	}
 }
+
+type onPort1 func(*Conn) Receiver
+
+func (onPort1) Listens(dialled *Conn) bool     { return dialled.Port == 1 }
+func (accept onPort1) Accept(c *Conn) Receiver { return accept(c) }

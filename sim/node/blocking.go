@@ -1,9 +1,9 @@
 package node
 
 import (
+	"cmp"
 	"slices"
 
-	"github.com/sentsim/sentsim/sentinel"
 	"github.com/sentsim/sentsim/sim/clock"
 	"github.com/sentsim/sentsim/sim/wire"
 )
@@ -13,6 +13,7 @@ type blocking struct {
 	pause           *pause
 	handOver        *handOver
 	shutdownBy      *clock.Time
+	awaitsSnapshot  bool // the server is blocked in reading one
 	blockedSessions []*session
 	releasing       bool          // what was held back is being run
 	unsent          []unsentReply // to the writes among it
@@ -28,13 +29,6 @@ type pause struct {
 	all   bool // and not only writes
 }
 
-// handOver is the FAILOVER command: writes pause, the target catches up, and the two swap roles.
-type handOver struct {
-	to        sentinel.Addr
-	until     clock.Time
-	orderedBy string
-}
-
 // blockedCommands is why a session's commands wait, and those that do.
 type blockedCommands struct {
 	unread   []wire.Message
@@ -48,7 +42,7 @@ func (h *blocking) pausesWrites() bool {
 
 // pauses counts PUBLISH as a write, so a pause holds up all that a sentinel sends after its next hello.
 func (h *blocking) pauses(kind wire.Kind) bool {
-	return h.pause != nil && h.pause.all || h.pausesWrites() && (kind == wire.Write || kind == wire.Publish)
+	return h.awaitsSnapshot || h.pause != nil && h.pause.all || h.pausesWrites() && (kind == wire.Write || kind == wire.Publish)
 }
 
 func (h *blocking) awaitsAcks() bool { return len(h.blockedSessions) > 0 || h.handOver != nil }
@@ -139,33 +133,6 @@ func (d *Data) unblockWaiters() {
 	}
 }
 
-func (d *Data) startHandOver(args *sentinel.Args, orderedBy string) {
-	timeout := clock.Time(args.Timeout) * clock.Millisecond
-	if r := d.replicaAt(args.Target); r != nil && r.online() && !d.isReplica() && d.handOver == nil {
-		d.handOver = &handOver{to: args.Target, until: d.Now() + timeout, orderedBy: orderedBy}
-	}
-	d.pauseClients(timeout, false)
-}
-
-func (d *Data) replicaAt(addr sentinel.Addr) *replica {
-	if i := slices.IndexFunc(d.replicas, func(r *replica) bool { return r.announced == addr }); i >= 0 {
-		return d.replicas[i]
-	}
-	return nil
-}
-
-func (d *Data) endHandOver() {
-	if d.handOver != nil {
-		d.handOver = nil
-		d.waitEnded()
-	}
-}
-
-func (d *Data) abortHandOver() {
-	d.follow(sentinel.Addr{}, "its own failed handover")
-	d.endHandOver()
-}
-
 // Shutdown is SIGTERM, which the next tick acts on.
 func (d *Data) Shutdown() {
 	if !d.shutdownTimer.Armed() {
@@ -188,9 +155,10 @@ func (d *Data) tryShutdown() {
 	d.Clock.After(d.shutdownTimer, d.tickLength())
 }
 
-// RunScript keeps the node busy. It is silent up to busy-reply-threshold, and then answers BUSY.
+// RunScript keeps the node busy. It is silent up to busy-reply-threshold, and then answers BUSY. A
+// threshold of 0 is none.
 func (d *Data) RunScript(length clock.Time) {
-	threshold := clock.Of(d.BusyReplyThreshold)
+	threshold := cmp.Or(clock.Of(d.BusyReplyThreshold), length)
 	if length > threshold {
 		d.busy, d.busyTill = true, d.Now()+length
 		d.refresh()
@@ -213,13 +181,7 @@ func (d *Data) checkDeadlines() {
 	if d.pause != nil && now >= d.pause.until {
 		d.unpause()
 	}
-	if h := d.handOver; h != nil {
-		if r := d.replicaAt(h.to); now >= h.until {
-			d.abortHandOver()
-		} else if r != nil && r.acked == d.offset {
-			d.follow(h.to, h.orderedBy)
-		}
-	}
+	d.advanceHandOver()
 	d.upstream.catchUp()
 	d.release()
 	d.armDeadline()

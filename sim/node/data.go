@@ -15,8 +15,9 @@ import (
 type Data struct {
 	*Machine
 	memory
-	backlog backlog
-	disk    disk
+	listener listener
+	backlog  backlog
+	disk     disk
 
 	cronTimer, childTimer, loadTimer, deadlineTimer, shutdownTimer, saveTimer *clock.Timer
 }
@@ -64,6 +65,7 @@ type writeState struct {
 // NewData returns the data node for a machine.
 func NewData(m *Machine) *Data {
 	d := &Data{Machine: m}
+	d.listener.init(m, d.accept, d.closeIdle)
 	d.cronTimer, d.childTimer = m.NewTimer(d.cron), m.NewTimer(d.childDone)
 	d.loadTimer, d.deadlineTimer = m.NewTimer(d.finishLoading), m.NewTimer(d.checkDeadlines)
 	d.shutdownTimer, d.saveTimer = m.NewTimer(d.tryShutdown), m.NewTimer(d.saveIfDue)
@@ -78,14 +80,17 @@ func (d *Data) Start() {
 	d.upstream.data = d
 	d.backlog.release()
 	d.Note(record.Entry{Kind: record.Started, Addr: d.Names.Addr(d.Index), Peer: d.masterName()})
-	d.Clock.After(d.cronTimer, d.launch(DataPort, d.accept)+clock.Millisecond)
+	if why := d.Access.Refusal(d.Plan.Version, false); why != "" {
+		d.loading = true // so that nothing is written to disk
+		d.Kill(record.BadConfig + why)
+		return
+	}
+	d.listener.configure(&d.Access, d.RequirePass)
+	d.Clock.After(d.cronTimer, d.listener.launch()+clock.Millisecond)
 	d.loadFromDisk()
 }
 
 func (d *Data) newID() sentinel.ID { return sentinel.NewID(d.Random.Uint64) }
-
-// seconds is the wall clock in whole seconds, in which Redis counts all replication times.
-func (d *Data) seconds() int64 { return d.Wall.Seconds(d.Now()) }
 
 func wholeSeconds(d time.Duration) int64 { return int64(d / time.Second) }
 
@@ -122,6 +127,7 @@ func (d *Data) cron() {
 	switch {
 	case d.loading:
 		d.upstream.keepAlive()
+		d.upstream.checkSocketLoad()
 	case !d.busy:
 		now := d.seconds()
 		if d.isReplica() {
@@ -139,7 +145,7 @@ func (d *Data) refusesStaleData() bool {
 
 // refresh is called after any change to what decides how commands are answered.
 func (d *Data) refresh() {
-	d.guarded = d.RequirePass != "" || d.Renames != nil || d.loading || d.busy || d.misconfigured() ||
+	d.guarded = d.listener.restricted || d.Renames != nil || d.loading || d.busy || d.misconfigured() ||
 		d.refusesStaleData() || d.pausesWrites()
 	d.writeRefusal = d.refusal(wire.Write)
 	now := writeState{d.Role(), d.Refusal()}
@@ -158,7 +164,10 @@ func (d *Data) refresh() {
 // refusal is the error that the server's state gives a command, in the order in which Redis tests.
 func (d *Data) refusal(kind wire.Kind) wire.Status {
 	write, ping := kind == wire.Write, kind == wire.Ping
-	switch {
+	transaction := kind == wire.ChangeRole && (d.Plan.Version == sentinel.Redis62 || d.Plan.Version == sentinel.Redis7)
+	switch socket := d.upstream.socket; {
+	case (write || transaction) && d.outOfMemory():
+		return wire.OutOfMemory
 	case (write || ping) && d.misconfigured():
 		return wire.Misconf
 	case write && !d.isReplica() && d.MinReplicasMaxLag > 0 && d.goodCount < d.MinReplicasToWrite:
@@ -167,12 +176,17 @@ func (d *Data) refusal(kind wire.Kind) wire.Status {
 		return wire.ReadOnly
 	case (write || ping && d.Plan.Version != sentinel.Redis62) && d.refusesStaleData():
 		return wire.MasterDown
-	case d.loading && (write || ping || kind == wire.ChangeRole || kind == wire.HandOver || kind == wire.PSync):
+	case d.loading && (write || ping && (socket == nil || !socket.serving) || kind == wire.ChangeRole || kind == wire.HandOver || kind == wire.PSync):
 		return wire.Loading
 	case d.busy && kind != wire.Greet && kind != wire.ReplConf && kind != wire.KillScript:
 		return wire.Busy
 	}
 	return wire.OK
+}
+
+// outOfMemory counts only the data. A replica ignores maxmemory.
+func (d *Data) outOfMemory() bool {
+	return d.MaxMemory > 0 && !d.isReplica() && d.sizeOf(d.data) > d.MaxMemory
 }
 
 // Refusal is what a write would meet just now; empty if it would be accepted.
@@ -215,9 +229,10 @@ func (d *Data) State() *record.DataState {
 	state := &record.DataState{
 		Role: d.Role(), Master: d.masterName(), LinkUp: d.upstream.state == linked, Loading: d.loading,
 		ReplicationID: d.streamID, Offset: d.offset, Writes: d.data.Weigh(d.pipeline), GoodReplicas: d.goodCount, Refusal: d.Refusal(),
+		HandingOver: d.handOver != nil,
 	}
 	for _, r := range d.replicas {
-		state.Replicas = append(state.Replicas, r.peerName())
+		state.Replicas, state.ListedAs = append(state.Replicas, r.peerName()), append(state.ListedAs, r.announced)
 	}
 	return state
 }

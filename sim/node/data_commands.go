@@ -23,8 +23,8 @@ var (
 	}
 	// refusedAs gives the request that Redis refuses in the same states as a command.
 	refusedAs = map[string]wire.Kind{
-		"PING": wire.Ping, "REPLICAOF": wire.ChangeRole, "SLAVEOF": wire.ChangeRole, "SAVE": wire.ChangeRole,
-		"BGSAVE": wire.ChangeRole, "SCRIPT": wire.KillScript,
+		"PING": wire.Ping, "REPLICAOF": wire.HandOver, "SLAVEOF": wire.HandOver, "SAVE": wire.HandOver,
+		"BGSAVE": wire.HandOver, "FAILOVER": wire.HandOver, "SCRIPT": wire.KillScript,
 	}
 )
 
@@ -52,6 +52,8 @@ func (d *Data) run(verb string, args []string) sentinel.Value {
 		return sentinel.Value{Kind: sentinel.Bulk, Text: strings.Join(d.roleLines(), "\r\n")}
 	case (verb == "REPLICAOF" || verb == "SLAVEOF") && len(args) == 2:
 		return d.replicaOf(args[0], args[1])
+	case verb == "FAILOVER":
+		return d.failoverCommand(args)
 	case verb == "CONFIG SET" && len(args) > 0 && len(args)%2 == 0:
 		return d.configSet(args)
 	case verb == "CONFIG REWRITE":
@@ -113,13 +115,31 @@ func (d *Data) configSet(pairs []string) sentinel.Value {
 		}
 	}
 	startsAOF := config.AppendOnly && !d.AppendOnly
+	if config.RequirePass != d.RequirePass {
+		config.Users = withDefaultPassword(config.Users, config.RequirePass)
+	}
 	d.DataConfig = config
+	d.listener.configure(&d.Access, d.RequirePass)
 	if startsAOF {
 		d.syncAOF()
 	}
 	d.countGoodReplicas(d.seconds())
 	d.refresh()
 	return replyOK
+}
+
+// withDefaultPassword is what CONFIG SET requirepass does to a default user who has a line.
+func withDefaultPassword(users [][]string, password string) [][]string {
+	users, rules := slices.Clone(users), []string{"resetpass", ">" + password}
+	if password == "" {
+		rules = []string{"nopass"}
+	}
+	for i, line := range users {
+		if line[0] == sentinel.DefaultUser {
+			users[i] = slices.Concat(line, rules)
+		}
+	}
+	return users
 }
 
 func (d *Data) clientPause(args []string) sentinel.Value {

@@ -1,6 +1,7 @@
 package node
 
 import (
+	"cmp"
 	"maps"
 	"math/bits"
 	"slices"
@@ -42,17 +43,14 @@ type persistence struct {
 // Reset writes the original config file on an empty disk.
 func (d *Data) Reset() {
 	original := configFile{DataConfig: *d.Node.Data}
-	if first := d.Plan.Groups[d.Node.Group].Master; first != d.Index {
-		original.master = d.Names.Addr(first)
-	}
-	if original.ReplicaOf != "" {
-		original.master = d.masterNamed(original.ReplicaOf)
+	if first := d.Plan.Groups[d.Node.Group].Master; first != d.Index || original.ReplicaOf != "" {
+		original.master = d.masterIn(&original, cmp.Or(original.ReplicaOf, d.Plan.Nodes[first].Name))
 	}
 	d.disk = disk{original: original, config: original}
 }
 
-// masterNamed reads a replicaof setting.
-func (d *Data) masterNamed(name string) sentinel.Addr {
+// masterIn reads the replicaof line of a file.
+func (d *Data) masterIn(config *configFile, name string) sentinel.Addr {
 	if name == scenarios.NoOne {
 		return sentinel.Addr{}
 	}
@@ -61,15 +59,16 @@ func (d *Data) masterNamed(name string) sentinel.Addr {
 		if i < 0 || i == d.Index {
 			return sentinel.Addr{}
 		}
-		return d.Names.Addr(i)
+		name = d.Plan.Nodes[i].Name
 	}
-	return sentinel.Addr{Host: d.Names.Host(name), Port: DataPort}
+	return d.Names.Endpoint(scenarios.Endpoint{Host: name, Port: config.ReplicaOfPort}, config.TLSReplication, DataPort)
 }
 
 // Fill gives the node the data that it has at time 0, in memory and in what it keeps on disk.
 func (d *Data) Fill(bytes int64) {
 	d.data.Bulk = bytes
-	d.persistFullSync()
+	d.persistFullSync(true)
+	d.refresh()
 }
 
 // Prepare changes the disk before a start.
@@ -86,7 +85,7 @@ func (d *Data) Prepare(boot *scenarios.Boot) {
 		_ = config.Set(name, boot.Set[name]) // a step for a whole host also holds the sentinels' edits
 	}
 	if config.ReplicaOf != "" {
-		config.master = d.masterNamed(config.ReplicaOf)
+		config.master = d.masterIn(config, config.ReplicaOf)
 	}
 }
 
@@ -192,7 +191,11 @@ func (d *Data) finishLoading() {
 }
 
 func (d *Data) sizeOf(data *wire.Dataset) int64 {
-	return data.Bulk + data.Weigh(func(client int) int64 { return d.WriteSizes[client] })
+	size := data.Bulk + data.Weigh(func(client int) int64 { return d.WriteSizes[client] })
+	if d.MaxMemory > 0 && d.MaxMemoryEvicts() {
+		return min(size, d.MaxMemory) // an evicted key is no lost write, so the model keeps it
+	}
+	return size
 }
 
 // timeFor is how long data takes at so many bytes a second.
@@ -224,9 +227,9 @@ func (d *Data) saveSnapshot(s *snapshot) bool {
 }
 
 // persistFullSync replaces what is on disk too, which is how an empty master wipes its replicas for good.
-func (d *Data) persistFullSync() {
+func (d *Data) persistFullSync(fromFile bool) {
 	// This is no save of the node's own, so the save points go on counting from the last.
-	if len(d.Save) > 0 && d.diskWorks() {
+	if fromFile && len(d.Save) > 0 && d.diskWorks() {
 		d.disk.rdb = d.takeSnapshot()
 	}
 	if d.AppendOnly {

@@ -10,10 +10,10 @@ import (
 	"github.com/sentsim/sentsim/sim/wire"
 )
 
-// The ports on which the servers listen.
+// The ports on which the servers listen unless told otherwise.
 const (
-	DataPort     = 6379
-	SentinelPort = 26379
+	DataPort     = sentinel.DefaultDataPort
+	SentinelPort = sentinel.DefaultPort
 )
 
 // Env is what the machines of one world share.

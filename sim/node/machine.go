@@ -41,9 +41,9 @@ type Machine struct {
 	thaw         clock.Timer
 	afterStall   func()
 	beforeFreeze func()
-	behind       bool         // its event loop has a backlog, or has had one since it last waited
-	beforeWait   func()       // called at the end of each pass for which behind was set
-	opening      *clock.Timer // of the port, after a launch
+	behind       bool      // its event loop has a backlog, or has had one since it last waited
+	beforeWait   func()    // called at the end of each pass for which behind was set
+	listener     *listener // nil for a client
 	block        *clock.Timer
 	blockFor     clock.Time
 	diskFailsTo  clock.Time
@@ -80,6 +80,9 @@ func (m *Machine) Now() clock.Time { return m.Clock.Now() }
 // WallMillis reads the host's clock.
 func (m *Machine) WallMillis() sentinel.Millis { return sentinel.Millis(m.Wall.Millis(m.Clock.Now())) }
 
+// seconds is the wall clock in whole seconds, in which Redis counts all replication times.
+func (m *Machine) seconds() int64 { return m.Wall.Seconds(m.Now()) }
+
 // Running reports whether there is a process, paused or not.
 func (m *Machine) Running() bool { return m.running }
 
@@ -107,24 +110,6 @@ func (m *Machine) Start() {
 	}
 	m.Process.Start()
 	m.Observer.Changed(m)
-}
-
-// launchTime is the least that a server takes to open its port; it may take twice as long. However short,
-// it means that a replica that dials the moment its master is killed is refused, and waits for its next cron.
-const launchTime = 4 * clock.Millisecond
-
-// launch opens a server's port, and tells how soon. That makes a difference only to a restart.
-func (m *Machine) launch(port int, accept func(*network.Conn) network.Receiver) clock.Time {
-	if m.Now() <= 0 {
-		m.Endpoint.Listen(port, accept)
-		return 0
-	}
-	if m.opening == nil {
-		m.opening = m.NewTimer(func() { m.Endpoint.Listen(port, accept) })
-	}
-	took := launchTime + clock.Time(m.Random.Below(int64(launchTime)))
-	m.Clock.After(m.opening, took)
-	return took
 }
 
 // Kill ends the process, if there is one, and leaves its connections to the kernel.

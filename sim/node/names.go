@@ -1,6 +1,7 @@
 package node
 
 import (
+	"cmp"
 	"fmt"
 	"net/netip"
 
@@ -111,9 +112,10 @@ func (n *Names) Addr(node int) sentinel.Addr {
 	return addr
 }
 
+// port is the one that a node announces.
 func (n *Names) port(node int) int {
-	if n.plan.Nodes[node].Sentinel != nil {
-		return SentinelPort
+	if access := n.plan.Nodes[node].Access(); access != nil {
+		return cmp.Or(access.PortFor(access.TLSReplication), DataPort)
 	}
 	return DataPort
 }
@@ -192,6 +194,9 @@ func (n *Names) All() map[sentinel.Addr]string {
 	for _, hosts := range []map[string]int{n.lastOwner, n.byName} {
 		for host, i := range hosts {
 			all[sentinel.Addr{Host: host, Port: n.port(i)}] = n.plan.Nodes[i].Name
+			if access := n.plan.Nodes[i].Access(); access != nil && access.Port != 0 && access.TLSPort != 0 {
+				all[sentinel.Addr{Host: host, Port: access.PortFor(!access.TLSReplication)}] = n.plan.Nodes[i].Name
+			}
 		}
 	}
 	return all

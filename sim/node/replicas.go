@@ -17,6 +17,7 @@ type replica struct {
 	lastAck      int64 // wall seconds, as are the next two
 	waitingSince int64
 	overSoftFrom int64
+	oldSync      bool // it came by SYNC, and sends no ACKs
 }
 
 type replicaState uint8
@@ -34,8 +35,8 @@ func (r *replica) online() bool { return r.state >= awaitingAck }
 // keepsUp allows for a replica acknowledging once a second, and for times in whole seconds.
 func (r *replica) keepsUp(now int64) bool { return r.state == streaming && now-r.lastAck <= 2 }
 
-// sync answers PSYNC.
-func (s *session) sync(from *wire.Sync) {
+// sync answers PSYNC, or the old SYNC.
+func (s *session) sync(from *wire.Sync, old bool) {
 	d := s.data
 	if s.replica != nil { // as if on the second connection
 		d.queueForSnapshot(s.replica)
@@ -55,7 +56,7 @@ func (s *session) sync(from *wire.Sync) {
 	if s.announced.Host == "" {
 		s.announced.Host = s.conn.Remote().IP
 	}
-	r := &replica{session: s, acked: from.Offset}
+	r := &replica{session: s, acked: from.Offset, oldSync: old}
 	s.replica, d.replicas = r, append(d.replicas, r)
 	if d.canContinue(from) {
 		s.conn.Send(wire.Message{Kind: wire.Continue, Body: &wire.Body{Sync: &wire.Sync{ID: d.streamID}}})
@@ -67,7 +68,7 @@ func (s *session) sync(from *wire.Sync) {
 		d.startNewStream()
 		d.backlog.begin(d.offset)
 	}
-	if d.Plan.Version == sentinel.Redis8 && d.DisklessSync && d.Now() >= 0 {
+	if d.RDBChannel && from.Channel && d.DisklessSync && d.Now() >= 0 {
 		s.conn.Send(wire.Message{Kind: wire.OpenChannel})
 		return
 	}
@@ -117,7 +118,9 @@ func (d *Data) startSnapshotIfDue() {
 
 func (d *Data) offerSnapshot(r *replica, offset int64) {
 	r.state, r.acked = sendingSnapshot, offset
-	r.conn.Send(wire.Message{Kind: wire.FullResync, Body: &wire.Body{Sync: &wire.Sync{ID: d.streamID, Offset: offset}}})
+	r.conn.Send(wire.Message{Kind: wire.FullResync, Body: &wire.Body{Sync: &wire.Sync{
+		ID: d.streamID, Offset: offset, Diskless: !d.child.toDisk, Size: d.sizeOf(d.child.data),
+	}}})
 }
 
 func (d *Data) sendSnapshot(data *wire.Dataset) {
@@ -140,6 +143,9 @@ func (d *Data) acknowledged(r *replica, offset int64) {
 	}
 	if r.state == awaitingAck {
 		d.replay(r)
+	}
+	if r.oldSync {
+		return // this is no real ACK: it only tells that the stream may follow
 	}
 	r.acked, r.lastAck = max(r.acked, offset), d.seconds()
 	if d.awaitsAcks() {
@@ -195,6 +201,7 @@ func (d *Data) checkReplicas(now int64) {
 	}
 	for _, r := range slices.Backward(d.replicas) {
 		switch {
+		case r.oldSync && r.online():
 		case r.online() && now-r.lastAck > wholeSeconds(d.ReplTimeout):
 			r.close("repl-timeout")
 		case r.overflows(now):

@@ -17,6 +17,8 @@ type Sentinel struct {
 	sentinelDisk
 	state *sentinel.Sentinel
 
+	listener listener
+	sessions []*sentinelSession // only while there is a timeout
 	ticker
 	terminated bool
 
@@ -40,6 +42,7 @@ type outgoing struct {
 // NewSentinel returns the sentinel process for a machine.
 func NewSentinel(m *Machine) *Sentinel {
 	s := &Sentinel{Machine: m}
+	s.listener.init(m, s.accept, s.closeIdle)
 	s.tickTimer, s.afterBlocking = m.NewTimer(s.tick), s.endStall
 	// A tick that is skipped and one that is not must take the same place among events of one instant.
 	s.tickTimer.Phase, m.beforeFreeze, m.beforeWait = clock.Late, s.Wake, s.flush
@@ -51,7 +54,7 @@ func (s *Sentinel) State() *sentinel.Sentinel { return s.state }
 
 // Start runs the sentinel from its config file.
 func (s *Sentinel) Start() {
-	s.outbox, s.subscribers, s.lateEvents = s.outbox[:0], nil, nil
+	s.outbox, s.subscribers, s.sessions, s.lateEvents = s.outbox[:0], nil, nil, nil
 	s.blockedFor, s.lookedUp, s.exiting, s.terminated = 0, "", false, false
 	s.lastTick, s.target.stream = s.WallMillis(), random.Stream(s.Machine.Random.Uint64())
 	s.Note(record.Entry{Kind: record.Started, Addr: s.Names.Addr(s.Index)})
@@ -65,7 +68,8 @@ func (s *Sentinel) Start() {
 		s.state.VisitEverything()
 	}
 	s.Checker.Started(s.Index, s.Now().Duration(), config, lastSaved, s.state)
-	s.startTicking(s.launch(SentinelPort, s.accept) + s.blockedFor + clock.Millisecond)
+	s.listener.configure(&s.state.Options().Access, config.RequirePass)
+	s.startTicking(s.listener.launch() + s.blockedFor + clock.Millisecond)
 	s.finishCall()
 }
 
@@ -191,7 +195,7 @@ func (s *Sentinel) Random() uint64 { return s.Machine.Random.Uint64() }
 // Dial implements sentinel.Host.
 func (s *Sentinel) Dial(to sentinel.Addr, conn *sentinel.Conn) sentinel.Socket {
 	k := &socket{host: s, owner: conn}
-	k.conn = s.Endpoint.Dial(to.Host, to.Port, k)
+	k.conn = s.dial(to, !s.state.Options().CanDial(), k)
 	return k
 }
 

@@ -1,6 +1,8 @@
 package node
 
 import (
+	"slices"
+
 	"github.com/sentsim/sentsim/sim/clock"
 	"github.com/sentsim/sentsim/sim/network"
 	"github.com/sentsim/sentsim/sim/wire"
@@ -10,21 +12,37 @@ const defaultKeepalive = 300 * clock.Second
 
 // sentinelSession is a connection to a sentinel's own port, from a peer or a client.
 type sentinelSession struct {
-	host          *Sentinel
-	conn          *network.Conn
-	authenticated bool
+	host *Sentinel
+	caller
 }
 
 func (s *Sentinel) accept(conn *network.Conn) network.Receiver {
 	conn.SetKeepalive(serverKeepalive(defaultKeepalive))
-	return &sentinelSession{host: s, conn: conn, authenticated: s.state.Options().RequirePass == ""}
+	c := &sentinelSession{host: s, caller: s.listener.newCaller(conn)}
+	if s.listener.access.IdleTimeout > 0 {
+		s.sessions = append(s.sessions, c)
+	}
+	return c
+}
+
+func (c *sentinelSession) close() {
+	s := c.host
+	c.conn.Close()
+	s.subscribers, s.sessions = remove(s.subscribers, c), remove(s.sessions, c)
+}
+
+func (s *Sentinel) closeIdle() {
+	for _, c := range slices.Clone(s.sessions) {
+		if s.listener.isIdle(&c.caller, slices.Contains(s.subscribers, c)) {
+			c.close()
+		}
+	}
 }
 
 func (c *sentinelSession) Receive(m wire.Message) {
 	s := c.host
 	if m.Kind == wire.Closed {
-		c.conn.Close()
-		s.subscribers = remove(s.subscribers, c)
+		c.close()
 		return
 	}
 	if reply := c.answer(m); s.behind || s.hasPendingWork() {
@@ -37,15 +55,14 @@ func (c *sentinelSession) Receive(m wire.Message) {
 
 func (c *sentinelSession) answer(m wire.Message) wire.Message {
 	s := c.host
-	switch {
-	case m.Kind == wire.Greet:
-		return wire.ReplyWith(authenticate(&c.authenticated, s.state.Options().RequirePass, m.Args()))
-	case m.Body != nil && !understands(nil, m):
-		return wire.ReplyWith(wire.Err)
-	case !c.authenticated:
-		return wire.ReplyWith(wire.NoAuth)
+	if s.listener.restricted || m.Body != nil {
+		if status := s.listener.permits(&c.caller, m, nil); status != wire.OK {
+			return wire.ReplyWith(status)
+		}
 	}
 	switch m.Kind {
+	case wire.Greet:
+		return wire.ReplyWith(s.listener.login(&c.caller, m.Args()))
 	case wire.Ping:
 		return wire.Pong
 	case wire.Publish:

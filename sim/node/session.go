@@ -2,7 +2,6 @@ package node
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/sentsim/sentsim/sentinel"
 	"github.com/sentsim/sentsim/sim/clock"
@@ -13,20 +12,19 @@ import (
 
 // session is a connection that a data node has accepted.
 type session struct {
-	data          *Data
-	conn          *network.Conn
-	blocked       *blockedCommands // nil unless a command of its is held back
-	replica       *replica         // set once it has sent PSYNC
-	lastWrite     int64            // the offset after it
-	authenticated bool
-	subscribed    bool
-	closed        bool
-	announced     sentinel.Addr // by REPLCONF
+	data *Data
+	caller
+	blocked    *blockedCommands // nil unless a command of its is held back
+	replica    *replica         // set once it has sent PSYNC
+	lastWrite  int64            // the offset after it
+	subscribed bool
+	closed     bool
+	announced  sentinel.Addr // by REPLCONF
 }
 
 func (d *Data) accept(conn *network.Conn) network.Receiver {
 	conn.SetKeepalive(serverKeepalive(clock.Of(d.TCPKeepalive)))
-	s := &session{data: d, conn: conn, authenticated: d.RequirePass == ""}
+	s := &session{data: d, caller: d.listener.newCaller(conn)}
 	d.sessions = append(d.sessions, s)
 	return s
 }
@@ -94,29 +92,32 @@ func (s *session) receiveRare(m wire.Message) {
 	case wire.Keepalive:
 		s.replica.lastAck = d.seconds()
 	case wire.Greet, wire.ReplConf:
-		if m.Kind == wire.ReplConf {
+		status := d.listener.login(&s.caller, m.Args())
+		if m.Kind == wire.ReplConf && status == wire.OK && d.listener.may(&s.caller, announcePort) {
 			s.announced = m.Body.Addr
 		}
-		s.reply(authenticate(&s.authenticated, d.RequirePass, m.Args()))
+		s.reply(status)
 	case wire.Subscribe:
 		s.subscribed, d.subscribers = true, append(d.subscribers, s)
 		s.reply(wire.OK)
 	case wire.ChangeRole:
-		d.follow(m.Args().Target, s.peerName())
+		d.changeRole(m.Args().Target, s.peerName())
 		d.rewriteAndKill(s)
 	case wire.DropClients:
 		d.rewriteAndKill(s)
 		d.unpause()
 	case wire.HandOver:
-		d.startHandOver(m.Args(), s.peerName())
+		timeout := clock.Time(m.Args().Timeout) * clock.Millisecond
+		d.startHandOver(&handOver{to: m.Args().Target, until: d.Now() + timeout, orderedBy: s.peerName()})
+		d.pauseClients(timeout, false)
 		s.reply(wire.OK)
 	case wire.KillScript:
 		s.reply(wire.OK)
 		d.endScript()
 	case wire.OpenChannel:
 		s.conn.Send(m)
-	case wire.PSync:
-		s.sync(m.Body.Sync)
+	case wire.PSync, wire.OldSync:
+		s.sync(m.Body.Sync, m.Kind == wire.OldSync)
 	case wire.Wait:
 		s.wait(int(m.N), m.Body.Timeout)
 	default:
@@ -128,19 +129,21 @@ func (s *session) receiveRare(m wire.Message) {
 func (s *session) admit(m wire.Message) bool {
 	d := s.data
 	switch {
+	case m.Kind == wire.Ack:
+		return s.mayAcknowledge()
 	case m.Kind == wire.Closed || s.replica != nil:
 		return true
 	case s.blocked != nil:
 		s.blocked.unread = append(s.blocked.unread, m)
 		return false
 	}
-	status := d.refusal(m.Kind)
-	if !understands(d.Renames, m) {
-		status = wire.Err
-	} else if d.RequirePass != "" && !s.authenticated && m.Kind != wire.Greet && m.Kind != wire.ReplConf {
-		status = wire.NoAuth
+	status := d.listener.permits(&s.caller, m, d.Renames)
+	if status == wire.OK {
+		status = d.refusal(m.Kind)
 	}
 	switch {
+	case d.awaitsSnapshot:
+		s.block(&blockedCommands{unread: []wire.Message{m}})
 	case status != wire.OK && m.Kind == wire.ChangeRole:
 		d.Note(record.Entry{Kind: record.OrderRefused, Peer: s.peerName(), Text: status.String()})
 		s.reply(wire.ExecAbort)
@@ -154,45 +157,39 @@ func (s *session) admit(m wire.Message) bool {
 	return false
 }
 
-// authenticate knows only the default user.
-func authenticate(authenticated *bool, required string, args *sentinel.Args) wire.Status {
-	switch {
-	case args == nil || args.Auth.Password == "":
-		return wire.OK
-	case required == "":
-		return wire.Err
-	case args.Auth.Password != required || args.Auth.User != "" && args.Auth.User != "default":
-		return wire.WrongPass
-	}
-	*authenticated = true
-	return wire.OK
-}
-
-var commandsIn = map[wire.Kind][]string{
-	wire.Ping: {"PING"}, wire.GetInfo: {"INFO"}, wire.Publish: {"PUBLISH"}, wire.Subscribe: {"SUBSCRIBE"},
-	wire.AskPeer: {"SENTINEL"}, wire.KillScript: {"SCRIPT"}, wire.PSync: {"PSYNC"}, wire.Write: {"SET"}, wire.Wait: {"WAIT"},
-	wire.ChangeRole:  {"MULTI", "SLAVEOF", "CONFIG", "CLIENT", "EXEC"},
-	wire.HandOver:    {"MULTI", "CLIENT", "FAILOVER", "EXEC"},
-	wire.DropClients: {"MULTI", "CONFIG", "CLIENT", "EXEC"},
-}
-
-// understands reports whether a server with these renames knows each command by the name that the
-// sender uses. One unknown command discards a whole transaction.
-func understands(server sentinel.Renames, m wire.Message) bool {
-	var sender sentinel.Renames
-	if args := m.Args(); args != nil {
-		sender = args.Renames
-	}
-	if server == nil && sender == nil {
+// mayAcknowledge ends the link of a replica whose ACK is refused, as there is no place for a reply in
+// the stream. Redis 6.2 puts one there, and so ruins it.
+func (s *session) mayAcknowledge() bool {
+	d := s.data
+	if s.replica.oldSync || d.listener.may(&s.caller, acknowledge) {
 		return true
 	}
-	for _, command := range commandsIn[m.Kind] {
-		sent := sender.Name(command)
-		if !strings.EqualFold(sent, server.Name(command)) && (command != "SLAVEOF" || !strings.EqualFold(sent, server.Name("REPLICAOF"))) {
-			return false
+	if d.Plan.Version == sentinel.Redis62 {
+		s.reply(wire.NoPerm)
+	} else {
+		s.close("its ACK is refused")
+	}
+	return false
+}
+
+// changeRole is a sentinel's SLAVEOF. Valkey's sentinel first calls off a FAILOVER that is under way.
+func (d *Data) changeRole(master sentinel.Addr, orderedBy string) {
+	if d.Plan.Version == sentinel.Valkey {
+		d.abortHandOver(orderedBy)
+	}
+	if d.handOver != nil {
+		d.Note(record.Entry{Kind: record.OrderRefused, Peer: orderedBy, Text: "FAILOVER in progress"})
+		return
+	}
+	d.follow(master, orderedBy)
+}
+
+func (d *Data) closeIdle() {
+	for _, s := range slices.Clone(d.sessions) {
+		if d.listener.isIdle(&s.caller, s.replica != nil || s.subscribed || s.blocked != nil || d.busy || d.loading) {
+			s.close("timeout")
 		}
 	}
-	return true
 }
 
 // write replies in the same pass that feeds the replicas, and never waits for them.
@@ -218,6 +215,9 @@ func (d *Data) store(id wire.WriteID) {
 	d.data.Add(id)
 	writes := d.Pipelines[id.Client()]
 	d.changes += writes
+	if d.outOfMemory() {
+		d.refresh()
+	}
 	for _, point := range d.Save {
 		if unsaved := d.changes - d.inRDB; unsaved >= point.Changes && unsaved-writes < point.Changes {
 			d.Clock.Set(d.saveTimer, d.tickFrom(d.Now()))
@@ -227,9 +227,15 @@ func (d *Data) store(id wire.WriteID) {
 
 // rewriteAndKill is the end of each transaction that Sentinel sends.
 func (d *Data) rewriteAndKill(sender *session) {
-	d.rewriteConfig()
-	d.killClients(func(s *session) bool { return s != sender && s.replica == nil })
-	d.Note(record.Entry{Kind: record.ClientsKilled, Peer: sender.peerName()})
+	if sender.account.allows(configRewrite) {
+		d.rewriteConfig()
+	} else {
+		d.Note(record.Entry{Kind: record.ConfigUnsaved})
+	}
+	if sender.account.allows(clientKill) {
+		d.killClients(func(s *session) bool { return s != sender && s.replica == nil })
+		d.Note(record.Entry{Kind: record.ClientsKilled, Peer: sender.peerName()})
+	}
 	sender.reply(wire.OK)
 }
 

@@ -17,7 +17,9 @@ type upstream struct {
 	lastHeard int64      // wall seconds
 	downSince int64      // wall seconds; 0 if there was no link since the start, or since it was master
 	offered   wire.Sync
-	hasFile   bool           // to receive a snapshot into
+	hasFile   bool // to receive a snapshot into
+	socket    *socketLoad
+	oldSync   bool           // it has had to ask by SYNC
 	refusal   string         // the last one noted
 	unapplied []wire.Message // of the stream, behind a script or CLIENT PAUSE. It is lost with the link
 }
@@ -71,7 +73,8 @@ func (u *upstream) dial() {
 		u.refused("the name does not resolve")
 		return
 	}
-	u.conn, u.state, u.heardAt = d.Endpoint.Dial(ip, d.master.Port, u), dialling, d.Now()
+	u.conn, u.state, u.heardAt = d.dial(sentinel.Addr{Host: ip, Port: d.master.Port}, false, u), dialling, d.Now()
+	u.oldSync = false
 }
 
 func (u *upstream) disconnect(why string) {
@@ -81,6 +84,9 @@ func (u *upstream) disconnect(why string) {
 	}
 	if len(u.unapplied) > 0 && !d.busy {
 		d.resumable = false // Redis keeps no place in the stream for a master whose command was blocked
+	}
+	if u.socket != nil {
+		u.failSocketLoad()
 	}
 	wasLinked := u.state == linked
 	u.conn, u.state, u.unapplied, u.hasFile = nil, unlinked, nil, false
@@ -93,14 +99,14 @@ func (u *upstream) disconnect(why string) {
 
 // refused ends a handshake, which is tried again at the next cron.
 func (u *upstream) refused(why string) {
-	d := u.data
+	d, rejected := u.data, u.state == awaitingSync
 	u.disconnect(why)
 	if why != u.refusal {
 		u.refusal = why
 		d.Note(record.Entry{Kind: record.SyncRefused, Addr: d.master, Text: why})
 	}
-	if d.handOver != nil {
-		d.abortHandOver()
+	if rejected {
+		d.abortHandOver("its own failed handover")
 	}
 }
 
@@ -119,7 +125,11 @@ func (u *upstream) cron(now int64) {
 	}
 }
 
-func (u *upstream) acknowledge() { u.conn.Send(wire.Message{Kind: wire.Ack, N: u.data.offset}) }
+func (u *upstream) acknowledge() {
+	if !u.oldSync {
+		u.conn.Send(wire.Message{Kind: wire.Ack, N: u.data.offset})
+	}
+}
 
 // keepAlive stops the master from timing out while the snapshot loads.
 func (u *upstream) keepAlive() {
@@ -176,6 +186,10 @@ func (u *upstream) apply(m wire.Message) {
 	case wire.StreamGetAck:
 		u.acknowledge()
 		d.feed(m)
+	case wire.Reply:
+		d.resumable = false
+		u.disconnect("an error in the stream")
+		u.dial()
 	}
 }
 
@@ -203,28 +217,6 @@ func (u *upstream) resume(id sentinel.ID) {
 	}
 	u.link("partial")
 	d.endHandOver()
-}
-
-// load is the moment at which the old data is lost. Until now the node could have been promoted with it.
-func (u *upstream) load(snapshot *wire.Dataset) {
-	d := u.data
-	u.state = loadingSnapshot
-	d.dropReplicas("a full sync")
-	d.backlog.release()
-	d.child, d.resumable = child{}, false
-	d.Clock.Stop(d.childTimer)
-	d.noteDiscarded(d.data, snapshot, record.Entry{Addr: d.master, Text: "full sync"})
-	d.load(snapshot, func() {
-		d.history = history{streamID: u.offered.ID, offset: u.offered.Offset, resumable: true}
-		d.backlog.begin(d.offset)
-		d.persistFullSync()
-		if u.link("full"); u.conn == nil {
-			u.disconnect("connection closed")
-			u.dial()
-			return
-		}
-		u.acknowledge()
-	})
 }
 
 func (u *upstream) link(how string) {

@@ -12,6 +12,10 @@ import (
 // handshake takes what the master sends from the connect until the link is up.
 func (u *upstream) handshake(m wire.Message) {
 	d := u.data
+	if d.awaitsSnapshot {
+		d.awaitsSnapshot = false
+		d.waitEnded()
+	}
 	switch status := wire.Status(m.N); {
 	case m.Kind == wire.Keepalive:
 	case m.Kind == wire.Connected:
@@ -26,25 +30,32 @@ func (u *upstream) handshake(m wire.Message) {
 		u.state, u.offered = receivingSnapshot, *m.Body.Sync
 		d.Note(record.Entry{Kind: record.FullSyncStarted, Addr: d.master, Count: u.offered.Offset})
 		d.endHandOver()
-		u.makeFile(fileTries, func() {})
+		if u.makeFile(fileTries, func() {}); d.loadsFromSocket() && u.offered.Diskless {
+			u.startSocketLoad()
+		}
+	case m.Kind == wire.Snapshot && (u.socket != nil || d.loadsFromSocket()):
+		u.finishSocketLoad(m.Body.Data)
 	case m.Kind == wire.Snapshot && !d.diskWorks():
 		u.disconnect(noFile)
 		u.dial()
 	case m.Kind == wire.Snapshot:
 		u.load(m.Body.Data)
-	case u.state == awaitingPong && (status == wire.OK || status == wire.NoAuth):
-		auth := &sentinel.Args{Auth: sentinel.Credentials{Password: d.MasterAuth}}
+	case u.state == awaitingPong && (status == wire.OK || status == wire.NoAuth || status == wire.NoPerm):
+		auth := &sentinel.Args{Auth: sentinel.Credentials{User: d.MasterUser, Password: d.MasterAuth}}
 		u.next(awaitingConf, wire.Message{Kind: wire.ReplConf, Body: &wire.Body{Args: auth, Addr: d.announcedAddr()}})
 	case u.state == awaitingConf && status == wire.OK:
 		// The replica writes these commands one by one, with Nagle's algorithm still on. So its kernel
 		// keeps all but the first until that is acknowledged.
 		u.next(awaitingRestOfConf, wire.Message{Kind: wire.ReplConf, Body: &wire.Body{Addr: d.announcedAddr()}})
 	case u.state == awaitingRestOfConf && status == wire.OK:
-		from := &wire.Sync{Failover: d.handOver != nil}
+		from := &wire.Sync{Failover: d.handOver != nil, Channel: d.RDBChannel}
 		if d.resumable {
 			from.ID, from.Offset = d.streamID, d.offset
 		}
 		u.next(awaitingSync, wire.Message{Kind: wire.PSync, Body: &wire.Body{Sync: from}})
+	case u.state == awaitingSync && status == wire.NoPerm && !u.oldSync && d.handOver == nil:
+		u.oldSync = true
+		u.next(awaitingSync, wire.Message{Kind: wire.OldSync, Body: &wire.Body{Sync: &wire.Sync{}}})
 	default:
 		u.refused(status.String())
 	}
@@ -59,7 +70,7 @@ const (
 // sleeps for a second, which can be enough for Sentinel to mark it down.
 func (u *upstream) makeFile(triesLeft int, then func()) {
 	switch d := u.data; {
-	case u.hasFile:
+	case u.hasFile || d.loadsFromSocket():
 		then()
 	case triesLeft == 0:
 		u.refused(noFile)
@@ -92,5 +103,5 @@ func (u *upstream) next(state linkState, request wire.Message) {
 
 // announcedAddr has no host if the master is to use the connection's.
 func (d *Data) announcedAddr() sentinel.Addr {
-	return sentinel.Addr{Host: d.Names.Announced(d.Index, d.AnnounceIP), Port: cmp.Or(d.AnnouncePort, DataPort)}
+	return sentinel.Addr{Host: d.Names.Announced(d.Index, d.AnnounceIP), Port: cmp.Or(d.AnnouncePort, d.PortFor(d.TLSReplication))}
 }

@@ -10,16 +10,17 @@ import (
 
 // Entry is something that a node noted. The journal holds them in order, sentinels' events included.
 type Entry struct {
-	At    time.Duration
-	Wall  sentinel.Millis // the node's own clock
-	Node  string
-	Kind  EntryKind
-	Role  sentinel.Role // the node's, afterwards; 0 for a client
-	Peer  string        // the other node concerned, if any
-	Addr  sentinel.Addr // the address by which this node knows Peer
-	Text  string
-	Count int64
-	Event *sentinel.Event // for SentinelEvent
+	At      time.Duration
+	Wall    sentinel.Millis // the node's own clock
+	Node    string
+	Kind    EntryKind
+	Role    sentinel.Role // the node's, afterwards; 0 for a client
+	Peer    string        // the other node concerned, if any
+	Addr    sentinel.Addr // the address by which this node knows Peer
+	Text    string
+	Count   int64
+	Event   *sentinel.Event // for SentinelEvent
+	Refusal *Refusal        // for TurnedAway
 	// Inferred: no node recorded it, but it follows from a step or from other entries.
 	Inferred bool
 }
@@ -34,6 +35,9 @@ const (
 	Paused  EntryKind = "paused"
 	Resumed EntryKind = "resumed"
 	Blocked EntryKind = "blocked" // by name look-ups. Text: a name that failed, or else the first; Count: milliseconds
+
+	// TurnedAway: a server refused Peer. It is noted once until the reason changes, and at time 0 for one from before.
+	TurnedAway EntryKind = "turned-away"
 
 	ClockStepped EntryKind = "clock-stepped" // by Count milliseconds
 	DiskFailing  EntryKind = "disk-failing"  // for Count milliseconds
@@ -61,7 +65,7 @@ const (
 	DataDiscarded   EntryKind = "data-discarded" // Count clients' writes. Text: "full sync" (from Peer) or "restart"
 	ReplicaOnline   EntryKind = "replica-online" // Peer
 	ReplicaLost     EntryKind = "replica-lost"   // Peer. Text: why
-	WritesRefused   EntryKind = "writes-refused" // a master stops taking writes. Text: NOREPLICAS, MISCONF, BUSY or paused
+	WritesRefused   EntryKind = "writes-refused" // a master stops taking writes. Text: NOREPLICAS, MISCONF, OOM, BUSY or paused
 	ScriptStarted   EntryKind = "script-started" // it runs for Count milliseconds, unless it is killed
 	WritesAccepted  EntryKind = "writes-accepted"
 	ClientsKilled   EntryKind = "clients-killed" // by Peer
@@ -103,7 +107,7 @@ func (d *Directory) Owner(id sentinel.ID) string {
 	return cmp.Or(strings.Join(d.IDs[id], " or "), id.String())
 }
 
-// BadConfig begins the Text of a Stopped entry for a sentinel that refused its config file. The reason follows.
+// BadConfig begins the Text of a Stopped entry for a server that refused its config file. The reason follows.
 const BadConfig = "bad config: "
 
 // Operator is who ordered a change of role that came from a command step.

@@ -22,6 +22,7 @@ type NodeState struct {
 	Status           Status
 	Wall             sentinel.Millis // its clock
 	CutFrom          []string        // the nodes that its packets do not reach
+	TurnsAway        []Refusal       // what it has refused, and has not let through since
 
 	Data     *DataState
 	Sentinel *sentinel.View
@@ -36,10 +37,12 @@ type DataState struct {
 	Loading       bool
 	ReplicationID sentinel.ID
 	Offset        int64
-	Writes        int64    // the clients' writes that it holds
-	Replicas      []string // attached to it
+	Writes        int64           // the clients' writes that it holds
+	Replicas      []string        // attached to it
+	ListedAs      []sentinel.Addr // the address that it gives for each of those
+	HandingOver   bool            // a FAILOVER command is under way
 	GoodReplicas  int
-	// Refusal is what a write would meet: READONLY, NOREPLICAS, LOADING, BUSY, MISCONF or "paused".
+	// Refusal is what a write would meet: READONLY, NOREPLICAS, LOADING, BUSY, MISCONF, OOM or "paused".
 	// It is empty if a write would be accepted.
 	Refusal string
 }

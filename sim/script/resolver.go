@@ -165,6 +165,8 @@ func (r *Resolver) Words(f Firing, host func(node int) string) []string {
 		at = 1
 	case verb == "SENTINEL MONITOR":
 		at = 3
+	case strings.HasPrefix(verb, "FAILOVER "):
+		at = slices.IndexFunc(words, func(word string) bool { return strings.EqualFold(word, "to") }) + 1
 	}
 	if at > 0 && at < len(words) {
 		if node := r.Node(words[at], f.Group); node >= 0 {

@@ -61,7 +61,13 @@ const (
 
 	Connected // to the dialler, once the connection is established
 	Closed    // N: an Ending. The receiver still has to close its own end
+
+	OldSync // SYNC, for which a replica asks if it may not send PSYNC. Answered like that
+	Kinds   // how many there are
 )
+
+// ByListing is the N of a FindMaster that is SENTINEL MASTERS.
+const ByListing = 1
 
 // Body holds the rarer parts of a message.
 type Body struct {
@@ -84,7 +90,10 @@ type Found = sentinel.Directions
 type Sync struct {
 	ID       sentinel.ID // zero: no history
 	Offset   int64
-	Failover bool // PSYNC ... FAILOVER: the receiver is to become the master
+	Failover bool  // PSYNC ... FAILOVER: the receiver is to become the master
+	Channel  bool  // PSYNC: the replica can take a snapshot over a second connection
+	Diskless bool  // FULLRESYNC: the snapshot is sent as it is made
+	Size     int64 // FULLRESYNC: of the snapshot
 }
 
 // Status is how a command was answered.
@@ -104,6 +113,9 @@ const (
 	NoMasterLink
 	ExecAbort
 	Unblocked
+	NoPerm
+	Denied
+	OutOfMemory
 	Err // any other error, such as an unknown command
 )
 
@@ -111,7 +123,7 @@ const (
 func (s Status) String() string {
 	return [...]string{
 		"OK", "LOADING", "MASTERDOWN", "BUSY", "NOAUTH", "WRONGPASS", "MISCONF", "NOREPLICAS", "READONLY",
-		"NOMASTERLINK", "EXECABORT", "UNBLOCKED", "ERR",
+		"NOMASTERLINK", "EXECABORT", "UNBLOCKED", "NOPERM", "DENIED", "OOM", "ERR",
 	}[s]
 }
 

@@ -18,9 +18,9 @@ type contact struct {
 
 func newContact(f *finder) *contact {
 	c := &contact{finder: f}
-	c.init(f.client.m, c, f.client.config.SentinelPassword)
+	c.init(f.client.m, c, f.client.config.SentinelUser, f.client.config.SentinelPassword)
 	c.listener.finder = f
-	c.listener.init(f.client.m, &c.listener, f.client.config.SentinelPassword)
+	c.listener.init(f.client.m, &c.listener, f.client.config.SentinelUser, f.client.config.SentinelPassword)
 	return c
 }
 

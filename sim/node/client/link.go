@@ -35,7 +35,7 @@ type linkState struct {
 
 func (l *link) init(c *Client) {
 	l.client = c
-	l.socket.init(c.m, l, c.config.Password)
+	l.socket.init(c.m, l, c.config.User, c.config.Password)
 }
 
 func (l *link) forget() {

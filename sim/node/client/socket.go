@@ -35,11 +35,11 @@ type socketOwner interface {
 	ended(cause string) // the socket has closed itself
 }
 
-func (s *socket) init(m *node.Machine, owner socketOwner, password string) {
+func (s *socket) init(m *node.Machine, owner socketOwner, user, password string) {
 	s.m, s.config, s.owner = m, m.Node.Client, owner
 	s.timer = m.NewTimer(func() { s.then() })
 	if password != "" || s.config.Handshake {
-		s.greeting = &wire.Body{Args: &sentinel.Args{Auth: sentinel.Credentials{Password: password}}}
+		s.greeting = &wire.Body{Args: &sentinel.Args{Auth: sentinel.Credentials{User: user, Password: password}}}
 	}
 }
 
@@ -70,7 +70,7 @@ func (s *socket) open(addr sentinel.Addr, deadline clock.Time) {
 
 func (s *socket) dial(ip string, deadline clock.Time) {
 	keepalive := s.config.Keepalive
-	s.conn = s.m.Endpoint.Dial(ip, s.addr.Port, s)
+	s.conn = s.m.Endpoint.Dial(ip, network.Dialling{Port: s.addr.Port}, s)
 	s.conn.SetKeepalive(network.Keepalive{
 		Idle: clock.Of(keepalive.Idle), Interval: clock.Of(keepalive.Interval), Count: keepalive.Count,
 	})

@@ -91,6 +91,7 @@ var forcedEvents = map[sentinel.EventKind]phrase{
 var entries = map[record.EntryKind]phrase{
 	record.BecameMaster:   {Minor, "becomes a master", ""},
 	record.BecameReplica:  {Minor, "becomes a replica of $peer", ""},
+	record.TurnedAway:     {Minor, "turns $peer away: $why", ""},
 	record.OrderRefused:   {Major, "refuses the order of $peer $detail", ""},
 	record.DataDiscarded:  {Major, "discards $writes in a $text", ""},
 	record.WritesRefused:  {Minor, "stops taking writes $detail", ""},
@@ -155,6 +156,8 @@ func fill(pattern string, entry *record.Entry, names *record.Directory) string {
 				return "itself"
 			}
 			return entry.Peer
+		case "why":
+			return cmp.Or(entry.Refusal, &record.Refusal{}).Why()
 		case "text":
 			return entry.Text
 		case "detail":
