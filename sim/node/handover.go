@@ -7,6 +7,7 @@ import (
 
 	"github.com/sentsim/sentsim/sentinel"
 	"github.com/sentsim/sentsim/sim/clock"
+	"github.com/sentsim/sentsim/sim/record"
 )
 
 // handOver is the FAILOVER command: writes pause, the target catches up, and the two swap roles.
@@ -20,10 +21,10 @@ type handOver struct {
 // failoverCommand is FAILOVER [TO HOST PORT [FORCE]] [ABORT] [TIMEOUT MILLISECONDS].
 func (d *Data) failoverCommand(args []string) sentinel.Value {
 	if len(args) == 1 && strings.EqualFold(args[0], "abort") {
-		defer d.abortHandOver(operator)
+		defer d.abortHandOver(record.Operator)
 		return okOr(d.handOver != nil, "ERR No failover in progress.")
 	}
-	h := &handOver{until: clock.Never, orderedBy: operator}
+	h := &handOver{until: clock.Never, orderedBy: record.Operator}
 	for len(args) > 0 {
 		switch option := strings.ToUpper(args[0]); {
 		case option == "FORCE":
