@@ -251,6 +251,9 @@ func (p *Plan) checkEdit(targets kind, name, value string) error {
 	if _, err := dataDirectives.set(&config, p.Version, name, value); err != nil {
 		return within(name, err)
 	}
+	if err := checkUsers(&config.Access, p.Version, false); err != nil {
+		return within(name, err)
+	}
 	if master := config.ReplicaOf; master != "" && master != NoOne && master != CurrentMaster {
 		_, err := p.node(master, dataNode)
 		return within(name, err)

@@ -152,9 +152,14 @@ func (p *Plan) resolveClient(group *GroupPlan, layers ...layer) (configured[Clie
 		usualKind = "pinned"
 	}
 	preset, master := clientPreset(cmp.Or(given.config.Kind, usualKind)), &p.Nodes[group.Master]
-	preset.Password = master.Data.RequirePass
+	if preset.Password = master.Data.RequirePass; given.config.User+given.config.Password == "" {
+		preset.User, preset.Password = FirstLogin(master.Data.Users, preset.Password, "SET", "")
+	}
 	if asked := p.SentinelsOf(&given.config); len(asked) > 0 {
-		preset.SentinelPassword = p.Nodes[asked[0]].Sentinel.RequirePass
+		first := p.Nodes[asked[0]].Sentinel
+		if preset.SentinelPassword = first.RequirePass; given.config.SentinelUser+given.config.SentinelPassword == "" {
+			preset.SentinelUser, preset.SentinelPassword = FirstLogin(first.Users, first.RequirePass, "SENTINEL", "GET-MASTER-ADDR-BY-NAME")
+		}
 	}
 	client, err := clientSettings.overlay(configured[ClientConfig]{config: preset}, p.Version, layers...)
 	if c := &client.config; pinned || c.Pinned {

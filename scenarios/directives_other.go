@@ -1,7 +1,6 @@
 package scenarios
 
 import (
-	"path"
 	"slices"
 	"strings"
 
@@ -39,9 +38,8 @@ func IsRedisDirective(name string) bool {
 	return data != nil && !data.has(notInRedis) || monitor != nil && !monitor.has(notInRedis)
 }
 
-// otherDirectives are the real directives that the model does not follow. A * in a name matches any text.
+// otherDirectives are the real directives that the model does not follow. Those that it does not list are inert.
 type otherDirectives struct {
-	inert      []string
 	unmodelled []unmodelled
 }
 
@@ -71,46 +69,24 @@ func (o *otherDirectives) classify(name, value string) (Effect, string) {
 		}
 		return Unmodelled, u.why
 	}
-	for _, pattern := range o.inert {
-		if matched, _ := path.Match(pattern, name); matched {
-			return Inert, ""
-		}
+	if isInert(name) {
+		return Inert, ""
 	}
 	return Unknown, ""
 }
 
+// isInert is for a directive that its section does not model. One that the other section models is a mistake.
+func isInert(name string) bool {
+	return redistext.IsDirective(name) && (name == "hz" || dataDirectives.find(name) == nil) // a sentinel draws its own hz
+}
+
 func (o *otherDirectives) names() []string {
-	names := slices.Clone(o.inert)
+	names := slices.DeleteFunc(redistext.DirectiveNames(), func(name string) bool { return !isInert(name) })
 	for _, u := range o.unmodelled {
 		names = append(names, strings.Fields(u.names)...)
 	}
 	return names
 }
-
-// inertAnywhere concerns the process, its files, its sockets and its logs.
-var inertAnywhere = strings.Fields(`
-	acllog-max-len always-show-logo aof-rewrite-cpulist availability-zone bgsave-cpulist
-	bind-source-addr bio-cpulist crash-log-enabled crash-memcheck-enabled daemonize dir disable-thp dynamic-hz
-	enable-debug-command enable-module-command enable-protected-configs extended-redis-compatibility
-	hide-user-data-from-log ignore-warnings io-threads io-threads-do-reads jemalloc-bg-thread latency-monitor-threshold
-	latency-tracking latency-tracking-info-percentiles locale-collate log-format log-timestamp-format logfile loglevel
-	max-new-connections-per-cycle max-new-tls-connections-per-cycle maxclients mptcp oom-score-adj oom-score-adj-values
-	pidfile proc-title-template rdma-* server-cpulist set-proc-title socket-mark-id supervised
-	syslog-enabled syslog-facility syslog-ident tcp-backlog tls-* unixsocket unixsocketgroup unixsocketperm
-	use-exit-on-panic watchdog-period`)
-
-// inertOnData concerns keys, their encodings and expiry, file formats, and Redis Cluster.
-var inertOnData = strings.Fields(`
-	active-defrag-* active-expire-effort activedefrag activerehashing aof-load-corrupt-tail-max-size aof-load-truncated
-	aof-rewrite-incremental-fsync aof-timestamp-enabled aof-use-rdb-preamble appenddirname appendfilename array-*
-	auto-aof-rewrite-min-size auto-aof-rewrite-percentage client-query-buffer-limit cluster-* commandlog-* databases
-	dbfilename gopher-enabled hash-max-* hash-seed hll-sparse-max-bytes import-mode key-memory-histograms lazyfree-*
-	lfu-decay-time lfu-log-factor list-compress-depth list-max-* lookahead lua-replicate-commands
-	maxmemory-eviction-tenacity maxmemory-samples notify-keyspace-events prefetch-batch-max-size
-	propagation-error-behavior proto-max-bulk-len rdb-save-incremental-fsync rdb-version-check rdbchecksum
-	rdbcompression repl-mptcp replica-full-sync-buffer-limit replica-ignore-maxmemory replica-lazy-flush
-	sanitize-dump-payload set-max-* slot-migration-max-failover-repl-bytes slowlog-* stream-* tracking-table-max-keys
-	vset-force-single-threaded-execution zset-max-*`)
 
 var unmodelledAnywhere = []unmodelled{
 	{"aclfile", "a scenario reads no files; put its lines under user, or use sentsim import", []string{""}},
@@ -119,7 +95,6 @@ var unmodelledAnywhere = []unmodelled{
 }
 
 var otherDataDirectives = otherDirectives{
-	inert: slices.Concat(inertAnywhere, inertOnData),
 	unmodelled: slices.Concat(unmodelledAnywhere, []unmodelled{
 		{"maxmemory-clients", "closing the clients that use the most memory is not modelled; remove it, or set it to 0", []string{"0"}},
 		{"cluster-enabled", "Redis Cluster does not use Sentinel, and is not modelled", []string{"no"}},
@@ -133,7 +108,6 @@ var otherDataDirectives = otherDirectives{
 }
 
 var otherSentinelDirectives = otherDirectives{
-	inert: slices.Concat(inertAnywhere, []string{"hz"}), // a sentinel draws its own hz
 	unmodelled: slices.Concat(unmodelledAnywhere, []unmodelled{
 		{"tcp-keepalive", "only the default, 300, is modelled on a sentinel; remove it", []string{"300"}},
 		{"current-epoch config-epoch leader-epoch", "every run starts in epoch 0; remove it", []string{"0"}},

@@ -125,6 +125,9 @@ func EditSentinel(config *sentinel.Config, name, value string) error {
 	if _, err := sentinelDirectives.set(&file, config.Version, name, value); err != nil {
 		return within(name, err)
 	}
+	if err := checkUsers(&file.Access, config.Version, true); err != nil {
+		return within(name, err)
+	}
 	config.Options = file.Options
 	for i := range config.Groups {
 		file.group = config.Groups[i].GroupOptions

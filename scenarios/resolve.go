@@ -109,9 +109,12 @@ func (r *resolver) configureData() error {
 		if err != nil {
 			return err
 		}
+		if err := checkUsers(&data.config.Access, r.Version, false); err != nil {
+			return within(origin("user", layers), err)
+		}
 		*node.Data, node.Settings = data.config, data.settings
 		node.Data.RDBChannel = node.Data.RDBChannel && r.Version != sentinel.Redis7 && r.Version != sentinel.Redis62
-		if master := data.config.ReplicaOf; master != "" && master != NoOne {
+		if master := data.config.ReplicaOf; master != "" && master != NoOne && !leadsNowhere(master) {
 			if _, err := r.node(master, dataNode); err != nil {
 				return within(origin("replicaof", layers), err)
 			}
@@ -136,6 +139,9 @@ func (r *resolver) configureSentinels() error {
 		file, err := sentinelDirectives.overlay(base, r.Version, own[i])
 		if err != nil {
 			return err
+		}
+		if err := checkUsers(&file.config.Access, r.Version, true); err != nil {
+			return within(origin("user", []layer{{"sentinel", s.Sentinel}, own[i]}), err)
 		}
 		*node.Sentinel, node.Settings = file.config.SentinelConfig, selectSettings(file.settings, false)
 		own[i].settings = selectSettings(own[i].settings, true)

@@ -3,6 +3,7 @@ package scenarios
 import (
 	"cmp"
 	"errors"
+	"net/netip"
 	"slices"
 	"strings"
 
@@ -97,4 +98,10 @@ func (n *Node) Access() *sentinel.Access {
 		return &n.Sentinel.Access
 	}
 	return nil
+}
+
+// leadsNowhere tells a host that is meant to be no node from a node's mistyped name.
+func leadsNowhere(host string) bool {
+	_, err := netip.ParseAddr(host)
+	return err == nil || strings.HasSuffix(host, ".invalid")
 }

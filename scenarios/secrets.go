@@ -1,8 +1,6 @@
 package scenarios
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"slices"
 	"strconv"
 	"strings"
@@ -43,17 +41,12 @@ func (l *Labels) label(prefix string, known *[]string, secret string) string {
 	return prefix + strconv.Itoa(slices.Index(*known, secret)+1)
 }
 
-func hashOf(password string) string {
-	sum := sha256.Sum256([]byte(password))
-	return hex.EncodeToString(sum[:])
-}
-
 // Password gives a password's label. An empty one stays empty.
 func (l *Labels) Password(password string) string {
 	if password == "" {
 		return ""
 	}
-	return l.Hash(hashOf(password))
+	return l.Hash(redistext.HashPassword(password))
 }
 
 // Hash gives the label of the password that has this SHA-256.
@@ -75,7 +68,7 @@ func (l *Labels) rule(rule string) string {
 	case ">", "<":
 		return kind + l.Password(secret)
 	case "#", "!":
-		return kind + hashOf(l.Hash(secret))
+		return kind + redistext.HashPassword(l.Hash(secret))
 	}
 	return rule
 }

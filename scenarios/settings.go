@@ -267,11 +267,7 @@ func (t *table[C]) schema() *schema {
 			s.PatternProperties["^"+strings.ReplaceAll(entry.name, "replica", "slave")+"$"] = s.Properties[entry.name]
 		}
 	}
-	var others []string
-	for _, name := range t.others.names() {
-		others = append(others, strings.ReplaceAll(name, "*", ".+"))
-	}
-	s.PatternProperties["^("+strings.Join(others, "|")+")$"] = &schema{Description: "A directive outside the model."}
+	s.PatternProperties["^("+strings.Join(t.others.names(), "|")+")$"] = &schema{Description: "A directive outside the model."}
 	return s
 }
 

@@ -68,6 +68,9 @@ func bindLines(s Section) [][]string { return pick(len(s.Bind) > 0, [][]string{s
 
 // setUser replaces an earlier user of the same name.
 func setUser(s Section, words []string) error {
+	if len(words) == 0 || strings.IndexAny(words[0], "><#!") == 0 {
+		return errors.New("must be a user's name, and then its rules")
+	}
 	others := slices.DeleteFunc(slices.Clone(s.Users), func(user []string) bool { return user[0] == words[0] })
 	s.Users = append(others, words)
 	return nil

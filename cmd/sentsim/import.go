@@ -50,6 +50,9 @@ resolved, and passwords become labels.`,
 			for _, warning := range imported.Warnings {
 				cmd.PrintErrln("warning:", text.Safe(warning))
 			}
+			for _, unknown := range imported.Unknowns {
+				cmd.PrintErrln("not known:", text.Safe(unknown.Text+" ("+unknown.Fix+")"))
+			}
 			return writeOutput(output, force, write)
 		},
 	}

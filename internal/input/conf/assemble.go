@@ -21,6 +21,8 @@ type deployment struct {
 	neighbours map[string]*server // by directory: a sentinel whose file is the only such file there
 	template   *config            // for data nodes in groups of which there is no file
 	taken      map[string]bool    // names
+	oneHost    bool
+	otherHosts []string // those that the files name, and at which they have no server
 	version    string
 	dns        *scenarios.DNS
 }
@@ -28,20 +30,23 @@ type deployment struct {
 type group struct {
 	name    string
 	servers []*server // the master first
-	listed  bool      // a sentinel that has run lists its replicas
+	latest  *monitor  // the one that names the master
+	listed  bool      // a sentinel has run, and so lists all replicas
+	reached bool      // and it lists some
 }
 
 // server is a data node or a sentinel, be it known from its own file, from others', or assumed.
 type server struct {
 	address
 	config  *config // its own file, if that was given
+	like    *config // the file that its settings come from, if any
+	listed  bool    // in a known-replica line
 	guessed bool    // the file fits, but does not say that it is this server's
 
 	name, hostName, zone string // in the scenario
 	settings             scenarios.Settings
 
-	id       string  // the rest are a sentinel's
-	like     *config // the file that its settings come from
+	id       string // the rest are a sentinel's
 	monitors map[*group]*monitor
 	watches  map[*group]scenarios.Settings
 	knownTo  []*server
@@ -49,7 +54,9 @@ type server struct {
 }
 
 func (g *group) at(a address) *server {
-	if i := slices.IndexFunc(g.servers, func(s *server) bool { return s.address == a }); i >= 0 {
+	if i := slices.IndexFunc(g.servers, func(s *server) bool {
+		return s.host == a.host && a.host != "" && (s.port == a.port || s.config != nil && slices.Contains(s.config.ports(), a.port))
+	}); i >= 0 {
 		return g.servers[i]
 	}
 	return nil
@@ -81,6 +88,8 @@ func (r *reader) assemble(configs, bases []*config) (*Import, error) {
 	if len(sentinelFiles) > scenarios.MaxSentinels {
 		return nil, fmt.Errorf("there are files of %d sentinels, and the most is %d", len(sentinelFiles), scenarios.MaxSentinels)
 	}
+	sentinelFiles = d.withoutTemplates(sentinelFiles)
+	d.oneHost = isOneHost(slices.Concat(sentinelFiles, dataFiles))
 	if d.findGroups(sentinelFiles); len(sentinelFiles) == 0 {
 		d.groupsFromReplicas(dataFiles)
 	}
@@ -108,12 +117,13 @@ func (r *reader) assemble(configs, bases []*config) (*Import, error) {
 	return d.describe(configs)
 }
 
-// hostsOf is where a file says that its server is. A server that listens only on loopback, while its
-// master is elsewhere, must get its real address in some other way.
+// hostsOf is where a file says that its server is. Loopback tells nothing if the master is elsewhere.
 func (d *deployment) hostsOf(c *config, master address) []string {
 	hosts := c.hosts()
+	if d.oneHost && len(hosts) > 0 {
+		return []string{loopback}
+	}
 	if slices.Equal(hosts, []string{loopback}) && master.host != loopback && master.host != "" {
-		d.warn(position{file: c.path}, "binds or announces only a loopback address, which other hosts cannot reach; read as if they could")
 		return nil
 	}
 	return hosts
@@ -146,21 +156,28 @@ func (d *deployment) configure() {
 			prefix = g.name + "-"
 		}
 		for i, s := range g.servers {
-			s.name, s.settings = prefix+"r"+strconv.Itoa(i), d.dataSettings(g, s)
+			s.name = prefix + "r" + strconv.Itoa(i)
+			d.configureData(g, s)
 		}
 		g.servers[0].name = prefix + "m1"
 	}
 	for i, s := range d.sentinels {
 		d.configureSentinel(s, "s"+strconv.Itoa(i+1))
 	}
-	for _, g := range d.groups {
-		d.fillPasswords(g)
-		d.fillRenames(g)
-	}
-	d.fillPeerPasswords()
-	d.chooseDNS()
 	for _, s := range d.servers() {
 		d.taken[s.name] = true
+	}
+	d.fillLogins()
+	d.chooseDNS()
+	d.configureReach()
+	for _, g := range d.groups {
+		d.fillRenames(g)
+		for _, s := range g.servers {
+			d.configureFollowing(g, s)
+		}
+		for _, s := range d.watchers(g) {
+			d.configureSaved(g, s)
+		}
 	}
 }
 
@@ -175,21 +192,6 @@ func (d *deployment) fillRenames(g *group) {
 	for _, s := range d.watchers(g) {
 		if s.monitors[g].at.file == "" {
 			setOrDelete(s.watches[g], "rename-command", strings.Join(renames, " "))
-		}
-	}
-}
-
-// chooseDNS keeps the settings about host names only if there are names to resolve.
-func (d *deployment) chooseDNS() {
-	named := slices.ContainsFunc(d.groups, func(g *group) bool { return isName(g.servers[0].host) })
-	if named && !slices.ContainsFunc(d.sentinels, func(s *server) bool { return s.settings["resolve-hostnames"] != "yes" }) {
-		d.dns = &scenarios.DNS{}
-		d.assume("host names resolve at once, also those of hosts that are down")
-	}
-	for _, s := range d.sentinels {
-		if s.settings["announce-hostnames"] = cmp.Or(s.settings["announce-hostnames"], "no"); d.dns == nil {
-			delete(s.settings, "announce-hostnames")
-			delete(s.settings, "resolve-hostnames")
 		}
 	}
 }
@@ -240,7 +242,7 @@ func (d *deployment) guessHosts() map[*server]string {
 	hostOf := map[*server]string{}
 	data := d.dataServers()
 	for _, s := range d.servers() {
-		if hostOf[s] = s.host; s.host == "" && data[0].host == loopback {
+		if hostOf[s] = s.host; s.host == "" && d.oneHost {
 			hostOf[s] = loopback
 			d.assume("all run on one host, as the master's address is %s", loopback)
 		}

@@ -2,6 +2,7 @@ package conf
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -22,15 +23,16 @@ func TestOneTemplateIsEnough(t *testing.T) {
 	r := importAll(t, files{"s.conf": watching}, Options{})
 	expect(t, "sentinels", r.sentinels(), 3)
 	expect(t, "replicas", len(r.Groups[0].Replicas), 2)
-	for _, assumed := range []string{"3 sentinels share this file", "2 replicas", "Redis's defaults", "a separate host for"} {
-		says(t, r.Assumed, assumed)
+	for _, unknown := range []string{"3 sentinels are taken to share this file", "no replica", "Redis's defaults"} {
+		says(t, r.unknowns(), unknown)
 	}
+	says(t, r.Assumed, "a separate host for")
 	says(t, []string{r.text}, "down-after-milliseconds: 30000 # not set")
 	expect(t, "sentinels when told", importAll(t, files{"s.conf": watching}, Options{Sentinels: 5}).sentinels(), 5)
 }
 
 func TestOneRewrittenFileGivesTheLayout(t *testing.T) {
-	r := importAll(t, files{"s.conf": rewritten(1, 2, 3) + "user default on sanitize-payload #" + strings.Repeat("0", 64) + " ~* &* +@all\n"}, Options{})
+	r := importAll(t, files{"s.conf": rewritten(1, 2, 3) + "user default on nopass sanitize-payload ~* &* +@all\n"}, Options{})
 	expect(t, "sentinels", r.sentinels(), 3)
 	for data, sentinel := range map[string]string{"m1": "s1", "r1": "s2", "r2": "s3"} {
 		expect(t, sentinel+"'s host", r.node(sentinel).Host, r.node(data).Host)
@@ -77,8 +79,8 @@ func TestSeveralIDsAtOneAddress(t *testing.T) {
 
 func TestClonedID(t *testing.T) {
 	r := importAll(t, files{"1.conf": rewritten(1), "2.conf": rewritten(1), "3.conf": rewritten(3)}, Options{})
-	expect(t, "s2's id", r.node("s2").Sentinel.MyID, "11111111")
-	expect(t, "s1's id", r.node("s1").Sentinel.MyID, "11111111")
+	expect(t, "s2's id", r.node("s2").Sentinel.MyID, idLabel(id("1")))
+	expect(t, "s1's id", r.node("s1").Sentinel.MyID, idLabel(id("1")))
 	expect(t, "s3's id", r.node("s3").Sentinel.MyID, "")
 }
 
@@ -131,7 +133,7 @@ func TestHostNamesAndZones(t *testing.T) {
 	expect(t, "names are resolved", r.Plan.Scenario.DNS != nil, true)
 	expect(t, "announce-hostnames", r.node("s1").Sentinel.AnnounceHostnames, false)
 	expect(t, "zones", r.node("m1").Zone+" "+r.node("s1").Zone+" "+r.node("r1").Zone, "east east west")
-	says(t, importAll(t, files{"s.conf": named}, Options{}).Warnings, "s.conf:1: Redis 6.2 and later refuse the host name db-1")
+	says(t, importAll(t, files{"s.conf": named}, Options{}).Warnings, "s.conf:1: this sentinel does not start")
 }
 
 func TestPasswords(t *testing.T) {
@@ -148,7 +150,7 @@ func TestPasswords(t *testing.T) {
 		"hashed":           {"sentinel auth-pass cache hunter2", "masterauth hunter2\nuser default on #" + hash + " ~* +@all", ""},
 		"ACL user":         {"sentinel auth-user cache s\nsentinel auth-pass cache hunter2s", guarded + "user s on >hunter2s +@all", ""},
 		"wrong ACL user":   {"sentinel auth-user cache s\nsentinel auth-pass cache hunter2t", guarded + "user s on >hunter2s +@all", "s1's auth-pass is not"},
-		"renamed command":  {"sentinel rename-command cache config hunter2", "rename-command CONFIG hunter2", ""},
+		"renamed command":  {"sentinel rename-command cache config hunter2", "protected-mode no\nrename-command CONFIG hunter2", ""},
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := importAll(t, files{"s.conf": watching + c.sentinel, "r.conf": c.data}, Options{})
@@ -161,7 +163,11 @@ func TestPasswords(t *testing.T) {
 				says(t, r.Warnings, c.mismatch)
 			}
 			master := r.node("m1").Data
-			expect(t, "the scenario's passwords match", r.watch("s1", 0).Auth.Password == master.RequirePass, c.mismatch == "")
+			auth := r.watch("s1", 0).Auth
+			admitted := auth.Password == master.RequirePass && auth.User == "" || slices.ContainsFunc(master.Users, func(rules []string) bool {
+				return slices.Contains(rules, ">"+auth.Password)
+			})
+			expect(t, "the scenario's passwords match", admitted, c.mismatch == "")
 			expect(t, "CONFIG's name", r.watch("s1", 0).Renames.Name("CONFIG"), master.Renames.Name("CONFIG"))
 		})
 	}

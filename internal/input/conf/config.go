@@ -1,6 +1,7 @@
 package conf
 
 import (
+	"cmp"
 	"net"
 	"net/netip"
 	"regexp"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/sentsim/sentsim/redistext"
 	"github.com/sentsim/sentsim/scenarios"
+	"github.com/sentsim/sentsim/sentinel"
 )
 
 // address is a host and a port as the files write them. It is only ever compared.
@@ -46,21 +48,33 @@ type config struct {
 	isValkey   bool
 	settings   scenarios.Settings // those that the model follows, as the scenario writes them
 
-	port, tlsPort, announcePort int
-	bound                       []string
-	announceHost                string
-	users                       map[string]*user // by name; nil for any if there is an aclfile
-	hasACLFile                  bool
-	peerUser                    string // masteruser or sentinel-user
+	lines  map[string]line // the last one of each directive
+	server *server         // the one that the file belongs to
 
-	replicaOf   address // of a data node; its host is empty for a master
-	replicaOfAt position
+	port, tlsPort, announcePort int
+	bound                       []string // "" for every address
+	announceHost                string
+	usersUnknown                bool            // its aclfile was not given
+	commands                    map[string]bool // those that rename-command has added or taken away
+	replicaOf                   address         // of a data node; its host is empty for a master
 
 	id        string // the rest are a sentinel's
 	rewritten bool   // it has run, so it lists all that it has met
 	epoch     uint64
 	monitors  []*monitor
 }
+
+// value is the first word after a directive, or "".
+func (c *config) value(name string) string {
+	if words := c.lines[name].words; len(words) > 1 {
+		return words[1]
+	}
+	return ""
+}
+
+func (c *config) is(name, value string) bool { return strings.EqualFold(c.value(name), value) }
+func (c *config) dialsTLS() bool             { return c.is("tls-replication", "yes") }
+func (c *config) resolves() bool             { return c.settings["resolve-hostnames"] == "yes" }
 
 // hosts lists where the file says that its server is, the likeliest first.
 func (c *config) hosts() []string {
@@ -73,43 +87,45 @@ func (c *config) hosts() []string {
 
 // publicPort is the port by which others know the server.
 func (c *config) publicPort() int {
-	switch {
-	case c.announcePort > 0:
-		return c.announcePort
-	case c.port == 0:
-		return c.tlsPort
-	}
-	return c.port
+	return cmp.Or(c.announcePort, (&sentinel.Access{Port: c.port, TLSPort: c.tlsPort}).PortFor(c.dialsTLS()))
 }
 
-const dataPort, sentinelPort = 6379, 26379
+// ports are all by which others may know the server.
+func (c *config) ports() []int {
+	return slices.DeleteFunc([]int{c.publicPort(), c.port, c.tlsPort}, func(port int) bool { return port == 0 })
+}
 
 // parse reads a server's lines as Redis does, and notes what Redis would refuse.
 func (r *reader) parse(s *source) *config {
-	c := &config{path: s.path, port: dataPort, settings: scenarios.Settings{}, users: map[string]*user{}}
+	c := &config{path: s.path, port: sentinel.DefaultDataPort, settings: scenarios.Settings{}, lines: map[string]line{}, commands: map[string]bool{}}
 	var sentinelLines []line
 	hasModule := false
 	for _, l := range s.lines {
 		switch strings.ToLower(l.words[0]) {
 		case "sentinel":
-			sentinelLines, c.isSentinel, c.port = append(sentinelLines, l), true, sentinelPort
+			sentinelLines, c.isSentinel, c.port = append(sentinelLines, l), true, sentinel.DefaultPort
 		case "loadmodule":
 			hasModule = true
 		}
 	}
 	for i, l := range s.lines {
 		name := redistext.Canonical(l.words[0])
-		if i > 0 && !isKnown(name) && name != "sentinel" && lacksPassword(s.lines[i-1]) {
+		c.isValkey = c.isValkey || redistext.IsValkeyDirective(l.words[0]) || name == "sentinel" && len(l.words) > 1 && redistext.IsValkeyDirective(l.words[1])
+		if i > 0 && !redistext.IsDirective(name) && name != "sentinel" && lacksPassword(s.lines[i-1]) {
 			continue // it may be that password, so nothing is said of it
 		}
 		if name != "sentinel" && r.isDirective(l, name, hasModule) {
 			r.directive(c, l, name)
 		}
 	}
-	if c.isSentinel || c.port == sentinelPort {
+	if c.isSentinel || c.port == sentinel.DefaultPort {
 		r.parseSentinel(c, sentinelLines)
 	}
-	c.applyDefaultUser()
+	r.readACLFile(c, s.dir)
+	c.dropRepeatedDefaultUser()
+	if c.usersUnknown && !c.isSentinel {
+		delete(c.settings, "requirepass") // which Redis ignores beside an aclfile
+	}
 	return c
 }
 
@@ -123,18 +139,13 @@ func lacksPassword(l line) bool {
 // windowsOnly are directives of Microsoft's port of Redis.
 var windowsOnly = []string{"maxheap", "heapdir", "persistence-available"}
 
-func isKnown(name string) bool {
-	effect, _ := scenarios.ClassifyRedis(name, "")
-	return effect != scenarios.Unknown && (effect != scenarios.Modelled || scenarios.IsRedisDirective(name))
-}
-
 var looksLikeDirective = regexp.MustCompile(`^[a-z][a-z0-9_-]{1,60}$`)
 
 // isDirective reports whether a line is one of Redis's own, and refuses it if it is nobody's.
 func (r *reader) isDirective(l line, name string, hasModule bool) bool {
 	switch {
 	case !r.filled(l.position, l.words[0]) || slices.Contains(windowsOnly, name):
-	case isKnown(name) && (!strings.Contains(name, "_") || strings.HasSuffix(name, "_cpulist")):
+	case redistext.IsDirective(name):
 		return true
 	case hasModule && len(l.words) > 1: // a module may define any name
 	case sentinelLine(name) != nil:
@@ -184,9 +195,10 @@ func (r *reader) directive(c *config, l line, name string) {
 		return
 	}
 	args := l.words[1:]
-	if takesSeveral && len(args) == 1 && strings.TrimSpace(args[0]) != "" { // Redis splits such a value again
+	if takesSeveral && name != "user" && len(args) == 1 && strings.TrimSpace(args[0]) != "" { // Redis splits such a value again
 		args = strings.Fields(args[0])
 	}
+	c.lines[name] = line{l.position, append([]string{name}, args...)}
 	switch name {
 	case "port":
 		c.port = r.port(l.position, args[0])
@@ -201,12 +213,31 @@ func (r *reader) directive(c *config, l line, name string) {
 		for _, host := range args {
 			c.bound = append(c.bound, r.ownHost(l.position, strings.TrimPrefix(host, "-")))
 		}
+		if args[0] == "" { // it then has no TCP socket
+			c.bound = []string{loopback}
+		}
 	case "replicaof":
 		r.replicaOf(c, l.position, args)
 	case "pidfile", "logfile", "dir":
 		c.isValkey = c.isValkey || strings.Contains(args[0], "valkey")
-	case "requirepass", "masterauth", "masteruser", "user", "aclfile":
-		r.credential(c, l.position, name, args)
+	case "user":
+		r.user(c, l.position, args)
+	case "aclfile":
+	case "rename-command":
+		r.renameOwn(c, l.position, args)
+	case "requirepass", "masterauth", "masteruser":
+		if c.isSentinel && name != "requirepass" {
+			break
+		}
+		if name == "masteruser" {
+			setOrDelete(c.settings, name, r.literal(args[0]))
+		} else {
+			setOrDelete(c.settings, name, r.password(args[0]))
+		}
+	case "bind-source-addr":
+		if canonicalHost(args[0]) == loopback {
+			r.unknown("remove the line", "%v makes connections start from a loopback address, which reaches no other host; that is not modelled", l.position)
+		}
 	default:
 		r.setting(c, l.position, name, args)
 	}
@@ -253,7 +284,7 @@ func (r *reader) ownHost(at position, word string) string {
 }
 
 func (r *reader) replicaOf(c *config, at position, args []string) {
-	c.replicaOf, c.replicaOfAt = address{}, at
+	c.replicaOf = address{}
 	if len(args) != 2 {
 		if r.filled(at, args...) {
 			r.refuse(at, "replicaof takes a host and a port, with a space between them")
@@ -263,36 +294,31 @@ func (r *reader) replicaOf(c *config, at position, args []string) {
 	}
 }
 
-// Directives outside the model whose values are often mistyped.
-var (
-	otherSwitches = strings.Fields("daemonize protected-mode rdbcompression rdbchecksum syslog-enabled cluster-enabled tls-replication")
-	otherSizes    = strings.Fields("maxmemory auto-aof-rewrite-min-size proto-max-bulk-len client-query-buffer-limit")
-)
+// decisive are the directives outside the model that can stop a failover or lose writes.
+var decisive = strings.Fields("cluster-enabled shutdown-on-sigterm key-load-delay rdb-key-save-delay")
 
 // setting takes a directive that says how the server behaves.
 func (r *reader) setting(c *config, at position, name string, args []string) {
-	value := strings.Join(args, " ")
+	value := strings.ToLower(strings.Join(args, " "))
 	effect, why := scenarios.ClassifyRedis(name, value)
 	if c.isSentinel {
 		effect, why = scenarios.ClassifySentinel(name, value)
 	}
-	isModelled := effect == scenarios.Modelled && !c.isSentinel
-	if name == "rename-command" && isModelled {
-		r.rename(c.settings, at, args)
+	if effect == scenarios.Modelled && !r.filled(at, args...) {
 		return
 	}
-	if isModelled && !r.filled(at, args...) {
-		return
-	}
-	value, err := canonicalValue(name, value, isModelled)
-	switch {
+	switch err := checkValue(name, args, effect); {
 	case err != nil && (hole.MatchString(value) || !r.given(at, args[0])):
 	case err != nil:
 		r.refuse(at, "%v", err)
 	case effect == scenarios.Unmodelled:
 		why, _, _ = strings.Cut(why, ";") // what follows tells how to fix a scenario
-		r.leaveOut(at, name, why)
-	case !isModelled:
+		if slices.Contains(decisive, name) {
+			r.unknown("remove the line", "%s is left out: %s", name, why)
+		} else {
+			r.warn(at, "%s is left out: %s", name, why)
+		}
+	case effect != scenarios.Modelled:
 	case name == "save" && value != "":
 		c.settings[name] = strings.TrimSpace(c.settings[name] + " " + value)
 	case name == "client-output-buffer-limit":
@@ -301,30 +327,23 @@ func (r *reader) setting(c *config, at position, name string, args []string) {
 				c.settings[name] = "replica " + strings.Join(class[1:], " ")
 			}
 		}
+	case name == "maxmemory" || name == "repl-backlog-size":
+		bytes, _ := redistext.Size(value)
+		c.settings[name] = redistext.FormatSize(bytes)
 	default:
 		c.settings[name] = value
 	}
 }
 
-// canonicalValue checks a value as Redis does, which is stricter than a scenario, and writes it one way.
-func canonicalValue(name, value string, isModelled bool) (string, error) {
-	value = strings.ToLower(value)
-	var probe scenarios.DataConfig
-	var err error
-	switch {
-	case slices.Contains(otherSwitches, name) || isModelled && probe.Set(name, "yes") == nil:
-		_, err = redistext.Bool(value)
-	case slices.Contains(otherSizes, name) || name == "repl-backlog-size":
-		var bytes int64
-		if bytes, err = redistext.Size(value); err == nil {
-			value = redistext.FormatSize(bytes)
+// checkValue checks a value as Redis does, which is stricter than a scenario.
+func checkValue(name string, args []string, effect scenarios.Effect) error {
+	for _, word := range args {
+		if err := redistext.CheckValue(name, word); err != nil {
+			return &scenarios.Error{Path: name, Cause: err.Error()}
 		}
 	}
-	if err != nil {
-		return value, &scenarios.Error{Path: name, Cause: err.Error()}
+	if effect != scenarios.Modelled {
+		return nil
 	}
-	if isModelled {
-		err = probe.Set(name, value)
-	}
-	return value, err
+	return new(scenarios.DataConfig).Set(name, strings.Join(args, " "))
 }

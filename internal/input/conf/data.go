@@ -43,14 +43,14 @@ func (d *deployment) findDataNodes(files, bases []*config) {
 			byAddress[s.address], groupOf[s.address] = s, g
 		}
 	}
+	// Those without a replicaof line go first, as one of them is the master's.
+	slices.SortStableFunc(files, func(a, b *config) int {
+		return cmp.Compare(min(len(a.replicaOf.host), 1), min(len(b.replicaOf.host), 1))
+	})
 	var unplaced []*config
 	for _, c := range files {
-		hosts := slices.Concat(c.hosts(), d.hintedHosts(c))
-		if i := slices.IndexFunc(hosts, func(host string) bool {
-			s := byAddress[address{host, c.publicPort()}]
-			return s != nil && s.config == nil
-		}); i >= 0 {
-			byAddress[address{hosts[i], c.publicPort()}].config = c
+		if s := d.serverAt(c, byAddress); s != nil {
+			s.config, c.server = c, s
 		} else {
 			unplaced = append(unplaced, c)
 		}
@@ -69,8 +69,20 @@ func (d *deployment) findDataNodes(files, bases []*config) {
 		if i := slices.IndexFunc(bases, func(c *config) bool { return c.replicaOf.host == "" && c.publicPort() == master.port }); i >= 0 {
 			master.config = cmp.Or(master.config, bases[i])
 		}
-		d.checkFollowing(g)
 	}
+}
+
+// serverAt finds the listed server that is where a file says.
+func (d *deployment) serverAt(c *config, byAddress map[address]*server) *server {
+	for _, host := range slices.Concat(c.hosts(), d.hintedHosts(c)) {
+		for _, port := range c.ports() {
+			// A replica that announces its master's address is not that master.
+			if at := (address{host, port}); byAddress[at] != nil && byAddress[at].config == nil && (at != c.replicaOf || c.announceHost == "") {
+				return byAddress[at]
+			}
+		}
+	}
+	return nil
 }
 
 // hintedHosts are hosts that a file's path names, and that of a sentinel whose file lies beside it.
@@ -107,42 +119,33 @@ func (d *deployment) place(c *config, g *group) {
 		own.host = hosts[0]
 	}
 	follows := c.replicaOf.host != ""
-	couldBe := func(s *server) bool { // a name and an IP address may be the same host
-		return s.config == nil && (own.host == "" || s.host == "" || isName(own.host) != isName(s.host))
-	}
+	fileless := slices.DeleteFunc(slices.Clone(g.servers), func(s *server) bool { return s.config != nil })
+	isThere := func(s *server) bool { return mayBeSame(own.host, s.host) && slices.Contains(c.ports(), s.port) }
 	for _, fits := range []func(*server) bool{
-		func(s *server) bool { return s == master && !follows && s.port == own.port },
-		func(s *server) bool { return s != master && s.port == own.port && s.address != c.replicaOf },
-		func(s *server) bool { return s == master && !follows },
+		func(s *server) bool { return s == master && !follows && isThere(s) },
+		func(s *server) bool { return s != master && isThere(s) && s.address != c.replicaOf },
 		func(s *server) bool {
-			return s == master && s.port == own.port && s.address != c.replicaOf && g.at(c.replicaOf) != nil
+			return s == master && !follows && (mayBeSame(own.host, s.host) || c.announceHost == "")
+		},
+		func(s *server) bool {
+			return s == master && isThere(s) && s.address != c.replicaOf && g.at(c.replicaOf) != nil
 		},
 	} {
-		if i := slices.IndexFunc(g.servers, func(s *server) bool { return couldBe(s) && fits(s) }); i >= 0 {
-			s := g.servers[i]
-			s.config, s.host, s.guessed = c, cmp.Or(s.host, own.host), true
+		if i := slices.IndexFunc(fileless, fits); i >= 0 {
+			s := fileless[i]
+			s.config, s.host, s.guessed, c.server = c, cmp.Or(s.host, own.host), true, s
 			return
 		}
+	}
+	if g.reached && own.host == "" && len(fileless) == 0 && (!follows || g.at(c.replicaOf) == master) && slices.Contains(c.ports(), master.port) {
+		d.passOver(c, g)
+		return
 	}
 	if own.host == "" && c.replicaOf.host == loopback {
 		own.host = loopback
 	}
-	g.servers = append(g.servers, &server{address: own, config: c})
-}
-
-// checkFollowing warns of files whose replicaof line is not what the sentinels have.
-func (d *deployment) checkFollowing(g *group) {
-	master := g.servers[0]
-	for _, s := range g.servers {
-		switch c := s.config; {
-		case c == nil || s == master && c.replicaOf.host == "" || s != master && c.replicaOf == master.address:
-		case c.replicaOf.host == "":
-			d.assume("%s is a replica's file, though it has no replicaof line", c.path)
-		case isName(c.replicaOf.host) == isName(master.host):
-			d.warn(c.replicaOfAt, "follows %v, but the master is %v, which is taken. If Redis cannot rewrite this file, a restart brings the old line back",
-				c.replicaOf, master.address)
-		}
-	}
+	c.server = &server{address: own, config: c}
+	g.servers = append(g.servers, c.server)
 }
 
 // addAssumedReplicas fills up a group whose replicas no file lists.
@@ -151,7 +154,7 @@ func (d *deployment) addAssumedReplicas(g *group) {
 	if len(g.servers) > 1 || g.listed {
 		return
 	}
-	d.assume("%d replicas, as the files list none (a running sentinel's file does)", usual)
+	d.unknown("give the replicas' files, or the file of a sentinel that has run", "the files list no replica, so there are taken to be %d", usual)
 	for range usual {
 		g.servers = append(g.servers, &server{})
 	}
@@ -160,8 +163,8 @@ func (d *deployment) addAssumedReplicas(g *group) {
 // defaultSave is the schedule of a server whose file has no save line.
 const defaultSave = "3600 1 300 100 60 10000"
 
-// dataSettings are a node's own if it has a file, and otherwise those of the most like file.
-func (d *deployment) dataSettings(g *group, s *server) scenarios.Settings {
+// configureData gives a node its own settings if it has a file, and otherwise those of the most like file.
+func (d *deployment) configureData(g *group, s *server) {
 	like := s.config
 	for _, other := range slices.Backward(g.servers) {
 		like = cmp.Or(like, other.config)
@@ -170,7 +173,7 @@ func (d *deployment) dataSettings(g *group, s *server) scenarios.Settings {
 	if like = cmp.Or(like, d.template); like != nil {
 		maps.Copy(settings, like.settings)
 	} else {
-		d.assume("Redis's defaults on the data nodes, as there is no redis.conf")
+		d.unknown("give a redis.conf", "there is no redis.conf, so the data nodes are taken to have Redis's defaults and to let the sentinels in")
 		setOrDelete(settings, "rename-command", d.watchers(g)[0].monitors[g].settings["rename-command"])
 	}
 	if s.config == nil && like != nil {
@@ -180,5 +183,5 @@ func (d *deployment) dataSettings(g *group, s *server) scenarios.Settings {
 	if _, stated := settings["save"]; !stated {
 		settings["save"] = defaultSave
 	}
-	return settings
+	s.like, s.settings = like, settings
 }

@@ -28,7 +28,7 @@ func (d *deployment) describe(configs []*config) (*Import, error) {
 	if _, err := s.Resolve(); err != nil {
 		return nil, err
 	}
-	imported := &Import{Scenario: s, Assumed: d.assumed, Warnings: d.warnings, DataAssumed: d.template == nil, comments: d.comments(s, defaults)}
+	imported := &Import{Scenario: s, Assumed: d.assumed, Unknowns: d.unknowns, Files: slices.Compact(slices.Sorted(slices.Values(d.usedACLFiles))), Warnings: d.warnings, DataAssumed: d.template == nil, comments: d.comments(s, defaults)}
 	for _, c := range configs {
 		imported.Files = append(imported.Files, c.path)
 	}
@@ -69,7 +69,7 @@ func (d *deployment) comments(s *scenarios.Scenario, unstated []string) map[stri
 		comments["sentinel.quorum"] = "assumed"
 	}
 	if s.Version != "" {
-		comments["version"] = "assumed, from the paths in the files"
+		comments["version"] = "assumed, from the files"
 	}
 	for _, server := range d.sentinels {
 		if server.config != nil {
@@ -96,10 +96,14 @@ func (d *deployment) heading(imported *Import) string {
 	if len(d.Zones) == 0 {
 		always += "; no zones"
 	}
+	var unknowns []string
+	for _, u := range imported.Unknowns {
+		unknowns = append(unknowns, u.Text+" ("+u.Fix+")")
+	}
 	for _, list := range []struct {
 		title string
 		items []string
-	}{{"Warnings:", imported.Warnings}, {"Assumed:", append(slices.Clip(imported.Assumed), always)}} {
+	}{{"Warnings:", imported.Warnings}, {"Not known, and it matters:", unknowns}, {"Assumed:", append(slices.Clip(imported.Assumed), always)}} {
 		if len(list.items) > 0 {
 			out.WriteString(list.title + "\n")
 		}

@@ -62,6 +62,13 @@ func readBack(t *testing.T, imported *Import) result {
 
 func (r result) node(name string) scenarios.Node { return r.Nodes[r.Members[name][0]] }
 
+func (r result) unknowns() (texts []string) {
+	for _, unknown := range r.Unknowns {
+		texts = append(texts, unknown.Text)
+	}
+	return texts
+}
+
 func (r result) watch(name string, group int) scenarios.Watch {
 	return r.node(name).Sentinel.Watches[group]
 }

@@ -6,6 +6,7 @@ package conf
 import (
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -25,7 +26,9 @@ type Options struct {
 type Import struct {
 	Scenario *scenarios.Scenario // with a client and a crash of the master, so that it runs as it is
 	Files    []string
-	Assumed  []string // what the files do not say
+	Assumed  []string // what the files do not say, where the guess is safe or the usual one
+	// Unknowns are what they do not say, and could turn a pass into a failure.
+	Unknowns []scenarios.Assumption
 	Warnings []string // what in them looks wrong, or is beyond the model
 	// DataAssumed: no data node's file was given.
 	DataAssumed bool
@@ -35,9 +38,12 @@ type Import struct {
 	comments map[string]string
 }
 
-// Read imports files, and the *.conf files below directories. An error has a line for each problem.
+// Read imports files, and the *.conf and *.acl files below directories. An error has a line for each problem.
 func Read(paths []string, options Options) (*Import, error) {
-	r := &reader{Options: options, labels: map[string]string{}, badMonitor: map[string]bool{}, said: map[string]bool{}, public: map[string]bool{}}
+	r := &reader{
+		Options: options, openPasswords: map[string]placeholder{}, badMonitor: map[string]bool{}, unfilled: map[string]bool{},
+		said: map[string]bool{}, public: map[string]bool{},
+	}
 	configs, bases := r.readAll(paths)
 	if len(r.problems) == 0 && len(configs) == 0 {
 		return nil, errors.New("found no Redis or Sentinel config file")
@@ -53,15 +59,19 @@ type reader struct {
 	Options
 	problems          []error
 	assumed, warnings []string
+	unknowns          []scenarios.Assumption
 	said              map[string]bool
 
-	files, lines int
-	stopped      bool            // a limit was passed
-	badMonitor   map[string]bool // files with a monitor line that could not be read
-	placeholders []placeholder
-	asked        []string
-	public       map[string]bool // for each variable that was used, whether never for a password
-	labels       map[string]string
+	files, lines  int
+	stopped       bool            // a limit was passed
+	badMonitor    map[string]bool // files with a monitor line that could not be read
+	placeholders  []placeholder
+	unfilled      map[string]bool // files that need a placeholder, or have a line of a template
+	public        map[string]bool // for each variable that was used, whether never for a password
+	labels        scenarios.Labels
+	openPasswords map[string]placeholder // by label
+
+	aclFiles, usedACLFiles []string
 }
 
 // readAll returns the servers' configs and, apart from those, the files that others include.
@@ -75,6 +85,10 @@ func (r *reader) readAll(paths []string) (configs, bases []*config) {
 			continue
 		}
 		seen[id] = true
+		if strings.EqualFold(filepath.Ext(path), ".acl") && isRegular(path) {
+			r.aclFiles = append(r.aclFiles, path)
+			continue
+		}
 		if s := r.open(path, found[path]); s != nil {
 			sources = append(sources, s)
 			for _, id := range s.included {
@@ -82,11 +96,29 @@ func (r *reader) readAll(paths []string) (configs, bases []*config) {
 			}
 		}
 	}
+	// An ACL file may have any name.
 	for _, s := range sources {
+		if len(s.lines) > 0 && !included[identity(s.path)] && !slices.ContainsFunc(s.lines, func(l line) bool { return l.words[0] != "user" }) && slices.ContainsFunc(sources, (*source).hasACLFile) {
+			s.isACL, r.aclFiles = true, append(r.aclFiles, s.path)
+		}
+	}
+	for _, s := range sources {
+		if s.isACL {
+			continue
+		}
 		if !included[identity(s.path)] {
 			configs = append(configs, r.parse(s))
 		} else if !slices.ContainsFunc(s.lines, func(l line) bool { return strings.EqualFold(l.words[0], "sentinel") }) {
 			bases = append(bases, r.parse(s))
+		}
+	}
+	configs = r.withoutUnfilled(configs)
+	for i := 0; i < len(configs) && len(r.problems) == 0; i++ {
+		r.checkStart(configs[i])
+	}
+	for _, path := range r.aclFiles {
+		if !isAmong(path, r.usedACLFiles) {
+			r.warn(position{file: path}, "passed over: no aclfile line names it")
 		}
 	}
 	return configs, bases
@@ -109,11 +141,15 @@ func (r *reader) open(path string, found bool) *source {
 	return s
 }
 
+func (s *source) hasACLFile() bool {
+	return slices.ContainsFunc(s.lines, func(l line) bool { return strings.EqualFold(l.words[0], "aclfile") })
+}
+
 // isRedis tells Redis's files from others in a directory: most of their lines are its directives.
 func (s *source) isRedis() bool {
 	known := 0
 	for _, l := range s.lines {
-		if name := redistext.Canonical(l.words[0]); name == "sentinel" || isKnown(name) {
+		if name := redistext.Canonical(l.words[0]); name == "sentinel" || redistext.IsDirective(name) {
 			known++
 		}
 	}
@@ -155,7 +191,7 @@ func (r *reader) assume(format string, args ...any) {
 // warn says a thing once, at the first place where it holds.
 func (r *reader) warn(at position, format string, args ...any) {
 	text := fmt.Sprintf(format, args...)
-	if !r.once(text) && at.line > 0 {
+	if at.line > 0 && !r.once(text) || !r.once(at.String()+text) {
 		return
 	}
 	if at.file != "" {
@@ -164,6 +200,9 @@ func (r *reader) warn(at position, format string, args ...any) {
 	r.warnings = append(r.warnings, text)
 }
 
-func (r *reader) leaveOut(at position, name, why string) {
-	r.warn(at, "%s is left out: %s", name, why)
+// unknown notes a guess that could turn a pass into a failure, with the way to replace it by a fact.
+func (r *reader) unknown(fix, format string, args ...any) {
+	if text := fmt.Sprintf(format, args...); r.once(text) {
+		r.unknowns = append(r.unknowns, scenarios.Assumption{Text: text, Fix: fix})
+	}
 }

@@ -47,7 +47,8 @@ type source struct {
 	path     string
 	lines    []line
 	included []string // by identity
-	dir      string   // the last dir directive, which Redis obeys before it reads on
+	isACL    bool
+	dir      string // the last dir directive, which Redis obeys before it reads on
 }
 
 // identity is the same for all paths to one file.
@@ -104,7 +105,7 @@ func (r *reader) load(into *source, trail []string) {
 			if !templated {
 				r.refuse(at, "it is a line of a template; render the template, and import what comes out")
 			}
-			templated = true
+			templated, r.unfilled[path] = true, true
 			continue
 		}
 		if l, ok := r.split(at, text); ok {
@@ -129,7 +130,7 @@ func (r *reader) take(into *source, l line, trail []string) {
 	if name == "dir" && len(l.words) == 2 {
 		into.dir = l.words[1]
 	}
-	if name != "include" {
+	if name != "include" || into.isACL {
 		into.lines = append(into.lines, l)
 		return
 	}
@@ -170,7 +171,7 @@ func (r *reader) findIncluded(l line, dir string, trail []string) []string {
 	case cycle != "":
 		r.fail(l.position, "include cycle: %s", cycle)
 	case isPattern:
-		r.warn(l.position, "include %s matches no file here; if it does on the server, copy those files too", pattern)
+		r.unknown("copy those files too, or remove the line", "include %s matches no file here, and is taken to match none on the server", pattern)
 	default:
 		r.fail(l.position, "cannot find the included file %s; copy it next to this one, or give the server's working directory with --workdir", pattern)
 	}
@@ -225,7 +226,7 @@ func (r *reader) listFiles(paths []string) (files []string, found map[string]boo
 				return err
 			case hidden && entry.IsDir():
 				return fs.SkipDir
-			case !hidden && strings.EqualFold(filepath.Ext(name), ".conf") && isRegular(path):
+			case !hidden && slices.Contains([]string{".conf", ".acl"}, strings.ToLower(filepath.Ext(name))) && isRegular(path):
 				files, found[path] = append(files, path), true
 			}
 			return nil

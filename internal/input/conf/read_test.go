@@ -62,6 +62,20 @@ var refusals = []struct{ name, content, want string }{
 	{"seconds with a unit", "min-replicas-max-lag 10s\n", "must be a whole number"},
 	{"half a save point", "save 900\n", "must be pairs"},
 	{"host:port", "replicaof 10.0.0.1:6379\n", "a host and a port"},
+	{"mistyped TLS", "tls-replicaton yes\n", "it has no directive tls-replicaton"},
+	{"no such choice", "loglevel info\n", "must be one of"},
+	{"no such command", "rename-command CONFG x\n", "no such command to rename"},
+	{"renamed twice", "rename-command CONFIG x\nrename-command CONFIG y\n", "x.conf:2: Redis would refuse"},
+	{"new name taken", "rename-command CONFIG get\n", "already that of a command"},
+	{"renamed on a sentinel", watching + "rename-command CONFIG x\n", "a sentinel has no such command"},
+	{"told of a rename twice", watching + strings.Repeat("sentinel rename-command cache CONFIG x\n", 2), "x.conf:3: Redis would refuse"},
+	{"no such rule", "user a on secret\n", "rule 2 is no ACL rule"},
+	{"no such category", "user a on +@everything\n", "names a category"},
+	{"user twice", "user a on\nuser a off\n", "x.conf:2: Redis would refuse"},
+	{"users and an aclfile", "user a on\naclfile x.conf\n", "both an aclfile and user lines"},
+	{"TLS without a certificate", "tls-replication yes\n", "x.conf:1: Redis would refuse to start: tls-replication needs tls-cert-file"},
+	{"a replica in a cluster", "cluster-enabled yes\nreplicaof 10.0.0.1 6379\n", "cannot go with cluster-enabled"},
+	{"a replica's name", watching + "sentinel known-replica cache db.invalid 1\n", "resolve-hostnames"},
 	{"port too high", "port 70000\n", "a port is a number"},
 }
 
@@ -152,6 +166,7 @@ appendonly YES
 client-output-buffer-limit slave 1gb 64mb 30
 client-output-buffer-limit pubsub 32mb 8mb 60
 maxmemory 1gb
+maxmemory-clients 5%
 `}, Options{})
 	data := r.node("r1").Data
 	expect(t, "priority", data.ReplicaPriority, 110)
@@ -162,7 +177,8 @@ maxmemory 1gb
 	expect(t, "appendonly", data.AppendOnly, true)
 	expect(t, "buffer limit", data.ReplicaBufferLimit.Hard, 1<<30)
 	expect(t, "save points when none is given", len(data.Save), 3)
-	says(t, r.Warnings, "r.conf:9: maxmemory is left out")
+	expect(t, "maxmemory", data.MaxMemory, 1<<30)
+	says(t, r.Warnings, "r.conf:10: maxmemory-clients is left out")
 
 	for content, points := range map[string]int{`save ""`: 0, "save 1 1\nsave \"\"\nsave 2 2": 1, `save "1 1 2 2"`: 2} {
 		expect(t, content, len(importAll(t, files{"r.conf": content}, Options{}).node("m1").Data.Save), points)

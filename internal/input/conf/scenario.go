@@ -124,7 +124,7 @@ func takeCommon(all []scenarios.Settings) (common scenarios.Settings) {
 
 func usualValue(all []scenarios.Settings, name string) (usual string, found bool) {
 	counts, needed := map[string]int{}, len(all)/2+1
-	if name == "rename-command" { // a node's own would add to the common one, not replace it
+	if name == "rename-command" || name == "user" { // a node's own would add to the common one, not replace it
 		needed = len(all)
 	}
 	for _, settings := range all {

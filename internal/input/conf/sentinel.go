@@ -1,6 +1,8 @@
 package conf
 
 import (
+	"fmt"
+	"hash/crc32"
 	"math"
 	"regexp"
 	"slices"
@@ -19,16 +21,32 @@ type monitor struct {
 	master   address
 	epoch    uint64 // config-epoch
 	voted    uint64 // leader-epoch
-	user     string
+	named    bool   // the master's host is a name, if only localhost
 	settings scenarios.Settings
 	replicas []address
 	peers    []peer
 }
 
+// hosts lists all that its lines name.
+func (m *monitor) hosts() []string {
+	hosts := []string{m.master.host}
+	for _, replica := range m.replicas {
+		hosts = append(hosts, replica.host)
+	}
+	for _, p := range m.peers {
+		hosts = append(hosts, p.host)
+	}
+	return hosts
+}
+
+// idLabel is the word that stands for a sentinel's id in the scenario.
+func idLabel(id string) string { return fmt.Sprintf("id-%08x", crc32.ChecksumIEEE([]byte(id))) }
+
 // peer is a known-sentinel line.
 type peer struct {
 	address
 	id string
+	at position
 }
 
 // sentinelLine finds a directive whose line starts with "sentinel", or returns nil.
@@ -120,6 +138,7 @@ func (r *reader) isSentinelDirective(l line) bool {
 func (r *reader) monitor(c *config, l line, monitors map[string]*monitor) {
 	r.filled(l.position, l.words[1])
 	m := &monitor{at: l.position, name: r.literal(l.words[1]), master: r.address(l.position, l.words[2:])}
+	m.named = isName(l.words[2])
 	m.settings = scenarios.Settings{"quorum": r.number(l.position, "quorum", l.words[4], 1)}
 	if first := monitors[m.name]; first != nil {
 		r.refuse(l.position, "duplicate master name: %s is already monitored at line %d. Name only the master; replicas are found", m.name, first.at.line)
@@ -154,7 +173,9 @@ func (r *reader) number(at position, name, word string, least int64) string {
 func (r *reader) sentinelSetting(settings scenarios.Settings, at position, d *sentinel.Directive, word string) {
 	switch {
 	case d.Is(sentinel.Secret):
-		r.setPassword(settings, at, d.Name, word)
+		setOrDelete(settings, d.Name, r.password(word))
+	case d.Usage == "USER":
+		setOrDelete(settings, d.Name, r.literal(word))
 	case d.Max > 0:
 		settings[d.Name] = r.number(at, d.Name, word, d.Min)
 	case d.Usage == "yes|no":
@@ -170,14 +191,17 @@ func (r *reader) sentinelSetting(settings scenarios.Settings, at position, d *se
 
 func (r *reader) groupDirective(m *monitor, at position, d *sentinel.Directive, args []string) {
 	switch d.Name {
-	case "auth-user":
-		m.user = r.literal(args[0])
 	case "config-epoch":
 		m.epoch, _ = strconv.ParseUint(args[0], 10, 64) // Redis too reads other text as 0
 	case "leader-epoch":
 		m.voted, _ = strconv.ParseUint(args[0], 10, 64)
 	case "rename-command":
-		r.rename(m.settings, at, args)
+		earlier := strings.Fields(m.settings[d.Name])
+		if i := slices.Index(earlier, strings.ToUpper(args[0])); i >= 0 && i%2 == 0 {
+			r.refuse(at, "an earlier line has renamed this command")
+		} else if r.filled(at, args[0]) {
+			r.rename(m.settings, args)
+		}
 	case "known-replica":
 		replica := r.address(at, args)
 		if slices.Contains(m.replicas, replica) {
@@ -188,12 +212,7 @@ func (r *reader) groupDirective(m *monitor, at position, d *sentinel.Directive, 
 		if slices.ContainsFunc(m.peers, func(p peer) bool { return p.id == args[2] }) {
 			r.refuse(at, "duplicate sentinel: this id is listed twice; delete one line")
 		}
-		listed := peer{r.address(at, args), args[2]}
-		if listed.port > 0 && slices.ContainsFunc(m.peers, func(p peer) bool { return p.address == listed.address }) {
-			r.warn(at, "a stale known-sentinel line: %v has several ids, and each counts as a voter, so its failure costs several votes. "+
-				"It is counted once here; SENTINEL RESET clears the old ids", listed.address)
-		}
-		m.peers = append(m.peers, listed)
+		m.peers = append(m.peers, peer{r.address(at, args), args[2], at})
 	default:
 		r.sentinelSetting(m.settings, at, d, args[0])
 	}
@@ -213,24 +232,26 @@ func (r *reader) processDirective(c *config, at position, d *sentinel.Directive,
 		if r.filled(at, word) && len(word) != idLength {
 			r.refuse(at, "myid must have %d characters, and has %d", idLength, len(word))
 		}
-		c.id, c.rewritten = word, true
+		c.id = word
 	case "announce-ip":
 		c.announceHost = r.ownHost(at, word)
 	case "announce-port":
 		c.announcePort = r.port(at, word)
-	case "sentinel-user":
-		c.peerUser = r.literal(word)
 	default:
 		r.sentinelSetting(c.settings, at, d, word)
 	}
 }
 
-// checkHostnames only warns, as Redis before 6.2 took names, and such files are still about.
+// checkHostnames finds the names that keep a sentinel from starting. The scenario can show that for the master's.
 func (r *reader) checkHostnames(c *config) {
+	const fix = `without "sentinel resolve-hostnames yes"`
 	for _, m := range c.monitors {
-		if isName(m.master.host) && c.settings["resolve-hostnames"] != "yes" {
-			r.warn(m.at, `Redis 6.2 and later refuse the host name %s without "sentinel resolve-hostnames yes"; read as if it were an IP address`, m.master.host)
-			return
+		switch i := slices.IndexFunc(m.hosts(), isName); {
+		case c.resolves():
+		case m.named:
+			r.warn(m.at, "this sentinel does not start: Redis 6.2 and later refuse a host name %s", fix)
+		case i >= 0:
+			r.fail(position{file: c.path}, "Redis would refuse to start: it takes no host name, such as %s, %s", r.literal(m.hosts()[i]), fix)
 		}
 	}
 }

@@ -11,30 +11,37 @@ import (
 	"github.com/sentsim/sentsim/scenarios"
 )
 
+const usualSentinels = 3
+
 // findGroups takes each group's master from the file with the latest configuration, and its replicas from all.
 func (d *deployment) findGroups(files []*config) {
-	latest := map[*group]*monitor{}
+	votes := map[address]int{}
+	for _, c := range files {
+		for _, m := range c.monitors {
+			if m.master.host != loopback {
+				votes[m.master]++
+			}
+		}
+	}
 	for _, c := range files {
 		for _, m := range c.monitors {
 			g := d.groupNamed[m.name]
 			if g == nil {
 				g = d.addGroup(m.name, m.master)
 			}
-			if latest[g] == nil || m.epoch > latest[g].epoch {
-				latest[g], g.servers[0].address = m, m.master
+			if g.latest == nil || cmp.Or(cmp.Compare(m.epoch, g.latest.epoch), cmp.Compare(votes[m.master], votes[g.latest.master])) > 0 {
+				g.latest, g.servers[0].address = m, m.master
 			}
-			g.listed = g.listed || c.rewritten || len(m.replicas) > 0
+			g.reached = g.reached || len(m.replicas) > 0
+			g.listed = g.listed || c.rewritten || g.reached
 		}
 	}
 	for _, c := range files {
 		for _, m := range c.monitors {
 			g := d.groupNamed[m.name]
-			if master := g.servers[0].address; m.master != master {
-				d.warn(m.at, "names %v as the master of %s, but %v names %v, which is taken", m.master, m.name, latest[g].at, master)
-			}
 			for _, replica := range m.replicas {
-				if g.at(replica) == nil {
-					g.servers = append(g.servers, &server{address: replica})
+				if g.at(replica) == nil && (replica.host != loopback || g.servers[0].host == loopback) {
+					g.servers = append(g.servers, &server{address: replica, listed: true})
 				}
 			}
 		}
@@ -51,7 +58,7 @@ func (d *deployment) findSentinels(files []*config) error {
 		if hosts := d.hostsOf(c, c.monitors[0].master); len(hosts) > 0 {
 			s.host = hosts[0]
 		}
-		d.sentinels = append(d.sentinels, s)
+		d.sentinels, c.server = append(d.sentinels, s), s
 	}
 	if d.Sentinels > 0 && d.Sentinels < len(files) {
 		return fmt.Errorf("--sentinels is %d, but there are files of %d", d.Sentinels, len(files))
@@ -130,16 +137,15 @@ func (d *deployment) putAliveFirst(fileless []*server) int {
 	for alive < len(fileless) && missedBy(fileless[alive]) == 0 {
 		alive++
 	}
-	const fullSet = 3
 	files, quorum := len(d.sentinels), d.quorum()
 	switch {
 	case d.Sentinels > 0:
 		return min(len(fileless), d.Sentinels-files)
-	case files >= fullSet && (quorum <= files/2+1 || quorum != (files+alive)/2+1):
+	case files >= usualSentinels && (quorum <= files/2+1 || quorum != (files+alive)/2+1):
 		alive = 0
-	case alive > 0 && files+alive > max(2*quorum-1, fullSet):
-		d.warn(position{}, "%d sentinels are known, which is many for quorum %d. All are taken to run; if some are gone, "+
-			"their known-sentinel lines still count as voters: give the number that run with --sentinels", files+alive, quorum)
+	case alive > 0 && files+alive > max(2*quorum-1, usualSentinels):
+		d.unknown("give the number that run with --sentinels", "%d sentinels are known, which is many for quorum %d. All are taken to run; "+
+			"if some are gone, their known-sentinel lines still count as voters", files+alive, quorum)
 	case alive > 0:
 		d.assume("the sentinels that the files list are all running (--sentinels N if fewer are)")
 	}
@@ -177,19 +183,19 @@ func (d *deployment) countStale(gone []*server) {
 
 // addAssumedSentinels fills up a deployment of which one template, or no sentinel's file, was given.
 func (d *deployment) addAssumedSentinels(files []*config) {
-	const usual = 3
-	wanted, like := d.Sentinels, &config{settings: scenarios.Settings{}}
+	var like *config
+	wanted := d.Sentinels
 	switch {
 	case len(files) == 0:
-		wanted = cmp.Or(wanted, usual)
-		d.assume("%s with Redis's default timings, as no sentinel's file was given", text.Count(wanted, "sentinel"))
+		wanted = cmp.Or(wanted, usualSentinels)
+		d.unknown("give a sentinel.conf", "no sentinel's file was given, so there are taken to be %s with Redis's default timings", text.Count(wanted, "sentinel"))
 	case wanted > 0 || len(d.sentinels) > 1:
 	case files[0].rewritten:
 		d.warn(position{file: files[0].path}, "this sentinel has run and met no other, so it is taken to be alone "+
 			"(--sentinels N if not). Copies of one myid line have that effect")
 	default:
-		wanted = min(max(usual, 2*d.quorum()-1), scenarios.MaxSentinels)
-		d.assume("%d sentinels share this file, which lists none (--sentinels N gives the number)", wanted)
+		wanted = min(max(usualSentinels, 2*d.quorum()-1), scenarios.MaxSentinels)
+		d.unknown("give the number with --sentinels, or the file of a sentinel that has run", "%d sentinels are taken to share this file, which lists none", wanted)
 	}
 	monitors := map[*group]*monitor{}
 	if len(files) > 0 {
@@ -209,7 +215,10 @@ func (d *deployment) watchers(g *group) []*server {
 }
 
 func (d *deployment) configureSentinel(s *server, name string) {
-	s.name, s.settings, s.watches = name, maps.Clone(s.like.settings), map[*group]scenarios.Settings{}
+	s.name, s.settings, s.watches = name, scenarios.Settings{}, map[*group]scenarios.Settings{}
+	if s.like != nil {
+		maps.Copy(s.settings, s.like.settings)
+	}
 	for g, m := range s.monitors {
 		s.watches[g] = maps.Clone(m.settings)
 	}
@@ -221,12 +230,8 @@ func (d *deployment) configureSentinel(s *server, name string) {
 			continue
 		}
 		if s.id != "" && s.id == other.id {
-			s.settings["myid"] = s.id[:8]
+			s.settings["myid"] = idLabel(s.id)
 			d.warn(position{}, "several sentinels' files have the myid %.8s…, so those sentinels ignore each other", s.id)
-		}
-		if other.name != "" && s.config.announceHost != "" && s.address == other.address && s.settings["announce-ip"] == "" {
-			s.settings["announce-ip"], s.host = other.name, ""
-			d.warn(position{file: s.config.path}, "announces %v, as %s does", other.address, other.config.path)
 		}
 	}
 }

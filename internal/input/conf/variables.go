@@ -98,8 +98,8 @@ func (r *reader) filled(at position, words ...string) bool {
 
 // missing asks for a variable, once.
 func (r *reader) missing(at position, p placeholder) {
-	if !slices.Contains(r.asked, p.name) && len(r.problems) < mostProblems {
-		r.asked = append(r.asked, p.name)
+	r.unfilled[at.file] = true
+	if r.once("--var " + p.name) {
 		r.fail(at, "%s is not filled in; give it with --var %s=VALUE", p.text, p.name)
 	}
 }
