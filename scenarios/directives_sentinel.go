@@ -92,19 +92,20 @@ func sentinelSetting(d sentinel.Directive) setting[sentinelFile] {
 }
 
 // bindLine takes an address for the node's own, as a scenario's nodes have no fixed ones.
-func bindLine(hosts []string) [][]string {
-	for i, host := range hosts {
-		host = strings.ToLower(strings.TrimPrefix(host, "-"))
+func bindLine(words []string) [][]string {
+	for i, word := range words {
+		host, optional := strings.CutPrefix(strings.ToLower(word), "-")
 		switch ip, err := netip.ParseAddr(host); {
 		case host == "localhost":
-			hosts[i] = "127.0.0.1"
-		case host == sentinel.OtherAddress:
-			hosts[i] = host
-		case host != "*" && host != "::*" && (err != nil || !ip.IsLoopback() && !ip.IsUnspecified()):
-			hosts[i] = sentinel.OwnAddress
+			host = "127.0.0.1"
+		case host != "*" && host != "::*" && host != sentinel.OtherAddress && (err != nil || !ip.IsLoopback() && !ip.IsUnspecified()):
+			host = sentinel.OwnAddress
+		}
+		if words[i] = host; optional {
+			words[i] = "-" + host
 		}
 	}
-	return oneLine(hosts...)
+	return oneLine(words...)
 }
 
 // IsGroupDirective reports whether a sentinel keeps the directive for each group.

@@ -11,7 +11,7 @@ import (
 // checkUsers reads a server's user lines as its version does. An error names no user: in a line that
 // lacks the name, a password stands there.
 func checkUsers(access *sentinel.Access, version sentinel.Version, isSentinel bool) error {
-	dialect := redistext.Dialect{Before7: version == sentinel.Redis62, Valkey: version == sentinel.Valkey, Sentinel: isSentinel, AllChannels: access.PubsubAllChannels}
+	dialect := access.Dialect(version, isSentinel)
 	for i, line := range access.Users {
 		if _, err := redistext.ParseUser(line[1:], dialect); err != nil {
 			return faultAt("", "in user %d of %d, %v", i+1, len(access.Users), err)
@@ -20,10 +20,9 @@ func checkUsers(access *sentinel.Access, version sentinel.Version, isSentinel bo
 	return nil
 }
 
-// FirstLogin gives the first of a server's users who may send a command, and a password of that user.
+// FirstLogin gives the first of a server's users who may make a call, and a password of that user.
 // The default user goes first, and has no name here.
-func FirstLogin(users [][]string, requirePass, command, subcommand string) (user, password string) {
-	call := &redistext.Call{Command: command, First: subcommand}
+func FirstLogin(users [][]string, requirePass string, call *redistext.Call) (user, password string) {
 	i := slices.IndexFunc(users, func(line []string) bool { return line[0] == "default" })
 	if i < 0 {
 		return "", requirePass

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/sentsim/sentsim/scenarios"
+	"github.com/sentsim/sentsim/sim"
 )
 
 func TestMarshalIsReadBack(t *testing.T) {
@@ -134,4 +135,48 @@ func findShared(t *testing.T, path string, a, b reflect.Value) {
 		}
 	default:
 	}
+}
+
+const withSecrets = `
+duration: 30s
+cluster: {clients: 1}
+sentinel: {down-after-milliseconds: 1000, auth-user: peer, auth-pass: hunter2, rename-command: SLAVEOF Hunter3}
+redis:
+  rename-command: {slaveof: HUNTER3, keys: ""}
+  masteruser: peer
+  masterauth: hunter2
+  user:
+    - default off
+    - app on ">hunter 4" >hunter5 <hunter5 ~* +@all
+    - "peer on #f52fbd32b2b3b86ff88ef6c490628285f482af15ddcb29541f94bcf526a3f6c7 ~* &* +@all"
+nodes:
+  r2: {user: late on >hunter6}
+steps:
+  - {at: 1s, command: SENTINEL SET mymaster rename-command SLAVEOF hunter3 auth-pass hunter2, node: s1}
+  - {at: 2s, restart: r2, set: {rename-command: DEBUG hunter7, user: new on >hunter8}}
+  - {at: 10s, crash: m1}
+`
+
+func TestLabelsHideSecretsAndReplayTheRun(t *testing.T) {
+	s := parse(t, withSecrets)
+	saved := string(s.Marshal(nil))
+	shown := saved
+	for _, step := range s.Steps {
+		shown += step.String()
+	}
+	if lower := strings.ToLower(shown); strings.Contains(lower, "hunter") || strings.Contains(lower, "f52fbd32") {
+		t.Errorf("a secret is in\n%s", shown)
+	}
+	first, err := sim.Run(s)
+	check(t, "the run's error", err, nil)
+	again, err := sim.Run(parse(t, saved))
+	check(t, "the replay's error", err, nil)
+	check(t, "failovers", first.Failovers, 1)
+	check(t, "the client can write", first.Writes.Acked > 200, true)
+	check(t, "the replay's digest", again.Digest, first.Digest)
+}
+
+func TestMaskCommandHidesNewNames(t *testing.T) {
+	const line = "SENTINEL SET mymaster rename-command CONFIG hunter2 rename-command SLAVEOF REPLICAOF"
+	check(t, "masked", scenarios.MaskCommand(line), strings.Replace(line, "hunter2", "******", 1))
 }

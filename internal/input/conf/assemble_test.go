@@ -139,7 +139,6 @@ func TestHostNamesAndZones(t *testing.T) {
 func TestPasswords(t *testing.T) {
 	const secret = "hunter2"
 	const hash = "f52fbd32b2b3b86ff88ef6c490628285f482af15ddcb29541f94bcf526a3f6c7"
-	const guarded = "requirepass hunter2\nmasterauth hunter2\n"
 	for name, c := range map[string]struct{ sentinel, data, mismatch string }{
 		"equal":            {"sentinel auth-pass cache hunter2", guarded, ""},
 		"with a dollar":    {"sentinel auth-pass cache hunter2$x", "requirepass \"hunter2$x\"\nmasterauth hunter2$x", ""},

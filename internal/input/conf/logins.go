@@ -134,7 +134,7 @@ func (s *server) admit(l login) {
 func (s *server) fullLogin() (user, password string) {
 	var data scenarios.DataConfig
 	_ = data.Set("user", s.settings["user"]) // each line has been checked
-	return scenarios.FirstLogin(data.Users, s.settings["requirepass"], "SLAVEOF", "")
+	return scenarios.FirstLogin(data.Users, s.settings["requirepass"], &redistext.Call{Command: "SLAVEOF"})
 }
 
 var passwordLabel = regexp.MustCompile(`\bpassword-[0-9]+\b`)

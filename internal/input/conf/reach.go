@@ -107,28 +107,33 @@ func (d *deployment) configureBind(s *server) {
 		known = c.server.host
 	}
 	var words []string
-	for _, host := range c.bound {
+	for i, host := range c.bound {
+		word := strings.ToLower(c.lines["bind"].words[i+1])
 		switch {
 		case host == loopback:
-			words = append(words, loopback)
-		case host == "":
-			words = append(words, "*")
-		case mayBeSame(host, known) || known == loopback:
-			words = append(words, sentinel.OwnAddress)
+			word = loopback
+		case host == "" && !hole.MatchString(word) && !strings.Contains(known, ":"): // the scenario has only IPv4
+		case !mayBeSame(host, known) && known != loopback:
+			word = sentinel.OtherAddress
+		case strings.HasPrefix(word, "-"):
+			word = "-" + sentinel.OwnAddress
 		default:
-			words = append(words, sentinel.OtherAddress)
+			word = sentinel.OwnAddress
 		}
+		words = append(words, word)
 	}
-	if words = slices.Compact(words); len(words) == 0 || words[0] == "*" || words[0] == sentinel.OwnAddress {
-		return // the first address is also where Redis 6.2 connects from
+	// The first word is also where a Redis 6.2 sentinel connects from.
+	options := sentinel.Options{Access: sentinel.Access{Bind: slices.Compact(words)}, Version: sentinel.Redis62}
+	if options.Reachable() && (s.monitors == nil || options.CanDial()) {
+		return
 	}
-	s.settings["bind"] = strings.Join(words, " ")
+	s.settings["bind"] = strings.Join(options.Bind, " ")
 	switch at := c.lines["bind"].position; {
-	case slices.Contains(words, "*") || slices.Contains(words, sentinel.OwnAddress):
+	case options.Reachable():
 	case slices.Contains(words, sentinel.OtherAddress):
 		d.warn(at, "bind does not have %s, by which the others know this server. If that address is forwarded to it, announce it in this file", known)
 	default:
-		d.warn(at, "bind has only a loopback address, which other hosts cannot reach")
+		d.warn(at, "bind has only loopback or IPv6 addresses, where other hosts cannot reach it")
 	}
 }
 
@@ -182,21 +187,24 @@ func (d *deployment) configureAnnounced(servers []*server, setting string) {
 	}
 	for _, s := range servers {
 		c := s.config
+		if c == nil && s.like != nil && s.like.announceHost != "" && s.host == "" {
+			d.assume("servers without a file announce their own addresses")
+		}
 		if c == nil || s.host == "" && c.announceHost == "" {
 			continue
 		}
 		at, announced := position{file: c.path}, address{cmp.Or(c.announceHost, s.host), c.publicPort()}
 		switch other := first[announced]; {
 		case c.announceHost == "" && c.announcePort == 0:
-		case other != nil && other != s:
-			s.settings[setting], s.host = other.name, ""
-			d.warn(at, "its %s and port give %v, which is the address of %s", setting, announced, other.name)
 		case c.announceHost == loopback && !d.oneHost:
 			s.settings[setting] = loopback
 			d.warn(at, "its %s is a loopback address, which leads each server to its own host", setting)
 		case isName(c.announceHost) && len(resolving) == 0 && d.dns == nil:
 			s.settings[setting] = d.nowhere(c.announceHost)
 			d.warn(at, `its %s is a host name, which sentinels ignore without "sentinel resolve-hostnames yes"`, setting)
+		case other != nil && other != s:
+			s.settings[setting], s.host = other.name, ""
+			d.warn(at, "its %s and port give %v, which is the address of %s", setting, announced, other.name)
 		case isName(c.announceHost) && len(resolving) < len(d.sentinels) && d.dns == nil:
 			d.unknown(`give every sentinel "sentinel resolve-hostnames yes"`, "servers announce host names, which only some sentinels resolve; all are taken to")
 		}

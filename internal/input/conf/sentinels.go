@@ -206,7 +206,11 @@ func (d *deployment) addAssumedSentinels(files []*config) {
 		}
 	}
 	for len(d.sentinels) < wanted {
-		d.sentinels = append(d.sentinels, &server{like: like, monitors: monitors})
+		s := &server{like: like, monitors: monitors}
+		if like != nil && !like.rewritten && !like.listsPeers() {
+			s.id = like.id // a template's myid goes to every copy
+		}
+		d.sentinels = append(d.sentinels, s)
 	}
 }
 
@@ -226,12 +230,9 @@ func (d *deployment) configureSentinel(s *server, name string) {
 		s.settings["stale-sentinels"] = strconv.Itoa(s.stale)
 	}
 	for _, other := range d.sentinels {
-		if other == s || s.config == nil || other.config == nil {
-			continue
-		}
-		if s.id != "" && s.id == other.id {
+		if other != s && s.id != "" && s.id == other.id {
 			s.settings["myid"] = idLabel(s.id)
-			d.warn(position{}, "several sentinels' files have the myid %.8s…, so those sentinels ignore each other", s.id)
+			d.warn(position{}, "several sentinels have the myid %.8s…, so those sentinels ignore each other", s.id)
 		}
 	}
 }

@@ -16,7 +16,10 @@ const defaultUser = "default"
 // allRights are the rules of a user who may do anything.
 const allRights = "~* &* +@all"
 
-var valkeyRule = regexp.MustCompile(`(?i)^\(?(alldbs|resetdbs|db=)`)
+var (
+	valkeyRule = regexp.MustCompile(`(?i)^\(?(alldbs|resetdbs|db=)`)
+	someKeys   = regexp.MustCompile(`(?i)^(%R?WR?)?~([^*]|\*.)`) // a rule that lets a user write some keys, but not all
+)
 
 // user reads a user line. Its passwords and hashes become labels.
 func (r *reader) user(c *config, at position, words []string) {
@@ -42,6 +45,10 @@ func (r *reader) user(c *config, at position, words []string) {
 		default:
 			labelled[i] = word
 		}
+	}
+	if slices.ContainsFunc(given[1:], someKeys.MatchString) {
+		labelled = append(labelled, "allkeys")
+		r.assume("clients write only keys that their user may write")
 	}
 	c.isValkey = c.isValkey || slices.ContainsFunc(given, valkeyRule.MatchString)
 	_, err := redistext.ParseUser(given[1:], redistext.Dialect{Valkey: true, Sentinel: c.isSentinel})
