@@ -118,14 +118,14 @@ func (c *cluster) resume(p *process) {
 	}
 }
 
-// runScript keeps a server in a loop, and then kills the script. One too short to draw a BUSY cannot
+// runScript keeps a server in a loop, and then kills the script. One that never draws a BUSY cannot
 // be killed, and is no different from a pause.
 func (c *cluster) runScript(m *member, length time.Duration) {
 	p := m.process
 	if p == nil || m.Data == nil {
 		return
 	}
-	if length <= m.data.BusyReplyThreshold {
+	if length <= m.data.BusyReplyThreshold || m.data.BusyReplyThreshold == 0 {
 		c.pause(m, length)
 		return
 	}
