@@ -37,8 +37,14 @@ func (a *Access) Reachable() bool {
 }
 
 // CanDial reports whether a sentinel can connect to other hosts. Up to 6.2 it takes the first word of
-// bind as its source address, as it is written, so * and a leading - fail like a loopback address. A
-// replica does the same, but then tries again with no source address.
+// bind as its source address, as it is written, so * and a leading - fail like a loopback address. No
+// reply finds its way back to an OtherAddress.
 func (o *Options) CanDial() bool {
-	return o.Version != Redis62 || len(o.Bind) == 0 || slices.Contains([]string{"0.0.0.0", OwnAddress, OtherAddress}, o.Bind[0])
+	return o.Version != Redis62 || len(o.Bind) == 0 || slices.Contains([]string{"0.0.0.0", OwnAddress}, o.Bind[0])
+}
+
+// CanReplicate is CanDial for a replica. That tries again with no source address if the kernel refuses
+// the first, which it does not for an OtherAddress.
+func (a *Access) CanReplicate(version Version) bool {
+	return version != Redis62 || len(a.Bind) == 0 || a.Bind[0] != OtherAddress
 }

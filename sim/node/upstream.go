@@ -73,7 +73,7 @@ func (u *upstream) dial() {
 		u.refused("the name does not resolve")
 		return
 	}
-	u.conn, u.state, u.heardAt = d.dial(sentinel.Addr{Host: ip, Port: d.master.Port}, false, u), dialling, d.Now()
+	u.conn, u.state, u.heardAt = d.dial(sentinel.Addr{Host: ip, Port: d.master.Port}, !d.CanReplicate(d.Plan.Version), u), dialling, d.Now()
 	u.oldSync = false
 }
 

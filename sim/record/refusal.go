@@ -21,7 +21,7 @@ type RefusalReason string
 const (
 	NotBound       RefusalReason = "not-bound"       // bind leaves out the address that was dialled
 	NoSuchPort     RefusalReason = "no-such-port"    // neither port nor tls-port is the one that was dialled
-	UnusableSource RefusalReason = "unusable-source" // Peer is a 6.2 sentinel, which dials from the first address of its own bind
+	UnusableSource RefusalReason = "unusable-source" // Peer is a 6.2 server, which dials from the first address of its own bind
 	NeedsTLS       RefusalReason = "needs-tls"       // Peer speaks plain text to tls-port
 	NeedsPlainText RefusalReason = "needs-plain-text"
 	ProtectedMode  RefusalReason = "protected-mode"
@@ -49,7 +49,7 @@ func (r *Refusal) Why() string {
 	return cmp.Or(map[RefusalReason]string{
 		NotBound:         "its bind leaves out the address that other hosts reach it by",
 		NoSuchPort:       fmt.Sprintf("it does not listen on port %d", r.Port),
-		UnusableSource:   "a Redis 6.2 sentinel connects from the first address of its own bind, which leads to no other host",
+		UnusableSource:   "Redis 6.2 connects from the first address of its own bind, which leads to no other host",
 		NeedsTLS:         fmt.Sprintf("it speaks TLS on port %d, and the caller plain text", r.Port),
 		NeedsPlainText:   fmt.Sprintf("it speaks plain text on port %d, and the caller TLS", r.Port),
 		ProtectedMode:    "it is in protected mode, and its default user has no password (DENIED)",

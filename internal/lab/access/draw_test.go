@@ -32,7 +32,7 @@ func drawCluster(seed uint64) cluster {
 	d.transport()
 	d.protect(dataNodes, d.dataLogins())
 	d.protect(sentinels, d.sentinelLogins())
-	for range pick(&d, 0, 1, 1, 1, 1, 2, 2, 3) {
+	for range pick(&d, 0, 1, 1, 1, 2, 2, 2, 3) {
 		pick(&d, d.changeListening, d.changeTLS, d.changeLogin, d.changeRights, d.changeRights)()
 	}
 	return d.cluster()
@@ -133,9 +133,9 @@ func (d *draw) sentinelLogins() bool {
 	return true
 }
 
-// some is all of three nodes, the first, the other two, or the last.
+// some is all of three nodes, the first, the other two, or one of those.
 func (d *draw) some(nodes []string) []string {
-	return pick(d, nodes, nodes, nodes, nodes[:1], nodes[1:], nodes[1:], nodes[2:])
+	return pick(d, nodes, nodes, nodes[:1], nodes[1:], nodes[1:2], nodes[2:])
 }
 
 func (d *draw) someServers() []string { return d.some(pick(d, dataNodes, dataNodes, sentinels)) }
