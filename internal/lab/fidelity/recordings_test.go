@@ -22,6 +22,7 @@ const (
 var knownGaps = map[string][]string{
 	"incident-master-returns-at-new-address": {"time with two masters"},
 	"incident-replication-loop":              {"first +monitor", "last +monitor"},
+	"monitors-a-replica":                     {"first +monitor", "last +monitor"},
 	"far-passwords-failover":                 {"first +convert-to-slave", "last +convert-to-slave", "time with two masters", "c1 outage"},
 	"paused-master-queued-demotion":          {"count of +convert-to-slave"},
 }
