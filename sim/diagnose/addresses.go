@@ -1,10 +1,12 @@
 package diagnose
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
 
+	"github.com/sentsim/sentsim/scenarios"
 	"github.com/sentsim/sentsim/sentinel"
 	"github.com/sentsim/sentsim/sim/record"
 )
@@ -37,12 +39,66 @@ func (r *run) misannounced(g *group, owner string, at time.Duration) (why reason
 			why.merge(own.Evidence)
 		}
 	}
+	if why.nodes == nil {
+		return r.listedAsReplica(g, owner)
+	}
 	why.text = fmt.Sprintf("%s the address of %s (%s), so the sentinels find %s there instead", act(why.nodes, "announce"), owner, why.fix.setting, owner)
+	return why, true
+}
+
+// listedAsReplica tells of the sentinels whose config files list their master as its own replica.
+func (r *run) listedAsReplica(g *group, master string) (why reason, found bool) {
+	for _, s := range g.watchers {
+		for _, watch := range s.Sentinel.Watches {
+			isMaster := func(e scenarios.Endpoint) bool { return cmp.Or(e.Host, g.data[0].Name) == master }
+			if watch.Group == g.data[0].Group && isMaster(watch.Monitor) && slices.ContainsFunc(watch.KnownReplicas, isMaster) {
+				why.nodes = append(why.nodes, s.Name)
+			}
+		}
+	}
+	why.cause, why.fix, why.Evidence = WrongAddress, knownReplicaFix, blameSetting(knownReplicaFix.setting)
+	why.text = fmt.Sprintf("%s the master, %s, as its own replica (known-replica)", act(why.nodes, "list"), master)
 	return why, why.nodes != nil
+}
+
+// tellWrongMonitors tells of sentinels whose config files name another master than the group's.
+func (r *run) tellWrongMonitors(g *group) {
+	var named tally
+	for _, s := range g.watchers {
+		if master := g.firstNamedBy(s); master != g.data[0].Name {
+			named.add(s.Name, master)
+		}
+	}
+	for _, master := range named.reasons {
+		f := Finding{Kind: Membership, Group: g.name, Nodes: named.names[master]}
+		f.Text = fmt.Sprintf("%s %s for the master, from the monitor line, but the master is %s. Only the hello of a sentinel with a higher config epoch corrects that.",
+			act(f.Nodes, "take"), master, g.data[0].Name)
+		f.because(reason{cause: WrongAddress, fix: monitorFix, Evidence: blameSetting("monitor")})
+		r.add(f)
+	}
+}
+
+var chainFix = fix{"replicaof", "Sentinel knows only the master's own replicas. Let each that it may promote follow the master itself."}
+
+// tellChains tells of replicas that begin the run behind another replica.
+func (r *run) tellChains(g *group) {
+	for _, n := range g.data {
+		if above := n.masterAfter(nil); above != "" && r.node(above).masterAfter(nil) != "" && n.Data.ReplicaOf == above && r.loop(above, 0) == nil {
+			f := Finding{Kind: Membership, Group: g.name, Nodes: []string{n.Name, above}}
+			f.Text = fmt.Sprintf("%s is a replica of the replica %s, so the master does not list it, and no sentinel learns of it there.", n.Name, above)
+			f.because(reason{cause: ChainedReplica, fix: chainFix, Evidence: blameSetting(chainFix.setting)})
+			r.add(f)
+		}
+	}
 }
 
 // tellMisannounced tells of each address that several nodes claim.
 func (r *run) tellMisannounced(g *group, told map[string]bool) {
+	if why, listed := r.listedAsReplica(g, g.data[0].Name); listed {
+		f := Finding{Kind: Membership, Group: g.name, Nodes: why.nodes, Text: why.text + ", and so will order it to replicate from itself."}
+		f.because(why)
+		r.add(f)
+	}
 	for _, n := range slices.Concat(g.data, g.watchers) {
 		owner, _ := r.announced(n, never)
 		if owner == "" || told["announced "+owner] {
@@ -86,23 +142,27 @@ func (r *run) whyUnknown(g *group, n *node, choice *record.Event, master string)
 	}
 	if role := r.roleReason(n, at); n.follows(at) != master {
 		role.text = roleText(n.follows(at)) + ", so " + master + " does not list it"
+		if above := n.follows(at); above != "" && r.node(above).masterAfter(r.node(above).last(at, roleChanges...)) != "" && role.cause == "" {
+			role.cause, role.fix, role.Evidence = ChainedReplica, chainFix, blameSetting(chainFix.setting)
+		}
 		return role
+	}
+	if why, ok := r.refusesAny([]*node{r.node(master)}, n.Name, interval{0, at}, syncCommands...); ok {
+		why.text = "not listed, as " + why.text
+		return why
+	}
+	if why, ok := r.refusesAny([]*node{r.node(master)}, choice.Node, interval{0, at}, "INFO"); ok {
+		why.text = "never heard of, as " + why.text
+		return why
 	}
 	if forgot, ok := r.forgot(g, choice.Node, at); ok {
 		forgot.text = "forgotten at " + moment(forgot.from) + ", and not listed by " + master + " since"
 		return forgot
 	}
-	if refused := n.last(at, record.SyncRefused, record.LinkUp); n.Data.MasterAuth != r.node(master).password() || refused != nil && isAuthError(refused.Text) {
+	if refused := n.last(at, record.SyncRefused, record.LinkUp); refused != nil && isAuthError(refused.Text) {
 		return reason{cause: WrongPassword, text: "never attached to " + master + ", for a wrong or missing masterauth", fix: masterAuthFix, Evidence: Evidence{Certainty: Inferred, Settings: []string{"requirepass"}}}
 	}
 	return reason{text: "not in any INFO of " + master + " that it has read", Evidence: inferred}
-}
-
-func (n *node) password() string {
-	if n.Data == nil {
-		return ""
-	}
-	return n.Data.RequirePass
 }
 
 func isAuthError(reply string) bool { return reply == "NOAUTH" || reply == "WRONGPASS" }
@@ -116,7 +176,8 @@ func (r *run) tellWronglyDown(g *group, told map[string]bool) {
 			continue
 		}
 		why := r.silenceReason(g, e)
-		if why.cause != WrongAddress && why.cause != WrongPassword && why.cause != ErrorReplies {
+		// A refusal whose reason the server noted has been told.
+		if why.cause != WrongAddress && why.cause != ErrorReplies && (why.cause != WrongPassword || why.Certainty == Seen) {
 			continue
 		}
 		told[name] = true

@@ -94,6 +94,10 @@ func (r *run) unheard(g *group, asker string, peer *node, at time.Duration) reas
 		}
 		return agrees
 	}
+	if why, refused := r.hellosRefused(g, peer.Name, asker, at); refused {
+		why.text = fmt.Sprintf("unknown to %s, as %s", asker, why.text)
+		return why
+	}
 	why, _ := r.forgot(g, asker, at)
 	why.cause, why.text = Strangers, fmt.Sprintf("unknown to %s, which has had no hello from there", asker)
 	return why
@@ -162,7 +166,7 @@ func (r *run) noQuorum(g *group, s *suspicion) reason {
 	default:
 		why.Evidence = peers.Evidence
 		// One trouble may account for all who are missing.
-		for _, cause := range []Cause{SharedID, Tilted, ClockJumped, WrongAddress, WrongPassword, Strangers, JammedLink} {
+		for _, cause := range slices.Concat([]Cause{SharedID, Tilted, ClockJumped, WrongAddress}, refusalCauses, []Cause{Strangers, JammedLink}) {
 			if short <= causes[RunEnded]+causes[cause] {
 				why.cause, why.fix = cause, fixes[cause]
 				break

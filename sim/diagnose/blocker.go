@@ -121,9 +121,17 @@ func (c Cause) passing() bool {
 
 func (r *run) suspicionReason(g *group, s *suspicion) reason {
 	why := r.lastObstacle(g, s)
-	if down := r.downReason(g, s.sdowns[0]); down.cause == WrongPassword {
-		why.cause, why.fix, why.Evidence = WrongPassword, down.fix, down.Evidence
-		why.text = fmt.Sprintf("%s is well, but %s; %s", s.master, down.text, why.text)
+	switch down, master := r.downReason(g, s.sdowns[0]), r.node(s.master); {
+	case down.cause.turnsAway():
+		rest := "; " + why.text
+		if why.cause == down.cause && strings.Contains(why.text, "unknown to") {
+			rest = ". So the sentinels mark it down, and cannot even find each other"
+		}
+		why.cause, why.fix, why.Evidence = down.cause, down.fix, down.Evidence
+		why.text = fmt.Sprintf("%s %s well, but %s%s", s.master, map[bool]string{true: "is", false: "was"}[master.running(never)], down.text, rest)
+	case why.cause == Strangers && s.from == 0 && (down.cause == Exited || down.cause == WrongAddress):
+		why.cause, why.fix, why.Evidence = down.cause, down.fix, down.Evidence
+		why.text = fmt.Sprintf("the sentinels have never reached their master (%s: %s), through which alone they find each other and the replicas", s.master, down.text)
 	}
 	if s.until != never && why.cause != BackInTime {
 		why.text += fmt.Sprintf(". At %s %s was no longer marked down", moment(s.until), s.master)
@@ -209,6 +217,10 @@ func (r *run) unneeded(g *group, master *node) reason {
 			s.text = fmt.Sprintf("the command to %s at %s failed (%s)", reply.Node, moment(reply.At), replyText(&reply))
 			return s
 		}
+	}
+	if data := master.final.Data; data != nil && data.Refusal == "OOM" {
+		s.cause, s.fix, s.Evidence = StillAnswers, maxMemoryFix, blameSetting(maxMemoryFix.setting)
+		s.text = master.Name + " refuses writes (OOM), but it answers PING, which is all that Sentinel asks"
 	}
 	if data := master.final.Data; data != nil && data.Refusal == "NOREPLICAS" {
 		s.cause, s.Evidence = StillAnswers, blameSetting("min-replicas-to-write")

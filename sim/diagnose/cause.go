@@ -27,6 +27,15 @@ const (
 	ReplicationLoop Cause = "replication-loop"
 )
 
+// Why a server turned another node away, besides WrongPassword.
+const (
+	ProtectedMode Cause = "protected-mode"
+	NotListening  Cause = "not-listening" // at that address or port
+	TLSMismatch   Cause = "tls-mismatch"
+	UserOff       Cause = "user-off"
+	NoPermission  Cause = "no-permission" // for a command, a key or a channel
+)
+
 // Why there was no failover, or an attempt failed.
 const (
 	NotNeeded        Cause = "not-needed"         // the master worked throughout
@@ -50,6 +59,7 @@ const (
 	LeaderLost       Cause = "leader-lost"        // the leader stopped during its attempt
 	LeaderStuck      Cause = "stuck-leader"       // it waits for a promoted replica that is down
 	NoKnownReplica   Cause = "no-known-replica"   // the leader's list is empty
+	ChainedReplica   Cause = "chained-replica"    // the sentinels never learn of a replica's replica
 	NoGoodReplica    Cause = "no-good-replica"    // all are excluded
 	OrderRefused     Cause = "order-refused"      // a data node refused to change its role
 	OrderUnanswered  Cause = "order-unanswered"   // it is not seen to obey or to refuse
@@ -78,6 +88,7 @@ const (
 	NoTimeout      Cause = "no-time-out"   // it waited for one reply all along
 	SlowToLearn    Cause = "slow-to-learn" // it took long to hear of the new master
 	MissedSwitch   Cause = "missed-switch" // it stays with a node that has become a replica
+	OutOfMemory    Cause = "out-of-memory"
 	TooFewReplicas Cause = "too-few-replicas"
 )
 

@@ -49,6 +49,7 @@ func byTime(a, b Finding) int { return cmp.Compare(a.At, b.At) }
 func (r *run) tell() []Finding {
 	r.tellSteps()
 	r.tellExits()
+	r.tellTurnedAway()
 	r.tellSharedIDs()
 	r.tellTilts()
 	clients := map[string][]record.ClientResult{}
@@ -60,6 +61,8 @@ func (r *run) tell() []Finding {
 		r.tellResets(g)
 		r.tellStaleSentinels(g)
 		r.tellMisannounced(g, toldDown)
+		r.tellWrongMonitors(g)
+		r.tellChains(g)
 		r.tellLostConfigs(g)
 		r.tellWronglyDown(g, toldDown)
 		r.tellRestarts(g)

@@ -1,6 +1,8 @@
 package diagnose
 
 import (
+	"cmp"
+	"slices"
 	"sort"
 	"time"
 
@@ -133,6 +135,13 @@ func (r *run) newGroup(index int, plan scenarios.GroupPlan) *group {
 		g.data = append(g.data, r.nodes[r.plan.Nodes[i].Name])
 	}
 	g.terms = []term{{interval: interval{0, never}, master: g.data[0].Name}}
+	named := map[string]bool{}
+	for _, s := range r.sentinels {
+		named[g.firstNamedBy(s)] = true
+	}
+	if len(named) == 1 {
+		g.terms[0].master = g.firstNamedBy(r.sentinels[0])
+	}
 	return g
 }
 
@@ -144,9 +153,24 @@ func (g *group) beginTerm(at time.Duration, master string, by *attempt) {
 	}
 }
 
+// firstNamedBy gives the master in a sentinel's original config file.
+func (g *group) firstNamedBy(s *node) string {
+	if s.Sentinel != nil {
+		for _, watch := range s.Sentinel.Watches {
+			if monitor := watch.Monitor; watch.Group == g.data[0].Group && monitor.Host != "" {
+				if slices.ContainsFunc(g.data, func(n *node) bool { return n.Name == monitor.Host }) {
+					return monitor.Host
+				}
+				return sentinel.Addr{Host: monitor.Host, Port: cmp.Or(monitor.Port, sentinel.DefaultDataPort)}.String()
+			}
+		}
+	}
+	return g.data[0].Name
+}
+
 // namedBy gives the master that a sentinel watched at that moment.
 func (g *group) namedBy(s *node, at time.Duration) string {
-	named, since := g.terms[0].master, time.Duration(-1)
+	named, since := g.firstNamedBy(s), time.Duration(-1)
 	for _, kind := range []sentinel.EventKind{sentinel.SwitchMaster, sentinel.Monitor} {
 		if e := g.latest(kind, s.Name, at); e != nil && e.At > since {
 			named, since = e.Subject, e.At

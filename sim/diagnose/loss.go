@@ -146,8 +146,8 @@ func (r *run) linkTrouble(n *node, source string, at, ended time.Duration) reaso
 		return why
 	}
 	why := reason{cause: ReplicaLag, text: "its link to " + source + " had been down since " + moment(ended)}
-	if refused := n.last(at, record.SyncRefused); refused != nil && refused.At >= ended && isAuthError(refused.Text) {
-		why.text, why.fix = "it could not sync, for a wrong or missing masterauth", masterAuthFix
+	if refused, ok := r.refusesAny([]*node{r.node(n.follows(at))}, n.Name, interval{ended, at}, syncCommands...); ok {
+		why.text, why.fix, why.Evidence = "it could not sync, as "+refused.text, refused.fix, refused.Evidence
 	}
 	return why
 }

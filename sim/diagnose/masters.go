@@ -48,6 +48,9 @@ func (r *run) tellRefusals(g *group) {
 				}
 				f.Evidence = blameSetting("min-replicas-to-write")
 				f.suggest(fix{"min-replicas-to-write", "It fences an old master, but also stops a new one until enough replicas follow it."})
+			case "OOM":
+				f.Text = fmt.Sprintf("%s refuses writes (OOM) %s: its data is over maxmemory, and nothing may be evicted.", n.Name, when)
+				f.because(reason{cause: OutOfMemory, fix: maxMemoryFix, Evidence: blameSetting(maxMemoryFix.setting)})
 			case "MISCONF":
 				f.Cause, f.Evidence = ErrorReplies, r.blameStep(n, refused.At, scenarios.FailDisk)
 				f.Text = fmt.Sprintf("%s refuses writes, and PING (MISCONF), %s: a save to disk failed.", n.Name, when)
@@ -65,18 +68,13 @@ func (r *run) tellSyncTrouble(g *group) {
 	r.tellLoops(g)
 	for _, n := range g.data {
 		for _, refused := range n.notes[record.SyncRefused] {
-			f := Finding{
-				At: refused.At, Kind: Sync, Cause: ErrorReplies, Group: g.name, Nodes: []string{n.Name, refused.Peer},
-				Text: fmt.Sprintf("%s cannot sync from %s, which answers %s.", n.Name, refused.Peer, refused.Text),
+			// The state of its master has been told, and so has a refusal whose reason the master noted.
+			if _, told := r.turnedAway(refused.Peer, n.Name, instant(refused.At), syncCommands...); !told && refused.Text == "ERR" {
+				r.add(Finding{
+					At: refused.At, Kind: Sync, Cause: ErrorReplies, Group: g.name, Nodes: []string{n.Name, refused.Peer},
+					Text: fmt.Sprintf("%s cannot sync from %s, which answers %s.", n.Name, refused.Peer, refused.Text),
+				})
 			}
-			switch refused.Text {
-			case "NOAUTH", "WRONGPASS":
-				f.because(reason{cause: WrongPassword, fix: masterAuthFix, Evidence: blameSetting("requirepass")})
-			case "ERR":
-			default: // the state of its master has been told
-				continue
-			}
-			r.add(f)
 		}
 	}
 }

@@ -109,9 +109,16 @@ func (r *run) blameOutage(g *group, n *node, client record.ClientResult, wait in
 	default:
 		r.blameDetour(g, n, term, wait, f)
 	}
-	if isAuthError(usual.Cause) {
-		f.Cause = WrongPassword
-		f.suggest(fix{"password", "The client's must be the data nodes' requirepass."})
+	if usual.Cause == "OOM" {
+		f.because(reason{cause: OutOfMemory, fix: maxMemoryFix})
+	}
+	refused, ok := r.refusesAny([]*node{r.node(term.master)}, n.Name, instant(wait.until), "SET", "WAIT", "INFO")
+	if !ok && usual.Cause == "no master" {
+		refused, ok = r.refusesAny(g.watchers, n.Name, instant(wait.until), lookupCommands...)
+	}
+	if ok && client.OutageOpen {
+		f.Details = append(f.Details, refused.text)
+		f.because(refused)
 	}
 }
 

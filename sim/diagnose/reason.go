@@ -66,8 +66,13 @@ var (
 	myIDFix            = fix{"myid", "Give each sentinel its own id: remove the myid line before copying a config file."}
 	staleFix           = fix{"SENTINEL RESET", "Run it on each sentinel, 30s apart, after one is replaced; or keep ids across restarts."}
 	resetFix           = fix{"SENTINEL RESET", "Reset one sentinel at a time, at least 30s apart, and only while the master is up."}
-	peerPasswordFix    = fix{"sentinel-pass", "It must be the other sentinels' requirepass."}
-	masterAuthFix      = fix{"masterauth", "On every data node, the first master too, it must be the others' requirepass."}
+	monitorFix         = fix{"SENTINEL MONITOR", "It must name the master's address, and so must the monitor line of the config file."}
+	authPassFix        = fix{"auth-pass", "It must be the data nodes' requirepass, or the password of auth-user there."}
+	clientPasswordFix  = fix{"password", "The client's must be the data nodes' requirepass, or its user's password there."}
+	maxMemoryFix       = fix{"maxmemory", "Raise it, or let maxmemory-policy evict keys. The model takes each write for a new key."}
+	knownReplicaFix    = fix{"known-replica", "Remove the line while that sentinel is stopped. A sentinel orders every node on this list to follow the master."}
+	peerPasswordFix    = fix{"sentinel-pass", "It must be the other sentinels' requirepass, or the password of sentinel-user there."}
+	masterAuthFix      = fix{"masterauth", "On every data node, the first master too, it must be the others' requirepass, or the password of masteruser there."}
 	saveErrorFix       = fix{"stop-writes-on-bgsave-error", "With no, a failed save stops neither writes nor PING."}
 	forcedFix          = fix{"CLIENT PAUSE", "Pause writes on the old master from before the command until it is demoted, or use Valkey's FAILOVER ... COORDINATED."}
 	unlistedFix        = fix{"replicaof", "Give the node a stable address or name, or start it as a replica of the master that the sentinels name."}

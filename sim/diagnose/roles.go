@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/sentsim/sentsim/scenarios"
@@ -55,6 +56,10 @@ func (r *run) roleReason(n *node, at time.Duration) reason {
 		why.text = fmt.Sprintf("started as %s at %s, since %s", role, moment(change.At), why.text)
 	case change.Text == record.Operator:
 		why.cause, why.Evidence = ManualChange, r.blameStep(n, change.At, scenarios.Command)
+		if len(why.Steps) > 0 && strings.HasPrefix(strings.ToUpper(r.step(r.history.Steps[why.Steps[0]]).Command), "FAILOVER") {
+			why.text, why.fix = why.text+"'s FAILOVER", fix{"FAILOVER", "On a data node it swaps the roles without the sentinels, which take that for a failure. Use SENTINEL FAILOVER."}
+			break
+		}
 		why.text += "'s REPLICAOF"
 		why.fix = fix{"REPLICAOF", "A replica takes over its master's data, whatever it held. Leave changes of role to SENTINEL FAILOVER."}
 	}
@@ -162,6 +167,17 @@ func (r *run) refusalReason(g *group, n *node, refused *note) reason {
 		why.fix, why.Evidence = renameFix, blameSetting(renameFix.setting)
 		why.text += fmt.Sprintf(", since it does not know %s by the name that the sentinel uses", list(renamed))
 	}
+	if denied, ok := r.turnedAway(n.Name, refused.Peer, instant(refused.At), orderCommands...); ok && denied.cause.turnsAway() {
+		_, because, _ := strings.Cut(denied.text, ",")
+		why.text, why.fix, why.Evidence = "refused,"+because, denied.fix, denied.Evidence
+	}
+	switch refused.Text {
+	case "OOM":
+		why.text, why.fix, why.Evidence = "refused with OOM: up to Redis 7, a master over maxmemory takes no transaction", maxMemoryFix, blameSetting(maxMemoryFix.setting)
+	case record.FailoverInProgress:
+		why.text, why.details = "refused, since its own FAILOVER command has not ended", nil
+		why.fix, why.Evidence = fix{"FAILOVER ABORT", "Nothing else ends a FAILOVER whose target does not answer."}, r.blameStep(n, refused.At, scenarios.Command)
+	}
 	return why
 }
 
@@ -238,7 +254,7 @@ func (r *run) loopReason(g *group, ring []string, at time.Duration) reason {
 func (r *run) tellLoops(g *group) {
 	told := map[time.Duration]bool{}
 	for _, n := range g.data {
-		for _, change := range slices.Concat(n.notes[record.Started], n.notes[record.BecameReplica]) {
+		for _, change := range slices.Concat([]*note{{Entry: &record.Entry{}}}, n.notes[record.Started], n.notes[record.BecameReplica]) { // time 0 first
 			at := change.At
 			ring := r.loop(n.Name, at)
 			if ring == nil || told[at] {

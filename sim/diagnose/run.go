@@ -38,6 +38,7 @@ type run struct {
 	sdowns map[[2]string][]*record.Event
 	// announcers holds the node that announces a host, if only one does.
 	announcers map[string]string
+	refusals   map[[2]string][]refusal // by server and peer
 	findings   []Finding
 }
 
@@ -78,7 +79,8 @@ func (r *run) node(name string) *node {
 func newRun(history *record.History) *run {
 	r := &run{
 		plan: history.Plan, history: history, sparse: history.Final == nil, nodes: map[string]*node{},
-		paths: script.NewPaths(history.Plan), announcers: map[string]string{}, sdowns: map[[2]string][]*record.Event{},
+		refusals: map[[2]string][]refusal{},
+		paths:    script.NewPaths(history.Plan), announcers: map[string]string{}, sdowns: map[[2]string][]*record.Event{},
 	}
 	for i := range r.plan.Nodes {
 		r.addNode(&r.plan.Nodes[i])
@@ -116,6 +118,7 @@ func newRun(history *record.History) *run {
 			n.downtimes[count-1].until = never
 		}
 	}
+	r.readRefusals()
 	r.readEvents()
 	return r
 }
@@ -143,12 +146,31 @@ func (r *run) addNode(planned *scenarios.Node) {
 	}
 }
 
+func (r *run) dataNodes() (all []*node) {
+	for _, g := range r.groups {
+		all = append(all, g.data...)
+	}
+	return all
+}
+
 // nameAt gives the node that has an address or announces it, or else the address.
 func (r *run) nameAt(addr sentinel.Addr) string {
 	if name, ok := r.history.Directory.Addrs[addr]; ok {
 		return name
 	}
+	for _, n := range r.history.Initial {
+		if n.Addr.Host == addr.Host && (addr.Port == 0 || r.monitored(n.Name, addr.Port)) {
+			return n.Name
+		}
+	}
 	return cmp.Or(r.announcers[addr.Host], addr.String())
+}
+
+// monitored reports whether some sentinel's monitor line gives this port for a node.
+func (r *run) monitored(name string, port int) bool {
+	return slices.ContainsFunc(r.sentinels, func(s *node) bool {
+		return slices.ContainsFunc(s.Sentinel.Watches, func(w scenarios.Watch) bool { return w.Monitor.Host == name && w.Monitor.Port == port })
+	})
 }
 
 // step gives the step that fired, or an empty one if it was applied from code.

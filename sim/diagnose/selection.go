@@ -3,6 +3,7 @@ package diagnose
 import (
 	"cmp"
 	"fmt"
+	"strings"
 
 	"github.com/sentsim/sentsim/internal/text"
 	"github.com/sentsim/sentsim/sentinel"
@@ -74,6 +75,12 @@ func (r *run) exclusion(choice *record.Event, c sentinel.Contender) reason {
 		rule = "with no reply to INFO for " + age
 	}
 	why, troubled := r.trouble(choice.Node, name, interval{choice.At - millis(max(periods.Ping, min(c.Waited, c.Limit))), choice.At})
+	if !troubled {
+		why, troubled = r.turnedAway(name, choice.Node, instant(choice.At), "INFO", "SUBSCRIBE")
+	}
+	if c.Waited > choice.Raw.At/2 { // counted from 1970, as there has never been one
+		rule, _, _ = strings.Cut(rule, " for ")
+	}
 	switch {
 	case troubled && rule != "":
 		why.text = rule + ", " + why.text

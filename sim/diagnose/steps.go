@@ -2,6 +2,7 @@ package diagnose
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/sentsim/sentsim/scenarios"
@@ -36,7 +37,7 @@ func (r *run) stepText(fired record.FiredStep) string {
 
 // tellExits tells of sentinels that ended with no step to make them.
 func (r *run) tellExits() {
-	for _, s := range r.sentinels {
+	for _, s := range slices.Concat(r.dataNodes(), r.sentinels) {
 		for _, stop := range s.notes[record.Stopped] {
 			f := Finding{At: stop.At, Kind: Step, Cause: Exited, Nodes: []string{s.Name}}
 			f.Evidence = r.blameNote(stop)

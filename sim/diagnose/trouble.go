@@ -33,10 +33,14 @@ func (r *run) troubles(observer, subject string, window interval) (all []reason)
 	if why, ok := r.cutOff(subject, observer, window); ok {
 		all = append(all, why)
 	}
+	refused, isRefused := r.turnedAway(subject, observer, window, "PING", askCommand)
+	if isRefused && (len(all) == 0 || all[0].cause != WrongAddress) {
+		all = append(all, refused)
+	}
 	if sdown == nil {
 		return all
 	}
-	if grounds(sdown).Status == sentinel.Failed && (len(all) == 0 || sdown.At == window.until) {
+	if grounds(sdown).Status == sentinel.Failed && !isRefused && (len(all) == 0 || sdown.At == window.until) {
 		all = append(all, r.errorTrouble(n, sdown))
 	}
 	if why, ok := r.lingeringCut(subject, observer, window); ok && len(all) == 0 {
@@ -86,6 +90,15 @@ func (r *run) sdownAt(observer, subject string, at time.Duration) *record.Event 
 // addressTrouble says why an address on a sentinel's list does not lead to the node.
 func (r *run) addressTrouble(addr sentinel.Addr, role sentinel.Role, at time.Duration) (reason, bool) {
 	name, known := r.history.Directory.Addrs[addr]
+	if !known && addr.Port == 0 {
+		if why, refused := r.refusesAny(r.dataNodes(), r.nameAt(addr), interval{0, at}, syncCommands...); refused {
+			why.interval, why.text = interval{0, never}, "listed with port 0, as "+why.text
+			return why, true
+		}
+	}
+	if !known && role == sentinel.Master && r.monitored(r.nameAt(addr), addr.Port) {
+		return reason{}, false // the node has noted the wrong port
+	}
 	if !known {
 		why := reason{interval: interval{0, never}, cause: WrongAddress, text: fmt.Sprintf("announced as %s, which leads nowhere", addr)}
 		why.fix, why.Evidence = announceFix, blameSetting("announce-ip", "announce-port")
@@ -93,7 +106,7 @@ func (r *run) addressTrouble(addr sentinel.Addr, role sentinel.Role, at time.Dur
 		case sentinel.Replica:
 			why.fix, why.Evidence = replicaAnnounceFix, blameSetting("replica-announce-ip", "replica-announce-port")
 		case sentinel.Master:
-			why.text, why.fix, why.Evidence = "an address that no node has", fix{"SENTINEL MONITOR", "It must name the master's address."}, Evidence{}
+			why.text, why.fix, why.Evidence = "an address that no node has", monitorFix, Evidence{}
 		}
 		return why, true
 	}
@@ -152,7 +165,7 @@ func (r *run) errorTrouble(n *node, sdown *record.Event) reason {
 		why.text, why.fix, why.Evidence = "not knowing PING by the name that is sent", renameFix, blameSetting(renameFix.setting)
 	default:
 		why.cause, why.text = WrongPassword, "answering NOAUTH, for a wrong or missing password"
-		if why.fix = (fix{"auth-pass", "It must be the data nodes' requirepass."}); n.Sentinel != nil {
+		if why.fix = authPassFix; n.Sentinel != nil {
 			why.fix = peerPasswordFix
 		}
 		why.Evidence = Evidence{Certainty: Inferred, Settings: []string{"requirepass"}}

@@ -31,6 +31,7 @@ type Env struct {
 	// Pipelines are how many writes of each client travel as one.
 	Pipelines []int64
 
+	listeners  []*listener
 	spareInfos []*wire.Body
 }
 

@@ -34,6 +34,7 @@ type refusal struct {
 
 func (l *listener) init(m *Machine, open func(*network.Conn) network.Receiver, closeIdle func()) {
 	l.m, l.open, l.closeIdle, m.listener = m, open, closeIdle, l
+	m.listeners = append(m.listeners, l)
 	l.openTimer, l.idleTimer = m.NewTimer(func() { m.Endpoint.Listen(l) }), m.NewTimer(l.checkIdle)
 }
 
@@ -123,7 +124,16 @@ func (l *listener) forgive(conn *network.Conn, request wire.Kind) {
 }
 
 func (l *listener) forget(peer int, request wire.Kind, port int) {
-	l.refusals = slices.DeleteFunc(l.refusals, func(r refusal) bool { return r.peer == peer && r.request == request && r.Port == port })
+	l.end(func(r refusal) bool { return r.peer == peer && r.request == request && r.Port == port })
+}
+
+func (l *listener) end(over func(refusal) bool) {
+	for _, r := range l.refusals {
+		if over(r) && l.m.running {
+			l.m.Note(record.Entry{Kind: record.RefusalEnded, Peer: r.Peer, Refusal: new(r.Refusal)})
+		}
+	}
+	l.refusals = slices.DeleteFunc(l.refusals, over)
 }
 
 func (m *Machine) noteRefusal(why record.Refusal) {

@@ -130,12 +130,17 @@ func (l *listener) permits(c *caller, m wire.Message, renames sentinel.Renames) 
 	return status
 }
 
-// may is for a command whose refusal does not stop the rest of its request.
-func (l *listener) may(c *caller, call *redistext.Call) bool {
+// mayReplConf is for a replica's REPLCONF, whose refusal stops nothing else. kind is ReplConf or Ack.
+func (l *listener) mayReplConf(c *caller, kind wire.Kind) bool {
+	call := announcePort
+	if kind == wire.Ack {
+		call = acknowledge
+	}
 	if !c.authenticated || c.account.allows(call) {
+		l.forgive(c.conn, kind)
 		return true
 	}
-	l.refuse(c.conn.Remote().Node, minorCommand, record.Refusal{Reason: record.CommandDenied, Command: call.String(), User: c.account.name, Port: c.conn.Port})
+	l.refuse(c.conn.Remote().Node, kind, record.Refusal{Reason: record.CommandDenied, Command: "REPLCONF " + call.First, User: c.account.name, Port: c.conn.Port})
 	return false
 }
 
@@ -164,11 +169,8 @@ func (a *account) denies(request wire.Kind) denial {
 	return why
 }
 
-// Requests that have no kind of message to themselves.
-const (
-	listMasters = wire.Kinds + iota
-	minorCommand
-)
+// listMasters is a request that has no kind of message to itself.
+const listMasters = wire.Kinds
 
 func requestOf(m wire.Message) wire.Kind {
 	if m.Kind == wire.FindMaster && m.N == wire.ByListing {

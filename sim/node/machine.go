@@ -124,6 +124,9 @@ func (m *Machine) Kill(cause string) {
 	for _, timer := range m.timers {
 		m.Clock.Stop(timer)
 	}
+	for _, l := range m.listeners {
+		l.end(func(r refusal) bool { return r.peer == m.Index })
+	}
 	m.Endpoint.Kill()
 	m.Process.Stopped()
 	m.Observer.Changed(m)

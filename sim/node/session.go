@@ -93,7 +93,7 @@ func (s *session) receiveRare(m wire.Message) {
 		s.replica.lastAck = d.seconds()
 	case wire.Greet, wire.ReplConf:
 		status := d.listener.login(&s.caller, m.Args())
-		if m.Kind == wire.ReplConf && status == wire.OK && d.listener.may(&s.caller, announcePort) {
+		if m.Kind == wire.ReplConf && status == wire.OK && d.listener.mayReplConf(&s.caller, m.Kind) {
 			s.announced = m.Body.Addr
 		}
 		s.reply(status)
@@ -161,7 +161,7 @@ func (s *session) admit(m wire.Message) bool {
 // the stream. Redis 6.2 puts one there, and so ruins it.
 func (s *session) mayAcknowledge() bool {
 	d := s.data
-	if s.replica.oldSync || d.listener.may(&s.caller, acknowledge) {
+	if s.replica.oldSync || d.listener.mayReplConf(&s.caller, wire.Ack) {
 		return true
 	}
 	if d.Plan.Version == sentinel.Redis62 {
@@ -178,7 +178,7 @@ func (d *Data) changeRole(master sentinel.Addr, orderedBy string) {
 		d.abortHandOver(orderedBy)
 	}
 	if d.handOver != nil {
-		d.Note(record.Entry{Kind: record.OrderRefused, Peer: orderedBy, Text: "FAILOVER in progress"})
+		d.Note(record.Entry{Kind: record.OrderRefused, Peer: orderedBy, Text: record.FailoverInProgress})
 		return
 	}
 	d.follow(master, orderedBy)

@@ -20,7 +20,7 @@ type Entry struct {
 	Text    string
 	Count   int64
 	Event   *sentinel.Event // for SentinelEvent
-	Refusal *Refusal        // for TurnedAway
+	Refusal *Refusal        // for TurnedAway and RefusalEnded
 	// Inferred: no node recorded it, but it follows from a step or from other entries.
 	Inferred bool
 }
@@ -38,6 +38,8 @@ const (
 
 	// TurnedAway: a server refused Peer. It is noted once until the reason changes, and at time 0 for one from before.
 	TurnedAway EntryKind = "turned-away"
+	// RefusalEnded: that Refusal no longer holds, as Peer was let through, was refused for another reason, or has stopped.
+	RefusalEnded EntryKind = "refusal-ended"
 
 	ClockStepped EntryKind = "clock-stepped" // by Count milliseconds
 	DiskFailing  EntryKind = "disk-failing"  // for Count milliseconds
@@ -106,6 +108,9 @@ func (d *Directory) Name(addr sentinel.Addr) string {
 func (d *Directory) Owner(id sentinel.ID) string {
 	return cmp.Or(strings.Join(d.IDs[id], " or "), id.String())
 }
+
+// FailoverInProgress is the Text of an OrderRefused entry from a node whose FAILOVER command has not ended.
+const FailoverInProgress = "FAILOVER in progress"
 
 // BadConfig begins the Text of a Stopped entry for a server that refused its config file. The reason follows.
 const BadConfig = "bad config: "
