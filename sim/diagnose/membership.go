@@ -123,7 +123,7 @@ func (r *run) tellDisagreement(g *group) {
 			}
 		}
 	}
-	if f.Nodes == nil {
+	if f.Nodes == nil || len(named.reasons) == 1 {
 		return
 	}
 	f.Text, f.Details = "At the end the sentinels name different masters", named.lines("%s: %s")
