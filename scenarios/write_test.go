@@ -162,7 +162,7 @@ func TestLabelsHideSecretsAndReplayTheRun(t *testing.T) {
 	saved := string(s.Marshal(nil))
 	shown := saved
 	for _, step := range s.Steps {
-		shown += step.String()
+		shown += step.Describe()
 	}
 	if lower := strings.ToLower(shown); strings.Contains(lower, "hunter") || strings.Contains(lower, "f52fbd32") {
 		t.Errorf("a secret is in\n%s", shown)
