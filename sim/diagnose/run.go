@@ -182,6 +182,9 @@ func (r *run) blameNote(x *note) Evidence {
 }
 
 func (r *run) add(f Finding) {
+	if f.Kind == Election && r.history.Unknown.Votes {
+		f.Certainty, f.Details = Unknown, append(f.Details, "the logs do not say which group each vote was for, so these counts are a guess")
+	}
 	f.Times = 1
 	f.Until = min(max(f.Until, f.At), r.history.Duration)
 	if r.sparse && f.Cause != "" {

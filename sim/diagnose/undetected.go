@@ -2,6 +2,7 @@ package diagnose
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/sentsim/sentsim/sentinel"
@@ -91,6 +92,9 @@ func (r *run) undetected(g *group, master *node, fault reason) reason {
 		if began := end - why.Waited; began > fault.from+fault.lag {
 			why.text += fmt.Sprintf(". %s could count only from %s", judge.Name, moment(began))
 		}
+	case r.sparse && slices.ContainsFunc(r.history.Steps, func(s record.FiredStep) bool { return s.At == end && r.step(s).Boot.Address != "" }):
+		why.cause, why.Certainty = Moved, Unknown
+		why.text = subject + " came back at another address, and the record does not show why no sentinel marked it down"
 	default:
 		why.cause, why.fix = BackInTime, fix{downAfter, "A master that answers again within this time is never marked down, even if it has lost its data."}
 		back := "after " + moment(end-fault.from)

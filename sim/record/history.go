@@ -36,11 +36,14 @@ type History struct {
 	Replay string // the command that shows the run again, if the caller knows it. It holds no password
 }
 
-// Unknown names the measures that the source cannot show. They are 0 in the Result, which means nothing.
+// Unknown names what the source cannot show. Such a measure is 0 in the Result, which means nothing.
 type Unknown struct {
 	Masters  bool // TwoMasters and NoMaster
 	Writable bool // TwoWritable
 	Outage   bool // and all else of single clients
+	// Votes: a log does not name a vote's group, and some sentinel was a candidate in several at once.
+	// So the groups and epochs of votes are a guess.
+	Votes bool
 }
 
 // Source says in a few words which run this is: "seed 7", or "a real run on redis-8.8.0".

@@ -66,7 +66,7 @@ func Complete(plan *scenarios.Plan, result *record.Result) (*record.History, err
 	for i := range own.Clients {
 		own.Clients[i].Spans = joined(own.Clients[i].Spans)
 	}
-	r.Unknown = record.Unknown{Writable: true, Masters: result.Groups == nil, Outage: result.Groups == nil}
+	r.Unknown.Writable, r.Unknown.Masters, r.Unknown.Outage = true, result.Groups == nil, result.Groups == nil
 	if result.Groups == nil {
 		r.summarize(result)
 	}

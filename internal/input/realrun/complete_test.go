@@ -70,7 +70,8 @@ func differences(plan *scenarios.Plan) map[string]string {
 	full := sim.New(plan, plan.Seed, sim.Options{Playback: true}).History()
 	inferred, found := must(Complete(plan, stripped(full))), map[string]string{}
 	same := func(aspect, where string, got, want any) {
-		if fmt.Sprint(got) != fmt.Sprint(want) && found[aspect] == "" {
+		guessed := inferred.Unknown.Votes && slices.Contains([]string{"groups", "epochs", "beliefs"}, aspect)
+		if !guessed && fmt.Sprint(got) != fmt.Sprint(want) && found[aspect] == "" {
 			found[aspect] = fmt.Sprintf("%s: inferred %+v, and it was %+v", where, got, want)
 		}
 	}
@@ -93,7 +94,7 @@ func differences(plan *scenarios.Plan) map[string]string {
 			same("epochs", where, e.Raw.Epoch, want.Epoch)
 		}
 	}
-	// An order takes a moment to arrive, so only what differs for a second counts.
+	// An order takes a moment to arrive and a shutdown waits for a tick, so a short difference does not count.
 	for now := 1500 * time.Microsecond; now < full.Duration-time.Second; now += full.Duration / 50 {
 		for i, node := range plan.Nodes {
 			got, want, where := inferred.Tracks[i], full.Tracks[i], fmt.Sprint(node.Name, " at ", now)
@@ -101,7 +102,7 @@ func differences(plan *scenarios.Plan) map[string]string {
 				same("states", where, s, stateAt(want, now))
 			}
 			for _, watch := range want.Watches {
-				if b := beliefAt(got, watch.Group, now); b != beliefAt(want, watch.Group, now+time.Millisecond) {
+				if b := beliefAt(got, watch.Group, now); b != beliefAt(want, watch.Group, now+200*time.Millisecond) {
 					same("beliefs", where, b, beliefAt(want, watch.Group, now))
 				}
 			}
@@ -109,6 +110,12 @@ func differences(plan *scenarios.Plan) map[string]string {
 	}
 	same("causes", "all", causes(inferred, full), causes(full, inferred))
 	return found
+}
+
+// broader gives the cause that takes in another, where only a data node's notes or a sentinel's lists tell them apart.
+var broader = map[diagnose.Cause]diagnose.Cause{
+	diagnose.OrderRefused: diagnose.PromotionUnseen, diagnose.GhostVoters: diagnose.NoMajority,
+	diagnose.NoKnownReplica: diagnose.NoGoodReplica, diagnose.StillLoading: diagnose.BackInTime,
 }
 
 // causes lists what a story gives as the causes of its elections and promotions and of a missing
@@ -121,7 +128,7 @@ func causes(h, other *record.History) (list []string) {
 	unknown := slices.DeleteFunc(slices.Concat(findings, diagnose.Explain(other).Findings), func(f diagnose.Finding) bool { return f.Certainty != diagnose.Unknown })
 	for _, f := range findings {
 		if told(f) && !slices.ContainsFunc(unknown, func(u diagnose.Finding) bool { return u.Kind == f.Kind }) {
-			list = append(list, fmt.Sprint(f.Kind, ":", f.Cause))
+			list = append(list, fmt.Sprint(f.Kind, ":", cmp.Or(broader[f.Cause], f.Cause)))
 		}
 	}
 	slices.Sort(list)

@@ -101,7 +101,11 @@ func (r *run) request(voter *node, vote *record.Event, from int64) (first *view)
 	}
 	for group, v := range candidate.views {
 		own := voter.views[group]
-		if own != nil && v.attemptEpoch >= from && v.attemptEpoch > own.VoteEpoch && (first == nil || v.attemptEpoch < first.attemptEpoch) {
+		if own == nil || v.attemptEpoch < from || v.attemptEpoch <= own.VoteEpoch {
+			continue
+		}
+		r.Unknown.Votes = r.Unknown.Votes || first != nil
+		if first == nil || v.attemptEpoch < first.attemptEpoch {
 			first = v
 		}
 	}

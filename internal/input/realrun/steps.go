@@ -94,7 +94,10 @@ func (r *run) fire(f script.Firing, index int) {
 			r.pause(n, step.For)
 		case scenarios.Busy:
 			if n.Data != nil {
-				r.whenAwake(n, func() { r.note(n, record.Entry{Kind: record.ScriptStarted, Count: step.For.Milliseconds()}) })
+				r.whenAwake(n, func() {
+					r.note(n, record.Entry{Kind: record.ScriptStarted, Count: step.For.Milliseconds()})
+					r.pause(n, min(step.For, cmp.Or(n.Data.BusyReplyThreshold, step.For))) // then it answers BUSY
+				})
 			}
 		case scenarios.FailDisk:
 			r.note(n, record.Entry{Kind: record.DiskFailing, Count: step.For.Milliseconds()})
@@ -202,16 +205,12 @@ func (r *run) pause(n *node, length time.Duration) {
 	})
 }
 
-// command follows the commands that stall a data node or change its role. Those to a sentinel show in its events.
+// command follows the commands that change a data node's role. Those to a sentinel show in its events.
 func (r *run) command(n *node, words []string) {
 	switch verb := strings.ToUpper(words[0]); {
 	case n.Sentinel != nil:
 		n.coordinated = strings.EqualFold(words[len(words)-1], "COORDINATED")
 	case n.Data == nil || r.refused(n):
-	case verb == "DEBUG" && len(words) == 3 && strings.EqualFold(words[1], "SLEEP"):
-		if length, err := time.ParseDuration(words[2] + "s"); err == nil {
-			r.pause(n, length)
-		}
 	case (verb == "REPLICAOF" || verb == "SLAVEOF") && len(words) == 3:
 		if strings.EqualFold(words[1]+" "+words[2], scenarios.NoOne) {
 			words[1] = scenarios.NoOne
