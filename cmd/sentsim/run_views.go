@@ -69,7 +69,7 @@ func (f *viewFlags) check(end time.Duration, nodes []string) error {
 		return late("--at", slices.Max(f.at))
 	case f.from != nil && *f.from > end:
 		return late("--from", *f.from)
-	case nodes != nil && f.at == nil && !f.trace:
+	case nodes != nil && f.explain && f.at == nil && !f.trace:
 		return errors.New("--explain tells of all nodes; --node needs --format log, --at or --trace")
 	}
 	return nil
