@@ -29,8 +29,8 @@ type Result struct {
 	Events   []Event       // what the sentinels logged at the default level
 	Replies  []Reply       `result:"replies,omitempty"`
 	Scripts  []ScriptCall  `result:"scripts,omitempty"`
-	Failures []Failure     `result:"failures,omitempty"` // expectations and invariants that did not hold
-	Judged   bool          `result:"judged,omitempty"`   // the scenario has expectations
+	Failures []Failure     // expectations and invariants that did not hold
+	Judged   bool          `result:"judged,omitempty"` // the scenario has expectations
 	// Unsettled counts elections before time 0. It is above 0 only if the settings cannot keep a
 	// healthy cluster still.
 	Unsettled int           `result:"unsettled,omitempty"`

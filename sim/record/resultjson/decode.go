@@ -98,7 +98,7 @@ func parse(line []byte) (Line, error) {
 		return Line{}, errors.New(`not the result of a run: it has no count of "failovers"`)
 	}
 	r := &in.Result
-	if r.Scenario, r.Steps, r.Events = in.Name, in.Steps, in.Events; in.Seed != nil {
+	if r.Scenario, r.Steps, r.Events, r.Failures = in.Name, in.Steps, in.Events, in.Failures; in.Seed != nil {
 		r.Seed = *in.Seed
 	}
 	return Line{Result: r, Origin: in.Origin, Format: max(in.Format, 1)}, nil

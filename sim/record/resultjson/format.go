@@ -19,8 +19,9 @@ type object struct {
 	Name string  `result:"scenario"`
 	Seed *uint64 `result:"seed,omitempty"`
 	record.Result
-	Passed bool `result:"passed"`
-	Format int  `result:"format"`
+	Passed   bool             `result:"passed"`
+	Failures []record.Failure `result:"failures,omitempty"`
+	Format   int              `result:"format"`
 	Origin
 	Steps  []record.FiredStep `result:"steps,omitempty"`
 	Events []record.Event     `result:"events,omitzero"`
@@ -48,7 +49,7 @@ type Options struct {
 
 // Write writes a result as one object and a line feed.
 func Write(w io.Writer, r *record.Result, options Options) error {
-	out := object{Name: r.Scenario, Result: *r, Passed: r.Passed(), Format: Version, Origin: options.Origin}
+	out := object{Name: r.Scenario, Result: *r, Passed: r.Passed(), Failures: r.Failures, Format: Version, Origin: options.Origin}
 	if r.Server == "" {
 		out.Seed = &r.Seed
 	}
