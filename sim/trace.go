@@ -3,7 +3,6 @@ package sim
 import (
 	"cmp"
 	"fmt"
-	"slices"
 
 	"github.com/sentsim/sentsim/sentinel"
 	"github.com/sentsim/sentsim/sim/clock"
@@ -25,7 +24,7 @@ func (w *World) tap(to *network.Conn, m wire.Message, sent clock.Time) {
 	if m.Body != nil && m != wire.Pong || d.from == network.Nobody || d.to == network.Nobody {
 		told := w.told(&d)
 		told.From, told.To = cmp.Or(told.From, to.Remote().IP), cmp.Or(told.To, to.Local().IP)
-		d.told, d.vote, d.message = &told, slices.Contains(votesAndOrders, told.Kind), wire.Message{}
+		d.told, d.message = &told, wire.Message{}
 	}
 	if w.tracing {
 		w.options.Trace(w.told(&d))
@@ -34,8 +33,6 @@ func (w *World) tap(to *network.Conn, m wire.Message, sent clock.Time) {
 		w.sampler.add(d)
 	}
 }
-
-var votesAndOrders = []string{"vote-request", "vote", "SLAVEOF", "FAILOVER"}
 
 // told puts a message into words.
 func (w *World) told(d *delivery) record.Message {

@@ -3,6 +3,7 @@ package sim
 import (
 	"cmp"
 	"slices"
+	"sort"
 	"time"
 
 	"github.com/sentsim/sentsim/sim/record"
@@ -15,22 +16,24 @@ const (
 	mostRoutine = 40_000
 )
 
+var votesAndOrders = []string{"vote-request", "vote", "SLAVEOF", "FAILOVER"}
+
 // sampler chooses the messages for a History: those within a margin of a key moment, with the widest
 // margin that there is room for. It cannot know when the next key moment will come, so it treats the
 // present as one. The margin only ever narrows, so nothing is dropped that is wanted later.
 type sampler struct {
-	kept       []delivery
-	votes      int
-	votesUntil time.Duration
-	moments    []time.Duration // in order
-	margin     time.Duration   // below 0, there is no room for routine messages
+	routine, votes []delivery // in order. Orders count as votes
+	added          int64
+	votesUntil     time.Duration
+	moments        []time.Duration // in order
+	margin         time.Duration   // below 0, there is no room for routine messages
 }
 
 // delivery is a message that is not yet put into words, since most are dropped.
 type delivery struct {
 	sent, at time.Duration
 	from, to int32
-	vote     bool // or an order
+	number   int64 // in order of arrival
 	message  wire.Message
 	told     *record.Message // at once, if the message has a body: the nodes use those again
 }
@@ -42,47 +45,41 @@ func (s *sampler) keyMoment(at time.Duration) {
 }
 
 func (s *sampler) add(d delivery) {
-	switch {
-	case d.vote && s.votes == mostVotes:
+	s.added++
+	switch d.number = s.added; {
+	case d.told == nil || !slices.Contains(votesAndOrders, d.told.Kind):
+		if s.routine = append(s.routine, d); len(s.routine) == mostRoutine*3/2 {
+			s.thinOut(append(slices.Clip(s.moments), d.at))
+		}
+	case len(s.votes) < mostVotes:
+		s.votes = append(s.votes, d)
+	default:
 		s.votesUntil = cmp.Or(s.votesUntil, d.at)
-		return
-	case d.vote:
-		s.votes++
-	case s.margin < 0:
-		return
-	}
-	if s.kept = append(s.kept, d); len(s.kept)-s.votes == 2*mostRoutine {
-		s.thinOut(append(slices.Clip(s.moments), d.at))
 	}
 }
 
 // thinOut narrows the margin until the routine messages fit, and returns the times that it then covers.
 func (s *sampler) thinOut(moments []time.Duration) [][2]time.Duration {
 	for {
-		windows := widened(moments, s.margin)
-		routine, wanted := -s.votes, wantedIn(windows)
-		for i := range s.kept {
-			if wanted(&s.kept[i]) {
-				routine++
-			}
+		windows, count := widened(moments, s.margin), 0
+		parts := make([][]delivery, len(windows))
+		for i, window := range windows {
+			parts[i] = s.routine[s.countUpTo(window[0]-1):s.countUpTo(window[1])]
+			count += len(parts[i])
 		}
-		if routine <= mostRoutine {
-			wanted = wantedIn(windows)
-			s.kept = slices.DeleteFunc(s.kept, func(d delivery) bool { return !wanted(&d) })
+		if count <= mostRoutine {
+			s.routine = s.routine[:0]
+			for _, part := range parts {
+				s.routine = append(s.routine, part...)
+			}
 			return windows
 		}
 		s.margin = s.margin*2/3 - time.Microsecond
 	}
 }
 
-// wantedIn tests messages that come in order of time.
-func wantedIn(windows [][2]time.Duration) func(*delivery) bool {
-	return func(d *delivery) bool {
-		for len(windows) > 0 && windows[0][1] < d.at {
-			windows = windows[1:]
-		}
-		return d.vote || len(windows) > 0 && windows[0][0] <= d.at
-	}
+func (s *sampler) countUpTo(at time.Duration) int {
+	return sort.Search(len(s.routine), func(i int) bool { return s.routine[i].at > at })
 }
 
 // widened adds a margin to each moment, and joins those that then touch.
@@ -100,9 +97,11 @@ func widened(moments []time.Duration, margin time.Duration) (windows [][2]time.D
 func (w *World) finishTraffic() *record.Traffic {
 	s := &w.sampler
 	t := &record.Traffic{Complete: s.thinOut(s.moments), VotesUntil: s.votesUntil}
-	t.Messages = make([]record.Message, len(s.kept))
-	for i := range s.kept {
-		t.Messages[i] = w.told(&s.kept[i])
+	kept := slices.Concat(s.routine, s.votes)
+	slices.SortFunc(kept, func(a, b delivery) int { return cmp.Compare(a.number, b.number) })
+	t.Messages = make([]record.Message, len(kept))
+	for i := range kept {
+		t.Messages[i] = w.told(&kept[i])
 	}
 	*s = sampler{}
 	return t

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"runtime/debug"
 	"strings"
 	"testing"
 
@@ -153,14 +154,42 @@ func FuzzHistory(f *testing.F) {
 		if key := bytes.LastIndexByte(content[:spot[0]], '"'); everywhere%3 == 0 {
 			edited = bytes.ReplaceAll(content, content[key:spot[3]], append(bytes.Clone(content[key:spot[2]]), with...))
 		}
-		var file bytes.Buffer
-		zipper := orPanic(gzip.NewWriterLevel(&file, gzip.NoCompression))
-		orPanic(zipper.Write(edited))
-		orPanic(0, zipper.Close())
-		if h, err := historyfile.Read("fuzzed", &file); err == nil {
-			allViews(h)
-		}
+		showIfRead(edited)
 	})
+}
+
+func showIfRead(content []byte) {
+	var file bytes.Buffer
+	zipper := orPanic(gzip.NewWriterLevel(&file, gzip.NoCompression))
+	orPanic(zipper.Write(content))
+	orPanic(0, zipper.Close())
+	if h, err := historyfile.Read("edited", &file); err == nil {
+		allViews(h)
+	}
+}
+
+func TestAHistoryWithAnyFieldLeftOutOrTooLargeIsRefusedOrShown(t *testing.T) {
+	h := orPanic(historyfile.Read("stored", bytes.NewReader(orPanic(os.ReadFile("testdata/format-1.history")))))
+	h.Traffic.Messages = h.Traffic.Messages[:1]
+	content, tried := string(unzipped(savedBytes(h))), map[string]bool{}
+	for _, field := range regexp.MustCompile(`("\w+":)(\d|"\w+"|)`).FindAllStringSubmatch(content, -1) {
+		if key := field[1]; !tried[key] {
+			tried[key] = true
+			t.Run(key, func(t *testing.T) {
+				defer func() {
+					if problem := recover(); problem != nil {
+						t.Errorf("%v\n%s", problem, debug.Stack())
+					}
+				}()
+				showIfRead([]byte(strings.ReplaceAll(content, key, `"gone":`)))
+				if strings.HasPrefix(field[2], `"`) {
+					showIfRead([]byte(strings.ReplaceAll(content, field[0], key+`"s1"`)))
+				} else if field[2] != "" {
+					showIfRead([]byte(strings.ReplaceAll(content, key, key+`99,"gone":`)))
+				}
+			})
+		}
+	}
 }
 
 func TestEveryRecordedRunIsExplainedAndDrawn(t *testing.T) {

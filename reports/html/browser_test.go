@@ -61,10 +61,10 @@ func TestKeysStepThroughAFailover(t *testing.T) {
 		kind          sentinel.EventKind
 		caption, card string
 	}{
-		{sentinel.SDown, "(SDOWN)", "DOWN"},
+		{sentinel.SDown, "marks m1 down", "DOWN"},
 		{sentinel.TryFailover, "starts an election", "candidate"},
 		{sentinel.ElectedLeader, "is elected", "leader"},
-		{sentinel.PromotedReplica, "is now master", "master: " + result.Master},
+		{sentinel.PromotedReplica, "is promoted", "master: " + result.Master},
 	} {
 		event := firstEvent(result, stop.kind)
 		for p.cursor() < microsOf(event.At) {

@@ -20,6 +20,12 @@ func (h *History) Check() error {
 	for _, g := range h.Plan.Groups {
 		groups[g.Name] = true
 	}
+	promoted := map[string]bool{}
+	for _, entry := range h.Journal {
+		if e := entry.Event; e != nil && e.Kind == sentinel.PromotedReplica {
+			promoted[e.Group] = true
+		}
+	}
 	known := func(names ...string) bool { return all(names, func(name string) bool { return nodes[name] != nil }) }
 	inRun := func(at time.Duration) bool { return at >= 0 && at <= h.Duration }
 	isStep := func(i int) bool { return i >= 0 && i < len(h.Steps) }
@@ -34,7 +40,7 @@ func (h *History) Check() error {
 	}{
 		{"duration", h.Duration == h.Plan.Scenario.Duration},
 		{"groups", slices.EqualFunc(h.Groups, h.Plan.Groups, func(g GroupResult, plan scenarios.GroupPlan) bool {
-			return g.Name == plan.Name && all(g.Intervals, func(i Interval) bool {
+			return g.Name == plan.Name && (g.Failover == nil || promoted[g.Name]) && all(g.Intervals, func(i Interval) bool {
 				return inRun(i.From) && inRun(i.To) && known(i.Nodes...) && (i.Kind == NoMaster || len(i.Nodes) > 1)
 			})
 		})},
@@ -55,6 +61,10 @@ func (h *History) Check() error {
 				} else if e.Event == nil {
 					return e.Kind != SentinelEvent
 				}
+				// A simulated run's log is written from these figures.
+				if e.Event.Why == nil && h.Server == "" && slices.Contains(eventsWithFigures, e.Event.Kind) {
+					return false
+				}
 				return e.Kind == SentinelEvent && nodes[e.Node].Sentinel != nil && e.Event.Kind != "" && e.Event.Subject.Role <= sentinel.Peer
 			})},
 	} {
@@ -64,6 +74,8 @@ func (h *History) Check() error {
 	}
 	return nil
 }
+
+var eventsWithFigures = []sentinel.EventKind{sentinel.Monitor, sentinel.ODown, sentinel.PeerVoted, sentinel.FailoverDelayed}
 
 func all[T any](items []T, holds func(T) bool) bool {
 	return !slices.ContainsFunc(items, func(item T) bool { return !holds(item) })
