@@ -83,14 +83,14 @@ func markOf(entry *record.Entry) string {
 }
 
 // electionsOf gives, by group, the stretch in which each epoch's votes were asked for, cast and heard.
-func electionsOf(result *record.History) map[string][]election {
+func electionsOf(h *record.History) map[string][]election {
 	const shortest, longest micros = 1000, 2_000_000 // a vote that comes later was held up by a fault
 	type ballot struct {
 		group string
 		epoch int64
 	}
 	elections, open := map[string][]election{}, map[ballot]int{}
-	for _, entry := range result.Journal {
+	for _, entry := range h.Journal {
 		e, at := entry.Event, microsOf(entry.At)
 		if e == nil {
 			continue

@@ -101,9 +101,9 @@ func playbackOf(h *record.History, stories map[string]*diagnose.Story) (*playbac
 	return p, nil
 }
 
-func entriesOf(result *record.History) int {
-	entries := len(result.Journal) + len(result.Steps)
-	for _, client := range result.Clients {
+func entriesOf(h *record.History) int {
+	entries := len(h.Journal) + len(h.Steps)
+	for _, client := range h.Clients {
 		entries += len(client.Spans)
 	}
 	return entries
@@ -171,14 +171,14 @@ func withoutOverlaps(intervals []span) []span {
 }
 
 // faultsOf gives each step the stretch for which it is in force.
-func faultsOf(result *record.History) []fault {
+func faultsOf(h *record.History) []fault {
 	states := map[string][]record.State{}
-	for i, planned := range result.Plan.Nodes {
-		states[planned.Name] = result.Tracks[i].States
+	for i, planned := range h.Plan.Nodes {
+		states[planned.Name] = h.Tracks[i].States
 	}
-	faults := make([]fault, len(result.Steps))
-	healed := microsOf(result.Duration)
-	for i, step := range slices.Backward(result.Steps) {
+	faults := make([]fault, len(h.Steps))
+	healed := microsOf(h.Duration)
+	for i, step := range slices.Backward(h.Steps) {
 		f := fault{stretch: between(step.At, step.Until), Text: text.Safe(step.Text), Nodes: slices.Concat(step.Nodes, slices.Concat(step.Sides...))}
 		switch action := step.Action; {
 		case action.Is(scenarios.HealsNetwork):
@@ -187,7 +187,7 @@ func faultsOf(result *record.History) []fault {
 			f.To, f.Splits = healed, true
 		case action.Is(scenarios.EndsProcess):
 			for _, name := range step.Nodes {
-				f.To = max(f.To, microsOf(runsAgain(states[name], step.At, result.Duration)))
+				f.To = max(f.To, microsOf(runsAgain(states[name], step.At, h.Duration)))
 			}
 		}
 		faults[i] = f

@@ -39,9 +39,9 @@ type groupSummary struct {
 }
 
 // WriteRun writes the page of a run, whose History must have Tracks.
-func WriteRun(w io.Writer, result *record.History) error {
-	plan, stories := result.Plan, diagnose.ByGroup(result)
-	f, err := playbackOf(result, stories)
+func WriteRun(w io.Writer, h *record.History) error {
+	plan, stories := h.Plan, diagnose.ByGroup(h)
+	f, err := playbackOf(h, stories)
 	if err != nil {
 		return err
 	}
@@ -50,19 +50,19 @@ func WriteRun(w io.Writer, result *record.History) error {
 		return err
 	}
 	data := runPage{
-		Result: result.Result, Scenario: string(plan.Scenario.Marshal(nil)), Replay: result.Replay, Unknown: result.Unknown, Playback: template.HTML(packed),
-		Replies: result.Replies[:min(len(result.Replies), mostRows)], Scripts: result.Scripts[:min(len(result.Scripts), mostRows)],
+		Result: h.Result, Scenario: string(plan.Scenario.Marshal(nil)), Replay: h.Replay, Unknown: h.Unknown, Playback: template.HTML(packed),
+		Replies: h.Replies[:min(len(h.Replies), mostRows)], Scripts: h.Scripts[:min(len(h.Scripts), mostRows)],
 	}
-	for _, i := range result.WorstFirst() {
-		g := result.Groups[i]
-		open := slices.ContainsFunc(result.Clients, func(c record.ClientResult) bool {
+	for _, i := range h.WorstFirst() {
+		g := h.Groups[i]
+		open := slices.ContainsFunc(h.Clients, func(c record.ClientResult) bool {
 			return c.Group == g.Name && c.OutageOpen && c.Outage == g.Outage
 		})
 		data.Groups = append(data.Groups, groupSummary{g, len(plan.Groups[i].Clients) > 0, open, phasesOf(g.Failover), stories[g.Name].Blocker})
 	}
 	return Page{
 		Kind: "run", Title: cmp.Or(plan.Scenario.Name, "scenario"), Description: plan.Scenario.Description,
-		Facts: []string{result.Source(), text.Duration(result.Duration), text.Count(len(plan.Nodes), "node"), plan.Version.String()},
+		Facts: []string{h.Source(), text.Duration(h.Duration), text.Count(len(plan.Nodes), "node"), plan.Version.String()},
 		Style: template.CSS(asset("run/page.css", "run/timeline.css", "run/cluster.css")),
 		Script: template.JS(asset("run/data.js", "run/draw.js", "run/lanes.js", "run/arrows.js", "run/timeline.js",
 			"run/cluster.js", "run/story.js", "run/player.js", "run/controls.js")),
