@@ -44,7 +44,7 @@ func (r *run) agreement(g *group, s *suspicion) Finding {
 // disagreement says why, at that moment, a peer did not tell the asker that the master was down. The
 // cause is empty if it did, or was about to.
 func (r *run) disagreement(g *group, s *suspicion, asker string, peer *node, at time.Duration) reason {
-	if why, shared := r.sharedID(r.node(asker), peer); shared {
+	if why, shared := r.sharedID(r.node(asker), peer, at); shared {
 		return why
 	}
 	tilt, tilted := peer.tiltAt(at)
@@ -96,21 +96,11 @@ func (r *run) unheard(g *group, asker string, peer *node, at time.Duration) reas
 	}
 	why, _ := r.forgot(g, asker, at)
 	why.cause, why.text = Strangers, fmt.Sprintf("unknown to %s, which has had no hello from there", asker)
+	for _, name := range []string{asker, peer.Name} { // hellos pass through the master
+		own, _ := r.trouble(name, g.namedBy(peer, at), instant(at))
+		why.merge(own.Evidence)
+	}
 	return why
-}
-
-// sharedID tells of two sentinels that had the same id when each was last seen.
-func (r *run) sharedID(asker, peer *node) (reason, bool) {
-	if asker == peer || asker.id() == "" || asker.id() != peer.id() {
-		return reason{}, false
-	}
-	why := reason{cause: SharedID, text: "ignored by " + asker.Name + ", which has the same id", fix: myIDFix, Evidence: blameSetting(myIDFix.setting)}
-	for _, i := range slices.Concat(asker.steps, peer.steps) {
-		if r.nodes[r.step(r.history.Steps[i]).Boot.MyID] != nil {
-			why.merge(Evidence{Steps: []int{i}})
-		}
-	}
-	return why, true
 }
 
 // asker gives the sentinel with the best chance of a quorum: the first that marks the master down to the end.
@@ -133,11 +123,14 @@ func (r *run) noQuorum(g *group, s *suspicion) reason {
 	why := reason{cause: NoQuorum, nodes: []string{asker.Name, s.master}, Numbers: Numbers{Count: 1, Needed: int64(quorum), Quorum: quorum}}
 	why.fix = fix{"quorum", "It is how many sentinels must mark the master down, and be able to tell each other."}
 	var peers tally
+	blamed := 0
 	causes, fixes := map[Cause]int{}, map[Cause]fix{Strangers: resetFix, Tilted: tiltFix}
 	for _, peer := range g.watchers {
 		if peer != asker {
 			own := r.disagreement(g, s, asker.Name, peer, at)
-			peers.addReason(peer.Name, own)
+			if peers.addReason(peer.Name, own); own.Steps != nil || own.Settings != nil {
+				blamed++
+			}
 			if causes[own.cause]++; own.fix.setting != "" {
 				fixes[own.cause] = own.fix
 			}
@@ -160,7 +153,9 @@ func (r *run) noQuorum(g *group, s *suspicion) reason {
 		why.cause, why.fix = RunEnded, durationFix
 		why.text = fmt.Sprintf("the run ended before %s had heard a quorum of %d mark %s down (%s)", asker.Name, quorum, s.master, peers.inline())
 	default:
-		why.Evidence = peers.Evidence
+		if why.Certainty = peers.Certainty; short <= causes[RunEnded]+blamed {
+			why.Evidence = peers.Evidence
+		}
 		// One trouble may account for all who are missing.
 		for _, cause := range []Cause{SharedID, Tilted, ClockJumped, WrongAddress, WrongPassword, Strangers, JammedLink} {
 			if short <= causes[RunEnded]+causes[cause] {

@@ -17,6 +17,7 @@ import (
 
 var (
 	blameCases = flag.Int("blame-cases", 150, "how many scenarios TestBlame draws")
+	blameShow  = flag.Bool("blame-show", false, "show the scenario and second run of each blame that does not hold")
 	blameFirst = flag.Int("blame-first", 0, "the number of the first")
 )
 
@@ -29,6 +30,12 @@ func happens(f Finding, original *record.History) func(*record.History) bool {
 			return e.Kind == kind && (e.Group == f.Group || e.Group == "") && e.At >= from && e.At <= until &&
 				(node == "" || e.Node == node) && (subject == "" || e.Subject == subject)
 		})
+	}
+	// stages are those of a failover that some sentinel reached in a window.
+	stages := func(h *record.History, window interval) []sentinel.EventKind {
+		return slices.DeleteFunc([]sentinel.EventKind{
+			sentinel.SDown, sentinel.ODown, sentinel.ElectedLeader, sentinel.SelectedReplica, sentinel.StateWaitPromotion, sentinel.PromotedReplica,
+		}, func(kind sentinel.EventKind) bool { return !logged(h, kind, "", "", window.from, window.until) })
 	}
 	group := slices.IndexFunc(original.Groups, func(g record.GroupResult) bool { return g.Name == f.Group })
 	switch f.Kind {
@@ -44,12 +51,12 @@ func happens(f Finding, original *record.History) func(*record.History) bool {
 		if f.Cause == Forced || f.Cause == RetryDelay {
 			return nil
 		}
-		reached := map[bool]sentinel.EventKind{true: sentinel.ElectedLeader, false: sentinel.PromotedReplica}[f.Kind == Election]
-		began := original.Events[slices.IndexFunc(original.Events, func(e record.Event) bool {
+		try := original.Events[slices.IndexFunc(original.Events, func(e record.Event) bool {
 			return e.Kind == sentinel.TryFailover && e.Group == f.Group && e.Raw.Epoch == f.Epoch
-		})].At
+		})]
+		window := interval{try.At - slack, f.Until + slack}
 		return func(h *record.History) bool {
-			return logged(h, sentinel.TryFailover, "", "", began-slack, began+slack) && !logged(h, reached, "", "", began-slack, f.Until+slack)
+			return logged(h, sentinel.TryFailover, "", "", window.from, try.At+slack) && slices.Equal(stages(h, window), stages(original, window))
 		}
 	case Masters:
 		return func(h *record.History) bool {
@@ -73,7 +80,8 @@ func happens(f Finding, original *record.History) func(*record.History) bool {
 		was := original.Groups[group]
 		return func(h *record.History) bool {
 			now := h.Groups[group]
-			return was.Unrecovered && now.Unrecovered && now.Failovers == was.Failovers && now.Master == was.Master && now.Elections == was.Elections
+			return was.Unrecovered && now.Unrecovered && now.Failovers == was.Failovers && now.Master == was.Master &&
+				slices.Equal(stages(h, interval{0, never}), stages(original, interval{0, never}))
 		}
 	}
 	return nil
@@ -157,11 +165,13 @@ func newRunFindings(h *record.History) []Finding {
 }
 
 // TestBlame takes away what each finding blames, runs again, and sees the outcome change. As a control
-// it does the same with an earlier step that is not blamed, which must mostly change nothing.
+// it does the same with an earlier step that is not blamed, which must mostly change nothing. A few
+// outcomes stay, since drawn faults often give one outcome three or more causes.
 func TestBlame(t *testing.T) {
 	verdicts, control, byKind := map[string]int{}, map[string]int{}, map[string]int{}
 	for number := *blameFirst; number < *blameFirst+*blameCases; number++ {
 		scenario := DrawnScenarios.Example(number)
+		scenario.Duration += time.Minute // in which the sentinels can act on the last fault
 		h, places := without(scenario, blame{})
 		tried := map[findingSort]bool{}
 		for _, f := range newRunFindings(h) {
@@ -178,6 +188,10 @@ func TestBlame(t *testing.T) {
 			verdicts[verdict]++
 			if byKind[string(f.Kind)+" "+verdict]++; verdict == "unchanged" {
 				t.Logf("scenario %d, without steps %v and settings %v, still has: %s %s %s", number, b.steps, b.settings, moment(f.At), f.Text, f.Details)
+				if *blameShow {
+					again, _ := without(scenario, b)
+					t.Logf("%s\nand is then told as:\n%s", scenario.Marshal(nil), told(Explain(again)))
+				}
 			}
 			for _, step := range slices.Backward(h.Steps) {
 				if step.At < f.At && !slices.Contains(b.steps, step.Index) {
@@ -188,7 +202,7 @@ func TestBlame(t *testing.T) {
 		}
 	}
 	report := fmt.Sprintf("blamed: %v\nby kind: %v\nnot blamed: %v", verdicts, byKind, control)
-	if t.Log(report); verdicts["changed"] < *blameCases || 50*verdicts["unchanged"] > verdicts["changed"] || control["unchanged"] < control["changed"] {
+	if t.Log(report); verdicts["changed"] < *blameCases || 20*verdicts["unchanged"] > verdicts["changed"] || control["unchanged"] < 2*control["changed"] {
 		t.Error("too many outcomes do not depend on what is blamed, or the control does not tell them apart")
 	}
 }

@@ -205,7 +205,7 @@ func (r *run) unneeded(g *group, master *node) reason {
 	}
 	for _, reply := range r.history.Replies {
 		if words := strings.Fields(reply.Command); reply.Error && len(words) > 2 && strings.EqualFold(words[1], "failover") && words[2] == g.name {
-			s.cause, s.nodes, s.Evidence = CommandRefused, []string{reply.Node}, r.blameStep(r.node(reply.Node), reply.At, scenarios.Command)
+			s.cause, s.nodes, s.Evidence = CommandRefused, []string{reply.Node}, r.blameStep(r.node(reply.Node), reply.At, scenarios.Command, "FAILOVER")
 			s.text = fmt.Sprintf("the command to %s at %s failed (%s)", reply.Node, moment(reply.At), replyText(&reply))
 			return s
 		}

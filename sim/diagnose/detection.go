@@ -2,6 +2,7 @@ package diagnose
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/sentsim/sentsim/sentinel"
@@ -84,7 +85,7 @@ func (r *run) silenceReason(g *group, sdown *record.Event) reason {
 		all = append(all, reason{interval: interval{jumped.At - by, jumped.At}, cause: ClockJumped, text: text, Evidence: r.blameNote(jumped)})
 		window.from = min(jumped.At, window.from+by) // the wait is by that clock
 	}
-	if own := r.troubles(sdown.Node, r.nameAt(sdown.Raw.Subject.Addr), window); fillHalf(own, window) {
+	if own := r.troubles(sdown.Node, r.nameAt(sdown.Raw.Subject.Addr), window); accountFor(own, window) {
 		all = own
 	} else {
 		all = append(all, own...)
@@ -95,8 +96,14 @@ func (r *run) silenceReason(g *group, sdown *record.Event) reason {
 			}
 		}
 	}
-	if why, ok := r.ownDelay(g, sdown); ok && !fillHalf(all, window) {
-		all = append(all, why)
+	certain := slices.DeleteFunc(slices.Clone(all), func(why reason) bool { return why.cause == SlowNetwork })
+	if why, ok := r.ownDelay(g, sdown); ok && !accountFor(certain, window) {
+		for _, other := range certain {
+			if other.until >= window.until { // from there on, a PING would have been in vain
+				why.until = min(why.until, other.from)
+			}
+		}
+		all = slices.Insert(all, 0, why)
 	}
 	if why, ok := mainOf(all, window); ok {
 		return why
@@ -107,7 +114,7 @@ func (r *run) silenceReason(g *group, sdown *record.Event) reason {
 // ownDelay finds the short waits of a sentinel's own, which are enough only for a short down-after.
 func (r *run) ownDelay(g *group, sdown *record.Event) (reason, bool) {
 	window, observer, ping := silence(sdown), r.node(sdown.Node), millis(periods.Ping)
-	why := reason{interval: window, Evidence: inferred}
+	why := reason{interval: interval{window.from, never}, Evidence: inferred}
 	if saved := observer.first(window, record.ConfigSaved); saved != nil && observer.Sentinel.SaveTime > longestTick {
 		why.cause, why.text, why.fix = SlowDisk, fmt.Sprintf("not heard, since %s was blocked saving its config file", sdown.Node), saveTimeFix
 		why.Settings = []string{saveTimeFix.setting}

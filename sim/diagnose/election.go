@@ -137,15 +137,15 @@ func (r *run) ballotLines(g *group, a *attempt) []string {
 
 // voterTrouble says what kept a peer's vote from a candidate.
 func (r *run) voterTrouble(g *group, a *attempt, peer *node) (reason, bool) {
-	if why, shared := r.sharedID(r.node(a.node), peer); shared {
+	if why, shared := r.sharedID(r.node(a.node), peer, a.from); shared {
 		return why, true
 	}
-	if slices.Contains(loggers(a.votes), peer.Name) && r.sparse {
+	if slices.ContainsFunc(a.round.votes, func(vote *record.Event) bool { return vote.Node == peer.Name && (r.sparse || vote.Subject != a.node) }) {
 		return reason{}, false
 	}
 	listed := a.count().Ballots == nil
 	for _, ballot := range a.count().Ballots {
-		if ballot.Voter.ID.String() != peer.id() && r.nameAt(ballot.Voter.Addr) != peer.Name {
+		if ballot.Voter.ID.String() != r.idOf(peer, a.from) && r.nameAt(ballot.Voter.Addr) != peer.Name {
 			continue
 		}
 		if listed = true; ballot.Epoch >= a.round.epoch && !ballot.For.IsZero() {
@@ -315,10 +315,10 @@ func (r *run) cutShort(a *attempt, s *reason) {
 	clock, behind := r.clockBehind(self, instant(a.until))
 	switch {
 	case a.endedBy(sentinel.ResetMaster) || a.endedBy(sentinel.Unmonitor):
-		s.cause, s.fix, s.Evidence = Forgot, resetFix, r.blameStep(self, a.until, scenarios.Command)
+		s.cause, s.fix, s.Evidence = Forgot, resetFix, r.blameStep(self, a.until, scenarios.Command, "RESET", "REMOVE")
 		s.text = fmt.Sprintf("a command made %s drop its attempt at %s", a.node, moment(a.until))
 	case stop != nil:
-		s.cause, s.fix, s.Evidence = LeaderLost, retryFix, r.blameNote(stop)
+		s.cause, s.fix, s.Evidence = LeaderLost, retryFix, r.downtimeReason(self, downtime{instant(stop.At), stop.Text}).Evidence
 		s.text = fmt.Sprintf("%s stopped at %s, in the middle of its attempt, and nobody takes an attempt over", a.node, moment(stop.At))
 	case a.endedBy(sentinel.SwitchMaster):
 		s.cause, s.fix = Overtaken, fix{}
@@ -348,5 +348,5 @@ func (r *run) attemptEvidence(g *group, a *attempt) Evidence {
 	if sdown := r.sdownAt(a.node, a.try.Subject, a.from); sdown != nil && !a.byCommand() {
 		return r.downReason(g, sdown).Evidence
 	}
-	return r.blameStep(r.node(a.node), a.from, scenarios.Command)
+	return r.blameStep(r.node(a.node), a.from, scenarios.Command, "FAILOVER")
 }

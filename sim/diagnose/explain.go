@@ -75,6 +75,7 @@ func (r *run) tell() []Finding {
 			r.tellOutage(g, client)
 		}
 		r.tellDisagreement(g)
+		r.tellTrap(g)
 		r.tellLosses(g, clients[g.name])
 		r.tellUnserved(g)
 	}

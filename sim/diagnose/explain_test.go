@@ -190,6 +190,31 @@ func TestCauses(t *testing.T) {
 			"", "cluster: {clients: 1}\nnodes: {m1: {replica-read-only: no}, c1: {kind: pinned}}\nsteps: [{at: 5s, command: SENTINEL FAILOVER mymaster, node: s1}]",
 			lesson{Loss, StrayMaster, "writable replica"},
 		},
+		"clock set back": {"", "steps: [{at: 4s, clock-jump: all-sentinels, by: -1h}, {at: 5s, crash: m1}]", lesson{NoFailover, ClockJumped, "set back at 4s"}},
+		"read-only config": {
+			"", "redis: {config-writable: no}\nsteps: [{at: 5s, crash: m1}, {at: 30s, restart: current-master}]", lesson{Restart, UnsavedConfig, "read-only"},
+		},
+		"rewrite on a failing disk": {
+			"", "steps: [{at: 1s, fail-disk: [r1, r2], for: 20s}, {at: 5s, crash: m1}, {at: 30s, restart: current-master}]", lesson{Restart, UnsavedConfig, "disk was failing"},
+		},
+		"no rewrite":                  {"", "steps: [{at: 1s, command: REPLICAOF NO ONE, node: r1}, {at: 2s, restart: r1}]", lesson{Restart, UnsavedConfig, "CONFIG REWRITE"}},
+		"sentinel's original config":  {"", "steps: [{at: 5s, crash: m1}, {at: 30s, restart: s1, config: original}]", lesson{Restart, LostConfig, "starts with m1"}},
+		"another's address":           {"", "nodes: {r1: {replica-announce-ip: r2}}\nsteps: [{at: 5s, crash: [m1, r2]}]", lesson{NoFailover, NoGoodReplica, "r1: announcing the address of r2"}},
+		"replicas without masterauth": {", auth-pass: hunter2", "redis: {requirepass: hunter2}\n" + crash, lesson{NoFailover, NoKnownReplica, "masterauth"}},
+		"refused repair": {
+			"", "redis: {rename-command: CONFIG hunter2}\nsteps: [{at: 1s, restart: r1, set: {replicaof: no one}}]", lesson{Repair, OrderRefused, "But r1 refused"},
+		},
+		"loss after a harmless pause": {
+			"", "steps: [{at: 6s, pause: m1, for: 100ms}, {at: 5s, network: {loss: 100%, between: [m1, all-sentinels]}}]", lesson{Detection, Partitioned, "100% loss"},
+		},
+		"sentinels stop after a lost round": {
+			"", "redis: {replica-priority: 0}\nsteps: [{at: 5s, crash: m1}, {at: 15s, crash: [s2, s3]}]", lesson{NoFailover, NoQuorum, "crashed at 15s"},
+		},
+		"replica made to copy an empty node": {
+			"", "cluster: {replicas: 1, clients: 1}\nsteps: [{at: 2s, leave: m1}, {at: 20s, join: m1, address: new}, {at: 22s, command: REPLICAOF m1 6379, node: r1},\n" +
+				"  {at: 23s, command: SENTINEL REMOVE mymaster, node: all-sentinels}, {at: 23s, command: SENTINEL MONITOR mymaster m1 6379 2, node: all-sentinels}]",
+			lesson{Loss, ManualChange, "an operator's REPLICAOF"},
+		},
 		"one group of two": {
 			"", "groups: {a: {}, b: {replicas: 0}}\nsteps: [{at: 5s, crash: [a-m1, b-m1]}]", lesson{NoFailover, NoKnownReplica, "No failover in b"},
 		},
@@ -203,6 +228,24 @@ func TestCauses(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+func TestAShortDownAfterFiresWhileASentinelWaitsToReconnect(t *testing.T) {
+	plan := parse(t, "duration: 10s\nsentinel: {down-after-milliseconds: 500}\nsteps: [{at: 5s, crash: m1}]")
+	found := 0
+	for seed := range uint64(100) {
+		findings, story := check(t, plan, seed)
+		for _, f := range findings {
+			if f.Kind == Detection && f.Nodes[1] != "m1" {
+				if found++; f.Cause != RedialDelay {
+					t.Fatalf("seed %d:\n%s", seed, told(story))
+				}
+			}
+		}
+	}
+	if found == 0 {
+		t.Error("no healthy master was marked down")
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/sentsim/sentsim/internal/text"
+	"github.com/sentsim/sentsim/scenarios"
 	"github.com/sentsim/sentsim/sentinel"
 	"github.com/sentsim/sentsim/sim/record"
 )
@@ -79,7 +80,7 @@ func (r *run) findGap(n *node, span record.WriteSpan) gap {
 	found := gap{node: n, until: at}
 	for range furthestTerms * furthestTerms {
 		link := n.last(at, record.LinkUp)
-		if wipe := n.wipeOf(span, at); wipe != nil && (link == nil || wipe.place > link.place) {
+		if wipe := n.wipeOf(span, link, at); wipe != nil {
 			return gap{node: n, wipe: wipe, until: at}
 		}
 		source, fed := n.masterAfter(nil), interval{0, never}
@@ -109,10 +110,10 @@ func (r *run) findGap(n *node, span record.WriteSpan) gap {
 	return found
 }
 
-// wipeOf gives a node's last restart up to a time that may have dropped the writes.
-func (n *node) wipeOf(span record.WriteSpan, at time.Duration) *note {
-	for x := n.last(at, record.DataDiscarded); x != nil && x.At >= span.To; x = n.before(x, record.DataDiscarded) {
-		if x.Text == "restart" && x.Count >= span.Count {
+// wipeOf gives a node's first restart, since its link was last up and until a time, that may have dropped the writes.
+func (n *node) wipeOf(span record.WriteSpan, link *note, at time.Duration) *note {
+	for x := n.first(interval{span.To, at}, record.DataDiscarded); x != nil && x.At <= at; x = n.after(x, record.DataDiscarded) {
+		if x.Text == "restart" && x.Count >= span.Count && (link == nil || x.place > link.place) {
 			return x
 		}
 	}
@@ -141,11 +142,11 @@ func (r *run) linkTrouble(n *node, source string, at, ended time.Duration) reaso
 		why.cause, why.text = cmp.Or(why.cause, StrayMaster), "a master itself"
 		return why
 	}
-	if why, ok := r.trouble(n.Name, n.follows(at), interval{ended, at}); ok && why.cut {
-		why, _ = r.cutOff(n.Name, n.follows(at), interval{ended, at})
+	if why, ok := r.cutOff(n.Name, n.follows(at), interval{ended, at}); ok {
 		return why
 	}
-	why := reason{cause: ReplicaLag, text: "its link to " + source + " had been down since " + moment(ended)}
+	master, _ := r.trouble(n.Name, n.follows(at), interval{ended, at})
+	why := reason{cause: ReplicaLag, text: "its link to " + source + " had been down since " + moment(ended), Evidence: master.Evidence}
 	if refused := n.last(at, record.SyncRefused); refused != nil && refused.At >= ended && isAuthError(refused.Text) {
 		why.text, why.fix = "it could not sync, for a wrong or missing masterauth", masterAuthFix
 	}
@@ -155,6 +156,10 @@ func (r *run) linkTrouble(n *node, source string, at, ended time.Duration) reaso
 // lossReason says why some writes did not survive. Its interval ends when they were discarded.
 func (r *run) lossReason(g *group, span record.WriteSpan) reason {
 	taker, last := r.node(span.Node), r.node(cmp.Or(g.outcome.Master, g.terms[len(g.terms)-1].master))
+	writable := taker.Data != nil && !taker.Data.ReplicaReadOnly || r.blameStep(taker, span.From, scenarios.Command, "REPLICA-READ-ONLY", "SLAVE-READ-ONLY").Steps != nil
+	if demoted := taker.last(span.From, record.BecameReplica); !writable && demoted != nil && taker.follows(span.From) != "" {
+		span.From = demoted.At - 1 // the reply was late
+	}
 	at := g.termAt(span.From)
 	// A new master takes writes for up to a second before its promotion is seen.
 	if next := g.termAt(span.From + grace); g.terms[at].master != taker.Name && g.terms[next].master == taker.Name {
@@ -162,7 +167,7 @@ func (r *run) lossReason(g *group, span record.WriteSpan) reason {
 	}
 	gap := r.findGap(last, span)
 	switch {
-	case taker.follows(span.From) != "":
+	case writable && taker.follows(span.From) != "":
 		why := reason{cause: StrayMaster, text: "It took them as a writable replica, and a replica passes nothing on.", Evidence: blameSetting("replica-read-only")}
 		why.fix = fix{"replica-read-only", "With yes, a replica refuses writes."}
 		return r.discarded(taker, span, why)
@@ -170,12 +175,27 @@ func (r *run) lossReason(g *group, span record.WriteSpan) reason {
 		return r.discarded(taker, span, r.secondMaster(g, taker, span, at))
 	case gap.wipe != nil:
 		return r.lostInRestart(g, taker, span, gap)
-	case gap.node == taker && !last.running(never):
-		return r.discarded(taker, span, reason{cause: MasterGone, text: "They reached no other node, and no disk."})
+	case !last.running(never) && (gap.node == taker || gap.why.cause == ""):
+		return r.lostEverywhere(g, span)
 	case gap.node == taker:
 		return r.discarded(taker, span, reason{cause: ReplicaLag, text: "Nothing that was recorded shows how they were lost.", Evidence: Evidence{Certainty: Unknown}})
 	}
 	return r.discarded(taker, span, r.notPassedOn(g, taker, span, gap))
+}
+
+// lostEverywhere explains writes of which no copy is left, with no master running at the end.
+func (r *run) lostEverywhere(g *group, span record.WriteSpan) reason {
+	why := reason{cause: MasterGone, fix: fix{"appendonly", "With it, a node keeps its data when its process ends."}}
+	var stopped tally
+	for _, n := range g.data {
+		if stop := n.first(interval{span.From, never}, record.Stopped); stop != nil {
+			d := downtime{instant(stop.At), stop.Text}
+			stopped.addReason(n.Name, r.downtimeReason(n, d))
+			why.until = max(why.until, d.from, span.To)
+		}
+	}
+	why.text, why.Evidence = fmt.Sprintf("No disk has them, and every node that had them in memory has ended since (%s).", stopped.inline()), stopped.Evidence
+	return why
 }
 
 // chosen says how a node came to be the master after a moment, in words that follow its name.
@@ -199,6 +219,9 @@ func (r *run) chosen(g *group, n *node, after time.Duration) (why reason, by *at
 func (r *run) lostInRestart(g *group, taker *node, span record.WriteSpan, gap gap) reason {
 	chosen, by := r.chosen(g, gap.node, gap.wipe.At)
 	why := reason{interval: instant(gap.wipe.At), cause: EmptyRestart, Evidence: r.blameNote(gap.wipe)}
+	if stop := gap.node.before(gap.wipe, record.Stopped); stop != nil {
+		why.merge(r.blameNote(stop))
+	}
 	why.text = fmt.Sprintf("%s restarted without them at %s, and %s", gap.node.Name, moment(gap.wipe.At), chosen.text)
 	why.fix = fix{"appendonly", "Keep the data on a disk that survives; or keep a master down until the failover is over. An empty master answers PING at once."}
 	if by != nil {
@@ -295,9 +318,6 @@ func (r *run) discarded(taker *node, span record.WriteSpan, why reason) reason {
 	case drop == nil && stop != nil && !taker.running(never):
 		why.until = max(stop.At, span.To, why.until)
 		why.text += fmt.Sprintf(" %s itself has been down since %s.", taker.Name, moment(stop.At))
-		if why.cause == MasterGone {
-			why.merge(r.blameNote(stop))
-		}
 	case drop == nil:
 		if why.until = r.history.Duration; why.cause != Unlisted && !r.sparse {
 			why.text += fmt.Sprintf(" %s still holds them, but will drop them at its next full sync.", taker.Name)

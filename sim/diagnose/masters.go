@@ -150,7 +150,7 @@ func (r *run) blameExtraMaster(g *group, period record.Interval, f *Finding) {
 	case refused != nil && refused.At >= period.From:
 		why = r.refusalReason(g, extra, refused)
 		f.because(why)
-		f.Text += fmt.Sprintf(" It stays one: the last order to become a replica, at %s, it %s.", moment(refused.At), why.text)
+		f.Text += fmt.Sprintf(" Ordered to become a replica, last at %s, it %s.", moment(refused.At), why.text)
 	}
 }
 
@@ -165,6 +165,9 @@ func (r *run) extraMaster(g *group, extra *node, at time.Duration, index int) re
 	switch {
 	case became != nil && became.Kind == record.Started && became.At >= now.from-grace && (!replaced || became.At >= now.from):
 		why.cause, why.text = StaleMaster, extra.Name+" "+role.text+"."
+		if now.by != nil && role.cause == "" {
+			why.merge(r.attemptEvidence(g, now.by))
+		}
 		why.fix = cmp.Or(why.fix, fix{"replicaof", "Start a returning node as a replica of the master that the sentinels name."})
 	case !replaced && became != nil && r.node(became.Text).Sentinel != nil:
 		why.text = fmt.Sprintf("%s obeyed the order of %s to become master, but that attempt was not completed.", extra.Name, became.Text)

@@ -15,8 +15,8 @@ import (
 func (r *run) tellSharedIDs() {
 	var clones tally
 	for _, s := range r.sentinels {
-		if s.id() != "" {
-			clones.add(s.Name, s.id())
+		if id := r.idOf(s, never); id != "" {
+			clones.add(s.Name, id)
 		}
 	}
 	for _, id := range clones.reasons {
@@ -29,7 +29,7 @@ func (r *run) tellSharedIDs() {
 			Text: list(names) + " have the same id. Each takes the others' hellos for its own, so they never meet.",
 		}
 		for _, name := range names {
-			if n := r.node(name); n.initial.Sentinel == nil || n.initial.Sentinel.ID.String() != n.id() {
+			if n := r.node(name); n.initial.Sentinel == nil || n.initial.Sentinel.ID.String() != id {
 				if started := n.last(never, record.Started); started != nil {
 					f.At = max(f.At, started.At)
 				}
@@ -38,7 +38,7 @@ func (r *run) tellSharedIDs() {
 		if len(names) < len(r.sentinels) {
 			f.Details = []string{"the other sentinels count them as one peer, whose address keeps changing"}
 		}
-		why, _ := r.sharedID(r.node(names[0]), r.node(names[1]))
+		why, _ := r.sharedID(r.node(names[0]), r.node(names[1]), never)
 		f.because(why)
 		r.add(f)
 	}
@@ -96,7 +96,7 @@ func (r *run) tellResets(g *group) {
 			f.suggest(resetFix)
 		}
 		for _, e := range resets[:together] {
-			f.merge(r.blameStep(r.node(e.Node), e.At, scenarios.Command))
+			f.merge(r.blameStep(r.node(e.Node), e.At, scenarios.Command, "RESET", "REMOVE"))
 		}
 		r.add(f)
 		resets = resets[together:]
@@ -141,7 +141,7 @@ func (r *run) forgot(g *group, name string, before time.Duration) (why reason, o
 	s := r.node(name)
 	for _, kind := range []sentinel.EventKind{sentinel.ResetMaster, sentinel.Unmonitor} {
 		if e := g.latest(kind, name, before); e != nil && e.At >= why.from {
-			why, ok = reason{interval: interval{e.At, never}, cause: Forgot, fix: resetFix, Evidence: r.blameStep(s, e.At, scenarios.Command)}, true
+			why, ok = reason{interval: interval{e.At, never}, cause: Forgot, fix: resetFix, Evidence: r.blameStep(s, e.At, scenarios.Command, "RESET", "REMOVE")}, true
 		}
 	}
 	if started := s.last(before, record.Started); started != nil && started.At >= why.from {
@@ -159,12 +159,58 @@ func (r *run) blameStale(g *group, at time.Duration) (blamed Evidence) {
 			blamed.merge(blameSetting("stale-sentinels"))
 		}
 		for _, i := range r.stepsOn(s, interval{0, at}) {
-			step := r.step(r.history.Steps[i])
-			if step.Action == scenarios.Leave || step.Boot.MyID != "" || step.Boot.WipeDisk || step.Boot.OriginalConfig {
+			if step := r.step(r.history.Steps[i]); step.Action == scenarios.Leave || changesID(step.Boot) {
 				blamed.Steps = append(blamed.Steps, i)
 			}
 		}
 	}
 	blamed.Steps = union(nil, blamed.Steps)
 	return blamed
+}
+
+func changesID(boot scenarios.Boot) bool {
+	return boot.MyID != "" || boot.WipeDisk || boot.OriginalConfig
+}
+
+// idOf gives a sentinel's id at a moment, which is known before its first change and after its last.
+func (r *run) idOf(s *node, at time.Duration) string {
+	changedIn := func(window interval) bool {
+		return slices.ContainsFunc(r.stepsOn(s, window), func(i int) bool { return changesID(r.step(r.history.Steps[i]).Boot) })
+	}
+	switch first, last := s.initial.Sentinel, s.final.Sentinel; {
+	case last != nil && (at == never || first != nil && first.ID == last.ID || !changedIn(interval{at + 1, never})):
+		return last.ID.String()
+	case changedIn(interval{0, at}):
+		return ""
+	case first != nil:
+		return first.ID.String()
+	}
+	return s.Sentinel.MyID
+}
+
+// sharedID tells of two sentinels that had the same id at that moment.
+func (r *run) sharedID(asker, peer *node, at time.Duration) (reason, bool) {
+	if id := r.idOf(asker, at); asker == peer || id == "" || id != r.idOf(peer, at) {
+		return reason{}, false
+	}
+	why := reason{cause: SharedID, text: "ignored by " + asker.Name + ", which has the same id", fix: myIDFix, Evidence: blameSetting(myIDFix.setting)}
+	for _, i := range slices.Concat(r.stepsOn(asker, interval{0, at}), r.stepsOn(peer, interval{0, at})) {
+		if r.nodes[r.step(r.history.Steps[i]).Boot.MyID] != nil {
+			why.merge(Evidence{Steps: []int{i}})
+		}
+	}
+	return why, true
+}
+
+// tellTrap tells of a group that will not settle by itself, once it has had the time to.
+func (r *run) tellTrap(g *group) {
+	const quiet = time.Minute
+	end, steps := r.history.Duration, r.history.Steps
+	lasting := slices.ContainsFunc(g.outcome.Intervals, func(i record.Interval) bool { return i.To == end })
+	if !lasting && !g.outcome.Unrecovered || len(steps) > 0 && end-steps[len(steps)-1].Until < quiet || len(r.groups) > mostGroups {
+		return
+	}
+	if f := TrapOf(r.history, g.name); f != nil {
+		r.add(*f)
+	}
 }

@@ -193,15 +193,5 @@ func (n *node) endDowntime(at time.Duration) {
 	}
 }
 
-// id is a sentinel's id when it was last seen; empty if it is not known.
-func (n *node) id() string {
-	for _, view := range []*sentinel.View{n.final.Sentinel, n.initial.Sentinel} {
-		if view != nil {
-			return view.ID.String()
-		}
-	}
-	return n.Sentinel.MyID
-}
-
 // finalView gives what a sentinel believed about a group at the end, or nil.
 func (n *node) finalView(group string) *sentinel.GroupView { return n.finalViews[group] }

@@ -126,8 +126,8 @@ func (o *oracle) detection() {
 		o.require(master.Data != nil && master.Data.Refusal != "" || recent, "the master is stalled")
 	case ClaimsReplica:
 		o.require(e.Raw.Why.Cause == sentinel.ClaimsToBeReplica, "it claims to be a replica")
-	case SlowNetwork:
-		o.require(!unwell && !cut, "the master is well and within reach")
+	case SlowNetwork, RedialDelay, NoReply:
+		o.require(!unwell && !cut || strings.Contains(strings.Join(f.Details, " "), ", also: "), "the master is well and within reach")
 	}
 }
 

@@ -75,14 +75,15 @@ func (r *run) slowPath(subject, other string, at time.Duration) (reason, bool) {
 	quality := r.paths.Between(r.plan.Members[subject][0], r.plan.Members[other][0])
 	var lossBy, latencyBy, jitterBy *record.PathChange
 	for i, c := range changes {
+		was := quality
 		quality = quality.With(c.Quality)
-		if c.Loss != nil {
+		if quality.Loss != was.Loss {
 			lossBy = &changes[i]
 		}
-		if c.Latency != nil {
+		if quality.Latency != was.Latency {
 			latencyBy = &changes[i]
 		}
-		if c.Jitter != nil {
+		if quality.Jitter != was.Jitter {
 			jitterBy = &changes[i]
 		}
 	}

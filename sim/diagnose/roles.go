@@ -54,7 +54,7 @@ func (r *run) roleReason(n *node, at time.Duration) reason {
 		why = r.startReason(n, change)
 		why.text = fmt.Sprintf("started as %s at %s, since %s", role, moment(change.At), why.text)
 	case change.Text == record.Operator:
-		why.cause, why.Evidence = ManualChange, r.blameStep(n, change.At, scenarios.Command)
+		why.cause, why.Evidence = ManualChange, r.blameStep(n, change.At, scenarios.Command, "REPLICAOF", "SLAVEOF")
 		why.text += "'s REPLICAOF"
 		why.fix = fix{"REPLICAOF", "A replica takes over its master's data, whatever it held. Leave changes of role to SENTINEL FAILOVER."}
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"sort"
+	"strings"
 	"time"
 
 	"github.com/sentsim/sentsim/scenarios"
@@ -166,10 +167,12 @@ func (r *run) stepsOn(n *node, window interval) []int {
 	return n.steps[from:max(from, until):max(from, until)]
 }
 
-// blameStep blames the last step up to a time that acted on a node in one of these ways.
-func (r *run) blameStep(n *node, at time.Duration, actions ...scenarios.Action) Evidence {
+// blameStep blames the last step up to a time that did this to a node. For a command, one of the
+// words must be among its first three.
+func (r *run) blameStep(n *node, at time.Duration, action scenarios.Action, words ...string) Evidence {
 	for _, i := range slices.Backward(r.stepsOn(n, interval{0, at})) {
-		if slices.Contains(actions, r.history.Steps[i].Action) {
+		sent := strings.Fields(strings.ToUpper(r.step(r.history.Steps[i]).Command))
+		if r.history.Steps[i].Action == action && (words == nil || slices.ContainsFunc(sent[:min(3, len(sent))], func(word string) bool { return slices.Contains(words, word) })) {
 			return Evidence{Steps: []int{i}}
 		}
 	}

@@ -39,7 +39,7 @@ func (r *run) tellExits() {
 	for _, s := range r.sentinels {
 		for _, stop := range s.notes[record.Stopped] {
 			f := Finding{At: stop.At, Kind: Step, Cause: Exited, Nodes: []string{s.Name}}
-			f.Evidence = r.blameNote(stop)
+			f.Evidence = r.downtimeReason(s, downtime{instant(stop.At), stop.Text}).Evidence
 			if why, refused := strings.CutPrefix(stop.Text, record.BadConfig); refused {
 				f.Text = fmt.Sprintf("%s exits at once, refusing its config file: %s.", s.Name, why)
 				r.add(f)

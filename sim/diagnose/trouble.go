@@ -42,19 +42,20 @@ func (r *run) troubles(observer, subject string, window interval) (all []reason)
 	if why, ok := r.lingeringCut(subject, observer, window); ok && len(all) == 0 {
 		all = append(all, why)
 	}
-	if why, ok := r.slowPath(subject, observer, window.until); ok && why.cause == SlowNetwork && !fillHalf(all, window) {
+	if why, ok := r.slowPath(subject, observer, window.until); ok && why.cause == SlowNetwork && !accountFor(all, window) {
 		all = append(all, why)
 	}
 	return all
 }
 
-// fillHalf reports whether some reasons last long enough to account for a window.
-func fillHalf(all []reason, window interval) bool {
+// accountFor reports whether some reasons begin with a window, and last long enough to be why it was silent.
+func accountFor(all []reason, window interval) bool {
 	var filled time.Duration
 	for _, why := range all {
 		filled += why.within(window)
 	}
-	return len(all) > 0 && 2*filled >= window.until-window.from
+	atStart := func(why reason) bool { return why.from <= window.from+longestTick }
+	return slices.ContainsFunc(all, atStart) && 2*filled >= window.until-window.from
 }
 
 // mainOf picks the reason that takes up most of the window. It blames the others too, and has them as details.
@@ -115,7 +116,10 @@ func (r *run) downtimeReason(n *node, d downtime) reason {
 			}
 		}
 	case downHolding:
-		why.lag, why.Evidence = millis(periods.Hello), r.blameStep(n, d.from, scenarios.Command, scenarios.Stop)
+		why.lag, why.Evidence = millis(periods.Hello), r.blameStep(n, d.from, scenarios.Command, "PAUSE", "FAILOVER")
+		if stop := r.blameStep(n, d.from, scenarios.Stop); stop.Steps != nil && r.history.Steps[stop.Steps[0]].At == d.from {
+			why.Evidence = stop
+		}
 		why.text = "holding back writes " + d.text() + ", and with them each hello and the PINGs behind it"
 	case downBlocked:
 		why.cause, why.text, why.Evidence = SlowLookups, "blocked by name look-ups "+d.text(), blameSetting("dns")
@@ -131,8 +135,10 @@ func (r *run) downtimeReason(n *node, d downtime) reason {
 		why.cause, why.text, why.closes = Crashed, "stopped at "+moment(d.from), true
 		if refusal, refused := strings.CutPrefix(d.how, record.BadConfig); refused {
 			why.cause, why.text = Exited, why.text+" by its config file, since "+refusal
+		} else if d.how == string(scenarios.Stop) {
+			why.Evidence = r.blameStep(n, d.from, scenarios.Stop)
 		} else {
-			why.merge(r.blameStep(n, d.from, scenarios.Stop, scenarios.Command))
+			why.Evidence = r.blameStep(n, d.from, scenarios.Command, "SIMULATE-FAILURE")
 		}
 	}
 	return why
