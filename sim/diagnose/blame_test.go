@@ -206,3 +206,25 @@ func TestBlame(t *testing.T) {
 		t.Error("too many outcomes do not depend on what is blamed, or the control does not tell them apart")
 	}
 }
+
+// TestATrapLasts runs on wherever a story says that the group is stuck. Some traps can end by luck.
+func TestATrapLasts(t *testing.T) {
+	stuck, freed := 0, 0
+	for number := range *blameCases * 2 {
+		scenario := DrawnScenarios.Example(number)
+		scenario.Duration += 2 * time.Minute
+		h, _ := without(scenario, blame{})
+		if i := slices.IndexFunc(Explain(h).Findings, func(f Finding) bool { return f.Kind == Stuck }); i >= 0 {
+			f := Explain(h).Findings[i]
+			scenario.Duration += 15 * time.Minute
+			later, _ := without(scenario, blame{})
+			if stuck++; TrapOf(later, f.Group) == nil && len(later.Steps) == len(h.Steps) {
+				freed++
+				t.Logf("scenario %d got out of: %s", number, f.Text)
+			}
+		}
+	}
+	if t.Logf("%d stuck, %d freed", stuck, freed); stuck == 0 || 10*freed > stuck {
+		t.Error("no story tells of a trap, or too many do not last")
+	}
+}

@@ -201,7 +201,8 @@ func (r *run) retryDelay(g *group, s *suspicion, odown *record.Event, at time.Du
 func (r *run) unneeded(g *group, master *node) reason {
 	s := reason{cause: NotNeeded, nodes: []string{master.Name}, text: fmt.Sprintf("none was needed, since %s kept answering", master.Name)}
 	if r.sparse {
-		s.text = fmt.Sprintf("no sentinel marked %s down, and no step struck it", master.Name)
+		s.text = fmt.Sprintf("no sentinel marked %s down, and no step struck it. Whether it took writes was not recorded", master.Name)
+		s.Certainty = Unknown
 	}
 	for _, reply := range r.history.Replies {
 		if words := strings.Fields(reply.Command); reply.Error && len(words) > 2 && strings.EqualFold(words[1], "failover") && words[2] == g.name {

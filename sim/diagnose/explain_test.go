@@ -235,7 +235,7 @@ func TestAShortDownAfterFiresWhileASentinelWaitsToReconnect(t *testing.T) {
 	plan := parse(t, "duration: 10s\nsentinel: {down-after-milliseconds: 500}\nsteps: [{at: 5s, crash: m1}]")
 	found := 0
 	for seed := range uint64(100) {
-		findings, story := check(t, plan, seed)
+		findings, story := checkRun(t, plan, seed)
 		for _, f := range findings {
 			if f.Kind == Detection && f.Nodes[1] != "m1" {
 				if found++; f.Cause != RedialDelay {
