@@ -2,6 +2,7 @@ package check
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/sentsim/sentsim/scenarios"
@@ -22,6 +23,11 @@ type GroupState struct {
 type Watcher struct {
 	Node *record.NodeState
 	*sentinel.GroupView
+}
+
+// ListsMasterAsReplica is true after a replica has announced its master's address.
+func (w Watcher) ListsMasterAsReplica() bool {
+	return slices.ContainsFunc(w.Replicas, func(r sentinel.InstanceView) bool { return r.Addr == w.Master.Addr })
 }
 
 // GroupStates sorts states, which are in the order of the plan's nodes, into the plan's groups.
@@ -107,10 +113,13 @@ func (g *GroupState) Unsettled() (problems []Problem) {
 		}
 	}
 	for _, w := range g.Watchers {
-		if w.Node.Sentinel.Tilt {
-			note("is in TILT, and does not judge", w.Node.Name, g.NodeAt(w.Master.Addr))
-		} else if w.ODown || w.Failover != sentinel.NoFailover {
-			note("is still failing over", w.Node.Name, g.NodeAt(w.Master.Addr))
+		switch master := g.NodeAt(w.Master.Addr); {
+		case w.Node.Sentinel.Tilt:
+			note("is in TILT, and does not judge", w.Node.Name, master)
+		case w.ODown || w.Failover != sentinel.NoFailover:
+			note("is still failing over", w.Node.Name, master)
+		case w.ListsMasterAsReplica():
+			note("lists as a replica its master", w.Node.Name, master)
 		}
 		for _, node := range g.Data {
 			note(g.outOfDate(w, node, append([]sentinel.InstanceView{w.Master}, w.Replicas...)), w.Node.Name, node.Name)

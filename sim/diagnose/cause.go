@@ -91,6 +91,7 @@ const (
 // What else is a trap, or leads to one.
 const (
 	Starved      Cause = "starved"       // a sentinel that could fail over keeps voting for others that cannot
+	OwnReplica   Cause = "own-replica"   // a sentinel lists the master among its replicas
 	StaleName    Cause = "stale-name"    // the links for a name lead to its old address
 	FailedSave   Cause = "failed-save"   // a data node answers MISCONF after it could not save
 	AddressTaken Cause = "address-taken" // another node started at its address

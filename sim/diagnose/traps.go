@@ -22,6 +22,7 @@ var Traps = append(slices.Clone(plainTraps),
 	Trap{FailedSave, "A data node could not save, and has refused PING ever since.", (*stuckGroup).onlyOddNodesUnsettled})
 
 var plainTraps = []Trap{
+	{OwnReplica, "Sentinels list the master as its own replica, and tell it to follow itself.", (*stuckGroup).ownReplica},
 	{NoSentinel, "No sentinel monitors the group any more.", (*stuckGroup).unwatched},
 	{Unlisted, "A stray data node is on no sentinel's list.", (*stuckGroup).forgottenNode},
 	{StaleName, "The links for a name lead to the node that took its address.", (*stuckGroup).staleName},
@@ -96,8 +97,16 @@ func (s *stuckGroup) master(w check.Watcher) *record.NodeState {
 	return nil
 }
 
+// ownReplica: nothing checks the address that a replica announces. A failover may then promote that
+// very entry, which changes nothing for the other sentinels, and it all starts again.
+func (s *stuckGroup) ownReplica() bool {
+	return slices.ContainsFunc(s.Watchers, func(w check.Watcher) bool {
+		return w.ListsMasterAsReplica() && s.because(s.history.Directory.Name(w.Master.Addr), 0, WrongAddress)
+	})
+}
+
 func (s *stuckGroup) unwatched() bool {
-	return len(s.Watchers) == 0 && s.Disagreement() != nil && every(s.history.Final, func(node record.NodeState) bool {
+	return len(s.Watchers) == 0 && every(s.history.Final, func(node record.NodeState) bool {
 		return s.plannedWatch(node.Name) == nil || s.because(node.Name, 0, NoSentinel, Gone)
 	})
 }

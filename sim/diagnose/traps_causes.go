@@ -151,8 +151,9 @@ func (s *stuckGroup) unknownTo(w check.Watcher, node *record.NodeState) bool {
 			learned = e.At
 		}
 	}
-	return s.ignored(node) || s.ignored(w.Node) && node.Sentinel != nil && node.Sentinel.ID == w.Node.Sentinel.ID ||
-		s.because(node.Name, learned, Moved, AddressTaken, WrongAddress, LateStart) || s.because(w.Node.Name, learned, Forgot, NoSentinel, LostConfig, UnsavedConfig, LateStart)
+	return s.ignored(node) || s.because(w.Node.Name, learned, Forgot, NoSentinel, LostConfig, UnsavedConfig, LateStart) ||
+		s.because(node.Name, learned, Moved, AddressTaken, WrongAddress, LateStart) ||
+		node.Sentinel != nil && s.because(node.Name, learned, NewID, LostConfig) // which evicts its old id from every group
 }
 
 // leftBehind reports whether there is a cause for a sentinel to list a peer that will never vote.
