@@ -255,15 +255,20 @@ func (t *trial) unsettled() bool { return t.Failed == check.Converges || t.Faile
 // user has asked for neither that trap nor that check.
 func (f *Fuzzer) findTraps(t *trial, convergesDemanded bool) {
 	t.Failed, t.failure = "", nil
+	traps := map[string]string{} // by group
 	for i := range t.Failures {
-		failure, trap := &t.Failures[i], ""
+		failure := &t.Failures[i]
 		if failure.Seen == check.NoFailover {
 			continue
 		}
-		if found := diagnose.TrapOf(t.History, failure.Group); found != nil {
-			trap = string(found.Cause)
+		trap := cmp.Or(traps[failure.Group], trapOf(t.History, failure.Group))
+		if shorter := withoutExpect(t.scenario); trap == "" && failure.At < shorter.Duration {
+			shorter.Duration = failure.At // luck may have freed it in the last moments
+			if then, err := simulate(shorter); err == nil {
+				trap = trapOf(then.History, failure.Group)
+			}
 		}
-		t.Trap = cmp.Or(t.Trap, trap)
+		t.Trap, traps[failure.Group] = cmp.Or(t.Trap, trap), trap
 		if demanded := failure.Check == check.Settles && f.base != nil || convergesDemanded; trap == "" || trap == f.Trap || demanded {
 			t.Failed, t.failure, t.Trap = failure.Check, failure, trap
 			return
@@ -276,13 +281,19 @@ func (f *Fuzzer) findTraps(t *trial, convergesDemanded bool) {
 func Diagnose(plan *scenarios.Plan, result *record.Result) (name string) {
 	history := sim.Record(plan, result.Seed)
 	for _, group := range check.GroupStates(plan, history.Final, history.Directory) {
-		if found := diagnose.TrapOf(history, group.Name); found != nil {
-			name = cmp.Or(name, string(found.Cause))
-		} else if group.Disagreement() != nil {
+		trap := trapOf(history, group.Name)
+		if name = cmp.Or(name, trap); trap == "" && group.Disagreement() != nil {
 			return ""
 		}
 	}
 	return name
+}
+
+func trapOf(history *record.History, group string) string {
+	if found := diagnose.TrapOf(history, group); found != nil {
+		return string(found.Cause)
+	}
+	return ""
 }
 
 var trapSummaries = func() map[string]string {

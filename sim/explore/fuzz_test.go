@@ -64,7 +64,7 @@ func TestDrawnCasesBreakNothingAndReachFar(t *testing.T) {
 			never = append(never, CoveragePoints[i])
 		}
 	}
-	if len(never) > len(CoveragePoints)/6 || len(tally.Traps) == 0 {
+	if len(never) > len(CoveragePoints)/6 || len(tally.Traps) == 0 || len(tally.Exemptions) == 0 {
 		t.Errorf("traps %v; never reached: %q", tally.Traps, never)
 	}
 }
@@ -166,6 +166,48 @@ func TestHealLeavesEveryNodeRunningAndReachable(t *testing.T) {
 		}
 		if last := run.Steps[len(run.Steps)-1]; last.At > faults.Duration {
 			t.Fatalf("%s came after the heal:\n%s", last.Text, healed.Marshal(nil))
+		}
+	}
+}
+
+func TestHealPutsEveryMistakeRight(t *testing.T) {
+	const locked = `redis: {requirepass: a, masterauth: a, rename-command: CONFIG HIDDEN}
+sentinel: {auth-pass: a, requirepass: b, rename-command: CONFIG HIDDEN, down-after-milliseconds: 1000, failover-timeout: 3000, quorum: 3}
+`
+	for node, mistakes := range map[string][]mistake{"r1": dataMistakes, "s1": sentinelMistakes} {
+		for _, m := range mistakes {
+			faults := parse(t, "duration: 40s\ncluster: {replicas: 1}\n"+locked)
+			wrong := scenarios.Step{At: time.Second, Action: scenarios.Restart, Targets: []string{node}}
+			wrong.Boot.Set = scenarios.Settings{m.name: m.wrong[0]}
+			faults.Steps = []scenarios.Step{wrong}
+			healed, err := Heal(faults, time.Minute)
+			if err != nil {
+				t.Fatal(err)
+			}
+			healed.Steps = append(healed.Steps, scenarios.Step{At: 70 * time.Second, Action: scenarios.Leave, Targets: []string{"m1"}})
+			healed.Expect.Settles = true
+			if run := mustSimulate(t, healed); !run.Passed() || run.Master != "r1" {
+				t.Errorf("%v\n%s", run.Failures, healed.Marshal(nil))
+			}
+		}
+	}
+}
+
+func TestSettlesSeesWhatConvergesDoesNot(t *testing.T) {
+	for want, step := range map[string]string{
+		"":                                     "crash: m1",
+		"r1 has no link to m1":                 "restart: r1, set: {masterauth: wrong}",
+		"s1 is in TILT, and does not judge m1": "every: 10s, times: 5, clock-jump: s1, by: 5s",
+		"s1 does not list s2":                  "restart: s2, set: {announce-port: 1}",
+		"s1 gets no PONG from r1":              "cut: [s1, r1]",
+	} {
+		run := mustSimulate(t, parse(t, quickCluster+"expect: {converges: 15s, settles: true}\nsteps: [{at: 1s, "+step+"}]"))
+		got := ""
+		for _, failure := range run.Failures {
+			got += failure.Seen
+		}
+		if got != want {
+			t.Errorf("after %s: got %q, want %q", step, got, want)
 		}
 	}
 }

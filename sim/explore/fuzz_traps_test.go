@@ -1,12 +1,15 @@
 package explore
 
 import (
+	"fmt"
+	"slices"
 	"testing"
 	"time"
 
 	"github.com/sentsim/sentsim/scenarios"
 	"github.com/sentsim/sentsim/sim/check"
 	"github.com/sentsim/sentsim/sim/diagnose"
+	"github.com/sentsim/sentsim/sim/record"
 )
 
 func builtin(t *testing.T, name string) *scenarios.Scenario {
@@ -40,6 +43,67 @@ func TestEachTrapHasABuiltinThatStaysInIt(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+// The same final state, in a run in which nothing happened that could lead there, is a bug and no trap.
+func TestATrapNeedsItsCause(t *testing.T) {
+	for _, trap := range diagnose.Traps {
+		run := mustSimulate(t, builtin(t, "trap-"+string(trap.Cause)))
+		if found := diagnose.TrapOf(run.History, "mymaster"); found == nil || found.Cause != trap.Cause || len(found.Details) == 0 {
+			t.Errorf("%s: got %+v", trap.Cause, found)
+		}
+		run.Steps, run.Journal, run.Exemptions = nil, nil, nil
+		if found := diagnose.TrapOf(run.History, "mymaster"); found != nil {
+			t.Errorf("%s without its cause: got %+v", trap.Cause, found)
+		}
+	}
+}
+
+func TestTheCauseMustFitTheNodeTheGroupAndTheTime(t *testing.T) {
+	const start = "duration: 120s\ngroups: {a: {}, b: {}}\nsentinel: {down-after-milliseconds: 1000, failover-timeout: 3000}\nsteps:\n"
+	const returns = "  - {at: 20s, crash: a-m1}\n  - {at: 40s, command: SENTINEL RESET a, node: all-sentinels}\n  - {at: 45s, restart: a-m1}\n"
+	for name, other := range map[string]string{
+		"another group's reset":             "  - {at: 41s, command: SENTINEL RESET b, node: all-sentinels}\n",
+		"another node's move":               "  - {at: 41s, restart: b-r1, address: new}\n",
+		"a reset before it was last listed": "  - {at: 1s, command: SENTINEL RESET a, node: all-sentinels}\n",
+		"a reset of only some":              "  - {at: 41s, command: SENTINEL RESET a, node: [s1, s2]}\n",
+	} {
+		run := mustSimulate(t, parse(t, start+returns+other))
+		if found := diagnose.TrapOf(run.History, "a"); found == nil || found.Cause != diagnose.Unlisted {
+			t.Fatalf("%s: got %+v", name, found)
+		}
+		run.Journal = slices.DeleteFunc(run.Journal, func(e record.Entry) bool { return e.At == 40*time.Second })
+		if found := diagnose.TrapOf(run.History, "a"); found != nil {
+			t.Errorf("%s is taken for the cause: %q", name, found.Details)
+		}
+	}
+}
+
+// Each of these was once found by a long search, and left unexplained.
+func TestRareWaysIntoTraps(t *testing.T) {
+	const quick = "sentinel: {down-after-milliseconds: 1000, failover-timeout: 3000}\n"
+	for _, c := range []struct{ trap, scenario string }{
+		{"shared-id", `start: cold
+cluster: {sentinels: 4}
+sentinel: {failover-timeout: 5000}
+steps: [{at: 1s, restart: s3, myid: s4}, {at: 3s, restart: m1, address: new}]`},
+		{"stale-name", quick + "dns: {}\nsteps: [{at: 1s, restart: m1, address: r2}]\nnodes: {r1: {replica-priority: 0}}"},
+		{"no-replica", quick + `cluster: {sentinels: 1}
+steps: [{at: 1s, command: SENTINEL REMOVE mymaster, node: s1}, {at: 2s, command: SENTINEL MONITOR mymaster r1 6379 1, node: s1}]`},
+		{"strangers", quick + `groups: {a: {}, b: {}}
+steps:
+  - {at: 1s, leave: b-m1}
+  - {at: 1s, partition: [[s2], [others]]}
+  - {at: 15s, restart: s2, config: original}
+  - {at: 15s, heal: all}`},
+	} {
+		for seed := range 5 {
+			run := mustSimulate(t, parse(t, fmt.Sprintf("duration: 5m\nseed: %d\n%s", seed, c.scenario)))
+			if got := Diagnose(run.Plan, run.Result); got != c.trap {
+				t.Errorf("seed %d ends in %q, not %s:\n%s", seed, got, c.trap, c.scenario)
+			}
+		}
 	}
 }
 
