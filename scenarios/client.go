@@ -82,7 +82,7 @@ type Dialing struct {
 type Lookup struct {
 	AtStart bool // it asks once, and not before each new connection
 	Order   AskOrder
-	// SkipsDown says that it reads SENTINEL MASTERS, and passes over a sentinel that holds the master down.
+	// SkipsDown says that it reads SENTINEL MASTERS, and passes over a sentinel that marks the master down.
 	SkipsDown       bool
 	Learns          bool // it adds the sentinels that the one it asks knows
 	KeepsConnection bool

@@ -73,7 +73,7 @@ func (r *run) exclusion(choice *record.Event, c sentinel.Contender) reason {
 	case sentinel.InfoTooOld:
 		rule = "with no reply to INFO for " + age
 	}
-	why, troubled := r.trouble(choice.Node, name, interval{choice.At - millis(max(periods.Ping, min(c.Waited, c.Limit))), choice.At})
+	why, troubled := r.trouble(choice.Node, name, interval{choice.At - millis(periods.Ping), choice.At})
 	switch {
 	case troubled && rule != "":
 		why.text = rule + ", " + why.text
