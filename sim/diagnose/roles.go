@@ -55,7 +55,7 @@ func (r *run) roleReason(n *node, at time.Duration) reason {
 		why = r.startReason(n, change)
 		why.text = fmt.Sprintf("started as %s at %s, since %s", role, moment(change.At), why.text)
 	case change.Text == record.Operator:
-		why.cause, why.Evidence = ManualChange, r.blameStep(n, change.At, scenarios.Command)
+		why.cause, why.Evidence = ManualChange, r.blameStep(n, change.At, scenarios.Command, "REPLICAOF", "SLAVEOF", "FAILOVER")
 		if len(why.Steps) > 0 && strings.HasPrefix(strings.ToUpper(r.step(r.history.Steps[why.Steps[0]]).Command), "FAILOVER") {
 			why.text, why.fix = why.text+"'s FAILOVER", fix{"FAILOVER", "On a data node it swaps the roles without the sentinels, which take that for a failure. Use SENTINEL FAILOVER."}
 			break

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"sort"
+	"strings"
 	"time"
 
 	"github.com/sentsim/sentsim/scenarios"
@@ -188,10 +189,12 @@ func (r *run) stepsOn(n *node, window interval) []int {
 	return n.steps[from:max(from, until):max(from, until)]
 }
 
-// blameStep blames the last step up to a time that acted on a node in one of these ways.
-func (r *run) blameStep(n *node, at time.Duration, actions ...scenarios.Action) Evidence {
+// blameStep blames the last step up to a time that did this to a node. For a command, one of the
+// words must be among its first three.
+func (r *run) blameStep(n *node, at time.Duration, action scenarios.Action, words ...string) Evidence {
 	for _, i := range slices.Backward(r.stepsOn(n, interval{0, at})) {
-		if slices.Contains(actions, r.history.Steps[i].Action) {
+		sent := strings.Fields(strings.ToUpper(r.step(r.history.Steps[i]).Command))
+		if r.history.Steps[i].Action == action && (words == nil || slices.ContainsFunc(sent[:min(3, len(sent))], func(word string) bool { return slices.Contains(words, word) })) {
 			return Evidence{Steps: []int{i}}
 		}
 	}
@@ -204,6 +207,9 @@ func (r *run) blameNote(x *note) Evidence {
 }
 
 func (r *run) add(f Finding) {
+	if f.Kind == Election && r.history.Unknown.Votes {
+		f.Certainty, f.Details = Unknown, append(f.Details, "the logs do not say which group each vote was for, so these counts are a guess")
+	}
 	f.Times = 1
 	f.Until = min(max(f.Until, f.At), r.history.Duration)
 	if r.sparse && f.Cause != "" {
