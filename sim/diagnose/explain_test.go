@@ -57,7 +57,7 @@ var lessons = map[string][]lesson{
 	"cloned-myid":                   {{NoFailover, SharedID, "myid"}},
 	"empty-master-returns":          {{Loss, EmptyRestart, "wiped the copy on r1"}, {NoFailover, BackInTime, ""}},
 	"loading-master":                {{NoFailover, StillLoading, "master-reboot-down-after-period"}},
-	"manual-failover-loses-writes":  {{Loss, Forced, "CLIENT PAUSE"}},
+	"manual-failover-loses-writes":  {{Loss, Forced, "SENTINEL FAILOVER"}},
 	"client-waits-on-hung-master":   {{Outage, NoTimeout, "connection to m1"}},
 	"dns-tilt":                      {{Tilt, SlowLookups, "the name m1"}, {NoFailover, Tilted, "resolve-hostnames"}},
 	"reset-blind-window":            {{NoFailover, NoKnownReplica, "SENTINEL RESET"}},

@@ -268,7 +268,7 @@ func (r *run) notPassedOn(g *group, taker *node, span record.WriteSpan, gap gap)
 			why.text += fmt.Sprintf(" %s went on taking writes after the network healed.", taker.Name)
 		}
 	case by != nil && grounds(by.try).Forced && (wentOn || gap.why.cause == StrayMaster):
-		why.cause, why.fix = Forced, forcedFix
+		why.cause, why.fix = Forced, r.forcedFix(g)
 		why.text = fmt.Sprintf("The failover by command made %s master without telling it, so it went on taking writes.", name)
 	case by != nil && (wentOn || gap.why.cause == StrayMaster):
 		why.cause, why.fix = StaleMaster, r.fenceFix(g, taker)

@@ -46,6 +46,9 @@ func (r *run) tellRefusals(g *group) {
 				if promoted := n.last(refused.At, record.BecameMaster); promoted != nil && promoted.At == refused.At {
 					f.Text = fmt.Sprintf("%s, newly master, refuses writes (NOREPLICAS) %s: it has too few replicas of its own.", n.Name, when)
 				}
+				if f.Evidence = r.blameStep(n, refused.At, scenarios.Command, "MIN-REPLICAS-TO-WRITE", "MIN-SLAVES-TO-WRITE"); f.Steps != nil {
+					break // an operator's doing, which needs no advice
+				}
 				f.Evidence = blameSetting("min-replicas-to-write")
 				f.suggest(fix{"min-replicas-to-write", "It fences an old master, but also stops a new one until enough replicas follow it."})
 			case "OOM":
@@ -178,7 +181,7 @@ func (r *run) extraMaster(g *group, extra *node, at time.Duration, index int) re
 		why.cause, why.Evidence = ManualChange, Evidence{}
 		why.text = fmt.Sprintf("%s became the sentinels' master with no failover, so nothing told %s.", now.master, extra.Name)
 	case grounds(now.by.try).Forced:
-		why.cause, why.fix, why.Evidence = Forced, forcedFix, r.attemptEvidence(g, now.by)
+		why.cause, why.fix, why.Evidence = Forced, r.forcedFix(g), r.attemptEvidence(g, now.by)
 		why.text = fmt.Sprintf("A failover by command neither pauses nor tells %s.", extra.Name)
 	default:
 		why.cause, why.fix, why.Evidence = StaleMaster, r.fenceFix(g, extra), r.attemptEvidence(g, now.by)

@@ -74,7 +74,6 @@ var (
 	peerPasswordFix    = fix{"sentinel-pass", "It must be the other sentinels' requirepass, or the password of sentinel-user there."}
 	masterAuthFix      = fix{"masterauth", "On every data node, the first master too, it must be the others' requirepass, or the password of masteruser there."}
 	saveErrorFix       = fix{"stop-writes-on-bgsave-error", "With no, a failed save stops neither writes nor PING."}
-	forcedFix          = fix{"CLIENT PAUSE", "Pause writes on the old master from before the command until it is demoted, or use Valkey's FAILOVER ... COORDINATED."}
 	unlistedFix        = fix{"replicaof", "Give the node a stable address or name, or start it as a replica of the master that the sentinels name."}
 	keepConfigFix      = fix{"config: original", "Restart from the file that Redis rewrites, not from the one that was first deployed."}
 	waitFix            = fix{"wait-replicas", "A client that asks with WAIT learns which writes no replica has yet."}
@@ -82,3 +81,7 @@ var (
 	jamFix             = fix{downAfter, "Lower, a slow connection is more often replaced before it fills. A sentinel's restart frees one that has."}
 	durationFix        = fix{"duration", "A longer run would show how it ends."}
 )
+
+func (r *run) forcedFix(g *group) fix {
+	return fix{"SENTINEL FAILOVER", r.plan.PlannedFailover(g.data[0].Group).Summary()}
+}

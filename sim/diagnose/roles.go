@@ -269,6 +269,9 @@ func (r *run) tellLoops(g *group) {
 			if f.Until-at < time.Second { // a hand-over passes through such a ring
 				continue
 			}
+			if len(ring) == 1 && change.Text == record.Operator && g.termAt(f.Until) > g.termAt(at) { // a step of a planned failover
+				continue
+			}
 			why := r.loopReason(g, ring, at)
 			told[at], f.Details = true, why.details
 			f.Text = fmt.Sprintf("%s, %s. Sentinel never orders the node that it names to become master again.", why.text, interval{at, f.Until}.text())
