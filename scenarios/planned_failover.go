@@ -1,6 +1,7 @@
 package scenarios
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -36,6 +37,7 @@ type PlannedFailover struct {
 
 	master, sentinel string
 	minReplicas      int
+	port, newPort    int           // of the master, and of its replicas
 	spread           time.Duration // until every sentinel has heard what one has
 }
 
@@ -56,6 +58,11 @@ func (p *Plan) PlannedFailover(group int) PlannedFailover {
 		Version: p.Version, Group: p.Groups[group].Name, CatchUp: spread,
 		master: master.Name, minReplicas: master.Data.MinReplicasToWrite, spread: spread,
 	}
+	f.port = master.Data.PortFor(master.Data.TLSReplication)
+	for _, i := range p.Groups[group].Replicas {
+		f.newPort = cmp.Or(f.newPort, p.Nodes[i].Data.PortFor(master.Data.TLSReplication))
+	}
+	f.port, f.newPort = cmp.Or(f.port, sentinel.DefaultDataPort), cmp.Or(f.newPort, sentinel.DefaultDataPort)
 	for _, n := range p.Nodes {
 		if n.Sentinel != nil && !n.Absent && slices.ContainsFunc(n.Sentinel.Watches, func(w Watch) bool { return w.Group == group }) {
 			f.sentinel = n.Name
@@ -135,14 +142,14 @@ func (f PlannedFailover) Steps(at time.Duration) []Step {
 	}
 	send(f.master, nil, fenceMaster)
 	at += f.CatchUp
-	stepDown := []string{"REPLICAOF " + f.master + " 6379", setMinReplicas + strconv.Itoa(f.minReplicas)}
+	stepDown := []string{"REPLICAOF " + f.master + " " + strconv.Itoa(f.port), setMinReplicas + strconv.Itoa(f.minReplicas)}
 	if f.scriptsPassFence() {
 		stepDown = slices.Concat([]string{pauseScripts}, stepDown, []string{resumeScripts})
 	}
 	send(f.master, nil, stepDown...)
 	send(f.sentinel, nil, failover)
 	switched := &Trigger{Event: string(sentinel.SwitchMaster), After: f.spread}
-	send(f.master, switched, "REPLICAOF "+CurrentMaster+" 6379", closeClients, saveRole)
+	send(f.master, switched, "REPLICAOF "+CurrentMaster+" "+strconv.Itoa(f.newPort), closeClients, saveRole)
 	return steps
 }
 

@@ -145,3 +145,38 @@ func TestIdleTimersAndStepsChangeNothing(t *testing.T) {
 		}
 	})
 }
+
+// The settings that turn nodes away or change a sync meet faults in more ways than examples can show.
+func TestRefusalsAndLimitsBreakNoInvariant(t *testing.T) {
+	settings := []string{
+		"redis.timeout=1", "sentinel.timeout=1", "redis.maxmemory=4kb", "redis.repl-diskless-load=swapdb", "redis.repl-diskless-load=on-empty-db",
+		"redis.data-size=200mb", "redis.repl-diskless-sync=no", "redis.repl-diskless-sync-delay=0", "redis.appendonly=yes", "redis.save=1 1",
+		"redis.busy-reply-threshold=0", "redis.repl-timeout=4", "nodes.r1.protected-mode=yes", "nodes.s1.bind=127.0.0.1", "nodes.r2.replicaof=r1",
+		"nodes.r2.tls-replication=yes", "nodes.r1.port=7000", "nodes.s2.known-replica=m1", "nodes.s3.monitor=r1", "version=redis-6.2", "version=valkey",
+	}
+	for _, rule := range []string{"psync", "replconf", "multi", "exec", "info", "publish", "subscribe", "ping"} {
+		settings = append(settings, "redis.user=default on nopass ~* &* +@all -"+rule)
+	}
+	faults := []string{
+		"crash: current-master", "power-off: current-master", "restart: m1", "restart: r1", "restart: r2", "pause: current-master, for: 4s", "busy: r1, for: 6s",
+		"cut: [m1, r1]", "heal: all", "command: SENTINEL FAILOVER mymaster, node: s1", "command: FAILOVER, node: current-master",
+		"command: FAILOVER TO r2 6379 FORCE TIMEOUT 300, node: m1", "command: FAILOVER ABORT, node: m1", "command: CONFIG SET requirepass p, node: r1",
+	}
+	rapid.Check(t, func(t2 *rapid.T) {
+		var steps []string
+		for _, fault := range rapid.SliceOfN(rapid.SampledFrom(faults), 1, 6).Draw(t2, "faults") {
+			steps = append(steps, fmt.Sprintf("{at: %dms, %s}", 100*rapid.IntRange(0, 200).Draw(t2, "at"), fault))
+		}
+		sets := append(rapid.SliceOfN(rapid.SampledFrom(settings), 1, 5).Draw(t2, "settings"), "duration=50s", "steps=["+strings.Join(steps, ", ")+"]")
+		plan, seed := load(t, "testdata/standard.yaml", sets...), rapid.Uint64().Draw(t2, "seed")
+		quick, plain := New(plan, seed, Options{}).Finish(), New(plan, seed, Options{thorough: true, Journal: true}).Finish()
+		if quick.Digest != plain.Digest {
+			t2.Fatalf("%s with shortcuts, %s without", quick.Digest, plain.Digest)
+		}
+		for _, failure := range quick.Failures {
+			if strings.HasPrefix(failure.Check, "I") {
+				t2.Fatalf("%v: %s: %s, expected %s", sets, failure.Check, failure.Seen, failure.Expected)
+			}
+		}
+	})
+}

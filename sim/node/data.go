@@ -212,7 +212,7 @@ func (d *Data) Held() *wire.Dataset { return d.data }
 
 // ReportHolding tells the checker what data goes with the node's place in its history.
 func (d *Data) ReportHolding() {
-	if !d.loading && d.backlog.active {
+	if !d.loading && d.backlog.active && d.Now() >= 0 { // Fill changes the data, and not the place
 		d.Checker.Holds(d.Index, d.Now().Duration(), check.Holding{
 			ReplicationID: d.streamID, Offset: d.offset, Fingerprint: d.data.Fingerprint(),
 		})

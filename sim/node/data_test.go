@@ -20,11 +20,13 @@ type note struct {
 // never is an entry that must not come.
 func never(text string) note { return note{text: text} }
 
+type noteCase struct {
+	scenario string
+	notes    []note
+}
+
 func TestDataNodes(t *testing.T) {
-	for name, c := range map[string]struct {
-		scenario string
-		notes    []note
-	}{
+	checkNotes(t, map[string]noteCase{
 		"a short break resumes from the backlog": {
 			"steps: [{at: 1s, command: CLIENT KILL TYPE replica, node: m1}]\nexpect: {lost-writes: 0}",
 			[]note{{"r1 link-up partial", 1, 1.01}, never("r1 full-sync")},
@@ -155,7 +157,11 @@ func TestDataNodes(t *testing.T) {
 				"expect: {lost-writes: 0, write-outage: {min: 2900ms, max: 3101ms}}",
 			[]note{{"m1 writes-accepted", 4, 4.101}},
 		},
-	} {
+	})
+}
+
+func checkNotes(t *testing.T, cases map[string]noteCase) {
+	for name, c := range cases {
 		t.Run(name, func(t *testing.T) {
 			plan := quietPlan(t, c.scenario)
 			for seed := range uint64(5) {
