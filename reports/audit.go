@@ -3,8 +3,8 @@ package reports
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
-	"time"
 
 	"github.com/sentsim/sentsim/internal/text"
 	"github.com/sentsim/sentsim/sim/audit"
@@ -51,15 +51,128 @@ func countWeaknesses(count int) string {
 	return fmt.Sprintf("%d weaknesses", count)
 }
 
+// worst gives the row of all groups that matters most, and its section.
+func (a Audit) worst() (worst *audit.Row, in *audit.Section) {
+	for _, section := range a.Sections {
+		for _, row := range section.Rows {
+			if worst == nil || row.Broken != "" || worst.Broken == "" && row.Worse(worst) {
+				worst, in = row, section
+			}
+		}
+	}
+	return worst, in
+}
+
+// clean reports whether the audit found nothing, and had nothing left out or unknown.
+func (a Audit) clean() bool {
+	return a.weaknesses() == 0 && !a.Missed() && len(a.NotTried)+len(a.Unknowns) == 0
+}
+
+func (a Audit) notTried() string {
+	names := make([]string, len(a.NotTried))
+	for i, fault := range a.NotTried {
+		names[i] = string(fault)
+	}
+	return strings.Join(names, ", ")
+}
+
+// verdict is the first line.
 func (a Audit) verdict() string {
-	if a.weaknesses() == 0 {
-		return "No weakness found. The rows below are limits of Sentinel itself."
+	found := "Found " + countWeaknesses(a.weaknesses()) + " that another layout or setting avoids."
+	switch rows := a.Rows(); {
+	case slices.ContainsFunc(rows, func(row *audit.Row) bool { return row.Healthy && row.Kind == audit.Weakness }):
+		return "Not safe: it does not work properly even when nothing fails."
+	case a.Missed() && a.weaknesses() == 0:
+		return "An objective is missed."
+	case a.missesALimit():
+		return "An objective is missed. " + found
+	case a.weaknesses() > 0:
+		return found + " It is not safe."
+	case len(a.Unknowns) > 0:
+		return "Cannot tell whether it is safe: too much is unknown. What is known shows no weakness."
+	case len(a.NotTried) > 0:
+		return "Only some failures were tried, and they show no weakness."
 	}
-	verdict := "Found " + countWeaknesses(a.weaknesses()) + " that another layout or setting avoids."
-	if a.DataAssumed {
-		verdict += " No redis.conf was given."
+	return "No weakness found: it recovers from every single failure."
+}
+
+func (a Audit) missesALimit() bool {
+	return slices.ContainsFunc(a.Rows(), func(row *audit.Row) bool {
+		return slices.ContainsFunc(row.Missed, func(o audit.Objective) bool { return o != audit.NoWeakness })
+	})
+}
+
+// lead is a line under the verdict.
+type lead struct{ Label, Text string }
+
+// leads say what is worst, what to do first, and what the verdict does not cover.
+func (a Audit) leads() (leads []lead) {
+	row, section := a.worst()
+	if row.Kind == audit.Weakness || len(row.Missed) > 0 {
+		where := "row " + strconv.Itoa(row.Number)
+		if len(a.Sections) > 1 {
+			where += ", " + auditTitle(section)
+		}
+		leads = append(leads, lead{"Worst", fmt.Sprintf("when %s, %s (%s).", row.Failures[0], auditHarm(row, section.Facts), where)})
+		if i := slices.IndexFunc(section.Advice, func(advice audit.Advice) bool { return advice.Recommended }); i >= 0 {
+			leads = append(leads, lead{"Do first", firstStep(section.Advice[i]) + "."})
+		} else if row.Hint != "" {
+			leads = append(leads, lead{"Look at", row.Why + ". " + row.Hint})
+		}
+	} else if cost := a.usualCost(); cost != "" {
+		leads = append(leads, lead{"At worst", cost})
 	}
-	return verdict
+	if len(a.NotTried) > 0 {
+		leads = append(leads, lead{"Not tried", a.notTried() + "."})
+	}
+	for _, unknown := range a.Unknowns {
+		leads = append(leads, lead{"Unknown", unknown})
+	}
+	return leads
+}
+
+func firstStep(advice audit.Advice) string {
+	if len(advice.Changes) > 2 {
+		return fmt.Sprintf("make the %d changes below, together", len(advice.Changes))
+	}
+	return advice.Text()
+}
+
+// usualCost is what the single failures cost a deployment that recovers from them all.
+func (a Audit) usualCost() string {
+	var outage, loss *audit.Row
+	for _, row := range a.Rows() {
+		if row.WritesReturn() && (outage == nil || row.OutageP50 > outage.OutageP50) {
+			outage = row
+		}
+		if row.WritesReturn() && row.Lost > 0 && (loss == nil || row.LostTime > loss.LostTime) {
+			loss = row
+		}
+	}
+	if outage == nil || outage.Kind == audit.Harmless {
+		return ""
+	}
+	cost := fmt.Sprintf("writes stop for about %s (row %d)", roughly(outage.OutageP50), outage.Number)
+	if loss != nil {
+		return cost + fmt.Sprintf(", and %s of them are lost (row %d).", roughly(loss.LostTime), loss.Number)
+	}
+	return cost + ", and none is lost."
+}
+
+func (a Audit) misses(objective audit.Objective) (rows []string) {
+	for _, row := range a.Rows() {
+		if slices.Contains(row.Missed, objective) {
+			rows = append(rows, strconv.Itoa(row.Number))
+		}
+	}
+	return rows
+}
+
+func objectiveName(objective audit.Objective) string {
+	if objective == audit.Recovery {
+		return "recovery"
+	}
+	return "--" + string(objective)
 }
 
 // gate says how the objectives fared. It is empty if there are none.
@@ -68,174 +181,33 @@ func (a Audit) gate() string {
 		return ""
 	}
 	var misses []string
-	for _, objective := range []audit.Objective{audit.NoWeakness, audit.MaxOutage, audit.MaxLostWrites, audit.MaxTwoMasters} {
-		var rows []string
-		for _, row := range a.Rows() {
-			if slices.Contains(row.Missed, objective) {
-				rows = append(rows, fmt.Sprint(row.Number))
+	for _, objective := range []audit.Objective{audit.NoWeakness, audit.MaxOutage, audit.MaxLost, audit.MaxLostWrites, audit.MaxTwoMasters, audit.Recovery} {
+		if rows := a.misses(objective); len(rows) == 1 {
+			misses = append(misses, objectiveName(objective)+" in row "+rows[0])
+		} else if len(rows) > 1 {
+			misses = append(misses, objectiveName(objective)+" in rows "+strings.Join(rows, ", "))
+		}
+	}
+	switch {
+	case misses != nil:
+		return "FAIL: " + strings.Join(misses, "; ") + "."
+	case !a.Passed():
+		return "FAIL: no row misses an objective, but what is unknown could overturn that."
+	}
+	gate := "PASS: every objective is met, for " + auditLoad(a.Sections[0].Facts) + "."
+	if len(a.NotTried) > 0 {
+		gate += " Not tried: " + a.notTried() + "."
+	}
+	var libraries []string
+	for _, section := range a.Sections {
+		for _, library := range section.Libraries {
+			if len(library.Missed) > 0 && !slices.Contains(libraries, library.Name) {
+				libraries = append(libraries, library.Name)
 			}
 		}
-		if len(rows) == 1 {
-			misses = append(misses, fmt.Sprintf("--%s in row %s", objective, rows[0]))
-		} else if len(rows) > 1 {
-			misses = append(misses, fmt.Sprintf("--%s in rows %s", objective, strings.Join(rows, ", ")))
-		}
 	}
-	if len(misses) == 0 {
-		return "PASS: every objective is met."
+	if libraries != nil {
+		gate += " With " + text.Names(libraries) + " it would fail (--client)."
 	}
-	return "FAIL: " + strings.Join(misses, "; ") + "."
-}
-
-// firstToReplay is the row that a reader most likely wants.
-func (a Audit) firstToReplay() int {
-	rows := a.Rows()
-	return rows[max(0, slices.IndexFunc(rows, func(row *audit.Row) bool { return len(row.Missed) > 0 || row.Broken != "" }))].Number
-}
-
-func auditTitle(s *audit.Section) string {
-	const fewGroups = 3
-	switch {
-	case s.Together:
-		return fmt.Sprintf("All %d groups together", len(s.Groups))
-	case len(s.Groups) > 1:
-		return fmt.Sprintf("%s (alike)", text.List(s.Groups, fewGroups))
-	}
-	return s.Groups[0]
-}
-
-func auditLayout(f audit.Facts) string {
-	places := text.Count(f.Hosts, "host")
-	if f.Zones > 0 {
-		places += " in " + text.Count(f.Zones, "zone")
-	}
-	return fmt.Sprintf("%s, %s, %s; quorum %d, down-after %s, failover-timeout %s", text.Count(f.Replicas, "replica"),
-		text.Count(f.Sentinels, "sentinel"), places, f.Quorum, text.Duration(f.DownAfter), text.Duration(f.FailoverTimeout))
-}
-
-func auditMethod(f audit.Facts) string {
-	return fmt.Sprintf("A client writes every %s, and another beside a cut-off master. Cuts and freezes last %s. "+
-		"Lost and 2 masters are the most in any run. (+N): N more failures end alike; --all lists them.", text.Duration(f.WriteEvery), text.Duration(f.Hold))
-}
-
-// roughly prints a time to the precision that a reader compares by.
-func roughly(d time.Duration) string {
-	switch {
-	case d == audit.Forever:
-		return "never"
-	case d >= 100*time.Second:
-		return fmt.Sprintf("%dm%02ds", int64(d.Round(time.Second).Minutes()), int64(d.Round(time.Second).Seconds())%60)
-	}
-	return fmt.Sprintf("%.1fs", d.Seconds())
-}
-
-func auditRecovery(f audit.Figures) string {
-	switch {
-	case f.Recovers():
-		return "yes"
-	case f.Unrecovered == f.Runs:
-		return "no"
-	case f.Unrecovered == 0:
-		return "at heal"
-	}
-	return fmt.Sprintf("%d of %d", f.Runs-f.Unrecovered, f.Runs)
-}
-
-// auditLost has no number for a loss that reaches back before the run.
-func auditLost(f audit.Figures, cause diagnose.Cause) string {
-	switch {
-	case f.LostFromStart && cause == diagnose.SnapshotsOnly:
-		return "unsaved"
-	case f.LostFromStart:
-		return "all"
-	}
-	return text.Number(f.Lost)
-}
-
-// auditCells are a row's figures, in the order of auditColumns.
-func auditCells(row *audit.Row) []string {
-	cells := []string{auditRecovery(row.Figures), roughly(row.OutageP50), roughly(row.OutageP99), auditLost(row.Figures, row.Cause), "-"}
-	if row.OutageP50 == audit.Forever {
-		cells[1], cells[2] = "-", "-"
-		if row.LostFromStart || row.Lost == 0 { // nothing says yet what is lost
-			cells[3] = "-"
-		}
-	}
-	if row.TwoMasters > 0 {
-		cells[4] = roughly(row.TwoMasters)
-	}
-	return cells
-}
-
-var auditColumns = []string{"recovers", "outage p50", "p99", "lost", "2 masters"}
-
-func firstOf(failures []string) string {
-	if len(failures) == 1 {
-		return failures[0]
-	}
-	return fmt.Sprintf("%s (+%d)", failures[0], len(failures)-1)
-}
-
-// auditEffect says what a change did to a failure, leaving out what stayed much the same.
-func auditEffect(c audit.Comparison, cause diagnose.Cause) string {
-	before, after := c.Before, c.After
-	state := func(f audit.Figures) string {
-		switch {
-		case f.Recovers() && !audit.Differ(f.OutageP50, 0):
-			return "writes go on"
-		case f.Recovers():
-			return "recovers in " + roughly(f.OutageP50)
-		case f.Unrecovered == 0:
-			return "down until healed"
-		case f.OutageP50 == audit.Forever:
-			return "never recovers"
-		case f.Unrecovered == f.Runs:
-			return "two masters for good"
-		}
-		return "recovers in " + auditRecovery(f) + " runs"
-	}
-	var parts []string
-	switch {
-	case !before.Recovers() || !after.Recovers():
-		parts = append(parts, state(before)+" → "+state(after))
-	case audit.Differ(before.OutageP50, after.OutageP50):
-		parts = append(parts, "outage "+roughly(before.OutageP50)+" → "+roughly(after.OutageP50))
-	case before.Lost/2 <= after.Lost && after.Lost/2 <= before.Lost && audit.Differ(before.OutageP99, after.OutageP99):
-		parts = append(parts, "outage p99 "+roughly(before.OutageP99)+" → "+roughly(after.OutageP99))
-	}
-	if before.OutageP50 != audit.Forever && after.OutageP50 != audit.Forever && (audit.DifferInLoss(before.Lost, after.Lost) || len(parts) == 0) {
-		parts = append(parts, "lost writes "+auditLost(before, cause)+" → "+auditLost(after, cause))
-	}
-	return strings.Join(parts, ", ")
-}
-
-// auditRejection says why a change that was tried is not recommended.
-func auditRejection(advice audit.Advice) string {
-	if len(advice.Costs) == 0 {
-		return "no gain was measured"
-	}
-	return "when " + advice.Costs[0].Failures[0] + ": " + auditEffect(advice.Costs[0], advice.Cause)
-}
-
-func auditAdviceTitle(s *audit.Section) string {
-	if slices.ContainsFunc(s.Rows, func(row *audit.Row) bool { return audit.Avoidable(row.Cause) || len(row.Missed) > 0 }) {
-		return "What to change"
-	}
-	return "Optional tuning"
-}
-
-// auditRemaining sums up the deployment with every recommended change.
-func auditRemaining(s *audit.Section) string {
-	summary := "With all of these, " + countWeaknesses(len(audit.Weaknesses(s.Remaining))) + " left"
-	if len(s.Remaining) == 0 {
-		return summary + "."
-	}
-	var failures []string
-	for _, row := range s.Remaining {
-		failures = append(failures, row.Failures[0])
-	}
-	if len(audit.Weaknesses(s.Remaining)) == 0 {
-		summary += ", but objectives are still missed"
-	}
-	return summary + ": " + text.List(failures, 3) + "."
+	return gate
 }

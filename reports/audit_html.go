@@ -4,11 +4,11 @@ import (
 	_ "embed"
 	"html/template"
 	"io"
+	"strings"
 
 	"github.com/sentsim/sentsim/internal/text"
 	"github.com/sentsim/sentsim/reports/html"
 	"github.com/sentsim/sentsim/sim/audit"
-	"github.com/sentsim/sentsim/sim/diagnose"
 )
 
 var (
@@ -18,19 +18,28 @@ var (
 	auditStyle string
 )
 
-// WriteHTML writes the audit as a page that works offline, with every row's scenario in it.
+// WriteHTML writes the audit as a page that works offline, with every row's scenario and timeline in it.
 func (a Audit) WriteHTML(w io.Writer) error {
 	body, err := template.New("audit").Funcs(template.FuncMap{
-		"avoidable": audit.Avoidable, "verdict": a.verdict, "gate": a.gate, "weaknesses": a.weaknesses, "replay": a.replay, "why": a.why,
-		"title": auditTitle, "layout": auditLayout, "method": auditMethod, "cells": auditCells, "first": firstOf,
-		"effect": auditEffect, "rejection": auditRejection, "remaining": auditRemaining, "adviceTitle": auditAdviceTitle,
-		"columns":  func() []string { return auditColumns },
-		"text":     func(file []byte) string { return string(file) },
-		"harmless": func(row *audit.Row) bool { return row.Cause == diagnose.Harmless },
+		"verdict": a.verdict, "leads": a.leads, "gate": a.gate, "clean": a.clean, "replay": a.replay, "why": a.why, "left": a.auditLeft,
+		"title": auditTitle, "layout": auditLayout, "load": auditLoad, "method": auditMethod, "cells": auditCells, "first": firstOf,
+		"effect": auditEffect, "rejection": auditRejection, "adviceTitle": auditAdviceTitle, "libraries": libraryTable, "objective": objectiveName,
+		"timeline": a.timeline, "join": strings.Join,
+		"columns": func() []string { return auditColumns },
+		"text":    func(file []byte) string { return string(file) },
 	}).Parse(auditBody)
 	if err != nil {
 		return err
 	}
-	page := html.Page{Kind: "audit", Title: a.Name, Facts: []string{text.Count(a.Runs, "run")}, Style: template.CSS(auditStyle)}
+	page := html.Page{Kind: "audit", Title: a.Name, Facts: []string{text.Count(a.Runs, "run")}, Style: template.CSS(auditStyle), ShowsRuns: true}
 	return page.Write(w, body, a)
+}
+
+func (a Audit) timeline(row *audit.Row) (string, error) {
+	history, err := row.History()
+	if err != nil {
+		return "", err
+	}
+	history.Replay = a.replay(row.Number)
+	return html.PackRun(history)
 }

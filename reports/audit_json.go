@@ -3,6 +3,8 @@ package reports
 import (
 	"encoding/json"
 	"io"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/sentsim/sentsim/sim/audit"
@@ -17,18 +19,31 @@ type auditJSON struct {
 	Runs       int                `json:"runs"`
 	Assumed    []string           `json:"assumed"`
 	Warnings   []string           `json:"warnings"`
+	Unknowns   []string           `json:"unknowns"`
+	NotTried   []audit.Fault      `json:"not_tried"`
 	Sections   []auditSectionJSON `json:"sections"`
 }
 
 type auditSectionJSON struct {
-	Groups     []string          `json:"groups"`
-	Together   bool              `json:"together"`
-	WriteEvery float64           `json:"write_every_ms"`
-	Hold       int64             `json:"hold_ms"`
-	Rows       []auditRowJSON    `json:"rows"`
-	Advice     []auditAdviceJSON `json:"advice"`
-	Advised    string            `json:"advised_scenario,omitempty"`
-	Remaining  []diagnose.Cause  `json:"weaknesses_after_advice"`
+	Groups      []string              `json:"groups"`
+	Together    bool                  `json:"together"`
+	WriteEvery  float64               `json:"write_every_ms"`
+	Hold        int64                 `json:"hold_ms"`
+	Rows        []auditRowJSON        `json:"rows"`
+	Advice      []auditAdviceJSON     `json:"advice"`
+	Advised     string                `json:"advised_scenario,omitempty"`
+	Remaining   []diagnose.Cause      `json:"weaknesses_after_advice"`
+	MissedAfter []audit.Objective     `json:"missed_after_advice"`
+	Costs       []auditComparisonJSON `json:"costs_after_advice"`
+	Rate        float64               `json:"writes_per_second"`
+	Libraries   []auditLibraryJSON    `json:"libraries"`
+}
+
+type auditLibraryJSON struct {
+	Name     string             `json:"name"`
+	Failures []string           `json:"failures"`
+	Figures  []auditFiguresJSON `json:"figures"`
+	Missed   []audit.Objective  `json:"missed"`
 }
 
 type auditRowJSON struct {
@@ -36,6 +51,7 @@ type auditRowJSON struct {
 	Failures []string       `json:"failures"`
 	Cause    diagnose.Cause `json:"cause"`
 	Weakness bool           `json:"weakness"`
+	Kind     string         `json:"kind"`
 	Why      string         `json:"why"`
 	Detail   string         `json:"detail,omitempty"`
 	auditFiguresJSON
@@ -55,6 +71,12 @@ type auditFiguresJSON struct {
 	Lost          int64  `json:"lost_writes_max"`
 	LostFromStart bool   `json:"lost_from_start"`
 	TwoMasters    int64  `json:"two_masters_max_ms"`
+	TwoWritable   int64  `json:"two_writable_max_ms"`
+	LostTime      int64  `json:"lost_max_ms"`
+	LossGrows     bool   `json:"loss_grows"`
+	Redundancy    *int64 `json:"redundancy_max_ms"` // null: the replicas never got in sync
+	SplitVotes    int    `json:"runs_split_vote"`
+	Needless      int    `json:"runs_needless_failover"`
 }
 
 type auditAdviceJSON struct {
@@ -62,11 +84,14 @@ type auditAdviceJSON struct {
 	Cause       diagnose.Cause        `json:"cause"`
 	Recommended bool                  `json:"recommended"`
 	Caveat      string                `json:"caveat,omitempty"`
+	Lines       []string              `json:"lines"`
+	Brings      string                `json:"brings,omitempty"`
 	Helps       []auditComparisonJSON `json:"helps"`
 	Costs       []auditComparisonJSON `json:"costs"`
 }
 
 type auditComparisonJSON struct {
+	Measure  audit.Measure    `json:"measure"`
 	Row      int              `json:"row,omitempty"`
 	Failures []string         `json:"failures"`
 	Before   auditFiguresJSON `json:"before"`
@@ -90,6 +115,7 @@ func (a Audit) WriteJSON(w io.Writer) error {
 	return encoder.Encode(auditJSON{
 		Scenario: a.Name, Model: a.Model, Passed: a.Passed(), Weaknesses: a.weaknesses(), Runs: a.Runs,
 		Assumed: append([]string{}, a.Assumed...), Warnings: append([]string{}, a.Warnings...),
+		Unknowns: append([]string{}, a.Unknowns...), NotTried: append([]audit.Fault{}, a.NotTried...),
 		Sections: convertAll(a.Sections, a.sectionJSON),
 	})
 }
@@ -97,32 +123,46 @@ func (a Audit) WriteJSON(w io.Writer) error {
 func (a Audit) sectionJSON(s *audit.Section) auditSectionJSON {
 	section := auditSectionJSON{
 		Groups: s.Groups, Together: s.Together, WriteEvery: float64(s.Facts.WriteEvery) / float64(time.Millisecond), Hold: s.Facts.Hold.Milliseconds(),
-		Rows: convertAll(s.Rows, a.rowJSON), Advice: convertAll(s.Advice, adviceJSON),
+		Rows: convertAll(s.Rows, a.rowJSON), Advice: convertAll(s.Advice, adviceJSON), Costs: convertAll(s.Costs, comparisonJSON),
+		Remaining: append([]diagnose.Cause{}, audit.Weaknesses(s.Remaining())...), MissedAfter: []audit.Objective{},
+		Rate: s.Facts.Rate, Libraries: convertAll(s.Libraries, libraryJSON),
 	}
-	remaining := s.Rows
 	if s.Advised != nil {
-		section.Advised, remaining = string(s.MarshalAdvised()), s.Remaining
+		section.Advised = string(s.MarshalAdvised())
 	}
-	section.Remaining = append([]diagnose.Cause{}, audit.Weaknesses(remaining)...)
+	for _, row := range s.Remaining() {
+		section.MissedAfter = append(section.MissedAfter, row.Missed...)
+	}
+	slices.Sort(section.MissedAfter)
+	section.MissedAfter = slices.Compact(section.MissedAfter)
 	return section
+}
+
+func libraryJSON(l audit.Library) auditLibraryJSON {
+	return auditLibraryJSON{l.Name, append([]string{}, l.Failures...), convertAll(l.Figures, figuresJSON), append([]audit.Objective{}, l.Missed...)}
 }
 
 func (a Audit) rowJSON(row *audit.Row) auditRowJSON {
 	return auditRowJSON{
-		Row: row.Number, Failures: row.Failures, Cause: row.Cause, Weakness: audit.Avoidable(row.Cause),
+		Row: row.Number, Failures: row.Failures, Cause: row.Cause, Weakness: row.Kind == audit.Weakness, Kind: row.Kind.String(),
 		Why: row.Why, Detail: row.Detail, auditFiguresJSON: figuresJSON(row.Figures), Missed: append([]audit.Objective{}, row.Missed...),
 		Broken: row.Broken, Replay: a.replay(row.Number), Scenario: string(row.Marshal()),
 	}
 }
 
+func comparisonJSON(c audit.Comparison) auditComparisonJSON {
+	return auditComparisonJSON{c.Measure, c.Row, c.Failures, figuresJSON(c.Before), figuresJSON(c.After)}
+}
+
 func adviceJSON(advice audit.Advice) auditAdviceJSON {
-	comparison := func(c audit.Comparison) auditComparisonJSON {
-		return auditComparisonJSON{c.Row, c.Failures, figuresJSON(c.Before), figuresJSON(c.After)}
+	out := auditAdviceJSON{
+		Change: advice.Text(), Cause: advice.Cause, Recommended: advice.Recommended, Lines: []string{}, Brings: advice.Brings,
+		Helps: convertAll(advice.Helps, comparisonJSON), Costs: convertAll(advice.Costs, comparisonJSON),
 	}
-	return auditAdviceJSON{
-		Change: advice.Change, Cause: advice.Cause, Recommended: advice.Recommended, Caveat: advice.Caveat,
-		Helps: convertAll(advice.Helps, comparison), Costs: convertAll(advice.Costs, comparison),
+	for _, change := range advice.Changes {
+		out.Lines, out.Caveat = append(out.Lines, change.Lines...), strings.TrimSpace(out.Caveat+" "+change.Caveat)
 	}
+	return out
 }
 
 func figuresJSON(f audit.Figures) auditFiguresJSON {
@@ -136,5 +176,7 @@ func figuresJSON(f audit.Figures) auditFiguresJSON {
 		Recovers: f.Recovers(), Runs: f.Runs, Waited: f.Waited, Unrecovered: f.Unrecovered,
 		OutageP50: ended(f.OutageP50), OutageP99: ended(f.OutageP99),
 		Lost: f.Lost, LostFromStart: f.LostFromStart, TwoMasters: f.TwoMasters.Milliseconds(),
+		TwoWritable: f.TwoWritable.Milliseconds(), LostTime: f.LostTime.Milliseconds(), LossGrows: f.LossGrows,
+		Redundancy: ended(f.Redundancy), SplitVotes: f.SplitVotes, Needless: f.Needless,
 	}
 }

@@ -291,7 +291,7 @@ func writeSettings(w *writer, settings *Settings) *yaml.Node {
 	for _, name := range sortedKeys(*settings) {
 		value := (*settings)[name]
 		if !w.verbatim {
-			value = w.labels.setting(name, value)
+			value = w.labels.Setting(name, value)
 		}
 		written := plainNode(value)
 		if lines := splitLines(value); len(lines) > 1 && hasTrait(canonicalName(name), byLine) {

@@ -73,8 +73,8 @@ func (l *Labels) rule(rule string) string {
 	return rule
 }
 
-// setting replaces the secrets in a setting's value.
-func (l *Labels) setting(name, value string) string {
+// Setting replaces the secrets in a setting's value.
+func (l *Labels) Setting(name, value string) string {
 	if isPassword(name) {
 		return l.Password(oneWord(value))
 	} else if !IsSecret(name) {

@@ -38,19 +38,21 @@ func newAuditCommand() *cobra.Command {
 		Use:   "audit SCENARIO | FILE|DIR...",
 		Short: "Find out which failures a deployment survives, and what to change",
 		Long: `Try every failure that a deployment can meet, many times each, and print what comes of it, worst
-first. For each weakness, try the likely remedies and recommend those that are measured to help.
+first. For each weakness, try the likely remedies and recommend those that are measured to help. If a
+--max limit is missed, search for the gentlest settings that meet them all.
 
 The deployment is sentinel.conf and redis.conf files (read as by sentsim import), a *.yaml scenario or
-a built-in. The exit status is 1 only if an objective is given and missed.`,
+a built-in. The exit status is 1 only if an objective is given, and is missed or cannot be vouched for.`,
 		Example: `  sentsim audit /etc/redis/sentinel.conf /etc/redis/redis.conf
   sentsim audit prod.yaml --html audit.html
   sentsim audit prod.yaml --row 2 > row2.yaml
-  sentsim audit configs/ --no-weakness --max-outage 15s --max-lost-writes 200`,
+  sentsim audit configs/ --rate 5000/s --data-size 20gb --client jedis --stall 2s --max-outage 8s --max-lost 1s`,
 		Args: someInput,
 		RunE: f.run,
 	}
 	flags := cmd.Flags()
 	flags.SortFlags = false
+	f.addLoad(cmd)
 	f.addObjectives(cmd)
 	f.remember(cmd, "faults", "try only the `KINDS` listed: "+faultNames(), f.setFaults)
 	f.remember(cmd, "seeds", fmt.Sprintf("run each failure up to `N` times (default %d)", audit.DefaultSeeds), func(value string) (err error) {
@@ -98,6 +100,7 @@ func (f *auditFlags) addObjectives(cmd *cobra.Command) {
 	}
 	cmd.Flags().BoolVar(&objectives.NoWeakness, string(audit.NoWeakness), false, "exit 1 if there is a weakness")
 	f.remember(cmd, string(audit.MaxOutage), "exit 1 if a failure's write outage is over `TIME` at p99", limit(&objectives.MaxOutage))
+	f.remember(cmd, string(audit.MaxLost), "exit 1 if a run loses more than `TIME` of writes", limit(&objectives.MaxLost))
 	f.remember(cmd, string(audit.MaxLostWrites), "exit 1 if a run loses more than `N` writes", func(value string) error {
 		n, err := strconv.ParseInt(value, 10, 64)
 		if objectives.MaxLostWrites = &n; err != nil || n < 0 {
@@ -105,7 +108,7 @@ func (f *auditFlags) addObjectives(cmd *cobra.Command) {
 		}
 		return nil
 	})
-	f.remember(cmd, string(audit.MaxTwoMasters), "exit 1 if a run has two masters for over `TIME`", limit(&objectives.MaxTwoMasters))
+	f.remember(cmd, string(audit.MaxTwoMasters), "exit 1 if a run has two writable masters for over `TIME`", limit(&objectives.MaxTwoMasters))
 	cmd.Flags().BoolVar(&objectives.Pairs, "gate-pairs", false, "hold the loss of two hosts to the --max limits too")
 }
 
@@ -173,6 +176,9 @@ func isScenario(name string) bool {
 // load reads the deployment, and begins the report with what there is to say of the input.
 func (f *auditFlags) load(args []string) (*scenarios.Plan, reports.Audit, error) {
 	report, words := reports.Audit{All: f.all}, f.given
+	if f.options.Objectives.NoWeakness {
+		words = append(words, "--no-weakness")
+	}
 	if f.options.Objectives.Pairs {
 		words = append(words, "--gate-pairs")
 	}
@@ -197,11 +203,12 @@ func (f *auditFlags) load(args []string) (*scenarios.Plan, reports.Audit, error)
 	}
 	finish(f.configs.words(imported.PublicVariables)...)
 	report.Assumed, report.Warnings, report.DataAssumed = imported.Assumed, imported.Warnings, imported.DataAssumed
+	imported.Scenario.Steps = nil // the example may name a node that --set takes away
 	if err := f.scenario.apply(imported.Scenario); err != nil {
 		return nil, report, err
 	}
-	imported.Scenario.Steps = nil // the example may name a node that --set has taken away
 	plan, err := imported.Scenario.Resolve()
+	f.noteUnknowns(imported)
 	return plan, report, err
 }
 

@@ -29,6 +29,7 @@ type Page struct {
 	Facts       []string // a few words each, such as "seed 7"
 	Style       template.CSS
 	Script      template.JS // the only script that the page will run
+	ShowsRuns   bool        // it holds pages from PackRun, and so allows their script too
 }
 
 // Write writes the page with a body made from a template. Control characters, such as a terminal's
@@ -39,18 +40,27 @@ func (p Page) Write(w io.Writer, body *template.Template, data any) error {
 		return fmt.Errorf("drawing the %s page: %w", p.Kind, err)
 	}
 	p.Style = template.CSS(asset("shell.css")) + p.Style
-	p.Script = template.JS(asset("shell.js")) + p.Script
-	hash := sha256.Sum256([]byte(p.Script))
+	shared := template.JS(asset("shell.js"))
+	var allowed []string
+	if p.ShowsRuns {
+		p.Script, allowed = p.Script+template.JS(asset("frame.js")), []string{hashOf(shared + runScript())}
+	}
+	p.Script = shared + p.Script
 	err := shell.Execute(&page, struct {
 		Page
-		ScriptHash string
-		Body       template.HTML
-	}{p, base64.StdEncoding.EncodeToString(hash[:]), template.HTML(content.String())})
+		ScriptHashes []string
+		Body         template.HTML
+	}{p, append(allowed, hashOf(p.Script)), template.HTML(content.String())})
 	if err != nil {
 		return fmt.Errorf("drawing the %s page: %w", p.Kind, err)
 	}
 	_, err = io.WriteString(w, text.SafeLines(strings.ReplaceAll(page.String(), "\r\n", "\n")))
 	return err
+}
+
+func hashOf(script template.JS) string {
+	hash := sha256.Sum256([]byte(script))
+	return base64.StdEncoding.EncodeToString(hash[:])
 }
 
 // asset joins embedded files. A browser hashes a script with its line ends as LF, whatever a

@@ -1,13 +1,11 @@
 package html
 
 import (
-	"compress/gzip"
-	"encoding/base64"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/sentsim/sentsim/internal/text"
@@ -109,13 +107,9 @@ func entriesOf(h *record.History) int {
 	return entries
 }
 
-// pack gives the playback as gzipped JSON in base64, which is a tenth of the size and has no markup in it.
+// pack gives the playback as packed JSON.
 func (p *playback) pack() (string, error) {
-	var packed strings.Builder
-	encoder := base64.NewEncoder(base64.StdEncoding, &packed)
-	zipper := gzip.NewWriter(encoder)
-	err := errors.Join(json.NewEncoder(zipper).Encode(p), zipper.Close(), encoder.Close())
-	return packed.String(), err
+	return packed(func(w io.Writer) error { return json.NewEncoder(w).Encode(p) })
 }
 
 var intervalLabels = map[record.IntervalKind]string{

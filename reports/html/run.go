@@ -38,6 +38,11 @@ type groupSummary struct {
 	Blocker    *diagnose.Finding
 }
 
+func runScript() template.JS {
+	return template.JS(asset("run/data.js", "run/draw.js", "run/lanes.js", "run/arrows.js", "run/timeline.js",
+		"run/cluster.js", "run/story.js", "run/player.js", "run/controls.js"))
+}
+
 // WriteRun writes the page of a run, whose History must have Tracks.
 func WriteRun(w io.Writer, h *record.History) error {
 	plan, stories := h.Plan, diagnose.ByGroup(h)
@@ -45,12 +50,12 @@ func WriteRun(w io.Writer, h *record.History) error {
 	if err != nil {
 		return err
 	}
-	packed, err := f.pack()
+	playback, err := f.pack()
 	if err != nil {
 		return err
 	}
 	data := runPage{
-		Result: h.Result, Scenario: string(plan.Scenario.Marshal(nil)), Replay: h.Replay, Unknown: h.Unknown, Playback: template.HTML(packed),
+		Result: h.Result, Scenario: string(plan.Scenario.Marshal(nil)), Replay: h.Replay, Unknown: h.Unknown, Playback: template.HTML(playback),
 		Replies: h.Replies[:min(len(h.Replies), mostRows)], Scripts: h.Scripts[:min(len(h.Scripts), mostRows)],
 	}
 	for _, i := range h.WorstFirst() {
@@ -62,10 +67,9 @@ func WriteRun(w io.Writer, h *record.History) error {
 	}
 	return Page{
 		Kind: "run", Title: cmp.Or(plan.Scenario.Name, "scenario"), Description: plan.Scenario.Description,
-		Facts: []string{h.Source(), text.Duration(h.Duration), text.Count(len(plan.Nodes), "node"), plan.Version.String()},
-		Style: template.CSS(asset("run/page.css", "run/timeline.css", "run/cluster.css")),
-		Script: template.JS(asset("run/data.js", "run/draw.js", "run/lanes.js", "run/arrows.js", "run/timeline.js",
-			"run/cluster.js", "run/story.js", "run/player.js", "run/controls.js")),
+		Facts:  []string{h.Source(), text.Duration(h.Duration), text.Count(len(plan.Nodes), "node"), plan.Version.String()},
+		Style:  template.CSS(asset("run/page.css", "run/timeline.css", "run/cluster.css")),
+		Script: runScript(),
 	}.Write(w, runTemplate, data)
 }
 

@@ -8,93 +8,89 @@ import (
 	"github.com/sentsim/sentsim/sim/diagnose"
 )
 
-// Advice is a change that was tried, on top of the recommended ones before it.
+// Advice is some changes that were tried together, on top of the recommended ones before them.
 type Advice struct {
-	Change string
-	Caveat string         // what it costs that no row shows; may be empty
-	Cause  diagnose.Cause // what it was tried for
-	// Recommended: it helped, and did more good than harm.
+	Changes []Change
+	Cause   diagnose.Cause // what it was tried for; empty for the tuner's
+	// Recommended: it helped, and brought no weakness and no missed objective.
 	Recommended bool
-	// Helps and Costs are the failures that it made better and worse. The first cost is the worst.
+	// Brings is the weakness, if any, for which it is not recommended.
+	Brings string
+	// Helps and Costs are all the figures that it made better and worse.
 	Helps, Costs []Comparison
 }
 
-// Comparison is failures that a change affects alike.
-type Comparison struct {
-	Failures      []string
-	Row           int // the first one's, in the audit of the unchanged deployment; 0 if it has none
-	Before, After Figures
-}
+// Text names the changes in one line.
+func (a Advice) Text() string { return remedy(a.Changes).String() }
 
 const (
-	mostChanges    = 8
-	screeningSeeds = 10
-	// mostBundled is how many causes one change may remove, where one hides the next.
-	mostBundled = 3
+	mostRemedies = 10
+	// mostAdded is how many more remedies one may need, for the causes that it brings or brings to light.
+	mostAdded = 5
 	// slowRetry is the wait after a split vote beyond which a shorter one is tried without being asked for.
 	slowRetry = 2 * time.Minute
 )
 
 // trouble is failures with one cause, and the remedies to try for them.
 type trouble struct {
-	cause    diagnose.Cause
-	outcomes []*outcome
+	outcomes []*outcome // the worst first
 	remedies []remedy
 }
 
-// troubles lists what may be worth a remedy: weaknesses, the worst first, then missed objectives.
-func (s *study) troubles(objectives Objectives) []trouble {
-	var troubles []trouble
+// troubles lists what may be worth a remedy: weaknesses, the worst first, and then large costs that are cheap to avoid.
+func (s *study) troubles() (troubles []trouble) {
 	outcomes := slices.Clone(s.outcomes)
 	slices.SortStableFunc(outcomes, func(a, b *outcome) int { return cmp.Compare(b.harm(), a.harm()) })
 	for _, o := range outcomes {
-		if i := slices.IndexFunc(troubles, func(t trouble) bool { return t.cause == o.cause }); i >= 0 && Avoidable(o.cause) {
-			troubles[i].outcomes = append(troubles[i].outcomes, o)
-		} else if remedies := s.remedies(o, objectives); len(remedies) > 0 {
-			troubles = append(troubles, trouble{o.cause, []*outcome{o}, remedies})
+		same := slices.IndexFunc(troubles, func(t trouble) bool { return t.outcomes[0].cause == o.cause })
+		switch {
+		case o.kind == Weakness && same >= 0:
+			troubles[same].outcomes = append(troubles[same].outcomes, o)
+		case o.kind == Weakness || o.cause == diagnose.Forced:
+			troubles = append(troubles, trouble{[]*outcome{o}, remediesFor(o)})
+		case o.hasSlowRetry():
+			troubles = append(troubles, trouble{[]*outcome{o}, []remedy{{retryWithin(s.deployment, slowRetry/2)}}})
 		}
 	}
 	return troubles
 }
 
-func (s *study) remedies(o *outcome, objectives Objectives) []remedy {
-	if Avoidable(o.cause) {
-		return remediesFor(s.deployment, o.diagnosis)
-	}
-	var remedies []remedy
-	missed := objectives.missedBy(o.fault, o.cause, o.figures)
-	switch {
-	case o.figures.OutageP50 == Forever:
-	case slices.Contains(missed, MaxOutage):
-		remedies = shorterOutage(s.deployment, o.figures, *objectives.MaxOutage)
-	case o.fault != Pair && o.figures.OutageP99 > o.figures.OutageP50+slowRetry && slices.MaxFunc(o.runs, compareRuns).retried:
-		remedies = []remedy{retryWithin(slowRetry / 2)}
-	}
-	if slices.Contains(missed, MaxLostWrites) && o.figures.OutageP50 != Forever {
-		remedies = append(remedies, smallerLoss(s.deployment, o.cause, *objectives.MaxLostWrites)...)
-	}
-	return remedies
+func (o *outcome) hasSlowRetry() bool {
+	return o.fault != Pair && o.WritesReturn() && o.SplitVotes > 0 && o.OutageP99 > o.OutageP50+slowRetry
 }
 
-// advise takes the worst trouble, keeps the first remedy that is measured to help, and goes on from
-// the changed deployment. It returns what it tried, and the study with all that it kept.
-func (a *auditor) advise(s *study, rowOf map[string]int) ([]Advice, *study, error) {
-	var all []Advice
+// trialEffort is few seeds, but all of them for the failures whose trouble showed in only some runs.
+func (a *auditor) trialEffort(s *study, seeds int) effort {
+	e := effort{seeds: min(seeds, a.Seeds), rare: map[string]int{}}
+	for key, o := range s.byKey {
+		differs := func(r run) bool {
+			return r.stuck() != o.runs[0].stuck() || r.failovers != o.runs[0].failovers || max(r.outage, o.runs[0].outage)-min(r.outage, o.runs[0].outage) > slack
+		}
+		if o.kind == Weakness && slices.ContainsFunc(o.runs, differs) || o.hasSlowRetry() {
+			e.rare[key] = max(a.Seeds, stallSeeds)
+		}
+	}
+	return e
+}
+
+// advise takes the worst trouble that is wanted, keeps the first remedy that is measured to help, and
+// goes on from the changed deployment. It returns what it tried, and the study with all that it kept.
+func (a *auditor) advise(s *study, wanted func(*outcome) bool) (all []Advice, advised *study, err error) {
 	tried := map[string]bool{}
-	for changes := 0; changes < mostChanges; changes++ {
+	for range mostRemedies {
 		before := s
 	search:
-		for _, trouble := range s.troubles(a.Objectives) {
-			for _, r := range trouble.remedies {
-				if r.text == "" || tried[r.text] {
+		for _, t := range s.troubles() {
+			for _, r := range t.remedies {
+				if len(r) == 0 || tried[r.String()] || !wanted(t.outcomes[0]) {
 					continue
 				}
-				tried[r.text] = true
-				advice, after, err := a.try(s, trouble, r, rowOf)
+				tried[r.String()] = true
+				advice, after, err := a.try(s, t, r)
 				if err != nil {
 					return nil, nil, err
 				}
-				if all = append(all, advice); advice.Recommended {
+				if all = append(all, advice...); after != nil {
 					s = after
 					break search
 				}
@@ -107,122 +103,126 @@ func (a *auditor) advise(s *study, rowOf map[string]int) ([]Advice, *study, erro
 	return all, s, nil
 }
 
-// try measures a remedy: on the trouble's own failures, and if it helps there, on all.
-func (a *auditor) try(s *study, t trouble, r remedy, rowOf map[string]int) (Advice, *study, error) {
-	r, screened, helps, err := a.screen(s, t, r)
-	advice := Advice{Change: r.text, Caveat: r.caveat, Cause: t.cause}
-	if !helps {
-		if screened != nil {
-			_, advice.Costs = compare(s, screened, t, rowOf)
-		}
-		return advice, nil, err
-	}
-	d := screened.deployment
-	after, err := a.study(d, s.timeline, failuresOf(d, a.Faults), a.Seeds, "trying: "+r.text)
-	if err != nil {
-		return advice, nil, err
-	}
-	gain := 0
-	for _, f := range s.failures {
-		if now := after.byKey[f.key()]; now != nil {
-			gain += s.byKey[f.key()].harm() - now.harm()
-		}
-	}
-	advice.Helps, advice.Costs = compare(s, after, t, rowOf)
-	advice.Recommended = len(advice.Helps) > 0 && (gain > 0 || gain == 0 && !Avoidable(t.cause))
-	return advice, after, nil
+// trial is a remedy, measured.
+type trial struct {
+	remedy
+	*study            // nil if the deployment does not take the remedy
+	obstacle *outcome // what speaks against it; nil if nothing does
+	brought  bool     // the remedy caused the obstacle, and did not merely fail to remove it
 }
 
-// screen tells whether a remedy helps with the failures that it is meant for. If they did not
-// recover, and now do not for another cause, that one's remedy is added to it.
-func (a *auditor) screen(s *study, t trouble, r remedy) (remedy, *study, bool, error) {
-	seeds := min(screeningSeeds, a.Seeds)
-	if !Avoidable(t.cause) {
-		seeds = a.Seeds // the gain may be in the tail
+// try measures a remedy. While a weakness speaks against it, it adds that one's remedy. It returns the
+// study with the result if that is recommended.
+func (a *auditor) try(s *study, t trouble, r remedy) ([]Advice, *study, error) {
+	first, err := a.measureRemedy(s, t, r)
+	last := first
+	for added := 0; err == nil && last.obstacle != nil && added < mostAdded; added++ {
+		more := slices.IndexFunc(remediesFor(last.obstacle), last.canTake)
+		if more < 0 || last.obstacle.kind != Weakness {
+			break
+		}
+		last, err = a.measureRemedy(s, t, slices.Concat(last.remedy, remediesFor(last.obstacle)[more]))
 	}
-	for causes := []diagnose.Cause{t.cause}; ; {
-		d, err := s.with(r.edits...)
-		if err != nil { // such as a directive that this version of Redis lacks
-			return r, nil, false, nil
+	if err != nil || first.study == nil {
+		return nil, nil, err
+	}
+	if last.study == nil || last.obstacle != nil {
+		return []Advice{a.adviceOf(s, t, first)}, nil, nil
+	}
+	for i := len(last.remedy) - 1; i >= 0 && len(last.remedy) > 1; i-- { // keep only what is needed
+		if len(last.remedy) == 2 && i == 1 && len(r) == 1 {
+			continue // that is the first trial
 		}
-		failures := slices.DeleteFunc(failuresOf(d, a.Faults), func(f failure) bool {
-			return !slices.ContainsFunc(t.outcomes, func(o *outcome) bool { return o.key() == f.key() })
-		})
-		if len(failures) == 0 { // what failed is no longer there
-			return r, &study{deployment: d}, true, nil
-		}
-		after, err := a.study(d, s.timeline, failures, seeds, "trying: "+r.text)
+		fewer, err := a.measureRemedy(s, t, slices.Delete(slices.Clone(last.remedy), i, i+1))
 		if err != nil {
-			return r, nil, false, err
+			return nil, nil, err
+		} else if fewer.study != nil && fewer.obstacle == nil && fewer.harm() <= last.harm() {
+			last = fewer
 		}
-		if slices.ContainsFunc(failures, func(f failure) bool { return helped(s.byKey[f.key()], after.byKey[f.key()]) }) {
-			return r, after, true, nil
-		}
-		next := after.outcomes[0].diagnosis
-		if t.outcomes[0].figures.Recovers() || len(causes) == mostBundled || slices.Contains(causes, next.cause) || len(remediesFor(d, next)) == 0 {
-			return r, after, false, nil
-		}
-		r, causes = r.and(remediesFor(d, next)[0]), append(causes, next.cause)
 	}
+	return []Advice{a.adviceOf(s, t, last)}, last.study, nil
 }
 
-// helped reports whether a failure does less harm, or as much at a clearly lower price.
-func helped(before, after *outcome) bool {
-	if before.figures.OutageP50 == Forever && after.figures.OutageP50 == Forever {
-		return false // whatever the cause is now
+func (s *study) harm() (sum int) {
+	for _, o := range s.byKey {
+		sum += o.harm()
 	}
-	if before.harm() != after.harm() {
+	return sum
+}
+
+func (a *auditor) adviceOf(s *study, t trouble, tr trial) Advice {
+	advice := Advice{Changes: tr.remedy, Cause: t.outcomes[0].cause, Recommended: tr.obstacle == nil}
+	if advice.Helps, advice.Costs = a.compare(s, tr.study); tr.brought {
+		advice.Brings = tr.obstacle.text
+	}
+	return advice
+}
+
+// measureRemedy tries a remedy on the trouble's own failures, and if it helps there, on all.
+func (a *auditor) measureRemedy(s *study, t trouble, r remedy) (trial, error) {
+	tr, e, stage := trial{remedy: r}, a.trialEffort(s, wholeSeeds), "trying: "+r.String()
+	d, err := s.changedBy(r)
+	if err != nil { // such as a directive that this version of Redis lacks
+		return tr, nil
+	}
+	tr.study = s.keptFor(d)
+	failures := failuresOf(d, a.Faults)
+	aimed := slices.DeleteFunc(slices.Clone(failures), func(f failure) bool {
+		return !slices.ContainsFunc(t.outcomes, func(o *outcome) bool { return o.key() == f.key() })
+	})
+	if err := a.extend(tr.study, aimed, e, stage); err != nil {
+		return tr, err
+	}
+	if len(aimed) > 0 && !slices.ContainsFunc(aimed, func(f failure) bool { return helped(s.byKey[f.key()], tr.byKey[f.key()]) }) {
+		tr.obstacle = tr.byKey[aimed[0].key()]
+		return tr, nil
+	}
+	if err := a.extend(tr.study, failures, e, stage); err != nil {
+		return tr, err
+	}
+	tr.obstacle = cmp.Or(brought(s, tr.study), a.newlyMissed(s, tr.study))
+	tr.brought = tr.obstacle != nil
+	return tr, nil
+}
+
+// keptFor begins the study of a changed deployment. If only the way to fail over by hand has changed, the rest still holds.
+func (s *study) keptFor(d *deployment) *study {
+	kept := newStudy(d)
+	for _, f := range s.failures {
+		if o := s.byKey[f.key()]; d.Plan == s.Plan && f.fault != Manual {
+			if kept.failures, kept.byKey[f.key()] = append(kept.failures, f), o; !slices.Contains(kept.outcomes, o) {
+				kept.outcomes = append(kept.outcomes, o)
+			}
+		}
+	}
+	return kept
+}
+
+// helped reports whether a weakness does less harm, or another cost is lower.
+func helped(before, after *outcome) bool {
+	if before.kind == Weakness {
 		return after.harm() < before.harm()
 	}
-	b, a := before.figures, after.figures
-	// The tail rests on a run or two, so it counts only where they were split votes both times.
-	tail := a.OutageP99 > 2*a.OutageP50 && shorter(a.OutageP99, b.OutageP99)
-	return !hurt(before, after) && (shorter(a.OutageP50, b.OutageP50) || fewer(a.Lost, b.Lost) || tail)
+	return Loss.Compare(before.Figures, after.Figures) < 0 || OutageTail.Compare(before.Figures, after.Figures) < 0
 }
 
-func hurt(before, after *outcome) bool {
-	b, a := before.figures, after.figures
-	if b.OutageP50 == Forever {
-		return false
-	}
-	if b.Recovers() != a.Recovers() {
-		return b.Recovers()
-	}
-	return shorter(b.OutageP50, a.OutageP50) || fewer(b.Lost, a.Lost)
-}
-
-func shorter(a, b time.Duration) bool { return a < b && Differ(a, b) }
-func fewer(a, b int64) bool           { return a < b && DifferInLoss(a, b) }
-
-// compare lists the failures that are better and those that are worse in the second study.
-func compare(before, after *study, t trouble, rowOf map[string]int) (helps, costs []Comparison) {
-	type change struct{ was, now *outcome }
-	fold := func(counts func(change) bool) []Comparison {
-		var comparisons []Comparison
-		var changes []change
-		for _, f := range before.failures {
-			c := change{before.byKey[f.key()], after.byKey[f.key()]}
-			if c.now == nil || !counts(c) {
-				continue
-			}
-			i := slices.IndexFunc(changes, func(other change) bool { return alike(other.was, c.was) && alike(other.now, c.now) })
-			if i < 0 {
-				i, changes = len(changes), append(changes, c)
-				comparisons = append(comparisons, Comparison{Row: rowOf[f.key()], Before: c.was.figures, After: c.now.figures})
-			}
-			comparisons[i].Failures = append(comparisons[i].Failures, f.String())
+// newlyMissed finds a failure that met the limits before a change, and does not after it.
+func (a *auditor) newlyMissed(before, after *study) *outcome {
+	for _, f := range before.failures {
+		was, now := before.byKey[f.key()], after.byKey[f.key()]
+		if now != nil && a.Objectives.missedLimits(f, was.Figures) == nil && a.Objectives.missedLimits(now.failure, now.usual()) != nil {
+			return now
 		}
-		return comparisons
 	}
-	aimedAt := func(c change) bool { return slices.Contains(t.outcomes, c.was) }
-	helps = fold(func(c change) bool { return aimedAt(c) && helped(c.was, c.now) })
-	if len(helps) > 0 || len(slices.DeleteFunc(slices.Clone(t.outcomes), func(o *outcome) bool { return after.byKey[o.key()] == nil })) == 0 {
-		helps = append(helps, fold(func(c change) bool { return !aimedAt(c) && helped(c.was, c.now) })...)
+	return nil
+}
+
+// usual gives the figures without the runs that had a split vote, which few seeds show only by luck.
+func (o *outcome) usual() Figures {
+	if plain := o.runs.where(func(r run) bool { return !r.retried || r.stuck() }); len(plain) > len(o.runs)/2 {
+		figures := o.figures(plain...)
+		figures.OutageP99 = slices.MaxFunc(plain, func(a, b run) int { return cmp.Compare(a.outage, b.outage) }).outage
+		return figures
 	}
-	costs = fold(func(c change) bool { return !helped(c.was, c.now) && hurt(c.was, c.now) })
-	if worst := slices.IndexFunc(costs, func(c Comparison) bool { return !c.After.Recovers() }); worst > 0 {
-		first := costs[worst]
-		costs = slices.Insert(slices.Delete(costs, worst, worst+1), 0, first)
-	}
-	return helps, costs
+	return o.Figures
 }

@@ -6,10 +6,9 @@ package audit
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
-	"time"
 
+	"github.com/sentsim/sentsim/internal/text"
 	"github.com/sentsim/sentsim/scenarios"
 	"github.com/sentsim/sentsim/sim"
 	"github.com/sentsim/sentsim/sim/diagnose"
@@ -23,12 +22,18 @@ const MaxServers = 64
 
 // Options say what to try. The zero value tries everything.
 type Options struct {
-	Seeds      int     // for each failure in which sentinels hold an election
+	Seeds      int     // for each failure in which sentinels hold an election. They begin with the plan's
 	Faults     []Fault // none: all
+	Load       Load
 	Objectives Objectives
-	NoAdvice   bool
-	Workers    int            // 0: one for each core
-	Progress   func(Progress) // called on the caller's goroutine after each failure is swept
+	// Unknowns are what the plan had to assume, and could overturn a pass.
+	Unknowns []string
+	// ClientAssumed and RateAssumed say that nobody gave these. Each becomes an unknown if it is seen to matter.
+	ClientAssumed, RateAssumed bool
+
+	NoAdvice bool
+	Workers  int            // 0: one for each core
+	Progress func(Progress) // called on the caller's goroutine after each failure is swept
 }
 
 // Progress says how far a stage of the audit is. How many stages there will be is not known ahead.
@@ -38,153 +43,135 @@ type Progress struct {
 	Runs        int // in all stages
 }
 
-// Report is the outcome of an audit.
-type Report struct {
-	Name       string
-	Model      int
-	Objectives Objectives
-	Runs       int
-	Sections   []*Section
-}
-
-// Section is the audit of a group, and of those that differ from it only in names. With several
-// groups, a last section has the failure that takes most masters at once.
-type Section struct {
-	Groups   []string
-	Together bool // it is that last section
-	Facts    Facts
-	Rows     []*Row
-	Advice   []Advice
-	// Advised is the deployment with all recommended changes, and Remaining its rows that are still
-	// weaknesses or miss an objective. Advised is nil if nothing is recommended.
-	Advised   *scenarios.Scenario
-	Remaining []*Row
-}
-
-// Facts describe a section's deployment and what was done to it. Where nodes differ, they give the largest value.
-type Facts struct {
-	Replicas, Sentinels, Hosts, Zones int
-	Quorum                            int
-	DownAfter, FailoverTimeout        time.Duration
-	WriteEvery                        time.Duration // of the clients
-	Hold                              time.Duration // how long a cut or a freeze lasts
-}
-
-// Rows lists the rows of all sections.
-func (r *Report) Rows() []*Row {
-	var rows []*Row
-	for _, section := range r.Sections {
-		rows = append(rows, section.Rows...)
-	}
-	return rows
-}
-
-// MarshalAdvised writes the advised deployment as a scenario file, in which the master crashes.
-func (s *Section) MarshalAdvised() []byte {
-	heading := "The deployment with the changes that an audit recommends:\n"
-	for _, advice := range s.Advice {
-		if advice.Recommended {
-			heading += "- " + advice.Change + "\n"
-		}
-	}
-	return s.Advised.Marshal(map[string]string{"": heading})
-}
-
-// Passed reports whether every row meets the objectives.
-func (r *Report) Passed() bool {
-	return !slices.ContainsFunc(r.Rows(), func(row *Row) bool { return len(row.Missed) > 0 })
-}
-
-// Weaknesses lists the distinct causes in the rows that another layout or setting avoids.
-func Weaknesses(rows []*Row) []diagnose.Cause {
-	var causes []diagnose.Cause
-	for _, row := range rows {
-		if Avoidable(row.Cause) && !slices.Contains(causes, row.Cause) {
-			causes = append(causes, row.Cause)
-		}
-	}
-	return causes
-}
-
 type auditor struct {
 	Options
-	ctx        context.Context
-	runs, rows int
+	ctx            context.Context
+	firstSeed      uint64
+	runs, numbered int
+	rowOf          map[string]int // by failure, in the section at hand
 }
 
-// Run audits the cluster that a plan has at time 0. The plan's steps and expectations play no part.
-func Run(ctx context.Context, plan *scenarios.Plan, options Options) (*Report, error) {
-	a := &auditor{Options: options, ctx: ctx}
+func newAuditor(ctx context.Context, plan *scenarios.Plan, options Options) *auditor {
+	a := &auditor{Options: options, ctx: ctx, firstSeed: plan.Seed}
 	if a.Seeds = cmp.Or(a.Seeds, DefaultSeeds); len(a.Faults) == 0 {
 		a.Faults = Faults
 	}
+	return a
+}
+
+// Run audits the cluster that a plan has at time 0. Of its steps, only stalls that recur and a planned
+// failover count. Its expectations play no part.
+func Run(ctx context.Context, plan *scenarios.Plan, options Options) (*Report, error) {
+	a := newAuditor(ctx, plan, options)
 	report := &Report{Name: plan.Scenario.Name, Model: sim.ModelVersion, Objectives: options.Objectives}
-	sections, studies, all := map[string]*Section{}, []*study{}, []int{}
-	for i, group := range plan.Groups {
-		d, err := extract(plan, i)
-		switch all = append(all, i); {
-		case err != nil:
-			return nil, err
-		case len(d.servers) > MaxServers:
-			return nil, fmt.Errorf("group %s has %d data nodes and sentinels, and an audit takes at most %d", group.Name, len(d.servers), MaxServers)
-		case len(d.sentinels) == 0:
-			return nil, fmt.Errorf("group %s has no sentinel, so there is no failover to audit", group.Name)
-		}
-		kind := shapeOf(d).with(nil)
-		if sections[kind] == nil {
-			section, s, err := a.section(d)
-			if err != nil {
-				return nil, err
-			}
-			sections[kind], report.Sections, studies = section, append(report.Sections, section), append(studies, s)
-		}
-		sections[kind].Groups = append(sections[kind].Groups, group.Name)
-	}
-	whole, err := extract(plan, all...)
+	report.NotTried = slices.DeleteFunc(slices.Clone(Faults), func(fault Fault) bool { return slices.Contains(a.Faults, fault) })
+	source, err := newSource(plan, a.Load)
 	if err != nil {
 		return nil, err
 	}
-	if section, err := a.together(whole, studies); err != nil {
+	kinds, err := source.kindsOfGroup()
+	if err != nil {
+		return nil, err
+	}
+	var studies []*study
+	for i, d := range kinds {
+		section, s, err := a.section(d, i == 0)
+		if err != nil {
+			return nil, err
+		}
+		report.Sections, studies = append(report.Sections, section), append(studies, s)
+	}
+	if section, err := a.together(source, studies); err != nil {
 		return nil, err
 	} else if section != nil {
 		report.Sections = append(report.Sections, section)
 	}
-	report.Runs = a.runs
+	report.Runs, report.Unknowns = a.runs, slices.Concat(a.Unknowns, a.loadUnknowns(report))
 	return report, nil
 }
 
-// section audits one group.
-func (a *auditor) section(d *deployment) (*Section, *study, error) {
-	s, err := a.study(d, timelineOf(d), failuresOf(d, a.Faults), a.Seeds, "auditing "+d.Groups[0].Name)
+// loadUnknowns lists what nobody said of the load, where the runs show that it decides the verdict.
+func (a *auditor) loadUnknowns(report *Report) (unknowns []string) {
+	var missing []string
+	for _, section := range report.Sections {
+		for _, library := range section.Libraries {
+			if len(library.Missed) > 0 && !slices.Contains(missing, library.Name) {
+				missing = append(missing, library.Name)
+			}
+		}
+	}
+	if a.ClientAssumed && missing != nil {
+		unknowns = append(unknowns, "the client is not known, and "+text.Names(missing)+" would miss a limit (say which with --client)")
+	}
+	if a.RateAssumed && a.Objectives.MaxLostWrites != nil && slices.ContainsFunc(report.Rows(), func(row *Row) bool { return row.Lost > 0 && row.WritesReturn() }) {
+		unknowns = append(unknowns, "the rate of writes is not known, and the number lost grows with it (give --rate, or use --max-lost)")
+	}
+	return unknowns
+}
+
+// section audits one kind of group.
+func (a *auditor) section(d *deployment, first bool) (*Section, *study, error) {
+	s, err := a.study(d, effort{seeds: a.Seeds}, "auditing "+d.alike[0])
 	if err != nil {
 		return nil, nil, err
 	}
 	section := a.newSection(s)
+	if plain := len(d.clients) == 1 && len(onlyWriteSettings(d.clients[0].Settings)) == len(d.clients[0].Settings); plain && s.healthy().kind != Weakness && (first || a.Objectives.limited()) {
+		if section.Libraries, err = a.libraries(s); err != nil {
+			return nil, nil, err
+		}
+	}
 	if a.NoAdvice {
 		return section, s, nil
 	}
-	rowOf := map[string]int{}
-	for key, o := range s.byKey {
-		rowOf[key] = section.Rows[slices.IndexFunc(section.Rows, func(row *Row) bool { return slices.Contains(row.outcomes, o) })].Number
+	advised, err := a.addAdvice(section, s)
+	if err != nil || !slices.ContainsFunc(section.Advice, func(advice Advice) bool { return advice.Recommended }) {
+		return section, s, err
 	}
-	advice, advised, err := a.advise(s, rowOf)
-	if section.Advice = advice; err == nil && advised != s {
-		section.Advised = failure{fault: Crash, targets: []string{d.master.Name}, nodes: advised.masters, in: advised.deployment}.scenario(s.timeline, s.timeline.healAt())
-		section.Remaining = slices.DeleteFunc(advised.rows(a.Objectives), func(row *Row) bool {
-			return !Avoidable(row.Cause) && len(row.Missed) == 0
-		})
+	section.Advised, section.After = advised.example(), a.rows(advised)
+	_, section.Costs = a.compare(s, advised)
+	return section, s, nil
+}
+
+// addAdvice returns the study with all that it recommends.
+func (a *auditor) addAdvice(section *Section, s *study) (advised *study, err error) {
+	section.Tuned = slices.ContainsFunc(s.outcomes, func(o *outcome) bool { return a.Objectives.missedLimits(o.failure, o.Figures) != nil })
+	section.Advice, advised, err = a.advise(s, func(o *outcome) bool { return !section.Tuned || !slices.Contains(tuned, o.cause) })
+	if err != nil || !a.Objectives.Any() || advised == s && !section.Tuned {
+		return advised, err
 	}
-	return section, s, err
+	if !section.Tuned {
+		return a.confirm(advised.deployment)
+	}
+	more, advised, err := a.tune(advised)
+	section.Advice = append(section.Advice, more...)
+	return advised, err
+}
+
+// example is the deployment as a scenario from which an audit takes the same load and habits.
+func (d *deployment) example() *scenarios.Scenario {
+	f := failure{in: d, fault: Crash, targets: []string{d.master.Name}, nodes: d.masters}
+	if d.recipe {
+		f = failure{in: d, fault: Manual}
+	}
+	s := f.scenario(faultAt+d.hold, true)
+	for _, step := range slices.Concat(d.stalls...) {
+		s.Steps, s.Duration = append(s.Steps, step), max(s.Duration, step.At+step.For+slack)
+	}
+	return s
 }
 
 func (a *auditor) newSection(s *study) *Section {
-	section := &Section{Rows: s.rows(a.Objectives), Facts: Facts{
-		Replicas: len(s.replicas), Sentinels: len(s.sentinels), Hosts: len(s.servers.hosts()), Zones: len(s.servers.zones()),
-		Quorum: s.quorum, DownAfter: s.downAfter, FailoverTimeout: s.failoverTimeout, WriteEvery: s.writeEvery, Hold: s.timeline.hold,
-	}}
+	section := &Section{Groups: s.alike, Rows: a.rows(s), Facts: factsOf(s.deployment)}
+	a.rowOf = map[string]int{}
 	for _, row := range section.Rows {
-		a.rows++
-		row.Number = a.rows
+		a.numbered++
+		row.Number = a.numbered
+		for key, o := range s.byKey {
+			if slices.Contains(row.outcomes, o) {
+				a.rowOf[key] = row.Number
+			}
+		}
 	}
 	return section
 }
@@ -195,7 +182,14 @@ const togetherSeeds = 3
 // together tries what no single group shows: sentinels have one epoch for all their groups, so
 // elections for several at once get in each other's way. It returns nil if no host or zone has
 // several masters, or if one group alone does not survive the loss of such a place.
-func (a *auditor) together(d *deployment, studies []*study) (*Section, error) {
+func (a *auditor) together(source *source, studies []*study) (*Section, error) {
+	if len(source.plan.Groups) == 1 || !slices.Contains(a.Faults, PowerOff) {
+		return nil, nil
+	}
+	d, err := source.extract(source.allGroups()...)
+	if err != nil {
+		return nil, err
+	}
 	f, most := failure{fault: PowerOff, in: d}, 1
 	for i, places := range [][]place{d.masters.hosts(), d.masters.zones()} {
 		for _, place := range places {
@@ -204,18 +198,48 @@ func (a *auditor) together(d *deployment, studies []*study) (*Section, error) {
 			}
 		}
 	}
-	if most == 1 || !slices.Contains(a.Faults, PowerOff) ||
-		slices.ContainsFunc(studies, func(s *study) bool { return s.byKey[f.key()] != nil && !s.byKey[f.key()].figures.Recovers() }) {
+	if most == 1 || slices.ContainsFunc(studies, func(s *study) bool { return s.byKey[f.key()] != nil && !s.byKey[f.key()].Recovers() }) {
 		return nil, nil
 	}
 	f.nodes = d.servers.where(func(n *scenarios.Node) bool { return in(n, f.targets[0]) })
-	s, err := a.study(d, timelineOf(d), []failure{f}, min(a.Seeds, togetherSeeds), "auditing all groups together")
-	if err != nil {
+	s := newStudy(d)
+	if err := a.extend(s, []failure{f}, effort{seeds: min(a.Seeds, togetherSeeds)}, "auditing all groups together"); err != nil {
 		return nil, err
 	}
 	section := a.newSection(s)
-	for _, group := range d.Groups {
-		section.Groups, section.Together = append(section.Groups, group.Name), true
-	}
+	section.Together = true
 	return section, nil
+}
+
+// Health is the least that a group must do.
+type Health struct {
+	Works     bool // with no failure, it takes writes, its replicas are in sync, and its master stays
+	FailsOver bool // after a crash of the master, a replica is promoted and takes writes
+	Cause     diagnose.Cause
+	Why       string // of the first of the two that does not hold
+}
+
+// Check gives the Health of a plan's first group. It takes a few milliseconds.
+func Check(ctx context.Context, plan *scenarios.Plan) (Health, error) {
+	a := newAuditor(ctx, plan, Options{Seeds: quietSeeds, Workers: 1})
+	source, err := newSource(plan, Load{})
+	if err != nil {
+		return Health{}, err
+	}
+	d, err := source.group(0)
+	if err != nil {
+		return Health{}, err
+	}
+	s, crash := newStudy(d), failuresOf(d, []Fault{Crash})[1]
+	if err := a.extend(s, []failure{crash}, effort{seeds: a.Seeds}, ""); err != nil {
+		return Health{}, err
+	}
+	healthy, crashed := s.healthy(), s.byKey[crash.key()]
+	health := Health{Works: healthy.Recovers() && healthy.Needless == 0, FailsOver: crashed.WritesReturn() && crashed.fault == Crash}
+	if !health.Works {
+		health.Cause, health.Why = healthy.cause, healthy.text
+	} else if !health.FailsOver {
+		health.Cause, health.Why = crashed.cause, crashed.text
+	}
+	return health, nil
 }

@@ -33,8 +33,8 @@ func TestWeaknessesInConfigFiles(t *testing.T) {
 		"two sentinels apart":        {func(s *site) { s.sentinels = []int{4, 5} }, diagnose.FewSentinels, "only two sentinels", "add sentinel s3"},
 		"majority with the master":   {func(s *site) { s.sentinels = []int{1, 1, 2} }, diagnose.CrowdedSentinels, "the master's host has 2 of the 3", "move s2"},
 		"majority with a replica":    {func(s *site) { s.sentinels = []int{1, 2, 2} }, diagnose.CrowdedSentinels, "host 10.0.0.2", "move s3"},
-		"quorum above the sentinels": {func(s *site) { s.quorum = 4 }, diagnose.QuorumTooHigh, "quorum 4 is above", "set quorum 2"},
-		"quorum of all":              {func(s *site) { s.quorum = 3 }, diagnose.QuorumTooHigh, "quorum 3 of 3", "set quorum 2"},
+		"quorum above the sentinels": {func(s *site) { s.quorum = 4 }, diagnose.QuorumTooHigh, "quorum 4 is above", "set quorum 2 on"},
+		"quorum of all":              {func(s *site) { s.quorum = 3 }, diagnose.QuorumTooHigh, "quorum 3 of 3", "set quorum 2 on"},
 		"cloned myid":                {func(s *site) { s.cloned = true }, diagnose.SharedID, "s1, s2, s3 have the same myid", "delete the myid line"},
 		"cloned myid, quorum 1":      {func(s *site) { s.cloned, s.quorum = true, 1 }, diagnose.SharedID, "same myid", "delete the myid line"},
 		"one stale sentinel":         {func(s *site) { s.sentinel += staleLines(1) }, diagnose.StaleSentinels, "3 of 4", "SENTINEL RESET"},
@@ -46,9 +46,13 @@ func TestWeaknessesInConfigFiles(t *testing.T) {
 		"min-replicas, one replica":  {func(s *site) { s.data = []int{1, 2} }, diagnose.MinReplicasTooHigh, "single replica", "add replica r2"},
 		"a replica with the master":  {func(s *site) { s.data = []int{1, 1, 2, 3}; s.sentinel += "sentinel parallel-syncs cache 3" }, diagnose.MinReplicasTooLow, "together with enough replicas", "r1 to"},
 		"no masterauth": {
-			func(s *site) { s.redis += "requirepass a"; s.sentinel += "sentinel auth-pass cache a" }, diagnose.WrongPassword, "NOAUTH", "use one password",
+			func(s *site) { s.redis += "requirepass a"; s.sentinel += "sentinel auth-pass cache a" }, diagnose.WrongPassword, "NOAUTH", "set masterauth",
 		},
-		"renamed CONFIG": {func(s *site) { s.redis += "rename-command CONFIG x" }, diagnose.OrderRefused, "CONFIG", "rename none"},
+		"protected mode":  {func(s *site) { s.redis += "protected-mode yes" }, diagnose.ProtectedMode, "protected mode", "use one password"},
+		"TLS on one side": {func(s *site) { s.redis += "tls-port 7000\ntls-cert-file c\ntls-key-file k\ntls-ca-cert-file a\ntls-replication yes" }, diagnose.TLSMismatch, "TLS", "set tls-replication"},
+		"no channel":      {func(s *site) { s.redis += "user default on nopass ~* resetchannels +@all" }, diagnose.NoPermission, "channel", "add &__sentinel__:hello to user default"},
+		"no SLAVEOF":      {func(s *site) { s.redis += "user default on nopass ~* &* +@all -slaveof -replicaof" }, diagnose.NoPermission, "SLAVEOF", "add +slaveof"},
+		"renamed CONFIG":  {func(s *site) { s.redis += "rename-command CONFIG x" }, diagnose.ErrorReplies, "CONFIG", "rename none"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -65,8 +69,8 @@ func TestWeaknessesInConfigFiles(t *testing.T) {
 			if got := recommended(section); !strings.Contains(got, c.remedy) {
 				t.Fatalf("it recommends %q, want %q in it; it tried %+v", got, c.remedy, section.Advice)
 			}
-			if len(section.Remaining) > 0 {
-				t.Errorf("after the advice:\n%s", listRows(section.Remaining))
+			if len(section.Remaining()) > 0 {
+				t.Errorf("after the advice:\n%s", listRows(section.Remaining()))
 			}
 		})
 	}
@@ -92,11 +96,11 @@ func TestSoundLayoutsHaveOnlyLimits(t *testing.T) {
 			change(&s)
 			report := run(t, s.plan(t), audit.Options{Objectives: audit.Objectives{NoWeakness: true}})
 			section := report.Sections[0]
-			if !report.Passed() || len(section.Advice) > 0 {
+			if !report.Passed() || recommended(section) != "fail over by hand only with the recipe for it" {
 				t.Errorf("advice %+v for\n%s", section.Advice, listRows(section.Rows))
 			}
-			for _, limit := range []diagnose.Cause{diagnose.TwoHosts, diagnose.LagWindow, diagnose.Forced, diagnose.DetectionTime, diagnose.Harmless} {
-				if row := rowWith(t, report, limit); row.Recovers() == (limit == diagnose.TwoHosts) {
+			for _, limit := range []diagnose.Cause{diagnose.LagWindow, diagnose.Forced, diagnose.DetectionTime, diagnose.Harmless} {
+				if row := rowWith(t, report, limit); !row.Recovers() {
 					t.Errorf("%s: %+v", row.Failures[0], row.Figures)
 				}
 			}
@@ -115,24 +119,18 @@ func TestWeaknessesOfSomeRuns(t *testing.T) {
 	} {
 		plan := parse(t, "duration: 1s\nredis: {min-replicas-to-write: 1}\n"+c.file)
 		report := run(t, plan, audit.Options{Seeds: 20, Faults: []audit.Fault{c.fault}})
-		if rowWith(t, report, cause); report.Sections[0].Advised == nil || len(report.Sections[0].Remaining) > 0 {
+		if rowWith(t, report, cause); report.Sections[0].Advised == nil || len(report.Sections[0].Remaining()) > 0 {
 			t.Errorf("%s: it tried %+v", cause, report.Sections[0].Advice)
 		}
 	}
 }
 
-func TestARemedyThatCostsMoreThanItGivesIsNotRecommended(t *testing.T) {
+func TestARemedyThatBringsAWeaknessComesWithItsOwn(t *testing.T) {
 	s := sound()
 	s.data, s.redis = []int{1, 2}, "appendonly yes"
-	advice := run(t, s.plan(t), audit.Options{}).Sections[0].Advice
-	if len(advice) != 2 {
-		t.Fatalf("it tried %+v", advice)
-	}
-	if alone := advice[0]; alone.Recommended || len(alone.Costs) == 0 || alone.Costs[0].After.Recovers() {
-		t.Errorf("min-replicas-to-write with one replica: %+v", alone)
-	}
-	if both := advice[1]; !both.Recommended || !strings.Contains(both.Change, "add replica") || both.Helps[0].After.Lost >= both.Helps[0].Before.Lost {
-		t.Errorf("with a second replica: %+v", both)
+	advice := run(t, s.plan(t), audit.Options{}).Sections[0].Advice[0]
+	if !advice.Recommended || !strings.Contains(advice.Text(), "min-replicas-to-write 1 on every data node; add replica") || advice.Helps[0].After.Lost >= advice.Helps[0].Before.Lost {
+		t.Errorf("it advises %+v", advice)
 	}
 }
 
@@ -159,13 +157,15 @@ func TestEachRowReplays(t *testing.T) {
 			t.Fatal(err)
 		}
 		switch {
+		case row.Scenario.Description != row.Failures[0]:
+			t.Errorf("%s replays %s", row.Failures[0], row.Scenario.Description)
 		case result.Passed() != (len(row.Missed) == 0):
 			t.Errorf("%s misses %v, and its replay %+v", row.Failures[0], row.Missed, result.Failures)
 		case row.Cause == diagnose.NoMinReplicas || row.Cause == diagnose.NoPersistence:
 			if result.Writes.Lost != row.Lost {
 				t.Errorf("%s loses %d, and its replay %d", row.Failures[0], row.Lost, result.Writes.Lost)
 			}
-		case row.Cause == diagnose.DetectionTime && result.Outage != row.OutageP99:
+		case row.Cause == diagnose.DetectionTime && (result.Outage > row.OutageP99 || result.Outage < row.OutageP99-2*time.Second):
 			t.Errorf("%s is out for %v, and its replay for %v", row.Failures[0], row.OutageP99, result.Outage)
 		}
 	}
@@ -177,7 +177,7 @@ func TestAMissedObjectiveGetsTimings(t *testing.T) {
 	limit := 25 * time.Second
 	report := run(t, s.plan(t), audit.Options{Faults: []audit.Fault{audit.Crash}, Objectives: audit.Objectives{MaxOutage: &limit}})
 	section := report.Sections[0]
-	if report.Passed() || !strings.Contains(recommended(section), "down-after-milliseconds") || len(section.Remaining) > 0 {
+	if report.Passed() || !strings.Contains(recommended(section), "down-after-milliseconds") || len(section.Remaining()) > 0 {
 		t.Errorf("advice %+v for\n%s", section.Advice, listRows(section.Rows))
 	}
 }

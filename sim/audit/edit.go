@@ -5,8 +5,6 @@ import (
 	"maps"
 	"slices"
 	"strconv"
-	"strings"
-	"time"
 
 	"github.com/sentsim/sentsim/scenarios"
 )
@@ -19,74 +17,12 @@ func (d *deployment) with(edits ...edit) (changed *deployment, err error) {
 	for _, e := range edits {
 		s := d.Scenario.Clone()
 		e(d, s)
-		if d, err = newDeployment(s); err != nil {
+		if d, err = newDeployment(s, d.habits); err != nil {
 			return nil, err
 		}
 	}
 	return d, nil
 }
-
-// extract takes some groups of a plan as they are at time 0, with the sentinels that monitor them.
-// The audit's own clients replace the plan's.
-func extract(plan *scenarios.Plan, groups ...int) (*deployment, error) {
-	from := plan.Scenario.Clone()
-	s := &scenarios.Scenario{
-		Name: from.Name, Version: from.Version, Duration: time.Minute, Network: from.Network, DNS: from.DNS,
-		Cluster: scenarios.Cluster{Master: from.Cluster.Master}, Sentinel: from.Sentinel, Redis: from.Redis, Nodes: from.Nodes,
-	}
-	var specs []scenarios.Group
-	for _, spec := range from.Groups {
-		specs = append(specs, slices.Repeat([]scenarios.Group{spec}, max(spec.Count, 1))...)
-	}
-	var kept nodes
-	for i, n := range plan.Nodes {
-		watches := func(w scenarios.Watch) bool { return slices.Contains(groups, w.Group) }
-		if n.Group = slices.Index(groups, n.Group); !n.Absent && (n.Data != nil && n.Group >= 0 || n.Sentinel != nil && slices.ContainsFunc(n.Sentinel.Watches, watches)) {
-			kept = append(kept, &n)
-		} else {
-			delete(s.Nodes, plan.Nodes[i].Name)
-		}
-	}
-	for i, g := range groups {
-		if specs != nil {
-			spec := specs[g]
-			s.Groups = append(s.Groups, scenarios.Group{
-				Name: plan.Groups[g].Name, Master: spec.Master, Sentinel: spec.Sentinel, Redis: spec.Redis, Overrides: spec.Overrides, WatchedBy: spec.WatchedBy,
-			})
-		}
-		for _, settings := range clientKinds(plan, g, kept) {
-			client := &scenarios.Node{Name: kept.freeName(prefix(s, i) + "c"), Group: i, Client: &scenarios.ClientConfig{}}
-			client.Host, kept = client.Name, append(kept, client)
-			setOwn(s, client.Name, settings)
-		}
-	}
-	if clients := kept.where(isClient); len(clients) == 1 {
-		s.Client = s.Nodes[clients[0].Name]
-		delete(s.Nodes, clients[0].Name)
-	}
-	arrange(s, kept)
-	return newDeployment(s)
-}
-
-// clientKinds gives the settings of each way in which a group's clients follow the sentinels.
-func clientKinds(plan *scenarios.Plan, group int, present nodes) (kinds []scenarios.Settings) {
-	for _, i := range plan.Groups[group].Clients {
-		client := plan.Nodes[i]
-		if !client.Client.Pinned && !slices.ContainsFunc(kinds, func(s scenarios.Settings) bool { return maps.Equal(s, client.Settings) }) {
-			kinds = append(kinds, maps.Clone(client.Settings))
-			if slices.ContainsFunc(client.Client.Sentinels, func(name string) bool { return !present.has(name) }) {
-				delete(kinds[len(kinds)-1], "sentinels")
-			}
-		}
-	}
-	if kinds == nil {
-		kinds = append(kinds, maps.Clone(plan.Scenario.Client))
-		maps.DeleteFunc(kinds[0], func(name, value string) bool { return name == "pinned-to" || strings.EqualFold(value, pinned) })
-	}
-	return kinds
-}
-
-const pinned = "pinned"
 
 // prefix begins the names of a group's new nodes, if it begins its master's.
 func prefix(s *scenarios.Scenario, group int) string {
@@ -183,27 +119,39 @@ func withSetting(settings scenarios.Settings, name, value string) scenarios.Sett
 	return changed
 }
 
-// set gives every node of a kind one value. It is for a deployment of one group.
+// set gives every node of a kind one value.
 func set(kind func(*scenarios.Node) bool, name, value string) edit {
 	return func(d *deployment, s *scenarios.Scenario) {
-		group, members := &scenarios.Group{}, d.all.where(kind)
-		if len(s.Groups) > 0 {
-			group = &s.Groups[0]
+		members := d.all.where(kind)
+		section := func(redis, sentinel, client *scenarios.Settings, value string) {
+			of := map[string]*scenarios.Settings{"master": redis, "sentinel": sentinel, "client": client}[d.role(members[0])]
+			*of = withSetting(*of, name, value)
 		}
-		common, ofGroup := &s.Redis, &group.Redis
-		if isSentinel(members[0]) {
-			common, ofGroup = &s.Sentinel, &group.Sentinel
-		} else if isClient(members[0]) {
-			common, ofGroup = &s.Client, &group.Client
-		}
-		*common, *ofGroup = withSetting(*common, name, value), withSetting(*ofGroup, name, unset)
-		for _, n := range members {
-			setOwn(s, n.Name, scenarios.Settings{name: unset})
-			if own, ok := group.Overrides[n.Name]; ok {
-				group.Overrides[n.Name] = withSetting(own, name, unset)
+		section(&s.Redis, &s.Sentinel, &s.Client, value)
+		for i := range s.Groups {
+			group := &s.Groups[i]
+			section(&group.Redis, &group.Sentinel, &group.Client, unset)
+			for sentinel, own := range group.Overrides {
+				if isSentinel(members[0]) {
+					group.Overrides[sentinel] = withSetting(own, name, unset)
+				}
 			}
 		}
+		for _, n := range members {
+			setOwn(s, n.Name, scenarios.Settings{name: unset})
+		}
 		arrange(s, d.all)
+	}
+}
+
+// setOn gives one client a value.
+func setOn(client, name, value string) edit {
+	return func(d *deployment, s *scenarios.Scenario) {
+		if len(d.clients) == 1 {
+			s.Client = withSetting(s.Client, name, value)
+		} else {
+			setOwn(s, client, scenarios.Settings{name: value})
+		}
 	}
 }
 

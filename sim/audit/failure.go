@@ -2,10 +2,12 @@ package audit
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/sentsim/sentsim/internal/text"
 	"github.com/sentsim/sentsim/scenarios"
 )
 
@@ -20,47 +22,52 @@ const (
 	Cut      Fault = "cut"
 	Freeze   Fault = "freeze"
 	Manual   Fault = "manual-failover"
-	Pair     Fault = "pair" // two hosts lose power together
-	None     Fault = "none" // always tried, as some settings cannot keep a healthy group working
+	Pair     Fault = "pair"  // two hosts lose power together
+	None     Fault = "none"  // always tried, as some settings cannot keep a healthy group working
+	Stall    Fault = "stall" // always tried, if the load has any
 )
 
 // Faults lists the kinds of failure that can be chosen.
 var Faults = []Fault{Crash, PowerOff, Restart, Cut, Freeze, Manual, Pair}
 
+// NothingFails is the name, in a row, of the run with no failure.
+const NothingFails = "nothing fails"
+
 // faultAt leaves the clients time to connect and to have writes that can be lost.
 const faultAt = 5 * time.Second
 
-// failure is one thing that can go wrong in a layout.
+// failure is one thing that can go wrong in a deployment.
 type failure struct {
+	in      *deployment
 	fault   Fault
 	targets []string // as a step names them
 	place   string   // "host" or "zone"; empty for a process
 	nodes   nodes
-	in      *deployment
+	stall   []scenarios.Step
 }
 
-// key names the same failure in a layout that a remedy has changed.
+// key names the same failure in a deployment that a remedy has changed.
 func (f failure) key() string { return string(f.fault) + " " + strings.Join(f.targets, " ") }
 
-// heals reports whether the failure ends by itself, after the timeline's hold.
+// heals reports whether the failure ends by itself. The others that last must be repaired.
 func (f failure) heals() bool { return f.fault == Cut || f.fault == Freeze }
 
-// hits counts those of some nodes that the failure takes away.
-func (f failure) hits(some nodes) int {
-	if f.fault == Manual {
-		return 0
-	}
-	return len(some) - len(some.without(f.nodes...))
+// lasts reports whether the failure goes on for the deployment's hold.
+func (f failure) lasts() bool {
+	return f.heals() || f.fault == Crash || f.fault == PowerOff || f.fault == Pair
 }
+
+// hits counts those of some nodes that the failure takes away.
+func (f failure) hits(some nodes) int { return len(some) - len(some.without(f.nodes...)) }
 
 func (f failure) hitsMaster() bool { return f.hits(f.in.masters) > 0 }
 
 // failuresOf lists what can go wrong in a deployment, the plainest first.
 func failuresOf(d *deployment, faults []Fault) []failure {
-	all := []failure{{fault: None, in: d}}
+	var all []failure
 	meet := func(place, name string, hit nodes, faults ...Fault) {
 		for _, fault := range faults {
-			all = append(all, failure{fault: fault, targets: []string{name}, place: place, nodes: hit, in: d})
+			all = append(all, failure{in: d, fault: fault, targets: []string{name}, place: place, nodes: hit})
 		}
 	}
 	for _, node := range d.servers {
@@ -77,43 +84,54 @@ func failuresOf(d *deployment, faults []Fault) []failure {
 		meet("zone", zone.name, zone.nodes, PowerOff, Crash, Restart, Cut)
 	}
 	meet("", d.master.Name, nodes{d.master}, Freeze)
-	meet("", d.sentinels[0].Name, d.sentinels[:1], Manual)
+	meet("", d.sentinels[0].Name, nil, Manual)
 	for i, first := range hosts {
 		for _, second := range hosts[i+1:] {
 			targets := []string{min(first.name, second.name), max(first.name, second.name)}
-			all = append(all, failure{fault: Pair, targets: targets, place: "host", nodes: slices.Concat(first.nodes, second.nodes), in: d})
+			all = append(all, failure{in: d, fault: Pair, targets: targets, place: "host", nodes: slices.Concat(first.nodes, second.nodes)})
 		}
 	}
-	return slices.DeleteFunc(all, func(f failure) bool { return f.fault != None && !slices.Contains(faults, f.fault) })
+	all = slices.DeleteFunc(all, func(f failure) bool { return !slices.Contains(faults, f.fault) })
+	for i, steps := range d.stalls {
+		all = append(all, failure{in: d, fault: Stall, targets: []string{fmt.Sprint(i)}, stall: steps})
+	}
+	return slices.Insert(all, 0, failure{in: d, fault: None})
 }
 
-// subject says who fails, such as "host a (m1, s1)".
+// subject says who fails, such as "host a (m1+s1)".
 func (f failure) subject() string {
 	const fewNodes = 4
-	names := func(nodes nodes, between string) string {
+	names := func(nodes nodes) string {
 		if len(nodes) > fewNodes {
 			return fmt.Sprintf("%d processes", len(nodes))
 		}
-		return strings.Join(f.in.shortNames(nodes...), between)
+		return strings.Join(f.in.shortNames(nodes...), "+")
 	}
 	switch {
 	case f.fault == Pair:
 		hosts := f.nodes.hosts()
-		return fmt.Sprintf("two hosts (%s, %s)", names(hosts[0].nodes, "+"), names(hosts[1].nodes, "+"))
+		return fmt.Sprintf("two hosts (%s, %s)", names(hosts[0].nodes), names(hosts[1].nodes))
 	case f.place == "":
-		return f.in.role(f.nodes[0]) + " " + names(f.nodes, "")
+		return f.in.role(f.nodes[0]) + " " + names(f.nodes)
 	case f.targets[0] == f.nodes[0].Name:
-		return names(f.nodes, "") + "'s host"
+		return names(f.nodes) + "'s host"
 	}
-	return fmt.Sprintf("%s %s (%s)", f.place, f.targets[0], names(f.nodes, "+"))
+	return fmt.Sprintf("%s %s (%s)", f.place, f.targets[0], names(f.nodes))
 }
 
 func (f failure) String() string {
-	switch f.fault {
-	case None:
-		return "nothing fails"
-	case Manual:
+	switch {
+	case f.fault == None:
+		return NothingFails
+	case f.fault == Manual && f.in.recipe:
+		return "a planned failover, by the recipe"
+	case f.fault == Manual:
 		return "SENTINEL FAILOVER by hand"
+	case f.fault == Stall && len(f.stall) > 1:
+		return "the network has its recurring faults"
+	case f.fault == Stall:
+		who := strings.Replace(strings.Join(f.stall[0].Targets, "+"), "current-", "the ", 1)
+		return who + " stalls for " + text.Duration(f.stall[0].For)
 	}
 	return f.subject() + " " + map[Fault]string{
 		Crash: "crashes", PowerOff: "loses power", Restart: "restarts at once",
@@ -121,83 +139,78 @@ func (f failure) String() string {
 	}[f.fault]
 }
 
-// timeline is how long failures last. A remedy is tried on the timeline of the original layout, so
-// that figures compare.
-type timeline struct {
-	// hold is time enough to detect a failure, to fence the master and to fail over. Cuts and freezes
-	// last this long.
-	hold time.Duration
-	// patience is how much longer a run goes on if it has not recovered: time for two more elections,
-	// for a client's kernel to give up on a connect, and to load the data.
-	patience time.Duration
+// steps make the failure happen. One that lasts is over after the hold, unless it is to go on for good.
+func (f failure) steps(forGood bool) (steps []scenarios.Step) {
+	d := f.in
+	step := scenarios.Step{At: faultAt, Action: scenarios.Action(f.fault), Targets: f.targets}
+	repair := scenarios.Step{At: faultAt + d.hold, Action: scenarios.Restart, Targets: f.targets}
+	switch f.fault {
+	case None:
+		return nil
+	case Restart:
+		return []scenarios.Step{step}
+	case Stall:
+		for _, step := range f.stall {
+			step.At, step.Every, step.Times = faultAt+step.At-f.stall[0].At, 0, 0
+			steps = append(steps, step)
+		}
+		return steps
+	case Manual:
+		if d.recipe {
+			return d.PlannedFailover(0).Steps(faultAt)
+		}
+		step.Action, step.Command = scenarios.Command, "SENTINEL FAILOVER "+d.Groups[0].Name
+		return []scenarios.Step{step}
+	case Freeze:
+		if step.Action, step.For = scenarios.Pause, d.hold; forGood {
+			step.For += d.patience + time.Minute
+		}
+		return []scenarios.Step{step}
+	case Pair:
+		step.Action = scenarios.PowerOff
+	case Cut:
+		step = scenarios.Step{At: faultAt, Action: scenarios.Partition, Sides: [][]string{slices.Clone(f.targets), {scenarios.Others}}}
+		repair = scenarios.Step{At: repair.At, Action: scenarios.Heal}
+	}
+	if forGood {
+		return []scenarios.Step{step}
+	}
+	return []scenarios.Step{step, repair}
 }
 
-// settle is time enough, after a heal, for connections to resume and an old master to be demoted.
-const settle = 35 * time.Second
-
-func timelineOf(d *deployment) timeline {
-	const failover, retries, connect, longest = 20 * time.Second, 2, 135 * time.Second, 2 * time.Hour
-	config := d.master.Data
-	load := time.Duration(2*config.DataSize/config.LoadRate+config.DataSize/config.SyncRate) * time.Second
-	return timeline{
-		hold:     (max(d.downAfter, d.maxLag) + failover + 2*d.writeEvery).Round(5 * time.Second),
-		patience: min(max(retries*2*d.failoverTimeout+settle, connect)+load, longest).Round(time.Second),
+// over is when the failure has ended, if it does not go on for good.
+func (f failure) over() time.Duration {
+	if f.lasts() || f.fault == None {
+		return faultAt + f.in.hold
 	}
-}
-
-func (t timeline) healAt() time.Duration { return faultAt + t.hold }
-
-// end is when a run that goes well is over.
-func (t timeline) end(f failure) time.Duration {
-	if f.heals() {
-		return t.healAt() + settle
-	}
-	return t.healAt()
+	steps := f.steps(false)
+	return steps[len(steps)-1].At + steps[len(steps)-1].For
 }
 
 // scenario is the failure as an ordinary scenario that runs until the given time.
-func (f failure) scenario(t timeline, end time.Duration) *scenarios.Scenario {
+func (f failure) scenario(end time.Duration, forGood bool) *scenarios.Scenario {
 	s := f.in.Scenario.Clone()
-	step := scenarios.Step{At: faultAt, Action: scenarios.Action(f.fault), Targets: f.targets}
-	switch f.fault {
-	case Pair:
-		step.Action = scenarios.PowerOff
-	case Freeze:
-		step.Action, step.For = scenarios.Pause, t.hold
-	case Manual:
-		step.Action, step.Command = scenarios.Command, "SENTINEL FAILOVER "+f.in.Groups[0].Name
-	case Cut:
-		side := slices.Clone(f.targets)
-		if f.hitsMaster() {
-			side = append(side, addNeighbour(f.in, s))
-		}
-		step = scenarios.Step{At: faultAt, Action: scenarios.Partition, Sides: [][]string{side, {scenarios.Others}}}
-	}
 	s.Description, s.Duration = f.String(), end
-	if f.fault != None {
-		s.Steps = append(s.Steps, step)
-	}
-	if f.fault == Cut && end > t.healAt() {
-		s.Steps = append(s.Steps, scenarios.Step{At: t.healAt(), Action: scenarios.Heal})
+	s.Steps = slices.DeleteFunc(f.steps(forGood), func(step scenarios.Step) bool { return step.At > end })
+	if f.fault == Cut && f.hitsMaster() {
+		side := &s.Steps[0].Sides[0]
+		*side = append(*side, addNeighbour(f.in, s))
 	}
 	return s
 }
 
-// addNeighbour adds a client that is cut off with the master and goes on writing to it. As it is
-// pinned, its lost writes count and its outage does not.
+// addNeighbour adds a client that is cut off with the master and goes on writing to it, at the rate
+// of all the others. As it is pinned, its lost writes count and its outage does not.
 func addNeighbour(d *deployment, s *scenarios.Scenario) string {
-	name := d.all.freeName(prefix(s, 0) + "c")
-	clients := d.all.where(isClient)
-	for _, client := range clients { // the common settings must not reach the neighbour
+	name, like := d.all.freeName(prefix(s, 0)+"c"), d.clients[0]
+	for _, client := range d.clients { // the common settings must not reach the neighbour
 		setOwn(s, client.Name, client.Settings)
 	}
 	s.Client = nil
-	setOwn(s, name, scenarios.Settings{"kind": pinned})
-	for _, setting := range []string{"write-every", "value-size", "password", "wait-replicas", "wait-timeout"} {
-		if value, ok := clients[0].Settings[setting]; ok {
-			s.Nodes[name][setting] = value
-		}
+	setOwn(s, name, withSetting(onlyWriteSettings(like.Settings), "kind", pinned))
+	if len(d.clients) > 1 {
+		setOwn(s, name, scenarios.Settings{"pipeline": fmt.Sprintf("%.0f", math.Ceil(d.rate*like.Client.WriteEvery.Seconds()-1e-6))})
 	}
-	arrange(s, append(slices.Clone(d.all), &scenarios.Node{Name: name, Host: name, Client: clients[0].Client}))
+	arrange(s, append(slices.Clone(d.all), &scenarios.Node{Name: name, Host: name, Client: like.Client}))
 	return name
 }

@@ -10,6 +10,13 @@ import (
 // nodes are some of a plan's nodes, in its order.
 type nodes []*scenarios.Node
 
+func allNodes(plan *scenarios.Plan) (all nodes) {
+	for i := range plan.Nodes {
+		all = append(all, &plan.Nodes[i])
+	}
+	return all
+}
+
 func isData(n *scenarios.Node) bool     { return n.Data != nil }
 func isSentinel(n *scenarios.Node) bool { return n.Sentinel != nil }
 func isClient(n *scenarios.Node) bool   { return n.Client != nil }

@@ -7,21 +7,23 @@ import (
 	"github.com/sentsim/sentsim/scenarios"
 )
 
-func addSentinels(d *deployment, total int) (r remedy) {
+func addSentinels(d *deployment, total int) remedy {
+	var changes []Change
 	for all, like := d.all, d.sentinels[0]; len(all.where(isSentinel)) < total; {
 		node, where := placed(all, scenarios.Node{Name: all.freeName("s"), Group: -1, Sentinel: like.Sentinel})
-		r, all = r.and(change(fmt.Sprintf("add sentinel %s on %s", node.Name, where), add(node, like))), append(slices.Clone(all), node)
+		changes = append(changes, Change{Text: fmt.Sprintf("add sentinel %s on %s", node.Name, where), edits: []edit{add(node, like)}})
+		all = append(slices.Clone(all), node)
 	}
-	if d.quorum == majorityOf(total) {
-		return r
+	if d.quorum != majorityOf(total) {
+		changes = append(changes, setQuorum(d, majorityOf(total)))
 	}
-	return r.and(setQuorum(majorityOf(total)))
+	return asOne(changes...)
 }
 
 func addReplica(d *deployment) remedy {
 	like := d.all.where(isData)[len(d.replicas)]
 	node, where := placed(d.all, scenarios.Node{Name: d.all.freeName(prefix(d.Scenario, 0) + "r"), Data: like.Data})
-	return change(fmt.Sprintf("add replica %s on %s", d.shortNames(node)[0], where), add(node, like))
+	return remedy{{Text: fmt.Sprintf("add replica %s on %s", d.shortNames(node)[0], where), edits: []edit{add(node, like)}}}
 }
 
 // spreadSentinels moves sentinels until no host or zone holds so many that the rest have no majority.
@@ -33,15 +35,17 @@ func spreadSentinels(d *deployment) remedy {
 func moveReplicas(d *deployment) remedy { return thinOut(d, isData, 1) }
 
 // thinOut moves the nodes of a kind that are beyond the most that one place may hold.
-func thinOut(d *deployment, kind func(*scenarios.Node) bool, most int) (r remedy) {
+func thinOut(d *deployment, kind func(*scenarios.Node) bool, most int) remedy {
+	var changes []Change
 	all := slices.Clone(d.all)
 	for i, node := range all {
 		if kind(node) && len(all[:i].where(kind).where(sharesPlaceWith(node))) >= most {
 			moved, where := placed(all.without(node), *node)
-			r, all[i] = r.and(change(fmt.Sprintf("move %s to %s", d.shortNames(node)[0], where), move(moved))), moved
+			changes = append(changes, Change{Text: fmt.Sprintf("move %s to %s", d.shortNames(node)[0], where), edits: []edit{move(moved)}})
+			all[i] = moved
 		}
 	}
-	return r
+	return asOne(changes...)
 }
 
 func sharesPlaceWith(a *scenarios.Node) func(*scenarios.Node) bool {

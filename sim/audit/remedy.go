@@ -1,192 +1,240 @@
 package audit
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
+	"github.com/sentsim/sentsim/internal/text"
+	"github.com/sentsim/sentsim/redistext"
 	"github.com/sentsim/sentsim/scenarios"
 	"github.com/sentsim/sentsim/sim/diagnose"
 )
 
-// remedy is a change that may help. Whether it does is measured.
-type remedy struct {
-	text   string
-	caveat string // what it costs that no row shows
+// Change is one thing to do to a deployment.
+type Change struct {
+	Text string
+	// Lines do it: commands for redis-cli, lines for a config file or for a shell, or a library's options.
+	Lines  []string
+	Script bool   // the Lines are a whole script, too long for a summary
+	Caveat string // what it costs that no row shows; may be empty
+
 	edits  []edit
+	recipe bool   // it is the planned failover
+	sets   string // the setting that it gives a value, if it is just that
 }
 
-func change(text string, edits ...edit) remedy { return remedy{text: text, edits: edits} }
+// remedy is changes that may help. Whether they do is measured.
+type remedy []Change
 
-// and does two remedies as one.
-func (r remedy) and(next remedy) remedy {
-	return remedy{
-		text:   strings.TrimPrefix(r.text+"; "+next.text, "; "), // a move may have nothing to do
-		caveat: strings.TrimSpace(r.caveat + " " + next.caveat),
-		edits:  slices.Concat(r.edits, next.edits),
+func (r remedy) String() string {
+	texts := make([]string, len(r))
+	for i, c := range r {
+		texts[i] = c.Text
 	}
+	return strings.Join(texts, "; ")
 }
 
-// remediesFor lists the likely remedies for a weakness, the smallest change first.
-func remediesFor(d *deployment, found diagnosis) []remedy {
-	count := len(d.sentinels)
-	switch found.cause {
+// canTake reports whether more changes add to the remedy, and undo none of it.
+func (r remedy) canTake(more remedy) bool {
+	return len(more) > 0 && !slices.ContainsFunc(more, func(next Change) bool {
+		return slices.ContainsFunc(r, func(c Change) bool { return c.Text == next.Text || c.sets != "" && c.sets == next.sets })
+	})
+}
+
+// asOne makes one change of several that are no use apart.
+func asOne(changes ...Change) remedy {
+	if len(changes) == 0 {
+		return nil
+	}
+	one := Change{Text: remedy(changes).String(), sets: changes[0].sets}
+	for _, c := range changes {
+		one.Lines, one.edits, one.Caveat = append(one.Lines, c.Lines...), append(one.edits, c.edits...), cmp.Or(one.Caveat, c.Caveat)
+	}
+	return remedy{one}
+}
+
+func (d *deployment) changedBy(r remedy) (changed *deployment, err error) {
+	for _, c := range r {
+		if d, err = d.with(c.edits...); err != nil {
+			return nil, err
+		} else if c.recipe {
+			d = new(*d)
+			d.recipe = true
+		}
+	}
+	return d, nil
+}
+
+// remediesFor lists the likely remedies for an outcome's cause, the smallest change first.
+func remediesFor(o *outcome) []remedy {
+	d, count := o.in, len(o.in.sentinels)
+	switch o.cause {
 	case diagnose.FewSentinels:
 		return []remedy{addSentinels(d, 3)}
-	case diagnose.QuorumTooHigh:
+	case diagnose.QuorumTooHigh, diagnose.QuorumTooLow:
 		if count < 3 {
 			return []remedy{addSentinels(d, 3)}
 		}
-		return []remedy{setQuorum(majorityOf(count))}
-	case diagnose.QuorumTooLow:
-		return []remedy{setQuorum(majorityOf(count))}
+		return []remedy{{setQuorum(d, majorityOf(count))}}
 	case diagnose.CrowdedSentinels:
 		return []remedy{spreadSentinels(d), addSentinels(d, count+1+count%2)}
 	case diagnose.SharedID:
-		return []remedy{change("delete the myid line on "+strings.Join(found.nodes, ", ")+", and restart them", set(isSentinel, "myid", unset))}
+		return []remedy{{{Text: "delete the myid line on " + strings.Join(o.blamed, ", ") + ", and restart them", edits: []edit{set(isSentinel, "myid", unset)}}}}
 	case diagnose.StaleSentinels:
-		return []remedy{change("run SENTINEL RESET on each sentinel, 30 s apart", set(isSentinel, "stale-sentinels", unset))}
+		return []remedy{{resetSentinels(d, set(isSentinel, "stale-sentinels", unset))}}
 	case diagnose.NoReplica:
 		return []remedy{addReplica(d)}
 	case diagnose.CrowdedData:
 		return []remedy{moveReplicas(d)}
 	case diagnose.PriorityZero:
-		return []remedy{promotable(d)}
+		return []remedy{{promotable(d)}}
 	case diagnose.NoPersistence, diagnose.SnapshotsOnly:
-		return []remedy{onData("appendonly", "yes", "Turn it on by CONFIG SET first: a node that is only restarted with it comes back empty.")}
+		return []remedy{{onData("appendonly", "yes", "Use CONFIG SET: a node that is only restarted with it comes back empty.")}}
 	case diagnose.StillLoading:
-		return []remedy{onSentinels("master-reboot-down-after-period", d.downAfter, "It needs Redis 7.0 or later.")}
+		return []remedy{{failOverOnReboot(d, d.downAfter)}}
 	case diagnose.NoMinReplicas:
-		fenced := setFence(d, 1)
-		return []remedy{fenced, addReplica(d).and(fenced), moveReplicas(d).and(fenced)}
+		return []remedy{setFence(d, 1)}
 	case diagnose.MinReplicasTooLow:
-		higher := setFence(d, fence(d.master.Data)+1)
-		return []remedy{higher, higher.and(syncAll(d)), moveReplicas(d)}
+		return []remedy{setFence(d, fence(d.master.Data)+1), moveReplicas(d)}
 	case diagnose.MinReplicasTooHigh:
 		if len(d.replicas) > 1 && fence(d.master.Data) > 1 {
-			return []remedy{setFence(d, 1), addReplica(d)}
+			return []remedy{setFence(d, 1), moveReplicas(d), addReplica(d)}
 		}
-		return []remedy{moveReplicas(d), addReplica(d), setFence(d, 0)}
+		return []remedy{moveReplicas(d), addReplica(d)}
 	case diagnose.ParallelSyncsTooLow:
-		return []remedy{syncAll(d)}
+		return []remedy{{syncAll(d)}}
 	case diagnose.FalseAlarm:
-		return []remedy{onSentinels("down-after-milliseconds", max(5*time.Second, 2*d.downAfter), "")}
-	case diagnose.StuckClient:
-		return []remedy{
-			onClients("have the client drop a connection that is silent for 1 s", "", scenarios.Settings{"timeout": "1s", "connect-timeout": "1s", "close-on-timeout": "yes"}),
-			onClients("have the client follow +switch-master", "", scenarios.Settings{"subscribe": "all", "ask-on-subscribe": "yes"}),
+		return []remedy{{setDownAfter(d, max(d.leastDownAfter()+time.Second, 5*time.Second, d.downAfter+time.Second))}, {setDownAfter(d, max(10*time.Second, 3*d.downAfter))}}
+	case diagnose.BufferOverflow:
+		return []remedy{{largerBuffer(d)}}
+	case diagnose.SlowResync:
+		if o.fault == Restart && o.hitsMaster() {
+			return []remedy{{failOverOnReboot(d, d.downAfter)}, largerBacklog(d)}
 		}
+		return []remedy{largerBacklog(d), moveReplicas(d)}
+	case diagnose.Forced:
+		return []remedy{{plannedFailover(d)}}
+	case diagnose.StuckClient:
+		return []remedy{quickerClients(d, d.leastDownAfter().Truncate(time.Second))}
 	}
-	if r, ok := matchSetting[found.setting]; ok {
-		return []remedy{r}
-	} else if d.failoverTimeout > slowRetry/2 {
-		return []remedy{retryWithin(slowRetry / 2)}
+	if r := accessRemedies(d, o.diagnosis); r != nil {
+		return r
+	} else if d.failoverTimeout > slowRetry/2 && o.SplitVotes > 0 {
+		return []remedy{{retryWithin(d, slowRetry/2)}}
 	}
 	return nil
 }
 
-var (
-	onePassword = change("use one password for requirepass and masterauth on every data node, and for auth-pass on every sentinel",
-		set(isData, "requirepass", "shared"), set(isData, "masterauth", "shared"), set(isSentinel, "auth-pass", "shared"), set(isClient, "password", unset))
-	ownAddresses = change("have each node announce its own address", set(isData, "replica-announce-ip", unset), set(isSentinel, "announce-ip", unset))
+// leastFailoverTimeout is the shortest that is ever suggested. A leader has this long to see its replica promoted.
+const leastFailoverTimeout = 5 * time.Second
 
-	// matchSetting has a remedy for each setting that a finding can blame for keeping two nodes apart.
-	matchSetting = map[string]remedy{
-		"auth-pass": onePassword, "masterauth": onePassword, "password": onePassword, "announce-ip": ownAddresses, "replica-announce-ip": ownAddresses,
-		"sentinel-pass": change("use one requirepass on every sentinel, and no other sentinel-pass",
-			set(isSentinel, "requirepass", "shared-by-sentinels"), set(isSentinel, "sentinel-pass", unset)),
-		"rename-command": {
-			"rename none of the commands that Sentinel sends, and limit them by ACL", "A matching `sentinel rename-command` on every sentinel does the same.",
-			[]edit{set(isData, "rename-command", unset), set(isSentinel, "rename-command", unset)},
-		},
+// leastDownAfter is the shortest that is ever suggested: below it, ordinary delays or the stalls set off failovers.
+func (d *deployment) leastDownAfter() time.Duration {
+	const step = time.Second / 2
+	return max(2*time.Second, (d.longestStall()+2*step-1)/step*step)
+}
+
+func onData(name, value, caveat string) Change {
+	return Change{
+		Text: fmt.Sprintf("set %s %s on every data node", name, value), Caveat: caveat, sets: name,
+		Lines: []string{redistext.Join("CONFIG", "SET", name, value), "CONFIG REWRITE"}, edits: []edit{set(isData, name, value)},
 	}
-)
+}
 
-// The shortest timings that are ever suggested: below them, ordinary delays set off failovers or fences.
-const (
-	leastDownAfter       = 2 * time.Second
-	leastFailoverTimeout = 5 * time.Second
-	leastLag             = 2 * time.Second
-)
-
-// shorterOutage lists timings that may bring an outage within a limit. The usual outage is mostly
-// down-after-milliseconds; the tail is a split vote, which adds twice failover-timeout.
-func shorterOutage(d *deployment, figures Figures, limit time.Duration) []remedy {
-	const margin = 2 * time.Second
-	var remedies []remedy
-	excess := figures.OutageP50 - limit
-	if splitVote := figures.OutageP99-figures.OutageP50 > d.failoverTimeout; excess < 0 && splitVote && d.failoverTimeout > leastFailoverTimeout {
-		return []remedy{retryWithin(-excess - margin)}
-	} else if excess < 0 {
-		excess = min(figures.OutageP99, limit+d.downAfter) - limit
+// forEachGroup gives a SENTINEL command for each of the alike groups that a deployment stands for.
+func (d *deployment) forEachGroup(verb string, args ...string) (lines []string) {
+	for _, group := range d.alike {
+		lines = append(lines, redistext.Join(slices.Concat([]string{"SENTINEL", verb, group}, args)...))
 	}
-	if wanted := max((d.downAfter - excess - margin).Truncate(time.Second), leastDownAfter); wanted < d.downAfter {
-		remedies = append(remedies, onSentinels("down-after-milliseconds", wanted, fmt.Sprintf("Any stall of the master over %v will then cause a failover.", wanted)))
+	return lines
+}
+
+func onSentinels(d *deployment, name string, number int64, caveat string) Change {
+	value := strconv.FormatInt(number, 10)
+	return Change{
+		Text: fmt.Sprintf("set %s %s on every sentinel", name, value), Caveat: caveat, sets: name,
+		Lines: d.forEachGroup("SET", name, value), edits: []edit{set(isSentinel, name, value)},
 	}
-	if config := d.master.Data; config.DisklessSync && config.DisklessSyncDelay > 0 && d.maxLag > 0 {
-		remedies = append(remedies, onData("repl-diskless-sync-delay", "0", "Replicas that ask at about the same time will no longer share one snapshot."))
+}
+
+func resetSentinels(d *deployment, edits ...edit) Change {
+	return Change{Text: "run SENTINEL RESET on each sentinel, 30 s apart", Lines: d.forEachGroup("RESET"), edits: edits}
+}
+
+func setQuorum(d *deployment, quorum int) Change { return onSentinels(d, "quorum", int64(quorum), "") }
+
+func setDownAfter(d *deployment, wait time.Duration) Change {
+	var caveat string
+	if wait < d.downAfter {
+		caveat = fmt.Sprintf("A stall of the master over %s will then cause a failover.", text.Duration(wait))
 	}
-	return remedies
+	return onSentinels(d, "down-after-milliseconds", wait.Milliseconds(), caveat)
 }
 
-func retryWithin(wait time.Duration) remedy {
-	return onSentinels("failover-timeout", max((wait/2).Truncate(time.Second), leastFailoverTimeout), "Keep it above the time that a replica needs for a full sync.")
+func failOverOnReboot(d *deployment, wait time.Duration) Change {
+	return onSentinels(d, "master-reboot-down-after-period", wait.Milliseconds(), "")
 }
 
-// smallerLoss lists what may bring the loss on an old master within a limit.
-func smallerLoss(d *deployment, cause diagnose.Cause, limit int64) []remedy {
-	wait := onClients("have the client follow each write with WAIT 1 500, and treat a 0 as a failure",
-		"Each write then takes a round trip to a replica.", scenarios.Settings{"wait-replicas": "1", "wait-timeout": "500ms"})
-	const counting = 2 // seconds: lag is judged in whole seconds, once a second
-	wanted := max(int64(float64(limit)*d.writeEvery.Seconds())-counting, int64(leastLag.Seconds()))
-	if cause != diagnose.LagWindow || wanted >= int64(d.maxLag.Seconds()) {
-		return []remedy{wait}
-	}
-	return []remedy{onData("min-replicas-max-lag", strconv.FormatInt(wanted, 10), "Writes will stop whenever the replicas stall for that long."), wait}
+// retryWithin brings the wait after a split vote down to about the given time.
+func retryWithin(d *deployment, wait time.Duration) Change {
+	timeout := max((wait / 2).Truncate(time.Second), leastFailoverTimeout)
+	return onSentinels(d, "failover-timeout", timeout.Milliseconds(), "If a replica takes longer than this to follow a new master, the rest are all switched at once.")
 }
 
-func onData(name, value, caveat string) remedy {
-	return remedy{fmt.Sprintf("set %s %s on every data node", name, value), caveat, []edit{set(isData, name, value)}}
-}
-
-func onSentinels(name string, wait time.Duration, caveat string) remedy {
-	value := strconv.FormatInt(wait.Milliseconds(), 10)
-	return remedy{fmt.Sprintf("set %s %s on every sentinel", name, value), caveat, []edit{set(isSentinel, name, value)}}
-}
-
-func onClients(text, caveat string, settings scenarios.Settings) remedy {
-	r := remedy{text: text, caveat: caveat}
-	for name, value := range settings {
-		r.edits = append(r.edits, set(isClient, name, value))
-	}
-	return r
-}
-
-func setQuorum(quorum int) remedy {
-	return change(fmt.Sprintf("set quorum %d", quorum), set(isSentinel, "quorum", strconv.Itoa(quorum)))
-}
-
-func syncAll(d *deployment) remedy {
-	count := strconv.Itoa(len(d.replicas))
-	return remedy{"set parallel-syncs " + count + " on every sentinel", "All replicas may then be loading at once, and serve no reads meanwhile.",
-		[]edit{set(isSentinel, "parallel-syncs", count)}}
+func syncAll(d *deployment) Change {
+	return onSentinels(d, "parallel-syncs", int64(len(d.replicas)), "All replicas may then be loading at once, and serve no reads meanwhile.")
 }
 
 func setFence(d *deployment, replicas int) remedy {
-	fenced := onData("min-replicas-to-write", strconv.Itoa(replicas), "")
-	if d.master.Data.MinReplicasMaxLag == 0 { // which turns the fence off
-		return fenced.and(onData("min-replicas-max-lag", "10", ""))
+	fenced := onData("min-replicas-to-write", strconv.Itoa(replicas), "A choice: with it, a master short of replicas refuses writes. Without it, it can lose them.")
+	if replicas > 0 && d.master.Data.MinReplicasMaxLag == 0 { // which turns the fence off
+		return asOne(fenced, onData("min-replicas-max-lag", "10", ""))
 	}
-	return fenced
+	return remedy{fenced}
 }
 
-func promotable(d *deployment) remedy {
+// roundSize gives the next power of two, and at least a megabyte.
+func roundSize(bytes float64) string {
+	size := int64(1 << 20)
+	for float64(size) < bytes && size < 1<<40 {
+		size *= 2
+	}
+	return redistext.FormatSize(size)
+}
+
+// largerBuffer holds the writes that are made during a full sync, with a quarter to spare.
+func largerBuffer(d *deployment) Change {
+	size := roundSize(max(1.25*d.bytesPerSecond*(d.fullSync+slack).Seconds(), float64(d.master.Data.ReplicaBufferLimit.Hard)))
+	return onData("client-output-buffer-limit", "replica "+size+" 0 0", "A master then needs up to "+size+" more memory during a full sync.")
+}
+
+// largerBacklog lets a replica that was away for a minute go on without a full sync.
+func largerBacklog(d *deployment) remedy {
+	needed := d.bytesPerSecond * time.Minute.Seconds()
+	if needed <= float64(d.master.Data.BacklogSize) {
+		return nil
+	}
+	return remedy{onData("repl-backlog-size", roundSize(needed), "Each data node needs that much more memory.")}
+}
+
+func plannedFailover(d *deployment) Change {
+	recipe := d.PlannedFailover(0)
+	script := recipe.Script()
+	return Change{Text: "fail over by hand only with the recipe for it", Lines: script, Script: len(script) > 1, Caveat: recipe.Summary(), recipe: true}
+}
+
+func promotable(d *deployment) Change {
 	barred := d.all.where(func(n *scenarios.Node) bool { return isData(n) && n.Data.ReplicaPriority == 0 })
-	return change("set replica-priority 100 on "+strings.Join(d.shortNames(barred...), ", "), func(_ *deployment, s *scenarios.Scenario) {
+	c := onData("replica-priority", "100", "")
+	c.Text = "set replica-priority 100 on " + strings.Join(d.shortNames(barred...), ", ")
+	c.edits = []edit{func(_ *deployment, s *scenarios.Scenario) {
 		for _, n := range barred {
 			setOwn(s, n.Name, scenarios.Settings{"replica-priority": "100"})
 		}
-	})
+	}}
+	return c
 }

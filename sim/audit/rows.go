@@ -7,16 +7,22 @@ import (
 	"time"
 
 	"github.com/sentsim/sentsim/scenarios"
+	"github.com/sentsim/sentsim/sim"
 	"github.com/sentsim/sentsim/sim/diagnose"
+	"github.com/sentsim/sentsim/sim/explore"
+	"github.com/sentsim/sentsim/sim/record"
 )
 
 // Row is failures that have one cause and much the same outcome.
 type Row struct {
 	Number   int
-	Failures []string // the plainest first
+	Failures []string // the first is the one that Scenario replays
+	Healthy  bool     // the first is that nothing fails
+	Kind     Kind
 	Cause    diagnose.Cause
 	Why      string
 	Detail   string // a run's own account of why there was no failover; may be empty
+	Hint     string // a finding's own advice, which was not measured; may be empty
 	// Figures are the worst of each kind among the failures. Their counts are sums.
 	Figures
 	Missed []Objective
@@ -28,127 +34,108 @@ type Row struct {
 	outcomes []*outcome
 }
 
-// harm ranks what a failure does, for the order of rows and to weigh a remedy's good against its cost.
-func (o *outcome) harm() int {
-	harm := 8
-	switch {
-	case !Avoidable(o.cause):
-		return 0
-	case 2*o.figures.Unrecovered >= o.figures.Runs:
-		harm = 32
-	case o.figures.LostFromStart:
-		harm = 28
-	case !o.figures.Recovers():
-		harm = 24
-	}
-	if o.fault == Pair {
-		return harm / 4 // two hosts seldom fail together
-	}
-	return harm
+// Worse reports whether the row is a graver matter than another: it misses an objective that the
+// other does not, or it does more harm.
+func (r *Row) Worse(other *Row) bool {
+	return cmp.Or(min(len(r.Missed), 1)-min(len(other.Missed), 1), r.outcomes[0].harm()-other.outcomes[0].harm()) > 0
 }
 
-// near reports whether two figures would read as the same.
-func near[N int64 | time.Duration](a, b, slack N) bool {
-	return max(a, b)-min(a, b) <= max(slack, min(a, b)/4)
-}
-
-// Differ reports whether two outages are further apart than the luck of the seeds makes them.
-func Differ(a, b time.Duration) bool { return !near(a, b, time.Second) }
-
-// DifferInLoss is Differ for lost writes.
-func DifferInLoss(a, b int64) bool { return !near(a, b, 5) }
-
-func alike(a, b *outcome) bool {
-	if a.text != b.text || a.harm() != b.harm() || (a.fault == Pair) != (b.fault == Pair) && a.cause != diagnose.Harmless {
+func (a *auditor) alike(x, y *outcome) bool {
+	if x.text != y.text || x.kind != y.kind || !slices.Equal(a.Objectives.missedBy(x), a.Objectives.missedBy(y)) {
 		return false
 	}
-	x, y := a.figures, b.figures
-	return a.cause == diagnose.Harmless || x.OutageP50 == Forever && y.OutageP50 == Forever ||
-		max(x.OutageP50, y.OutageP50)-min(x.OutageP50, y.OutageP50) <= max(time.Second, x.OutageP50/10) &&
-			(x.Lost == 0) == (y.Lost == 0) && near(x.Lost, y.Lost, 10) &&
-			near(x.TwoMasters, y.TwoMasters, 10*time.Second)
+	if x.kind == Harmless || x.fault == None && !y.Recovers() {
+		return x.kind != Harmless || (x.Redundancy > time.Minute) == (y.Redundancy > time.Minute)
+	}
+	if x.harm() != y.harm() || (x.fault == Pair) != (y.fault == Pair) && x.kind != Limit {
+		return false
+	}
+	return !x.WritesReturn() && !y.WritesReturn() || (x.Lost == 0) == (y.Lost == 0) && Loss.Compare(x.Figures, y.Figures) == 0 &&
+		max(x.OutageP50, y.OutageP50)-min(x.OutageP50, y.OutageP50) <= max(2*time.Second, x.OutageP50/10)
 }
 
 // rows folds a study's outcomes, and puts the worst first. Rows of one cause stay together.
-func (s *study) rows(objectives Objectives) []*Row {
+func (a *auditor) rows(s *study) []*Row {
 	var rows []*Row
-	rowOf := map[*outcome]*Row{}
 	for _, o := range s.outcomes {
-		i := slices.IndexFunc(rows, func(row *Row) bool { return alike(row.outcomes[0], o) })
+		i := slices.IndexFunc(rows, func(row *Row) bool { return a.alike(row.outcomes[0], o) })
 		if i < 0 {
-			i, rows = len(rows), append(rows, &Row{Cause: o.cause, Why: o.text, Detail: o.detail})
+			i, rows = len(rows), append(rows, &Row{Kind: o.kind, Cause: o.cause, Why: o.text, Detail: o.detail, Hint: o.hint, Missed: a.Objectives.missedBy(o)})
 		}
-		rows[i].add(o, objectives)
-		rowOf[o] = rows[i]
+		rows[i].outcomes, rows[i].Figures = append(rows[i].outcomes, o), rows[i].with(o.Figures)
 	}
-	for _, f := range s.failures {
-		if row := rowOf[s.byKey[f.key()]]; f.fault != None || row.Cause != diagnose.Harmless || len(row.outcomes) == 1 {
-			row.Failures = append(row.Failures, f.String())
+	for _, row := range rows {
+		named := a.replay(row)
+		row.Failures, row.Healthy = []string{named.String()}, named.fault == None
+		for _, f := range s.failures {
+			if slices.Contains(row.outcomes, s.byKey[f.key()]) && f.key() != named.key() && f.fault != None {
+				row.Failures = append(row.Failures, f.String())
+			}
 		}
 	}
-	plainest := slices.Clone(rows)
+	isPair := func(row *Row) int { return oneIf(row.outcomes[0].fault == Pair) }
 	slices.SortStableFunc(rows, func(a, b *Row) int {
-		return cmp.Or(
-			cmp.Compare(b.outcomes[0].harm(), a.outcomes[0].harm()), compareBools(a.Cause == diagnose.Harmless, b.Cause == diagnose.Harmless),
-			compareBools(a.Recovers(), b.Recovers()), cmp.Compare(b.Lost, a.Lost), cmp.Compare(b.OutageP50, a.OutageP50))
+		return cmp.Or(cmp.Compare(a.Kind, b.Kind), b.outcomes[0].harm()-a.outcomes[0].harm(), isPair(a)-isPair(b),
+			oneIf(a.Recovers())-oneIf(b.Recovers()), cmp.Compare(b.loss(), a.loss()), cmp.Compare(b.OutageP50, a.OutageP50))
 	})
 	first := map[string]int{}
 	for i, row := range slices.Backward(rows) {
-		first[row.Why] = i
-		row.Scenario = s.replay(row, objectives)
+		first[row.Kind.String()+row.Why] = i
 	}
-	slices.SortStableFunc(rows, func(a, b *Row) int {
-		return cmp.Or(cmp.Compare(first[a.Why], first[b.Why]), cmp.Compare(b.outcomes[0].harm(), a.outcomes[0].harm()),
-			cmp.Compare(slices.Index(plainest, a), slices.Index(plainest, b)))
-	})
+	slices.SortStableFunc(rows, func(a, b *Row) int { return first[a.Kind.String()+a.Why] - first[b.Kind.String()+b.Why] })
 	return rows
 }
 
-func (r *Row) add(o *outcome, objectives Objectives) {
-	r.outcomes, r.Figures = append(r.outcomes, o), r.with(o.figures)
-	r.Missed = append(r.Missed, objectives.missedBy(o.fault, o.cause, o.figures)...)
-	slices.Sort(r.Missed)
-	r.Missed = slices.Compact(r.Missed)
-}
-
-func (f Figures) with(other Figures) Figures {
-	return Figures{
-		Runs: f.Runs + other.Runs, Waited: f.Waited + other.Waited, Unrecovered: f.Unrecovered + other.Unrecovered,
-		OutageP50: max(f.OutageP50, other.OutageP50), OutageP99: max(f.OutageP99, other.OutageP99),
-		Lost: max(f.Lost, other.Lost), TwoMasters: max(f.TwoMasters, other.TwoMasters),
-		LostFromStart: f.LostFromStart || other.LostFromStart,
+// replay gives a row the run that shows it best, and returns that run's failure: the plainest, unless
+// another's worst run is clearly worse.
+func (a *auditor) replay(row *Row) failure {
+	outcomes := row.outcomes
+	if outcomes[0].fault == None && row.Kind == Harmless && len(outcomes) > 1 {
+		outcomes = outcomes[1:]
 	}
-}
-
-// replay is the run that shows a row best: one that misses the most objectives, and of those the one
-// that loses most if the row is about loss, or else waits longest.
-func (s *study) replay(row *Row, objectives Objectives) *scenarios.Scenario {
-	type candidate struct {
-		failure
-		run
-		missed int
-	}
-	var candidates []candidate
-	for _, o := range row.outcomes {
-		for _, r := range o.runs {
-			candidates = append(candidates, candidate{o.failure, r, len(objectives.missedBy(o.fault, o.cause, runs{r}.figures()))})
+	named, worst := outcomes[0], a.worstRun(outcomes[0])
+	for _, o := range outcomes[1:] {
+		r := a.worstRun(o)
+		was, now := named.figures(worst), o.figures(r)
+		worse := cmp.Or(Outage.Compare(was, now), Loss.Compare(was, now), Redundancy.Compare(was, now)) > 0
+		if r.broken != "" || worse && worst.broken == "" && named.fault != None && named.WritesReturn() && (o.fault != Pair || r.retried) {
+			named, worst = o, r
 		}
 	}
-	aboutLoss := slices.Contains([]diagnose.Cause{diagnose.NoPersistence, diagnose.SnapshotsOnly, diagnose.NoMinReplicas, diagnose.MinReplicasTooLow, diagnose.LagWindow, diagnose.Forced}, row.Cause)
-	worst := slices.MaxFunc(candidates, func(a, b candidate) int {
-		order := cmp.Or(compareBools(a.broken != "", b.broken != ""), cmp.Compare(a.missed, b.missed))
-		if aboutLoss {
-			return cmp.Or(order, cmp.Compare(a.lost, b.lost))
+	row.Broken, row.Scenario = worst.broken, named.scenario(worst.duration, worst.forGood)
+	row.Scenario.Seed, row.Scenario.Expect = &worst.seed, a.Objectives.expect(named.failure, worst)
+	return named.failure
+}
+
+// worstRun is one that misses the most limits, and of those the one that loses most or, if little is lost, waits longest.
+func (a *auditor) worstRun(o *outcome) run {
+	rank := func(r run) []int64 {
+		figures := o.figures(r)
+		ranks := []int{oneIf(r.broken != ""), oneIf(!r.partial), len(a.Objectives.missedLimits(o.failure, figures)), oneIf(r.stuck()), oneIf(!figures.Recovers()), figures.Needless}
+		var all []int64
+		for _, n := range ranks {
+			all = append(all, int64(n))
 		}
-		return cmp.Or(order, compareRuns(a.run, b.run))
-	})
-	row.Broken = worst.broken
-	scenario := worst.scenario(s.timeline, worst.duration)
-	scenario.Seed, scenario.Expect = &worst.seed, objectives.expect(worst.fault)
-	return scenario
+		if o.LostTime > time.Second/2 && o.OutageP50 <= o.in.downAfter+slack {
+			all = append(all, int64(oneIf(!r.forGood)), r.lost)
+		}
+		return append(all, int64(r.outage))
+	}
+	return slices.MaxFunc(o.runs, func(x, y run) int { return slices.Compare(rank(x), rank(y)) })
 }
 
 // Marshal writes the row's worst run as a scenario file.
 func (r *Row) Marshal() []byte {
 	return r.Scenario.Marshal(map[string]string{"": fmt.Sprintf("The worst run of row %d of an audit.\nCause: %s.", r.Number, r.Why)})
+}
+
+// History runs the row's worst run again, and records all that a page shows of it.
+func (r *Row) History() (*record.History, error) {
+	plan, err := r.Scenario.Resolve()
+	if err != nil {
+		return nil, err
+	}
+	return explore.Guard(plan.Seed, func() (*record.History, error) {
+		return sim.New(plan, plan.Seed, sim.Options{Journal: true, Playback: true}).History(), nil
+	})
 }

@@ -41,7 +41,7 @@ func (s site) plan(t testing.TB) *scenarios.Plan {
 		}
 	}
 	for i, host := range s.data {
-		content := fmt.Sprintf("bind 10.0.0.%d\nport %d\n", host, 6379+i)
+		content := fmt.Sprintf("bind 10.0.0.%d\nprotected-mode no\nport %d\n", host, 6379+i)
 		if i > 0 {
 			content += fmt.Sprintf("replicaof 10.0.0.%d 6379\n", s.data[0])
 		}
@@ -117,7 +117,7 @@ func recommended(section *audit.Section) string {
 	var changes []string
 	for _, advice := range section.Advice {
 		if advice.Recommended {
-			changes = append(changes, advice.Change)
+			changes = append(changes, advice.Text())
 		}
 	}
 	return strings.Join(changes, "\n")

@@ -25,6 +25,7 @@ const (
 	ClaimsReplica   Cause = "claims-to-be-replica"
 	LoadingTooLong  Cause = "loading-too-long"
 	ReplicationLoop Cause = "replication-loop"
+	BufferOverflow  Cause = "buffer-overflow" // a replica is dropped for client-output-buffer-limit
 )
 
 // Why a server turned another node away, besides WrongPassword.
@@ -131,6 +132,8 @@ const (
 	LagWindow           Cause = "lag-window"   // a cut-off master takes writes for min-replicas-max-lag
 	DetectionTime       Cause = "detection"    // a failover waits for down-after-milliseconds
 	Resync              Cause = "resync"       // a node must start, load or sync
+	SlowResync          Cause = "slow-resync"  // writes are refused for as long as a full sync takes
+	NotInSync           Cause = "not-in-sync"  // a replica never catches up, for no other cause in this list
 	SharedEpoch         Cause = "shared-epoch" // elections for several groups get in each other's way
 	Harmless            Cause = "harmless"
 )

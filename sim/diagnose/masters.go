@@ -69,6 +69,7 @@ func (r *run) tellRefusals(g *group) {
 // tellSyncTrouble tells of replicas whose master turned them away.
 func (r *run) tellSyncTrouble(g *group) {
 	r.tellLoops(g)
+	r.tellOverflows(g)
 	for _, n := range g.data {
 		for _, refused := range n.notes[record.SyncRefused] {
 			// The state of its master has been told, and so has a refusal whose reason the master noted.

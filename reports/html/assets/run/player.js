@@ -177,6 +177,7 @@ function savePlace({ at, shown, playback, run }) {
   const place = new URLSearchParams({ at: seconds(at) });
   if (shown.to - shown.from < playback.duration) for (const end of /** @type {const} */ (["from", "to"])) place.set(end, seconds(shown[end]));
   if (playback.groups.length > 1) place.set("group", run.group.name);
+  if (location.protocol === "about:") return; // inside another page, it has no address of its own
   history.replaceState(null, "", `#${place}`);
 }
 

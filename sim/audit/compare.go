@@ -1,0 +1,148 @@
+package audit
+
+import (
+	"cmp"
+	"slices"
+	"time"
+)
+
+// Measure is one of the Figures by which a change is judged.
+type Measure string
+
+// The measures, the gravest first.
+const (
+	Outage     Measure = "outage" // the median, or Forever if writes do not always come back
+	Loss       Measure = "loss"
+	Failovers  Measure = "needless-failovers"
+	Redundancy Measure = "redundancy"
+	OutageTail Measure = "outage-p99" // judged only if both sides had a split vote, as it is luck otherwise
+	TwoMasters Measure = "two-writable"
+)
+
+// Measures lists them all.
+var Measures = []Measure{Outage, Loss, Failovers, Redundancy, OutageTail, TwoMasters}
+
+// of reads the measure, and gives the difference that the luck of the seeds can make.
+func (m Measure) of(f Figures) (value, luck time.Duration) {
+	switch m {
+	case Outage:
+		if !f.WritesReturn() {
+			return Forever, 0
+		}
+		return f.OutageP50, max(1200*time.Millisecond, f.OutageP50/10)
+	case Loss:
+		return f.loss(), min(f.loss()/4+time.Second/2, time.Minute)
+	case Failovers:
+		return time.Duration(min(f.Needless, 1)), 0
+	case Redundancy:
+		return f.Redundancy, max(8*time.Second, f.Redundancy/2)
+	case OutageTail:
+		return f.OutageP99, f.OutageP99 / 4
+	}
+	return f.twoWritable(), min(time.Second+f.twoWritable(), 15*time.Second) // it turns on when TCP tries again
+}
+
+// Compare is above 0 if the measure is worse after than before, below 0 if it is better, and 0 if the
+// two are no further apart than luck makes them.
+func (m Measure) Compare(before, after Figures) int {
+	was, wasLuck := m.of(before)
+	now, nowLuck := m.of(after)
+	inTail := func(f Figures) bool { return f.SplitVotes > 0 && f.WritesReturn() && f.OutageP99/2 > f.OutageP50 }
+	if max(was, now)-min(was, now) <= min(wasLuck, nowLuck) || m == OutageTail && !(inTail(before) && inTail(after)) {
+		return 0
+	}
+	return cmp.Compare(now, was)
+}
+
+// Comparison is failures that a change affects alike in one measure.
+type Comparison struct {
+	Measure       Measure
+	Failures      []string
+	Row           int  // the first one's, in the audit of the unchanged deployment; 0 if it has none
+	Pair          bool // they are failures of two hosts
+	Before, After Figures
+}
+
+// compare lists every figure of every failure that is better in the second study, and every one that
+// is worse. Those of single failures come first, the gravest measure and the largest change first.
+func (a *auditor) compare(before, after *study) (helps, costs []Comparison) {
+	for _, f := range before.failures {
+		was, now := before.byKey[f.key()], after.byKey[f.key()]
+		if now == nil {
+			continue
+		}
+		for _, m := range Measures {
+			c := Comparison{m, []string{f.String()}, a.rowOf[f.key()], f.fault == Pair, was.Figures, now.Figures}
+			if order := m.Compare(was.Figures, now.Figures); order < 0 {
+				helps = fold(helps, c)
+			} else if order > 0 {
+				costs = fold(costs, c)
+			}
+		}
+	}
+	for _, list := range [][]Comparison{helps, costs} {
+		slices.SortStableFunc(list, func(a, b Comparison) int {
+			return cmp.Or(oneIf(a.Pair)-oneIf(b.Pair), slices.Index(Measures, a.Measure)-slices.Index(Measures, b.Measure), cmp.Compare(b.size(), a.size()))
+		})
+	}
+	return helps, costs
+}
+
+func (c Comparison) size() time.Duration {
+	was, _ := c.Measure.of(c.Before)
+	now, _ := c.Measure.of(c.After)
+	return max(was, now) - min(was, now)
+}
+
+func fold(list []Comparison, c Comparison) []Comparison {
+	for i, other := range list {
+		if other.Measure == c.Measure && other.Pair == c.Pair && c.Measure.Compare(other.Before, c.Before) == 0 && c.Measure.Compare(other.After, c.After) == 0 {
+			list[i].Failures = append(other.Failures, c.Failures...)
+			return list
+		}
+	}
+	return append(list, c)
+}
+
+// harm ranks a weakness, for the order of rows and of remedies. It is 0 for the other kinds.
+func (o *outcome) harm() int {
+	harm := 8
+	switch {
+	case o.kind != Weakness:
+		return 0
+	case o.fault == None:
+		harm = 36 + 4*oneIf(!o.WritesReturn())
+	case 2*o.Unrecovered >= o.Runs:
+		harm = 32
+	case o.LostFromStart:
+		harm = 28
+	case !o.WritesReturn():
+		harm = 24
+	case o.ofSync:
+		harm = 20
+	case o.OutageP50 > o.in.downAfter+slack:
+		harm = 12
+	}
+	if o.fault == Pair {
+		return harm / 4 // two hosts seldom fail together
+	}
+	return harm
+}
+
+// brought gives the worst weakness that a change brings or makes worse, or nil.
+func brought(before, after *study) (worst *outcome) {
+	for _, f := range after.failures {
+		was, now := before.byKey[f.key()], after.byKey[f.key()]
+		var worse bool
+		if was == nil { // a new host's failure
+			worse = !slices.ContainsFunc(before.outcomes, func(o *outcome) bool { return o.kind == Weakness && o.harm() >= now.harm() })
+		} else {
+			worse = now.harm() > was.harm() || now.harm() == was.harm() && now.cause == was.cause &&
+				(Outage.Compare(was.Figures, now.Figures) > 0 && now.OutageP50 > now.in.downAfter+slack || Loss.Compare(was.Figures, now.Figures) > 0 && now.WritesReturn())
+		}
+		if worse && now.kind == Weakness && (worst == nil || now.harm() > worst.harm()) {
+			worst = now
+		}
+	}
+	return worst
+}

@@ -1,0 +1,173 @@
+package audit
+
+import (
+	"cmp"
+	"errors"
+	"maps"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/sentsim/sentsim/redistext"
+	"github.com/sentsim/sentsim/scenarios"
+)
+
+// Load is what a deployment has to carry. What is 0 or empty is as the scenario says.
+type Load struct {
+	Rate      float64 // writes a second, to each group
+	ValueSize int64
+	DataSize  int64
+	Client    string        // one of scenarios.ClientKinds
+	Stall     time.Duration // a pause of a data node that must not cause a failover
+}
+
+// The limits of a Load's Rate.
+const (
+	MinRate = 1.0 / 60
+	MaxRate = 5_000_000
+)
+
+const (
+	plainClient = "sentinel"
+	pinned      = "pinned"
+	// usualTick is how often the audit's clients write, unless their rate is lower or the network is
+	// slow. They reach a higher rate with a pipeline, which costs no more to simulate.
+	usualTick = 100 * time.Millisecond
+)
+
+// Settings that say what a client writes and who it is. The others say how it follows the sentinels.
+var writeSettings = []string{"write-every", "pipeline", "value-size", "username", "password", "sentinel-username", "sentinel-password", "wait-replicas", "wait-timeout"}
+
+func onlyWriteSettings(settings scenarios.Settings) scenarios.Settings {
+	kept := maps.Clone(settings)
+	maps.DeleteFunc(kept, func(name, _ string) bool { return !slices.Contains(writeSettings, name) })
+	return kept
+}
+
+func rateOf(client *scenarios.ClientConfig) float64 {
+	return float64(client.Pipeline) / client.WriteEvery.Seconds()
+}
+
+// writer is a group's clients of one kind, taken together.
+type writer struct {
+	settings  scenarios.Settings
+	rate      float64
+	valueSize int64
+}
+
+// writersOf sums up a group's clients. Those that are pinned add only their rate.
+func writersOf(plan *scenarios.Plan, group int, load Load) (writers []writer, total float64) {
+	var pinnedRate float64
+	for _, i := range plan.Groups[group].Clients {
+		client := &plan.Nodes[i]
+		settings := withSetting(withSetting(client.Settings, "write-every", unset), "pipeline", unset)
+		if load.Client != "" || client.Client.Pinned {
+			settings = onlyWriteSettings(settings)
+		}
+		known := slices.IndexFunc(writers, func(w writer) bool { return maps.Equal(w.settings, settings) })
+		switch total += rateOf(client.Client); {
+		case client.Client.Pinned && slices.ContainsFunc(plan.Groups[group].Clients, func(i int) bool { return !plan.Nodes[i].Client.Pinned }):
+			pinnedRate += rateOf(client.Client)
+		case known >= 0:
+			writers[known].rate += rateOf(client.Client)
+		default:
+			writers = append(writers, writer{settings, rateOf(client.Client), client.Client.ValueSize})
+		}
+	}
+	writers[0].rate += pinnedRate
+	return writers, total
+}
+
+// clientSettings gives the settings of the audit's clients in a group: one client for each kind that the group has.
+func clientSettings(plan *scenarios.Plan, group int, load Load) (clients []scenarios.Settings, err error) {
+	writers, total := writersOf(plan, group, load)
+	for _, w := range writers {
+		rate := w.rate * cmp.Or(load.Rate, total) / total
+		pipeline := math.Ceil(rate*shortestTick(plan).Seconds() - 1e-6)
+		if pipeline > scenarios.MaxPipeline || pipeline*float64(cmp.Or(load.ValueSize, w.valueSize)) > scenarios.MaxTickSize {
+			return nil, errors.New("the clients write too much for an audit: give a lower rate or smaller values")
+		}
+		settings := w.settings
+		if tick := time.Duration(pipeline / rate * float64(time.Second)).Round(time.Microsecond); tick != usualTick {
+			settings = withSetting(settings, "write-every", scenarios.FormatDuration(tick))
+		}
+		if pipeline > 1 {
+			settings = withSetting(settings, "pipeline", strconv.Itoa(int(pipeline)))
+		}
+		if load.ValueSize > 0 {
+			settings = withSetting(settings, "value-size", redistext.FormatSize(load.ValueSize))
+		}
+		if load.Client != "" {
+			settings = withSetting(settings, "kind", load.Client)
+		}
+		clients = append(clients, settings)
+	}
+	return clients, nil
+}
+
+// shortestTick leaves time for a write and a WAIT on the slowest path, so that no tick is missed.
+func shortestTick(plan *scenarios.Plan) time.Duration {
+	const trips = 8
+	network := plan.Scenario.Network
+	crossZone := plan.Quality.With(network.CrossZone)
+	slowest := max(plan.Quality.Latency+plan.Quality.Jitter, crossZone.Latency+crossZone.Jitter)
+	for _, link := range network.Links {
+		path := crossZone.With(link.Quality)
+		slowest = max(slowest, path.Latency+path.Jitter)
+	}
+	return max(usualTick, trips*slowest)
+}
+
+// stallsOf lists the disturbances that a group must ride out: the scenario's recurring pauses, each
+// alone; its recurring faults of the network, together; and the pause that the load names.
+func stallsOf(steps []scenarios.Step, d *deployment, load Load) (stalls [][]scenarios.Step) {
+	var network []scenarios.Step
+	for _, step := range steps {
+		check := step
+		if check.At = 0; step.Every == 0 || d.CheckStep(check) != nil { // it may be about another group
+			continue
+		}
+		if step.Action.Is(scenarios.Freezes) {
+			stalls = append(stalls, []scenarios.Step{step})
+		} else if step.Action.Is(scenarios.SplitsNetwork|scenarios.HealsNetwork) || step.Action == scenarios.SetNetwork {
+			network = append(network, step)
+		}
+	}
+	slices.SortStableFunc(network, func(a, b scenarios.Step) int { return cmp.Compare(a.At, b.At) })
+	if len(network) > 1 && !network[len(network)-1].Action.Is(scenarios.SplitsNetwork) {
+		stalls = append(stalls, network)
+	}
+	if load.Stall == 0 {
+		return stalls
+	}
+	every := time.Minute + 2*load.Stall
+	for i, target := range append([]string{scenarios.CurrentMaster}, d.replicas[:min(1, len(d.replicas))].names()...) {
+		at := every + time.Duration(i)*every/2
+		stalls = append(stalls, []scenarios.Step{{At: at, Every: every, Action: scenarios.Pause, Targets: []string{target}, For: load.Stall}})
+	}
+	return stalls
+}
+
+// longestStall is the longest time for which a stall keeps anyone from answering.
+func (d *deployment) longestStall() (longest time.Duration) {
+	for _, steps := range d.stalls {
+		longest = max(longest, steps[0].For, steps[len(steps)-1].At-steps[0].At)
+	}
+	return longest
+}
+
+// followsRecipe reports whether the steps fail the group over in the way that loses nothing.
+func followsRecipe(steps []scenarios.Step, d *deployment) bool {
+	for _, wanted := range d.PlannedFailover(0).Steps(0) {
+		words := strings.Fields(wanted.Command)
+		same := func(step scenarios.Step) bool {
+			return strings.EqualFold(step.Command, wanted.Command) || words[0] == "CONFIG" && strings.HasPrefix(step.Command, words[0]+" "+words[1])
+		}
+		if !slices.ContainsFunc(steps, same) {
+			return false
+		}
+	}
+	return true
+}

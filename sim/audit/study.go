@@ -1,0 +1,171 @@
+package audit
+
+import (
+	"slices"
+	"time"
+
+	"github.com/sentsim/sentsim/sim/explore"
+)
+
+// outcome is what a failure does to a deployment, and why.
+type outcome struct {
+	failure
+	runs runs
+	Figures
+	diagnosis
+}
+
+// Seeds are spent where they tell something.
+const (
+	quietSeeds    = 3  // where the master stays, all runs are much alike
+	wholeSeeds    = 8  // enough to show what usually follows a failover
+	stallSeeds    = 30 // whether a stall is noticed depends on the phases of the sentinels' pings
+	hopelessSeeds = 3  // so many runs that do not recover settle a row, and they are the longest
+)
+
+// effort is how hard a study looks.
+type effort struct {
+	seeds int // the most runs of one failure
+	// rare has more for the failures whose trouble shows in few runs, by their keys.
+	rare map[string]int
+}
+
+// enough reports whether more seeds would tell nothing new.
+func (a *auditor) enough(f failure, rs runs) bool {
+	elections := rs.count(func(r run) bool { return r.elections > 0 })
+	switch figures := f.figures(rs...); {
+	case rs.count(func(r run) bool { return r.stuck() || r.redundancy == Forever }) >= hopelessSeeds || figures.Needless >= hopelessSeeds:
+		return true
+	case f.fault == Stall:
+		return len(rs) >= stallSeeds
+	case elections == 0 && f.fault != None && !f.hitsMaster():
+		return len(rs) >= quietSeeds
+	case elections == 0 || !a.Objectives.gates(f.fault):
+		return len(rs) >= wholeSeeds
+	case f.fault == Manual: // nobody votes
+		return len(rs) >= wholeSeeds && a.Objectives.settledBy(f, figures)
+	}
+	return false
+}
+
+// stopBy is the time by which a further run is known to be like those so far if its writes are back.
+// More seeds are then needed only for the rare election that fails. It is 0 if runs must go to their end.
+func (a *auditor) stopBy(f failure, rs runs) (by time.Duration) {
+	if len(rs) < wholeSeeds || !f.hitsMaster() || !a.Objectives.settledBy(f, f.figures(rs...)) {
+		return 0
+	}
+	for _, r := range rs[:wholeSeeds] {
+		if r.retried {
+			continue
+		} else if r.stuck() || r.failovers != 1 || r.outageFrom > faultAt+f.in.pollEvery() {
+			return 0
+		}
+		by = max(by, r.outageFrom+r.outage+2*f.in.pollEvery())
+	}
+	if f.lasts() {
+		return min(by, f.over()-2*f.in.pollEvery())
+	}
+	return by
+}
+
+// measure runs a failure with up to so many seeds.
+func (a *auditor) measure(f failure, seeds int) (*outcome, error) {
+	o, r := &outcome{failure: f}, &runner{failure: f}
+	for seed := a.firstSeed; len(o.runs) == 0 || len(o.runs) < seeds && !a.enough(f, o.runs); seed++ {
+		if err := a.ctx.Err(); err != nil {
+			return nil, err
+		}
+		next, err := r.run(seed, a.stopBy(f, o.runs))
+		if err != nil {
+			return nil, err
+		}
+		o.runs = append(o.runs, next)
+	}
+	// The run with the longest outage may be replayed, so it must be whole.
+	var err error
+	if worst := slices.MaxFunc(o.runs, compareRuns); worst.partial {
+		o.runs[worst.seed-a.firstSeed], err = r.run(worst.seed, 0)
+	}
+	o.Figures = f.figures(o.runs...)
+	return o, err
+}
+
+// study is the failures of one deployment, measured. Failures that differ only in names share an outcome.
+type study struct {
+	*deployment
+	failures []failure
+	outcomes []*outcome
+	byKey    map[string]*outcome
+}
+
+func newStudy(d *deployment) *study { return &study{deployment: d, byKey: map[string]*outcome{}} }
+
+// healthy is the outcome with no failure.
+func (s *study) healthy() *outcome { return s.byKey[failure{fault: None}.key()] }
+
+// study measures every chosen failure of a deployment.
+func (a *auditor) study(d *deployment, e effort, stage string) (*study, error) {
+	s := newStudy(d)
+	return s, a.extend(s, failuresOf(d, a.Faults), e, stage)
+}
+
+// extend adds the failures that a study does not have yet. The run with no failure comes first: if
+// writes do not flow even then, nothing else needs trying.
+func (a *auditor) extend(s *study, failures []failure, e effort, stage string) error {
+	if s.healthy() == nil && len(s.Groups) == 1 {
+		if err := a.add(s, []failure{{in: s.deployment, fault: None}}, e, stage); err != nil {
+			return err
+		}
+	}
+	return a.add(s, slices.DeleteFunc(slices.Clone(failures), func(f failure) bool { return s.byKey[f.key()] != nil }), e, stage)
+}
+
+func (a *auditor) add(s *study, failures []failure, e effort, stage string) error {
+	shape, healthy := shapeOf(s.deployment), s.healthy()
+	kindOf := func(f failure) string {
+		if f.fault == Stall {
+			return f.key()
+		}
+		return string(f.fault) + shape.with(f.nodes)
+	}
+	byKind := map[string]*outcome{}
+	for _, o := range s.outcomes {
+		byKind[kindOf(o.failure)] = o
+	}
+	var distinct []*outcome
+	for _, f := range failures {
+		kind := kindOf(f)
+		if healthy != nil && healthy.OutageP50 == Forever {
+			byKind[kind] = healthy
+		} else if byKind[kind] == nil {
+			byKind[kind] = &outcome{failure: f}
+			distinct = append(distinct, byKind[kind])
+		}
+		s.failures, s.byKey[f.key()] = append(s.failures, f), byKind[kind]
+	}
+	if len(distinct) == 0 {
+		return nil
+	}
+	measure := func(i uint64) (*outcome, error) {
+		f := distinct[i-1].failure
+		seeds := max(e.seeds, e.rare[f.key()])
+		if f.fault == Stall {
+			seeds = max(seeds, stallSeeds)
+		}
+		o, err := a.measure(f, seeds)
+		if err == nil {
+			o.diagnosis, err = diagnoseOutcome(o, healthy)
+		}
+		return o, err
+	}
+	return explore.InOrder(a.ctx, explore.FirstSeeds(uint64(len(distinct))), a.Workers,
+		func() explore.Worker[*outcome] { return measure },
+		func(i uint64, o *outcome) error {
+			*distinct[i-1] = *o
+			s.outcomes, a.runs = append(s.outcomes, distinct[i-1]), a.runs+len(o.runs)
+			if a.Progress != nil {
+				a.Progress(Progress{Stage: stage, Done: int(i), Total: len(distinct), Runs: a.runs})
+			}
+			return nil
+		})
+}
