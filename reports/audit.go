@@ -113,7 +113,7 @@ func (a Audit) leads() (leads []lead) {
 		if len(a.Sections) > 1 {
 			where += ", " + auditTitle(section)
 		}
-		leads = append(leads, lead{"Worst", fmt.Sprintf("when %s, %s (%s).", row.Failures[0], auditHarm(row, section.Facts), where)})
+		leads = append(leads, lead{"Worst", fmt.Sprintf("%s, %s (%s).", when(row.Failures[0]), auditHarm(row), where)})
 		if i := slices.IndexFunc(section.Advice, func(advice audit.Advice) bool { return advice.Recommended }); i >= 0 {
 			leads = append(leads, lead{"Do first", firstStep(section.Advice[i]) + "."})
 		} else if row.Hint != "" {

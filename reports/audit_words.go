@@ -146,12 +146,12 @@ func auditCells(row *audit.Row) []string {
 }
 
 // auditHarm says in a few words what is worst about a row.
-func auditHarm(row *audit.Row, facts audit.Facts) string {
+func auditHarm(row *audit.Row) string {
 	misses := func(objectives ...audit.Objective) bool {
 		return slices.ContainsFunc(row.Missed, func(o audit.Objective) bool { return slices.Contains(objectives, o) })
 	}
 	switch {
-	case !row.WritesReturn() && row.OutageP99 != audit.Forever:
+	case !row.WritesReturn() && row.OutageMax != audit.Forever:
 		return "there are two masters for good"
 	case row.Healthy && !row.WritesReturn():
 		return "it takes no writes"
@@ -171,14 +171,22 @@ func auditHarm(row *audit.Row, facts audit.Facts) string {
 		return "writes are lost for as long as that lasts"
 	case row.Needless > 0:
 		return fmt.Sprintf("a healthy master is replaced in %d of %d runs", row.Needless, row.Runs)
+	case row.OutageMax/2 > row.OutageP50 && row.OutageMax > row.LostTime && !misses(audit.MaxLost, audit.MaxLostWrites, audit.MaxTwoMasters):
+		return "writes stop for up to " + roughly(row.OutageMax)
 	case misses(audit.MaxLost, audit.MaxLostWrites) || row.LostTime > row.OutageP50 && !misses(audit.MaxTwoMasters):
 		return fmt.Sprintf("%s of writes (%s) are lost", roughly(row.LostTime), text.Number(row.Lost))
 	case misses(audit.MaxTwoMasters):
 		return "two masters take writes for " + roughly(row.TwoWritable)
-	case row.OutageP50 < 2*facts.DownAfter:
-		return "writes stop for up to " + roughly(row.OutageP99)
 	}
 	return "writes stop for " + roughly(row.OutageP50)
+}
+
+// when begins a sentence with a failure. Those by hand are named by a noun, the others by a clause.
+func when(failure string) string {
+	if strings.HasPrefix(failure, audit.ByCommand) || strings.HasPrefix(failure, audit.ByRecipe) {
+		return "with " + failure
+	}
+	return "when " + failure
 }
 
 func firstOf(failures []string) string {
@@ -214,10 +222,10 @@ func auditEffectOn(c audit.Comparison, cause diagnose.Cause) string {
 func auditRejection(advice audit.Advice) string {
 	var sides []string
 	if len(advice.Helps) > 0 {
-		sides = append(sides, "it helps when "+auditEffectOn(advice.Helps[0], advice.Cause))
+		sides = append(sides, "it helps "+when(auditEffectOn(advice.Helps[0], advice.Cause)))
 	}
 	if len(advice.Costs) > 0 {
-		sides = append(sides, "it costs when "+auditEffectOn(advice.Costs[0], advice.Cause))
+		sides = append(sides, "it costs "+when(auditEffectOn(advice.Costs[0], advice.Cause)))
 	}
 	if advice.Brings != "" {
 		sides = append(sides, advice.Brings)
@@ -239,7 +247,7 @@ func auditAdviceTitle(s *audit.Section) string {
 func (a Audit) auditLeft(s *audit.Section) (lines []string) {
 	remaining, missed := s.Remaining(), false
 	for _, row := range remaining {
-		line := fmt.Sprintf("When %s, %s", firstOf(row.Failures), auditHarm(row, s.Facts))
+		line := fmt.Sprintf("%s, %s", when(firstOf(row.Failures)), auditHarm(row))
 		if limits := slices.DeleteFunc(slices.Clone(row.Missed), func(o audit.Objective) bool { return o == audit.NoWeakness }); len(limits) > 0 {
 			line, missed = line+", which misses "+text.Names(convertAll(limits, objectiveName)), true
 		}

@@ -59,18 +59,38 @@ func (o *outcome) hasSlowRetry() bool {
 	return o.fault != Pair && o.WritesReturn() && o.SplitVotes > 0 && o.OutageP99 > o.OutageP50+slowRetry
 }
 
-// trialEffort is few seeds, but all of them for the failures whose trouble showed in only some runs.
+// trialEffort is few seeds, and those that showed a trouble which most runs do not have.
 func (a *auditor) trialEffort(s *study, seeds int) effort {
-	e := effort{seeds: min(seeds, a.Seeds), rare: map[string]int{}}
+	if s.fullSync > longRun/2 {
+		seeds = min(seeds, tuningSeeds)
+	}
+	e := effort{seeds: min(seeds, a.Seeds), rare: map[string][]uint64{}}
 	for key, o := range s.byKey {
-		differs := func(r run) bool {
-			return r.stuck() != o.runs[0].stuck() || r.failovers != o.runs[0].failovers || max(r.outage, o.runs[0].outage)-min(r.outage, o.runs[0].outage) > slack
-		}
-		if o.kind == Weakness && slices.ContainsFunc(o.runs, differs) || o.hasSlowRetry() {
-			e.rare[key] = max(a.Seeds, stallSeeds)
+		if o.kind == Weakness || o.hasSlowRetry() {
+			e.rare[key] = o.oddSeeds(slack, o.hasSlowRetry())
 		}
 	}
 	return e
+}
+
+// oddSeeds gives a few whose runs are worse than the middle one by more than some time, the worst first.
+func (o *outcome) oddSeeds(by time.Duration, splitVotes bool) (seeds []uint64) {
+	const few = 3
+	sorted := slices.SortedStableFunc(slices.Values(o.runs), compareRuns)
+	middle := sorted[(len(sorted)-1)/2]
+	for _, r := range slices.Backward(sorted) {
+		odd := r.outage-middle.outage > by || r.failovers > middle.failovers || r.redundancy == Forever && middle.redundancy != Forever ||
+			float64(r.lost-middle.lost) > by.Seconds()*o.in.rate && !middle.partial
+		if odd && (splitVotes || !r.retried || r.stuck() || r.failovers > 1 || !o.hitsMaster()) && len(seeds) < few {
+			seeds = append(seeds, r.seed)
+		}
+	}
+	return seeds
+}
+
+// hasRareTrouble reports whether few seeds could mislead about the study's weaknesses.
+func (s *study) hasRareTrouble() bool {
+	return slices.ContainsFunc(s.outcomes, func(o *outcome) bool { return o.kind == Weakness && o.oddSeeds(slack, false) != nil })
 }
 
 // advise takes the worst trouble that is wanted, keeps the first remedy that is measured to help, and
@@ -100,7 +120,18 @@ func (a *auditor) advise(s *study, wanted func(*outcome) bool) (all []Advice, ad
 			break
 		}
 	}
-	return all, s, nil
+	return withoutRepeats(all), s, nil
+}
+
+// withoutRepeats leaves out what was rejected alone, and then recommended with something else.
+func withoutRepeats(all []Advice) []Advice {
+	var kept remedy
+	for _, advice := range all {
+		if advice.Recommended {
+			kept = append(kept, advice.Changes...)
+		}
+	}
+	return slices.DeleteFunc(all, func(advice Advice) bool { return !advice.Recommended && len(kept.lacks(advice.Changes)) == 0 })
 }
 
 // trial is a remedy, measured.
@@ -117,11 +148,12 @@ func (a *auditor) try(s *study, t trouble, r remedy) ([]Advice, *study, error) {
 	first, err := a.measureRemedy(s, t, r)
 	last := first
 	for added := 0; err == nil && last.obstacle != nil && added < mostAdded; added++ {
-		more := slices.IndexFunc(remediesFor(last.obstacle), last.canTake)
+		remedies := remediesFor(last.obstacle)
+		more := slices.IndexFunc(remedies, func(r remedy) bool { return len(last.lacks(r)) > 0 })
 		if more < 0 || last.obstacle.kind != Weakness {
 			break
 		}
-		last, err = a.measureRemedy(s, t, slices.Concat(last.remedy, remediesFor(last.obstacle)[more]))
+		last, err = a.measureRemedy(s, t, slices.Concat(last.remedy, last.lacks(remedies[more])))
 	}
 	if err != nil || first.study == nil {
 		return nil, nil, err
@@ -220,9 +252,7 @@ func (a *auditor) newlyMissed(before, after *study) *outcome {
 // usual gives the figures without the runs that had a split vote, which few seeds show only by luck.
 func (o *outcome) usual() Figures {
 	if plain := o.runs.where(func(r run) bool { return !r.retried || r.stuck() }); len(plain) > len(o.runs)/2 {
-		figures := o.figures(plain...)
-		figures.OutageP99 = slices.MaxFunc(plain, func(a, b run) int { return cmp.Compare(a.outage, b.outage) }).outage
-		return figures
+		return o.figures(plain...)
 	}
 	return o.Figures
 }

@@ -137,7 +137,7 @@ func (a *auditor) section(d *deployment, first bool) (*Section, *study, error) {
 func (a *auditor) addAdvice(section *Section, s *study) (advised *study, err error) {
 	section.Tuned = slices.ContainsFunc(s.outcomes, func(o *outcome) bool { return a.Objectives.missedLimits(o.failure, o.Figures) != nil })
 	section.Advice, advised, err = a.advise(s, func(o *outcome) bool { return !section.Tuned || !slices.Contains(tuned, o.cause) })
-	if err != nil || !a.Objectives.Any() || advised == s && !section.Tuned {
+	if err != nil || !section.Tuned && (advised == s || !a.Objectives.Any() && !s.hasRareTrouble()) {
 		return advised, err
 	}
 	if !section.Tuned {

@@ -48,11 +48,13 @@ func TestWeaknessesInConfigFiles(t *testing.T) {
 		"no masterauth": {
 			func(s *site) { s.redis += "requirepass a"; s.sentinel += "sentinel auth-pass cache a" }, diagnose.WrongPassword, "NOAUTH", "set masterauth",
 		},
-		"protected mode":  {func(s *site) { s.redis += "protected-mode yes" }, diagnose.ProtectedMode, "protected mode", "use one password"},
-		"TLS on one side": {func(s *site) { s.redis += "tls-port 7000\ntls-cert-file c\ntls-key-file k\ntls-ca-cert-file a\ntls-replication yes" }, diagnose.TLSMismatch, "TLS", "set tls-replication"},
-		"no channel":      {func(s *site) { s.redis += "user default on nopass ~* resetchannels +@all" }, diagnose.NoPermission, "channel", "add &__sentinel__:hello to user default"},
-		"no SLAVEOF":      {func(s *site) { s.redis += "user default on nopass ~* &* +@all -slaveof -replicaof" }, diagnose.NoPermission, "SLAVEOF", "add +slaveof"},
-		"renamed CONFIG":  {func(s *site) { s.redis += "rename-command CONFIG x" }, diagnose.ErrorReplies, "CONFIG", "rename none"},
+		"protected mode": {func(s *site) { s.redis += "protected-mode yes" }, diagnose.ProtectedMode, "protected mode", "use one password"},
+		"TLS on one side": {func(s *site) {
+			s.redis += "tls-port 7000\ntls-cert-file c\ntls-key-file k\ntls-ca-cert-file a\ntls-replication yes"
+		}, diagnose.TLSMismatch, "TLS", "set tls-replication"},
+		"no channel":     {func(s *site) { s.redis += "user default on nopass ~* resetchannels +@all" }, diagnose.NoPermission, "channel", "add &__sentinel__:hello to user default"},
+		"no SLAVEOF":     {func(s *site) { s.redis += "user default on nopass ~* &* +@all -slaveof -replicaof" }, diagnose.NoPermission, "SLAVEOF", "add +slaveof"},
+		"renamed CONFIG": {func(s *site) { s.redis += "rename-command CONFIG x" }, diagnose.ErrorReplies, "CONFIG", "rename none"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

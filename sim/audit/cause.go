@@ -133,6 +133,9 @@ func (e *evidence) stuckClient() *diagnosis {
 			found.text = "there is a new master, but the client " + reason
 		}
 	}
+	if e.fault == Restart {
+		found.text += "; restarting Redis only after the failover avoids that"
+	}
 	return found
 }
 

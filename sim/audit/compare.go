@@ -51,6 +51,9 @@ func (m Measure) Compare(before, after Figures) int {
 	if max(was, now)-min(was, now) <= min(wasLuck, nowLuck) || m == OutageTail && !(inTail(before) && inTail(after)) {
 		return 0
 	}
+	if m == Redundancy && !before.WritesReturn() && now != Forever && was != Forever {
+		return 0 // where there was no failover, there was nothing to sync
+	}
 	return cmp.Compare(now, was)
 }
 
@@ -137,7 +140,7 @@ func brought(before, after *study) (worst *outcome) {
 		if was == nil { // a new host's failure
 			worse = !slices.ContainsFunc(before.outcomes, func(o *outcome) bool { return o.kind == Weakness && o.harm() >= now.harm() })
 		} else {
-			worse = now.harm() > was.harm() || now.harm() == was.harm() && now.cause == was.cause &&
+			worse = now.harm() > was.harm() || now.harm() == was.harm() &&
 				(Outage.Compare(was.Figures, now.Figures) > 0 && now.OutageP50 > now.in.downAfter+slack || Loss.Compare(was.Figures, now.Figures) > 0 && now.WritesReturn())
 		}
 		if worse && now.kind == Weakness && (worst == nil || now.harm() > worst.harm()) {

@@ -30,8 +30,12 @@ const (
 // Faults lists the kinds of failure that can be chosen.
 var Faults = []Fault{Crash, PowerOff, Restart, Cut, Freeze, Manual, Pair}
 
-// NothingFails is the name, in a row, of the run with no failure.
-const NothingFails = "nothing fails"
+// The names, in a row, of the run with no failure and of the two ways to fail over by hand.
+const (
+	NothingFails = "nothing fails"
+	ByCommand    = "SENTINEL FAILOVER by hand"
+	ByRecipe     = "a planned failover, by the recipe"
+)
 
 // faultAt leaves the clients time to connect and to have writes that can be lost.
 const faultAt = 5 * time.Second
@@ -124,9 +128,9 @@ func (f failure) String() string {
 	case f.fault == None:
 		return NothingFails
 	case f.fault == Manual && f.in.recipe:
-		return "a planned failover, by the recipe"
+		return ByRecipe
 	case f.fault == Manual:
-		return "SENTINEL FAILOVER by hand"
+		return ByCommand
 	case f.fault == Stall && len(f.stall) > 1:
 		return "the network has its recurring faults"
 	case f.fault == Stall:

@@ -29,8 +29,9 @@ type Figures struct {
 
 	// The rest are the most in any run.
 
-	Lost     int64
-	LostTime time.Duration // how long the clients take to make that many writes
+	OutageMax time.Duration
+	Lost      int64
+	LostTime  time.Duration // how long the clients take to make that many writes
 	// LostFromStart: even the first write was lost, so Lost depends on how long the master had run.
 	LostFromStart bool
 	// LossGrows: the old master took writes until the cut ended, so Lost depends on how long that takes.
@@ -74,7 +75,7 @@ func (f Figures) with(other Figures) Figures {
 	return Figures{
 		Runs: f.Runs + other.Runs, Waited: f.Waited + other.Waited, Unrecovered: f.Unrecovered + other.Unrecovered,
 		SplitVotes: f.SplitVotes + other.SplitVotes, Needless: f.Needless + other.Needless,
-		OutageP50: max(f.OutageP50, other.OutageP50), OutageP99: max(f.OutageP99, other.OutageP99),
+		OutageP50: max(f.OutageP50, other.OutageP50), OutageP99: max(f.OutageP99, other.OutageP99), OutageMax: max(f.OutageMax, other.OutageMax),
 		Lost: max(f.Lost, other.Lost), LostTime: max(f.LostTime, other.LostTime),
 		LostFromStart: f.LostFromStart || other.LostFromStart, LossGrows: f.LossGrows || other.LossGrows,
 		TwoMasters: max(f.TwoMasters, other.TwoMasters), TwoWritable: max(f.TwoWritable, other.TwoWritable),
@@ -115,7 +116,7 @@ func (f failure) figures(rs ...run) (sum Figures) {
 		sum = sum.with(Figures{
 			Runs: 1, Waited: oneIf(r.waited), Unrecovered: oneIf(r.unrecovered),
 			SplitVotes: oneIf(r.retried && !r.stuck()), Needless: oneIf(!needed && r.failovers > 0),
-			StaysDown: r.staysDown, Lost: r.lost, LostFromStart: r.lostFromStart, LossGrows: r.lossGrows,
+			OutageMax: r.outage, StaysDown: r.staysDown, Lost: r.lost, LostFromStart: r.lostFromStart, LossGrows: r.lossGrows,
 			TwoMasters: r.twoMasters, TwoWritable: r.twoWritable, Redundancy: r.redundancy,
 		})
 	}

@@ -38,9 +38,9 @@ func (r remedy) String() string {
 	return strings.Join(texts, "; ")
 }
 
-// canTake reports whether more changes add to the remedy, and undo none of it.
-func (r remedy) canTake(more remedy) bool {
-	return len(more) > 0 && !slices.ContainsFunc(more, func(next Change) bool {
+// lacks gives those of some changes that add to the remedy, and undo none of it.
+func (r remedy) lacks(more remedy) remedy {
+	return slices.DeleteFunc(slices.Clone(more), func(next Change) bool {
 		return slices.ContainsFunc(r, func(c Change) bool { return c.Text == next.Text || c.sets != "" && c.sets == next.sets })
 	})
 }
@@ -119,7 +119,7 @@ func remediesFor(o *outcome) []remedy {
 	case diagnose.Forced:
 		return []remedy{{plannedFailover(d)}}
 	case diagnose.StuckClient:
-		return []remedy{quickerClients(d, d.leastDownAfter().Truncate(time.Second))}
+		return []remedy{quickerClients(d, d.leastDownAfter().Truncate(time.Second)), quickerClients(d, time.Second)}
 	}
 	if r := accessRemedies(d, o.diagnosis); r != nil {
 		return r

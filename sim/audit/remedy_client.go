@@ -57,7 +57,11 @@ var (
 		needed: func(c *scenarios.ClientConfig, _ time.Duration) bool {
 			return c.Subscription.To == scenarios.NoSentinel
 		},
-		lines: map[string][]string{plainClient: nil, "ioredis": {"failoverDetector: true,"}},
+		lines: map[string][]string{
+			plainClient: nil,
+			"lettuce":   {"MasterReplica.connect(client, StringCodec.UTF8, sentinelUri) // in place of client.connect; sentsim models only its listening"},
+			"ioredis":   {"failoverDetector: true,"},
+		},
 	}, {
 		text: "connect again after READONLY", settings: scenarios.Settings{"on-readonly": "reconnect"},
 		needed: func(c *scenarios.ClientConfig, _ time.Duration) bool { return c.KeepOnReadOnly },

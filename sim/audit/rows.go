@@ -44,8 +44,10 @@ func (a *auditor) alike(x, y *outcome) bool {
 	if x.text != y.text || x.kind != y.kind || !slices.Equal(a.Objectives.missedBy(x), a.Objectives.missedBy(y)) {
 		return false
 	}
-	if x.kind == Harmless || x.fault == None && !y.Recovers() {
-		return x.kind != Harmless || (x.Redundancy > time.Minute) == (y.Redundancy > time.Minute)
+	if x.kind == Harmless {
+		return (x.Redundancy > time.Minute) == (y.Redundancy > time.Minute) && (x.fault == Stall) == (y.fault == Stall)
+	} else if x.fault == None {
+		return x.WritesReturn() == y.WritesReturn() && x.Redundancy == y.Redundancy && Outage.Compare(x.Figures, y.Figures) == 0
 	}
 	if x.harm() != y.harm() || (x.fault == Pair) != (y.fault == Pair) && x.kind != Limit {
 		return false

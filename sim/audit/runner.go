@@ -227,7 +227,8 @@ func (r *runner) addClient(s *run, client record.ClientResult, result *record.Re
 	from, until := client.OutageFrom, client.OutageFrom+client.Outage
 	s.outageFrom, s.refused = from, 0
 	for _, span := range client.Spans {
-		if span.Cause == "NOREPLICAS" || span.Cause == "WAIT" {
+		replaced := result.Failover != nil && span.Node != result.Master
+		if !replaced && (span.Cause == "NOREPLICAS" || span.Cause == "WAIT") {
 			s.refused += max(0, min(span.To, until)-max(span.From, from))
 		}
 	}

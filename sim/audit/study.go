@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -23,11 +24,14 @@ const (
 	hopelessSeeds = 3  // so many runs that do not recover settle a row, and they are the longest
 )
 
+// longRun is one that waits for a large full sync, whose length no seed changes.
+const longRun = 5 * time.Minute
+
 // effort is how hard a study looks.
 type effort struct {
 	seeds int // the most runs of one failure
-	// rare has more for the failures whose trouble shows in few runs, by their keys.
-	rare map[string]int
+	// rare has, by failure, more seeds with which its trouble has shown. Most would not show it.
+	rare map[string][]uint64
 }
 
 // enough reports whether more seeds would tell nothing new.
@@ -39,7 +43,7 @@ func (a *auditor) enough(f failure, rs runs) bool {
 	case f.fault == Stall:
 		return len(rs) >= stallSeeds
 	case elections == 0 && f.fault != None && !f.hitsMaster():
-		return len(rs) >= quietSeeds
+		return len(rs) >= quietSeeds || rs[0].duration > longRun
 	case elections == 0 || !a.Objectives.gates(f.fault):
 		return len(rs) >= wholeSeeds
 	case f.fault == Manual: // nobody votes
@@ -68,23 +72,33 @@ func (a *auditor) stopBy(f failure, rs runs) (by time.Duration) {
 	return by
 }
 
-// measure runs a failure with up to so many seeds.
-func (a *auditor) measure(f failure, seeds int) (*outcome, error) {
+// measure runs a failure with as many seeds as tell something, and with its rare ones.
+func (a *auditor) measure(f failure, e effort) (*outcome, error) {
 	o, r := &outcome{failure: f}, &runner{failure: f}
-	for seed := a.firstSeed; len(o.runs) == 0 || len(o.runs) < seeds && !a.enough(f, o.runs); seed++ {
-		if err := a.ctx.Err(); err != nil {
-			return nil, err
-		}
+	try := func(seed uint64) error {
 		next, err := r.run(seed, a.stopBy(f, o.runs))
-		if err != nil {
+		o.runs = append(o.runs, next)
+		return cmp.Or(err, a.ctx.Err())
+	}
+	if f.fault == Stall {
+		e.seeds = max(e.seeds, stallSeeds)
+	}
+	for len(o.runs) == 0 || len(o.runs) < e.seeds && !a.enough(f, o.runs) {
+		if err := try(a.firstSeed + uint64(len(o.runs))); err != nil {
 			return nil, err
 		}
-		o.runs = append(o.runs, next)
+	}
+	for _, seed := range e.rare[f.key()] {
+		if slices.ContainsFunc(o.runs, func(r run) bool { return r.seed == seed }) {
+			continue
+		} else if err := try(seed); err != nil {
+			return nil, err
+		}
 	}
 	// The run with the longest outage may be replayed, so it must be whole.
 	var err error
 	if worst := slices.MaxFunc(o.runs, compareRuns); worst.partial {
-		o.runs[worst.seed-a.firstSeed], err = r.run(worst.seed, 0)
+		o.runs[slices.Index(o.runs, worst)], err = r.run(worst.seed, 0)
 	}
 	o.Figures = f.figures(o.runs...)
 	return o, err
@@ -147,12 +161,7 @@ func (a *auditor) add(s *study, failures []failure, e effort, stage string) erro
 		return nil
 	}
 	measure := func(i uint64) (*outcome, error) {
-		f := distinct[i-1].failure
-		seeds := max(e.seeds, e.rare[f.key()])
-		if f.fault == Stall {
-			seeds = max(seeds, stallSeeds)
-		}
-		o, err := a.measure(f, seeds)
+		o, err := a.measure(distinct[i-1].failure, e)
 		if err == nil {
 			o.diagnosis, err = diagnoseOutcome(o, healthy)
 		}

@@ -26,9 +26,10 @@ const (
 	tuningSeeds = 5
 	// confirmingFactor is how many times the audit's seeds the result is confirmed with.
 	confirmingFactor = 3
-	// firstMargin allows for runs that are worse than the few that the search sees. It doubles if that was too little.
-	firstMargin = 400 * time.Millisecond
-	mostRounds  = 3
+	leastConfirming  = 150
+	// margin allows for runs that are worse than the few that the search sees.
+	margin     = 400 * time.Millisecond
+	mostRounds = 3
 )
 
 // ladder has a value at each step from the highest down to the lowest.
@@ -124,7 +125,6 @@ type tuner struct {
 	*auditor
 	from   *study
 	effort effort
-	margin time.Duration
 	known  map[string]*study // by remedy
 }
 
@@ -143,7 +143,7 @@ func (t *tuner) measure(knobs []knob, positions []int) (setting, error) {
 	}
 	s.brings = brought(t.from, s.study)
 	for _, o := range s.outcomes {
-		s.distance += t.Objectives.distance(o.failure, o.usual(), t.margin)
+		s.distance += t.Objectives.distance(o.failure, o.usual(), margin)
 	}
 	return s, nil
 }
@@ -151,7 +151,7 @@ func (t *tuner) measure(knobs []knob, positions []int) (setting, error) {
 // tune finds the gentlest settings that meet the limits, or else the nearest. It returns them and the
 // ways that it gave up, and the study with them.
 func (a *auditor) tune(from *study) ([]Advice, *study, error) {
-	t := &tuner{auditor: a, from: from, effort: a.trialEffort(from, tuningSeeds), margin: firstMargin, known: map[string]*study{"": from}}
+	t := &tuner{auditor: a, from: from, effort: a.trialEffort(from, tuningSeeds), known: map[string]*study{"": from}}
 	var best setting
 	var starts []setting
 	var confirmed *study
@@ -184,7 +184,7 @@ func (a *auditor) tune(from *study) ([]Advice, *study, error) {
 }
 
 // learnFrom reports whether the seeds that confirm a setting show what the search's few did not. The
-// next search then has more seeds for those failures, if the difference is large, or else a wider margin.
+// next search then has those seeds too.
 func (t *tuner) learnFrom(searched, confirmed *study) (surprised bool) {
 	for key, o := range confirmed.byKey {
 		seen := searched.byKey[key]
@@ -193,11 +193,10 @@ func (t *tuner) learnFrom(searched, confirmed *study) (surprised bool) {
 		if !missed && o.harm() <= seen.harm() {
 			continue
 		}
-		if surprised = true; o.harm() > seen.harm() || now.OutageP99-was.OutageP99 > 2*t.margin || now.loss()-was.loss() > 2*t.margin {
-			t.effort.rare[key], t.known = o.Runs, map[string]*study{"": t.from}
-		}
+		surprised = true
+		t.effort.rare[key] = append(t.effort.rare[key], o.oddSeeds(margin, false)...)
 	}
-	t.margin *= 2
+	t.known = map[string]*study{"": t.from}
 	return surprised
 }
 
@@ -291,7 +290,7 @@ func (t *tuner) relax(best setting) (setting, error) {
 
 // confirm measures a deployment with more seeds than the audit, so that what it claims holds for others too.
 func (a *auditor) confirm(d *deployment) (*study, error) {
-	return a.study(d, effort{seeds: max(confirmingFactor*a.Seeds, stallSeeds)}, "confirming the advice")
+	return a.study(d, effort{seeds: max(confirmingFactor*a.Seeds, leastConfirming)}, "confirming the advice")
 }
 
 // quickerRetry is the failover-timeout with which a split vote stays within the limit on outages. If
