@@ -221,22 +221,23 @@ func (s *stuckGroup) hasNoReplica(w check.Watcher) bool {
 
 func (s *stuckGroup) cannotFailOver(w check.Watcher) bool { return s.outvoted(w) || s.hasNoReplica(w) }
 
-// awaitsPromoted: a failover neither ends nor times out while the promoted replica is down. Until it
-// does, the leader answers its peers only about the old master.
-func awaitsPromoted(w check.Watcher) bool {
-	return w.Failover == sentinel.ReconfReplicas && slices.ContainsFunc(w.Replicas, func(r sentinel.InstanceView) bool { return r.Promoted && r.SDown })
+// awaitsPromoted: a failover neither ends nor times out while the promoted replica is down, and makes
+// no switch while its name does not resolve. Until then the leader answers only about the old master.
+func (s *stuckGroup) awaitsPromoted(w check.Watcher) bool {
+	waits := w.Failover == sentinel.ReconfReplicas || w.Failover == sentinel.UpdateConfig && s.history.Plan.Scenario.DNS != nil
+	return waits && slices.ContainsFunc(w.Replicas, func(r sentinel.InstanceView) bool { return r.Promoted && r.SDown })
 }
 
 // masterless reports whether all sentinels name one address, where there is no master, and each of
 // them cannot replace it.
 func (s *stuckGroup) masterless(cannot func(check.Watcher) bool) bool {
 	return len(s.Watchers) > 0 && s.masterLost(s.Watchers[0]) && every(s.Watchers, func(w check.Watcher) bool {
-		return w.Announced == s.Watchers[0].Announced && (awaitsPromoted(w) || (w.Master.SDown || s.jammed(w)) && cannot(w))
+		return w.Announced == s.Watchers[0].Announced && (s.awaitsPromoted(w) || (w.Master.SDown || s.jammed(w)) && cannot(w))
 	})
 }
 
 func (s *stuckGroup) stuckLeader() bool {
-	return slices.ContainsFunc(s.Watchers, awaitsPromoted) && s.noMajority()
+	return slices.ContainsFunc(s.Watchers, s.awaitsPromoted) && s.noMajority()
 }
 
 func (s *stuckGroup) noMajority() bool { return s.masterless(s.outvoted) }

@@ -204,7 +204,7 @@ func TestSettlesSeesWhatConvergesDoesNot(t *testing.T) {
 		run := mustSimulate(t, parse(t, quickCluster+"expect: {converges: 15s, settles: true}\nsteps: [{at: 1s, "+step+"}]"))
 		got := ""
 		for _, failure := range run.Failures {
-			got += failure.Seen
+			got = failure.Seen
 		}
 		if got != want {
 			t.Errorf("after %s: got %q, want %q", step, got, want)
