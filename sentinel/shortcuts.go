@@ -143,13 +143,17 @@ func (g *group) visitDue() {
 	// How often replicas are polled depends on the master's state.
 	everything := wasTroubled || g.troubled()
 	g.due = sooner(endOfTime, g.master.due)
-	for _, list := range [...][]*instance{g.replicas, g.peers} {
-		for _, inst := range list {
-			if everything || s.now >= inst.due {
-				inst.visit()
-			}
-			g.due = sooner(g.due, inst.due)
+	for _, inst := range g.replicas {
+		if everything || s.now >= inst.due {
+			inst.visit()
 		}
+		g.due = sooner(g.due, inst.due)
+	}
+	for _, inst := range g.peers { // one loop over both lists costs 1% of a run
+		if everything || s.now >= inst.due {
+			inst.visit()
+		}
+		g.due = sooner(g.due, inst.due)
 	}
 }
 

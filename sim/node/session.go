@@ -215,7 +215,7 @@ func (d *Data) store(id wire.WriteID) {
 	d.data.Add(id)
 	writes := d.Pipelines[id.Client()]
 	d.changes += writes
-	if d.outOfMemory() {
+	if d.MaxMemory > 0 && d.outOfMemory() {
 		d.refresh()
 	}
 	for _, point := range d.Save {
