@@ -292,6 +292,12 @@ func unjudgedHarms(r *record.Result) string {
 	if len(groups) > 0 {
 		harms = append(harms, text.List(groups, mostTableRows)+" had not recovered by the end")
 	}
+	switch {
+	case r.Master == "":
+		harms = append(harms, "no sentinel names a master at the end")
+	case r.NotRedundant && !r.Unrecovered:
+		harms = append(harms, "the master lacks a replica in sync at the end, or one that runs does not follow it")
+	}
 	if r.Writes.Lost > 0 {
 		harms = append(harms, text.Count(r.Writes.Lost, "acknowledged write")+" lost")
 	}

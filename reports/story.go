@@ -45,6 +45,9 @@ func StoryText(s *diagnose.Story) string {
 		if len(groups) > 2 && f.Group != "" && f.Kind != diagnose.NoFailover {
 			f.Text = "[" + f.Group + "] " + f.Text
 		}
+		if f.Certainty != diagnose.Seen {
+			f.Text += " (" + map[diagnose.Certainty]string{diagnose.Inferred: "inferred", diagnose.Unknown: "cause unknown"}[f.Certainty] + ")"
+		}
 		paint := func(s string) string { return s }
 		if f.Kind == diagnose.NoFailover || f.Kind == diagnose.Step || f.Kind == diagnose.Loss {
 			paint = terminal.Bold

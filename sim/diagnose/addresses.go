@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"sort"
 	"time"
 
 	"github.com/sentsim/sentsim/scenarios"
@@ -13,11 +14,8 @@ import (
 
 // announced gives the other node whose address this one announced at that moment, if any.
 func (r *run) announced(n *node, at time.Duration) (owner string, why reason) {
-	switch {
-	case n.Data != nil:
-		owner, why.fix = n.Data.AnnounceIP, replicaAnnounceFix
-	case n.Sentinel != nil:
-		owner, why.fix = n.Sentinel.AnnounceIP, announceFix
+	if owner, why.fix = n.announces(), announceFix; n.Data != nil {
+		why.fix = replicaAnnounceFix
 	}
 	why.cause, why.Evidence = WrongAddress, blameSetting(why.fix.setting)
 	for _, i := range n.edits {
@@ -140,6 +138,9 @@ func (r *run) whyUnknown(g *group, n *node, choice *record.Event, master string)
 		why.text = "announcing the address of " + owner
 		return why
 	}
+	if why, ok := r.unresolved(choice.Node, n.Name, interval{0, at}); ok {
+		return why
+	}
 	if role := r.roleReason(n, at); n.follows(at) != master {
 		role.text = roleText(n.follows(at)) + ", so " + master + " does not list it"
 		if above := n.follows(at); above != "" && r.node(above).masterAfter(r.node(above).last(at, roleChanges...)) != "" && role.cause == "" {
@@ -188,5 +189,63 @@ func (r *run) tellWronglyDown(g *group, told map[string]bool) {
 		}
 		f.because(why)
 		r.add(f)
+	}
+}
+
+// unresolved says that a sentinel could not resolve the name that a node goes by, at some time in a window.
+func (r *run) unresolved(observer, subject string, window interval) (reason, bool) {
+	s, n := r.node(observer), r.node(subject)
+	for _, name := range []string{n.announces(), subject} {
+		notes := s.lookups[name]
+		i := sort.Search(len(notes), func(i int) bool { return notes[i].At > window.until }) - 1
+		if i > 0 && notes[i].Kind == record.Resolved {
+			i--
+		}
+		if i < 0 || notes[i].Kind != record.Unresolved {
+			continue
+		}
+		why := reason{interval: s.lasted(notes[i], record.Stopped), cause: UnresolvedName}
+		if i+1 < len(notes) {
+			why.until = min(why.until, notes[i+1].At)
+		}
+		why.text = fmt.Sprintf("going by the name %s, which did not resolve for %s %s", name, observer, why.interval.text())
+		why.fix = fix{"dns", "The names must resolve whenever a sentinel connects or switches. IP addresses need no look-up."}
+		switch {
+		case notes[i].Count > 0:
+			why.text = fmt.Sprintf("announcing a host name, which %s ignores as resolve-hostnames is off", observer)
+			why.fix = fix{"resolve-hostnames", "Turn it on for every sentinel, or announce IP addresses (announce-ip, replica-announce-ip)."}
+			fallthrough
+		case name != subject:
+			why.Evidence = blameSetting("announce-ip", "replica-announce-ip")
+		default:
+			why.Evidence = blameSetting("dns")
+		}
+		return why, why.until >= window.from
+	}
+	return reason{}, false
+}
+
+func (n *node) announces() string {
+	switch {
+	case n.Data != nil:
+		return n.Data.AnnounceIP
+	case n.Sentinel != nil:
+		return n.Sentinel.AnnounceIP
+	}
+	return ""
+}
+
+// tellFailedSwitches tells of sentinels that logged +switch-master, but stayed with the old master.
+func (r *run) tellFailedSwitches(g *group) {
+	told := map[[2]string]bool{}
+	for _, e := range g.failedSwitches {
+		if key := [2]string{e.Node, e.Subject}; !told[key] {
+			told[key] = true
+			why, _ := r.unresolved(e.Node, e.Subject, instant(e.At))
+			f := Finding{At: e.At, Kind: Reconfig, Group: g.name, Nodes: []string{e.Node, e.Subject}}
+			f.Text = fmt.Sprintf("%s logs +switch-master, but goes on watching %s, since %s is %s.", e.Node, g.namedBy(r.node(e.Node), e.At), e.Subject, why.text)
+			f.because(why)
+			r.add(f)
+		}
 	}
 }

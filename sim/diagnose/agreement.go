@@ -32,6 +32,8 @@ func (r *run) agreement(g *group, s *suspicion) Finding {
 				reason := r.disagreement(g, s, s.sdowns[0].Node, peer, s.from+f.Waited/2)
 				if late.add(peer.Name, reason.text); reason.cause == Tilted {
 					f.because(reason)
+				} else if reason.fix.setting != "" {
+					f.suggest(reason.fix)
 				}
 			}
 		}
@@ -62,7 +64,12 @@ func (r *run) disagreement(g *group, s *suspicion, asker string, peer *node, at 
 		return why
 	}
 	if sdown != nil && sdown.At > at {
-		return reason{cause: RunEnded, text: "not marking it down until " + moment(sdown.At)}
+		why := reason{cause: RunEnded, text: "not marking it down until " + moment(sdown.At)}
+		if limit := grounds(sdown).Limit; limit > grounds(s.sdowns[0]).Limit {
+			why.text += fmt.Sprintf(", since its own limit is %s", moment(millis(limit)))
+			why.fix = fix{downAfter, "Give all sentinels the same: a quorum waits for the slowest that it needs."}
+		}
+		return why
 	}
 	if grounds(s.sdowns[0]).Cause != sentinel.Silent {
 		return reason{cause: RunEnded, text: "still counting from a later INFO", Evidence: inferred}
@@ -93,6 +100,9 @@ func (r *run) unheard(g *group, asker string, peer *node, at time.Duration) reas
 			return why
 		}
 		return agrees
+	}
+	if why, ok := r.unresolved(asker, peer.Name, instant(at)); ok {
+		return why
 	}
 	if why, refused := r.hellosRefused(g, peer.Name, asker, at); refused {
 		why.text = fmt.Sprintf("unknown to %s, as %s", asker, why.text)
@@ -128,7 +138,7 @@ func (r *run) noQuorum(g *group, s *suspicion) reason {
 	why.fix = fix{"quorum", "It is how many sentinels must mark the master down, and be able to tell each other."}
 	var peers tally
 	blamed := 0
-	causes, fixes := map[Cause]int{}, map[Cause]fix{Strangers: resetFix, Tilted: tiltFix}
+	causes, fixes := map[Cause]int{}, map[Cause]fix{Strangers: meetFix, Tilted: tiltFix}
 	for _, peer := range g.watchers {
 		if peer != asker {
 			own := r.disagreement(g, s, asker.Name, peer, at)
@@ -151,7 +161,7 @@ func (r *run) noQuorum(g *group, s *suspicion) reason {
 		why.cause, why.fix, why.Evidence = Tilted, tilt.why.fix, tilt.why.Evidence
 		why.text = fmt.Sprintf("%s marks %s down, but decides nothing while in TILT, %s, because %s", asker.Name, s.master, tilt.text(), tilt.why.text)
 	case short <= causes[RunEnded] && s.until != never:
-		why.cause, why.fix = BackInTime, fix{downAfter, "Lower, more sentinels would have marked it down in time."}
+		why.cause, why.fix = BackInTime, fix{downAfter, "Each sentinel counts this wait by itself, so a short silence is not seen by all."}
 		why.text = fmt.Sprintf("%s was marked down only until %s, before a quorum of %d agreed", s.master, moment(s.until), quorum)
 	case short <= causes[RunEnded]:
 		why.cause, why.fix = RunEnded, durationFix
@@ -161,7 +171,7 @@ func (r *run) noQuorum(g *group, s *suspicion) reason {
 			why.Evidence = peers.Evidence
 		}
 		// One trouble may account for all who are missing.
-		for _, cause := range slices.Concat([]Cause{SharedID, Tilted, ClockJumped, WrongAddress}, refusalCauses, []Cause{Strangers, JammedLink}) {
+		for _, cause := range slices.Concat([]Cause{SharedID, Tilted, ClockJumped, WrongAddress, UnresolvedName}, refusalCauses, []Cause{Strangers, JammedLink}) {
 			if short <= causes[RunEnded]+causes[cause] {
 				why.cause, why.fix = cause, fixes[cause]
 				break

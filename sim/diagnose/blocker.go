@@ -7,7 +7,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/sentsim/sentsim/internal/text"
 	"github.com/sentsim/sentsim/scenarios"
 	"github.com/sentsim/sentsim/sentinel"
 	"github.com/sentsim/sentsim/sim/record"
@@ -18,7 +17,8 @@ import (
 func (r *run) blocker(groups []*group) *Finding {
 	var first *group
 	var chosen reason
-	others, failovers := 0, 0
+	var others tally
+	failovers := 0
 	for _, g := range groups {
 		failovers += g.outcome.Failovers
 		s, blocked := r.groupBlocker(g)
@@ -27,7 +27,7 @@ func (r *run) blocker(groups []*group) *Finding {
 		case first == nil || chosen.cause == NotNeeded && s.cause != NotNeeded:
 			first, chosen = g, s
 		case s.cause != NotNeeded:
-			others++
+			others.add(g.name, string(s.cause))
 		}
 	}
 	if first == nil || chosen.cause == NotNeeded && failovers > 0 {
@@ -38,13 +38,10 @@ func (r *run) blocker(groups []*group) *Finding {
 		lead += " from " + term.master
 	}
 	if len(groups) > 1 {
-		switch {
-		case chosen.cause == NotNeeded:
+		if chosen.cause == NotNeeded {
 			chosen.text = "none was needed, since every master kept answering"
-		case others > 0:
-			lead += fmt.Sprintf(" in %s, nor in %s", first.name, text.Count(others, "other group"))
-		default:
-			lead += " in " + first.name
+		} else if lead += " in " + first.name; others.reasons != nil {
+			chosen.text += ". Nor in " + strings.Join(others.lines("%s (%s)"), ", ")
 		}
 	}
 	f := &Finding{
@@ -216,6 +213,11 @@ func (r *run) unneeded(g *group, master *node) reason {
 		if words := strings.Fields(reply.Command); reply.Error && len(words) > 2 && strings.EqualFold(words[1], "failover") && words[2] == g.name {
 			s.cause, s.nodes, s.Evidence = CommandRefused, []string{reply.Node}, r.blameStep(r.node(reply.Node), reply.At, scenarios.Command, "FAILOVER")
 			s.text = fmt.Sprintf("the command to %s at %s failed (%s)", reply.Node, moment(reply.At), replyText(&reply))
+			for _, n := range g.data {
+				if why, ok := r.trouble(reply.Node, n.Name, instant(reply.At)); ok && n != master {
+					s.details = append(s.details, n.Name+": "+why.text)
+				}
+			}
 			return s
 		}
 	}

@@ -19,9 +19,10 @@ const (
 	SlowDisk        Cause = "slow-disk"
 	ClockJumped     Cause = "clock-jumped"
 	WrongPassword   Cause = "wrong-password"
-	WrongAddress    Cause = "wrong-address" // the announced address does not lead to the node
-	Moved           Cause = "moved"         // it restarted at another address
-	ErrorReplies    Cause = "error-replies" // such as MISCONF
+	WrongAddress    Cause = "wrong-address"   // the announced address does not lead to the node
+	UnresolvedName  Cause = "unresolved-name" // a host name has no address, or resolve-hostnames is off
+	Moved           Cause = "moved"           // it restarted at another address
+	ErrorReplies    Cause = "error-replies"   // such as MISCONF
 	ClaimsReplica   Cause = "claims-to-be-replica"
 	LoadingTooLong  Cause = "loading-too-long"
 	ReplicationLoop Cause = "replication-loop"

@@ -1,6 +1,7 @@
 package diagnose
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -167,8 +168,8 @@ func (r *run) detection(g *group, s *suspicion) Finding {
 		waited = fmt.Sprintf("for more than the limit of %s.", moment(f.Limit))
 	}
 	f.suggest(fix{downAfter, "It sets this wait. Lower is faster, but takes shorter stalls for failures."})
-	if why.cause == Stalled && why.until != never && why.lag == 0 {
-		f.Advice = fmt.Sprintf("Above %s, the length of this stall, it would not have been marked down.", moment(why.until-why.from))
+	if why.cause == Stalled && why.until != never && why.lag == 0 && why.details == nil {
+		f.Advice = fmt.Sprintf("Above %s, the length of this stall, it would not have been marked down.", moment(why.Waited))
 	}
 	f.because(why)
 	f.Text = fmt.Sprintf("%s marks %s down (SDOWN): ", first.Node, s.master)
@@ -185,6 +186,12 @@ func (r *run) detection(g *group, s *suspicion) Finding {
 	}
 	if why.text != "" {
 		f.Details = []string{s.master + ": " + why.text}
+	}
+	if due := (interval{why.from + f.Limit + grace, first.At - 1}); why.cause != ClaimsReplica && why.from > 0 && due.from < due.until {
+		if late, ok := r.cannotJudge(g, r.node(first.Node), s.master, due); ok && late.cause != Overtaken {
+			f.Details = append(f.Details, fmt.Sprintf("%s was late, being %s", first.Node, late.text))
+			f.suggest(cmp.Or(late.fix, fix{f.Setting, f.Advice}))
+		}
 	}
 	for _, other := range why.details {
 		f.Details = append(f.Details, s.master+", also: "+other)

@@ -101,7 +101,7 @@ func (r *run) wonElection(g *group, a *attempt) Finding {
 			a.node, f.Epoch, a.try.Subject)
 		return f
 	}
-	f.Text = fmt.Sprintf("%s is elected leader of epoch %d with %s. It needs %s.", a.node, f.Epoch, text.Count(why.Votes, "vote"), neededText(why))
+	f.Text = fmt.Sprintf("%s is elected leader of epoch %d, having counted %s. It needs %s.", a.node, f.Epoch, text.Count(why.Votes, "vote"), neededText(why))
 	if f.Details = r.ballotLines(g, a); r.sparse {
 		f.merge(inferred)
 	}

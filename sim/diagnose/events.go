@@ -1,56 +1,13 @@
 package diagnose
 
 import (
+	"cmp"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/sentsim/sentsim/sentinel"
 	"github.com/sentsim/sentsim/sim/record"
 )
-
-// assumeGrounds gives an event of a sparse History the numbers that follow from the sentinel's settings.
-func (r *run) assumeGrounds(g *group, e *record.Event) *record.Event {
-	options, known := g.options[e.Node], r.node(e.Node).Sentinel
-	if known == nil {
-		return e
-	}
-	why := sentinel.Reason{Quorum: options.Quorum, Voters: len(g.watchers) + known.StaleSentinels, CountedEpoch: e.Raw.Epoch}
-	switch e.Kind {
-	case sentinel.SDown:
-		why.Cause, why.Limit = sentinel.Silent, options.DownAfter
-		if _, troubled := r.trouble(e.Node, e.Subject, instant(e.At)); !troubled && e.Raw.Subject.Role == sentinel.Master && r.node(e.Subject).follows(e.At) != "" {
-			why.Cause, why.Limit = sentinel.ClaimsToBeReplica, options.DownAfter+2*periods.Info
-		}
-		why.Waited = why.Limit
-	case sentinel.ODown:
-		why.Agreeing = options.Quorum
-	case sentinel.TryFailover:
-		why.RetryAt = e.Raw.At + 2*options.FailoverTimeout
-		if g.odownOf(e.Node, e.At) == nil {
-			why.Forced = true
-			for _, i := range r.stepsOn(r.node(e.Node), interval{e.At - grace, e.At + grace}) {
-				why.Coordinated = strings.Contains(strings.ToUpper(r.step(r.history.Steps[i]).Command), "COORDINATED")
-			}
-			why.Forced = !why.Coordinated
-		}
-	case sentinel.VoteForLeader:
-		why.RetryAt = e.Raw.At + 2*options.FailoverTimeout
-	case sentinel.ElectedLeader:
-		if a := g.attempting[e.Node]; a != nil {
-			why.Forced, why.Coordinated = grounds(a.try).Forced, grounds(a.try).Coordinated
-		}
-	case sentinel.AbortNotElected:
-		why.Limit = min(periods.ElectionTimeout, options.FailoverTimeout)
-	case sentinel.ConvertToReplica:
-		why.Limit = 4 * periods.Hello
-	default:
-		why.Limit = options.FailoverTimeout
-	}
-	event, raw := *e, *e.Raw
-	event.Raw, raw.Why = &raw, &why
-	return &event
-}
 
 func (r *run) readEvents() {
 	byName := map[string]*group{}
@@ -132,6 +89,12 @@ func (r *run) readEvent(g *group, e *record.Event) {
 	if g.applyTakeovers(e.At); r.sparse {
 		e = r.assumeGrounds(g, e)
 	}
+	if e.Kind == sentinel.SwitchMaster {
+		if why, failed := r.unresolved(e.Node, e.Subject, instant(e.At)); failed && why.until > e.At {
+			g.failedSwitches = append(g.failedSwitches, e)
+			return
+		}
+	}
 	g.events[e.Kind] = append(g.events[e.Kind], e)
 	g.byNode[nodeEvent{e.Node, e.Kind}] = append(g.byNode[nodeEvent{e.Node, e.Kind}], e)
 	switch e.Kind {
@@ -154,6 +117,10 @@ func (r *run) readEvent(g *group, e *record.Event) {
 		// A sentinel that starts logs this too, for a master that may be stale.
 		if started := r.node(e.Node).last(e.At, record.Started); started == nil || e.At-started.At > r.startTime() {
 			g.beginTerm(e.At, e.Subject, nil)
+		} else if now := g.terms[len(g.terms)-1]; e.At > now.from+grace && e.Subject != now.master &&
+			!slices.ContainsFunc(g.watchers, func(s *node) bool { return g.namedBy(s, e.At) == now.master }) {
+			g.beginTerm(e.At, e.Subject, nil)
+			g.terms[len(g.terms)-1].reverted = true
 		}
 	case sentinel.SwitchMaster, sentinel.ResetMaster, sentinel.Unmonitor:
 		for _, s := range g.suspected {
@@ -265,7 +232,7 @@ func (g *group) advanceAttempt(e *record.Event) {
 	case sentinel.StateWaitPromotion:
 		a.ordered = e
 	case sentinel.PromotedReplica:
-		a.promoted = e
+		a.promoted, a.selected = e, cmp.Or(a.selected, e) // a real log may have a gap
 		g.beginTerm(e.At, e.Subject, a)
 	case sentinel.ReconfSent, sentinel.ReconfDone, sentinel.ReconfTimeout:
 		a.reconfs = append(a.reconfs, e)
@@ -282,12 +249,4 @@ func (g *group) endAttempt(e *record.Event) {
 		a.end, a.until = e, e.At
 	}
 	delete(g.attempting, e.Node)
-}
-
-// startTime is how long after its start a sentinel may log what it read from its config file.
-func (r *run) startTime() time.Duration {
-	if r.sparse {
-		return time.Second
-	}
-	return 0
 }

@@ -69,6 +69,7 @@ func (r *run) tell() []Finding {
 		r.tellShortFaults(g)
 		r.tellSuspicions(g)
 		r.tellRounds(g)
+		r.tellFailedSwitches(g)
 		r.tellTiming(g)
 		r.tellTwoMasters(g)
 		r.tellRepairs(g)

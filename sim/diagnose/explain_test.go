@@ -10,6 +10,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/sentsim/sentsim/scenarios"
+	"github.com/sentsim/sentsim/sentinel"
 	"github.com/sentsim/sentsim/sim"
 	"github.com/sentsim/sentsim/sim/record"
 )
@@ -215,6 +216,17 @@ func TestCauses(t *testing.T) {
 				"  {at: 23s, command: SENTINEL REMOVE mymaster, node: all-sentinels}, {at: 23s, command: SENTINEL MONITOR mymaster m1 6379 2, node: all-sentinels}]",
 			lesson{Loss, ManualChange, "an operator's REPLICAOF"},
 		},
+		"killed script":          {"", "steps: [{at: 5s, busy: m1, for: 30s}]", lesson{Detection, Stalled, "SCRIPT KILL"}},
+		"switch to a bad name":   {"", "dns: {}\nsteps: [{at: 1s, dns: {fail: [r1, r2]}}, {at: 5s, crash: m1}]", lesson{Reconfig, UnresolvedName, "goes on watching m1"}},
+		"names that are ignored": {"", "nodes: {s1: {announce-ip: a.invalid}, s2: {announce-ip: b.invalid}, s3: {announce-ip: c.invalid}}\n" + crash, lesson{NoFailover, UnresolvedName, "resolve-hostnames"}},
+		"no name resolves":       {"", "dns: {}\nsteps: [{at: 1s, dns: {fail: [m1]}}, {at: 5s, restart: all-sentinels}]", lesson{Detection, UnresolvedName, "did not resolve"}},
+		"announced port":         {"", "redis: {replica-announce-port: 6380}\n" + crash, lesson{NoFailover, NoGoodReplica, "replica-announce-port"}},
+		"renamed at a restart":   {"", "steps: [{at: 1s, restart: [r1, r2], set: {rename-command: SLAVEOF hunter2}}, {at: 15s, crash: m1}]", lesson{NoFailover, OrderRefused, "SLAVEOF"}},
+		"all start afresh":       {"", "cluster: {clients: 1}\nsteps: [{at: 5s, crash: m1}, {at: 30s, restart: [m1, r1, r2, s1, s2, s3], config: original}]", lesson{Loss, EmptyRestart, "older config files"}},
+		"client cut off":         {"", "cluster: {clients: 1}\nsteps: [{at: 5s, cut: [c1, m1]}]", lesson{Outage, Partitioned, "cut off from c1"}},
+		"two groups, two causes": {
+			"", "groups: {a: {replicas: 0}, b: {sentinel: {quorum: 4}}}\nsteps: [{at: 5s, crash: [a-m1, b-m1]}]", lesson{NoFailover, NoKnownReplica, "Nor in b (quorum-too-high)"},
+		},
 		"one group of two": {
 			"", "groups: {a: {}, b: {replicas: 0}}\nsteps: [{at: 5s, crash: [a-m1, b-m1]}]", lesson{NoFailover, NoKnownReplica, "No failover in b"},
 		},
@@ -246,6 +258,23 @@ func TestAShortDownAfterFiresWhileASentinelWaitsToReconnect(t *testing.T) {
 	}
 	if found == 0 {
 		t.Error("no healthy master was marked down")
+	}
+}
+
+func TestASparseHistoryFollowsChangedSettingsAndSurvivesGaps(t *testing.T) {
+	full := sim.Record(parse(t, "duration: 30s\nsteps: [{at: 1s, command: SENTINEL SET mymaster down-after-milliseconds 2000, node: all-sentinels}, {at: 5s, crash: m1}]"), 1)
+	for _, missing := range append([]sentinel.EventKind{""}, sentinel.EventKinds...) {
+		h, result := *full, *full.Result
+		h.Result, h.Final, h.Initial, result.Events = &result, nil, nil, nil
+		for _, e := range full.Events {
+			raw := *e.Raw
+			if e.Raw, raw.Why = &raw, nil; e.Kind != missing {
+				result.Events = append(result.Events, e)
+			}
+		}
+		if story := Explain(&h); missing == "" && !(lesson{Detection, Crashed, "limit of 2s"}).in(story.Findings) {
+			t.Error(told(story))
+		}
 	}
 }
 

@@ -3,6 +3,7 @@ package diagnose
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/sentsim/sentsim/sentinel"
@@ -40,7 +41,7 @@ func (r *run) attemptReason(g *group, a *attempt) reason {
 	s.Waited, s.Limit = millis(grounds(a.end).Waited), millis(grounds(a.end).Limit)
 	var order reason
 	if a.ordered != nil {
-		s.nodes, order = append(s.nodes, a.ordered.Subject), r.outcomeOf(g, a.ordered, a.until, record.BecameMaster)
+		s.nodes, order = append(s.nodes, a.ordered.Subject), r.outcomeOf(a.ordered, a.until, record.BecameMaster)
 	}
 	switch {
 	case a.endedBy(sentinel.AbortNoGoodReplica):
@@ -60,9 +61,11 @@ func (r *run) attemptReason(g *group, a *attempt) reason {
 			s.text, s.Evidence = fmt.Sprintf("%s (%s: %s)", s.text, a.selected.Subject, why.text), why.Evidence
 		} else if tilt, ok := r.node(a.node).tiltIn(a.interval); ok {
 			s.text, s.Evidence = fmt.Sprintf("%s (%s: in TILT %s)", s.text, a.node, tilt.text()), tilt.why.Evidence
-		} else if renamed := r.misnamed(r.node(a.selected.Subject), a.node, g.name, "INFO", "MULTI", "SLAVEOF", "CONFIG", "CLIENT", "EXEC"); renamed != nil {
-			s.text = fmt.Sprintf("%s (it does not know %s by the name that the sentinel uses)", s.text, list(renamed))
-			s.fix, s.Evidence = renameFix, Evidence{Certainty: Inferred, Settings: []string{renameFix.setting}}
+		} else if why, ok := r.turnedAway(a.selected.Subject, a.node, a.interval, "INFO"); ok {
+			s.text, s.fix, s.Evidence = fmt.Sprintf("%s (%s: %s)", s.text, a.selected.Subject, why.text), why.fix, why.Evidence
+		} else if data := r.node(a.selected.Subject).Data; r.sparse && data != nil && !maps.Equal(data.Renames, g.options[a.node].Renames) {
+			s.text += " (the two do not rename commands alike)"
+			s.fix, s.Evidence = renameFix, blameSetting(renameFix.setting)
 		} else {
 			s.Certainty = Unknown
 		}
@@ -84,6 +87,13 @@ func (r *run) promotion(g *group, a *attempt) Finding {
 	if became := r.node(e.Subject).first(interval{a.selected.At, e.At}, record.BecameMaster); became != nil && !became.Inferred {
 		f.Waited = e.At - became.At
 		f.Text += fmt.Sprintf(" It obeyed at %s, but a leader learns that only from INFO, which it sends once a second.", moment(became.At))
+		if wait := (interval{became.At, e.At}); f.Waited > grace {
+			if why, ok := r.trouble(a.node, e.Subject, wait); ok {
+				f.Details = []string{e.Subject + " was " + why.text}
+			} else if why, ok := r.cannotJudge(g, r.node(a.node), a.try.Subject, wait); ok {
+				f.Details = []string{a.node + " took longer, being " + why.text}
+			}
+		}
 	}
 	return f
 }
@@ -107,7 +117,7 @@ func (r *run) reconfiguration(g *group, a *attempt) Finding {
 		r.cutShort(a, &s)
 		f.Cause, f.Evidence, f.Text = s.cause, s.Evidence, fmt.Sprintf("%s stays promoted, but %s.", master, s.text)
 	}
-	f.Details = slices.Concat(r.switchLines(g, a), r.reconfLines(g, a))
+	f.Details = slices.Concat(r.switchLines(g, a), r.reconfLines(a))
 	if sent := slices.DeleteFunc(slices.Clone(a.reconfs), func(e *record.Event) bool { return e.Kind != sentinel.ReconfSent }); len(sent) > 1 && sent[len(sent)-1].At > sent[0].At {
 		f.suggest(fix{"parallel-syncs", "It is how many replicas are moved at a time. Each holds its place until its link is up."})
 	}
@@ -134,7 +144,7 @@ func (r *run) switchLines(g *group, a *attempt) []string {
 	return append(lines, late.lines("%s heard only at %s")...)
 }
 
-func (r *run) reconfLines(g *group, a *attempt) []string {
+func (r *run) reconfLines(a *attempt) []string {
 	var lines []string
 	for i, sent := range a.reconfs {
 		if sent.Kind != sentinel.ReconfSent {
@@ -144,7 +154,7 @@ func (r *run) reconfLines(g *group, a *attempt) []string {
 		rest := a.reconfs[i+1:]
 		if j := slices.IndexFunc(rest, func(e *record.Event) bool { return e.Subject == sent.Subject }); j >= 0 && rest[j].Kind == sentinel.ReconfDone {
 			line += " and seen in sync at " + moment(rest[j].At)
-		} else if order := r.outcomeOf(g, sent, a.until, record.BecameReplica); order.cause != "" && order.cause != OrderUnanswered {
+		} else if order := r.outcomeOf(sent, a.until, record.BecameReplica); order.cause != "" && order.cause != OrderUnanswered {
 			line += ", but " + order.text
 		} else {
 			line += ", but not seen in sync"
@@ -166,7 +176,7 @@ func (r *run) reconfLines(g *group, a *attempt) []string {
 // tellTiming says where the time of the group's first failover went.
 func (r *run) tellTiming(g *group) {
 	fo := g.outcome.Failover
-	if fo == nil {
+	if fo == nil || g.events[sentinel.PromotedReplica] == nil {
 		return
 	}
 	text := fmt.Sprintf("From %s to the promotion of %s took %s: %s to detect, %s to agree, %s to elect and %s to promote.",

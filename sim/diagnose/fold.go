@@ -159,9 +159,9 @@ func (f *Finding) Repeats() string {
 	if f.Times < 2 {
 		return ""
 	}
-	repeats := fmt.Sprintf("This happens %s, last at %s", text.Count(f.Times-1, "more time"), moment(f.Until))
+	repeats := fmt.Sprintf("Something like this happens %s, last at %s", text.Count(f.Times-1, "more time"), moment(f.Until))
 	if f.Times == 2 {
-		repeats = "This happens once more, at " + moment(f.Until)
+		repeats = "Something like this happens once more, at " + moment(f.Until)
 	}
 	if len(f.Others) > 0 {
 		repeats += ", also to " + list(slices.Compact(slices.Sorted(slices.Values(f.Others))))

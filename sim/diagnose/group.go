@@ -23,10 +23,11 @@ type group struct {
 
 	terms []term
 	// takeovers are the restarts of one data node at another's address. The first few have been applied to terms.
-	takeovers  []takeover
-	applied    int
-	suspicions []*suspicion
-	rounds     []*round
+	takeovers      []takeover
+	applied        int
+	suspicions     []*suspicion
+	failedSwitches []*record.Event // logged, but without effect
+	rounds         []*round
 	// decisive is the suspicion of the last master that came nearest to a failover, or outlasted the run.
 	decisive *suspicion
 
@@ -49,6 +50,8 @@ type term struct {
 	interval
 	master string
 	by     *attempt // nil for the first, and where an operator named the master
+	// reverted: the sentinels restarted from config files that name this master.
+	reverted bool
 }
 
 // takeover makes a node, to the sentinels, the one whose address it took.
@@ -149,7 +152,7 @@ func (g *group) beginTerm(at time.Duration, master string, by *attempt) {
 	last := &g.terms[len(g.terms)-1]
 	if by != nil || last.master != master {
 		last.until = at
-		g.terms = append(g.terms, term{interval{at, never}, master, by})
+		g.terms = append(g.terms, term{interval{at, never}, master, by, false})
 	}
 }
 

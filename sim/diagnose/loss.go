@@ -46,10 +46,14 @@ func (r *run) tellLosses(g *group, clients []record.ClientResult) {
 		r.add(*f)
 	}
 	if untold > 0 {
-		r.add(Finding{
+		f := Finding{
 			At: r.history.Duration, Kind: Loss, Group: g.name, Numbers: Numbers{Count: untold}, Evidence: Evidence{Certainty: Unknown},
 			Text: fmt.Sprintf("The final master lacks %s. The record does not show when they were written, or why they were lost.", text.Count(untold, "acknowledged write")),
-		})
+		}
+		if !r.node(g.outcome.Master).running(never) {
+			f.Text = fmt.Sprintf("The record counts %s as lost, since no master runs at the end. It does not show whether a replica or a disk has them.", text.Count(untold, "acknowledged write"))
+		}
+		r.add(f)
 	}
 }
 
@@ -57,11 +61,11 @@ func (r *run) tellLosses(g *group, clients []record.ClientResult) {
 func (r *run) tellUnserved(g *group) {
 	if count := g.outcome.Writes.Unserved; count > 0 {
 		f := Finding{At: r.history.Duration, Kind: Unserved, Cause: MasterGone, Group: g.name, Numbers: Numbers{Count: count}}
-		missing := fmt.Sprintf("the master, %s, is not running", g.outcome.Master)
+		why := fmt.Sprintf("Some node still has them, in memory or on disk, but the master, %s, is not running", g.outcome.Master)
 		if g.outcome.Master == "" {
-			f.Cause, missing = NoSentinel, "no sentinel names a master"
+			f.Cause, why = NoSentinel, "They are not lost. But no sentinel names a master at the end, so a new client cannot find them"
 		}
-		f.Text = fmt.Sprintf("Unserved: %s. Some node still has them, in memory or on disk, but %s.", text.Count(count, "acknowledged write"), missing)
+		f.Text = fmt.Sprintf("Unserved: %s. %s.", text.Count(count, "acknowledged write"), why)
 		r.add(f)
 	}
 }
@@ -203,6 +207,8 @@ func (r *run) chosen(g *group, n *node, after time.Duration) (why reason, by *at
 	for _, term := range g.terms[g.termAt(after):min(len(g.terms), g.termAt(after)+furthestTerms)] {
 		switch {
 		case term.master != n.Name || term.until <= after:
+		case term.reverted && term.from >= after:
+			return reason{interval: instant(term.from), cause: LostConfig, fix: keepConfigFix, text: "was the master again once the sentinels had restarted from older config files"}, nil
 		case term.from <= after && term.by == nil, term.from+grace <= after:
 			return reason{text: "was still the master"}, nil
 		case term.by != nil:
@@ -224,6 +230,10 @@ func (r *run) lostInRestart(g *group, taker *node, span record.WriteSpan, gap ga
 	}
 	why.text = fmt.Sprintf("%s restarted without them at %s, and %s", gap.node.Name, moment(gap.wipe.At), chosen.text)
 	why.fix = fix{"appendonly", "Keep the data on a disk that survives; or keep a master down until the failover is over. An empty master answers PING at once."}
+	if data := gap.node.Data; data != nil && data.AppendOnly && !r.bootOf(gap.wipe).WipeDisk {
+		why.fix = fix{"appendfsync", "With always, a power failure takes no write that the node has acknowledged."}
+	}
+	why.fix = cmp.Or(chosen.fix, why.fix)
 	if by != nil {
 		why.text += " all the same: the choice does not ask whether a replica has synced"
 		why.fix.advice = "A replica that keeps its data on disk does not come back empty."
@@ -276,7 +286,7 @@ func (r *run) notPassedOn(g *group, taker *node, span record.WriteSpan, gap gap)
 			why.text += fmt.Sprintf(" The earlier ones had not reached %s.", name)
 		}
 	case gap.why.cause != "":
-		why.cause, why.fix = cmp.Or(chosen.cause, why.cause), cmp.Or(gap.why.fix, why.fix)
+		why.cause, why.fix = cmp.Or(chosen.cause, why.cause), cmp.Or(chosen.fix, gap.why.fix, why.fix)
 		why.text = fmt.Sprintf("They had not reached %s (%s), which %s.", name, gap.why.text, chosen.text)
 	default:
 		why.text = fmt.Sprintf("They had not reached %s, which %s: a master replies before it replicates.", name, chosen.text)

@@ -150,7 +150,7 @@ func (r *run) blameExtraMaster(g *group, period record.Interval, f *Finding) {
 		f.because(reason{cause: Unlisted, fix: unlistedFix})
 		f.Text += fmt.Sprintf(" No sentinel that names %s knows the address of %s, so none will ever demote it.", named, extra.Name)
 	case refused != nil && refused.At >= period.From:
-		why = r.refusalReason(g, extra, refused)
+		why = r.refusalReason(extra, refused)
 		f.because(why)
 		f.Text += fmt.Sprintf(" Ordered to become a replica, last at %s, it %s.", moment(refused.At), why.text)
 	}

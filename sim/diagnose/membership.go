@@ -129,7 +129,7 @@ func (r *run) tellDisagreement(g *group) {
 	f.Text, f.Details = "At the end the sentinels name different masters", named.lines("%s: %s")
 	if f.Cause == EpochTie {
 		f.Text += ", under one config epoch. Only a higher one is adopted, so they stay apart."
-		f.suggest(fix{"SENTINEL FAILOVER", "Another failover makes a higher epoch, which all adopt."})
+		f.suggest(fix{"SENTINEL MONITOR", "Remove the group on the sentinels that are wrong, and monitor the right master. A failover also ends it, with a higher epoch."})
 	} else {
 		f.Text += fmt.Sprintf(": no hello has told %s of the last failover.", list(f.Nodes))
 	}

@@ -13,6 +13,7 @@ import (
 type node struct {
 	*scenarios.Node
 	notes          map[record.EntryKind][]*note
+	lookups        map[string][]*note // Unresolved and Resolved, by host name
 	downtimes      []downtime
 	tilts          []tilt
 	clockBehind    []interval // in which its clock was behind a time that it had already shown
@@ -130,6 +131,8 @@ func (n *node) read(x *note) {
 	rest := interval{x.At, never}
 	script, scripted := n.script, n.script.until >= x.At && n.script.until > 0
 	switch refused := x.Kind == record.WritesRefused; {
+	case x.Kind == record.Unresolved, x.Kind == record.Resolved:
+		n.lookups[x.Text] = append(n.lookups[x.Text], x)
 	case x.Kind == record.ClockStepped:
 		n.stepClock(x.At, x.length())
 	case x.Kind == record.ScriptStarted:

@@ -77,7 +77,9 @@ func (r *run) blameOutage(g *group, n *node, client record.ClientResult, wait in
 	overdue := interval{max(term.from, wait.from), wait.until} // while there was a master to go to
 	held := n.heldConnection(overdue)
 	if why, ok := r.trouble(n.Name, g.terms[g.termAt(wait.from)].master, interval{wait.from, wait.from + n.Client.WriteEvery}); ok && !client.Pinned {
-		f.merge(why.Evidence)
+		if f.merge(why.Evidence); why.cut && !late && why.until >= wait.until-grace {
+			f.Cause, f.Text = why.cause, fmt.Sprintf("%s %s was %s.", f.Text, g.terms[g.termAt(wait.from)].master, why.text)
+		}
 	}
 	switch {
 	case !late || usual.Node == term.master && usual.From-overdue.from < grace:

@@ -62,7 +62,7 @@ var (
 	replicaAnnounceFix = fix{"replica-announce-ip", "A replica's master lists it under this address, which must lead the sentinels to it."}
 	renameFix          = fix{"rename-command", "Give the sentinels the same renames as the data nodes, or rename nothing."}
 	retryFix           = fix{"failover-timeout", "A sentinel that started an election, or voted in one, waits twice this before it starts another."}
-	placeFix           = fix{"cluster.sentinels", "Place the sentinels so that a majority survives any one failure: at least three, on separate hosts."}
+	placeFix           = fix{"cluster.sentinels", "A majority of the sentinels must run, watch the same master and reach each other. It takes three, on separate hosts, to survive one failure."}
 	myIDFix            = fix{"myid", "Give each sentinel its own id: remove the myid line before copying a config file."}
 	staleFix           = fix{"SENTINEL RESET", "Run it on each sentinel, 30s apart, after one is replaced; or keep ids across restarts."}
 	resetFix           = fix{"SENTINEL RESET", "Reset one sentinel at a time, at least 30s apart, and only while the master is up."}
@@ -71,6 +71,7 @@ var (
 	clientPasswordFix  = fix{"password", "The client's must be the data nodes' requirepass, or its user's password there."}
 	maxMemoryFix       = fix{"maxmemory", "Raise it, or let maxmemory-policy evict keys. The model takes each write for a new key."}
 	knownReplicaFix    = fix{"known-replica", "Remove the line while that sentinel is stopped. A sentinel orders every node on this list to follow the master."}
+	meetFix            = fix{"cluster.sentinels", "Sentinels meet only through the data nodes. Each must have reached the master before it fails."}
 	peerPasswordFix    = fix{"sentinel-pass", "It must be the other sentinels' requirepass, or the password of sentinel-user there."}
 	masterAuthFix      = fix{"masterauth", "On every data node, the first master too, it must be the others' requirepass, or the password of masteruser there."}
 	saveErrorFix       = fix{"stop-writes-on-bgsave-error", "With no, a failed save stops neither writes nor PING."}

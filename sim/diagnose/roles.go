@@ -145,13 +145,13 @@ func (r *run) tellLostConfigs(g *group) {
 }
 
 // outcomeOf says what became of a sentinel's order to a data node. The cause is empty if it was obeyed.
-func (r *run) outcomeOf(g *group, order *record.Event, until time.Duration, obeyed record.EntryKind) reason {
+func (r *run) outcomeOf(order *record.Event, until time.Duration, obeyed record.EntryKind) reason {
 	n, window := r.node(order.Subject), interval{order.At, until}
 	switch answer := n.first(window, obeyed, record.OrderRefused); {
 	case answer != nil && answer.Kind == obeyed:
 		return reason{interval: instant(answer.At), text: "obeyed at " + moment(answer.At)}
 	case answer != nil:
-		return r.refusalReason(g, n, answer)
+		return r.refusalReason(n, answer)
 	}
 	if why, ok := r.trouble(order.Node, n.Name, interval{order.At, min(until, order.At+grace)}); ok {
 		why.text = "did not get the order in time (" + why.text + ")"
@@ -160,14 +160,10 @@ func (r *run) outcomeOf(g *group, order *record.Event, until time.Duration, obey
 	return reason{cause: OrderUnanswered, text: "is not seen to change its role", Evidence: Evidence{Certainty: Unknown}}
 }
 
-func (r *run) refusalReason(g *group, n *node, refused *note) reason {
+func (r *run) refusalReason(n *node, refused *note) reason {
 	why := reason{cause: OrderRefused, text: "refused with " + refused.Text}
 	why.details = []string{"the order is one transaction of SLAVEOF, CONFIG REWRITE and CLIENT KILL, and if one is refused none runs"}
-	if renamed := r.misnamed(n, refused.Peer, g.name, "MULTI", "SLAVEOF", "CONFIG", "CLIENT", "EXEC"); refused.Text == "ERR" && renamed != nil {
-		why.fix, why.Evidence = renameFix, blameSetting(renameFix.setting)
-		why.text += fmt.Sprintf(", since it does not know %s by the name that the sentinel uses", list(renamed))
-	}
-	if denied, ok := r.turnedAway(n.Name, refused.Peer, instant(refused.At), orderCommands...); ok && denied.cause.turnsAway() {
+	if denied, ok := r.turnedAway(n.Name, refused.Peer, instant(refused.At), orderCommands...); ok {
 		_, because, _ := strings.Cut(denied.text, ",")
 		why.text, why.fix, why.Evidence = "refused,"+because, denied.fix, denied.Evidence
 	}
@@ -176,7 +172,7 @@ func (r *run) refusalReason(g *group, n *node, refused *note) reason {
 		why.text, why.fix, why.Evidence = "refused with OOM: up to Redis 7, a master over maxmemory takes no transaction", maxMemoryFix, blameSetting(maxMemoryFix.setting)
 	case record.FailoverInProgress:
 		why.text, why.details = "refused, since its own FAILOVER command has not ended", nil
-		why.fix, why.Evidence = fix{"FAILOVER ABORT", "Nothing else ends a FAILOVER whose target does not answer."}, r.blameStep(n, refused.At, scenarios.Command)
+		why.fix, why.Evidence = fix{"FAILOVER ABORT", "Nothing else ends a FAILOVER whose target does not answer."}, r.blameStep(n, refused.At, scenarios.Command, "FAILOVER")
 	}
 	return why
 }
@@ -202,7 +198,7 @@ func (r *run) tellRepairs(g *group) {
 				f.Text = fmt.Sprintf("%s orders %s to follow %s, having seen it follow another %s. The limit is %s.", e.Node, e.Subject, master, waited, moment(f.Limit))
 				f.suggest(fix{"failover-timeout", "A replica that missed a failover is put right only after this long."})
 			}
-			outcome := r.outcomeOf(g, e, e.At+millis(periods.Info), record.BecameReplica)
+			outcome := r.outcomeOf(e, e.At+millis(periods.Info), record.BecameReplica)
 			switch wrong, misled := r.misannounced(g, e.Subject, e.At); {
 			case misled && e.Subject == master:
 				f.Details = []string{wrong.text}

@@ -125,17 +125,16 @@ func newRun(history *record.History) *run {
 }
 
 func (r *run) addNode(planned *scenarios.Node) {
-	n := &node{Node: planned, notes: map[record.EntryKind][]*note{}}
+	n := &node{Node: planned, notes: map[record.EntryKind][]*note{}, lookups: map[string][]*note{}}
 	r.nodes[n.Name] = n
 	if n.Absent {
 		n.downtimes = []downtime{{interval{0, never}, downAbsent}}
 	}
-	announced := ""
+	announced := n.announces()
 	switch {
 	case n.Sentinel != nil:
-		r.sentinels, announced = append(r.sentinels, n), n.Sentinel.AnnounceIP
+		r.sentinels = append(r.sentinels, n)
 	case n.Data != nil:
-		announced = n.Data.AnnounceIP
 		if first := r.plan.Nodes[r.plan.Groups[n.Group].Master].Name; n.Data.ReplicaOf != scenarios.NoOne && first != n.Name {
 			n.firstMaster = cmp.Or(n.Data.ReplicaOf, first)
 		}
@@ -160,7 +159,7 @@ func (r *run) nameAt(addr sentinel.Addr) string {
 		return name
 	}
 	for _, n := range r.history.Initial {
-		if n.Addr.Host == addr.Host && (addr.Port == 0 || r.monitored(n.Name, addr.Port)) {
+		if n.Addr.Host == addr.Host {
 			return n.Name
 		}
 	}

@@ -114,7 +114,7 @@ func (r *run) tellTilts() {
 func (r *run) clockBehind(s *node, window interval) (reason, bool) {
 	behind, ok := overlapping(s.clockBehind, window)
 	why := reason{interval: behind, cause: ClockJumped, fix: clockFix, Evidence: inferred}
-	why.text = fmt.Sprintf("waiting until %s for a clock that was set back at %s, since every timer runs by that clock", moment(behind.until), moment(behind.from))
+	why.text = fmt.Sprintf("held up by its clock, which was set back at %s: its timers wait for it, until %s at the latest", moment(behind.from), moment(behind.until))
 	for x := s.first(behind, record.ClockStepped); ok && x != nil && x.At <= window.until && len(why.Steps) < mostDetails; x = s.after(x, record.ClockStepped) {
 		why.merge(r.blameNote(x))
 	}

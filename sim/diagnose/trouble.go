@@ -43,6 +43,9 @@ func (r *run) troubles(observer, subject string, window interval) (all []reason)
 	if grounds(sdown).Status == sentinel.Failed && !isRefused && (len(all) == 0 || sdown.At == window.until) {
 		all = append(all, r.errorTrouble(n, sdown))
 	}
+	if why, ok := r.unresolved(observer, subject, window); ok && !accountFor(all, window) {
+		all = append(all, why)
+	}
 	if why, ok := r.lingeringCut(subject, observer, window); ok && len(all) == 0 {
 		all = append(all, why)
 	}
@@ -109,6 +112,9 @@ func (r *run) addressTrouble(addr sentinel.Addr, role sentinel.Role, at time.Dur
 		case sentinel.Master:
 			why.text, why.fix, why.Evidence = "an address that no node has", monitorFix, Evidence{}
 		}
+		if owner := r.node(r.nameAt(addr)); role != sentinel.Master && owner.initial.Addr.Host == addr.Host {
+			why.fix = fix{strings.Replace(why.fix.setting, "-ip", "-port", 1), "It must be the port at which the other nodes reach this one."}
+		}
 		return why, true
 	}
 	if started := r.node(name).movedFrom(addr, at); started != nil {
@@ -123,6 +129,10 @@ func (r *run) downtimeReason(n *node, d downtime) reason {
 	switch d.how {
 	case downPaused, downBusy:
 		why.text = map[string]string{downPaused: "paused ", downBusy: "busy with a script "}[d.how] + d.text()
+		why.Waited = d.until - d.from
+		if script := n.last(d.from, record.ScriptStarted); d.how == downBusy && script != nil && d.until < script.At+script.length() && n.running(d.until) {
+			why.text, why.Waited = why.text+", when SCRIPT KILL ended it", script.length()
+		}
 		for _, i := range r.stepsOn(n, interval{d.from, d.until - 1}) { // one stall may prolong another
 			if r.history.Steps[i].Action.Is(scenarios.Freezes) {
 				why.merge(Evidence{Steps: []int{i}})
@@ -157,43 +167,11 @@ func (r *run) downtimeReason(n *node, d downtime) reason {
 	return why
 }
 
-// errorTrouble tells apart the errors to PING, which a sentinel treats all alike.
+// errorTrouble explains errors to PING that were no refusal of the sentinel.
 func (r *run) errorTrouble(n *node, sdown *record.Event) reason {
-	why := reason{interval: interval{silence(sdown).from, never}, cause: ErrorReplies}
-	refused := n.last(sdown.At, record.WritesRefused)
-	view := r.node(sdown.Node).finalView(sdown.Group)
-	switch {
-	case refused != nil && refused.Text == "MISCONF",
-		n.last(sdown.At, record.DiskFailing) != nil && n.Data != nil && (n.Data.RequirePass == "" || view == nil || view.Auth.Password == n.Data.RequirePass):
-		why.text, why.fix = "answering MISCONF, since a save to disk failed", saveErrorFix
-		why.Evidence = r.blameStep(n, sdown.At, scenarios.FailDisk)
-	case r.misnamed(n, sdown.Node, sdown.Group, "PING") != nil:
-		why.text, why.fix, why.Evidence = "not knowing PING by the name that is sent", renameFix, blameSetting(renameFix.setting)
-	default:
-		why.cause, why.text = WrongPassword, "answering NOAUTH, for a wrong or missing password"
-		if why.fix = authPassFix; n.Sentinel != nil {
-			why.fix = peerPasswordFix
-		}
-		why.Evidence = Evidence{Certainty: Inferred, Settings: []string{"requirepass"}}
+	why := reason{interval: interval{silence(sdown).from, never}, cause: ErrorReplies, text: "answering PING with an error", Evidence: Evidence{Certainty: Unknown}}
+	if n.Data != nil && n.last(sdown.At, record.DiskFailing) != nil {
+		why.text, why.fix, why.Evidence = "answering MISCONF, since a save to disk failed", saveErrorFix, r.blameStep(n, sdown.At, scenarios.FailDisk)
 	}
 	return why
-}
-
-// misnamed gives the commands that a sentinel sends under another name than the node knows them by.
-func (r *run) misnamed(n *node, sender, groupName string, commands ...string) (names []string) {
-	var known, sent sentinel.Renames
-	if n.Data != nil {
-		known = n.Data.Renames
-	}
-	if view := r.node(sender).finalView(groupName); view != nil {
-		sent = view.Renames
-	} else if i := slices.IndexFunc(r.groups, func(g *group) bool { return g.name == groupName }); i >= 0 {
-		sent = r.groups[i].options[sender].Renames
-	}
-	for _, command := range commands {
-		if !strings.EqualFold(known.Name(command), sent.Name(command)) {
-			names = append(names, command)
-		}
-	}
-	return names
 }

@@ -21,6 +21,7 @@ type Sentinel struct {
 	sessions []*sentinelSession // only while there is a timeout
 	ticker
 	terminated bool
+	unresolved []string // the names whose last look-up failed, while there is a journal
 
 	// What a call into the sentinel leaves to be done when it returns.
 	outbox     []outgoing
@@ -54,7 +55,7 @@ func (s *Sentinel) State() *sentinel.Sentinel { return s.state }
 
 // Start runs the sentinel from its config file.
 func (s *Sentinel) Start() {
-	s.outbox, s.subscribers, s.sessions, s.lateEvents = s.outbox[:0], nil, nil, nil
+	s.outbox, s.subscribers, s.sessions, s.lateEvents, s.unresolved = s.outbox[:0], nil, nil, nil, nil
 	s.blockedFor, s.lookedUp, s.exiting, s.terminated = 0, "", false, false
 	s.lastTick, s.target.stream = s.WallMillis(), random.Stream(s.Machine.Random.Uint64())
 	s.Note(record.Entry{Kind: record.Started, Addr: s.Names.Addr(s.Index)})
@@ -148,11 +149,17 @@ func (s *Sentinel) queue(conn *network.Conn, message wire.Message) {
 func (s *Sentinel) Resolve(host string, names bool) (string, bool) {
 	if !names {
 		if s.Names.IsName(host) {
+			s.noteLookup(record.Entry{Kind: record.Unresolved, Text: host, Count: 1})
 			return "", false
 		}
 		return host, true
 	}
 	ip, ok, took := s.Names.Resolve(host)
+	if !ok {
+		s.noteLookup(record.Entry{Kind: record.Unresolved, Text: host})
+	} else if len(s.unresolved) > 0 {
+		s.noteLookup(record.Entry{Kind: record.Resolved, Text: host})
+	}
 	if took == 0 {
 		return ip, ok
 	}
@@ -254,4 +261,18 @@ func (k *socket) Receive(m wire.Message) {
 		k.owner.Broken()
 	}
 	s.finishCall()
+}
+
+// noteLookup notes only a change, since a name that fails is looked up again and again.
+func (s *Sentinel) noteLookup(entry record.Entry) {
+	i := slices.Index(s.unresolved, entry.Text)
+	switch {
+	case !s.Journaling || entry.Text == "" || (entry.Kind == record.Unresolved) == (i >= 0):
+		return
+	case i >= 0:
+		s.unresolved = slices.Delete(s.unresolved, i, i+1)
+	default:
+		s.unresolved = append(s.unresolved, entry.Text)
+	}
+	s.Note(entry)
 }

@@ -49,6 +49,10 @@ const (
 // Notes of a sentinel.
 const (
 	SentinelEvent EntryKind = "event" // of any level, and the log lines that are no events
+	// Unresolved: the host name in Text did not resolve, for the first time since it last did. Count is 1
+	// if the sentinel did not try, as resolve-hostnames is off.
+	Unresolved    EntryKind = "unresolved"
+	Resolved      EntryKind = "resolved" // Text does again
 	ConfigSaved   EntryKind = "config-saved"
 	ConfigUnsaved EntryKind = "config-unsaved" // the rewrite failed, on a sentinel or a data node
 )
