@@ -75,7 +75,7 @@ func HoldsSecret(path, value string) bool {
 	if scenarios.IsSecret(path) {
 		return true
 	}
-	words := strings.FieldsFunc(value, func(r rune) bool { return r != '-' && !unicode.IsLetter(r) })
+	words := strings.FieldsFunc(value, func(r rune) bool { return r != '-' && r != '_' && !unicode.IsLetter(r) })
 	return slices.ContainsFunc(words, func(word string) bool {
 		return scenarios.IsSecret(word) || slices.Contains([]string{"AUTH", "HELLO", "ACL"}, strings.ToUpper(word))
 	})

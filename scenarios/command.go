@@ -86,6 +86,8 @@ func (p *Plan) checkCommandStep(step *Step) error {
 	}
 	c, name, args, err := findCommand(words)
 	switch {
+	case err != nil && slices.ContainsFunc(p.Nodes, func(n Node) bool { return n.Data != nil && isNewName(n.Data.Renames, words[0]) }):
+		err = errors.New("write the command under its own name, and not the one that rename-command gives it")
 	case err != nil:
 	case c.only != nil && !slices.Contains(c.only, p.Version):
 		err = fmt.Errorf("%s does not have %s; set version", p.Version, name)
@@ -101,6 +103,10 @@ func (p *Plan) checkCommandStep(step *Step) error {
 		return faultAt("command", "needs a %s to go to: add node", c.on)
 	}
 	return within("node", p.checkTargets(step, c.on))
+}
+
+func isNewName(renames sentinel.Renames, word string) bool {
+	return slices.ContainsFunc(renames.Lines(), func(pair []string) bool { return strings.EqualFold(pair[1], word) })
 }
 
 func checkGroups(p *Plan, names []string) error {

@@ -95,7 +95,7 @@ func parseValue(path, value string) (*yaml.Node, error) {
 	}
 	node, err := parseYAML([]byte(value))
 	quoted := err == nil && node.Style&(yaml.SingleQuotedStyle|yaml.DoubleQuotedStyle) != 0
-	isOneUser := lastName(path) == "user" && !strings.HasPrefix(strings.TrimSpace(value), "[")
+	isOneUser := lastName(path) == "user" && strings.IndexAny(strings.TrimSpace(value), "[{") != 0
 	if strings.TrimSpace(value) == "" || (isPassword(path) || isOneUser) && !quoted {
 		return textNode(value), nil
 	}

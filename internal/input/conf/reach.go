@@ -130,6 +130,8 @@ func (d *deployment) configureBind(s *server) {
 	s.settings["bind"] = strings.Join(options.Bind, " ")
 	switch at := c.lines["bind"].position; {
 	case options.Reachable():
+		d.warn(at, "on Redis 6.2, a sentinel connects from the first address of bind, and with this one reaches no other host. "+
+			"If you run 6.2, put the host's own address first")
 	case slices.Contains(words, sentinel.OtherAddress):
 		d.warn(at, "bind does not have %s, by which the others know this server. If that address is forwarded to it, announce it in this file", known)
 	default:

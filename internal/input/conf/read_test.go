@@ -216,9 +216,12 @@ func FuzzRead(f *testing.F) {
 	}
 	f.Add(watching+"sentinel myid "+id("a")+"\nsentinel known-sentinel cache 10.0.0.2 26379 "+id("b")+"\nsentinel auth-pass cache $X\n",
 		"replicaof 10.0.0.1 6379\nbind 10.0.0.2\nrename-command CONFIG x\nuser default on >a\nsave 1 1\n")
+	for _, c := range sets {
+		f.Add(c.files["sentinel.conf"], c.files["redis.conf"])
+	}
 	files{}.enter(f)
 	f.Fuzz(func(t *testing.T, first, second string) {
-		if strings.Contains(strings.ToLower(first+second), "include") || strings.Contains(first+second, `\x`) {
+		if lower := strings.ToLower(first + second); strings.Contains(lower, "include") || strings.Contains(lower, "aclfile") || strings.Contains(first+second, `\x`) {
 			t.Skip("it might name a file outside the test's directory")
 		}
 		for name, content := range map[string]string{"a.conf": first, "b.conf": second} {

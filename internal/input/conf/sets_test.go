@@ -3,9 +3,12 @@ package conf
 import (
 	"fmt"
 	"maps"
+	"slices"
 	"strings"
 	"testing"
 	"time"
+
+	"pgregory.net/rapid"
 
 	"github.com/sentsim/sentsim/sim"
 )
@@ -102,10 +105,10 @@ var sets = map[string]struct {
 	},
 	"bind to loopback":          {files: shared("", open+"bind 127.0.0.1 -::1\n"), broken: true, warning: "only loopback"},
 	"sentinels on loopback":     {files: shared("bind localhost\n", open), broken: true, warning: "only loopback"},
-	"bind to loopback and more": {files: shared("bind 127.0.0.1 10.0.0.1\n", open+"bind 127.0.0.1 10.0.0.1\n"), has: "bind: 127.0.0.1 self"},
+	"bind to loopback and more": {files: shared("bind 127.0.0.1 10.0.0.1\n", open+"bind 127.0.0.1 10.0.0.1\n"), has: "bind: 127.0.0.1 self", warning: "on Redis 6.2"},
 	"bind to another network":   {files: shared("", open+"bind 172.16.0.1\n"), broken: true, warning: "bind does not have 10.0.0.1"},
 	"bind to IPv6 alone":        {files: shared("", open+"bind ::\n"), broken: true, warning: "IPv6"},
-	"bind that 6.2 dials from":  {files: shared("bind * -::*\n", open), has: "bind: '*"},
+	"bind that 6.2 dials from":  {files: shared("bind * -::*\n", open), has: "bind: '*", warning: "on Redis 6.2"},
 	"forwarded address":         {files: shared("", open+"bind 172.16.0.1\nreplica-announce-ip 10.0.0.1\n"), lacks: "bind:"},
 	"another port":              {files: shared("", open+"port 6380\n"), broken: true, warning: "listens on port 6380"},
 
@@ -207,4 +210,45 @@ func failsOver(t *testing.T, r result) bool {
 	}
 	const mostBeforeTheCrash = 600
 	return result.Failovers > 0 && result.Writes.Acked-result.Writes.Lost > mostBeforeTheCrash
+}
+
+// TestAnyMixOfLinesIsImportedOrRefused draws deployments from the lines of the sets.
+func TestAnyMixOfLinesIsImportedOrRefused(t *testing.T) {
+	lines := map[bool][]string{} // by whether they are a sentinel's
+	for _, c := range sets {
+		for _, content := range c.files {
+			isSentinel := strings.Contains(content, "sentinel ")
+			for line := range strings.Lines(strings.ReplaceAll(content, certs, "")) {
+				if !strings.Contains(line, "$") && !strings.HasPrefix(line, "sentinel monitor") {
+					lines[isSentinel] = append(lines[isSentinel], strings.TrimSpace(line))
+				}
+			}
+		}
+	}
+	draw := func(t *rapid.T, isSentinel bool) string {
+		choices := slices.Compact(slices.Sorted(slices.Values(lines[isSentinel])))
+		return certs + strings.Join(rapid.SliceOfNDistinct(rapid.SampledFrom(choices), 0, 6, strings.Clone).Draw(t, "lines"), "\n")
+	}
+	rapid.Check(t, func(rt *rapid.T) {
+		f := files{}
+		for i := range rapid.IntRange(0, 3).Draw(rt, "sentinels") {
+			master := rapid.SampledFrom([]string{"10.0.0.1 6379", "10.0.0.2 6379", "10.0.0.1 6380", "127.0.0.1 6379", "db 6379"}).Draw(rt, "master")
+			f[fmt.Sprint(i, "/s.conf")] = "sentinel monitor cache " + master + " 2\n" + draw(rt, true)
+		}
+		for i := range rapid.IntRange(max(0, 1-len(f)), 4).Draw(rt, "data nodes") {
+			f[fmt.Sprint(i, "/r.conf")] = draw(rt, false)
+		}
+		f.enter(t)
+		imported, err := Read([]string{"."}, Options{})
+		if err != nil {
+			if !strings.Contains(err.Error(), ".conf") || strings.Contains(err.Error(), "hunter2") {
+				rt.Fatalf("the error names no file, or has a password: %v", err)
+			}
+			return
+		}
+		r := readBack(t, imported)
+		if _, err := sim.Run(r.Plan.Scenario); err != nil || strings.Contains(r.text, "hunter2") {
+			rt.Fatalf("%v in\n%s", err, r.text)
+		}
+	})
 }
