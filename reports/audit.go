@@ -114,10 +114,11 @@ func (a Audit) leads() (leads []lead) {
 			where += ", " + auditTitle(section)
 		}
 		leads = append(leads, lead{"Worst", fmt.Sprintf("%s, %s (%s).", when(row.Failures[0]), auditHarm(row), where)})
-		if i := slices.IndexFunc(section.Advice, func(advice audit.Advice) bool { return advice.Recommended }); i >= 0 {
-			leads = append(leads, lead{"Do first", firstStep(section.Advice[i]) + "."})
-		} else if row.Hint != "" {
+		stays := slices.ContainsFunc(section.Remaining(), func(left *audit.Row) bool { return left.Cause == row.Cause })
+		if stays && row.Hint != "" {
 			leads = append(leads, lead{"Look at", row.Why + ". " + row.Hint})
+		} else if i := slices.IndexFunc(section.Advice, func(advice audit.Advice) bool { return advice.Recommended }); i >= 0 {
+			leads = append(leads, lead{"Do first", firstStep(section.Advice[i]) + "."})
 		}
 	} else if cost := a.usualCost(); cost != "" {
 		leads = append(leads, lead{"At worst", cost})

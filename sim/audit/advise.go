@@ -123,15 +123,19 @@ func (a *auditor) advise(s *study, wanted func(*outcome) bool) (all []Advice, ad
 	return withoutRepeats(all), s, nil
 }
 
-// withoutRepeats leaves out what was rejected alone, and then recommended with something else.
+// withoutRepeats leaves out what was rejected alone and then recommended with something else, and what
+// was merely too weak for a cause that a later remedy removed.
 func withoutRepeats(all []Advice) []Advice {
 	var kept remedy
+	removed := map[diagnose.Cause]bool{}
 	for _, advice := range all {
 		if advice.Recommended {
-			kept = append(kept, advice.Changes...)
+			kept, removed[advice.Cause] = append(kept, advice.Changes...), true
 		}
 	}
-	return slices.DeleteFunc(all, func(advice Advice) bool { return !advice.Recommended && len(kept.lacks(advice.Changes)) == 0 })
+	return slices.DeleteFunc(all, func(advice Advice) bool {
+		return !advice.Recommended && (len(kept.lacks(advice.Changes)) == 0 || removed[advice.Cause] && advice.Brings == "")
+	})
 }
 
 // trial is a remedy, measured.

@@ -211,7 +211,9 @@ func (e *evidence) longOutage() *diagnosis {
 	e.focusOn(slow.typical())
 	switch r := e.typical; {
 	case r.failovers == 0 && e.during().Blocker != nil && e.during().Blocker.Cause == diagnose.StillLoading:
-		return Weakness.because(diagnose.StillLoading, "a master that is loading its data counts as alive, so there is no failover")
+		found := Weakness.because(diagnose.StillLoading, "a master that is loading its data counts as alive, so there is no failover")
+		found.hint = "Have the supervisor restart Redis only after the failover."
+		return found
 	case r.refused > longestRefusal && r.failovers > 0 && e.heldUp():
 		return e.tooFewReplicas()
 	case r.refused > longestRefusal && e.fault == Manual && !d.recipe:

@@ -232,13 +232,7 @@ func (t *tuner) search() (best setting, starts []setting, err error) {
 		return best, nil, err
 	}
 	for _, way := range lossKnobs(t.from.deployment) {
-		knobs := slices.Concat(way, knobsOf(t.from.deployment, t.Objectives))
-		var positions []int
-		for i := range knobs {
-			knobs[i] = slices.DeleteFunc(slices.Clone(knobs[i]), func(r remedy) bool { return len(r) == 0 })
-			positions = append(positions, len(knobs[i]))
-		}
-		start, err := t.measure(knobs, positions)
+		start, err := t.turnAll(slices.Concat(way, knobsOf(t.from.deployment, t.Objectives)))
 		if err != nil {
 			return best, nil, err
 		}
@@ -251,6 +245,24 @@ func (t *tuner) search() (best setting, starts []setting, err error) {
 	}
 	best, err = t.relax(best)
 	return best, starts, err
+}
+
+// turnAll turns every knob as far as it goes. If that needs another replica, or one elsewhere, it adds that.
+func (t *tuner) turnAll(knobs []knob) (setting, error) {
+	var positions []int
+	for i := range knobs {
+		knobs[i] = slices.DeleteFunc(slices.Clone(knobs[i]), func(r remedy) bool { return len(r) == 0 })
+		positions = append(positions, len(knobs[i]))
+	}
+	s, err := t.measure(knobs, positions)
+	if err != nil || s.brings == nil || s.brings.cause != diagnose.MinReplicasTooHigh {
+		return s, err
+	}
+	more := moveReplicas(s.deployment)
+	if more == nil {
+		more = addReplica(s.deployment)
+	}
+	return t.measure(append(knobs, knob{more}), append(positions, 1))
 }
 
 // relax first leaves out each knob that is not needed, and then turns back those that are.

@@ -29,6 +29,14 @@ func TestTheTunerGivesTheGentlestDownAfter(t *testing.T) {
 	}
 }
 
+func TestTheTunerAddsTheReplicaThatWaitNeeds(t *testing.T) {
+	plan := parse(t, "duration: 1s\ncluster: {replicas: 1}\nsentinel: {down-after-milliseconds: 5000}")
+	section := run(t, plan, audit.Options{Faults: only(audit.Cut), Objectives: audit.Objectives{MaxLost: new(time.Second)}}).Sections[0]
+	if advice := recommended(section); len(section.Remaining()) > 0 || !strings.Contains(advice, "WAIT") || !strings.Contains(advice, "add replica") {
+		t.Errorf("after %q there is\n%s", advice, listRows(section.Remaining()))
+	}
+}
+
 func TestTheTunerSaysWhenStallsAndALimitConflict(t *testing.T) {
 	section := run(t, parse(t, fenced), audit.Options{
 		Faults: only(audit.Crash), Load: audit.Load{Stall: 4 * time.Second}, Objectives: audit.Objectives{MaxOutage: new(5 * time.Second)},
