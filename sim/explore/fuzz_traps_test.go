@@ -94,9 +94,10 @@ steps: [{at: 1s, command: SENTINEL REMOVE mymaster, node: s1}, {at: 2s, command:
 		{"strangers", quick + `groups: {a: {}, b: {}}
 steps:
   - {at: 1s, leave: b-m1}
-  - {at: 1s, partition: [[s2], [others]]}
+  - {at: 1s, power-off: s2}
+  - {at: 1s, partition: [[s2], [s1, s3]]}
   - {at: 15s, restart: s2, config: original}
-  - {at: 15s, heal: all}`},
+  - {at: 30s, heal: all}`},
 	} {
 		for seed := range 5 {
 			run := mustSimulate(t, parse(t, fmt.Sprintf("duration: 5m\nseed: %d\n%s", seed, c.scenario)))
