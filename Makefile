@@ -1,4 +1,5 @@
 GO ?= go
+CHROMIUM ?= chromium
 
 .PHONY: build test test-portable test-real lint mutants bench profile picture golden dist
 
@@ -27,8 +28,12 @@ bench:
 profile: ## the profile that guides the compiler; renew it after changing hot code
 	GOGC=800 $(GO) test -trimpath ./sim -run '^$$' -bench 'Run/(standard|jitter)$$' -benchtime 15s -cpu 1 -o bin/sim.test -cpuprofile cmd/sentsim/default.pgo
 
-picture: ## docs/report.png; needs Chromium
-	$(GO) run ./internal/tools/picture
+# The picture shows split brain while both masters take writes. Chromium does not start as root with its sandbox.
+picture: build ## docs/report.png; needs Chromium
+	bin/sentsim run split-brain --html bin/report.html --force
+	$(CHROMIUM) --headless $$([ $$(id -u) = 0 ] && echo --no-sandbox) --disable-gpu --host-resolver-rules='MAP * ~NOTFOUND' \
+		--hide-scrollbars --window-size=1280,860 --force-device-scale-factor=1.5 --virtual-time-budget=5000 \
+		--screenshot=docs/report.png 'file://$(CURDIR)/bin/report.html#at=24.5'
 
 golden: ## rewrite transcripts, digests and the output shown in the docs
 	UPDATE=1 $(GO) test ./...

@@ -1,7 +1,6 @@
 package reports
 
 import (
-	"encoding/json"
 	"fmt"
 	"io"
 	"maps"
@@ -216,7 +215,5 @@ func (f *Fuzz) WriteJSON(w io.Writer) error {
 			out.Finding.Expected, out.Finding.Seen = found.Failure.Expected, found.Failure.Seen
 		}
 	}
-	encoder := json.NewEncoder(w)
-	encoder.SetEscapeHTML(false)
-	return encoder.Encode(out)
+	return jsonEncoder(w, "").Encode(out)
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/sentsim/sentsim/internal/terminal"
 	"github.com/sentsim/sentsim/internal/text"
 	"github.com/sentsim/sentsim/scenarios"
+	"github.com/sentsim/sentsim/sim/diagnose"
 	"github.com/sentsim/sentsim/sim/explore"
 	"github.com/sentsim/sentsim/sim/record"
 )
@@ -27,26 +28,19 @@ const (
 	mostLines     = 6 // of warnings, or of a sweep's failures
 )
 
-// Run is what the text of one run is made from.
-type Run struct {
-	*record.History
-	Blocker string // why there was no failover, in a sentence; may be empty
-	Replay  string // the command
-}
-
-// WriteText writes the key moments, the measures and the verdict.
-func (run Run) WriteText(w io.Writer) error {
-	r := run.Result
+// WriteSummary writes a run's key moments, its measures and the verdict.
+func WriteSummary(w io.Writer, h *record.History) error {
+	r := h.Result
 	var groups []record.GroupResult
 	for _, i := range r.WorstFirst() {
 		groups = append(groups, r.Groups[i])
 	}
-	head := run.heading()
-	rest := paragraphs(run.measures(), groupTable(groups, run.Unknown), clientTable(r.Clients), replies(r), Verdict(r, run.Replay))
+	head := runHeading(h)
+	rest := paragraphs(runMeasures(h), groupTable(groups, h.Unknown), clientTable(r.Clients), replies(r), Verdict(r, h.Replay))
 	var moments string
 	if len(groups) > 0 {
 		room := screenLines - strings.Count(head+rest, "\n") - 3
-		moments = timeLine(keyMoments(run.History, groups[0]), min(max(room, leastMoments), mostMoments))
+		moments = timeLine(keyMoments(h, groups[0]), min(max(room, leastMoments), mostMoments))
 	}
 	if len(groups) > 1 && moments != "" {
 		moments = "  Group " + text.Safe(groups[0].Name) + ", which fared worst:\n" + moments
@@ -60,8 +54,8 @@ func paragraphs(parts ...string) string {
 	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), "\n")
 }
 
-func (run Run) heading() string {
-	plan, r := run.Plan, run.Result
+func runHeading(h *record.History) string {
+	plan, r := h.Plan, h.Result
 	var replicas, sentinels, clients int
 	for _, group := range plan.Groups {
 		replicas, clients = replicas+len(group.Replicas), clients+len(group.Clients)
@@ -71,7 +65,7 @@ func (run Run) heading() string {
 			sentinels++
 		}
 	}
-	heading := fmt.Sprintf("%s, %s: %s, %s, %s and %s for %s\n", terminal.Bold(terminal.Clip(text.Safe(r.Scenario), 60)), text.Safe(run.Source()),
+	heading := fmt.Sprintf("%s, %s: %s, %s, %s and %s for %s\n", terminal.Bold(terminal.Clip(text.Safe(r.Scenario), 60)), text.Safe(h.Source()),
 		text.Count(len(plan.Groups), "master"), text.Count(replicas, "replica"), text.Count(sentinels, "sentinel"),
 		text.Count(clients, "client"), text.Duration(r.Duration))
 	if description := plan.Scenario.Description; description != "" {
@@ -87,17 +81,17 @@ func paintedLabel(paint func(string) string, label, prose string) string {
 	return terminal.Hang(fmt.Sprintf("%-10s", label), prose, paint) + "\n"
 }
 
-func (run Run) measures() string {
-	r := run.Result
+func runMeasures(h *record.History) string {
+	r, blocker := h.Result, cmp.Or(diagnose.Explain(h).Blocker, &diagnose.Finding{}).Text
 	var out strings.Builder
 	if f := r.Failover; f != nil {
 		out.WriteString(labelled("Failover", failoverText(r)))
 		out.WriteString(labelled("", phasesText(f, r.Clients)))
-		if run.Blocker != "" {
-			out.WriteString(labelled("Then", run.Blocker))
+		if blocker != "" {
+			out.WriteString(labelled("Then", blocker))
 		}
 	} else {
-		out.WriteString(labelled("Failover", cmp.Or(run.Blocker, "none")))
+		out.WriteString(labelled("Failover", cmp.Or(blocker, "none")))
 	}
 	if len(r.Clients) > 0 || r.Writes != (record.Writes{}) {
 		var unserved string
@@ -105,13 +99,13 @@ func (run Run) measures() string {
 			unserved = " and " + text.Number(r.Writes.Unserved) + " unserved (some node holds them, but no running master that the sentinels name)"
 		}
 		outage := outageText(r.Outage, explore.SampleOf(r).Traits[explore.OpenOutage])
-		if run.Unknown.Outage {
+		if h.Unknown.Outage {
 			outage = "unknown"
 		}
 		out.WriteString(labelled("Writes", fmt.Sprintf("%s acknowledged, %s of them lost%s; %s failed; longest outage %s",
 			text.Number(r.Writes.Acked), text.Number(r.Writes.Lost), unserved, text.Number(r.Writes.Failed), outage)))
 	}
-	out.WriteString(labelled("Masters", mastersText(run.History)))
+	out.WriteString(labelled("Masters", mastersText(h)))
 	if r.Unsettled > 0 {
 		out.WriteString(labelled("Warning", fmt.Sprintf("The cluster was not still at time 0: the sentinels had already begun %s, "+
 			"with no fault. Look for a down-after-milliseconds that is too short for the network, or a password or address that does not match.", text.Count(r.Unsettled, "election"))))

@@ -36,8 +36,7 @@ func TestTextFitsAScreen(t *testing.T) {
 			t.Fatal(err)
 		}
 		var out strings.Builder
-		run := reports.Run{History: sim.Record(plan, plan.Seed)}
-		if err := run.WriteText(&out); err != nil {
+		if err := reports.WriteSummary(&out, sim.Record(plan, plan.Seed)); err != nil {
 			t.Fatal(err)
 		}
 		lines, widest := strings.Split(out.String(), "\n"), 0

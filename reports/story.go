@@ -1,7 +1,6 @@
 package reports
 
 import (
-	"encoding/json"
 	"fmt"
 	"io"
 	"strings"
@@ -11,15 +10,6 @@ import (
 	"github.com/sentsim/sentsim/sim/diagnose"
 	"github.com/sentsim/sentsim/sim/record"
 )
-
-// WriteSummary writes a run's key moments, its measures and the verdict.
-func WriteSummary(w io.Writer, h *record.History) error {
-	report := Run{History: h, Replay: h.Replay}
-	if blocker := diagnose.Explain(h).Blocker; blocker != nil {
-		report.Blocker = blocker.Text
-	}
-	return report.WriteText(w)
-}
 
 // WriteStory writes what happened in a run and why, and the verdict.
 func WriteStory(w io.Writer, h *record.History) error {
@@ -45,7 +35,7 @@ func StoryText(s *diagnose.Story) string {
 		if len(groups) > 2 && f.Group != "" && f.Kind != diagnose.NoFailover {
 			f.Text = "[" + f.Group + "] " + f.Text
 		}
-		paint := func(s string) string { return s }
+		paint := terminal.Plain
 		if f.Kind == diagnose.NoFailover || f.Kind == diagnose.Step || f.Kind == diagnose.Loss {
 			paint = terminal.Bold
 		}
@@ -98,9 +88,7 @@ func WriteFindings(w io.Writer, h *record.History) error {
 			f.Group, f.Nodes, f.Epoch, steps, f.Settings, f.Text, f.Details, f.Setting, f.Advice,
 		})
 	}
-	encoder := json.NewEncoder(w)
-	encoder.SetEscapeHTML(false)
-	return encoder.Encode(struct {
+	return jsonEncoder(w, "").Encode(struct {
 		Scenario string        `json:"scenario"`
 		Replay   string        `json:"replay"`
 		Findings []findingJSON `json:"findings"`

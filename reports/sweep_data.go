@@ -69,10 +69,15 @@ func (s *Sweep) WriteJSON(w io.Writer) error {
 	for _, row := range s.startedRows() {
 		out.Rows = append(out.Rows, newRowJSON(row))
 	}
+	return jsonEncoder(w, "  ").Encode(out)
+}
+
+// jsonEncoder leaves <, > and & as they are, for a person may read the output.
+func jsonEncoder(w io.Writer, indent string) *json.Encoder {
 	encoder := json.NewEncoder(w)
 	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(out)
+	encoder.SetIndent("", indent)
+	return encoder
 }
 
 func newRowJSON(row *Row) rowJSON {

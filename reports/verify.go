@@ -2,7 +2,6 @@ package reports
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"io"
 	"strings"
@@ -82,40 +81,15 @@ func (v *Verification) verdictLine() string {
 
 // WriteJSON prints the verdict, and every value of every measure. A time that never came is null.
 func (v *Verification) WriteJSON(w io.Writer) error {
-	type measure struct {
-		Name      string        `json:"name"`
-		Unit      fidelity.Unit `json:"unit"`
-		Differs   bool          `json:"differs"`
-		Distance  float64       `json:"distance"`
-		Outliers  int           `json:"outliers"`
-		Real      []*float64    `json:"real"`
-		Simulated []*float64    `json:"simulated"`
-	}
-	measures := make([]measure, len(v.Measures))
-	for i, m := range v.Measures {
-		measures[i] = measure{m.Name, m.Unit, m.Differs, m.Distance, m.Outliers, neverAsNull(m.Real), neverAsNull(m.Simulated)}
-	}
-	encoder := json.NewEncoder(w)
-	encoder.SetEscapeHTML(false)
-	return encoder.Encode(struct {
-		Scenario      string           `json:"scenario"`
-		Server        string           `json:"server"`
-		OwnSentinels  []string         `json:"own_sentinels,omitempty"`
-		Verdict       fidelity.Verdict `json:"verdict"`
-		RealRuns      int              `json:"real_runs"`
-		SimulatedRuns int              `json:"simulated_runs"`
-		SpoiledRuns   int              `json:"spoiled_runs"`
-		Limit         float64          `json:"limit"`
-		Measures      []measure        `json:"measures"`
-	}{v.Scenario, v.Server, v.OwnSentinels, v.Verdict(), v.RealRuns, v.SimulatedRuns, cmp.Or(v.Staging, &Staging{}).Spoiled, v.Limit, measures})
-}
-
-func neverAsNull(sample fidelity.Sample) []*float64 {
-	values := make([]*float64, len(sample))
-	for i := range sample {
-		if sample[i] != fidelity.Never {
-			values[i] = &sample[i]
-		}
-	}
-	return values
+	return jsonEncoder(w, "").Encode(struct {
+		Scenario      string             `json:"scenario"`
+		Server        string             `json:"server"`
+		OwnSentinels  []string           `json:"own_sentinels,omitempty"`
+		Verdict       fidelity.Verdict   `json:"verdict"`
+		RealRuns      int                `json:"real_runs"`
+		SimulatedRuns int                `json:"simulated_runs"`
+		SpoiledRuns   int                `json:"spoiled_runs"`
+		Limit         float64            `json:"limit"`
+		Measures      []fidelity.Measure `json:"measures"`
+	}{v.Scenario, v.Server, v.OwnSentinels, v.Verdict(), v.RealRuns, v.SimulatedRuns, cmp.Or(v.Staging, &Staging{}).Spoiled, v.Limit, v.Measures})
 }

@@ -18,6 +18,22 @@ type Plan struct {
 	Members map[string][]int
 }
 
+// MarshalText gives the plan's scenario, in which labels stand for the passwords.
+func (p *Plan) MarshalText() ([]byte, error) { return p.Scenario.Marshal(nil), nil }
+
+// UnmarshalText reads a scenario and resolves it.
+func (p *Plan) UnmarshalText(text []byte) error {
+	scenario, err := Parse("its scenario", text)
+	if err != nil {
+		return err
+	}
+	plan, err := scenario.Resolve()
+	if err == nil {
+		*p = *plan
+	}
+	return err
+}
+
 // PathQuality is a Quality with nothing left unset.
 type PathQuality struct {
 	Latency, Jitter time.Duration

@@ -53,13 +53,7 @@ a built-in. The exit status is 1 only if an objective is given and missed.`,
 	flags.SortFlags = false
 	f.addObjectives(cmd)
 	f.remember(cmd, "faults", "try only the `KINDS` listed: "+faultNames(), f.setFaults)
-	f.remember(cmd, "seeds", fmt.Sprintf("run each failure up to `N` times (default %d)", audit.DefaultSeeds), func(value string) (err error) {
-		const most = 1_000_000
-		if f.options.Seeds, err = strconv.Atoi(value); err != nil || f.options.Seeds < 1 || f.options.Seeds > most {
-			return fmt.Errorf("give a number from 1 to %d", most)
-		}
-		return nil
-	})
+	f.remember(cmd, "seeds", fmt.Sprintf("run each failure up to `N` times (default %d)", audit.DefaultSeeds), countFlag(&f.options.Seeds, 1_000_000))
 	flags.BoolVar(&f.options.NoAdvice, "no-advice", false, "try no remedies")
 	flags.BoolVar(&f.all, "all", false, "list every failure of each row, and every effect of each change")
 	flags.IntVar(&f.row, "row", 0, "print only the worst run of row `N`, as a scenario")

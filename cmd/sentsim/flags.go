@@ -24,12 +24,7 @@ type scenarioFlags struct {
 // add gives the command --set, and completes its argument with files and the built-ins' names.
 func (f *scenarioFlags) add(cmd *cobra.Command) {
 	cmd.Flags().StringArrayVar(&f.sets, "set", nil, "change a setting, as `PATH=VALUE`, such as sentinel.quorum=3 (repeatable)")
-	cmd.ValidArgsFunction = func(_ *cobra.Command, args []string, prefix string) ([]cobra.Completion, cobra.ShellCompDirective) {
-		if len(args) > 0 {
-			return nil, cobra.ShellCompDirectiveNoFileComp
-		}
-		return builtinCompletions(prefix), cobra.ShellCompDirectiveDefault
-	}
+	cmd.ValidArgsFunction = completeBuiltin(cobra.ShellCompDirectiveDefault)
 }
 
 func (f *scenarioFlags) addSeed(cmd *cobra.Command) {
@@ -95,14 +90,19 @@ func oneScenario(cmd *cobra.Command, args []string) error {
 	return fmt.Errorf("%s takes one scenario, and got %d arguments", cmd.Name(), len(args))
 }
 
-func builtinCompletions(prefix string) []cobra.Completion {
-	var names []cobra.Completion
-	for _, builtin := range scenarios.Builtins() {
-		if strings.HasPrefix(builtin.Name, prefix) {
-			names = append(names, cobra.CompletionWithDesc(builtin.Name, builtin.Description))
+// completeBuiltin completes a command's only argument. The directive says whether it may be a file too.
+func completeBuiltin(files cobra.ShellCompDirective) cobra.CompletionFunc {
+	return func(_ *cobra.Command, args []string, prefix string) (names []cobra.Completion, _ cobra.ShellCompDirective) {
+		if len(args) > 0 {
+			return nil, cobra.ShellCompDirectiveNoFileComp
 		}
+		for _, builtin := range scenarios.Builtins() {
+			if strings.HasPrefix(builtin.Name, prefix) {
+				names = append(names, cobra.CompletionWithDesc(builtin.Name, builtin.Description))
+			}
+		}
+		return names, files
 	}
-	return names
 }
 
 // choice is a flag's value out of a fixed list.
@@ -152,11 +152,15 @@ func addSeeds(cmd *cobra.Command, seeds *explore.Seeds, count uint64) {
 
 // addWorkers adds --workers. It leaves 0, for one on each core, if the flag is not given.
 func addWorkers(cmd *cobra.Command, workers *int) {
-	const most = 4096
-	cmd.Flags().Func("workers", "do `N` runs at a time (default: one for each core)", func(value string) (err error) {
-		if *workers, err = strconv.Atoi(value); err != nil || *workers < 1 || *workers > most {
+	cmd.Flags().Func("workers", "do `N` runs at a time (default: one for each core)", countFlag(workers, 4096))
+}
+
+// countFlag reads a flag's value as a number from 1 to some limit.
+func countFlag(count *int, most int) func(string) error {
+	return func(value string) (err error) {
+		if *count, err = strconv.Atoi(value); err != nil || *count < 1 || *count > most {
 			return fmt.Errorf("give a number from 1 to %d", most)
 		}
 		return nil
-	})
+	}
 }

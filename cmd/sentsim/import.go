@@ -78,12 +78,7 @@ func (f *configFlags) add(cmd *cobra.Command) {
 	flags.StringArrayVar(&f.variables, "var", nil, "fill in a variable or placeholder of the files, as `NAME=VALUE` (repeatable)")
 	flags.StringArrayVar(&f.zones, "zone", nil, "put hosts or nodes in a zone, as `NAME=HOST,HOST` (repeatable)")
 	flags.StringVar(&f.workdir, "workdir", "", "read relative includes from `DIR`, the servers' working directory")
-	flags.Func("sentinels", "say that `N` sentinels run, where the files list more or fewer", func(value string) (err error) {
-		if f.sentinels, err = strconv.Atoi(value); err != nil || f.sentinels < 1 || f.sentinels > scenarios.MaxSentinels {
-			return fmt.Errorf("give a number from 1 to %d", scenarios.MaxSentinels)
-		}
-		return nil
-	})
+	flags.Func("sentinels", "say that `N` sentinels run, where the files list more or fewer", countFlag(&f.sentinels, scenarios.MaxSentinels))
 }
 
 func (f *configFlags) read(paths []string) (*conf.Import, error) {

@@ -44,7 +44,7 @@ func (f *pageFlags) writeSweep(cmd *cobra.Command, job sweepJob, report *reports
 	for i, row := range report.Rows {
 		if row.Summary.Runs > 0 {
 			variants = append(variants, html.Variant{
-				Vary: row.Vary, Label: row.Label(), Plan: job.Plans[i].Plan, Summary: &row.Summary, Replay: row.Replay,
+				Vary: row.Vary, Label: row.Label(), Plan: job.Plans[i], Summary: &row.Summary, Replay: row.Replay,
 			})
 		}
 	}

@@ -20,13 +20,8 @@ func newScenariosCommand() *cobra.Command {
 		Short:      "List the built-in scenarios, or print one",
 		Example: `  sentsim scenarios
   sentsim scenarios split-brain > my.yaml`,
-		Args: cobra.MaximumNArgs(1),
-		ValidArgsFunction: func(_ *cobra.Command, args []string, prefix string) ([]cobra.Completion, cobra.ShellCompDirective) {
-			if len(args) > 0 {
-				return nil, cobra.ShellCompDirectiveNoFileComp
-			}
-			return builtinCompletions(prefix), cobra.ShellCompDirectiveNoFileComp
-		},
+		Args:              cobra.MaximumNArgs(1),
+		ValidArgsFunction: completeBuiltin(cobra.ShellCompDirectiveNoFileComp),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(args) == 1 {
 				return printBuiltin(cmd.OutOrStdout(), args[0])

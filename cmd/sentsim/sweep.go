@@ -86,7 +86,7 @@ func (c *sweepCommand) run(cmd *cobra.Command, args []string) error {
 
 // plan reads and checks every combination, and makes a report with no runs in it yet.
 func (c *sweepCommand) plan(name string) (sweepJob, *reports.Sweep, error) {
-	job := sweepJob{Seeds: c.seeds, Lines: c.format == "jsonl", Events: c.events}
+	job := sweepJob{Sweep: explore.Sweep{Seeds: c.seeds}, Lines: c.format == "jsonl", Events: c.events}
 	scenario, source, err := c.scenario.read(name)
 	if err != nil {
 		return job, nil, err
@@ -109,7 +109,7 @@ func (c *sweepCommand) plan(name string) (sweepJob, *reports.Sweep, error) {
 	for _, variant := range variants {
 		row := reports.NewRow(source, axes, variant)
 		report.Rows = append(report.Rows, row)
-		job.Plans = append(job.Plans, portablePlan{variant.Plan})
+		job.Plans = append(job.Plans, variant.Plan)
 		origin := resultjson.Origin{ScenarioDigest: fingerprint, Vary: row.Vary, Replay: row.Command}
 		if len(axes) > 0 {
 			origin.Combinations = len(variants)
@@ -121,16 +121,15 @@ func (c *sweepCommand) plan(name string) (sweepJob, *reports.Sweep, error) {
 
 // gather adds each run to the report, and prints it if the format has a line for each.
 func (c *sweepCommand) gather(ctx context.Context, cmd *cobra.Command, job sweepJob, report *reports.Sweep) error {
-	sweep := job.sweep()
 	var bar progress
 	if streams := c.format == "jsonl" || c.format == "csv"; !streams || !isTerminal(cmd.OutOrStdout()) {
-		bar = newProgress(cmd, int64(sweep.Runs().Count()), "runs")
+		bar = newProgress(cmd, int64(job.Runs().Count()), "runs")
 	}
 	defer bar.clear()
 	out := bufio.NewWriterSize(cmd.OutOrStdout(), 64<<10)
 	records := csv.NewWriter(out)
-	err := spread(ctx, cmd, &c.where, sweepKind, job, sweep.Runs(), func(n uint64, run sweptRun) error {
-		plan, _ := sweep.Locate(n)
+	err := spread(ctx, cmd, &c.where, sweepKind, job, job.Runs(), func(n uint64, run sweptRun) error {
+		plan, _ := job.Locate(n)
 		report.Rows[plan].Summary.Add(&run.Sample)
 		bar.add(1)
 		if c.format != "csv" {

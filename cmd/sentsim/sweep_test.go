@@ -75,12 +75,12 @@ func TestAPlanGivesTheSameRunAfterItsJourneyToAWorker(t *testing.T) {
 		if len(here.Nodes) > 100 { // slow, and in no other way special
 			continue
 		}
-		sent, err := json.Marshal(portablePlan{here})
-		var there portablePlan
+		sent, err := json.Marshal(here)
+		var there *scenarios.Plan
 		if err != nil || json.Unmarshal(sent, &there) != nil {
 			t.Fatalf("%s does not travel: %v", builtin.Name, err)
 		}
-		if a, b := sim.New(here, 5, sim.Options{}).Finish(), sim.New(there.Plan, 5, sim.Options{}).Finish(); a.Digest != b.Digest {
+		if a, b := sim.New(here, 5, sim.Options{}).Finish(), sim.New(there, 5, sim.Options{}).Finish(); a.Digest != b.Digest {
 			t.Errorf("%s: digest %s here, %s there", builtin.Name, a.Digest, b.Digest)
 		}
 	}

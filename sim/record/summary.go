@@ -151,30 +151,23 @@ func (r *Result) WorstFirst() []int {
 }
 
 func (o *Outcome) countElections(events []*Event) {
-	var tried, won []int64
+	candidates, won := map[int64]int{}, map[int64]bool{} // by epoch
 	for _, e := range events {
-		switch e.Kind {
-		case sentinel.PromotedReplica:
+		switch {
+		case e.Kind == sentinel.PromotedReplica:
 			o.Failovers++
-		case sentinel.TryFailover:
+		case e.Kind == sentinel.TryFailover:
 			o.Elections++
 			if e.Raw != nil {
-				tried = append(tried, e.Raw.Epoch)
+				candidates[e.Raw.Epoch]++
 			}
-		case sentinel.ElectedLeader:
-			if e.Raw != nil {
-				won = append(won, e.Raw.Epoch)
-			}
+		case e.Kind == sentinel.ElectedLeader && e.Raw != nil:
+			won[e.Raw.Epoch] = true
 		}
 	}
-	slices.Sort(tried)
-	slices.Sort(won)
-	for i, epoch := range tried {
-		if i > 0 && tried[i-1] == epoch {
-			continue
-		}
-		o.Rounds++
-		if _, hadLeader := slices.BinarySearch(won, epoch); !hadLeader && i+1 < len(tried) && tried[i+1] == epoch {
+	o.Rounds = len(candidates)
+	for epoch, count := range candidates {
+		if count > 1 && !won[epoch] {
 			o.SplitVotes++
 		}
 	}

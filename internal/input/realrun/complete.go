@@ -24,7 +24,7 @@ type run struct {
 	now      time.Duration
 	nodes    []*node // in the order of the plan
 	byName   map[string]*node
-	leaders  map[string]int      // the sentinel last elected, by group
+	leaders  map[string]string   // the sentinel last elected, by group
 	promoted map[[2]string]int64 // the epoch of a node's last promotion, by group and node
 	resolver script.Resolver
 	paths    *script.Paths
@@ -100,14 +100,11 @@ func newRun(plan *scenarios.Plan, result *record.Result) *run {
 			Result: result, Plan: plan, Tracks: make([]record.Track, len(plan.Nodes)),
 			Directory: &record.Directory{Addrs: map[sentinel.Addr]string{}, IDs: map[sentinel.ID][]string{}},
 		},
-		byName: map[string]*node{}, leaders: map[string]int{}, promoted: map[[2]string]int64{}, paths: script.NewPaths(plan),
+		byName: map[string]*node{}, leaders: map[string]string{}, promoted: map[[2]string]int64{}, paths: script.NewPaths(plan),
 	}
 	r.paths.History = r.History
 	r.resolver = script.Resolver{Plan: plan, Master: r.masterOf, Leader: func(group int) int {
-		if leader, ok := r.leaders[plan.Groups[group].Name]; ok {
-			return leader
-		}
-		return -1
+		return slices.IndexFunc(r.nodes, func(n *node) bool { return n.Name == r.leaders[plan.Groups[group].Name] })
 	}}
 	for i := range plan.Nodes {
 		n := &node{Node: &plan.Nodes[i], index: i, state: record.State{Status: record.Running}}

@@ -165,7 +165,7 @@ func (r *run) believe(n *node, v *view, e *record.Event, raw *sentinel.Event, re
 	case sentinel.VoteForLeader:
 		v.Vote, v.VoteEpoch, raw.Epoch, raw.Subject.Addr = e.Subject, n.epoch, n.epoch, sentinel.Addr{}
 	case sentinel.ElectedLeader:
-		r.leaders[v.group] = n.index
+		r.leaders[v.group] = n.Name
 	case sentinel.PromotedReplica:
 		v.Master, v.configEpoch, r.promoted[[2]string{v.group, e.Subject}] = e.Subject, v.attemptEpoch, v.attemptEpoch
 	case sentinel.AbortNotElected, sentinel.AbortNoGoodReplica, sentinel.AbortReplicaTimeout, sentinel.AbortMasterTimeout:

@@ -4,6 +4,7 @@
 package fidelity
 
 import (
+	"encoding/json"
 	"math"
 	"slices"
 
@@ -43,20 +44,32 @@ type Comparison struct {
 
 // Measure is one number, read from every run.
 type Measure struct {
-	Name            string
-	Unit            Unit
-	Headline        bool // worth showing even when it agrees
-	Real, Simulated Sample
+	Name     string `json:"name"`
+	Unit     Unit   `json:"unit"`
+	Headline bool   `json:"-"` // worth showing even when it agrees
+	Differs  bool   `json:"differs"`
 	// Distance is the two-sample Kolmogorov-Smirnov statistic, after forgiving the unit's slack.
-	Distance float64
+	Distance float64 `json:"distance"`
 	// Outliers is the number of real runs with a count above, or below, that of every simulated run.
 	// They show a behaviour that the model lacks long before Distance does.
-	Outliers int
-	Differs  bool
+	Outliers  int    `json:"outliers"`
+	Real      Sample `json:"real"`
+	Simulated Sample `json:"simulated"`
 }
 
 // Sample is a measure's values, sorted.
 type Sample []float64
+
+// MarshalJSON writes Never as null.
+func (s Sample) MarshalJSON() ([]byte, error) {
+	values := make([]*float64, len(s))
+	for i := range s {
+		if s[i] != Never {
+			values[i] = &s[i]
+		}
+	}
+	return json.Marshal(values)
+}
 
 // Quantile is the value of rank p, from 0 to 1.
 func (s Sample) Quantile(p float64) float64 { return stat.Quantile(p, stat.Empirical, s, nil) }

@@ -1,5 +1,5 @@
-// Package browser opens pages in headless Chromium, for the tests of the HTML reports and for the
-// README's picture. The sentsim command does not use it.
+// Package browser opens pages in headless Chromium, for the tests of the HTML reports. The sentsim
+// command does not use it.
 package browser
 
 import (
@@ -57,7 +57,6 @@ func find() (string, error) {
 // Screen is what a page is shown on.
 type Screen struct {
 	Width, Height int64
-	Scale         float64 // device pixels to a CSS pixel
 	Dark          bool
 }
 
@@ -74,7 +73,7 @@ func Open(ctx context.Context, path, place string, screen Screen) error {
 	}
 	address := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), Fragment: place}
 	return chromedp.Do(ctx,
-		chromedp.EmulateViewport(screen.Width, screen.Height, chromedp.EmulateScale(max(screen.Scale, 1))),
+		chromedp.EmulateViewport(screen.Width, screen.Height),
 		chromedp.Navigate(address.String()),
 		chromedp.Evaluate[chromedp.Void](`typeof ready === "undefined" || ready.then(() => true)`, chromedp.EvalAwaitPromise))
 }

@@ -31,16 +31,15 @@ const opening = `{"sentsim_history":`
 var ErrOtherFile = errors.New("not a history")
 
 type file struct {
-	Version  int             `json:"sentsim_history"`
-	Scenario string          `json:"scenario"` // with labels in place of its passwords
-	History  *record.History `json:"history"`
+	Version int             `json:"sentsim_history"`
+	Plan    *scenarios.Plan `json:"scenario"`
+	History *record.History `json:"history"`
 }
 
 // Write saves a History, less its passwords.
 func Write(w io.Writer, h *record.History) error {
-	scenario := h.Plan.Scenario.Marshal(nil)
-	plan, err := planOf(scenario)
-	if err != nil {
+	var plan scenarios.Plan // as the file will give it
+	if err := plan.UnmarshalText(h.Plan.Scenario.Marshal(nil)); err != nil {
 		return err
 	}
 	labels := map[string]string{}
@@ -53,7 +52,7 @@ func Write(w io.Writer, h *record.History) error {
 	saved.Initial, saved.Final = withoutSecrets(h.Initial, labels), withoutSecrets(h.Final, labels)
 	// The scenario gives the plan, and the journal the events.
 	saved.Plan, saved.Result, result.Events = nil, &result, nil
-	content, err := json.Marshal(file{Version, string(scenario), &saved})
+	content, err := json.Marshal(file{Version, h.Plan, &saved})
 	if err != nil {
 		return err
 	} else if len(content) > mostBytes {
@@ -84,14 +83,6 @@ func withoutSecrets(states []record.NodeState, labels map[string]string) []recor
 	return states
 }
 
-func planOf(text []byte) (*scenarios.Plan, error) {
-	scenario, err := scenarios.Parse("its scenario", text)
-	if err != nil {
-		return nil, err
-	}
-	return scenario.Resolve()
-}
-
 // Read opens a saved History. The name is for error messages.
 func Read(name string, from io.Reader) (*record.History, error) {
 	unzipper, err := gzip.NewReader(from)
@@ -119,14 +110,12 @@ func Read(name string, from io.Reader) (*record.History, error) {
 	return in.History, nil
 }
 
-func (f *file) restore() (err error) {
+func (f *file) restore() error {
 	h := f.History
-	if h == nil || h.Result == nil || h.Directory == nil {
+	if f.Plan == nil || h == nil || h.Result == nil || h.Directory == nil {
 		return errors.New("it holds no run")
 	}
-	if h.Plan, err = planOf([]byte(f.Scenario)); err != nil {
-		return err
-	}
+	h.Plan = f.Plan
 	if err := h.Check(); err != nil {
 		return err
 	}

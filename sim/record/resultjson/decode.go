@@ -12,9 +12,8 @@ import (
 	"os"
 	"reflect"
 
-	"github.com/sentsim/sentsim/sim/record"
-
 	"github.com/sentsim/sentsim/internal/text"
+	"github.com/sentsim/sentsim/sim/record"
 )
 
 // maxLine is the longest line that Read takes.
@@ -25,7 +24,6 @@ type Line struct {
 	*record.Result
 	Origin
 	Format int // 1 for a recording that does not say
-	Number int
 }
 
 // Read hands each result of a file with one on each line to use. It may be gzipped. The name
@@ -44,7 +42,6 @@ func Read(name string, from io.Reader, use func(Line) error) error {
 		}
 		line, err := parse(lines.Bytes())
 		if err == nil {
-			line.Number = number
 			err = use(line)
 		}
 		if err != nil {
