@@ -6,6 +6,7 @@ import (
 	"io"
 	"math"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -154,53 +155,60 @@ func csvValue(value int64) string {
 	return strconv.FormatInt(value, 10)
 }
 
+// amidMeasures puts other columns among those of the measures. The newer measures come after them, so
+// that a new one moves no column.
+func amidMeasures(measures []string, others ...string) []string {
+	each := len(measures) / int(record.MeasureCount)
+	return slices.Insert(measures, each*int(record.UnservedWrites), others...)
+}
+
 // RunsHeader is the first record of a CSV file with one for each run.
 func (s *Sweep) RunsHeader() []string {
-	header := s.csvHeader("seed")
-	for _, m := range record.Measures(0) {
-		header = append(header, m.Key())
+	var keys []string
+	for m := range record.MeasureCount {
+		keys = append(keys, m.Key())
 	}
-	return append(header, "split_vote", "passed", "failed_checks", "unrecovered", "skipped_steps")
+	return append(s.csvHeader("seed"), amidMeasures(keys, "split_vote", "passed", "failed_checks", "unrecovered", "skipped_steps")...)
 }
 
 // RunRecord is the CSV record of one run.
 func (s *Sweep) RunRecord(row *Row, sample *explore.Sample) []string {
-	cells := s.csvRecord(row, seedText(sample.Seed))
+	var values []string
 	for _, value := range sample.Values {
-		cells = append(cells, csvValue(value))
+		values = append(values, csvValue(value))
 	}
-	return append(cells, strconv.FormatBool(sample.Traits[explore.SplitVote]),
+	return append(s.csvRecord(row, seedText(sample.Seed)), amidMeasures(values, strconv.FormatBool(sample.Traits[explore.SplitVote]),
 		strconv.FormatBool(len(sample.Failed) == 0), spreadsheetText(strings.Join(sample.Failed, " ")),
-		strconv.FormatBool(sample.Traits[explore.NeverRecovered]), strconv.Itoa(len(sample.Skipped)))
+		strconv.FormatBool(sample.Traits[explore.NeverRecovered]), strconv.Itoa(len(sample.Skipped)))...)
 }
 
 // WriteCSV writes the statistics, with a record for each combination.
 func (s *Sweep) WriteCSV(w io.Writer) error {
-	header := s.csvHeader("runs", "partial")
-	for _, m := range record.Measures(0) {
+	var measures, shares []string
+	for m := range record.MeasureCount {
 		for _, part := range []string{"min", "p50", "p90", "p99", "max", "worst_seed"} {
-			header = append(header, m.Key()+"_"+part)
+			measures = append(measures, m.Key()+"_"+part)
 		}
 	}
 	for _, trait := range explore.Traits() {
-		header = append(header, trait.Key()+"_rate", trait.Key()+"_low", trait.Key()+"_high")
+		shares = append(shares, trait.Key()+"_rate", trait.Key()+"_low", trait.Key()+"_high")
 	}
-	records := [][]string{header}
+	records := [][]string{append(s.csvHeader("runs", "partial"), amidMeasures(measures, shares...)...)}
 	for _, row := range s.startedRows() {
-		cells := s.csvRecord(row, csvValue(row.Summary.Runs), strconv.FormatBool(s.Partial()))
+		var measures, shares []string
 		for _, d := range row.Summary.Distributions {
 			for _, value := range d.Quantiles(percentiles...) {
-				cells = append(cells, csvValue(value))
+				measures = append(measures, csvValue(value))
 			}
-			cells = append(cells, seedText(d.WorstSeed))
+			measures = append(measures, seedText(d.WorstSeed))
 		}
 		for _, share := range row.Summary.Shares {
 			rounded := newShareJSON(share)
 			for _, rate := range []float64{rounded.Rate, rounded.Low, rounded.High} {
-				cells = append(cells, strconv.FormatFloat(rate, 'f', -1, 64))
+				shares = append(shares, strconv.FormatFloat(rate, 'f', -1, 64))
 			}
 		}
-		records = append(records, cells)
+		records = append(records, append(s.csvRecord(row, csvValue(row.Summary.Runs), strconv.FormatBool(s.Partial())), amidMeasures(measures, shares...)...))
 	}
 	return csv.NewWriter(w).WriteAll(records)
 }

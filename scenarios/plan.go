@@ -34,26 +34,6 @@ func (p *Plan) UnmarshalText(text []byte) error {
 	return err
 }
 
-// PathQuality is a Quality with nothing left unset.
-type PathQuality struct {
-	Latency, Jitter time.Duration
-	Loss            float64
-}
-
-// With returns q changed by what is set in change.
-func (q PathQuality) With(change Quality) PathQuality {
-	if change.Latency != nil {
-		q.Latency = *change.Latency
-	}
-	if change.Jitter != nil {
-		q.Jitter = *change.Jitter
-	}
-	if change.Loss != nil {
-		q.Loss = *change.Loss
-	}
-	return q
-}
-
 // GroupPlan lists a group's nodes, as indexes in Plan.Nodes.
 type GroupPlan struct {
 	Name     string

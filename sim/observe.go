@@ -32,7 +32,7 @@ func (w *World) resetLog(seed uint64) {
 		Events: make([]record.Event, 0, w.expectedEvents+w.expectedEvents/8),
 	}
 	w.history = &record.History{Result: w.result, Plan: w.plan}
-	w.paths.History = w.history
+	w.paths.RecordIn(w.history)
 	if w.options.Playback {
 		w.history.Tracks = make([]record.Track, len(w.members))
 		w.tracker = tracker{pending: map[change]bool{}, watches: map[change]int{}}

@@ -94,6 +94,11 @@ func TestASavedHistoryHoldsNoSecret(t *testing.T) {
 	checkSavedViews(t, h)
 }
 
+func TestASavedHistoryBlamesTheSameRenamedCommand(t *testing.T) {
+	checkSavedViews(t, played("crash", "sentinel.rename-command=CONFIG HIDDEN", "redis.rename-command=CONFIG HIDDEN", "expect={}",
+		"steps=[{at: 1s, restart: [r1, r2], set: {rename-command: SLAVEOF OTHER}}, {at: 15s, crash: m1}]"))
+}
+
 // The stored file is never renewed: what was saved must open whole for ever. If a field of a record
 // type is renamed, give it a JSON tag with its old name.
 func TestAStoredHistoryOpensWhole(t *testing.T) {

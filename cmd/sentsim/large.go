@@ -31,11 +31,11 @@ func watchMemory() {
 	}
 }
 
-// patience is how long a run may take before it says how far it is.
-const patience = 5 * time.Second
+// quietTime is how long a run may take before it says how far it is.
+const quietTime = 5 * time.Second
 
-// runAloud calls runUntil with ever later times, up to the end. It tells how much is left after a while, and then ever more seldom.
-func runAloud(runUntil func(time.Duration), end, after time.Duration, tell func(string)) {
+// runWithProgress calls runUntil with ever later times, up to the end. It tells how much is left after a while, and then ever more seldom.
+func runWithProgress(runUntil func(time.Duration), end, after time.Duration, tell func(string)) {
 	began := time.Now()
 	for at := time.Millisecond; at < end; at += max(at/32, time.Millisecond) {
 		runUntil(at)

@@ -14,7 +14,7 @@ func TestALongRunTellsHowFarItIsAndStaysTheSame(t *testing.T) {
 	}
 	var told []string
 	world := sim.New(plan, 1, sim.Options{})
-	runAloud(world.RunUntil, plan.Scenario.Duration, 0, func(s string) { told = append(told, s) })
+	runWithProgress(world.RunUntil, plan.Scenario.Duration, 0, func(s string) { told = append(told, s) })
 	got := world.Finish()
 	if want := sim.New(plan, 1, sim.Options{}).Finish(); got.Digest != want.Digest {
 		t.Errorf("digest %s, want %s", got.Digest, want.Digest)

@@ -79,7 +79,7 @@ func (f *viewFlags) check(end time.Duration, nodes []string) error {
 func (f *viewFlags) simulate(cmd *cobra.Command, plan *scenarios.Plan, nodes []string, options sim.Options) (*record.History, error) {
 	out, end := cmd.OutOrStdout(), plan.Scenario.Duration
 	filter := reports.TraceFilter{From: *cmp.Or(f.from, new(time.Duration)), Until: min(*cmp.Or(f.until, &end), end), Nodes: nodes, Kinds: f.kinds}
-	trace, notifyAfter := reports.NewTrace(out, plan, filter), patience
+	trace, notifyAfter := reports.NewTrace(out, plan, filter), quietTime
 	var world *sim.World
 	var states strings.Builder
 	type pause struct {
@@ -100,7 +100,7 @@ func (f *viewFlags) simulate(cmd *cobra.Command, plan *scenarios.Plan, nodes []s
 	slices.SortStableFunc(pauses, func(a, b pause) int { return cmp.Compare(a.at, b.at) })
 	world = sim.New(plan, plan.Seed, options)
 	world.SetTracing(false)
-	runAloud(func(until time.Duration) {
+	runWithProgress(func(until time.Duration) {
 		for ; len(pauses) > 0 && pauses[0].at <= until; pauses = pauses[1:] {
 			world.RunUntil(pauses[0].at)
 			pauses[0].do()

@@ -38,15 +38,15 @@ func (f *natsFlags) connect(ctx context.Context, cmd *cobra.Command) (*queue.Con
 
 // spreadFlags say where the cases of a job are run.
 type spreadFlags struct {
-	workers  int
-	nats     natsFlags
-	patience time.Duration
+	workers int
+	nats    natsFlags
+	maxWait time.Duration
 }
 
 func (f *spreadFlags) add(cmd *cobra.Command) {
 	addWorkers(cmd, &f.workers)
 	f.nats.add(cmd, "hand the runs to the workers at this NATS `URL`")
-	cmd.Flags().DurationVar(&f.patience, "nats-wait", time.Minute, "give up after this long with no server or no worker")
+	cmd.Flags().DurationVar(&f.maxWait, "nats-wait", time.Minute, "give up after this long with no server or no worker")
 }
 
 // remote reports whether the flags ask for workers elsewhere.
@@ -82,5 +82,5 @@ func spread[Job, Outcome any](ctx context.Context, cmd *cobra.Command, where *sp
 		return err
 	}
 	defer conn.Close()
-	return queue.Run(ctx, conn, kind, job, cases, where.patience, emit)
+	return queue.Run(ctx, conn, kind, job, cases, where.maxWait, emit)
 }

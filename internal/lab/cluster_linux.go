@@ -90,7 +90,7 @@ func newCluster(j job, plan *scenarios.Plan) (_ *cluster, err error) {
 	}
 	c.names.Replace = c.leadNowhere
 	c.resolver = script.Resolver{Plan: plan, Master: c.masterOf, Leader: func(group int) int { return c.groups[group].leader }}
-	c.paths.History = &record.History{Result: c.run.Result, Plan: plan}
+	c.paths.RecordIn(&record.History{Result: c.run.Result, Plan: plan})
 	c.names.Reset()
 	c.zero = time.Now().Add(time.Second + c.slowStart())
 	if !plan.Scenario.ColdStart {

@@ -25,9 +25,9 @@ const (
 )
 
 // Run has workers do the cases of a job, and hands the outcomes to emit, once each and in order. It
-// gives up when there has been no server or no worker for as long as its patience.
+// gives up when there has been no server or no worker for maxWait.
 func Run[Job, Outcome any](ctx context.Context, c *Conn, kind Kind[Job, Outcome], job Job, cases explore.Seeds,
-	patience time.Duration, emit func(n uint64, outcome Outcome) error,
+	maxWait time.Duration, emit func(n uint64, outcome Outcome) error,
 ) error {
 	packed, err := pack(job)
 	if err != nil {
@@ -38,7 +38,7 @@ func Run[Job, Outcome any](ctx context.Context, c *Conn, kind Kind[Job, Outcome]
 	}
 	o := &owner{
 		Conn: c, template: task{JobID: rand.Text(), Kind: kind.Name, Job: packed}, next: cases.First, left: cases.Count(),
-		size: 1, roster: newRoster(c, patience),
+		size: 1, roster: newRoster(c, maxWait),
 		emit: func(n uint64, encoded json.RawMessage) error {
 			var outcome Outcome
 			if err := json.Unmarshal(encoded, &outcome); err != nil {

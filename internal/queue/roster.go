@@ -15,7 +15,7 @@ const (
 // rounds and not time, so that a job whose output was not being read does not blame the workers.
 type roster struct {
 	conn       *Conn
-	patience   time.Duration
+	maxWait    time.Duration
 	round      int
 	idleRounds int
 	workers    map[string]attendance
@@ -24,8 +24,8 @@ type roster struct {
 
 type attendance struct{ slots, round int }
 
-func newRoster(conn *Conn, patience time.Duration) *roster {
-	return &roster{conn: conn, patience: patience, workers: map[string]attendance{}, turnedAway: map[string]bool{}}
+func newRoster(conn *Conn, maxWait time.Duration) *roster {
+	return &roster{conn: conn, maxWait: maxWait, workers: map[string]attendance{}, turnedAway: map[string]bool{}}
 }
 
 func (r *roster) present(worker party) {
@@ -59,11 +59,11 @@ func (r *roster) endRound(trouble error) error {
 		return nil
 	}
 	r.idleRounds++
-	if time.Duration(r.idleRounds)*heartbeat >= r.patience {
-		return fmt.Errorf("gave up after %s: %w", r.patience, trouble)
+	if time.Duration(r.idleRounds)*heartbeat >= r.maxWait {
+		return fmt.Errorf("gave up after %s: %w", r.maxWait, trouble)
 	}
 	if r.idleRounds == roundsToNotice {
-		r.conn.notify(fmt.Sprintf("waiting up to %s: %s", r.patience, trouble))
+		r.conn.notify(fmt.Sprintf("waiting up to %s: %s", r.maxWait, trouble))
 	}
 	return nil
 }

@@ -172,25 +172,17 @@ func withoutOverlaps(intervals []span) []span {
 
 // faultsOf gives each step the stretch for which it is in force.
 func faultsOf(h *record.History) []fault {
-	states := map[string][]record.State{}
-	for i, planned := range h.Plan.Nodes {
-		states[planned.Name] = h.Tracks[i].States
-	}
 	faults := make([]fault, len(h.Steps))
-	healed := microsOf(h.Duration)
-	for i, step := range slices.Backward(h.Steps) {
-		f := fault{stretch: between(step.At, step.Until), Text: text.Safe(step.Text), Nodes: slices.Concat(step.Nodes, slices.Concat(step.Sides...))}
-		switch action := step.Action; {
-		case action.Is(scenarios.HealsNetwork):
-			healed = f.From
-		case action.Is(scenarios.SplitsNetwork):
-			f.To, f.Splits = healed, true
-		case action.Is(scenarios.EndsProcess):
-			for _, name := range step.Nodes {
-				f.To = max(f.To, microsOf(runsAgain(states[name], step.At, h.Duration)))
+	for i, step := range h.Steps {
+		faults[i] = fault{stretch: between(step.At, step.Until), Text: text.Safe(step.Text), Nodes: slices.Concat(step.Nodes, slices.Concat(step.Sides...))}
+		for _, name := range step.Nodes {
+			if step.Action.Is(scenarios.EndsProcess) {
+				faults[i].To = max(faults[i].To, microsOf(runsAgain(h.Tracks[h.Plan.Members[name][0]].States, step.At, h.Duration)))
 			}
 		}
-		faults[i] = f
+	}
+	for _, cut := range h.Cuts {
+		faults[cut.Step].To, faults[cut.Step].Splits = microsOf(min(cut.Until, h.Duration)), true
 	}
 	return faults
 }

@@ -64,68 +64,38 @@ func (r *run) lingeringCut(subject, other string, window interval) (reason, bool
 
 // slowPath tells of loss or delay between two nodes at a moment, if there was enough to matter.
 func (r *run) slowPath(subject, other string, at time.Duration) (reason, bool) {
-	a, b, changes := r.node(subject), r.node(other), r.history.PathChanges
-	if r.nodes[subject] == nil || r.nodes[other] == nil || a == b {
+	if r.nodes[subject] == nil || r.nodes[other] == nil || subject == other {
 		return reason{}, false
 	}
-	// Each change replaces what it sets, so only the last few can count.
-	last := sort.Search(len(changes), func(i int) bool { return changes[i].At > at })
-	changes = slices.DeleteFunc(slices.Clone(changes[max(0, last-64):last]), func(c record.PathChange) bool { return !covers(c, a, b) })
-	slices.SortStableFunc(changes, func(x, y record.PathChange) int { return rank(x) - rank(y) })
-	quality := r.paths.Between(r.plan.Members[subject][0], r.plan.Members[other][0])
-	var lossBy, latencyBy, jitterBy *record.PathChange
-	for i, c := range changes {
-		was := quality
-		quality = quality.With(c.Quality)
-		if quality.Loss != was.Loss {
-			lossBy = &changes[i]
-		}
-		if quality.Latency != was.Latency {
-			latencyBy = &changes[i]
-		}
-		if quality.Jitter != was.Jitter {
-			jitterBy = &changes[i]
-		}
+	ends := [2]string{subject, other}
+	if r.paths[ends] == nil {
+		r.paths[ends] = r.history.Path(subject, other)
 	}
+	path := r.paths[ends]
+	quality := path[sort.Search(len(path), func(i int) bool { return path[i].At > max(at, 0) })-1]
 	why := reason{interval: interval{0, never}, cause: SlowNetwork, cut: true, Evidence: inferred}
 	why.fix = fix{downAfter, "It must be well above the round trip, and the time that TCP takes to repair a loss."}
 	var traits []string
-	add := func(matters bool, trait string, by *record.PathChange) {
+	add := func(matters bool, trait string, by int) {
 		switch {
 		case !matters:
 			return
-		case by == nil:
+		case by == record.NoStep:
 			why.merge(blameSetting("network"))
 		default:
-			why.from = max(why.from, by.At)
-			why.merge(Evidence{Steps: []int{by.Step}})
+			why.from = max(why.from, r.history.Steps[by].At)
+			why.merge(Evidence{Steps: []int{by}})
 		}
 		traits = append(traits, trait)
 	}
 	const noticeable = longestTick / 4
-	if add(quality.Loss > 0, text.Percent(quality.Loss)+" loss", lossBy); quality.Loss >= 1 {
+	if add(quality.Loss > 0, text.Percent(quality.Loss)+" loss", quality.LossBy); quality.Loss >= 1 {
 		why.cause, why.fix, why.Certainty = Partitioned, fix{}, Seen
 		why.text = fmt.Sprintf("cut off from %s by 100%% loss %s", other, why.interval.text())
 		return why, true
 	}
-	add(quality.Latency >= noticeable, scenarios.FormatDuration(quality.Latency)+" latency", latencyBy)
-	add(quality.Jitter >= noticeable, scenarios.FormatDuration(quality.Jitter)+" jitter", jitterBy)
+	add(quality.Latency >= noticeable, scenarios.FormatDuration(quality.Latency)+" latency", quality.LatencyBy)
+	add(quality.Jitter >= noticeable, scenarios.FormatDuration(quality.Jitter)+" jitter", quality.JitterBy)
 	why.text = fmt.Sprintf("running, but with %s on the path from %s %s", strings.Join(traits, " and "), other, why.interval.text())
 	return why, traits != nil
-}
-
-func covers(c record.PathChange, a, b *node) bool {
-	if c.Ends == nil {
-		return a.Host != b.Host && (!c.CrossZone || a.Zone != b.Zone)
-	}
-	joins := func(a, b *node) bool { return slices.Contains(c.Ends[0], a.Name) && slices.Contains(c.Ends[1], b.Name) }
-	return joins(a, b) || joins(b, a)
-}
-
-// rank is higher for a change that overrides another, whichever came first.
-func rank(c record.PathChange) int {
-	if c.CrossZone {
-		return 1
-	}
-	return len(c.Ends)
 }

@@ -10,7 +10,6 @@ import (
 	"github.com/sentsim/sentsim/scenarios"
 	"github.com/sentsim/sentsim/sentinel"
 	"github.com/sentsim/sentsim/sim/record"
-	"github.com/sentsim/sentsim/sim/script"
 )
 
 const never = record.Never
@@ -34,7 +33,7 @@ type run struct {
 	sentinels []*node
 	groups    []*group
 	cuts      []cut
-	paths     *script.Paths // at time 0
+	paths     map[[2]string][]record.PathState // those looked up so far
 	// sdowns holds each +sdown and -sdown, by who judged whom.
 	sdowns map[[2]string][]*record.Event
 	// announcers holds the node that announces a host, if only one does.
@@ -79,7 +78,7 @@ func (r *run) node(name string) *node {
 func newRun(history *record.History) *run {
 	r := &run{
 		plan: history.Plan, history: history, sparse: history.Final == nil, nodes: map[string]*node{},
-		paths: script.NewPaths(history.Plan), announcers: map[string]string{}, sdowns: map[[2]string][]*record.Event{},
+		paths: map[[2]string][]record.PathState{}, announcers: map[string]string{}, sdowns: map[[2]string][]*record.Event{},
 	}
 	for i := range r.plan.Nodes {
 		r.addNode(&r.plan.Nodes[i])

@@ -3,7 +3,6 @@ package record
 import (
 	"fmt"
 	"math"
-	"slices"
 	"time"
 
 	"github.com/sentsim/sentsim/scenarios"
@@ -75,32 +74,4 @@ func (h *History) NodeGroup(name string) string {
 // Exemption says that an invariant did not hold, for a reason for which it does not in real Redis either.
 type Exemption struct {
 	Invariant, Group, Reason string
-}
-
-// Cut is a time in which packets between the nodes of different sides were dropped.
-type Cut struct {
-	From, Until time.Duration // Until is Never if it did not heal
-	Sides       [][]string
-	OneWay      bool // only from the first side to the second
-	Step        int  // that made it, in Steps
-}
-
-// SideOf is the index of a node's side, or -1.
-func (c *Cut) SideOf(node string) int {
-	return slices.IndexFunc(c.Sides, func(side []string) bool { return slices.Contains(side, node) })
-}
-
-// Drops reports whether the cut drops packets from one node to another.
-func (c *Cut) Drops(from, to string) bool {
-	sender, receiver := c.SideOf(from), c.SideOf(to)
-	return sender >= 0 && receiver >= 0 && sender != receiver && (!c.OneWay || sender == 0)
-}
-
-// PathChange is a change of latency, jitter or loss.
-type PathChange struct {
-	At        time.Duration
-	Ends      [][]string // two sets of nodes; nil for every path
-	CrossZone bool       // only the paths between zones
-	scenarios.Quality
-	Step int // that made it, in Steps
 }

@@ -52,7 +52,9 @@ func (h *History) Check() error {
 				(s.Index < 0 || s.Action == h.Plan.Scenario.Steps[s.Index].Action)
 		})},
 		{"cuts", all(h.Cuts, func(c Cut) bool { return isStep(c.Step) && len(c.Sides) > 1 })},
-		{"changes of paths", all(h.PathChanges, func(c PathChange) bool { return isStep(c.Step) && (c.Ends == nil || len(c.Ends) == 2) })},
+		{"changes of paths", all(h.PathChanges, func(c PathChange) bool {
+			return (c.Step == NoStep || isStep(c.Step)) && (c.Ends == nil || len(c.Ends) == 2)
+		})},
 		{"states", states(h.Initial) && states(h.Final) && all(h.Tracks, func(t Track) bool { return len(t.States) > 0 })},
 		{"journal", slices.IsSortedFunc(h.Journal, func(a, b Entry) int { return cmp.Compare(a.At, b.At) }) &&
 			all(h.Journal, func(e Entry) bool {

@@ -10,7 +10,7 @@ import (
 )
 
 // A sentinel knows only which PING was the first to get no valid reply. The master stopped answering
-// at some moment since the PING before. This file finds that moment in what befell the master and the path.
+// at some moment since the PING before. This file finds that moment in what happened to the master and the path.
 const (
 	pingCycle  = 1200 * time.Millisecond // the longest gap between two PINGs
 	infoCycle  = 10*time.Second + pingCycle
@@ -110,12 +110,13 @@ func (g *groupRun) waitBegan(sdown *Event) (latest, earliest time.Duration) {
 // lastChange finds the last step between two times that may have kept a master from answering an
 // observer: one that changed the master or, unless the observer is empty, the path between them.
 func (h *History) lastChange(observer, master string, from, to time.Duration) (time.Duration, bool) {
+	path := h.Path(observer, master)
 	for i, step := range slices.Backward(h.Steps) {
 		if step.At < from || step.At > to {
 			continue
 		}
 		if (step.Action == scenarios.Command || step.Action.Is(scenarios.StartsProcess)) && slices.Contains(step.Nodes, master) ||
-			observer != "" && slices.ContainsFunc(h.PathChanges, func(c PathChange) bool { return c.Step == i && h.covers(c, observer, master) }) {
+			observer != "" && slices.ContainsFunc(path, func(s PathState) bool { return s.Step == i }) {
 			return step.At, true
 		}
 	}
@@ -157,15 +158,12 @@ func (g *groupRun) faults(observer, node string) []fault {
 			faults = append(faults, fault{cut.From, cut.Until})
 		}
 	}
-	var dropping *PathChange // the change since which every packet is lost
-	for _, c := range g.PathChanges {
-		switch {
-		case c.Loss == nil || !g.covers(c, observer, node):
-		case dropping == nil && *c.Loss >= 1:
-			dropping, faults = &c, append(faults, fault{c.At, Never})
-		case dropping != nil && *c.Loss < 1 && (c.Ends != nil || dropping.Ends == nil): // a link overrides the rest
-			dropping, faults[len(faults)-1].to = nil, c.At
+	until := Never
+	for _, state := range slices.Backward(g.Path(observer, node)) {
+		if state.Loss >= 1 && state.At < until {
+			faults = append(faults, fault{state.At, until})
 		}
+		until = state.At
 	}
 	return faults
 }
@@ -193,33 +191,15 @@ func (g *groupRun) processFaults(node string, traits scenarios.Traits) (faults [
 	return faults
 }
 
-// covers reports whether a change concerns the path between two nodes.
-func (h *History) covers(c PathChange, a, b string) bool {
-	if c.Ends != nil {
-		joins := func(a, b string) bool { return slices.Contains(c.Ends[0], a) && slices.Contains(c.Ends[1], b) }
-		return joins(a, b) || joins(b, a)
-	}
-	one, other := h.planned(a), h.planned(b)
-	return one.Host != other.Host && (!c.CrossZone || one.Zone != other.Zone)
-}
-
 // roundTrip is the longest that a PING and its reply can have been on their way, up to some time.
 func (h *History) roundTrip(a, b string, until time.Duration) time.Duration {
-	slowest := h.Plan.Quality
-	slower := func(q scenarios.Quality) {
-		with := slowest.With(q)
-		slowest.Latency, slowest.Jitter = max(slowest.Latency, with.Latency), max(slowest.Jitter, with.Jitter)
-	}
-	slower(h.Plan.Scenario.Network.CrossZone)
-	for _, link := range h.Plan.Scenario.Network.Links {
-		slower(link.Quality)
-	}
-	for _, c := range h.PathChanges {
-		if c.At < until && h.covers(c, a, b) {
-			slower(c.Quality)
+	var slowest time.Duration
+	for _, state := range h.Path(a, b) {
+		if state.At <= until {
+			slowest = max(slowest, state.Latency+state.Jitter)
 		}
 	}
-	return min(2*(slowest.Latency+slowest.Jitter), pingCycle) + time.Millisecond
+	return min(2*slowest, pingCycle) + time.Millisecond
 }
 
 // planned gives a node of the plan, or an empty one for an address that no node had.

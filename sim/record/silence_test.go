@@ -69,6 +69,9 @@ func TestFailoverStartsWhenTheMasterStopsAnswering(t *testing.T) {
 		"one way in":          {steps: "{at: 10s, cut-one-way: [all-sentinels, m1]}", want: 10 * second},
 		"loss": {steps: "{at: 1s, pause: m1, for: 100ms}, {at: 40s, network: {loss: 100%, between: [m1, s1]}}, " +
 			"{at: 40s, network: {loss: 100%, between: [m1, s2]}}, {at: 40200ms, network: {latency: 1ms}}", want: 40 * second},
+		"links override loss": {keys: "network: {links: [{between: [m1, s1], loss: 0}, {between: [m1, s2], loss: 0}, {between: [r1, s1], loss: 0}, " +
+			"{between: [r1, s2], loss: 0}, {between: [s1, s2], loss: 0}, {between: [m1, r1], loss: 0}]}",
+			steps: "{at: 5s, network: {loss: 100%}}, {at: 30s, crash: m1}", want: 30 * second},
 		"latency":                {steps: "{at: 10s, network: {latency: 20s, between: [m1, s1]}}, {at: 10s, network: {latency: 20s, between: [m1, s2]}}", want: 10 * second},
 		"MISCONF":                {keys: "cluster: {clients: 1}\nredis: {appendonly: yes, hz: 100}", steps: "{at: 10s, fail-disk: m1, for: 100s}", want: 10 * second, late: 1200 * time.Millisecond, noLog: true},
 		"stop":                   {steps: "{at: 10s, stop: m1}", want: 10 * second, late: 1200 * time.Millisecond},

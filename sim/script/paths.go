@@ -1,7 +1,6 @@
 package script
 
 import (
-	"cmp"
 	"slices"
 	"time"
 
@@ -9,12 +8,9 @@ import (
 	"github.com/sentsim/sentsim/sim/record"
 )
 
-// loopbackLatency is the most that a packet takes between two nodes on one host.
-const loopbackLatency = 25 * time.Microsecond
-
 // Paths is the state of the network: each path's quality, and the cuts in force.
 type Paths struct {
-	// History, if set, is told of each change. Its last step must be the one that is applied.
+	// History, if RecordIn has set it, is told of each change. Its last step must be the one that is applied.
 	History *record.History
 
 	plan      *scenarios.Plan
@@ -45,6 +41,15 @@ func NewPaths(plan *scenarios.Plan) *Paths {
 	return p
 }
 
+// RecordIn has a History with no steps yet told of the scenario's own network, and of each change to come.
+func (p *Paths) RecordIn(h *record.History) {
+	p.History = h
+	p.recordChange(record.PathChange{Quality: p.crossZone, CrossZone: true})
+	for _, l := range p.links {
+		p.recordChange(record.PathChange{Quality: l.quality, Ends: p.names(l.ends[:])})
+	}
+}
+
 // Apply carries out a partition, cut, heal or network step, and reports whether it was one.
 func (p *Paths) Apply(f Firing) bool {
 	switch action := f.Step.Action; {
@@ -59,7 +64,7 @@ func (p *Paths) Apply(f Firing) bool {
 		p.cuts = nil
 	case action == scenarios.SetNetwork:
 		network := &f.Step.Network
-		p.base, p.crossZone = p.base.With(network.Quality), overlay(p.crossZone, network.CrossZone)
+		p.base, p.crossZone = p.base.With(network.Quality), p.crossZone.With(network.CrossZone)
 		p.recordChange(record.PathChange{Quality: network.Quality})
 		p.recordChange(record.PathChange{Quality: network.CrossZone, CrossZone: true})
 		for i, ends := range f.Links {
@@ -75,27 +80,16 @@ func (p *Paths) Apply(f Firing) bool {
 // setLink drops what the new link hides, so that a repeating step does not pile links up.
 func (p *Paths) setLink(next link) {
 	p.links = slices.DeleteFunc(p.links, func(old link) bool {
-		return sameSides(old.ends[:], next.ends[:]) && overlay(old.quality, next.quality) == next.quality
+		return sameSides(old.ends[:], next.ends[:]) && old.quality.With(next.quality) == next.quality
 	})
 	p.links = append(p.links, next)
 }
 
 func sameSides(a, b [][]int) bool { return slices.EqualFunc(a, b, slices.Equal[[]int]) }
 
-func overlay(q, change scenarios.Quality) scenarios.Quality {
-	return scenarios.Quality{
-		Latency: cmp.Or(change.Latency, q.Latency), Jitter: cmp.Or(change.Jitter, q.Jitter), Loss: cmp.Or(change.Loss, q.Loss),
-	}
-}
-
 // Between is the quality of the path from one node to another.
 func (p *Paths) Between(from, to int) scenarios.PathQuality {
-	a, b, quality := &p.plan.Nodes[from], &p.plan.Nodes[to], p.base
-	if a.Host == b.Host {
-		quality = scenarios.PathQuality{Latency: min(quality.Latency, loopbackLatency)}
-	} else if a.Zone != b.Zone {
-		quality = quality.With(p.crossZone)
-	}
+	quality := p.base.Between(&p.plan.Nodes[from], &p.plan.Nodes[to], p.crossZone)
 	for _, l := range p.links {
 		if has(l.ends[0], from) && has(l.ends[1], to) || has(l.ends[0], to) && has(l.ends[1], from) {
 			quality = quality.With(l.quality)
@@ -151,8 +145,9 @@ func (p *Paths) recordHeal() {
 
 func (p *Paths) recordChange(change record.PathChange) {
 	if h := p.History; h != nil && change.Quality != (scenarios.Quality{}) {
-		change.Step = len(h.Steps) - 1
-		change.At = h.Steps[change.Step].At
+		if change.Step = len(h.Steps) - 1; change.Step != record.NoStep {
+			change.At = h.Steps[change.Step].At
+		}
 		h.PathChanges = append(h.PathChanges, change)
 	}
 }

@@ -138,14 +138,24 @@ func (r *Resolver) Record(f Firing, at time.Duration, index int) record.FiredSte
 	for _, side := range f.Sides {
 		fired.Sides = append(fired.Sides, r.names(side))
 	}
-	fired.Text = f.Step.Describe()
-	if slices.ContainsFunc(f.Step.Targets, func(name string) bool { return r.Plan.Members[name] == nil }) && f.Sides == nil {
-		named := *f.Step
+	isRole := func(name string) bool { return r.Plan.Members[name] == nil && name != scenarios.Others }
+	named := *f.Step
+	named.Targets, named.Sides = slices.Clone(named.Targets), slices.Clone(named.Sides)
+	for i, side := range fired.Sides {
+		switch {
+		case len(side) == 0 || !slices.ContainsFunc(f.Step.Ends()[i], isRole):
+		case named.Sides != nil:
+			named.Sides[i] = side
+		default:
+			named.Targets[i] = strings.Join(side, " ")
+		}
+	}
+	if slices.ContainsFunc(named.Targets, isRole) && f.Sides == nil {
 		if named.Targets = fired.Nodes; len(named.Targets) == 0 {
 			named.Targets = []string{"nobody (no " + strings.Join(f.Step.Targets, ", no ") + ")"}
 		}
-		fired.Text = named.Describe()
 	}
+	fired.Text = named.Describe()
 	return fired
 }
 

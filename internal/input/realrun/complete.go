@@ -102,7 +102,7 @@ func newRun(plan *scenarios.Plan, result *record.Result) *run {
 		},
 		byName: map[string]*node{}, leaders: map[string]string{}, promoted: map[[2]string]int64{}, paths: script.NewPaths(plan),
 	}
-	r.paths.History = r.History
+	r.paths.RecordIn(r.History)
 	r.resolver = script.Resolver{Plan: plan, Master: r.masterOf, Leader: func(group int) int {
 		return slices.IndexFunc(r.nodes, func(n *node) bool { return n.Name == r.leaders[plan.Groups[group].Name] })
 	}}

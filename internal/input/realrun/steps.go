@@ -76,37 +76,32 @@ func (r *run) fire(f script.Firing, index int) {
 	r.Steps = append(r.Steps, r.resolver.Record(f, r.now, index))
 	r.paths.Apply(f)
 	for _, i := range f.Nodes {
-		switch n, step := r.nodes[i], f.Step; step.Action {
-		case scenarios.Crash:
-			r.stop(n, step.Action, record.Down)
-		case scenarios.Stop:
-			r.whenAwake(n, func() { r.stop(n, step.Action, record.Down) })
-		case scenarios.PowerOff:
-			r.stop(n, step.Action, record.PoweredOff)
-		case scenarios.Leave:
-			r.stop(n, step.Action, record.Absent)
-		case scenarios.Restart:
-			r.stop(n, scenarios.Crash, record.Down)
+		switch n, step, action := r.nodes[i], f.Step, f.Step.Action; {
+		case action == scenarios.Stop:
+			r.whenAwake(n, func() { r.stop(n, action) })
+		case action.Is(scenarios.EndsProcess):
+			r.stop(n, action)
+		case action == scenarios.Restart:
+			r.stop(n, scenarios.Crash)
 			fallthrough
-		case scenarios.Join:
+		case action.Is(scenarios.StartsProcess):
 			r.start(n, &step.Boot)
-		case scenarios.Pause:
-			r.pause(n, step.For)
-		case scenarios.Busy:
+		case action == scenarios.Busy:
 			if n.Data != nil {
 				r.whenAwake(n, func() {
 					r.note(n, record.Entry{Kind: record.ScriptStarted, Count: step.For.Milliseconds()})
 					r.pause(n, min(step.For, cmp.Or(n.Data.BusyReplyThreshold, step.For))) // then it answers BUSY
 				})
 			}
-		case scenarios.FailDisk:
+		case action.Is(scenarios.Freezes):
+			r.pause(n, step.For)
+		case action == scenarios.FailDisk:
 			r.note(n, record.Entry{Kind: record.DiskFailing, Count: step.For.Milliseconds()})
-		case scenarios.ClockJump:
+		case action == scenarios.ClockJump:
 			r.note(n, record.Entry{Kind: record.ClockStepped, Count: step.By.Milliseconds()})
-		case scenarios.Command:
+		case action == scenarios.Command:
 			words := r.resolver.Words(f, func(i int) string { return r.nodes[i].Name })
 			r.whenAwake(n, func() { r.command(n, words) })
-		default:
 		}
 	}
 }
@@ -124,7 +119,13 @@ func (r *run) whenAwake(n *node, do func()) {
 	}
 }
 
-func (r *run) stop(n *node, how scenarios.Action, status record.Status) {
+func (r *run) stop(n *node, how scenarios.Action) {
+	status := record.Down
+	if how.Is(scenarios.ChangesNames) {
+		status = record.Absent
+	} else if how.Is(scenarios.HostWide) {
+		status = record.PoweredOff
+	}
 	if !n.hasProcess() {
 		if status != record.Down && n.state.Status != record.Absent {
 			n.state.Status = status
@@ -142,7 +143,7 @@ func (r *run) start(n *node, boot *scenarios.Boot) {
 	}
 	if other := r.byName[boot.Address]; other != nil && other != n {
 		r.note(n, record.Entry{Kind: record.TookAddress, Peer: other.Name})
-		r.stop(other, scenarios.Leave, record.Absent)
+		r.stop(other, scenarios.Leave)
 	}
 	if boot.WipeDisk || boot.OriginalConfig {
 		r.readOriginalConfig(n)
@@ -216,7 +217,7 @@ func (r *run) command(n *node, words []string) {
 			words[1] = scenarios.NoOne
 		}
 		saved := n.saved // the command does not rewrite the config
-		r.order(n, words[1], "an operator", true)
+		r.order(n, words[1], record.Operator, true)
 		n.saved = saved
 	}
 }

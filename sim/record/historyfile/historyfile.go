@@ -11,7 +11,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"slices"
+	"strings"
 
 	"github.com/sentsim/sentsim/scenarios"
 	"github.com/sentsim/sentsim/sentinel"
@@ -42,10 +44,13 @@ func Write(w io.Writer, h *record.History) error {
 	if err := plan.UnmarshalText(h.Plan.Scenario.Marshal(nil)); err != nil {
 		return err
 	}
-	labels := map[string]string{}
+	labels := map[secret]string{}
 	for i, node := range h.Plan.Nodes {
 		if node.Data != nil {
-			labels[node.Data.RequirePass] = plan.Nodes[i].Data.RequirePass
+			labels[secret{"", node.Data.RequirePass}] = plan.Nodes[i].Data.RequirePass
+			for command, name := range node.Data.Renames {
+				labels[secret{command, name}] = plan.Nodes[i].Data.Renames[command]
+			}
 		}
 	}
 	saved, result := *h, *h.Result
@@ -63,9 +68,12 @@ func Write(w io.Writer, h *record.History) error {
 	return errors.Join(err, zipper.Close())
 }
 
+// secret is the new name of a command or, with no command, a password.
+type secret struct{ command, text string }
+
 // withoutSecrets gives each password that a sentinel uses the label that it has in the scenario, if a
 // data node wants it. The names of renamed commands are secrets too.
-func withoutSecrets(states []record.NodeState, labels map[string]string) []record.NodeState {
+func withoutSecrets(states []record.NodeState, labels map[secret]string) []record.NodeState {
 	states = slices.Clone(states)
 	for i, state := range states {
 		if state.Sentinel == nil {
@@ -75,8 +83,14 @@ func withoutSecrets(states []record.NodeState, labels map[string]string) []recor
 		states[i].Sentinel, view.Groups = &view, slices.Clone(view.Groups)
 		for j := range view.Groups {
 			g := &view.Groups[j]
-			if g.Renames = nil; g.Auth.Password != "" {
-				g.Auth.Password = cmp.Or(labels[g.Auth.Password], "another-password")
+			if g.Auth.Password != "" {
+				g.Auth.Password = cmp.Or(labels[secret{"", g.Auth.Password}], "another-password")
+			}
+			g.Renames = maps.Clone(g.Renames)
+			for command, name := range g.Renames {
+				if !strings.EqualFold(name, command) {
+					g.Renames[command] = cmp.Or(labels[secret{command, name}], "another-name")
+				}
 			}
 		}
 	}

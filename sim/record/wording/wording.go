@@ -204,6 +204,9 @@ func Moments(h *record.History, least Rank) []Moment {
 		}
 		group := h.GroupOf(entry)
 		news := [2]string{group, Words(entry)}
+		if e := entry.Event; e != nil && e.Kind == sentinel.ElectedLeader { // its words name no epoch
+			news[1] += strconv.FormatInt(e.Epoch, 10)
+		}
 		if at, ok := latest[news]; ok && entry.At-moments[at].At < EchoTime && !slices.Contains(moments[at].Nodes, entry.Node) {
 			moments[at].Nodes, moments[at].Last = append(moments[at].Nodes, entry.Node), entry.At
 			continue

@@ -37,3 +37,15 @@ func TestTheSameNewsFromOthersIsOneMoment(t *testing.T) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
+
+func TestElectionsOfDifferentEpochsAreDifferentMoments(t *testing.T) {
+	for _, kind := range []sentinel.EventKind{sentinel.TryFailover, sentinel.ElectedLeader} {
+		moments := Moments(&record.History{Journal: []record.Entry{
+			{Node: "s1", Event: &sentinel.Event{Kind: kind, Epoch: 1}},
+			{Node: "s2", Event: &sentinel.Event{Kind: kind, Epoch: 2}, At: time.Second},
+		}}, Major)
+		if len(moments) != 2 {
+			t.Errorf("%s in two epochs makes %d moments", kind, len(moments))
+		}
+	}
+}
