@@ -82,7 +82,7 @@ func paintedLabel(paint func(string) string, label, prose string) string {
 }
 
 func runMeasures(h *record.History) string {
-	r, blocker := h.Result, cmp.Or(diagnose.Explain(h).Blocker, &diagnose.Finding{}).Text
+	r, blocker := h.Result, cmp.Or(diagnose.Blocker(h), &diagnose.Finding{}).Text
 	var out strings.Builder
 	if f := r.Failover; f != nil {
 		out.WriteString(labelled("Failover", failoverText(r)))

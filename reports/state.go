@@ -36,7 +36,10 @@ func (s Snapshot) String() string {
 			label = strings.Repeat(" ", width+4)
 		}
 		if names := text.Names(n.CutFrom); names != "" {
-			unreached, senders[names] = appendNew(unreached, names), append(senders[names], n.Name)
+			if senders[names] == nil {
+				unreached = append(unreached, names)
+			}
+			senders[names] = append(senders[names], n.Name)
 		}
 	}
 	for _, names := range unreached {
@@ -209,11 +212,4 @@ func (r clockReader) marks(g sentinel.GroupView, v sentinel.InstanceView) []stri
 	mark(heard, fmt.Sprintf("offset %d", v.Offset))
 	mark(v.Reconf.Sent || v.Reconf.InProgress, "being moved")
 	return marks
-}
-
-func appendNew(names []string, name string) []string {
-	if slices.Contains(names, name) {
-		return names
-	}
-	return append(names, name)
 }

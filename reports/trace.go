@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"fmt"
 	"io"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -33,7 +34,7 @@ type Trace struct {
 	filter               TraceFilter
 	steps, events        int // how many are written
 	timeWidth, nameWidth int
-	seen                 []string // the kinds of message that the nodes had
+	seen                 map[string]bool // the kinds of message that the nodes had
 	shown                bool
 }
 
@@ -45,7 +46,7 @@ type Progress interface {
 
 // NewTrace begins a trace.
 func NewTrace(w io.Writer, plan *scenarios.Plan, filter TraceFilter) *Trace {
-	t := &Trace{out: bufio.NewWriter(w), filter: filter, timeWidth: len(traceTime(filter.Until))}
+	t := &Trace{out: bufio.NewWriter(w), filter: filter, seen: map[string]bool{}, timeWidth: len(traceTime(filter.Until))}
 	for _, n := range plan.Nodes {
 		t.nameWidth = max(t.nameWidth, len(text.Safe(n.Name)))
 	}
@@ -55,11 +56,11 @@ func NewTrace(w io.Writer, plan *scenarios.Plan, filter TraceFilter) *Trace {
 // End writes what followed the last message, and reports any error in writing the trace.
 func (t *Trace) End(run Progress) error {
 	t.catchUp(t.filter.Until+1, run)
-	switch slices.Sort(t.seen); {
-	case t.seen == nil:
+	switch {
+	case len(t.seen) == 0:
 		t.write("No message arrived in that time.")
 	case !t.shown:
-		t.write("No message was of that kind. There were: " + strings.Join(t.seen, ", ") + ".")
+		t.write("No message was of that kind. There were: " + strings.Join(slices.Sorted(maps.Keys(t.seen)), ", ") + ".")
 	}
 	return t.out.Flush()
 }
@@ -83,7 +84,7 @@ func (t *Trace) Add(m record.Message, run Progress) {
 	if !t.filter.has(m.From) && !t.filter.has(m.To) {
 		return
 	}
-	t.seen = appendNew(t.seen, m.Kind)
+	t.seen[m.Kind] = true
 	if len(t.filter.Kinds) > 0 && !slices.ContainsFunc(t.filter.Kinds, func(kind string) bool { return strings.EqualFold(kind, m.Kind) }) {
 		return
 	}

@@ -26,7 +26,7 @@ func (f *pageFlags) add(cmd *cobra.Command) {
 	addForce(cmd, &f.force)
 }
 
-func (f *pageFlags) check(input string) error { return checkOutput(f.path, f.force, input) }
+func (f *pageFlags) check(inputs ...string) error { return checkOutput(f.path, f.force, inputs...) }
 
 func (f *pageFlags) write(cmd *cobra.Command, page func(io.Writer) error) error {
 	if f.path == "" {
@@ -71,7 +71,7 @@ func (f *historyFlags) check(inputs ...string) error {
 	if f.path != "" && filepath.Clean(f.path) == filepath.Clean(f.page.path) {
 		return errors.New("--html and --history name the same file")
 	}
-	return cmp.Or(checkOutput(f.page.path, f.page.force, inputs...), checkOutput(f.path, f.page.force, inputs...))
+	return cmp.Or(f.page.check(inputs...), checkOutput(f.path, f.page.force, inputs...))
 }
 
 func (f *historyFlags) write(cmd *cobra.Command, h *record.History) error {

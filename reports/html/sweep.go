@@ -40,7 +40,6 @@ type sweepPage struct {
 type variantView struct {
 	Number int
 	Variant
-	Passed     bool
 	Measures   []measureRow
 	Shares     []shareRow
 	Histograms []histogram
@@ -68,10 +67,7 @@ func WriteSweep(w io.Writer, seeds explore.Seeds, variants []Variant) error {
 	var runs int64
 	for i, variant := range variants {
 		runs += variant.Summary.Runs
-		view := variantView{
-			Number: i + 1, Variant: variant, Passed: variant.Summary.Passed(),
-			Measures: measureRows(variant), Shares: shareRows(variant),
-		}
+		view := variantView{Number: i + 1, Variant: variant, Measures: measureRows(variant), Shares: shareRows(variant)}
 		if data.Charted {
 			view.Histograms = histogramsOf(variant.Summary)
 		}

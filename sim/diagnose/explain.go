@@ -14,6 +14,12 @@ func Explain(history *record.History) *Story {
 	return newStory(r.foldGroups(r.tell()), r.blocker(r.groups))
 }
 
+// Blocker gives the story's Blocker, without the work of telling the rest.
+func Blocker(history *record.History) *Finding {
+	r := newRun(history)
+	return r.blocker(r.groups)
+}
+
 // ByGroup tells each group's own story, with what concerns all groups in each.
 func ByGroup(history *record.History) map[string]*Story {
 	r := newRun(history)

@@ -35,10 +35,10 @@ type run struct {
 
 type node struct {
 	*scenarios.Node
-	index     int
-	state     record.State
-	saved     record.State // a data node's role as its config file has it
-	resumesAt time.Duration
+	index                  int
+	state                  record.State
+	saved                  record.State // a data node's role as its config file has it
+	resumesAt, diskFailsTo time.Duration
 
 	epoch       int64 // a sentinel's current one
 	coordinated bool  // the last failover that it was asked for

@@ -43,6 +43,12 @@ var failoverStates = map[sentinel.EventKind]sentinel.FailoverState{
 	sentinel.PromotedReplica: sentinel.ReconfReplicas, sentinel.FailoverEnd: sentinel.UpdateConfig,
 }
 
+// replicaEvents are never about the master, though a sentinel may list the same node as a replica too.
+var replicaEvents = []sentinel.EventKind{
+	sentinel.NewReplica, sentinel.ConvertToReplica, sentinel.FixReplicaConfig,
+	sentinel.SelectedReplica, sentinel.StateSendPromotion, sentinel.StateWaitPromotion, sentinel.PromotedReplica,
+}
+
 // readEvent gives an event its Raw part and its group, and notes what follows from it.
 func (r *run) readEvent(e *record.Event, rest []record.Event) {
 	n := r.byName[e.Node]
@@ -61,8 +67,7 @@ func (r *run) readEvent(e *record.Event, rest []record.Event) {
 			v.forget(e.Subject)
 		}
 		raw.Group, raw.Master, raw.Subject, raw.Epoch = v.group, r.instance(v.watched).Addr, r.instance(e.Subject), v.attemptEpoch
-		// After a switch, the node may for a moment be listed as a replica of itself.
-		if e.Kind == sentinel.SwitchMaster || e.Subject == v.watched && e.Kind != sentinel.NewReplica {
+		if e.Kind == sentinel.SwitchMaster || e.Subject == v.watched && !slices.Contains(replicaEvents, e.Kind) {
 			raw.Subject.Role = sentinel.Master
 		}
 		r.believe(n, v, e, raw, rest)

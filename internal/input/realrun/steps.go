@@ -78,7 +78,11 @@ func (r *run) fire(f script.Firing, index int) {
 	for _, i := range f.Nodes {
 		switch n, step, action := r.nodes[i], f.Step, f.Step.Action; {
 		case action == scenarios.Stop:
-			r.whenAwake(n, func() { r.stop(n, action) })
+			r.whenAwake(n, func() {
+				if n.Data == nil || len(n.Data.Save) == 0 || r.now >= n.diskFailsTo { // or it stays up, rather than lose its data
+					r.stop(n, action)
+				}
+			})
 		case action.Is(scenarios.EndsProcess):
 			r.stop(n, action)
 		case action == scenarios.Restart:
@@ -96,6 +100,7 @@ func (r *run) fire(f script.Firing, index int) {
 		case action.Is(scenarios.Freezes):
 			r.pause(n, step.For)
 		case action == scenarios.FailDisk:
+			n.diskFailsTo = max(n.diskFailsTo, r.now+step.For)
 			r.note(n, record.Entry{Kind: record.DiskFailing, Count: step.For.Milliseconds()})
 		case action == scenarios.ClockJump:
 			r.note(n, record.Entry{Kind: record.ClockStepped, Count: step.By.Milliseconds()})
@@ -231,6 +236,9 @@ func (r *run) refused(n *node) bool {
 // order tells a data node whom to follow. Unless something shows that it obeyed, its role is unknown from here on.
 func (r *run) order(n *node, master, by string, obeyed bool) {
 	next := r.following(n, master)
+	if master == n.Name { // Redis obeys even this
+		next = record.State{Master: master}
+	}
 	switch next.Status = n.state.Status; {
 	case !n.hasProcess() || next == n.state:
 		return
