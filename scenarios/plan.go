@@ -19,24 +19,20 @@ type Plan struct {
 	Members map[string][]int
 }
 
-// PathQuality is a Quality with nothing left unset.
-type PathQuality struct {
-	Latency, Jitter time.Duration
-	Loss            float64
-}
+// MarshalText gives the plan's scenario, in which labels stand for the passwords.
+func (p *Plan) MarshalText() ([]byte, error) { return p.Scenario.Marshal(nil), nil }
 
-// With returns q changed by what is set in change.
-func (q PathQuality) With(change Quality) PathQuality {
-	if change.Latency != nil {
-		q.Latency = *change.Latency
+// UnmarshalText reads a scenario and resolves it.
+func (p *Plan) UnmarshalText(text []byte) error {
+	scenario, err := Parse("its scenario", text)
+	if err != nil {
+		return err
 	}
-	if change.Jitter != nil {
-		q.Jitter = *change.Jitter
+	plan, err := scenario.Resolve()
+	if err == nil {
+		*p = *plan
 	}
-	if change.Loss != nil {
-		q.Loss = *change.Loss
-	}
-	return q
+	return err
 }
 
 // GroupPlan lists a group's nodes, as indexes in Plan.Nodes.
