@@ -215,8 +215,9 @@ func (a *auditor) together(source *source, studies []*study) (*Section, error) {
 type Health struct {
 	Works     bool // with no failure, it takes writes, its replicas are in sync, and its master stays
 	FailsOver bool // after a crash of the master, a replica is promoted and takes writes
+	Redundant bool // and when the old master is back, all are in sync with one master
 	Cause     diagnose.Cause
-	Why       string // of the first of the two that does not hold
+	Why       string // of the first of the three that does not hold
 }
 
 // Check gives the Health of a plan's first group. It takes a few milliseconds.
@@ -235,10 +236,11 @@ func Check(ctx context.Context, plan *scenarios.Plan) (Health, error) {
 		return Health{}, err
 	}
 	healthy, crashed := s.healthy(), s.byKey[crash.key()]
-	health := Health{Works: healthy.Recovers() && healthy.Needless == 0, FailsOver: crashed.WritesReturn() && crashed.fault == Crash}
+	health := Health{Works: healthy.Recovers() && healthy.Needless == 0, FailsOver: crashed.fault == Crash && !slices.ContainsFunc(crashed.runs, func(r run) bool { return r.failovers == 0 || r.outage == Forever })}
+	health.Redundant = health.FailsOver && crashed.Recovers()
 	if !health.Works {
 		health.Cause, health.Why = healthy.cause, healthy.text
-	} else if !health.FailsOver {
+	} else if !health.Redundant {
 		health.Cause, health.Why = crashed.cause, crashed.text
 	}
 	return health, nil

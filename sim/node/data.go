@@ -221,7 +221,7 @@ func (d *Data) ReportHolding() {
 
 func (d *Data) pipeline(client int) int64 { return d.Pipelines[client] }
 
-// InSync counts the replicas that take the node's stream and have just acknowledged it.
+// InSync counts the replicas that take the node's stream and have just acknowledged it, if they send ACKs at all.
 func (d *Data) InSync() int { return d.inSync }
 
 // State copies the node's state.

@@ -173,7 +173,7 @@ func (d *Data) countGoodReplicas(now int64) {
 		if r.online() && now-r.lastAck <= wholeSeconds(d.MinReplicasMaxLag) {
 			good++
 		}
-		if r.keepsUp(now) {
+		if r.keepsUp(now) || r.oldSync && r.online() {
 			inSync++
 		}
 	}

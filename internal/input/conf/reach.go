@@ -124,7 +124,9 @@ func (d *deployment) configureBind(s *server) {
 	}
 	// The first word is also where a Redis 6.2 sentinel connects from.
 	options := sentinel.Options{Access: sentinel.Access{Bind: slices.Compact(words)}, Version: sentinel.Redis62}
-	if options.Reachable() && (s.monitors == nil || options.CanDial()) {
+	_, needsNoPassword := s.passwordsOf(defaultUser)
+	endsProtection := needsNoPassword && s.settings["protected-mode"] == "yes" // in 6.2, any bind line does
+	if options.Reachable() && (s.monitors == nil || options.CanDial()) && (!endsProtection || len(words) == 0) {
 		return
 	}
 	s.settings["bind"] = strings.Join(options.Bind, " ")

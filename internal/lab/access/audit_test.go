@@ -15,13 +15,20 @@ import (
 	"github.com/sentsim/sentsim/sim/audit"
 )
 
+func (r recording) compare(t *testing.T, health audit.Health) {
+	t.Helper()
+	failsOver := r.always(func(o outcome) bool { return o.FailsOver })
+	sound := r.always(func(o outcome) bool { return o.works() && o.Redundant })
+	if health.FailsOver != failsOver || (health.Works && health.Redundant) != sound {
+		t.Errorf("\n%saudit: %+v", r, health)
+	}
+}
+
 func TestTheAuditJudgesAsRealServers(t *testing.T) {
 	for _, r := range readRecordings(t) {
 		health, err := audit.Check(t.Context(), r.plan(t, withTimings))
 		must(t, err)
-		if sound := r.Outcome.works() && r.Outcome.FailsOver; sound != (health.Works && health.FailsOver) || health.FailsOver != r.Outcome.FailsOver {
-			t.Errorf("\n%saudit: %+v", r, health)
-		}
+		r.compare(t, health)
 	}
 }
 
@@ -43,9 +50,7 @@ func TestTheAuditJudgesConfigFilesAsRealServers(t *testing.T) {
 		imported.Scenario.Steps, imported.Scenario.Version = nil, ""
 		health, err := audit.Check(t.Context(), r.plan(t, func(cluster) *scenarios.Scenario { return imported.Scenario }))
 		must(t, err)
-		if sound := r.Outcome.works() && r.Outcome.FailsOver; sound != (health.Works && health.FailsOver) || health.FailsOver != r.Outcome.FailsOver {
-			t.Errorf("\n%saudit: %+v", r, health)
-		}
+		r.compare(t, health)
 	}
 	t.Logf("compared %d", compared)
 	if compared < 150 {

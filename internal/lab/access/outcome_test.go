@@ -7,15 +7,21 @@ import (
 	"time"
 
 	"github.com/sentsim/sentsim/scenarios"
+	"github.com/sentsim/sentsim/sentinel"
 	"github.com/sentsim/sentsim/sim/record"
 )
 
-const lookAt, crashAt = 5 * time.Second, 6 * time.Second
+const (
+	lookAt      = 5 * time.Second
+	crashAt     = 6 * time.Second
+	restartAt   = 70 * time.Second // time for five elections
+	lookAgainAt = 100 * time.Second
+)
 
 // withTimings completes a drawn cluster.
 func withTimings(c cluster) *scenarios.Scenario {
 	s := (&scenarios.Scenario{Redis: c.Redis, Sentinel: c.Sentinel, Client: c.Client, Nodes: c.Nodes}).Clone()
-	s.Name, s.Duration = "access", 70*time.Second // time for five elections
+	s.Name, s.Duration = "access", lookAgainAt+time.Second
 	for _, set := range [][2]string{{"cluster.clients", "1"}, {"client.write-every", "500ms"}, {"sentinel.down-after-milliseconds", "3000"}, {"sentinel.failover-timeout", "6000"}} {
 		if err := s.Set(set[0], set[1]); err != nil {
 			panic(err)
@@ -24,13 +30,15 @@ func withTimings(c cluster) *scenarios.Scenario {
 	return s
 }
 
-// withCrash looks at every server, and then kills the master.
+// withCrash looks at every server, kills the master, and much later starts it again.
 func withCrash(c cluster) *scenarios.Scenario {
 	s := withTimings(c)
 	s.Steps = []scenarios.Step{
 		{At: lookAt, Action: scenarios.Command, Command: "ROLE", Targets: dataNodes},
 		{At: lookAt, Action: scenarios.Command, Command: "SENTINEL MASTER mymaster", Targets: sentinels},
 		{At: crashAt, Action: scenarios.Crash, Targets: []string{"m1"}},
+		{At: restartAt, Action: scenarios.Restart, Targets: []string{"m1"}},
+		{At: lookAgainAt, Action: scenarios.Command, Command: "ROLE", Targets: dataNodes},
 	}
 	return s
 }
@@ -45,6 +53,8 @@ type outcome struct {
 	// After it.
 	Promoted  bool `yaml:"promoted"`
 	FailsOver bool `yaml:"fails-over"` // the client's writes are taken again
+	// After the restart, if it failed over: one master, and two replicas whose link is up.
+	Redundant bool `yaml:"redundant,omitempty"`
 }
 
 func (o outcome) works() bool { return o.Stays && o.Writes && o.InSync == "r1 r2" }
@@ -52,9 +62,15 @@ func (o outcome) works() bool { return o.Stays && o.Writes && o.InSync == "r1 r2
 func outcomeOf(r *record.Result) outcome {
 	o := outcome{Stays: true}
 	var inSync, views []string
+	masters, linked := 0, 0
 	for _, reply := range r.Replies {
 		field := func(name string) string { return reply.Lines[slices.Index(reply.Lines, name)+1] }
 		switch {
+		case reply.At >= lookAgainAt && reply.Lines[0] == "master":
+			masters++
+		case reply.At >= lookAgainAt && slices.Contains(reply.Lines, "connected"):
+			linked++
+		case reply.At >= lookAgainAt:
 		case slices.Contains(sentinels, reply.Node):
 			view := map[bool]string{false: "up", true: "down"}[strings.Contains(field("flags"), "s_down")]
 			views = append(views, fmt.Sprintf("%s %s+%s", view, field("num-slaves"), field("num-other-sentinels")))
@@ -65,10 +81,12 @@ func outcomeOf(r *record.Result) outcome {
 		}
 	}
 	o.InSync, o.Sentinels = strings.Join(inSync, " "), strings.Join(views, ", ")
-	o.Promoted = r.Failovers > 0
+	o.Promoted = slices.ContainsFunc(r.Events, func(e record.Event) bool { return e.Kind == sentinel.PromotedReplica && e.At < restartAt })
 	for _, span := range r.Clients[0].Spans {
-		o.Writes = o.Writes || span.Fate != record.Failed && span.Node == "m1"
-		o.FailsOver = o.FailsOver || span.Fate != record.Failed && span.Node != "m1"
+		if span.Fate != record.Failed && span.From < restartAt {
+			o.Writes, o.FailsOver = o.Writes || span.Node == "m1", o.FailsOver || span.Node != "m1"
+		}
 	}
+	o.Redundant = o.FailsOver && masters == 1 && linked == 2
 	return o
 }

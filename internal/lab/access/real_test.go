@@ -3,8 +3,11 @@
 package access
 
 import (
+	"cmp"
+	"context"
 	"flag"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -20,8 +23,9 @@ import (
 )
 
 var (
-	drawn   = flag.String("draw", "", "draw the clusters of these `seeds`, such as 1..150, and record them")
+	drawn   = flag.String("draw", "", "draw the clusters of these `seeds`, such as 1..150,160..170, and record them")
 	servers = flag.String("servers", "redis-server", "the `programs` to take in turn, with commas between")
+	runs    = flag.Int("runs", 1, "real runs of each cluster")
 	atOnce  = flag.Int("at-once", 25, "clusters at a time")
 	logs    = flag.String("logs", "", "keep the servers' logs in this `directory`")
 )
@@ -31,47 +35,58 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
-// TestRecord adds to the recordings, or replaces those of the same seeds.
+// TestRecord runs clusters on real servers. One that is recorded already is run again as it was drawn then.
 func TestRecord(t *testing.T) {
 	if *drawn == "" {
 		t.Skip("give -draw")
 	}
-	seeds, err := explore.ParseSeeds(*drawn)
-	must(t, err)
-	programs := strings.Split(*servers, ",")
-	var made []*recording
-	var runs errgroup.Group
-	runs.SetLimit(*atOnce)
-	for seed := seeds.First; seed <= seeds.Last; seed++ {
-		server, err := lab.FindServer(t.Context(), programs[seed%uint64(len(programs))])
+	var found []lab.Server
+	for program := range strings.SplitSeq(*servers, ",") {
+		server, err := lab.FindServer(t.Context(), program)
 		must(t, err)
-		r := &recording{Seed: seed, Server: server.Name, Cluster: drawCluster(seed)}
-		staged, err := lab.New(t.Context(), r.plan(t, withCrash), lab.Setup{Server: server, KeepLog: *logs != ""})
-		must(t, err)
-		made = append(made, r)
-		runs.Go(func() error {
-			batch, err := staged.RunMany(t.Context(), 1, 1, func() {})
-			if err != nil {
-				t.Errorf("%v\n%s", err, r)
-				r.Server = ""
-				return nil
-			}
-			if r.Outcome = outcomeOf(batch.Runs[0].Result); *logs == "" {
-				return nil
-			}
-			return os.WriteFile(filepath.Join(*logs, fmt.Sprint(seed)), []byte(strings.Join(batch.Runs[0].Log, "\n")), 0o600)
-		})
-		time.Sleep(time.Second) // so that the clusters do not all start, and crash, together
+		found = append(found, server)
 	}
-	must(t, runs.Wait())
-	all := slices.DeleteFunc(readRecordings(t), func(r recording) bool { return r.Seed >= seeds.First && r.Seed <= seeds.Last })
-	for _, r := range made {
-		if r.Server != "" {
-			all = append(all, *r)
+	all := map[uint64]*recording{}
+	for _, r := range readRecordings(t) {
+		all[r.Seed] = &r
+	}
+	var clusters errgroup.Group
+	clusters.SetLimit(*atOnce)
+	for part := range strings.SplitSeq(*drawn, ",") {
+		seeds, err := explore.ParseSeeds(part)
+		must(t, err)
+		for seed := seeds.First; seed <= seeds.Last; seed++ {
+			r := cmp.Or(all[seed], &recording{Seed: seed, Server: found[seed%uint64(len(found))].Name, Cluster: drawCluster(seed)})
+			all[seed] = r
+			i := slices.IndexFunc(found, func(server lab.Server) bool { return server.Name == r.Server })
+			if i < 0 {
+				t.Fatalf("seed %d was recorded on %s, which is not among -servers", seed, r.Server)
+			}
+			staged, err := lab.New(t.Context(), r.plan(t, withCrash), lab.Setup{Server: found[i], KeepLog: *logs != ""})
+			must(t, err)
+			clusters.Go(func() error { return r.record(t.Context(), staged) })
+			time.Sleep(time.Second) // so that the clusters do not all start, and crash, together
 		}
 	}
-	slices.SortFunc(all, func(a, b recording) int { return int(a.Seed) - int(b.Seed) })
-	file, err := yaml.Marshal(all)
+	must(t, clusters.Wait())
+	file, err := yaml.Marshal(slices.SortedFunc(maps.Values(all), func(a, b *recording) int { return cmp.Compare(a.Seed, b.Seed) }))
 	must(t, err)
 	must(t, os.WriteFile(recordingsFile, file, 0o600))
+}
+
+func (r *recording) record(ctx context.Context, staged *lab.Lab) error {
+	batch, err := staged.RunMany(ctx, *runs, *runs, func() {})
+	if err != nil {
+		return fmt.Errorf("%w\n%s", err, r)
+	}
+	r.Outcome, r.Others = outcomeOf(batch.Runs[0].Result), nil
+	for _, result := range batch.Results() {
+		if o := outcomeOf(result); o != r.Outcome && !slices.Contains(r.Others, o) {
+			r.Others = append(r.Others, o)
+		}
+	}
+	if *logs == "" {
+		return nil
+	}
+	return os.WriteFile(filepath.Join(*logs, fmt.Sprint(r.Seed)), []byte(strings.Join(batch.Runs[0].Log, "\n")), 0o600)
 }

@@ -21,7 +21,7 @@
     sentinel: {auth-pass: watch, auth-user: watcher, bind: 0.0.0.0, port: "0", tls-port: "26379", tls-replication: "yes"}
     client: {password: app, username: app}
     nodes: {m1: {user: "app on >app ~* +@all\nreplica on #6f5a6034e770acbfb3f797e6a7eb7948d470d45f9928f92b7d72dc7c45e6d0cd ~* +@all\nwatcher on >watch resetchannels &__sentinel__:hello +@all"}, r1: {user: "app on >app ~* +@all\nreplica on #6f5a6034e770acbfb3f797e6a7eb7948d470d45f9928f92b7d72dc7c45e6d0cd ~* +@all\nwatcher on >watch resetchannels &__sentinel__:hello +@all"}, r2: {user: "app on >app ~* +@all\nreplica on #6f5a6034e770acbfb3f797e6a7eb7948d470d45f9928f92b7d72dc7c45e6d0cd ~* +@all\nwatcher on >watch resetchannels &__sentinel__:hello +@all resetchannels &news"}}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true, redundant: true}
 - seed: 4
   server: redis-7.0.15
   cluster:
@@ -29,7 +29,7 @@
     sentinel: {auth-pass: watch, auth-user: watcher, port: "0", protected-mode: "yes", sentinel-pass: peer, sentinel-user: peer, tls-port: "26379", tls-replication: "yes"}
     client: {password: app, sentinel-password: app, sentinel-username: app, username: app}
     nodes: {s1: {user: "app on >app +@all\ndefault off resetpass\npeer on #2ffc1d06387ef8bb7a34312b6c6c3f691550684508c3ce7ee3889375a18d6fa0 allchannels +ping +sentinel +publish +client"}, s2: {user: "app on >app +@all\ndefault off resetpass\npeer on #2ffc1d06387ef8bb7a34312b6c6c3f691550684508c3ce7ee3889375a18d6fa0 allchannels +ping +sentinel +publish +client"}, s3: {user: "app on >app +@all\ndefault off\npeer on #2ffc1d06387ef8bb7a34312b6c6c3f691550684508c3ce7ee3889375a18d6fa0 allchannels +ping +sentinel +publish +client"}}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true, redundant: true}
 - seed: 5
   server: redis-8.8.0
   cluster:
@@ -42,7 +42,7 @@
   cluster:
     redis: {bind: self 127.0.0.1, port: "0", protected-mode: "yes", tls-port: "6379", tls-replication: "yes"}
     sentinel: {bind: self other, port: "0", tls-port: "26379", tls-replication: "yes"}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true, redundant: true}
 - seed: 7
   server: valkey-9.1.0
   cluster:
@@ -64,7 +64,7 @@
     redis: {tls-port: "6380"}
     sentinel: {bind: self, tls-port: "26380", tls-replication: "no"}
     nodes: {m1: {bind: self, tls-replication: "no"}, r1: {bind: self, tls-replication: "no"}, r2: {bind: 127.0.0.1 self, tls-replication: "yes"}}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true, redundant: true}
 - seed: 10
   server: redis-6.2.6
   cluster:
@@ -85,7 +85,7 @@
     sentinel: {auth-pass: data, bind: 0.0.0.0, protected-mode: "yes", requirepass: peer, sentinel-pass: peer, tls-port: "26380", tls-replication: "yes"}
     client: {password: data, sentinel-password: peer}
     nodes: {r2: {user: default on >data ~* &* +@all off}}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true, redundant: true}
 - seed: 13
   server: redis-8.8.0
   cluster:
@@ -129,7 +129,7 @@
     sentinel: {auth-pass: watch, auth-user: watcher, bind: 0.0.0.0, port: "0", tls-port: "26379", tls-replication: "yes"}
     client: {password: app, username: app}
     nodes: {m1: {user: "app on >app ~* +@all\nreplica on >copy ~* +@all\nwatcher on >old >watch resetchannels &__sentinel__:hello +multi +slaveof +ping +exec +subscribe +config|rewrite +role +publish +info +client|setname +client|kill +script|kill -subscribe"}, r1: {protected-mode: "yes", user: "app on >app ~* +@all\nreplica on >copy ~* +@all\nwatcher on >old >watch resetchannels &__sentinel__:hello +multi +slaveof +ping +exec +subscribe +config|rewrite +role +publish +info +client|setname +client|kill +script|kill"}, r2: {protected-mode: "yes", user: "app on >app ~* +@all\nreplica on >copy ~* +@all\nwatcher on >old >watch resetchannels &__sentinel__:hello +multi +slaveof +ping +exec +subscribe +config|rewrite +role +publish +info +client|setname +client|kill +script|kill"}}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true, redundant: true}
 - seed: 19
   server: valkey-9.1.0
   cluster:
@@ -137,7 +137,7 @@
     sentinel: {auth-pass: watch, auth-user: watcher, bind: '* -::*', port: "0", protected-mode: "yes", sentinel-pass: peer, sentinel-user: peer, tls-port: "26379", tls-replication: "yes", user: "app on >app +@all\ndefault off resetpass\npeer on >peer allchannels +@all"}
     client: {password: app, sentinel-password: app, sentinel-username: app, username: app}
     nodes: {m1: {port: "0", tls-port: "6379", user: "app on >app ~* +@all\nreplica on #6f5a6034e770acbfb3f797e6a7eb7948d470d45f9928f92b7d72dc7c45e6d0cd ~* +@all\nwatcher on >watch resetchannels &__sentinel__:hello +multi +slaveof +ping +exec +subscribe +config|rewrite +role +publish +info +client|setname +client|kill +script|kill"}, r1: {port: "0", tls-port: "6379", user: "app on >app ~* +@all\nreplica on #6f5a6034e770acbfb3f797e6a7eb7948d470d45f9928f92b7d72dc7c45e6d0cd ~* +@all\nwatcher on >watch resetchannels &__sentinel__:hello +multi +slaveof +ping +exec +subscribe +config|rewrite +role +publish +info +client|setname +client|kill +script|kill"}, r2: {tls-port: "6380", user: "app on >app ~* +@all\nreplica on #6f5a6034e770acbfb3f797e6a7eb7948d470d45f9928f92b7d72dc7c45e6d0cd ~* +@all\nwatcher on >watch resetchannels &__sentinel__:hello +multi +slaveof +ping +exec +subscribe +config|rewrite +role +publish +info +client|setname +client|kill +script|kill -client +client|kill"}}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true, redundant: true}
 - seed: 20
   server: redis-7.0.15
   cluster:
@@ -168,7 +168,7 @@
     sentinel: {auth-pass: data, bind: '* -::*', port: "0", protected-mode: "yes", sentinel-pass: peer, sentinel-user: peer, tls-port: "26379", tls-replication: "yes", user: "app on >app +@all\ndefault off resetpass\npeer on >peer allchannels +ping +sentinel +publish +client"}
     client: {password: data, sentinel-password: app, sentinel-username: app}
     nodes: {m1: {bind: self, port: "0", tls-port: "6379"}, r1: {bind: 127.0.0.1 self, port: "0", tls-port: "6379"}, r2: {bind: 127.0.0.1 self, tls-port: "6380"}}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true, redundant: true}
 - seed: 24
   server: redis-7.0.15
   cluster:
@@ -196,7 +196,7 @@
     redis: {bind: 127.0.0.1 self, masterauth: data, port: "0", protected-mode: "yes", requirepass: data, tls-port: "6379", tls-replication: "yes"}
     sentinel: {auth-pass: data, port: "0", tls-port: "26379", tls-replication: "yes"}
     client: {password: data}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true, redundant: true}
 - seed: 28
   server: redis-7.0.15
   cluster:
@@ -211,7 +211,7 @@
     redis: {bind: self, masterauth: data, port: "0", protected-mode: "yes", requirepass: data, tls-port: "6379", tls-replication: "yes"}
     sentinel: {auth-pass: data, port: "0", protected-mode: "yes", requirepass: peer, sentinel-pass: peer, tls-port: "26379", tls-replication: "yes"}
     client: {password: data, sentinel-password: peer}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true, redundant: true}
 - seed: 30
   server: redis-6.2.6
   cluster:
@@ -240,7 +240,7 @@
     sentinel: {auth-pass: watch, auth-user: watcher, bind: '* -::*', protected-mode: "yes", requirepass: peer, sentinel-pass: peer}
     client: {password: app, sentinel-password: peer, username: app}
     nodes: {m1: {bind: self other}, r1: {bind: self other}, r2: {bind: other self}}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true, redundant: true}
 - seed: 34
   server: redis-6.2.6
   cluster:
@@ -256,7 +256,7 @@
     sentinel: {auth-pass: watch, auth-user: watcher, port: "0", sentinel-pass: peer, sentinel-user: peer, tls-port: "26379", tls-replication: "yes", user: "app on >app +@all\ndefault off resetpass\npeer on >old >peer allchannels +@all"}
     client: {password: app, sentinel-password: app, sentinel-username: app, username: app}
     nodes: {s1: {protected-mode: "yes"}, s2: {protected-mode: "no"}, s3: {protected-mode: "no"}}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true, redundant: true}
 - seed: 36
   server: redis-7.0.15
   cluster:
@@ -264,14 +264,14 @@
     sentinel: {auth-pass: data, bind: self other, protected-mode: "no", sentinel-pass: peer, sentinel-user: peer, user: "app on >app +@all\ndefault off resetpass\npeer on #2ffc1d06387ef8bb7a34312b6c6c3f691550684508c3ce7ee3889375a18d6fa0 allchannels +ping +sentinel +publish +client"}
     client: {password: data, sentinel-password: app, sentinel-username: app}
     nodes: {m1: {user: default on >data ~* &* +@all -@pubsub}}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true, redundant: true}
 - seed: 37
   server: redis-8.8.0
   cluster:
     redis: {bind: '* -::*', masterauth: copy, masteruser: replica, tls-port: "6380", tls-replication: "yes", user: "app on >app ~* +@all\nreplica on #6f5a6034e770acbfb3f797e6a7eb7948d470d45f9928f92b7d72dc7c45e6d0cd +psync +replconf +ping\nwatcher on >old >watch resetchannels &__sentinel__:hello +@admin +@pubsub +@transaction +@connection +@dangerous +@scripting off"}
     sentinel: {auth-pass: watch, auth-user: watcher, bind: self other, protected-mode: "no", sentinel-pass: peer, sentinel-user: peer, tls-port: "26380", tls-replication: "yes", user: "app on >app +@all\ndefault off resetpass\npeer on >peer allchannels +ping +sentinel +publish +client"}
     client: {password: app, sentinel-password: app, sentinel-username: app, username: app}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true, redundant: true}
 - seed: 38
   server: redis-6.2.6
   cluster:
@@ -301,7 +301,7 @@
     sentinel: {auth-pass: watch, auth-user: watcher, bind: self, protected-mode: "yes", sentinel-pass: peer, sentinel-user: peer, tls-port: "26380", tls-replication: "no", user: "app on >app +@all\ndefault off resetpass\npeer on >old >peer allchannels +ping +sentinel +publish +client"}
     client: {password: app, sentinel-password: app, sentinel-username: app, username: app}
     nodes: {m1: {tls-replication: "no"}, r1: {tls-replication: "no"}, r2: {tls-replication: "yes"}}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true, redundant: true}
 - seed: 42
   server: redis-6.2.6
   cluster:
@@ -309,7 +309,7 @@
     sentinel: {auth-pass: watch, auth-user: watcher, protected-mode: "no", sentinel-pass: peer}
     client: {password: app, sentinel-password: peer, username: app}
     nodes: {s2: {requirepass: peer}, s3: {requirepass: peer}}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true, redundant: true}
 - seed: 43
   server: valkey-9.1.0
   cluster:
@@ -325,7 +325,7 @@
     sentinel: {auth-pass: watch, auth-user: watcher}
     client: {password: app, username: app}
     nodes: {m1: {user: "app on >app ~* +@all\nreplica on #6f5a6034e770acbfb3f797e6a7eb7948d470d45f9928f92b7d72dc7c45e6d0cd +psync +replconf +ping\nwatcher on >watch resetchannels &__sentinel__:hello +@all -@write"}, r1: {user: "app on >app ~* +@all\nreplica on #6f5a6034e770acbfb3f797e6a7eb7948d470d45f9928f92b7d72dc7c45e6d0cd +psync +replconf +ping\nwatcher on >watch resetchannels &__sentinel__:hello +@all -@write -replicaof"}, r2: {user: "app on >app ~* +@all\nreplica on #6f5a6034e770acbfb3f797e6a7eb7948d470d45f9928f92b7d72dc7c45e6d0cd +psync +replconf +ping\nwatcher on >watch resetchannels &__sentinel__:hello +@all -@write -replicaof"}}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true, redundant: true}
 - seed: 45
   server: redis-8.8.0
   cluster:
@@ -333,7 +333,7 @@
     sentinel: {auth-pass: watch, auth-user: watcher, bind: self 127.0.0.1, port: "0", tls-port: "26379", tls-replication: "yes"}
     client: {password: app, username: app}
     nodes: {s3: {protected-mode: "yes"}}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true, redundant: true}
 - seed: 46
   server: redis-6.2.6
   cluster:
@@ -377,7 +377,7 @@
     redis: {bind: '* -::*'}
     sentinel: {bind: self 127.0.0.1}
     nodes: {m1: {user: default on >another ~* &* +@all}, r1: {port: "0", tls-port: "6379", tls-replication: "yes"}, r2: {port: "0", tls-port: "6379", tls-replication: "yes"}}
-  outcome: {stays: true, writes: false, in-sync: "", sentinels: 'down 0+0, down 0+0, down 0+0', promoted: false, fails-over: false}
+  outcome: {stays: true, writes: true, in-sync: "", sentinels: 'down 0+0, down 0+0, down 0+0', promoted: false, fails-over: false}
 - seed: 52
   server: redis-7.0.15
   cluster:
@@ -406,7 +406,7 @@
     redis: {user: default on nopass ~* &* +@all -psync +sync}
     sentinel: {bind: '* -::*', protected-mode: "yes", requirepass: peer}
     client: {sentinel-password: peer}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true, redundant: true}
 - seed: 56
   server: redis-7.0.15
   cluster:
@@ -421,7 +421,7 @@
     redis: {bind: self other, masterauth: copy, masteruser: replica, protected-mode: "yes", requirepass: data, user: "app on >app ~* +@all\nreplica on >old >copy ~* +@all\nwatcher on >old >watch allchannels +@all"}
     sentinel: {auth-pass: watch, auth-user: watcher, bind: self other, protected-mode: "yes", requirepass: peer}
     client: {password: app, sentinel-password: peer, username: app}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true, redundant: true}
 - seed: 58
   server: redis-6.2.6
   cluster:
@@ -429,7 +429,7 @@
     sentinel: {auth-pass: watch, auth-user: watcher, bind: 0.0.0.0, tls-port: "26380", tls-replication: "yes"}
     client: {password: app, username: app}
     nodes: {r1: {requirepass: data}, r2: {requirepass: data}}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true, redundant: true}
 - seed: 59
   server: valkey-9.1.0
   cluster:
@@ -452,14 +452,14 @@
     sentinel: {auth-pass: watch, auth-user: watcher, bind: self other}
     client: {password: app, username: app}
     nodes: {s3: {tls-replication: "yes"}}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+1, up 2+1, down 0+0', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+1, up 2+1, down 0+0', promoted: true, fails-over: true, redundant: true}
 - seed: 62
   server: redis-6.2.6
   cluster:
     redis: {masterauth: copy, masteruser: replica, port: "0", protected-mode: "yes", tls-port: "6379", tls-replication: "yes", user: "app on >app ~* +@all\ndefault on >data ~* &* +@all\nreplica on #6f5a6034e770acbfb3f797e6a7eb7948d470d45f9928f92b7d72dc7c45e6d0cd ~* +@all\nwatcher on >watch &* +@admin +@pubsub +@transaction +@connection +@dangerous +@scripting -@keyspace"}
     sentinel: {auth-pass: watch, auth-user: watcher, port: "0", tls-port: "26379", tls-replication: "yes"}
     client: {password: app, username: app}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true, redundant: true}
 - seed: 63
   server: valkey-9.1.0
   cluster:
@@ -467,7 +467,7 @@
     sentinel: {auth-pass: watch, auth-user: watcher, port: "0", protected-mode: "yes", sentinel-pass: peer, tls-port: "26379", tls-replication: "yes", user: "app on >app +@all\ndefault off resetpass\npeer on >peer allchannels +@all"}
     client: {password: app, sentinel-password: app, sentinel-username: app, username: app}
     nodes: {m1: {user: "app on >app ~* +@all\nreplica on >old >copy ~* +@all\nwatcher on >old >watch allchannels +multi +slaveof +ping +exec +subscribe +config|rewrite +role +publish +info +client|setname +client|kill +script|kill"}, r1: {user: "app on >app ~* +@all\nreplica on >old >copy ~* +@all\nwatcher on >old >watch allchannels +multi +slaveof +ping +exec +subscribe +config|rewrite +role +publish +info +client|setname +client|kill +script|kill -client +client|kill"}, r2: {user: "app on >app ~* +@all\nreplica on >old >copy ~* +@all\nwatcher on >old >watch allchannels +multi +slaveof +ping +exec +subscribe +config|rewrite +role +publish +info +client|setname +client|kill +script|kill -client +client|kill"}, s1: {sentinel-user: peer}}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true, redundant: true}
 - seed: 64
   server: redis-7.0.15
   cluster:
@@ -481,14 +481,14 @@
     sentinel: {bind: self, protected-mode: "yes", requirepass: peer}
     client: {sentinel-password: peer}
     nodes: {r2: {user: default on nopass ~* &* +@all off}}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true, redundant: true}
 - seed: 66
   server: redis-6.2.6
   cluster:
     redis: {masterauth: copy, masteruser: replica, port: "0", protected-mode: "yes", tls-port: "6379", tls-replication: "yes", user: "app on >app ~* +@all\ndefault off resetpass\nreplica on >copy +psync +replconf +ping\nwatcher on >old >watch allchannels +@all"}
     sentinel: {auth-pass: watch, auth-user: watcher, bind: self other, port: "0", protected-mode: "yes", requirepass: peer, tls-port: "26379", tls-replication: "yes"}
     client: {password: app, sentinel-password: peer, username: app}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true, redundant: true}
 - seed: 67
   server: valkey-9.1.0
   cluster:
@@ -538,7 +538,7 @@
     redis: {bind: self 127.0.0.1, masterauth: copy, masteruser: replica, protected-mode: "yes", tls-port: "6380", user: "app on >app ~* +@all\ndefault on >data ~* &* +@all\nreplica on >copy +psync +replconf +ping\nwatcher on >old >watch allchannels +@all"}
     sentinel: {auth-pass: watch, auth-user: watcher, bind: 0.0.0.0, protected-mode: "no", requirepass: peer}
     client: {password: app, sentinel-password: peer, username: app}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true, redundant: true}
 - seed: 74
   server: redis-6.2.6
   cluster:
@@ -552,7 +552,7 @@
     redis: {masterauth: copy, masteruser: replica, protected-mode: "no", user: "app on >app ~* +@all\ndefault on >data ~* &* +@all\nreplica on >copy +psync +replconf +ping\nwatcher on #baed831623943be39ebf0ef44ae1e9c8fc3eeab51b5f89c113ca410d76a34c1d allchannels +@admin +@pubsub +@transaction +@connection +@dangerous +@scripting"}
     sentinel: {auth-pass: watch, auth-user: watcher, bind: 127.0.0.1 self, user: default on nopass ~* &* +@all -ping}
     client: {password: app, username: app}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true, redundant: true}
 - seed: 76
   server: redis-7.0.15
   cluster:
@@ -568,7 +568,7 @@
     sentinel: {bind: self other, protected-mode: "yes", requirepass: peer, tls-replication: "yes"}
     client: {sentinel-password: peer}
     nodes: {s1: {port: "0", tls-port: "26379"}, s2: {port: "0", tls-port: "26379"}, s3: {tls-port: "26380"}}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true, redundant: true}
 - seed: 78
   server: redis-6.2.6
   cluster:
@@ -584,7 +584,7 @@
     sentinel: {auth-pass: watch, auth-user: watcher, port: "0", tls-port: "26379", tls-replication: "yes"}
     client: {password: app, username: app}
     nodes: {m1: {user: "app on >app ~* +@all\ndefault on >data ~* &* +@all\nreplica on >old >copy +psync +replconf +ping\nwatcher on >watch resetchannels &__sentinel__:hello +multi +slaveof +ping +exec +subscribe +config|rewrite +role +publish +info +client|setname +client|kill +script|kill"}, r1: {user: "app on >app ~* +@all\ndefault on >data ~* &* +@all\nreplica on >old >copy +psync +replconf +ping\nwatcher on >watch resetchannels &__sentinel__:hello +multi +slaveof +ping +exec +subscribe +config|rewrite +role +publish +info +client|setname +client|kill +script|kill"}, r2: {user: "app on >app ~* +@all\ndefault on >data ~* &* +@all\nreplica on >old >copy +psync +replconf +ping -ping\nwatcher on >watch resetchannels &__sentinel__:hello +multi +slaveof +ping +exec +subscribe +config|rewrite +role +publish +info +client|setname +client|kill +script|kill"}}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true, redundant: true}
 - seed: 80
   server: redis-7.0.15
   cluster:
@@ -605,7 +605,7 @@
     redis: {bind: 0.0.0.0, masterauth: copy, masteruser: replica, port: "0", protected-mode: "no", tls-port: "6379", tls-replication: "yes", user: "app on >app ~* +@all\ndefault off resetpass\nreplica on >old >copy ~* +@all\nwatcher on #baed831623943be39ebf0ef44ae1e9c8fc3eeab51b5f89c113ca410d76a34c1d allchannels +@admin +@pubsub +@transaction +@connection +@dangerous +@scripting"}
     sentinel: {auth-pass: watch, auth-user: watcher, bind: self 127.0.0.1, port: "0", tls-port: "26379", tls-replication: "yes"}
     client: {password: app, username: app}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true, redundant: true}
 - seed: 83
   server: valkey-9.1.0
   cluster:
@@ -627,14 +627,14 @@
     redis: {masterauth: data, protected-mode: "no", requirepass: data}
     sentinel: {auth-pass: data, bind: 0.0.0.0, protected-mode: "yes", requirepass: peer, sentinel-pass: peer}
     client: {password: data, sentinel-password: peer}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true, redundant: true}
 - seed: 86
   server: redis-6.2.6
   cluster:
     redis: {bind: self other, masterauth: copy, masteruser: replica, protected-mode: "yes", user: "app on >app ~* +@all\ndefault off resetpass\nreplica on #6f5a6034e770acbfb3f797e6a7eb7948d470d45f9928f92b7d72dc7c45e6d0cd +psync +replconf +ping\nwatcher on >old >watch &* +@all"}
     sentinel: {auth-pass: watch, auth-user: watcher, protected-mode: "yes", sentinel-pass: peer, sentinel-user: peer, user: "app on >app +@all\ndefault off resetpass\npeer on #2ffc1d06387ef8bb7a34312b6c6c3f691550684508c3ce7ee3889375a18d6fa0 allchannels +ping +sentinel +publish +client"}
     client: {password: app, sentinel-password: app, sentinel-username: app, username: app}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true, redundant: true}
 - seed: 87
   server: valkey-9.1.0
   cluster:
@@ -672,7 +672,7 @@
     sentinel: {auth-pass: data, bind: self}
     client: {password: data}
     nodes: {s2: {user: default on nopass ~* &* +@all -ping}, s3: {user: default on nopass ~* &* +@all -ping}}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true, redundant: true}
 - seed: 92
   server: redis-7.0.15
   cluster:
@@ -680,7 +680,7 @@
     sentinel: {auth-pass: watch, auth-user: watcher, bind: 0.0.0.0, port: "0", tls-port: "26379", tls-replication: "yes"}
     client: {password: app, username: app}
     nodes: {s2: {user: default on nopass ~* &* +@all -sentinel}, s3: {user: default on nopass ~* &* +@all -sentinel}}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true, redundant: true}
 - seed: 93
   server: redis-8.8.0
   cluster:
@@ -703,7 +703,7 @@
     redis: {port: "0", tls-port: "6379", tls-replication: "yes"}
     sentinel: {bind: '* -::*', port: "0", tls-port: "26379", tls-replication: "yes"}
     nodes: {s2: {user: default on >another ~* &* +@all}, s3: {user: default on >another ~* &* +@all}}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true, redundant: true}
 - seed: 96
   server: redis-7.0.15
   cluster:
@@ -733,7 +733,7 @@
     redis: {bind: self other, masterauth: copy, masteruser: replica, user: "app on >app ~* +@all\nreplica on >copy +psync +replconf +ping\nwatcher on >old >watch &* +@all -@write"}
     sentinel: {auth-pass: watch, auth-user: watcher, protected-mode: "yes", requirepass: another, sentinel-pass: peer, sentinel-user: peer, user: "app on >app +@all\ndefault off resetpass\npeer on #2ffc1d06387ef8bb7a34312b6c6c3f691550684508c3ce7ee3889375a18d6fa0 allchannels +@all"}
     client: {password: app, sentinel-password: app, sentinel-username: app, username: app}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true, redundant: true}
 - seed: 100
   server: redis-7.0.15
   cluster:
@@ -741,7 +741,7 @@
     sentinel: {requirepass: peer}
     client: {sentinel-password: peer}
     nodes: {s1: {bind: 127.0.0.1 self, protected-mode: "no"}, s2: {bind: self other, protected-mode: "yes"}, s3: {bind: self other, protected-mode: "yes"}}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true, redundant: true}
 - seed: 101
   server: redis-8.8.0
   cluster:
@@ -755,7 +755,7 @@
     redis: {masterauth: data, protected-mode: "no", requirepass: data, tls-port: "6380", tls-replication: "yes"}
     sentinel: {auth-pass: data, bind: self 127.0.0.1, protected-mode: "no", requirepass: peer, sentinel-pass: peer, tls-port: "26380", tls-replication: "yes"}
     client: {password: data, sentinel-password: peer}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true, redundant: true}
 - seed: 103
   server: valkey-9.1.0
   cluster:
@@ -785,7 +785,7 @@
     sentinel: {auth-pass: watch, auth-user: watcher, bind: 0.0.0.0, port: "0", protected-mode: "no", sentinel-user: peer, tls-port: "26379", tls-replication: "yes", user: "app on >app +@all\ndefault off resetpass\npeer on >old >peer allchannels +ping +sentinel +publish +client"}
     client: {password: app, sentinel-password: app, sentinel-username: app, username: app}
     nodes: {s1: {sentinel-pass: peer}}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true, redundant: true}
 - seed: 107
   server: valkey-9.1.0
   cluster:
@@ -800,7 +800,7 @@
     sentinel: {auth-pass: watch, auth-user: watcher, bind: self, tls-port: "26380", tls-replication: "no"}
     client: {password: app, username: app}
     nodes: {s2: {protected-mode: "yes"}, s3: {protected-mode: "yes"}}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true, redundant: true}
 - seed: 109
   server: redis-8.8.0
   cluster:
@@ -815,7 +815,7 @@
     redis: {bind: self other, masterauth: copy, masteruser: replica, user: "app on >app ~* +@all\nreplica on >old >copy ~* +@all\nwatcher on #baed831623943be39ebf0ef44ae1e9c8fc3eeab51b5f89c113ca410d76a34c1d resetchannels &__sentinel__:hello +multi +slaveof +ping +exec +subscribe +config|rewrite +role +publish +info +client|setname +client|kill +script|kill"}
     sentinel: {auth-pass: watch, auth-user: watcher}
     client: {password: app, username: app}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true, redundant: true}
 - seed: 111
   server: valkey-9.1.0
   cluster:
@@ -830,21 +830,21 @@
     sentinel: {auth-pass: watch, auth-user: watcher, bind: self other, protected-mode: "yes", requirepass: peer, sentinel-pass: peer}
     client: {password: app, sentinel-password: peer, username: app}
     nodes: {m1: {user: "app on >app ~* +@all\nreplica on #6f5a6034e770acbfb3f797e6a7eb7948d470d45f9928f92b7d72dc7c45e6d0cd ~* +@all\nwatcher on >watch allchannels +multi +slaveof +ping +exec +subscribe +config|rewrite +role +publish +info +client|setname +client|kill +script|kill"}, r1: {user: "app on >app ~* +@all\nreplica on #6f5a6034e770acbfb3f797e6a7eb7948d470d45f9928f92b7d72dc7c45e6d0cd ~* +@all\nwatcher on >watch allchannels +multi +slaveof +ping +exec +subscribe +config|rewrite +role +publish +info +client|setname +client|kill +script|kill"}, r2: {user: "app on >app ~* +@all\nreplica on #6f5a6034e770acbfb3f797e6a7eb7948d470d45f9928f92b7d72dc7c45e6d0cd ~* +@all -replconf\nwatcher on >watch allchannels +multi +slaveof +ping +exec +subscribe +config|rewrite +role +publish +info +client|setname +client|kill +script|kill"}}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true, redundant: true}
 - seed: 113
   server: redis-8.8.0
   cluster:
     redis: {masterauth: copy, masteruser: replica, protected-mode: "no", requirepass: data, user: "app on >app ~* +@all\nreplica on >copy ~* +@all\nwatcher on >watch resetchannels &__sentinel__:hello +@admin +@pubsub +@transaction +@connection +@dangerous +@scripting"}
     sentinel: {auth-pass: watch, auth-user: watcher, bind: '* -::*'}
     client: {password: app, username: app}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true, redundant: true}
 - seed: 114
   server: redis-6.2.6
   cluster:
     redis: {bind: self, tls-port: "6380", tls-replication: "yes"}
     sentinel: {bind: 0.0.0.0, protected-mode: "yes", sentinel-pass: peer, sentinel-user: peer, tls-port: "26380", tls-replication: "yes", user: "app on >app +@all\ndefault off resetpass\npeer on >peer allchannels +@all"}
     client: {sentinel-password: app, sentinel-username: app}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true, redundant: true}
 - seed: 115
   server: valkey-9.1.0
   cluster:
@@ -852,14 +852,14 @@
     sentinel: {auth-pass: watch, auth-user: watcher, bind: self other, tls-port: "26380", tls-replication: "no"}
     client: {password: app, username: app}
     nodes: {m1: {user: "app on >app ~* +@all\ndefault on >data ~* &* +@all\nreplica on #6f5a6034e770acbfb3f797e6a7eb7948d470d45f9928f92b7d72dc7c45e6d0cd +psync +replconf +ping\nwatcher on #baed831623943be39ebf0ef44ae1e9c8fc3eeab51b5f89c113ca410d76a34c1d resetchannels &__sentinel__:hello +@admin +@pubsub +@transaction +@connection +@dangerous +@scripting -@transaction"}, r1: {user: "app on >app ~* +@all\ndefault on >data ~* &* +@all\nreplica on #6f5a6034e770acbfb3f797e6a7eb7948d470d45f9928f92b7d72dc7c45e6d0cd +psync +replconf +ping\nwatcher on #baed831623943be39ebf0ef44ae1e9c8fc3eeab51b5f89c113ca410d76a34c1d resetchannels &__sentinel__:hello +@admin +@pubsub +@transaction +@connection +@dangerous +@scripting"}, r2: {user: "app on >app ~* +@all\ndefault on >data ~* &* +@all\nreplica on #6f5a6034e770acbfb3f797e6a7eb7948d470d45f9928f92b7d72dc7c45e6d0cd +psync +replconf +ping\nwatcher on #baed831623943be39ebf0ef44ae1e9c8fc3eeab51b5f89c113ca410d76a34c1d resetchannels &__sentinel__:hello +@admin +@pubsub +@transaction +@connection +@dangerous +@scripting"}}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true, redundant: true}
 - seed: 116
   server: redis-7.0.15
   cluster:
     redis: {masterauth: copy, masteruser: replica, protected-mode: "no", tls-port: "6380", tls-replication: "no", user: "app on >app ~* +@all\ndefault on >data ~* &* +@all\nreplica on #6f5a6034e770acbfb3f797e6a7eb7948d470d45f9928f92b7d72dc7c45e6d0cd +psync +replconf +ping -psync +sync\nwatcher on >watch allchannels +@all -@write"}
     sentinel: {auth-pass: watch, auth-user: watcher, protected-mode: "yes", requirepass: peer, tls-port: "26380", tls-replication: "no"}
     client: {password: app, sentinel-password: peer, username: app}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true, redundant: true}
 - seed: 117
   server: redis-8.8.0
   cluster:
@@ -867,7 +867,7 @@
     sentinel: {auth-pass: watch, auth-user: watcher}
     client: {password: app, username: app}
     nodes: {m1: {user: "app on >app ~* +@all\nreplica on >copy ~* +@all\nwatcher on >watch &* +multi +slaveof +ping +exec +subscribe +config|rewrite +role +publish +info +client|setname +client|kill +script|kill"}, r1: {user: "app on >app ~* +@all\nreplica on >copy ~* +@all\nwatcher on >watch &* +multi +slaveof +ping +exec +subscribe +config|rewrite +role +publish +info +client|setname +client|kill +script|kill"}, r2: {user: "app on >app ~* +@all\nreplica on >copy ~* +@all\nwatcher on >watch &* +multi +slaveof +ping +exec +subscribe +config|rewrite +role +publish +info +client|setname +client|kill +script|kill -@transaction"}}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true, redundant: true}
 - seed: 118
   server: redis-6.2.6
   cluster:
@@ -882,7 +882,7 @@
     redis: {bind: self 127.0.0.1, masterauth: copy, masteruser: replica, port: "0", protected-mode: "yes", tls-port: "6379", tls-replication: "yes", user: "app on >app ~* +@all\ndefault off resetpass\nreplica on >old >copy +psync +replconf +ping\nwatcher on >old >watch &* +@all"}
     sentinel: {auth-pass: watch, auth-user: watcher, port: "0", tls-port: "26379", tls-replication: "yes"}
     client: {password: app, username: app}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true, redundant: true}
 - seed: 120
   server: redis-7.0.15
   cluster:
@@ -897,7 +897,7 @@
     redis: {bind: self 127.0.0.1, masterauth: data, protected-mode: "yes", requirepass: data, tls-port: "6380", tls-replication: "yes"}
     sentinel: {auth-pass: data, protected-mode: "no", sentinel-pass: peer, sentinel-user: peer, tls-port: "26380", tls-replication: "yes", user: "app on >app +@all\ndefault off resetpass\npeer on >peer allchannels +@all"}
     client: {password: data, sentinel-password: app, sentinel-username: app}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true, redundant: true}
 - seed: 122
   server: redis-6.2.6
   cluster:
@@ -919,7 +919,7 @@
     redis: {bind: '* -::*', tls-port: "6380", tls-replication: "yes"}
     sentinel: {bind: self 127.0.0.1, protected-mode: "no", sentinel-pass: peer, sentinel-user: peer, tls-port: "26380", tls-replication: "yes", user: "app on >app +@all\ndefault off resetpass\npeer on >old >peer allchannels +ping +sentinel +publish +client"}
     client: {sentinel-password: app, sentinel-username: app}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true, redundant: true}
 - seed: 125
   server: redis-8.8.0
   cluster:
@@ -935,7 +935,7 @@
     sentinel: {auth-pass: watch, auth-user: watcher, bind: self 127.0.0.1, port: "0", tls-port: "26379", tls-replication: "yes"}
     client: {password: app, username: app}
     nodes: {m1: {bind: self 127.0.0.1}, r1: {bind: self 127.0.0.1}, r2: {bind: 127.0.0.1}}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true, redundant: true}
 - seed: 127
   server: valkey-9.1.0
   cluster:
@@ -951,27 +951,27 @@
     sentinel: {auth-pass: data, bind: self other, port: "0", protected-mode: "no", sentinel-pass: peer, sentinel-user: peer, tls-port: "26379", tls-replication: "yes"}
     client: {password: data, sentinel-password: app, sentinel-username: app}
     nodes: {s1: {user: "app on >app +@all\ndefault off resetpass\npeer on >peer allchannels +@all -@admin"}, s2: {user: "app on >app +@all\ndefault off resetpass\npeer on >peer allchannels +@all"}, s3: {user: "app on >app +@all\ndefault off resetpass\npeer on >peer allchannels +@all"}}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true, redundant: true}
 - seed: 129
   server: redis-8.8.0
   cluster:
     redis: {bind: self 127.0.0.1, masterauth: copy, masteruser: replica, port: "0", protected-mode: "no", tls-port: "6379", tls-replication: "yes", user: "app on >app ~* +@all\ndefault off resetpass\nreplica on #6f5a6034e770acbfb3f797e6a7eb7948d470d45f9928f92b7d72dc7c45e6d0cd +psync +replconf +ping\nwatcher on >watch allchannels +multi +slaveof +ping +exec +subscribe +config|rewrite +role +publish +info +client|setname +client|kill +script|kill"}
     sentinel: {auth-pass: watch, auth-user: watcher, bind: 0.0.0.0, port: "0", protected-mode: "yes", requirepass: peer, sentinel-pass: peer, tls-port: "26379", tls-replication: "yes"}
     client: {password: app, sentinel-password: peer, username: app}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true, redundant: true}
 - seed: 130
   server: redis-6.2.6
   cluster:
     redis: {bind: self other, port: "0", tls-port: "6379", tls-replication: "yes"}
     sentinel: {bind: self other, port: "0", tls-port: "26379", tls-replication: "yes"}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true, redundant: true}
 - seed: 131
   server: valkey-9.1.0
   cluster:
     redis: {bind: self, masterauth: copy, masteruser: replica, user: "app on >app ~* +@all\nreplica on #6f5a6034e770acbfb3f797e6a7eb7948d470d45f9928f92b7d72dc7c45e6d0cd +psync +replconf +ping\nwatcher on #baed831623943be39ebf0ef44ae1e9c8fc3eeab51b5f89c113ca410d76a34c1d allchannels +multi +slaveof +ping +exec +subscribe +config|rewrite +role +publish +info +client|setname +client|kill +script|kill"}
     sentinel: {auth-pass: watch, auth-user: watcher, protected-mode: "yes", requirepass: peer}
     client: {password: app, sentinel-password: peer, username: app}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true, redundant: true}
 - seed: 132
   server: redis-7.0.15
   cluster:
@@ -987,7 +987,7 @@
     sentinel: {auth-pass: watch, auth-user: watcher, port: "0", protected-mode: "yes", sentinel-pass: peer, sentinel-user: peer, tls-port: "26379", tls-replication: "yes"}
     client: {password: app, sentinel-password: app, sentinel-username: app, username: app}
     nodes: {s1: {user: "app on >app +@all\ndefault off resetpass\npeer on >peer allchannels +ping +sentinel +publish +client"}, s2: {user: "app on >app +@all\ndefault off resetpass\npeer on >peer allchannels +ping +sentinel +publish +client -client"}, s3: {user: "app on >app +@all\ndefault off resetpass\npeer on >peer allchannels +ping +sentinel +publish +client -client"}}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true, redundant: true}
 - seed: 134
   server: redis-6.2.6
   cluster:
@@ -1002,7 +1002,7 @@
     redis: {masterauth: copy, masteruser: replica, protected-mode: "no", tls-port: "6380", tls-replication: "no", user: "app on >app ~* +@all\ndefault off resetpass\nreplica on #6f5a6034e770acbfb3f797e6a7eb7948d470d45f9928f92b7d72dc7c45e6d0cd +psync +replconf +ping\nwatcher on >watch resetchannels &__sentinel__:hello +multi +slaveof +ping +exec +subscribe +config|rewrite +role +publish +info +client|setname +client|kill +script|kill"}
     sentinel: {auth-pass: watch, auth-user: watcher, tls-port: "26380", tls-replication: "no"}
     client: {password: app, username: app}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true, redundant: true}
 - seed: 136
   server: redis-7.0.15
   cluster:
@@ -1010,7 +1010,7 @@
     sentinel: {auth-pass: data, protected-mode: "yes", requirepass: peer, tls-replication: "yes"}
     client: {password: data, sentinel-password: peer}
     nodes: {r2: {user: default on >data ~* &* +@all -@dangerous}, s1: {port: "0", tls-port: "26379"}, s2: {port: "0", tls-port: "26379"}, s3: {tls-port: "26380"}}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true, redundant: true}
 - seed: 137
   server: redis-8.8.0
   cluster:
@@ -1045,7 +1045,7 @@
     redis: {bind: 127.0.0.1 self, masterauth: copy, masteruser: replica, port: "0", protected-mode: "yes", tls-port: "6379", tls-replication: "yes", user: "app on >app ~* +@all\ndefault on >data ~* &* +@all\nreplica on >copy ~* +@all\nwatcher on >watch allchannels +multi +slaveof +ping +exec +subscribe +config|rewrite +role +publish +info +client|setname +client|kill +script|kill"}
     sentinel: {auth-pass: watch, auth-user: watcher, port: "0", tls-port: "26379", tls-replication: "yes"}
     client: {password: app, username: app}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true, redundant: true}
 - seed: 142
   server: redis-6.2.6
   cluster:
@@ -1058,14 +1058,14 @@
   cluster:
     redis: {bind: 0.0.0.0, tls-port: "6380", tls-replication: "no"}
     sentinel: {bind: self other, tls-port: "26380", tls-replication: "no", user: default on nopass ~* &* +@all -client}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true, redundant: true}
 - seed: 144
   server: redis-7.0.15
   cluster:
     redis: {bind: self other, masterauth: copy, masteruser: replica, port: "0", protected-mode: "yes", requirepass: data, tls-port: "6379", tls-replication: "yes", user: "app on >app ~* +@all\nreplica on >old >copy +psync +replconf +ping\nwatcher on >old >watch resetchannels &__sentinel__:hello +@all"}
     sentinel: {auth-pass: watch, auth-user: watcher, port: "0", protected-mode: "no", requirepass: peer, tls-port: "26379", tls-replication: "yes"}
     client: {password: app, sentinel-password: peer, username: app}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true, redundant: true}
 - seed: 145
   server: redis-8.8.0
   cluster:
@@ -1092,14 +1092,14 @@
 - seed: 148
   server: redis-7.0.15
   cluster: {}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true, redundant: true}
 - seed: 149
   server: redis-8.8.0
   cluster:
     redis: {bind: self 127.0.0.1, tls-port: "6380"}
     sentinel: {bind: 0.0.0.0, protected-mode: "yes", requirepass: peer, sentinel-pass: peer}
     client: {sentinel-password: peer}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true, redundant: true}
 - seed: 150
   server: redis-6.2.6
   cluster:
@@ -1107,13 +1107,14 @@
     sentinel: {auth-pass: watch, auth-user: watcher, bind: self, port: "0", protected-mode: "yes", requirepass: peer, tls-port: "26379", tls-replication: "yes", user: default on >peer ~* &* +@all -client}
     client: {password: app, sentinel-password: peer, username: app}
     nodes: {m1: {user: "app on >app ~* +@all\nreplica on #6f5a6034e770acbfb3f797e6a7eb7948d470d45f9928f92b7d72dc7c45e6d0cd ~* +@all\nwatcher on >old >watch allchannels +@all"}, r1: {user: "app on >app ~* +@all\nreplica on #6f5a6034e770acbfb3f797e6a7eb7948d470d45f9928f92b7d72dc7c45e6d0cd ~* +@all\nwatcher on >old >watch allchannels +@all"}, r2: {user: "app on >app ~* +@all\nreplica on #6f5a6034e770acbfb3f797e6a7eb7948d470d45f9928f92b7d72dc7c45e6d0cd ~* +@all\nwatcher on >old >watch allchannels +@all -@connection -client +client|kill"}}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true, redundant: true}
 - seed: 151
   server: valkey-9.1.0
   cluster:
     sentinel: {bind: self 127.0.0.1}
     nodes: {m1: {bind: other self}, r1: {bind: self other}, r2: {bind: self other, user: default on nopass ~* &* +@all -config}}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: false, fails-over: false}
+  others: [{stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true, redundant: true}]
 - seed: 152
   server: redis-7.0.15
   cluster:
@@ -1127,7 +1128,7 @@
     redis: {masterauth: copy, masteruser: replica, port: "0", protected-mode: "no", requirepass: data, tls-port: "6379", tls-replication: "yes", user: "app on >app ~* +@all\nreplica on #6f5a6034e770acbfb3f797e6a7eb7948d470d45f9928f92b7d72dc7c45e6d0cd ~* +@all -ping\nwatcher on #baed831623943be39ebf0ef44ae1e9c8fc3eeab51b5f89c113ca410d76a34c1d resetchannels &__sentinel__:hello +multi +slaveof +ping +exec +subscribe +config|rewrite +role +publish +info +client|setname +client|kill +script|kill"}
     sentinel: {auth-pass: watch, auth-user: watcher, bind: self other, port: "0", protected-mode: "yes", requirepass: peer, sentinel-pass: peer, tls-port: "26379", tls-replication: "yes", user: default on >peer ~* &* +@all resetchannels}
     client: {password: app, sentinel-password: peer, username: app}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true, redundant: true}
 - seed: 154
   server: redis-6.2.6
   cluster:
@@ -1142,14 +1143,14 @@
     redis: {bind: self, masterauth: data, port: "0", protected-mode: "no", requirepass: data, tls-port: "6379", tls-replication: "yes"}
     sentinel: {auth-pass: data, bind: '* -::*', port: "0", protected-mode: "yes", sentinel-pass: peer, sentinel-user: peer, tls-port: "26379", tls-replication: "yes", user: "app on >app +@all\ndefault off resetpass\npeer on >old >peer allchannels +@all"}
     client: {password: data, sentinel-password: app, sentinel-username: app}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true, redundant: true}
 - seed: 156
   server: redis-7.0.15
   cluster:
     redis: {bind: self other, masterauth: copy, masteruser: replica, protected-mode: "yes", requirepass: data, user: "app on >app ~* +@all\nreplica on >copy +psync +replconf +ping\nwatcher on >watch allchannels +multi +slaveof +ping +exec +subscribe +config|rewrite +role +publish +info +client|setname +client|kill +script|kill"}
     sentinel: {auth-pass: watch, auth-user: watcher, bind: self, sentinel-pass: wrong}
     client: {password: app, username: app}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true, redundant: true}
 - seed: 157
   server: redis-8.8.0
   cluster:
@@ -1180,21 +1181,21 @@
     sentinel: {auth-pass: watch, auth-user: watcher, port: "0", tls-port: "26379", tls-replication: "yes"}
     client: {password: app, username: app}
     nodes: {m1: {user: "app on >app ~* +@all\nreplica on >copy +psync +replconf +ping\nwatcher on #baed831623943be39ebf0ef44ae1e9c8fc3eeab51b5f89c113ca410d76a34c1d resetchannels &__sentinel__:hello +@all -@write nopass"}, r1: {user: "app on >app ~* +@all\nreplica on >copy +psync +replconf +ping\nwatcher on #baed831623943be39ebf0ef44ae1e9c8fc3eeab51b5f89c113ca410d76a34c1d resetchannels &__sentinel__:hello +@all -@write"}, r2: {user: "app on >app ~* +@all\nreplica on >copy +psync +replconf +ping\nwatcher on #baed831623943be39ebf0ef44ae1e9c8fc3eeab51b5f89c113ca410d76a34c1d resetchannels &__sentinel__:hello +@all -@write"}, s2: {protected-mode: "yes"}, s3: {protected-mode: "yes"}}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true, redundant: true}
 - seed: 161
   server: redis-8.8.0
   cluster:
     redis: {bind: '* -::*', masterauth: copy, masteruser: replica, protected-mode: "no", tls-port: "6380", tls-replication: "yes", user: "app on >app ~* +@all\ndefault on >data ~* &* +@all\nreplica on >copy +psync +replconf +ping -ping\nwatcher on >old >watch &* +@all -@write"}
     sentinel: {auth-pass: watch, auth-user: watcher, bind: self other, requirepass: another, tls-port: "26380", tls-replication: "yes"}
     client: {password: app, username: app}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true, redundant: true}
 - seed: 162
   server: redis-6.2.6
   cluster:
     redis: {bind: self 127.0.0.1, protected-mode: "yes"}
     sentinel: {protected-mode: "yes", requirepass: peer}
     client: {sentinel-password: peer}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true, redundant: true}
 - seed: 163
   server: valkey-9.1.0
   cluster:
@@ -1217,7 +1218,7 @@
     redis: {bind: '* -::*', masterauth: data, protected-mode: "yes", requirepass: data}
     sentinel: {auth-pass: data, bind: 0.0.0.0}
     client: {password: data}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true, redundant: true}
 - seed: 166
   server: redis-6.2.6
   cluster:
@@ -1240,7 +1241,7 @@
     redis: {bind: self 127.0.0.1, masterauth: copy, masteruser: replica, protected-mode: "yes", tls-port: "6380", tls-replication: "no", user: "app on >app ~* +@all\ndefault off resetpass\nreplica on #6f5a6034e770acbfb3f797e6a7eb7948d470d45f9928f92b7d72dc7c45e6d0cd ~* +@all\nwatcher on >watch &* +@all"}
     sentinel: {auth-pass: watch, auth-user: watcher, bind: self 127.0.0.1, protected-mode: "no", requirepass: peer, tls-port: "26380", tls-replication: "no"}
     client: {password: app, sentinel-password: peer, username: app}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true, redundant: true}
 - seed: 169
   server: redis-8.8.0
   cluster:
@@ -1254,7 +1255,7 @@
     redis: {bind: self 127.0.0.1, masterauth: copy, masteruser: replica, port: "0", protected-mode: "no", tls-port: "6379", tls-replication: "yes", user: "app on >app ~* +@all\ndefault off resetpass\nreplica on #6f5a6034e770acbfb3f797e6a7eb7948d470d45f9928f92b7d72dc7c45e6d0cd +psync +replconf +ping\nwatcher on >watch &* +multi +slaveof +ping +exec +subscribe +config|rewrite +role +publish +info +client|setname +client|kill +script|kill"}
     sentinel: {auth-pass: watch, auth-user: watcher, bind: self other, port: "0", tls-port: "26379", tls-replication: "yes", user: default on nopass ~* &* +@all -client}
     client: {password: app, username: app}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true, redundant: true}
 - seed: 171
   server: valkey-9.1.0
   cluster:
@@ -1262,7 +1263,7 @@
     sentinel: {auth-pass: watch, auth-user: watcher}
     client: {password: app, username: app}
     nodes: {m1: {user: "app on >app ~* +@all\ndefault off resetpass\nreplica on >copy ~* +@all\nwatcher on >old >watch allchannels +multi +slaveof +ping +exec +subscribe +config|rewrite +role +publish +info +client|setname +client|kill +script|kill"}, r1: {user: "app on >app ~* +@all\ndefault off resetpass\nreplica on >copy ~* +@all -replconf\nwatcher on >old >watch allchannels +multi +slaveof +ping +exec +subscribe +config|rewrite +role +publish +info +client|setname +client|kill +script|kill"}, r2: {user: "app on >app ~* +@all\ndefault off resetpass\nreplica on >copy ~* +@all -replconf\nwatcher on >old >watch allchannels +multi +slaveof +ping +exec +subscribe +config|rewrite +role +publish +info +client|setname +client|kill +script|kill"}, s1: {user: default on nopass ~* &* +@all resetchannels}}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true, redundant: true}
 - seed: 172
   server: redis-7.0.15
   cluster:
@@ -1277,7 +1278,7 @@
     redis: {bind: self, masterauth: copy, masteruser: replica, port: "0", protected-mode: "yes", tls-port: "6379", tls-replication: "yes", user: "app on >app ~* +@all\ndefault off resetpass\nreplica on #6f5a6034e770acbfb3f797e6a7eb7948d470d45f9928f92b7d72dc7c45e6d0cd +psync +replconf +ping\nwatcher on >watch &* +@admin +@pubsub +@transaction +@connection +@dangerous +@scripting"}
     sentinel: {auth-pass: watch, auth-user: watcher, bind: self, port: "0", protected-mode: "yes", sentinel-pass: peer, sentinel-user: peer, tls-port: "26379", tls-replication: "yes", user: "app on >app +@all\ndefault off resetpass\npeer on #2ffc1d06387ef8bb7a34312b6c6c3f691550684508c3ce7ee3889375a18d6fa0 allchannels +ping +sentinel +publish +client"}
     client: {password: app, sentinel-password: app, sentinel-username: app, username: app}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true, redundant: true}
 - seed: 174
   server: redis-6.2.6
   cluster:
@@ -1285,7 +1286,7 @@
     sentinel: {auth-pass: watch, auth-user: watcher, bind: self other, tls-port: "26380", tls-replication: "yes"}
     client: {password: app, username: app}
     nodes: {m1: {bind: self other}, r1: {bind: self other}, r2: {bind: 127.0.0.1 self}}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true, redundant: true}
 - seed: 175
   server: valkey-9.1.0
   cluster:
@@ -1301,7 +1302,7 @@
     sentinel: {auth-pass: watch, auth-user: watcher, bind: '* -::*', tls-port: "26380", tls-replication: "no"}
     client: {password: app, username: app}
     nodes: {m1: {user: "app on >app ~* +@all\ndefault on >data ~* &* +@all -@dangerous\nreplica on >old >copy ~* +@all\nwatcher on >watch resetchannels &__sentinel__:hello +multi +slaveof +ping +exec +subscribe +config|rewrite +role +publish +info +client|setname +client|kill +script|kill"}, r1: {user: "app on >app ~* +@all\nreplica on >old >copy ~* +@all\nwatcher on >watch resetchannels &__sentinel__:hello +multi +slaveof +ping +exec +subscribe +config|rewrite +role +publish +info +client|setname +client|kill +script|kill"}, r2: {user: "app on >app ~* +@all\nreplica on >old >copy ~* +@all\nwatcher on >watch resetchannels &__sentinel__:hello +multi +slaveof +ping +exec +subscribe +config|rewrite +role +publish +info +client|setname +client|kill +script|kill"}}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true, redundant: true}
 - seed: 177
   server: redis-8.8.0
   cluster:
@@ -1330,7 +1331,7 @@
     redis: {bind: 0.0.0.0, masterauth: data, port: "0", protected-mode: "yes", requirepass: data, tls-port: "6379", tls-replication: "yes"}
     sentinel: {auth-pass: data, bind: '* -::*', port: "0", protected-mode: "yes", sentinel-pass: peer, sentinel-user: peer, tls-port: "26379", tls-replication: "yes", user: "app on >app +@all\ndefault off resetpass\npeer on #2ffc1d06387ef8bb7a34312b6c6c3f691550684508c3ce7ee3889375a18d6fa0 allchannels +@all"}
     client: {password: data, sentinel-password: app, sentinel-username: app}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true, redundant: true}
 - seed: 181
   server: redis-8.8.0
   cluster:
@@ -1368,7 +1369,7 @@
     redis: {bind: 0.0.0.0, masterauth: copy, masteruser: replica, user: "app on >app ~* +@all\nreplica on >copy ~* +@all\nwatcher on #baed831623943be39ebf0ef44ae1e9c8fc3eeab51b5f89c113ca410d76a34c1d resetchannels &__sentinel__:hello +@admin +@pubsub +@transaction +@connection +@dangerous +@scripting"}
     sentinel: {auth-pass: watch, auth-user: watcher, bind: self 127.0.0.1, user: default on nopass ~* &* +@all -client}
     client: {password: app, username: app}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true, redundant: true}
 - seed: 186
   server: redis-6.2.6
   cluster:
@@ -1398,7 +1399,7 @@
     sentinel: {auth-pass: watch, auth-user: watcher}
     client: {password: app, username: app}
     nodes: {s2: {user: default off}, s3: {user: default off}}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true, redundant: true}
 - seed: 190
   server: redis-6.2.6
   cluster:
@@ -1413,7 +1414,7 @@
     redis: {bind: self 127.0.0.1, masterauth: copy, masteruser: replica, protected-mode: "no", requirepass: data, user: "app on >app ~* +@all\nreplica on >old >copy +psync +replconf +ping\nwatcher on #baed831623943be39ebf0ef44ae1e9c8fc3eeab51b5f89c113ca410d76a34c1d &* +multi +slaveof +ping +exec +subscribe +config|rewrite +role +publish +info +client|setname +client|kill +script|kill"}
     sentinel: {auth-pass: watch, auth-user: watcher, bind: other self, protected-mode: "yes", sentinel-pass: peer, sentinel-user: peer, user: "app on >app +@all\ndefault off resetpass\npeer on >peer allchannels +ping +sentinel +publish +client"}
     client: {password: app, sentinel-password: app, sentinel-username: app, username: app}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true, redundant: true}
 - seed: 192
   server: redis-7.0.15
   cluster:
@@ -1435,14 +1436,14 @@
     redis: {masterauth: copy, masteruser: replica, port: "0", protected-mode: "yes", tls-port: "6379", tls-replication: "yes", user: "app on >app ~* +@all\ndefault on >data ~* &* +@all\nreplica on >copy ~* +@all\nwatcher on #baed831623943be39ebf0ef44ae1e9c8fc3eeab51b5f89c113ca410d76a34c1d allchannels +multi +slaveof +ping +exec +subscribe +config|rewrite +role +publish +info +client|setname +client|kill +script|kill"}
     sentinel: {auth-pass: watch, auth-user: watcher, bind: self, port: "0", protected-mode: "yes", sentinel-pass: peer, sentinel-user: peer, tls-port: "26379", tls-replication: "yes", user: "app on >app +@all\ndefault off resetpass\npeer on >peer allchannels +ping +sentinel +publish +client"}
     client: {password: app, sentinel-password: app, sentinel-username: app, username: app}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true, redundant: true}
 - seed: 195
   server: valkey-9.1.0
   cluster:
     redis: {bind: self}
     sentinel: {bind: self other, protected-mode: "yes", requirepass: peer, sentinel-pass: peer}
     client: {sentinel-password: peer}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true, redundant: true}
 - seed: 196
   server: redis-7.0.15
   cluster:
@@ -1450,7 +1451,7 @@
     sentinel: {auth-pass: data, bind: self, port: "0", protected-mode: "yes", sentinel-pass: peer, sentinel-user: peer, tls-port: "26379", tls-replication: "yes", user: "app on >app +@all\ndefault off resetpass\npeer on >old >peer allchannels +ping +sentinel +publish +client"}
     client: {password: data, sentinel-password: app, sentinel-username: app}
     nodes: {r2: {user: default on >data ~* &* +@all -psync +sync}}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true, redundant: true}
 - seed: 197
   server: redis-8.8.0
   cluster:
@@ -1549,14 +1550,14 @@
     sentinel: {auth-pass: data, port: "0", protected-mode: "no", requirepass: peer, sentinel-pass: peer, tls-port: "26379", tls-replication: "yes"}
     client: {password: data, sentinel-password: peer}
     nodes: {r2: {user: default on >data ~* &* +@all -@dangerous}}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true, redundant: true}
 - seed: 210
   server: redis-6.2.6
   cluster:
     redis: {tls-port: "6380", tls-replication: "no"}
     sentinel: {tls-port: "26380", tls-replication: "no"}
     nodes: {s2: {user: default on nopass ~* &* +@all -sentinel}, s3: {user: default on nopass ~* &* +@all -sentinel}}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true, redundant: true}
 - seed: 211
   server: valkey-9.1.0
   cluster:
@@ -1564,7 +1565,7 @@
     sentinel: {auth-pass: watch, auth-user: watcher, bind: self 127.0.0.1}
     client: {password: app, username: app}
     nodes: {s2: {user: default on nopass ~* &* +@all -sentinel}, s3: {user: default on nopass ~* &* +@all -sentinel}}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true, redundant: true}
 - seed: 212
   server: redis-7.0.15
   cluster:
@@ -1588,7 +1589,7 @@
     sentinel: {auth-pass: data, port: "0", tls-port: "26379", tls-replication: "yes"}
     client: {password: data}
     nodes: {s2: {protected-mode: "yes"}, s3: {protected-mode: "yes"}}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true, redundant: true}
 - seed: 215
   server: valkey-9.1.0
   cluster:
@@ -1611,7 +1612,7 @@
     sentinel: {auth-pass: watch, auth-user: watcher, protected-mode: "yes", sentinel-pass: peer, sentinel-user: peer, user: "app on >app +@all\ndefault off resetpass\npeer on #2ffc1d06387ef8bb7a34312b6c6c3f691550684508c3ce7ee3889375a18d6fa0 allchannels +ping +sentinel +publish +client"}
     client: {password: app, sentinel-password: app, sentinel-username: app, username: app}
     nodes: {s2: {requirepass: another}, s3: {requirepass: another}}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true, redundant: true}
 - seed: 218
   server: redis-6.2.6
   cluster:
@@ -1625,7 +1626,7 @@
   cluster:
     sentinel: {bind: 127.0.0.1 self, protected-mode: "yes", requirepass: peer}
     client: {sentinel-password: peer}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true, redundant: true}
 - seed: 220
   server: redis-7.0.15
   cluster:
@@ -1633,14 +1634,14 @@
     sentinel: {auth-pass: watch, auth-user: watcher, bind: self other, port: "0", protected-mode: "no", requirepass: peer, tls-port: "26379", tls-replication: "yes"}
     client: {password: app, sentinel-password: peer, username: app}
     nodes: {m1: {port: "0", tls-port: "6379"}, r2: {port: "0", tls-port: "6379"}}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true, redundant: true}
 - seed: 221
   server: redis-8.8.0
   cluster:
     redis: {masterauth: data, protected-mode: "yes", requirepass: data}
     sentinel: {auth-pass: data, bind: 0.0.0.0}
     client: {password: data}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true, redundant: true}
 - seed: 222
   server: redis-6.2.6
   cluster:
@@ -1655,7 +1656,7 @@
     redis: {masterauth: copy, masteruser: replica, port: "0", tls-port: "6379", tls-replication: "yes", user: "app on >app ~* +@all\nreplica on >copy ~* +@all\nwatcher on >old >watch &* +multi +slaveof +ping +exec +subscribe +config|rewrite +role +publish +info +client|setname +client|kill +script|kill"}
     sentinel: {auth-pass: watch, auth-user: watcher, bind: self, port: "0", protected-mode: "no", sentinel-pass: peer, sentinel-user: peer, tls-port: "26379", tls-replication: "yes", user: "app on >app +@all\ndefault off resetpass\npeer on >peer allchannels +ping +sentinel +publish +client"}
     client: {password: app, sentinel-password: app, sentinel-username: app, username: app}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true, redundant: true}
 - seed: 224
   server: redis-7.0.15
   cluster:
@@ -1677,7 +1678,7 @@
     redis: {bind: self other, masterauth: copy, masteruser: replica, protected-mode: "no", user: "app on >app ~* +@all\ndefault off resetpass\nreplica on >copy +psync +replconf +ping\nwatcher on #baed831623943be39ebf0ef44ae1e9c8fc3eeab51b5f89c113ca410d76a34c1d resetchannels &__sentinel__:hello +multi +slaveof +ping +exec +subscribe +config|rewrite +role +publish +info +client|setname +client|kill +script|kill"}
     sentinel: {auth-pass: watch, auth-user: watcher, protected-mode: "yes", requirepass: peer}
     client: {password: app, sentinel-password: peer, username: app}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true, redundant: true}
 - seed: 227
   server: valkey-9.1.0
   cluster:
@@ -1685,28 +1686,28 @@
     sentinel: {auth-pass: watch, auth-user: watcher, bind: self 127.0.0.1}
     client: {password: app, username: app}
     nodes: {s1: {protected-mode: "yes"}}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true, redundant: true}
 - seed: 228
   server: redis-7.0.15
   cluster:
     redis: {bind: self other, masterauth: data, port: "0", protected-mode: "yes", requirepass: data, tls-port: "6379", tls-replication: "yes"}
     sentinel: {auth-pass: data, bind: self other, port: "0", tls-port: "26379", tls-replication: "yes"}
     client: {password: data}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true, redundant: true}
 - seed: 229
   server: redis-8.8.0
   cluster:
     redis: {bind: self, masterauth: copy, masteruser: replica, protected-mode: "yes", requirepass: data, tls-port: "6380", tls-replication: "no", user: "app on >app ~* +@all\nreplica on >old >copy +psync +replconf +ping -ping\nwatcher on >old >watch &* +multi +slaveof +ping +exec +subscribe +config|rewrite +role +publish +info +client|setname +client|kill +script|kill"}
     sentinel: {auth-pass: watch, auth-user: watcher, bind: self, tls-port: "26380", tls-replication: "no"}
     client: {password: app, username: app}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true, redundant: true}
 - seed: 230
   server: redis-6.2.6
   cluster:
     redis: {bind: '* -::*', tls-port: "6380", tls-replication: "yes"}
     sentinel: {protected-mode: "yes", requirepass: peer, tls-port: "26380", tls-replication: "yes"}
     client: {sentinel-password: peer}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true, redundant: true}
 - seed: 231
   server: valkey-9.1.0
   cluster:
@@ -1714,7 +1715,7 @@
     sentinel: {auth-pass: watch, auth-user: watcher}
     client: {password: app, username: app}
     nodes: {m1: {user: "app on >app ~* +@all\ndefault off\nreplica on >old >copy +psync +replconf +ping\nwatcher on #baed831623943be39ebf0ef44ae1e9c8fc3eeab51b5f89c113ca410d76a34c1d allchannels +multi +slaveof +ping +exec +subscribe +config|rewrite +role +publish +info +client|setname +client|kill +script|kill"}, r1: {user: "app on >app ~* +@all\ndefault off resetpass\nreplica on >old >copy +psync +replconf +ping\nwatcher on #baed831623943be39ebf0ef44ae1e9c8fc3eeab51b5f89c113ca410d76a34c1d allchannels +multi +slaveof +ping +exec +subscribe +config|rewrite +role +publish +info +client|setname +client|kill +script|kill"}, r2: {user: "app on >app ~* +@all\ndefault off resetpass\nreplica on >old >copy +psync +replconf +ping\nwatcher on #baed831623943be39ebf0ef44ae1e9c8fc3eeab51b5f89c113ca410d76a34c1d allchannels +multi +slaveof +ping +exec +subscribe +config|rewrite +role +publish +info +client|setname +client|kill +script|kill"}}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true, redundant: true}
 - seed: 232
   server: redis-7.0.15
   cluster:
@@ -1729,7 +1730,7 @@
     redis: {bind: '* -::*', masterauth: copy, masteruser: replica, protected-mode: "yes", user: "app on >app ~* +@all\ndefault off resetpass\nreplica on >old >copy ~* +@all\nwatcher on >watch &* +@admin +@pubsub +@transaction +@connection +@dangerous +@scripting"}
     sentinel: {auth-pass: watch, auth-user: watcher, bind: '* -::*'}
     client: {password: app, username: app}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true, redundant: true}
 - seed: 234
   server: redis-6.2.6
   cluster:
@@ -1759,7 +1760,7 @@
     redis: {bind: 0.0.0.0, masterauth: copy, masteruser: replica, port: "0", protected-mode: "yes", requirepass: data, tls-port: "6379", tls-replication: "yes", user: "app on >app ~* +@all\nreplica on #6f5a6034e770acbfb3f797e6a7eb7948d470d45f9928f92b7d72dc7c45e6d0cd +psync +replconf +ping\nwatcher on >watch &* +@all -@write"}
     sentinel: {auth-pass: watch, auth-user: watcher, bind: self other, port: "0", tls-port: "26379", tls-replication: "yes"}
     client: {password: app, username: app}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true, redundant: true}
 - seed: 238
   server: redis-6.2.6
   cluster:
@@ -1767,7 +1768,7 @@
     sentinel: {auth-pass: watch, auth-user: watcher, bind: self, tls-port: "26380", tls-replication: "yes"}
     client: {password: app, username: app}
     nodes: {m1: {user: "app on >app ~* +@all\nreplica on #6f5a6034e770acbfb3f797e6a7eb7948d470d45f9928f92b7d72dc7c45e6d0cd +psync +replconf +ping\nwatcher on >old >watch &* +@admin +@pubsub +@transaction +@connection +@dangerous +@scripting"}, r1: {user: "app on >app ~* +@all\ndefault on >data ~* &* +@all -@dangerous\nreplica on #6f5a6034e770acbfb3f797e6a7eb7948d470d45f9928f92b7d72dc7c45e6d0cd +psync +replconf +ping\nwatcher on >old >watch &* +@admin +@pubsub +@transaction +@connection +@dangerous +@scripting"}, r2: {user: "app on >app ~* +@all\ndefault on >data ~* &* +@all -@dangerous\nreplica on #6f5a6034e770acbfb3f797e6a7eb7948d470d45f9928f92b7d72dc7c45e6d0cd +psync +replconf +ping\nwatcher on >old >watch &* +@admin +@pubsub +@transaction +@connection +@dangerous +@scripting"}}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true, redundant: true}
 - seed: 239
   server: valkey-9.1.0
   cluster:
@@ -1780,14 +1781,14 @@
   cluster:
     redis: {bind: '* -::*', tls-port: "6380", tls-replication: "no"}
     sentinel: {bind: self 127.0.0.1, requirepass: another, tls-port: "26380", tls-replication: "no"}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true, redundant: true}
 - seed: 241
   server: redis-8.8.0
   cluster:
     redis: {bind: self other, masterauth: data, protected-mode: "yes", requirepass: data}
     sentinel: {auth-pass: data, bind: self, protected-mode: "no", sentinel-pass: peer, sentinel-user: peer, user: "app on >app +@all\ndefault off resetpass\npeer on #2ffc1d06387ef8bb7a34312b6c6c3f691550684508c3ce7ee3889375a18d6fa0 allchannels +@all"}
     client: {password: data, sentinel-password: app, sentinel-username: app}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true, redundant: true}
 - seed: 242
   server: redis-6.2.6
   cluster:
@@ -1795,7 +1796,7 @@
     sentinel: {auth-pass: data, bind: self other}
     client: {password: data}
     nodes: {r2: {user: default on >data ~* &* +@all -@transaction}}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true, redundant: true}
 - seed: 243
   server: valkey-9.1.0
   cluster:
@@ -1818,7 +1819,7 @@
     redis: {bind: '* -::*'}
     sentinel: {bind: 0.0.0.0}
     nodes: {s1: {protected-mode: "yes"}}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true, redundant: true}
 - seed: 246
   server: redis-6.2.6
   cluster:
@@ -1826,7 +1827,8 @@
     sentinel: {auth-pass: watch, auth-user: watcher, port: "0", protected-mode: "yes", requirepass: peer, sentinel-pass: peer, tls-port: "26379", tls-replication: "yes"}
     client: {password: app, sentinel-password: peer, username: app}
     nodes: {m1: {user: "app on >app ~* +@all\ndefault on >data ~* &* +@all\nreplica on >copy ~* +@all\nwatcher on >watch allchannels +@all"}, r1: {user: "app on >app ~* +@all\ndefault on >data ~* &* +@all\nreplica on >copy ~* +@all\nwatcher on >watch allchannels +@all"}, r2: {user: "app on >app ~* +@all\ndefault on >data ~* &* +@all\nreplica on >copy ~* +@all\nwatcher on >watch allchannels +@all -client"}}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: false, fails-over: false}
+  others: [{stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true, redundant: true}]
 - seed: 247
   server: valkey-9.1.0
   cluster:
@@ -1834,7 +1836,7 @@
     sentinel: {auth-pass: watch, auth-user: watcher, bind: self 127.0.0.1}
     client: {password: app, username: app}
     nodes: {s2: {user: default on nopass ~* &* +@all -publish}, s3: {user: default on nopass ~* &* +@all -publish}}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true, redundant: true}
 - seed: 248
   server: redis-7.0.15
   cluster:
@@ -1849,7 +1851,7 @@
     redis: {bind: '* -::*', port: "0", tls-port: "6379", tls-replication: "yes"}
     sentinel: {port: "0", tls-port: "26379", tls-replication: "yes", user: default on nopass ~* &* +@all -ping}
     nodes: {r2: {protected-mode: "yes", user: default on nopass ~* &* +@all -ping}}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true, redundant: true}
 - seed: 250
   server: redis-6.2.6
   cluster:
@@ -1857,7 +1859,7 @@
     sentinel: {auth-pass: watch, auth-user: watcher, port: "0", tls-port: "26379", tls-replication: "yes"}
     client: {password: app, username: app}
     nodes: {m1: {user: "app on >app ~* +@all\ndefault off resetpass\nreplica on >old >copy ~* +@all\nwatcher on >watch resetchannels &__sentinel__:hello +multi +slaveof +ping +exec +subscribe +config|rewrite +role +publish +info +client|setname +client|kill +script|kill"}, r1: {user: "app on >app ~* +@all\ndefault off resetpass\nreplica on >old >copy ~* +@all\nwatcher on >watch resetchannels &__sentinel__:hello +multi +slaveof +ping +exec +subscribe +config|rewrite +role +publish +info +client|setname +client|kill +script|kill -@transaction"}, r2: {user: "app on >app ~* +@all\ndefault off resetpass\nreplica on >old >copy ~* +@all\nwatcher on >watch resetchannels &__sentinel__:hello +multi +slaveof +ping +exec +subscribe +config|rewrite +role +publish +info +client|setname +client|kill +script|kill -@transaction"}, s3: {user: default on nopass ~* +@all}}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true, redundant: true}
 - seed: 251
   server: valkey-9.1.0
   cluster:
@@ -1865,7 +1867,7 @@
     sentinel: {auth-pass: data, protected-mode: "yes", requirepass: peer}
     client: {password: data, sentinel-password: peer}
     nodes: {s2: {user: default on >peer ~* &* +@all -publish}, s3: {user: default on >peer ~* &* +@all -publish}}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true, redundant: true}
 - seed: 252
   server: redis-7.0.15
   cluster:
@@ -1910,7 +1912,7 @@
     redis: {bind: 0.0.0.0, masterauth: data, protected-mode: "yes", requirepass: data}
     sentinel: {auth-pass: data, protected-mode: "yes", sentinel-pass: peer, sentinel-user: peer, user: "app on >app +@all\ndefault off resetpass\npeer on >peer allchannels +@all"}
     client: {password: data, sentinel-password: app, sentinel-username: app}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true, redundant: true}
 - seed: 258
   server: redis-6.2.6
   cluster:
@@ -1918,7 +1920,7 @@
     sentinel: {protected-mode: "yes", sentinel-pass: peer, sentinel-user: peer, tls-port: "26380", tls-replication: "no", user: "app on >app +@all\ndefault off resetpass\npeer on >old >peer allchannels +ping +sentinel +publish +client"}
     client: {password: data, sentinel-password: app, sentinel-username: app}
     nodes: {m1: {bind: self other}, r1: {bind: self other}, r2: {bind: '127.0.0.1 -::1'}, s1: {auth-pass: data}, s2: {auth-pass: wrong}, s3: {auth-pass: data}}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+1, down 0+0, up 2+1', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+1, down 0+0, up 2+1', promoted: true, fails-over: true, redundant: true}
 - seed: 259
   server: valkey-9.1.0
   cluster:
@@ -1933,7 +1935,7 @@
     redis: {masterauth: copy, masteruser: replica, protected-mode: "no", user: "app on >app ~* +@all\ndefault off resetpass\nreplica on >old >copy ~* +@all\nwatcher on >old >watch allchannels +@all -@write"}
     sentinel: {auth-pass: watch, auth-user: watcher, bind: self 127.0.0.1, protected-mode: "no", sentinel-pass: peer, sentinel-user: peer, user: "app on >app +@all\ndefault off resetpass\npeer on >old >peer allchannels +ping +sentinel +publish +client"}
     client: {password: app, sentinel-password: app, sentinel-username: app, username: app}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true, redundant: true}
 - seed: 261
   server: redis-8.8.0
   cluster:
@@ -1954,7 +1956,7 @@
     redis: {bind: self, masterauth: copy, masteruser: replica, protected-mode: "yes", user: "app on >app ~* +@all\ndefault on >data ~* &* +@all\nreplica on >copy ~* +@all\nwatcher on #baed831623943be39ebf0ef44ae1e9c8fc3eeab51b5f89c113ca410d76a34c1d resetchannels &__sentinel__:hello +multi +slaveof +ping +exec +subscribe +config|rewrite +role +publish +info +client|setname +client|kill +script|kill"}
     sentinel: {auth-pass: watch, auth-user: watcher, protected-mode: "yes", sentinel-pass: peer, sentinel-user: peer, user: "app on >app +@all\ndefault off resetpass\npeer on >peer allchannels +ping +sentinel +publish +client"}
     client: {password: app, sentinel-password: app, sentinel-username: app, username: app}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true, redundant: true}
 - seed: 264
   server: redis-7.0.15
   cluster:
@@ -1992,7 +1994,7 @@
   cluster:
     redis: {bind: self}
     sentinel: {bind: self, user: default on nopass ~* &* +@all}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true, redundant: true}
 - seed: 269
   server: redis-8.8.0
   cluster:
@@ -2007,13 +2009,13 @@
     sentinel: {auth-pass: data, bind: self other, port: "0", protected-mode: "yes", sentinel-pass: peer, sentinel-user: peer, tls-port: "26379", tls-replication: "yes"}
     client: {password: data, sentinel-password: app, sentinel-username: app}
     nodes: {s1: {user: "app on >app +@all\ndefault off resetpass\npeer on >peer allchannels +@all"}, s2: {user: "app on >app +@all\ndefault off resetpass\npeer on >peer allchannels +@all"}, s3: {user: "app on >app +@all\ndefault off resetpass\npeer on >peer allchannels +@all -sentinel"}}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true, redundant: true}
 - seed: 271
   server: valkey-9.1.0
   cluster:
     sentinel: {bind: self}
     nodes: {s1: {protected-mode: "yes"}, s3: {user: default on nopass ~* &* +@all -@admin}}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true, redundant: true}
 - seed: 272
   server: redis-7.0.15
   cluster:
@@ -2029,7 +2031,7 @@
     sentinel: {port: "0", protected-mode: "no", sentinel-pass: peer, sentinel-user: peer, tls-port: "26379", tls-replication: "yes", user: "app on >app +@all\ndefault off resetpass\npeer on #2ffc1d06387ef8bb7a34312b6c6c3f691550684508c3ce7ee3889375a18d6fa0 allchannels +ping +sentinel +publish +client"}
     client: {sentinel-password: app, sentinel-username: app}
     nodes: {r1: {bind: 127.0.0.1}}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true, redundant: true}
 - seed: 274
   server: redis-6.2.6
   cluster:
@@ -2044,7 +2046,7 @@
     sentinel: {bind: self 127.0.0.1, protected-mode: "yes", sentinel-pass: peer, sentinel-user: peer, tls-port: "26380", tls-replication: "no", user: "app on >app +@all\ndefault off resetpass\npeer on >peer allchannels +@all"}
     client: {sentinel-password: app, sentinel-username: app}
     nodes: {m1: {tls-port: "6380"}, r1: {tls-port: "6380"}, r2: {port: "0", tls-port: "6379"}}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true, redundant: true}
 - seed: 276
   server: redis-7.0.15
   cluster:
@@ -2058,7 +2060,7 @@
     redis: {masterauth: data, protected-mode: "yes", requirepass: data}
     sentinel: {auth-pass: data, bind: self other, protected-mode: "yes", requirepass: peer, sentinel-pass: peer}
     client: {password: data, sentinel-password: peer}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true, redundant: true}
 - seed: 278
   server: redis-6.2.6
   cluster:
@@ -2073,28 +2075,28 @@
     sentinel: {auth-pass: watch, auth-user: watcher, bind: '* -::*', tls-port: "26380", tls-replication: "yes"}
     client: {password: app, username: app}
     nodes: {m1: {protected-mode: "no"}, r1: {protected-mode: "yes"}, r2: {protected-mode: "no"}}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true, redundant: true}
 - seed: 280
   server: redis-7.0.15
   cluster:
     redis: {bind: self other, masterauth: copy, masteruser: replica, protected-mode: "yes", user: "app on >app ~* +@all\ndefault off resetpass\nreplica on #6f5a6034e770acbfb3f797e6a7eb7948d470d45f9928f92b7d72dc7c45e6d0cd +psync +replconf +ping\nwatcher on >watch allchannels +multi +slaveof +ping +exec +subscribe +config|rewrite +role +publish +info +client|setname +client|kill +script|kill"}
     sentinel: {auth-pass: watch, auth-user: watcher, bind: '* -::*'}
     client: {password: app, username: app}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true, redundant: true}
 - seed: 281
   server: redis-8.8.0
   cluster:
     redis: {bind: self, masterauth: data, port: "0", protected-mode: "yes", requirepass: data, tls-port: "6379", tls-replication: "yes"}
     sentinel: {auth-pass: data, port: "0", tls-port: "26379", tls-replication: "yes"}
     client: {password: data}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true, redundant: true}
 - seed: 282
   server: redis-6.2.6
   cluster:
     sentinel: {bind: self 127.0.0.1, protected-mode: "yes", sentinel-pass: peer, sentinel-user: peer}
     client: {sentinel-password: app, sentinel-username: app}
     nodes: {s1: {user: "app on >app +@all\ndefault off resetpass\npeer on #2ffc1d06387ef8bb7a34312b6c6c3f691550684508c3ce7ee3889375a18d6fa0 allchannels +ping +sentinel +publish +client"}, s2: {user: "app on >app +@all\ndefault off resetpass\npeer on #2ffc1d06387ef8bb7a34312b6c6c3f691550684508c3ce7ee3889375a18d6fa0 allchannels +ping +sentinel +publish +client"}, s3: {user: "app on >app +@all\ndefault off resetpass\npeer on #2ffc1d06387ef8bb7a34312b6c6c3f691550684508c3ce7ee3889375a18d6fa0 allchannels +ping +sentinel +publish +client -sentinel"}}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true, redundant: true}
 - seed: 283
   server: valkey-9.1.0
   cluster:
@@ -2115,7 +2117,7 @@
     sentinel: {auth-pass: watch, auth-user: watcher}
     client: {password: app, username: app}
     nodes: {m1: {user: "app on >app ~* +@all\ndefault off resetpass\nreplica on >copy +psync +replconf +ping\nwatcher on #baed831623943be39ebf0ef44ae1e9c8fc3eeab51b5f89c113ca410d76a34c1d &* +multi +slaveof +ping +exec +subscribe +config|rewrite +role +publish +info +client|setname +client|kill +script|kill nopass"}, r1: {user: "app on >app ~* +@all\ndefault off resetpass\nreplica on >copy +psync +replconf +ping\nwatcher on #baed831623943be39ebf0ef44ae1e9c8fc3eeab51b5f89c113ca410d76a34c1d &* +multi +slaveof +ping +exec +subscribe +config|rewrite +role +publish +info +client|setname +client|kill +script|kill"}, r2: {user: "app on >app ~* +@all\ndefault off resetpass\nreplica on >copy +psync +replconf +ping\nwatcher on #baed831623943be39ebf0ef44ae1e9c8fc3eeab51b5f89c113ca410d76a34c1d &* +multi +slaveof +ping +exec +subscribe +config|rewrite +role +publish +info +client|setname +client|kill +script|kill"}}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true, redundant: true}
 - seed: 286
   server: redis-6.2.6
   cluster:
@@ -2123,14 +2125,14 @@
     sentinel: {auth-pass: data, bind: self 127.0.0.1, protected-mode: "yes", sentinel-pass: peer, sentinel-user: peer, user: "app on >app +@all\ndefault off resetpass\npeer on #2ffc1d06387ef8bb7a34312b6c6c3f691550684508c3ce7ee3889375a18d6fa0 allchannels +@all"}
     client: {password: data, sentinel-password: app, sentinel-username: app}
     nodes: {r2: {user: default on >data ~* &* +@all -psync}}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true, redundant: true}
 - seed: 287
   server: valkey-9.1.0
   cluster:
     redis: {masterauth: data, protected-mode: "yes", requirepass: data}
     sentinel: {auth-pass: data, protected-mode: "yes", requirepass: peer}
     client: {password: data, sentinel-password: peer}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true, redundant: true}
 - seed: 288
   server: redis-7.0.15
   cluster:
@@ -2138,7 +2140,7 @@
     sentinel: {auth-pass: watch, auth-user: watcher, bind: self other, protected-mode: "no", requirepass: peer}
     client: {password: app, sentinel-password: peer, username: app}
     nodes: {r1: {bind: other self, requirepass: data}, r2: {bind: 127.0.0.1 self, requirepass: data}}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true, redundant: true}
 - seed: 289
   server: redis-8.8.0
   cluster:
@@ -2152,14 +2154,14 @@
     redis: {bind: '* -::*', masterauth: copy, masteruser: replica, protected-mode: "yes", user: "app on >app ~* +@all\ndefault on >data ~* &* +@all\nreplica on >copy +psync +replconf +ping\nwatcher on >watch &* +multi +slaveof +ping +exec +subscribe +config|rewrite +role +publish +info +client|setname +client|kill +script|kill"}
     sentinel: {auth-pass: watch, auth-user: watcher, bind: 0.0.0.0, protected-mode: "no", requirepass: peer}
     client: {password: app, sentinel-password: peer, username: app}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true, redundant: true}
 - seed: 291
   server: valkey-9.1.0
   cluster:
     redis: {bind: self, masterauth: copy, masteruser: replica, port: "0", protected-mode: "yes", tls-port: "6379", tls-replication: "yes", user: "app on >app ~* +@all\ndefault off resetpass\nreplica on >copy +psync +replconf +ping\nwatcher on #baed831623943be39ebf0ef44ae1e9c8fc3eeab51b5f89c113ca410d76a34c1d resetchannels &__sentinel__:hello +@all -@write"}
     sentinel: {auth-pass: watch, auth-user: watcher, bind: self, port: "0", tls-port: "26379", tls-replication: "yes"}
     client: {password: app, username: app}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true, redundant: true}
 - seed: 292
   server: redis-7.0.15
   cluster:
@@ -2167,7 +2169,7 @@
     sentinel: {auth-pass: data, bind: self other, port: "0", tls-port: "26379", tls-replication: "yes"}
     client: {password: data}
     nodes: {r1: {user: default on >data ~* &* +@all -script}, r2: {user: default on >data ~* &* +@all -script}}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true, redundant: true}
 - seed: 293
   server: redis-8.8.0
   cluster:
@@ -2181,7 +2183,7 @@
     redis: {bind: self other, masterauth: data, protected-mode: "yes", requirepass: data}
     sentinel: {auth-pass: data, bind: self other, protected-mode: "yes", requirepass: peer, sentinel-pass: peer}
     client: {password: data, sentinel-password: peer}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true, redundant: true}
 - seed: 295
   server: valkey-9.1.0
   cluster:
@@ -2189,13 +2191,13 @@
     sentinel: {port: "0", protected-mode: "yes", requirepass: peer, sentinel-pass: peer, tls-port: "26379", tls-replication: "yes"}
     client: {sentinel-password: peer}
     nodes: {r1: {user: default on nopass ~* &* +@all -role}}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true, redundant: true}
 - seed: 296
   server: redis-7.0.15
   cluster:
     redis: {port: "0", tls-port: "6379", tls-replication: "yes"}
     sentinel: {bind: self, port: "0", tls-port: "26379", tls-replication: "yes"}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true, redundant: true}
 - seed: 297
   server: redis-8.8.0
   cluster:
@@ -2225,7 +2227,7 @@
     redis: {masterauth: copy, masteruser: replica, user: "app on >app ~* +@all\nreplica on >copy +psync +replconf +ping\nwatcher on >watch allchannels +@all"}
     sentinel: {auth-pass: watch, auth-user: watcher, bind: self 127.0.0.1, protected-mode: "yes", sentinel-pass: peer, sentinel-user: peer, user: "app on >app +@all\ndefault off resetpass\npeer on >peer allchannels +ping +sentinel +publish +client"}
     client: {password: app, sentinel-password: app, sentinel-username: app, username: app}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true, redundant: true}
 - seed: 301
   server: redis-8.8.0
   cluster:
@@ -2233,14 +2235,14 @@
     sentinel: {auth-pass: data, bind: self other, protected-mode: "yes", sentinel-pass: peer, sentinel-user: peer, user: "app on >app +@all\ndefault off resetpass\npeer on >peer allchannels +ping +sentinel +publish +client"}
     client: {password: data, sentinel-password: app, sentinel-username: app}
     nodes: {r2: {user: default on >data ~* &* +@all nopass}}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true, redundant: true}
 - seed: 302
   server: redis-6.2.6
   cluster:
     redis: {tls-port: "6380", tls-replication: "no", user: default on nopass ~* &* +@all -@keyspace}
     sentinel: {bind: self other, protected-mode: "yes", sentinel-pass: peer, sentinel-user: peer, tls-port: "26380", tls-replication: "no", user: "app on >app +@all\ndefault off resetpass\npeer on #2ffc1d06387ef8bb7a34312b6c6c3f691550684508c3ce7ee3889375a18d6fa0 allchannels +@all"}
     client: {sentinel-password: app, sentinel-username: app}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true, redundant: true}
 - seed: 303
   server: valkey-9.1.0
   cluster:
@@ -2248,7 +2250,7 @@
     sentinel: {auth-pass: watch, auth-user: watcher, bind: 0.0.0.0, protected-mode: "yes", requirepass: peer, sentinel-pass: peer}
     client: {password: app, sentinel-password: peer, username: app}
     nodes: {r1: {port: "0", tls-port: "6379"}}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true, redundant: true}
 - seed: 304
   server: redis-7.0.15
   cluster:
@@ -2256,14 +2258,14 @@
     sentinel: {auth-pass: watch, auth-user: watcher, bind: '* -::*'}
     client: {password: app, username: app}
     nodes: {s2: {user: default on nopass ~* &* +@all}, s3: {user: default on nopass ~* &* +@all}}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true, redundant: true}
 - seed: 305
   server: redis-8.8.0
   cluster:
     redis: {bind: self 127.0.0.1, masterauth: copy, masteruser: replica, port: "0", tls-port: "6379", tls-replication: "yes", user: "app on >app ~* +@all\nreplica on #6f5a6034e770acbfb3f797e6a7eb7948d470d45f9928f92b7d72dc7c45e6d0cd +psync +replconf +ping\nwatcher on >watch &* +multi +slaveof +ping +exec +subscribe +config|rewrite +role +publish +info +client|setname +client|kill +script|kill -script"}
     sentinel: {auth-pass: watch, auth-user: watcher, bind: self other, port: "0", tls-port: "26379", tls-replication: "yes"}
     client: {password: app, username: app}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true, redundant: true}
 - seed: 306
   server: redis-6.2.6
   cluster:
@@ -2271,7 +2273,7 @@
     sentinel: {auth-pass: watch, auth-user: watcher, bind: 0.0.0.0, user: default on nopass ~* &* +@all -client}
     client: {password: app, username: app}
     nodes: {s2: {protected-mode: "yes"}, s3: {protected-mode: "yes"}}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true, redundant: true}
 - seed: 307
   server: valkey-9.1.0
   cluster:
@@ -2287,7 +2289,7 @@
     sentinel: {auth-pass: watch, auth-user: watcher, bind: '* -::*', port: "0", protected-mode: "no", requirepass: peer, tls-port: "26379", tls-replication: "yes"}
     client: {password: app, sentinel-password: peer, username: app}
     nodes: {m1: {user: "app on >app ~* +@all\nreplica on #6f5a6034e770acbfb3f797e6a7eb7948d470d45f9928f92b7d72dc7c45e6d0cd +psync +replconf +ping\nwatcher on >watch resetchannels &__sentinel__:hello +@admin +@pubsub +@transaction +@connection +@dangerous +@scripting"}, r1: {user: "app on >app ~* +@all\nreplica on #6f5a6034e770acbfb3f797e6a7eb7948d470d45f9928f92b7d72dc7c45e6d0cd +psync +replconf +ping\nwatcher on >watch resetchannels &__sentinel__:hello +@admin +@pubsub +@transaction +@connection +@dangerous +@scripting"}, r2: {user: "app on >app ~* +@all\nreplica on #6f5a6034e770acbfb3f797e6a7eb7948d470d45f9928f92b7d72dc7c45e6d0cd +psync +replconf +ping -ping\nwatcher on >watch resetchannels &__sentinel__:hello +@admin +@pubsub +@transaction +@connection +@dangerous +@scripting"}, s3: {user: default on >peer ~* &* +@all -@admin}}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true, redundant: true}
 - seed: 309
   server: redis-8.8.0
   cluster:
@@ -2309,14 +2311,14 @@
     redis: {bind: 0.0.0.0, masterauth: copy, masteruser: replica, protected-mode: "no", tls-port: "6380", tls-replication: "yes", user: "app on >app ~* +@all\ndefault on >data ~* &* +@all\nreplica on #6f5a6034e770acbfb3f797e6a7eb7948d470d45f9928f92b7d72dc7c45e6d0cd ~* +@all\nwatcher on >old >watch resetchannels &__sentinel__:hello +@all -@write"}
     sentinel: {auth-pass: watch, auth-user: watcher, bind: self other, tls-port: "26380", tls-replication: "yes"}
     client: {password: app, username: app}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true, redundant: true}
 - seed: 312
   server: redis-7.0.15
   cluster:
     redis: {bind: 0.0.0.0, masterauth: copy, masteruser: replica, tls-port: "6380", user: "app on >app ~* +@all\nreplica on >copy +psync +replconf +ping\nwatcher on >old >watch &* +@all -@write"}
     sentinel: {auth-pass: watch, auth-user: watcher, bind: self other, protected-mode: "yes", requirepass: peer, sentinel-pass: peer}
     client: {password: app, sentinel-password: peer, username: app}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true, redundant: true}
 - seed: 313
   server: redis-8.8.0
   cluster:
@@ -2332,7 +2334,7 @@
     sentinel: {auth-pass: watch, auth-user: watcher, protected-mode: "no", requirepass: peer, sentinel-pass: peer}
     client: {password: app, sentinel-password: peer, username: app}
     nodes: {m1: {requirepass: data}, r1: {requirepass: another}, r2: {requirepass: data}, s2: {user: default on >data ~* &* +@all -@dangerous}, s3: {user: default on >data ~* &* +@all -@dangerous}}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true, redundant: true}
 - seed: 315
   server: valkey-9.1.0
   cluster:
@@ -2340,14 +2342,14 @@
     sentinel: {auth-pass: data, bind: 0.0.0.0, protected-mode: "yes", sentinel-user: peer, user: "app on >app +@all\ndefault off resetpass\npeer on #2ffc1d06387ef8bb7a34312b6c6c3f691550684508c3ce7ee3889375a18d6fa0 allchannels +ping +sentinel +publish +client"}
     client: {password: data, sentinel-password: app, sentinel-username: app}
     nodes: {s1: {sentinel-pass: peer}, s2: {sentinel-pass: wrong}, s3: {sentinel-pass: wrong}}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true, redundant: true}
 - seed: 316
   server: redis-7.0.15
   cluster:
     redis: {masterauth: data, port: "0", protected-mode: "no", requirepass: data, tls-port: "6379", tls-replication: "yes"}
     sentinel: {auth-pass: data, bind: self other, port: "0", tls-port: "26379", tls-replication: "yes"}
     client: {password: data}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true, redundant: true}
 - seed: 317
   server: redis-8.8.0
   cluster:
@@ -2377,4 +2379,4 @@
     redis: {bind: '* -::*', masterauth: data, port: "0", protected-mode: "yes", requirepass: data, tls-port: "6379", tls-replication: "yes"}
     sentinel: {auth-pass: data, bind: '* -::*', tls-port: "26380", tls-replication: "yes"}
     client: {password: data}
-  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true}
+  outcome: {stays: true, writes: true, in-sync: r1 r2, sentinels: 'up 2+2, up 2+2, up 2+2', promoted: true, fails-over: true, redundant: true}
