@@ -38,6 +38,7 @@ func TestRealServers(t *testing.T) {
 		"a planted bug is reported":              plantedBugIsReported,
 		"a killed verify leaves nothing":         killedVerifyLeavesNothing,
 		"a node can reach and write nothing":     nodesAreSealedIn,
+		"a cluster with only TLS and ACL users":  func(t *testing.T) { stageOnce(t, "locked", Setup{}) },
 		"passwords stay out of what is recorded": passwordsStayOut,
 	} {
 		tests.Go(func() { t.Run(name, test) })
