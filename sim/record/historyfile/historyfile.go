@@ -11,7 +11,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"slices"
+	"strings"
 
 	"github.com/sentsim/sentsim/scenarios"
 	"github.com/sentsim/sentsim/sentinel"
@@ -31,29 +33,31 @@ const opening = `{"sentsim_history":`
 var ErrOtherFile = errors.New("not a history")
 
 type file struct {
-	Version  int             `json:"sentsim_history"`
-	Scenario string          `json:"scenario"` // with labels in place of its passwords
-	History  *record.History `json:"history"`
+	Version int             `json:"sentsim_history"`
+	Plan    *scenarios.Plan `json:"scenario"`
+	History *record.History `json:"history"`
 }
 
 // Write saves a History, less its passwords.
 func Write(w io.Writer, h *record.History) error {
-	scenario := h.Plan.Scenario.Marshal(nil)
-	plan, err := planOf(scenario)
-	if err != nil {
+	var plan scenarios.Plan // as the file will give it
+	if err := plan.UnmarshalText(h.Plan.Scenario.Marshal(nil)); err != nil {
 		return err
 	}
-	labels := map[string]string{}
+	labels := map[secret]string{}
 	for i, node := range h.Plan.Nodes {
 		if node.Data != nil {
-			labels[node.Data.RequirePass] = plan.Nodes[i].Data.RequirePass
+			labels[secret{"", node.Data.RequirePass}] = plan.Nodes[i].Data.RequirePass
+			for command, name := range node.Data.Renames {
+				labels[secret{command, name}] = plan.Nodes[i].Data.Renames[command]
+			}
 		}
 	}
 	saved, result := *h, *h.Result
 	saved.Initial, saved.Final = withoutSecrets(h.Initial, labels), withoutSecrets(h.Final, labels)
 	// The scenario gives the plan, and the journal the events.
 	saved.Plan, saved.Result, result.Events = nil, &result, nil
-	content, err := json.Marshal(file{Version, string(scenario), &saved})
+	content, err := json.Marshal(file{Version, h.Plan, &saved})
 	if err != nil {
 		return err
 	} else if len(content) > mostBytes {
@@ -64,9 +68,12 @@ func Write(w io.Writer, h *record.History) error {
 	return errors.Join(err, zipper.Close())
 }
 
+// secret is the new name of a command or, with no command, a password.
+type secret struct{ command, text string }
+
 // withoutSecrets gives each password that a sentinel uses the label that it has in the scenario, if a
 // data node wants it. The names of renamed commands are secrets too.
-func withoutSecrets(states []record.NodeState, labels map[string]string) []record.NodeState {
+func withoutSecrets(states []record.NodeState, labels map[secret]string) []record.NodeState {
 	states = slices.Clone(states)
 	for i, state := range states {
 		if state.Sentinel == nil {
@@ -76,20 +83,18 @@ func withoutSecrets(states []record.NodeState, labels map[string]string) []recor
 		states[i].Sentinel, view.Groups = &view, slices.Clone(view.Groups)
 		for j := range view.Groups {
 			g := &view.Groups[j]
-			if g.Renames = nil; g.Auth.Password != "" {
-				g.Auth.Password = cmp.Or(labels[g.Auth.Password], "another-password")
+			if g.Auth.Password != "" {
+				g.Auth.Password = cmp.Or(labels[secret{"", g.Auth.Password}], "another-password")
+			}
+			g.Renames = maps.Clone(g.Renames)
+			for command, name := range g.Renames {
+				if !strings.EqualFold(name, command) {
+					g.Renames[command] = cmp.Or(labels[secret{command, name}], "another-name")
+				}
 			}
 		}
 	}
 	return states
-}
-
-func planOf(text []byte) (*scenarios.Plan, error) {
-	scenario, err := scenarios.Parse("its scenario", text)
-	if err != nil {
-		return nil, err
-	}
-	return scenario.Resolve()
 }
 
 // Read opens a saved History. The name is for error messages.
@@ -119,14 +124,12 @@ func Read(name string, from io.Reader) (*record.History, error) {
 	return in.History, nil
 }
 
-func (f *file) restore() (err error) {
+func (f *file) restore() error {
 	h := f.History
-	if h == nil || h.Result == nil || h.Directory == nil {
+	if f.Plan == nil || h == nil || h.Result == nil || h.Directory == nil {
 		return errors.New("it holds no run")
 	}
-	if h.Plan, err = planOf([]byte(f.Scenario)); err != nil {
-		return err
-	}
+	h.Plan = f.Plan
 	if err := h.Check(); err != nil {
 		return err
 	}
