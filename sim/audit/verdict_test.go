@@ -120,7 +120,7 @@ func TestEachLibraryIsShownAndCanBeFixed(t *testing.T) {
 
 func TestCheck(t *testing.T) {
 	for change, want := range map[string]audit.Health{
-		"":                                   {Works: true, FailsOver: true},
+		"":                                   {Works: true, FailsOver: true, Redundant: true},
 		"sentinel: {quorum: 4}":              {Works: true, Cause: diagnose.QuorumTooHigh},
 		"redis: {min-replicas-to-write: 3}":  {Cause: diagnose.MinReplicasTooHigh},
 		"nodes: {r2: {masterauth: unasked}}": {FailsOver: true, Cause: diagnose.WrongPassword},
