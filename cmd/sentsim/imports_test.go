@@ -68,7 +68,8 @@ func TestImportsFollowTheLayout(t *testing.T) {
 
 // A program that imports the simulator gets no table printer, colours or flag parser with it.
 func TestTheSimulatorCompilesInLittleElse(t *testing.T) {
-	libraries := []string{"github.com/sentsim/sentsim", "go.yaml.in/yaml/v3", "golang.org/x/text", "github.com/agnivade/levenshtein", "github.com/dustin/go-humanize"}
+	libraries := []string{"github.com/sentsim/sentsim", "go.yaml.in/yaml/v3", "golang.org/x/text", "github.com/agnivade/levenshtein", "github.com/dustin/go-humanize",
+		"al.essio.dev/pkg/shellescape"}
 	for _, line := range goList(t, "-deps", "-f", "{{with .Module}}{{.Path}} {{$.ImportPath}}{{end}}", module+"sim", module+"scenarios", module+"sim/diagnose") {
 		if library, pkg, _ := strings.Cut(line, " "); !slices.Contains(libraries, library) {
 			t.Errorf("importing the simulator compiles in %s", pkg)
