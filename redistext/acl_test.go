@@ -148,7 +148,8 @@ func TestARealServerAgreesOnRights(t *testing.T) {
 				}
 				do("default", "x", "ACL", "SETUSER", "u", "on", "nopass")
 				for _, line := range calls {
-					words, reply := strings.Fields(line), ""
+					var reply string
+					words := strings.Fields(line)
 					switch {
 					case !dialect.Before7:
 						reply = do("default", "x", append([]string{"ACL", "DRYRUN", "u"}, words...)...)

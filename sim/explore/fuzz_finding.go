@@ -114,5 +114,5 @@ func (f *Fuzzer) title(t *trial) (name, description string) {
 		return "fuzz-" + strings.ToLower(t.Failed), "Fails " + t.Failed + "."
 	}
 	m, _ := f.Maximize.Measure()
-	return "fuzz-" + string(f.Maximize), fmt.Sprintf("The worst case for %s: %s.", m, m.Text(m.Of(&t.Result.Outcome)))
+	return "fuzz-" + string(f.Maximize), fmt.Sprintf("The worst case for %s: %s.", m, m.Text(m.Of(&t.Outcome)))
 }

@@ -61,9 +61,10 @@ func (r *run) readEvent(e *record.Event, rest []record.Event) {
 		raw.Epoch = n.epoch
 	default:
 		v := r.viewOf(n, r.groupOf(n, e))
-		if e.Kind == sentinel.TryFailover {
+		switch e.Kind {
+		case sentinel.TryFailover:
 			v.attemptEpoch = n.epoch
-		} else if e.Kind == sentinel.Monitor {
+		case sentinel.Monitor:
 			v.forget(e.Subject)
 		}
 		raw.Group, raw.Master, raw.Subject, raw.Epoch = v.group, r.instance(v.watched).Addr, r.instance(e.Subject), v.attemptEpoch

@@ -42,7 +42,7 @@ func TestTheAuditJudgesConfigFilesAsRealServers(t *testing.T) {
 	compared := 0
 	for _, r := range readRecordings(t) {
 		dir := t.TempDir()
-		if !r.Cluster.writeFiles(t, dir) || slices.Contains(otherLogin, r.Seed) || r.Outcome.Promoted && !(r.Outcome.Writes && r.Outcome.FailsOver) {
+		if !r.Cluster.writeFiles(t, dir) || slices.Contains(otherLogin, r.Seed) || r.Outcome.Promoted && (!r.Outcome.Writes || !r.Outcome.FailsOver) {
 			continue
 		}
 		compared++
