@@ -189,6 +189,7 @@ var (
 	clientPause   = &redistext.Call{Command: "CLIENT", First: "PAUSE"}
 	clientUnpause = &redistext.Call{Command: "CLIENT", First: "UNPAUSE"}
 	announcePort  = &redistext.Call{Command: "REPLCONF", First: "listening-port"}
+	takeDiskless  = &redistext.Call{Command: "REPLCONF", First: "capa"}
 	acknowledge   = &redistext.Call{Command: "REPLCONF", First: "ACK"}
 
 	// callsIn lists the commands that each request stands for. A transaction's main one follows MULTI.

@@ -161,7 +161,9 @@ func (s *session) admit(m wire.Message) bool {
 // the stream. Redis 6.2 puts one there, and so ruins it.
 func (s *session) mayAcknowledge() bool {
 	d := s.data
-	if s.replica.oldSync || d.listener.mayReplConf(&s.caller, wire.Ack) {
+	// Only after a diskless snapshot is the first ACK a real one. Else it just marks the end of the load.
+	sent := s.replica.state == streaming || d.DisklessSync && s.account.allows(takeDiskless)
+	if s.replica.oldSync || !sent || d.listener.mayReplConf(&s.caller, wire.Ack) {
 		return true
 	}
 	if d.Plan.Version == sentinel.Redis62 {

@@ -82,10 +82,6 @@ func TestTheRecordingsAreAFairMix(t *testing.T) {
 	}
 }
 
-// flappingLink is a known gap. A 6.2 replica that may not send REPLCONF syncs again and again: a real one
-// every 2 s, with its link up in between, and a simulated one with no pause.
-const flappingLink = 298
-
 // Who leads, and who starts first, is a matter of chance. So the real outcome must be that of some seed.
 func TestTheModelDoesAsRealServers(t *testing.T) {
 	const seeds = 20
@@ -93,9 +89,6 @@ func TestTheModelDoesAsRealServers(t *testing.T) {
 		plan, seen := r.plan(t, withCrash), map[outcome]int{}
 		seed := uint64(0)
 		for _, observed := range append(r.Others, r.Outcome) {
-			if r.Seed == flappingLink {
-				observed.InSync = ""
-			}
 			for ; seed < seeds && seen[observed] == 0; seed++ {
 				seen[outcomeOf(sim.New(plan, seed, sim.Options{}).Finish())]++
 			}
