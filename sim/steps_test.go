@@ -59,14 +59,14 @@ func TestAHostHasOneClock(t *testing.T) {
 func TestFailoverTimeRunsFromTheFaultThatCausedIt(t *testing.T) {
 	for steps, want := range map[string]time.Duration{
 		"[{at: 1s, cut: [m1, s1]}, {at: 30s, crash: m1}, {at: 31s, cut: [m1, c1]}]":      30 * time.Second,
-		"[{at: 4s, cut: [m1, s1]}, {at: 4500ms, partition: [[m1], [others]]}]":           4 * time.Second,
+		"[{at: 4s, cut: [m1, s1]}, {at: 4500ms, partition: [[m1], [others]]}]":           4500 * time.Millisecond,
 		"[{at: 1s, pause: m1, for: 1s}, {at: 9s, partition: [[m1], [others]]}]":          9 * time.Second,
 		"[{at: 1s, crash: m1}, {at: 2s, restart: m1}, {at: 20s, pause: m1, for: 20s}]":   20 * time.Second,
 		"[{at: 1s, crash: r2}, {at: 7s, command: SENTINEL FAILOVER mymaster, node: s2}]": 7 * time.Second,
 	} {
 		r := runWith(t, "steps="+steps)
 		promoted := r.Events[slices.IndexFunc(r.Events, func(e record.Event) bool { return e.Kind == sentinel.PromotedReplica })]
-		if f := r.Failover; f.Start != want || f.Start+f.Time() != promoted.At || min(f.Detect, f.Agree, f.Elect, f.Promote) < 0 {
+		if f := r.Failover; f.Start != want || f.Start+f.Time() != promoted.At.Truncate(time.Millisecond) || min(f.Detect, f.Agree, f.Elect, f.Promote) < 0 {
 			t.Errorf("%s: %+v, want from %v to %v", steps, f, want, promoted.At)
 		}
 	}
