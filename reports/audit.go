@@ -93,7 +93,7 @@ func (a Audit) verdict() string {
 	case len(a.NotTried) > 0:
 		return "Only some failures were tried, and they show no weakness."
 	}
-	return "No weakness found: it recovers from every single failure."
+	return "No weakness found: it recovers from any one failure."
 }
 
 func (a Audit) missesALimit() bool {

@@ -68,6 +68,7 @@ type auditFiguresJSON struct {
 	Unrecovered   int    `json:"runs_unrecovered"`
 	OutageP50     *int64 `json:"outage_p50_ms"` // null: writes never came back
 	OutageP99     *int64 `json:"outage_p99_ms"`
+	UsualOutage   *int64 `json:"outage_without_split_vote_ms"`
 	Lost          int64  `json:"lost_writes_max"`
 	LostFromStart bool   `json:"lost_from_start"`
 	TwoMasters    int64  `json:"two_masters_max_ms"`
@@ -174,7 +175,7 @@ func figuresJSON(f audit.Figures) auditFiguresJSON {
 	}
 	return auditFiguresJSON{
 		Recovers: f.Recovers(), Runs: f.Runs, Waited: f.Waited, Unrecovered: f.Unrecovered,
-		OutageP50: ended(f.OutageP50), OutageP99: ended(f.OutageP99),
+		OutageP50: ended(f.OutageP50), OutageP99: ended(f.OutageP99), UsualOutage: ended(f.UsualOutage),
 		Lost: f.Lost, LostFromStart: f.LostFromStart, TwoMasters: f.TwoMasters.Milliseconds(),
 		TwoWritable: f.TwoWritable.Milliseconds(), LostTime: f.LostTime.Milliseconds(), LossGrows: f.LossGrows,
 		Redundancy: ended(f.Redundancy), SplitVotes: f.SplitVotes, Needless: f.Needless,

@@ -66,8 +66,8 @@ func auditSize(bytes int64) string {
 }
 
 func auditMethod(f audit.Facts) string {
-	return fmt.Sprintf("Failures last %s. Safe again: from then until all replicas are in sync. 36s+: more, if the cut is longer. "+
-		"(+N): N more failures end alike (--all).", text.Duration(f.Hold))
+	return fmt.Sprintf("Failures last %s. Safe again: from their end until all replicas are in sync. "+
+		"A + after a time: a longer cut adds to it. (+N): N more failures end alike (--all).", text.Duration(f.Hold))
 }
 
 // roughly prints a time to the precision that a reader compares by.
@@ -98,10 +98,10 @@ func auditOutage(outage time.Duration, f audit.Figures) string {
 
 // usualOutage says so if only some runs do not recover.
 func usualOutage(f audit.Figures) string {
-	if !f.WritesReturn() && f.OutageP50 != audit.Forever {
+	if !f.WritesReturn() && f.UsualOutage != audit.Forever {
 		return fmt.Sprintf("%s in %d of %d runs", auditOutage(audit.Forever, f), f.Waited+f.Unrecovered, f.Runs)
 	}
-	return auditOutage(f.OutageP50, f)
+	return auditOutage(f.UsualOutage, f)
 }
 
 // auditLost gives a loss in seconds of writes. It has no number for one that reaches back before the run.
@@ -138,6 +138,9 @@ func auditCells(row *audit.Row) []string {
 	}
 	if row.OutageP50 == audit.Forever {
 		cells[1] = "-"
+	}
+	if row.Redundancy == 0 {
+		cells[4] = "-"
 	}
 	if row.Lost > 0 && !row.LostFromStart {
 		cells[2] += " (" + text.Number(row.Lost) + ")"
@@ -303,7 +306,7 @@ func worstFigures(rows []*audit.Row) string {
 	var splits, runs int
 	for _, row := range rows {
 		if row.Recovers() && row.Kind != audit.Weakness {
-			outage, lost = max(outage, row.OutageP50), max(lost, row.LostTime)
+			outage, lost = max(outage, row.UsualOutage), max(lost, row.LostTime)
 		}
 		if row.Recovers() && row.Cause != diagnose.Harmless {
 			splits, runs = splits+row.SplitVotes, runs+row.Runs

@@ -56,7 +56,7 @@ func (s *study) troubles() (troubles []trouble) {
 }
 
 func (o *outcome) hasSlowRetry() bool {
-	return o.fault != Pair && o.WritesReturn() && o.SplitVotes > 0 && o.OutageP99 > o.OutageP50+slowRetry
+	return o.fault != Pair && o.WritesReturn() && o.SplitVotes > 0 && o.OutageP99 > o.UsualOutage+slowRetry
 }
 
 // trialEffort is few seeds, and those that showed a trouble which most runs do not have.
@@ -73,15 +73,15 @@ func (a *auditor) trialEffort(s *study, seeds int) effort {
 	return e
 }
 
-// oddSeeds gives a few whose runs are worse than the middle one by more than some time, the worst first.
+// oddSeeds gives a few whose runs are worse than a good one by more than some time, the worst first.
 func (o *outcome) oddSeeds(by time.Duration, splitVotes bool) (seeds []uint64) {
 	const few = 3
 	sorted := slices.SortedStableFunc(slices.Values(o.runs), compareRuns)
-	middle := sorted[(len(sorted)-1)/2]
+	good := sorted[(len(sorted)-1)/4]
 	for _, r := range slices.Backward(sorted) {
-		odd := r.outage-middle.outage > by || r.failovers > middle.failovers || r.redundancy == Forever && middle.redundancy != Forever ||
-			float64(r.lost-middle.lost) > by.Seconds()*o.in.rate && !middle.partial
-		if odd && (splitVotes || !r.retried || r.stuck() || r.failovers > 1 || !o.hitsMaster()) && len(seeds) < few {
+		odd := r.outage-good.outage > by || r.failovers > good.failovers || r.redundancy == Forever && good.redundancy != Forever ||
+			float64(r.lost-good.lost) > by.Seconds()*o.in.rate && !good.partial
+		if odd && (splitVotes || !r.hadSplitVote() || r.failovers > 1 || !o.hitsMaster()) && len(seeds) < few {
 			seeds = append(seeds, r.seed)
 		}
 	}
@@ -255,7 +255,7 @@ func (a *auditor) newlyMissed(before, after *study) *outcome {
 
 // usual gives the figures without the runs that had a split vote, which few seeds show only by luck.
 func (o *outcome) usual() Figures {
-	if plain := o.runs.where(func(r run) bool { return !r.retried || r.stuck() }); len(plain) > len(o.runs)/2 {
+	if plain := o.runs.where(func(r run) bool { return !r.hadSplitVote() }); len(plain) > 0 {
 		return o.figures(plain...)
 	}
 	return o.Figures

@@ -71,6 +71,9 @@ func (d *deployment) unnoticed() time.Duration { return time.Second/2 + 2*d.writ
 // with no failure, unless this is it.
 func diagnoseOutcome(o, healthy *outcome) (diagnosis, error) {
 	e := &evidence{outcome: o, d: o.in, typical: o.runs.typical()}
+	if healthy != nil {
+		e.usualWait = healthy.OutageMax
+	}
 	if healthy != nil && healthy.kind == Weakness && !healthy.Recovers() && !o.Recovers() {
 		return healthy.diagnosis, nil // it comes before what a failure adds to it
 	}
@@ -202,6 +205,9 @@ func (e *evidence) needless() *diagnosis {
 // longOutage explains writes that come back, but much later than a sound failover takes.
 func (e *evidence) longOutage() *diagnosis {
 	d, allowed := e.d, slack+2*e.d.writeEvery
+	if e.fault == Manual { // a client may stay with the old master until that is demoted
+		allowed += longestRefusal - slack
+	}
 	slow := e.runs.where(func(r run) bool {
 		return r.refused > longestRefusal || r.clientLag > allowed || r.outage-r.refused > d.downAfter+allowed && !r.retried
 	})
@@ -270,7 +276,7 @@ func (e *evidence) usualCost() *diagnosis {
 		return Limit.because(diagnose.DetectionTime, "a failover waits for down-after-milliseconds, and a split vote for twice failover-timeout")
 	case e.fault == Stall:
 		return Harmless.because(diagnose.Harmless, "there is no failover")
-	case e.OutageP50 <= e.d.unnoticed():
+	case e.fault == None || e.OutageP50-e.d.unnoticed() <= e.usualWait:
 		return nil
 	case e.typical.refused > 0:
 		return TradeOff.because(diagnose.Resync, "the master lacks the replicas to take writes until one has synced again")

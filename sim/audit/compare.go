@@ -11,7 +11,7 @@ type Measure string
 
 // The measures, the gravest first.
 const (
-	Outage     Measure = "outage" // the median, or Forever if writes do not always come back
+	Outage     Measure = "outage" // the usual one, or Forever if writes do not always come back
 	Loss       Measure = "loss"
 	Failovers  Measure = "needless-failovers"
 	Redundancy Measure = "redundancy"
@@ -29,7 +29,7 @@ func (m Measure) of(f Figures) (value, luck time.Duration) {
 		if !f.WritesReturn() {
 			return Forever, 0
 		}
-		return f.OutageP50, max(1200*time.Millisecond, f.OutageP50/10)
+		return f.UsualOutage, max(1200*time.Millisecond, f.UsualOutage/10)
 	case Loss:
 		return f.loss(), min(f.loss()/4+time.Second/2, time.Minute)
 	case Failovers:
@@ -39,7 +39,10 @@ func (m Measure) of(f Figures) (value, luck time.Duration) {
 	case OutageTail:
 		return f.OutageP99, f.OutageP99 / 4
 	}
-	return f.twoWritable(), min(time.Second+f.twoWritable(), 15*time.Second) // it turns on when TCP tries again
+	if f.TwoWritable == 0 {
+		return 0, time.Second
+	}
+	return f.twoWritable(), 12 * time.Second // an old master is demoted at an INFO, and those are 10s apart
 }
 
 // Compare is above 0 if the measure is worse after than before, below 0 if it is better, and 0 if the
@@ -47,7 +50,7 @@ func (m Measure) of(f Figures) (value, luck time.Duration) {
 func (m Measure) Compare(before, after Figures) int {
 	was, wasLuck := m.of(before)
 	now, nowLuck := m.of(after)
-	inTail := func(f Figures) bool { return f.SplitVotes > 0 && f.WritesReturn() && f.OutageP99/2 > f.OutageP50 }
+	inTail := func(f Figures) bool { return f.SplitVotes > 0 && f.WritesReturn() && f.OutageP99/2 > f.UsualOutage }
 	if max(was, now)-min(was, now) <= min(wasLuck, nowLuck) || m == OutageTail && !(inTail(before) && inTail(after)) {
 		return 0
 	}
@@ -123,7 +126,7 @@ func (o *outcome) harm() int {
 		harm = 24
 	case o.ofSync:
 		harm = 20
-	case o.OutageP50 > o.in.downAfter+slack:
+	case o.UsualOutage > o.in.downAfter+slack:
 		harm = 12
 	}
 	if o.fault == Pair {
@@ -141,7 +144,7 @@ func brought(before, after *study) (worst *outcome) {
 			worse = !slices.ContainsFunc(before.outcomes, func(o *outcome) bool { return o.kind == Weakness && o.harm() >= now.harm() })
 		} else {
 			worse = now.harm() > was.harm() || now.harm() == was.harm() &&
-				(Outage.Compare(was.Figures, now.Figures) > 0 && now.OutageP50 > now.in.downAfter+slack || Loss.Compare(was.Figures, now.Figures) > 0 && now.WritesReturn())
+				(Outage.Compare(was.Figures, now.Figures) > 0 && now.UsualOutage > now.in.downAfter+slack || Loss.Compare(was.Figures, now.Figures) > 0 && now.WritesReturn())
 		}
 		if worse && now.kind == Weakness && (worst == nil || now.harm() > worst.harm()) {
 			worst = now

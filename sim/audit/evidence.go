@@ -3,6 +3,7 @@ package audit
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	"github.com/sentsim/sentsim/scenarios"
 	"github.com/sentsim/sentsim/sim"
@@ -14,8 +15,9 @@ import (
 // so it is told only when asked for.
 type evidence struct {
 	*outcome
-	d       *deployment
-	typical run
+	d         *deployment
+	typical   run
+	usualWait time.Duration // the longest that clients have with no failure, as on a network that drops packets
 
 	duringStory, wholeStory, startStory *diagnose.Story
 	err                                 error
@@ -88,6 +90,7 @@ func (e *evidence) standingFault() *diagnosis {
 			return blocker != nil && f.Setting == blocker.Setting && f.Kind != diagnose.Refusal
 		},
 		func(f *diagnose.Finding) bool { return f.Kind != diagnose.Refusal && f.Kind != diagnose.Outage },
+		func(f *diagnose.Finding) bool { return f.Kind == diagnose.Refusal && !e.WritesReturn() },
 		func(*diagnose.Finding) bool { return !e.WritesReturn() },
 	} {
 		for _, cause := range standing {

@@ -26,6 +26,8 @@ type Figures struct {
 	// The outage is that of a client on a host that does not fail. It is Forever if writes did not
 	// come back while the failure lasted.
 	OutageP50, OutageP99 time.Duration
+	// UsualOutage is the median of the runs without a split vote, if there are any. Few seeds tell it well.
+	UsualOutage time.Duration
 
 	// The rest are the most in any run.
 
@@ -75,7 +77,8 @@ func (f Figures) with(other Figures) Figures {
 	return Figures{
 		Runs: f.Runs + other.Runs, Waited: f.Waited + other.Waited, Unrecovered: f.Unrecovered + other.Unrecovered,
 		SplitVotes: f.SplitVotes + other.SplitVotes, Needless: f.Needless + other.Needless,
-		OutageP50: max(f.OutageP50, other.OutageP50), OutageP99: max(f.OutageP99, other.OutageP99), OutageMax: max(f.OutageMax, other.OutageMax),
+		UsualOutage: max(f.UsualOutage, other.UsualOutage),
+		OutageP50:   max(f.OutageP50, other.OutageP50), OutageP99: max(f.OutageP99, other.OutageP99), OutageMax: max(f.OutageMax, other.OutageMax),
 		Lost: max(f.Lost, other.Lost), LostTime: max(f.LostTime, other.LostTime),
 		LostFromStart: f.LostFromStart || other.LostFromStart, LossGrows: f.LossGrows || other.LossGrows,
 		TwoMasters: max(f.TwoMasters, other.TwoMasters), TwoWritable: max(f.TwoWritable, other.TwoWritable),
@@ -109,19 +112,24 @@ func oneIf(holds bool) int {
 
 // figures sums up some runs of a failure.
 func (f failure) figures(rs ...run) (sum Figures) {
-	var outages explore.Distribution
+	var outages, usual explore.Distribution
 	needed := f.hitsMaster() || f.fault == Manual
 	for _, r := range rs {
-		outages.Add(r.seed, int64(r.outage))
+		if outages.Add(r.seed, int64(r.outage)); !r.hadSplitVote() {
+			usual.Add(r.seed, int64(r.outage))
+		}
 		sum = sum.with(Figures{
 			Runs: 1, Waited: oneIf(r.waited), Unrecovered: oneIf(r.unrecovered),
-			SplitVotes: oneIf(r.retried && !r.stuck()), Needless: oneIf(!needed && r.failovers > 0),
+			SplitVotes: oneIf(r.hadSplitVote()), Needless: oneIf(!needed && r.failovers > 0),
 			OutageMax: r.outage, StaysDown: r.staysDown, Lost: r.lost, LostFromStart: r.lostFromStart, LossGrows: r.lossGrows,
 			TwoMasters: r.twoMasters, TwoWritable: r.twoWritable, Redundancy: r.redundancy,
 		})
 	}
 	quantiles := outages.Quantiles(0.5, 0.99)
 	sum.OutageP50, sum.OutageP99 = time.Duration(quantiles[0]), time.Duration(quantiles[1])
+	if sum.UsualOutage = sum.OutageP50; sum.SplitVotes < sum.Runs {
+		sum.UsualOutage = time.Duration(usual.Quantiles(0.5)[0])
+	}
 	sum.LostTime = time.Duration(math.Round(float64(sum.Lost)/f.in.rate*1000)) * time.Millisecond
 	return sum
 }

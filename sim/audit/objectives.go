@@ -2,6 +2,7 @@ package audit
 
 import (
 	"math"
+	"slices"
 	"time"
 
 	"github.com/sentsim/sentsim/scenarios"
@@ -91,15 +92,9 @@ func (o Objectives) missedBy(out *outcome) []Objective {
 	return missed
 }
 
-// settledBy reports whether each limit on the end of a run is so far from the figures that further
-// runs which begin alike cannot come out on its other side.
-func (o Objectives) settledBy(f failure, figures Figures) bool {
-	for _, l := range o.limits(figures, f.in.rate) {
-		if l.Objective != MaxOutage && l.figure > 0 && l.figure <= l.most && l.figure+l.figure/4+2*time.Second > l.most {
-			return false
-		}
-	}
-	return true
+// needsWholeRuns reports whether a limit on what the end of a run shows is met so far, so that any further run could miss it.
+func (o Objectives) needsWholeRuns(f failure, figures Figures) bool {
+	return slices.ContainsFunc(o.limits(figures, f.in.rate), func(l limit) bool { return l.Objective != MaxOutage && l.figure <= l.most })
 }
 
 // distance is 0 for figures that meet every limit with a margin to spare, and grows with each miss.

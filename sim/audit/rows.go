@@ -99,7 +99,8 @@ func (a *auditor) replay(row *Row) failure {
 	for _, o := range outcomes[1:] {
 		r := a.worstRun(o)
 		was, now := named.figures(worst), o.figures(r)
-		worse := cmp.Or(Outage.Compare(was, now), Loss.Compare(was, now), Redundancy.Compare(was, now)) > 0
+		worse := cmp.Or(Outage.Compare(was, now), Loss.Compare(was, now), Redundancy.Compare(was, now)) > 0 ||
+			o.OutageP50-named.OutageP50 > time.Second && Outage.Compare(was, now) == 0
 		if r.broken != "" || worse && worst.broken == "" && named.fault != None && named.WritesReturn() && (o.fault != Pair || r.retried) {
 			named, worst = o, r
 		}

@@ -36,11 +36,14 @@ type run struct {
 	broken              string
 }
 
+func (r run) hadSplitVote() bool { return r.retried && !r.stuck() }
+
 func (r run) stuck() bool { return r.waited || r.unrecovered }
 
 // runner runs a failure with one seed after another, each for no longer than it takes to tell.
 type runner struct {
 	failure
+	plan     *scenarios.Plan     // of any of the worlds, which have the same nodes
 	worlds   map[bool]*sim.World // by whether the failure goes on for good
 	hopeless *run                // one whose writes did not come back however long the failure went on
 }
@@ -57,7 +60,7 @@ func (r *runner) world(seed uint64, forGood bool) (*sim.World, error) {
 	if r.worlds == nil {
 		r.worlds = map[bool]*sim.World{}
 	}
-	r.worlds[forGood] = sim.New(plan, seed, sim.Options{})
+	r.plan, r.worlds[forGood] = plan, sim.New(plan, seed, sim.Options{})
 	return r.worlds[forGood], nil
 }
 
@@ -180,7 +183,7 @@ func (r *runner) sentinelsRest(w *sim.World) bool {
 
 func (r *runner) summarise(result *record.Result) run {
 	s := run{
-		seed: result.Seed, duration: result.Duration, outage: result.Outage, lost: result.Writes.Lost,
+		seed: result.Seed, duration: result.Duration, outage: result.Outage,
 		twoMasters: result.TwoMasters, twoWritable: result.TwoWritable, redundancy: result.Redundancy,
 		failovers: result.Failovers, elections: result.Elections + result.Unsettled, retried: result.Rounds > 1,
 	}
@@ -190,7 +193,7 @@ func (r *runner) summarise(result *record.Result) run {
 		s.redundancy = 0
 	}
 	for _, client := range result.Clients {
-		if client.Pinned {
+		if s.lost += r.lostAtFullRate(client); client.Pinned {
 			s.lossGrows = r.lostUntilTheEnd(client, min(r.over(), result.Duration))
 		} else {
 			r.addClient(&s, client, result)
@@ -206,6 +209,25 @@ func (r *runner) summarise(result *record.Result) run {
 		s.broken = result.Failures[0].Check
 	}
 	return s
+}
+
+// lostAtFullRate counts a client's lost writes. Where dropped packets made it miss ticks, it adds the
+// writes that an application with many connections would have made, and lost, meanwhile.
+func (r *runner) lostAtFullRate(client record.ClientResult) int64 {
+	const longestRetransmission = 4 * time.Second
+	config := r.plan.Nodes[r.plan.Members[client.Name][0]].Client
+	var ticks int64
+	for i, span := range client.Spans {
+		if span.Fate != record.Lost {
+			continue
+		}
+		from := span.From - config.WriteEvery
+		if i > 0 && client.Spans[i-1].Fate == record.Lost && span.From-client.Spans[i-1].To < longestRetransmission {
+			from = client.Spans[i-1].To
+		}
+		ticks += int64((span.To - from).Round(config.WriteEvery) / config.WriteEvery)
+	}
+	return max(client.Writes.Lost, ticks*config.Pipeline)
 }
 
 // lostUntilTheEnd reports whether writes that the master took as late as the end of the cut were lost.

@@ -47,7 +47,7 @@ func (a *auditor) enough(f failure, rs runs) bool {
 	case elections == 0 || !a.Objectives.gates(f.fault):
 		return len(rs) >= wholeSeeds
 	case f.fault == Manual: // nobody votes
-		return len(rs) >= wholeSeeds && a.Objectives.settledBy(f, figures)
+		return len(rs) >= wholeSeeds && (len(rs) >= a.Seeds || !a.Objectives.needsWholeRuns(f, figures))
 	}
 	return false
 }
@@ -55,7 +55,7 @@ func (a *auditor) enough(f failure, rs runs) bool {
 // stopBy is the time by which a further run is known to be like those so far if its writes are back.
 // More seeds are then needed only for the rare election that fails. It is 0 if runs must go to their end.
 func (a *auditor) stopBy(f failure, rs runs) (by time.Duration) {
-	if len(rs) < wholeSeeds || !f.hitsMaster() || !a.Objectives.settledBy(f, f.figures(rs...)) {
+	if len(rs) < wholeSeeds || !f.hitsMaster() || len(rs) < a.Seeds && a.Objectives.needsWholeRuns(f, f.figures(rs...)) {
 		return 0
 	}
 	for _, r := range rs[:wholeSeeds] {

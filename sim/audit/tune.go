@@ -314,7 +314,7 @@ func (a *auditor) quickerRetry(s *study) remedy {
 	}
 	most, room, missed := *a.Objectives.MaxOutage, Forever, false
 	for _, o := range s.outcomes {
-		if a.Objectives.gates(o.fault) && slices.ContainsFunc(o.runs, func(r run) bool { return r.retried && !r.stuck() && r.outage > most }) {
+		if a.Objectives.gates(o.fault) && slices.ContainsFunc(o.runs, func(r run) bool { return r.hadSplitVote() && r.outage > most }) {
 			room, missed = min(room, most-min(o.usual().OutageP99, most)-election), missed || o.OutageP99 > max(most, o.usual().OutageP99)
 		}
 	}

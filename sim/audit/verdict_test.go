@@ -68,6 +68,14 @@ func TestTheRateIsReachedOnAnyNetwork(t *testing.T) {
 	}
 }
 
+func TestDroppedPacketsDoNotMakeALossLookSmaller(t *testing.T) {
+	options := audit.Options{Faults: only(audit.Cut), NoAdvice: true}
+	clean, lossy := run(t, parse(t, fenced), options), run(t, parse(t, strings.Replace(fenced, "network: {", "network: {loss: 0.1, ", 1)), options)
+	if want, got := rowWith(t, clean, diagnose.LagWindow).LostTime, rowWith(t, lossy, diagnose.LagWindow).LostTime; got < want-2*time.Second {
+		t.Errorf("%v of writes are lost, against %v on a clean network", got, want)
+	}
+}
+
 func TestWhatGrowsWithTheFailureMeetsNoLimit(t *testing.T) {
 	generous := audit.Objectives{MaxOutage: new(time.Hour), MaxLost: new(time.Hour)}
 	for cause, file := range map[diagnose.Cause]string{
