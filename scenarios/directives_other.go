@@ -80,6 +80,12 @@ func isInert(name string) bool {
 	return redistext.IsDirective(name) && (name == "hz" || dataDirectives.find(name) == nil) // a sentinel draws its own hz
 }
 
+// inInertFamily covers the families that gain a directive with most releases of Redis. A scenario may have any of them.
+func inInertFamily(name string) bool {
+	const families = "active-defrag- array- cluster- commandlog- hash-max- lazyfree- list-max- rdma- set-max- slowlog- stream- tls- zset-max-"
+	return slices.ContainsFunc(strings.Fields(families), func(family string) bool { return strings.HasPrefix(name, family) })
+}
+
 func (o *otherDirectives) names() []string {
 	names := slices.DeleteFunc(redistext.DirectiveNames(), func(name string) bool { return !isInert(name) })
 	for _, u := range o.unmodelled {

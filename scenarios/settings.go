@@ -185,6 +185,9 @@ func (t *table[C]) set(config *C, version sentinel.Version, name, value string) 
 	case Unmodelled:
 		return nil, errors.New(why)
 	}
+	if t.others != nil && inInertFamily(name) && sectionOf(name) == "" {
+		return nil, nil
+	}
 	return nil, t.unknown(name)
 }
 

@@ -21,3 +21,13 @@ func TestASavedFailureStillReadsWhole(t *testing.T) {
 		Replay: &scenarios.Replay{Model: 1, Digest: "196d1ac516d046a4"},
 	})
 }
+
+func TestAnyDirectiveOfAnInertFamilyStillOpens(t *testing.T) {
+	scenario, err := scenarios.Parse("old.yaml", []byte("duration: 5s\nredis: {cluster-newer: 1, lazyfree-newer: yes}\nsentinel: {tls-newer: x}"))
+	if err == nil {
+		_, err = scenario.Resolve()
+	}
+	if err != nil {
+		t.Error(err)
+	}
+}
