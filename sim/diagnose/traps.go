@@ -19,7 +19,8 @@ type Trap struct {
 // Traps are in the order in which they are tried.
 var Traps = append(slices.Clone(plainTraps),
 	Trap{SharedID, "Two sentinels have one id, and the others keep only one of them.", (*stuckGroup).sharedID},
-	Trap{FailedSave, "A data node could not save, and has refused PING ever since.", (*stuckGroup).onlyOddNodesUnsettled})
+	Trap{FailedSave, "A data node could not save, and has refused PING ever since.", (*stuckGroup).onlyOddNodesUnsettled},
+	Trap{FalseAlarm, "Each failover sets off the next, as down-after is shorter than the wait to reconnect.", (*stuckGroup).falseAlarms})
 
 var plainTraps = []Trap{
 	{OwnReplica, "Sentinels list the master as its own replica, and tell it to follow itself.", (*stuckGroup).ownReplica},
@@ -224,8 +225,9 @@ func (s *stuckGroup) cannotFailOver(w check.Watcher) bool { return s.outvoted(w)
 // awaitsPromoted: a failover neither ends nor times out while the promoted replica is down, and makes
 // no switch while its name does not resolve. Until then the leader answers only about the old master.
 func (s *stuckGroup) awaitsPromoted(w check.Watcher) bool {
-	waits := w.Failover == sentinel.ReconfReplicas || w.Failover == sentinel.UpdateConfig && s.history.Plan.Scenario.DNS != nil
-	return waits && slices.ContainsFunc(w.Replicas, func(r sentinel.InstanceView) bool { return r.Promoted && r.SDown })
+	down := slices.ContainsFunc(w.Replicas, func(r sentinel.InstanceView) bool { return r.Promoted && r.SDown })
+	unresolved := s.history.Plan.Scenario.DNS != nil && s.final(s.NodeAt(w.Announced)).Status == record.Absent
+	return w.Failover == sentinel.ReconfReplicas && down || w.Failover == sentinel.UpdateConfig && unresolved
 }
 
 // masterless reports whether all sentinels name one address, where there is no master, and each of

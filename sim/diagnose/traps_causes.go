@@ -55,6 +55,8 @@ func changesIn(h *record.History, group string) (changes []change) {
 		if node = boot.MyID; node != "" && node != scenarios.Fresh {
 			add(true, SharedID, "has its id copied")
 		}
+		node = ""
+		add(fired.Action == scenarios.SetNetwork, SlowNetwork, "the network changes")
 		for _, node = range fired.Nodes {
 			add(boot.WipeDisk || boot.OriginalConfig, LostConfig, "restarts from its first config file")
 			add(boot.Address != "", Moved, "restarts at another address")
@@ -194,14 +196,16 @@ func (s *stuckGroup) monitoredAnew() bool {
 	return slices.ContainsFunc(s.Watchers, func(w check.Watcher) bool { return s.because(w.Node.Name, 0, NoSentinel) })
 }
 
-// jammed: commands pile up only while the master holds them back.
+// jammed: commands pile up only while the master holds them back, or the network holds back its replies.
 func (s *stuckGroup) jammed(w check.Watcher) bool {
-	return w.Master.Jammed && s.because(s.history.Directory.Name(w.Master.Addr), 0, Stalled)
+	return w.Master.Jammed && (s.because(s.history.Directory.Name(w.Master.Addr), 0, Stalled) || s.because("", 0, SlowNetwork))
 }
 
+// priorityZero: a master's INFO has no priority, so one that takes a replica's address inherits that.
 func (s *stuckGroup) priorityZero(node *record.NodeState) bool {
-	i, _ := s.history.Plan.Index(node.Name)
-	return s.history.Plan.Nodes[i].Data.ReplicaPriority == 0 || s.because(node.Name, 0, Reconfigured)
+	return s.because(node.Name, 0, Reconfigured) || slices.ContainsFunc(s.history.Plan.Nodes, func(n scenarios.Node) bool {
+		return n.Data != nil && n.Data.ReplicaPriority == 0 && (n.Name == node.Name || s.because(n.Name, 0, AddressTaken) && s.because(node.Name, 0, Moved))
+	})
 }
 
 // linkLongDown: a replica had been without its master for 10 times down-after when a sentinel marked
@@ -219,4 +223,26 @@ func (s *stuckGroup) linkLongDown(w check.Watcher, r sentinel.InstanceView, node
 		}
 	}
 	return false
+}
+
+// falseAlarms: since the last step there have been many failovers, they still go on, and each was started
+// by a sentinel that is set to mark a node down sooner than it may dial it again.
+func (s *stuckGroup) falseAlarms() bool {
+	const many, recent = 6, time.Minute
+	var calm, last time.Duration
+	for _, fired := range s.history.Steps {
+		calm = max(calm, fired.Until)
+	}
+	for _, e := range s.history.Events {
+		if e.Kind != sentinel.PromotedReplica || e.Group != s.Name || e.At < calm {
+			continue
+		}
+		if watch := s.plannedWatch(e.Node); watch == nil || watch.DownAfter >= sentinel.DefaultPeriods().Ping {
+			return false
+		}
+		s.found, last = append(s.found, change{e.At, e.Node, FalseAlarm, "promotes " + e.Subject}), e.At
+	}
+	count := len(s.found)
+	s.found = s.found[:min(count, many)]
+	return count >= many && s.history.Duration-last < recent
 }
