@@ -20,6 +20,10 @@ type Audit struct {
 	All               bool // list every failure of a row, and every effect of a change
 }
 
+func (a Audit) assumed() []string {
+	return append(append([]string{}, a.Assumed...), a.Report.Assumed...)
+}
+
 // replay is the command that writes a row's worst run as a scenario, and runs it.
 func (a Audit) replay(row int) string {
 	return fmt.Sprintf("%s --row %d > row%[2]d.yaml && sentsim run row%[2]d.yaml", a.Command, row)
@@ -117,8 +121,10 @@ func (a Audit) leads() (leads []lead) {
 		stays := slices.ContainsFunc(section.Remaining(), func(left *audit.Row) bool { return left.Cause == row.Cause })
 		if stays && row.Hint != "" {
 			leads = append(leads, lead{"Look at", row.Why + ". " + row.Hint})
-		} else if i := slices.IndexFunc(section.Advice, func(advice audit.Advice) bool { return advice.Recommended }); i >= 0 {
+		} else if i := slices.IndexFunc(section.Advice, func(advice audit.Advice) bool { return advice.Recommended && helpsRow(advice, row) }); i >= 0 {
 			leads = append(leads, lead{"Do first", firstStep(section.Advice[i]) + "."})
+		} else {
+			leads = append(leads, lead{"Why", a.why(row) + "."})
 		}
 	} else if cost := a.usualCost(); cost != "" {
 		leads = append(leads, lead{"At worst", cost})
@@ -130,6 +136,10 @@ func (a Audit) leads() (leads []lead) {
 		leads = append(leads, lead{"Unknown", unknown})
 	}
 	return leads
+}
+
+func helpsRow(advice audit.Advice, row *audit.Row) bool {
+	return advice.Cause == row.Cause || slices.ContainsFunc(advice.Helps, func(c audit.Comparison) bool { return slices.Contains(c.Failures, row.Failures[0]) })
 }
 
 func firstStep(advice audit.Advice) string {
@@ -199,15 +209,10 @@ func (a Audit) gate() string {
 	if len(a.NotTried) > 0 {
 		gate += " Not tried: " + a.notTried() + "."
 	}
-	var libraries []string
-	for _, section := range a.Sections {
-		for _, library := range section.Libraries {
-			if len(library.Missed) > 0 && !slices.Contains(libraries, library.Name) {
-				libraries = append(libraries, library.Name)
-			}
-		}
+	if a.Objectives.MaxOutage != nil && a.Seeds < audit.DefaultSeeds {
+		gate += fmt.Sprintf(" With only %s, a rare long outage can be missed.", text.Count(a.Seeds, "seed"))
 	}
-	if libraries != nil {
+	if libraries := a.LibrariesThatMiss(); libraries != nil {
 		gate += " With " + text.Names(libraries) + " it would fail (--client)."
 	}
 	return gate

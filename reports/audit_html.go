@@ -24,7 +24,7 @@ func (a Audit) WriteHTML(w io.Writer) error {
 		"verdict": a.verdict, "leads": a.leads, "gate": a.gate, "clean": a.clean, "replay": a.replay, "why": a.why, "left": a.auditLeft,
 		"title": auditTitle, "layout": auditLayout, "load": auditLoad, "method": auditMethod, "cells": auditCells, "first": firstOf,
 		"effect": auditEffect, "rejection": auditRejection, "adviceTitle": auditAdviceTitle, "libraries": libraryTable, "objective": objectiveName,
-		"timeline": a.timeline, "join": strings.Join,
+		"assumed": a.assumed, "timeline": a.timeline, "join": strings.Join,
 		"columns": func() []string { return auditColumns },
 		"text":    func(file []byte) string { return string(file) },
 	}).Parse(auditBody)

@@ -33,6 +33,7 @@ type auditSectionJSON struct {
 	Advice      []auditAdviceJSON     `json:"advice"`
 	Advised     string                `json:"advised_scenario,omitempty"`
 	Remaining   []diagnose.Cause      `json:"weaknesses_after_advice"`
+	Works       bool                  `json:"works_with_no_failure"`
 	MissedAfter []audit.Objective     `json:"missed_after_advice"`
 	Costs       []auditComparisonJSON `json:"costs_after_advice"`
 	Rate        float64               `json:"writes_per_second"`
@@ -115,7 +116,7 @@ func (a Audit) WriteJSON(w io.Writer) error {
 	encoder.SetEscapeHTML(false)
 	return encoder.Encode(auditJSON{
 		Scenario: a.Name, Model: a.Model, Passed: a.Passed(), Weaknesses: a.weaknesses(), Runs: a.Runs,
-		Assumed: append([]string{}, a.Assumed...), Warnings: append([]string{}, a.Warnings...),
+		Assumed: a.assumed(), Warnings: append([]string{}, a.Warnings...),
 		Unknowns: append([]string{}, a.Unknowns...), NotTried: append([]audit.Fault{}, a.NotTried...),
 		Sections: convertAll(a.Sections, a.sectionJSON),
 	})
@@ -126,7 +127,7 @@ func (a Audit) sectionJSON(s *audit.Section) auditSectionJSON {
 		Groups: s.Groups, Together: s.Together, WriteEvery: float64(s.Facts.WriteEvery) / float64(time.Millisecond), Hold: s.Facts.Hold.Milliseconds(),
 		Rows: convertAll(s.Rows, a.rowJSON), Advice: convertAll(s.Advice, adviceJSON), Costs: convertAll(s.Costs, comparisonJSON),
 		Remaining: append([]diagnose.Cause{}, audit.Weaknesses(s.Remaining())...), MissedAfter: []audit.Objective{},
-		Rate: s.Facts.Rate, Libraries: convertAll(s.Libraries, libraryJSON),
+		Works: s.Health.Works || s.Together, Rate: s.Facts.Rate, Libraries: convertAll(s.Libraries, libraryJSON),
 	}
 	if s.Advised != nil {
 		section.Advised = string(s.MarshalAdvised())

@@ -42,7 +42,7 @@ func (a Audit) WriteText(w io.Writer) error {
 	for _, warning := range a.Warnings {
 		out.WriteString(hanging("Warning: ", warning, terminal.Warning))
 	}
-	for _, assumed := range a.Assumed {
+	for _, assumed := range a.assumed() {
 		out.WriteString(hanging("Assumed: ", assumed, terminal.Warning))
 	}
 	worst, _ := a.worst()

@@ -55,7 +55,10 @@ func auditLoad(f audit.Facts) string {
 	if i := slices.Index(clients, "sentinel"); i >= 0 {
 		clients[i] = "a plain client"
 	}
-	return rate + " a second from " + text.Names(clients) + ", and " + data
+	if rate += " a second"; f.Reached < audit.EnoughOfTheRate {
+		rate += fmt.Sprintf(" (%.0f%% get through; losses are at the full rate)", 100*f.Reached)
+	}
+	return rate + " from " + text.Names(clients) + ", and " + data
 }
 
 func auditSize(bytes int64) string {
@@ -160,6 +163,8 @@ func auditHarm(row *audit.Row) string {
 		return "it takes no writes"
 	case !row.WritesReturn():
 		return "writes stop " + usualOutage(row.Figures)
+	case 2*row.Declined >= row.Runs:
+		return "no replica is promoted"
 	case row.LostFromStart && row.Cause == diagnose.SnapshotsOnly:
 		return "all since the last snapshot is lost"
 	case row.LostFromStart:
@@ -266,7 +271,7 @@ func (a Audit) auditLeft(s *audit.Section) (lines []string) {
 		summary = strings.Replace(summary, " is ", " are ", 1)
 	}
 	switch {
-	case s.Advised == nil && missed:
+	case s.Advised == nil && s.Tuned:
 		return append([]string{"No setting that was tried comes nearer to the objectives."}, lines...)
 	case s.Advised == nil:
 		return nil
@@ -277,7 +282,7 @@ func (a Audit) auditLeft(s *audit.Section) (lines []string) {
 	default:
 		summary = "With all of these, " + summary + "."
 	}
-	if worst := worstFigures(s.After); worst != "" && !missed {
+	if worst := worstFigures(s.After); worst != "" && len(remaining) == 0 {
 		summary += " " + worst
 	}
 	if i := slices.IndexFunc(s.Costs, func(c audit.Comparison) bool { return c.Measure == audit.Outage }); len(s.Costs) > 0 && countRecommended(s) > 1 {

@@ -173,6 +173,9 @@ func (f *auditFlags) load(args []string) (*scenarios.Plan, reports.Audit, error)
 	if f.options.Objectives.NoWeakness {
 		words = append(words, "--no-weakness")
 	}
+	if f.options.Load.PlannedFailover {
+		words = append(words, "--planned-failover")
+	}
 	if f.options.Objectives.Pairs {
 		words = append(words, "--gate-pairs")
 	}

@@ -19,10 +19,10 @@ import (
 // addLoad adds the flags that say what the deployment has to carry.
 func (f *auditFlags) addLoad(cmd *cobra.Command) {
 	load := &f.options.Load
-	size := func(into *int64, most int64) func(string) error {
+	size := func(into *int64, most int64, needsUnit bool) func(string) error {
 		return func(value string) (err error) {
-			if *into, err = redistext.Size(strings.ReplaceAll(value, " ", "")); err != nil || *into < 1 || *into > most {
-				return fmt.Errorf("give a size from 1 to %s, such as 100, 1kb or 20gb", redistext.FormatSize(most))
+			if *into, err = redistext.Size(strings.ReplaceAll(value, " ", "")); err != nil || *into < 1 || *into > most || needsUnit && strings.Trim(value, "0123456789") == "" {
+				return fmt.Errorf("give a size from 1 to %s, with a unit such as 1kb or 20gb", redistext.FormatSize(most))
 			}
 			return nil
 		}
@@ -32,8 +32,8 @@ func (f *auditFlags) addLoad(cmd *cobra.Command) {
 		load.Rate, err = parseRate(value)
 		return err
 	})
-	f.remember(cmd, "value-size", "the `SIZE` of each value written", size(&load.ValueSize, scenarios.MaxTickSize))
-	f.remember(cmd, "data-size", "the `SIZE` of each group's data", size(&load.DataSize, 1<<40))
+	f.remember(cmd, "value-size", "the `SIZE` of each value written", size(&load.ValueSize, scenarios.MaxTickSize, false))
+	f.remember(cmd, "data-size", "the `SIZE` of each group's data", size(&load.DataSize, 1<<40, true))
 	f.remember(cmd, "client", "the `LIBRARY` that writes: "+strings.Join(kinds, ", "), func(value string) error {
 		if load.Client = strings.ToLower(value); !slices.Contains(kinds, load.Client) {
 			return errors.New("choose from " + strings.Join(kinds, ", "))
@@ -46,6 +46,7 @@ func (f *auditFlags) addLoad(cmd *cobra.Command) {
 		}
 		return err
 	})
+	cmd.Flags().BoolVar(&load.PlannedFailover, "planned-failover", false, "you fail over by hand only with the recipe that loses nothing")
 }
 
 // parseRate reads writes a second, or with /m or /h a minute or an hour.
@@ -59,11 +60,12 @@ func parseRate(value string) (float64, error) {
 	return rate, nil
 }
 
-// noteUnknowns tells the audit what neither the config files nor the flags say.
+// noteUnknowns tells the audit what the config files do not say.
 func (f *auditFlags) noteUnknowns(imported *conf.Import) {
 	client := imported.Scenario.Client
-	f.options.ClientAssumed = f.options.Load.Client == "" && client["kind"] == ""
-	f.options.RateAssumed = f.options.Load.Rate == 0 && client["write-every"]+client["pipeline"] == ""
+	f.options.ClientAssumed = client["kind"] == ""
+	f.options.RateAssumed = client["write-every"]+client["pipeline"] == ""
+	f.options.DataSizeAssumed = imported.Scenario.Redis["data-size"] == ""
 	for _, unknown := range imported.Unknowns {
 		f.options.Unknowns = append(f.options.Unknowns, unknown.Text+" ("+unknown.Fix+")")
 	}

@@ -6,12 +6,11 @@ package audit
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 
-	"github.com/sentsim/sentsim/internal/text"
 	"github.com/sentsim/sentsim/scenarios"
 	"github.com/sentsim/sentsim/sim"
-	"github.com/sentsim/sentsim/sim/diagnose"
 )
 
 // DefaultSeeds is the least number of runs that has a 99th percentile other than the maximum.
@@ -28,8 +27,8 @@ type Options struct {
 	Objectives Objectives
 	// Unknowns are what the plan had to assume, and could overturn a pass.
 	Unknowns []string
-	// ClientAssumed and RateAssumed say that nobody gave these. Each becomes an unknown if it is seen to matter.
-	ClientAssumed, RateAssumed bool
+	// These say that the plan only assumes it. Unless the Load gives it, each is an unknown if it is seen to matter.
+	ClientAssumed, RateAssumed, DataSizeAssumed bool
 
 	NoAdvice bool
 	Workers  int            // 0: one for each core
@@ -63,7 +62,10 @@ func newAuditor(ctx context.Context, plan *scenarios.Plan, options Options) *aud
 // failover count. Its expectations play no part.
 func Run(ctx context.Context, plan *scenarios.Plan, options Options) (*Report, error) {
 	a := newAuditor(ctx, plan, options)
-	report := &Report{Name: plan.Scenario.Name, Model: sim.ModelVersion, Objectives: options.Objectives}
+	report := &Report{Name: plan.Scenario.Name, Model: sim.ModelVersion, Objectives: options.Objectives, Seeds: a.Seeds}
+	if a.Objectives.limited() && !slices.ContainsFunc(a.Faults, a.Objectives.gates) {
+		return nil, errors.New("the limits leave out the failure of two hosts, and no other is tried: add --gate-pairs, or more --faults")
+	}
 	report.NotTried = slices.DeleteFunc(slices.Clone(Faults), func(fault Fault) bool { return slices.Contains(a.Faults, fault) })
 	source, err := newSource(plan, a.Load)
 	if err != nil {
@@ -86,27 +88,14 @@ func Run(ctx context.Context, plan *scenarios.Plan, options Options) (*Report, e
 	} else if section != nil {
 		report.Sections = append(report.Sections, section)
 	}
-	report.Runs, report.Unknowns = a.runs, slices.Concat(a.Unknowns, a.loadUnknowns(report))
-	return report, nil
-}
-
-// loadUnknowns lists what nobody said of the load, where the runs show that it decides the verdict.
-func (a *auditor) loadUnknowns(report *Report) (unknowns []string) {
-	var missing []string
-	for _, section := range report.Sections {
-		for _, library := range section.Libraries {
-			if len(library.Missed) > 0 && !slices.Contains(missing, library.Name) {
-				missing = append(missing, library.Name)
-			}
-		}
+	unknowns, err := a.loadUnknowns(plan, report, studies)
+	report.Runs, report.Unknowns = a.runs, slices.Concat(a.Unknowns, unknowns)
+	if slices.ContainsFunc(allNodes(plan), func(n *scenarios.Node) bool {
+		return isData(n) && n.Data.MaxMemory > max(n.Data.DataSize, a.Load.DataSize)
+	}) {
+		report.Assumed = []string{"the data stays below maxmemory, which is left out of the runs and of their scenarios"}
 	}
-	if a.ClientAssumed && missing != nil {
-		unknowns = append(unknowns, "the client is not known, and "+text.Names(missing)+" would miss a limit (say which with --client)")
-	}
-	if a.RateAssumed && a.Objectives.MaxLostWrites != nil && slices.ContainsFunc(report.Rows(), func(row *Row) bool { return row.Lost > 0 && row.WritesReturn() }) {
-		unknowns = append(unknowns, "the rate of writes is not known, and the number lost grows with it (give --rate, or use --max-lost)")
-	}
-	return unknowns
+	return report, err
 }
 
 // section audits one kind of group.
@@ -116,6 +105,7 @@ func (a *auditor) section(d *deployment, first bool) (*Section, *study, error) {
 		return nil, nil, err
 	}
 	section := a.newSection(s)
+	section.Health, section.Facts.Reached = s.health(), s.reached()
 	if plain := len(d.clients) == 1 && len(onlyWriteSettings(d.clients[0].Settings)) == len(d.clients[0].Settings); plain && s.healthy().kind != Weakness && (first || a.Objectives.limited()) {
 		if section.Libraries, err = a.libraries(s); err != nil {
 			return nil, nil, err
@@ -209,39 +199,4 @@ func (a *auditor) together(source *source, studies []*study) (*Section, error) {
 	section := a.newSection(s)
 	section.Together = true
 	return section, nil
-}
-
-// Health is the least that a group must do.
-type Health struct {
-	Works     bool // with no failure, it takes writes, its replicas are in sync, and its master stays
-	FailsOver bool // after a crash of the master, a replica is promoted and takes writes
-	Redundant bool // and when the old master is back, all are in sync with one master
-	Cause     diagnose.Cause
-	Why       string // of the first of the three that does not hold
-}
-
-// Check gives the Health of a plan's first group. It takes a few milliseconds.
-func Check(ctx context.Context, plan *scenarios.Plan) (Health, error) {
-	a := newAuditor(ctx, plan, Options{Seeds: quietSeeds, Workers: 1})
-	source, err := newSource(plan, Load{})
-	if err != nil {
-		return Health{}, err
-	}
-	d, err := source.group(0)
-	if err != nil {
-		return Health{}, err
-	}
-	s, crash := newStudy(d), failuresOf(d, []Fault{Crash})[1]
-	if err := a.extend(s, []failure{crash}, effort{seeds: a.Seeds}, ""); err != nil {
-		return Health{}, err
-	}
-	healthy, crashed := s.healthy(), s.byKey[crash.key()]
-	health := Health{Works: healthy.Recovers() && healthy.Needless == 0, FailsOver: crashed.fault == Crash && !slices.ContainsFunc(crashed.runs, func(r run) bool { return r.failovers == 0 || r.outage == Forever })}
-	health.Redundant = health.FailsOver && crashed.Recovers()
-	if !health.Works {
-		health.Cause, health.Why = healthy.cause, healthy.text
-	} else if !health.Redundant {
-		health.Cause, health.Why = crashed.cause, crashed.text
-	}
-	return health, nil
 }

@@ -101,8 +101,7 @@ func (e *evidence) severalMasters() *diagnosis {
 
 // noWrites explains writes that do not come back, and a failover by hand that comes to nothing.
 func (e *evidence) noWrites() *diagnosis {
-	declined := e.fault == Manual && e.runs.share(func(r run) bool { return r.failovers == 0 }) >= 0.5
-	if e.WritesReturn() && !declined {
+	if e.WritesReturn() && 2*e.Declined < e.Runs {
 		return nil
 	}
 	if e.fault == None {
@@ -209,13 +208,16 @@ func (e *evidence) longOutage() *diagnosis {
 		allowed += longestRefusal - slack
 	}
 	slow := e.runs.where(func(r run) bool {
-		return r.refused > longestRefusal || r.clientLag > allowed || r.outage-r.refused > d.downAfter+allowed && !r.retried
+		return r.refused > longestRefusal || r.clientLag > allowed || r.outage-r.refused > d.shortestDownAfter+allowed && !r.retried
 	})
 	if len(slow) == 0 || e.fault == Stall {
 		return nil
 	}
 	e.focusOn(slow.typical())
 	switch r := e.typical; {
+	case e.fault == Restart && e.hitsMaster() && r.failovers == 0 && r.refused > 0 && d.loadTime() < d.downAfter+slack:
+		// It has loaded its data too soon for master-reboot-down-after-period to count.
+		return TradeOff.because(diagnose.SlowResync, "writes are refused until a replica has had a full sync; restart Redis only after the failover")
 	case r.failovers == 0 && e.during().Blocker != nil && e.during().Blocker.Cause == diagnose.StillLoading:
 		found := Weakness.because(diagnose.StillLoading, "a master that is loading its data counts as alive, so there is no failover")
 		found.hint = "Have the supervisor restart Redis only after the failover."
@@ -228,6 +230,8 @@ func (e *evidence) longOutage() *diagnosis {
 		return e.pairIsATradeOff(Weakness.because(diagnose.SlowResync, "the master lacks the replicas to take writes until one has finished a full sync"))
 	case r.clientLag > allowed || r.failovers == 0 && !e.hitsMaster():
 		return e.pairIsATradeOff(e.stuckClient())
+	case d.shortestDownAfter < d.downAfter && r.failovers > 0:
+		return Weakness.because(diagnose.UnevenDownAfter, "down-after-milliseconds is from %d to %d, and a quorum waits for the slow sentinels", d.shortestDownAfter.Milliseconds(), d.downAfter.Milliseconds())
 	}
 	return e.standingFault()
 }

@@ -15,7 +15,7 @@ const (
 	Loss       Measure = "loss"
 	Failovers  Measure = "needless-failovers"
 	Redundancy Measure = "redundancy"
-	OutageTail Measure = "outage-p99" // judged only if both sides had a split vote, as it is luck otherwise
+	OutageTail Measure = "outage-p99" // judged only where a split vote is in it afterwards: its absence is luck
 	TwoMasters Measure = "two-writable"
 )
 
@@ -31,7 +31,7 @@ func (m Measure) of(f Figures) (value, luck time.Duration) {
 		}
 		return f.UsualOutage, max(1200*time.Millisecond, f.UsualOutage/10)
 	case Loss:
-		return f.loss(), min(f.loss()/4+time.Second/2, time.Minute)
+		return f.loss(), min(f.loss()/4+time.Second/2, f.loss(), time.Minute) // any loss is more than none
 	case Failovers:
 		return time.Duration(min(f.Needless, 1)), 0
 	case Redundancy:
@@ -51,7 +51,8 @@ func (m Measure) Compare(before, after Figures) int {
 	was, wasLuck := m.of(before)
 	now, nowLuck := m.of(after)
 	inTail := func(f Figures) bool { return f.SplitVotes > 0 && f.WritesReturn() && f.OutageP99/2 > f.UsualOutage }
-	if max(was, now)-min(was, now) <= min(wasLuck, nowLuck) || m == OutageTail && !(inTail(before) && inTail(after)) {
+	tailIsLuck := !inTail(after) || !before.WritesReturn() || !inTail(before) && now < was
+	if max(was, now)-min(was, now) <= min(wasLuck, nowLuck) || m == OutageTail && tailIsLuck {
 		return 0
 	}
 	if m == Redundancy && !before.WritesReturn() && now != Forever && was != Forever {
@@ -72,8 +73,11 @@ type Comparison struct {
 // compare lists every figure of every failure that is better in the second study, and every one that
 // is worse. Those of single failures come first, the gravest measure and the largest change first.
 func (a *auditor) compare(before, after *study) (helps, costs []Comparison) {
-	for _, f := range before.failures {
-		was, now := before.byKey[f.key()], after.byKey[f.key()]
+	added := slices.DeleteFunc(slices.Clone(after.failures), func(f failure) bool {
+		return before.byKey[f.key()] != nil || after.byKey[f.key()].Recovers() && after.byKey[f.key()].kind != Weakness
+	})
+	for _, f := range slices.Concat(before.failures, added) {
+		was, now := cmp.Or(before.byKey[f.key()], before.healthy()), after.outcomeOf(f) // a host that was not there could not fail
 		if now == nil {
 			continue
 		}
@@ -144,7 +148,9 @@ func brought(before, after *study) (worst *outcome) {
 			worse = !slices.ContainsFunc(before.outcomes, func(o *outcome) bool { return o.kind == Weakness && o.harm() >= now.harm() })
 		} else {
 			worse = now.harm() > was.harm() || now.harm() == was.harm() &&
-				(Outage.Compare(was.Figures, now.Figures) > 0 && now.UsualOutage > now.in.downAfter+slack || Loss.Compare(was.Figures, now.Figures) > 0 && now.WritesReturn())
+				(Outage.Compare(was.Figures, now.Figures) > 0 && now.UsualOutage > now.in.downAfter+slack || Loss.Compare(was.Figures, now.Figures) > 0 && now.loss() > time.Second && now.WritesReturn())
+			// A weakness of a few runs in many may have been there before, where a few runs settled the row.
+			worse = worse && (was.kind != Weakness || was.Runs >= wholeSeeds || now.UsualOutage > now.in.downAfter+slack || now.WritesReturn())
 		}
 		if worse && now.kind == Weakness && (worst == nil || now.harm() > worst.harm()) {
 			worst = now

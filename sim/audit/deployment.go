@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -22,6 +23,7 @@ type deployment struct {
 
 	parallelSyncs, quorum, stale int
 	downAfter, failoverTimeout   time.Duration
+	shortestDownAfter            time.Duration
 	maxLag, writeEvery           time.Duration
 	rate, bytesPerSecond         float64 // of the first group's writes
 
@@ -79,11 +81,17 @@ func (d *deployment) takeIn(node *scenarios.Node) {
 		for _, watch := range node.Sentinel.Watches {
 			d.quorum, d.parallelSyncs = max(d.quorum, watch.Quorum), max(d.parallelSyncs, watch.ParallelSyncs)
 			d.downAfter = max(d.downAfter, time.Duration(watch.DownAfter)*time.Millisecond)
+			d.shortestDownAfter = min(cmp.Or(d.shortestDownAfter, Forever), time.Duration(watch.DownAfter)*time.Millisecond)
 			d.failoverTimeout = max(d.failoverTimeout, time.Duration(watch.FailoverTimeout)*time.Millisecond)
 		}
 	case fence(node.Data) > 0:
 		d.maxLag = max(d.maxLag, node.Data.MinReplicasMaxLag)
 	}
+}
+
+// loadTime is how long the master takes to load its data.
+func (d *deployment) loadTime() time.Duration {
+	return time.Duration(d.master.Data.DataSize/d.master.Data.LoadRate) * time.Second
 }
 
 // fence is the number of replicas without which a master takes no writes.

@@ -2,7 +2,6 @@ package audit
 
 import (
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 	"time"
@@ -42,16 +41,17 @@ const faultAt = 5 * time.Second
 
 // failure is one thing that can go wrong in a deployment.
 type failure struct {
-	in      *deployment
-	fault   Fault
-	targets []string // as a step names them
-	place   string   // "host" or "zone"; empty for a process
-	nodes   nodes
-	stall   []scenarios.Step
+	in        *deployment
+	fault     Fault
+	targets   []string // as a step names them
+	place     string   // "host" or "zone"; empty for a process
+	nodes     nodes
+	stall     []scenarios.Step
+	successor bool // it strikes a replica that has become the master
 }
 
 // key names the same failure in a deployment that a remedy has changed.
-func (f failure) key() string { return string(f.fault) + " " + strings.Join(f.targets, " ") }
+func (f failure) key() string { return fmt.Sprint(f.fault, f.targets, f.successor) }
 
 // heals reports whether the failure ends by itself. The others that last must be repaired.
 func (f failure) heals() bool { return f.fault == Cut || f.fault == Freeze }
@@ -95,7 +95,7 @@ func failuresOf(d *deployment, faults []Fault) []failure {
 			all = append(all, failure{in: d, fault: Pair, targets: targets, place: "host", nodes: slices.Concat(first.nodes, second.nodes)})
 		}
 	}
-	all = slices.DeleteFunc(all, func(f failure) bool { return !slices.Contains(faults, f.fault) })
+	all = slices.DeleteFunc(append(all, successorFailures(d)...), func(f failure) bool { return !slices.Contains(faults, f.fault) })
 	for i, steps := range d.stalls {
 		all = append(all, failure{in: d, fault: Stall, targets: []string{fmt.Sprint(i)}, stall: steps})
 	}
@@ -115,6 +115,8 @@ func (f failure) subject() string {
 	case f.fault == Pair:
 		hosts := f.nodes.hosts()
 		return fmt.Sprintf("two hosts (%s, %s)", names(hosts[0].nodes), names(hosts[1].nodes))
+	case f.successor:
+		return "the next master, " + names(f.nodes) + ","
 	case f.place == "":
 		return f.in.role(f.nodes[0]) + " " + names(f.nodes)
 	case f.targets[0] == f.nodes[0].Name:
@@ -198,23 +200,22 @@ func (f failure) scenario(end time.Duration, forGood bool) *scenarios.Scenario {
 	s.Steps = slices.DeleteFunc(f.steps(forGood), func(step scenarios.Step) bool { return step.At > end })
 	if f.fault == Cut && f.hitsMaster() {
 		side := &s.Steps[0].Sides[0]
-		*side = append(*side, addNeighbour(f.in, s))
+		*side = append(*side, addNeighbours(f.in, s)...)
 	}
 	return s
 }
 
-// addNeighbour adds a client that is cut off with the master and goes on writing to it, at the rate
-// of all the others. As it is pinned, its lost writes count and its outage does not.
-func addNeighbour(d *deployment, s *scenarios.Scenario) string {
-	name, like := d.all.freeName(prefix(s, 0)+"c"), d.clients[0]
-	for _, client := range d.clients { // the common settings must not reach the neighbour
+// addNeighbours adds, for each client, one that is cut off with the master and goes on writing to it. As
+// they are pinned, their lost writes count and their outage does not.
+func addNeighbours(d *deployment, s *scenarios.Scenario) (names []string) {
+	all := slices.Clone(d.all)
+	s.Client = nil // the common settings must not reach the neighbours
+	for _, client := range d.clients {
+		name := all.freeName(prefix(s, 0) + "c")
 		setOwn(s, client.Name, client.Settings)
+		setOwn(s, name, withSetting(onlyWriteSettings(client.Settings), "kind", pinned))
+		all, names = append(all, &scenarios.Node{Name: name, Host: name, Client: client.Client}), append(names, name)
 	}
-	s.Client = nil
-	setOwn(s, name, withSetting(onlyWriteSettings(like.Settings), "kind", pinned))
-	if len(d.clients) > 1 {
-		setOwn(s, name, scenarios.Settings{"pipeline": fmt.Sprintf("%.0f", math.Ceil(d.rate*like.Client.WriteEvery.Seconds()-1e-6))})
-	}
-	arrange(s, append(slices.Clone(d.all), &scenarios.Node{Name: name, Host: name, Client: like.Client}))
-	return name
+	arrange(s, all)
+	return names
 }

@@ -21,6 +21,8 @@ type Figures struct {
 	StaysDown bool
 	// SplitVotes counts runs whose writes came back after more than one round of elections.
 	SplitVotes int
+	// Declined counts runs in which a failover by hand promoted nobody.
+	Declined int
 	// Needless counts runs with a failover although the master did not fail.
 	Needless int
 	// The outage is that of a client on a host that does not fail. It is Forever if writes did not
@@ -50,8 +52,10 @@ const Forever = record.Never
 // WritesReturn reports whether writes always came back while the failure lasted.
 func (f Figures) WritesReturn() bool { return f.Unrecovered+f.Waited == 0 }
 
-// Recovers reports whether writes came back, and redundancy after them.
-func (f Figures) Recovers() bool { return f.WritesReturn() && f.Redundancy != Forever }
+// Recovers reports whether writes came back, and redundancy after them, and a failover by hand took place.
+func (f Figures) Recovers() bool {
+	return f.WritesReturn() && f.Redundancy != Forever && 2*f.Declined < max(f.Runs, 1)
+}
 
 // loss orders losses, with those that have no bound last.
 func (f Figures) loss() time.Duration {
@@ -76,7 +80,7 @@ func (f Figures) twoWritable() time.Duration {
 func (f Figures) with(other Figures) Figures {
 	return Figures{
 		Runs: f.Runs + other.Runs, Waited: f.Waited + other.Waited, Unrecovered: f.Unrecovered + other.Unrecovered,
-		SplitVotes: f.SplitVotes + other.SplitVotes, Needless: f.Needless + other.Needless,
+		SplitVotes: f.SplitVotes + other.SplitVotes, Needless: f.Needless + other.Needless, Declined: f.Declined + other.Declined,
 		UsualOutage: max(f.UsualOutage, other.UsualOutage),
 		OutageP50:   max(f.OutageP50, other.OutageP50), OutageP99: max(f.OutageP99, other.OutageP99), OutageMax: max(f.OutageMax, other.OutageMax),
 		Lost: max(f.Lost, other.Lost), LostTime: max(f.LostTime, other.LostTime),
@@ -121,6 +125,7 @@ func (f failure) figures(rs ...run) (sum Figures) {
 		sum = sum.with(Figures{
 			Runs: 1, Waited: oneIf(r.waited), Unrecovered: oneIf(r.unrecovered),
 			SplitVotes: oneIf(r.hadSplitVote()), Needless: oneIf(!needed && r.failovers > 0),
+			Declined:  oneIf(f.fault == Manual && r.failovers == 0),
 			OutageMax: r.outage, StaysDown: r.staysDown, Lost: r.lost, LostFromStart: r.lostFromStart, LossGrows: r.lossGrows,
 			TwoMasters: r.twoMasters, TwoWritable: r.twoWritable, Redundancy: r.redundancy,
 		})

@@ -16,11 +16,12 @@ import (
 
 // Load is what a deployment has to carry. What is 0 or empty is as the scenario says.
 type Load struct {
-	Rate      float64 // writes a second, to each group
-	ValueSize int64
-	DataSize  int64
-	Client    string        // one of scenarios.ClientKinds
-	Stall     time.Duration // a pause of a data node that must not cause a failover
+	Rate            float64 // writes a second, to each group
+	ValueSize       int64
+	DataSize        int64
+	Client          string        // one of scenarios.ClientKinds
+	Stall           time.Duration // a pause of a data node that must not cause a failover
+	PlannedFailover bool          // a failover by hand follows scenarios.PlannedFailover
 }
 
 // The limits of a Load's Rate.
@@ -57,26 +58,24 @@ type writer struct {
 	valueSize int64
 }
 
-// writersOf sums up a group's clients. Those that are pinned add only their rate.
+// writersOf sums up a group's clients. One that is pinned adds to another that writes as it does, if there is one.
 func writersOf(plan *scenarios.Plan, group int, load Load) (writers []writer, total float64) {
-	var pinnedRate float64
-	for _, i := range plan.Groups[group].Clients {
-		client := &plan.Nodes[i]
+	clients := allNodes(plan).where(func(n *scenarios.Node) bool { return isClient(n) && n.Group == group })
+	slices.SortStableFunc(clients, func(a, b *scenarios.Node) int { return oneIf(a.Client.Pinned) - oneIf(b.Client.Pinned) })
+	for _, client := range clients {
 		settings := withSetting(withSetting(client.Settings, "write-every", unset), "pipeline", unset)
 		if load.Client != "" || client.Client.Pinned {
 			settings = onlyWriteSettings(settings)
 		}
-		known := slices.IndexFunc(writers, func(w writer) bool { return maps.Equal(w.settings, settings) })
-		switch total += rateOf(client.Client); {
-		case client.Client.Pinned && slices.ContainsFunc(plan.Groups[group].Clients, func(i int) bool { return !plan.Nodes[i].Client.Pinned }):
-			pinnedRate += rateOf(client.Client)
-		case known >= 0:
+		known := slices.IndexFunc(writers, func(w writer) bool {
+			return maps.Equal(w.settings, settings) || client.Client.Pinned && maps.Equal(onlyWriteSettings(w.settings), settings)
+		})
+		if total += rateOf(client.Client); known >= 0 {
 			writers[known].rate += rateOf(client.Client)
-		default:
+		} else {
 			writers = append(writers, writer{settings, rateOf(client.Client), client.Client.ValueSize})
 		}
 	}
-	writers[0].rate += pinnedRate
 	return writers, total
 }
 

@@ -8,7 +8,7 @@ import (
 
 // TestMain fixes the seed and the number of the drawn deployments. -rapid.seed=0 draws others, and -rapid.checks more.
 func TestMain(m *testing.M) {
-	if err := errors.Join(flag.Set("rapid.seed", "1"), flag.Set("rapid.checks", "12"), flag.Set("rapid.nofailfile", "true")); err != nil {
+	if err := errors.Join(flag.Set("rapid.seed", "1"), flag.Set("rapid.checks", "20"), flag.Set("rapid.nofailfile", "true")); err != nil {
 		panic(err)
 	}
 	m.Run()

@@ -109,6 +109,8 @@ func remediesFor(o *outcome) []remedy {
 		return []remedy{{syncAll(d)}}
 	case diagnose.FalseAlarm:
 		return []remedy{{setDownAfter(d, max(d.leastDownAfter()+time.Second, 5*time.Second, d.downAfter+time.Second))}, {setDownAfter(d, max(10*time.Second, 3*d.downAfter))}}
+	case diagnose.UnevenDownAfter:
+		return []remedy{{setDownAfter(d, max(d.shortestDownAfter, d.leastDownAfter()))}}
 	case diagnose.BufferOverflow:
 		return []remedy{{largerBuffer(d)}}
 	case diagnose.SlowResync:

@@ -71,6 +71,13 @@ var (
 			"ioredis":   {`reconnectOnError: (err) => err.message.includes("READONLY"),`},
 		},
 	}, {
+		text: "ask the sentinels again after READONLY", settings: scenarios.Settings{"on-readonly": "reconnect", "ask": "each-connection"},
+		needed: func(c *scenarios.ClientConfig, _ time.Duration) bool { return c.Lookup.AtStart },
+		lines: map[string][]string{
+			plainClient: nil,
+			"jedis":     {"// No option does it: on a READONLY error, close the JedisSentinelPool and make a new one."},
+		},
+	}, {
 		text: "wait at most 500ms between reconnects", settings: scenarios.Settings{"max-backoff": "500ms"},
 		needed: func(c *scenarios.ClientConfig, _ time.Duration) bool {
 			return c.Reconnects && c.Backoff.Max > time.Second

@@ -10,11 +10,12 @@ import (
 
 // Report is the outcome of an audit.
 type Report struct {
-	Name       string
-	Model      int
-	Objectives Objectives
-	Runs       int
-	Sections   []*Section
+	Name        string
+	Model       int
+	Objectives  Objectives
+	Runs, Seeds int
+	Assumed     []string // what the audit itself takes for granted
+	Sections    []*Section
 	// NotTried are the kinds of failure that were left out.
 	NotTried []Fault
 	// Unknowns are what the audit could not learn, and could overturn its verdict. With any, it does not pass.
@@ -27,6 +28,7 @@ type Section struct {
 	Groups   []string
 	Together bool // it is that last section
 	Facts    Facts
+	Health   Health
 	Rows     []*Row
 	// Libraries are given if the deployment's clients are of no particular library.
 	Libraries []Library
@@ -46,6 +48,7 @@ type Facts struct {
 	DownAfter, FailoverTimeout        time.Duration
 	Clients                           []string // their kinds
 	Rate                              float64  // writes a second
+	Reached                           float64  // the share of that which the clients make when nothing fails
 	ValueSize, DataSize               int64
 	WriteEvery                        time.Duration // the clients' tick, which is the precision of outages and losses
 	Hold                              time.Duration // how long a failure lasts
@@ -55,7 +58,7 @@ func factsOf(d *deployment) Facts {
 	facts := Facts{
 		Replicas: len(d.replicas), Sentinels: len(d.sentinels), Hosts: len(d.servers.hosts()), Zones: len(d.servers.zones()),
 		Quorum: d.quorum, DownAfter: d.downAfter, FailoverTimeout: d.failoverTimeout,
-		Rate: d.rate, DataSize: d.master.Data.DataSize, WriteEvery: d.writeEvery, Hold: d.hold,
+		Rate: d.rate, Reached: 1, DataSize: d.master.Data.DataSize, WriteEvery: d.writeEvery, Hold: d.hold,
 	}
 	for _, client := range d.clients {
 		if facts.ValueSize = max(facts.ValueSize, client.Client.ValueSize); !slices.Contains(facts.Clients, client.Client.Kind) {
@@ -63,6 +66,19 @@ func factsOf(d *deployment) Facts {
 		}
 	}
 	return facts
+}
+
+// reached is below 1 only where the network slows down clients that are otherwise well.
+func (s *study) reached() float64 {
+	healthy := s.healthy()
+	if healthy.kind == Weakness {
+		return 1
+	}
+	var acked, expected float64
+	for _, r := range healthy.runs {
+		acked, expected = acked+float64(r.acked), expected+s.rate*(r.duration-s.writeEvery).Seconds()
+	}
+	return min(1, acked/expected)
 }
 
 // Rows lists the rows of all sections.

@@ -67,6 +67,9 @@ func (a *auditor) rows(s *study) []*Row {
 		rows[i].outcomes, rows[i].Figures = append(rows[i].outcomes, o), rows[i].with(o.Figures)
 	}
 	for _, row := range rows {
+		if row.Kind >= Limit && row.WritesReturn() && slices.Contains(row.Missed, MaxTwoMasters) {
+			row.Kind, row.Cause, row.Why = TradeOff, diagnose.StaleMaster, "the old master takes writes until it is demoted; min-replicas-to-write stops that sooner"
+		}
 		named := a.replay(row)
 		row.Failures, row.Healthy = []string{named.String()}, named.fault == None
 		for _, f := range s.failures {

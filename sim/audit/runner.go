@@ -24,7 +24,7 @@ type run struct {
 	clientLag               time.Duration // of the outage, the time after the promotion
 	twoMasters, twoWritable time.Duration
 	redundancy              time.Duration
-	lost                    int64
+	acked, lost             int64
 	failovers, elections    int
 
 	waited, unrecovered bool
@@ -65,8 +65,8 @@ func (r *runner) world(seed uint64, forGood bool) (*sim.World, error) {
 }
 
 // run goes through the failure and its repair, until the group is whole again. If writes are back
-// by stopBy, it stops there.
-func (r *runner) run(seed uint64, stopBy time.Duration) (run, error) {
+// by stopBy, it stops there. With skipSync it does not wait for the replicas, once there is one master.
+func (r *runner) run(seed uint64, stopBy time.Duration, skipSync bool) (run, error) {
 	return explore.Guard(seed, func() (run, error) {
 		w, err := r.world(seed, false)
 		if err != nil {
@@ -78,9 +78,11 @@ func (r *runner) run(seed uint64, stopBy time.Duration) (run, error) {
 			return early, nil
 		}
 		waited := r.lasts() && !r.writesResume(w, r.over()-r.in.pollEvery()-time.Millisecond, r.over()-time.Millisecond)
-		restless := r.runUntilWhole(w)
+		restless := r.runUntilWhole(w, skipSync)
 		whole := r.summarise(w.FinishNow())
-		whole.restless = restless
+		if whole.restless = restless; skipSync && !whole.stuck() && whole.duration < r.over()+r.in.patience {
+			whole.redundancy = 0
+		}
 		if !waited {
 			return whole, nil
 		}
@@ -148,20 +150,30 @@ func (r *runner) writesFlow(w *sim.World, until time.Duration) bool {
 
 // runUntilWhole runs past the end of the failure until writes flow, the replicas are in sync and the
 // sentinels are at rest, or until the run's time is up. It reports whether only the sentinels were not.
-func (r *runner) runUntilWhole(w *sim.World) (restless bool) {
+func (r *runner) runUntilWhole(w *sim.World, skipSync bool) (restless bool) {
 	const (
 		firstEffects = 2 * time.Second
 		longestDoubt = 35 * time.Second // a sentinel that has not come to rest by then never will
 	)
 	w.RunUntil(r.over() + firstEffects)
 	for end, wholeSince := r.over()+r.in.patience, w.Now(); w.Now() < end; {
-		if !r.writesFlow(w, w.Now()+r.in.pollEvery()) || !w.Redundant() {
+		if !r.writesFlow(w, w.Now()+r.in.pollEvery()) || !w.Redundant() && (!skipSync || !r.hasOneMaster(w)) {
 			wholeSince = w.Now()
 		} else if rest := r.sentinelsRest(w); rest || w.Now()-wholeSince > longestDoubt {
 			return !rest
 		}
 	}
 	return false
+}
+
+func (r *runner) hasOneMaster(w *sim.World) bool {
+	return len(r.in.all.where(func(n *scenarios.Node) bool {
+		if !isData(n) {
+			return false
+		}
+		state, _ := w.Node(n.Name)
+		return state.Data != nil && state.Data.Role == sentinel.Master
+	})) == len(r.in.Groups)
 }
 
 func (r *runner) sentinelsRest(w *sim.World) bool {
@@ -183,7 +195,7 @@ func (r *runner) sentinelsRest(w *sim.World) bool {
 
 func (r *runner) summarise(result *record.Result) run {
 	s := run{
-		seed: result.Seed, duration: result.Duration, outage: result.Outage,
+		seed: result.Seed, duration: result.Duration, outage: result.Outage, acked: result.Writes.Acked,
 		twoMasters: result.TwoMasters, twoWritable: result.TwoWritable, redundancy: result.Redundancy,
 		failovers: result.Failovers, elections: result.Elections + result.Unsettled, retried: result.Rounds > 1,
 	}
@@ -194,7 +206,7 @@ func (r *runner) summarise(result *record.Result) run {
 	}
 	for _, client := range result.Clients {
 		if s.lost += r.lostAtFullRate(client); client.Pinned {
-			s.lossGrows = r.lostUntilTheEnd(client, min(r.over(), result.Duration))
+			s.lossGrows = s.lossGrows || r.lostUntilTheEnd(client, min(r.over(), result.Duration))
 		} else {
 			r.addClient(&s, client, result)
 		}

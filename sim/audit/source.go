@@ -57,7 +57,10 @@ func (s *source) kindsOfGroup() (kinds []*deployment, err error) {
 		if err != nil {
 			return nil, err
 		}
-		kind := fmt.Sprint(shapeOf(d).with(nil), len(d.stalls), d.longestStall(), d.recipe)
+		kind := fmt.Sprint(shapeOf(d).with(nil), d.recipe)
+		for _, step := range slices.Concat(d.stalls...) {
+			kind += fmt.Sprint(step.At, strings.ReplaceAll(step.Describe(), group.Name+"-", ""))
+		}
 		if first := known[kind]; first != nil {
 			first.alike = append(first.alike, group.Name)
 		} else {
@@ -81,7 +84,7 @@ func (s *source) group(index int) (*deployment, error) {
 	case d.fullSync > longestFullSync:
 		return nil, fmt.Errorf("a full sync in group %s takes over %s, which is more than an audit waits for: check data-size, sync-rate and load-rate", name, text.Duration(longestFullSync))
 	}
-	d.stalls, d.recipe = stallsOf(s.steps, d, s.load), followsRecipe(s.steps, d)
+	d.stalls, d.recipe = stallsOf(s.steps, d, s.load), s.load.PlannedFailover || followsRecipe(s.steps, d)
 	return d, nil
 }
 

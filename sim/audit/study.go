@@ -76,7 +76,7 @@ func (a *auditor) stopBy(f failure, rs runs) (by time.Duration) {
 func (a *auditor) measure(f failure, e effort) (*outcome, error) {
 	o, r := &outcome{failure: f}, &runner{failure: f}
 	try := func(seed uint64) error {
-		next, err := r.run(seed, a.stopBy(f, o.runs))
+		next, err := r.run(seed, a.stopBy(f, o.runs), len(o.runs) >= wholeSeeds && f.in.fullSync > time.Minute)
 		o.runs = append(o.runs, next)
 		return cmp.Or(err, a.ctx.Err())
 	}
@@ -98,7 +98,7 @@ func (a *auditor) measure(f failure, e effort) (*outcome, error) {
 	// The run with the longest outage may be replayed, so it must be whole.
 	var err error
 	if worst := slices.MaxFunc(o.runs, compareRuns); worst.partial {
-		o.runs[slices.Index(o.runs, worst)], err = r.run(worst.seed, 0)
+		o.runs[slices.Index(o.runs, worst)], err = r.run(worst.seed, 0, false)
 	}
 	o.Figures = f.figures(o.runs...)
 	return o, err
@@ -137,7 +137,7 @@ func (a *auditor) extend(s *study, failures []failure, e effort, stage string) e
 func (a *auditor) add(s *study, failures []failure, e effort, stage string) error {
 	shape, healthy := shapeOf(s.deployment), s.healthy()
 	kindOf := func(f failure) string {
-		if f.fault == Stall {
+		if f.fault == Stall || f.successor {
 			return f.key()
 		}
 		return string(f.fault) + shape.with(f.nodes)

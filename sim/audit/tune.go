@@ -155,15 +155,18 @@ func (a *auditor) tune(from *study) ([]Advice, *study, error) {
 	var best setting
 	var starts []setting
 	var confirmed *study
-	for round := 0; round < mostRounds; round++ {
-		var err error
-		if best, starts, err = t.search(); err != nil {
+	for round := range mostRounds {
+		found, from, err := t.search()
+		if err != nil {
+			return nil, nil, err
+		} else if round > 0 && (found.study == t.from || found.remedy().String() == best.remedy().String()) {
+			break // the seeds that it learned of lead to nothing better
+		}
+		checked, err := a.confirm(found.deployment)
+		if err != nil {
 			return nil, nil, err
 		}
-		if confirmed, err = a.confirm(best.deployment); err != nil {
-			return nil, nil, err
-		}
-		if !t.learnFrom(best.study, confirmed) {
+		if best, starts, confirmed = found, from, checked; !t.learnFrom(found.study, checked) {
 			break
 		}
 	}

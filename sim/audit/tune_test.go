@@ -74,12 +74,14 @@ func drawOptions(t *rapid.T) audit.Options {
 
 // The advised deployment, written to a file and audited afresh on other seeds, must be what the audit said it would be.
 func TestAdviceHoldsOnOtherSeeds(t *testing.T) {
+	var drawn, advised int
 	rapid.Check(t, func(rt *rapid.T) {
 		options := drawOptions(rt)
 		section := run(t, parse(t, drawDeployment(rt)), options).Sections[0]
-		if section.Advised == nil {
+		if drawn++; section.Advised == nil {
 			return
 		}
+		advised++
 		options.Load, options.NoAdvice = audit.Load{}, true
 		fresh := run(t, parse(t, string(section.MarshalAdvised())+"seed: 5000\n"), options).Rows()
 		for _, row := range fresh {
@@ -88,6 +90,9 @@ func TestAdviceHoldsOnOtherSeeds(t *testing.T) {
 			}
 		}
 	})
+	if t.Logf("%d of %d drawn deployments got advice", advised, drawn); 2*advised < drawn {
+		t.Error("too few to show anything")
+	}
 }
 
 func rowOf(rows []*audit.Row, failure string) *audit.Row {
@@ -114,14 +119,33 @@ func unclaimed(section *audit.Section, row *audit.Row) string {
 			return "it misses " + string(missed)
 		}
 	}
-	before := rowOf(section.Rows, row.Failures[0])
-	for _, m := range audit.Measures {
+	for measure, worse := range clearlyWorse {
 		listed := slices.ContainsFunc(section.Costs, func(c audit.Comparison) bool {
-			return c.Measure == m && slices.ContainsFunc(c.Failures, func(f string) bool { return slices.Contains(row.Failures, f) })
+			return c.Measure == measure && slices.ContainsFunc(c.Failures, func(f string) bool { return slices.Contains(row.Failures, f) })
 		})
-		if before != nil && !listed && m.Compare(before.Figures, row.Figures) > 0 && m.Compare(claimed.Figures, row.Figures) > 0 {
-			return "its " + string(m) + " is worse, and that was not listed"
+		// A row has the worst figure among its failures, so one of them may have had that figure before.
+		asBadBefore := slices.ContainsFunc(row.Failures, func(f string) bool {
+			before := rowOf(section.Rows, f)
+			return before == nil || !worse(before.Figures, row.Figures)
+		})
+		if !listed && !asBadBefore {
+			return "its " + string(measure) + " is worse, and that was not listed"
 		}
 	}
 	return ""
+}
+
+// clearlyWorse is the test's own judgement, which owes nothing to the audit's.
+var clearlyWorse = map[audit.Measure]func(was, now audit.Figures) bool{
+	audit.Outage: func(was, now audit.Figures) bool {
+		return was.WritesReturn() && (!now.WritesReturn() || now.UsualOutage > was.UsualOutage*13/10+2*time.Second)
+	},
+	audit.Loss: func(was, now audit.Figures) bool {
+		return !was.LostFromStart && (now.LostFromStart || !was.LossGrows && (now.LossGrows || now.LostTime > was.LostTime*3/2+time.Second))
+	},
+	audit.Failovers: func(was, now audit.Figures) bool { return was.Needless == 0 && now.Needless > 0 },
+	audit.Redundancy: func(was, now audit.Figures) bool {
+		return was.Recovers() && now.Redundancy/2 > was.Redundancy+10*time.Second
+	},
+	audit.TwoMasters: func(was, now audit.Figures) bool { return was.TwoWritable == 0 && now.TwoWritable > 2*time.Second },
 }

@@ -127,14 +127,15 @@ const (
 	MinReplicasTooLow   Cause = "min-replicas-too-low"
 	MinReplicasTooHigh  Cause = "min-replicas-too-high"
 	ParallelSyncsTooLow Cause = "parallel-syncs-too-low"
-	FalseAlarm          Cause = "false-alarm"  // a master that is well is replaced
-	StuckClient         Cause = "stuck-client" // it does not find a master that works
-	TwoHosts            Cause = "two-hosts"    // too little is left when two fail together
-	LagWindow           Cause = "lag-window"   // a cut-off master takes writes for min-replicas-max-lag
-	DetectionTime       Cause = "detection"    // a failover waits for down-after-milliseconds
-	Resync              Cause = "resync"       // a node must start, load or sync
-	SlowResync          Cause = "slow-resync"  // writes are refused for as long as a full sync takes
-	NotInSync           Cause = "not-in-sync"  // a replica never catches up, for no other cause in this list
-	SharedEpoch         Cause = "shared-epoch" // elections for several groups get in each other's way
+	FalseAlarm          Cause = "false-alarm"       // a master that is well is replaced
+	StuckClient         Cause = "stuck-client"      // it does not find a master that works
+	TwoHosts            Cause = "two-hosts"         // too little is left when two fail together
+	LagWindow           Cause = "lag-window"        // a cut-off master takes writes for min-replicas-max-lag
+	DetectionTime       Cause = "detection"         // a failover waits for down-after-milliseconds
+	Resync              Cause = "resync"            // a node must start, load or sync
+	UnevenDownAfter     Cause = "uneven-down-after" // the sentinels differ so much that a quorum comes late
+	SlowResync          Cause = "slow-resync"       // writes are refused for as long as a full sync takes
+	NotInSync           Cause = "not-in-sync"       // a replica never catches up, for no other cause in this list
+	SharedEpoch         Cause = "shared-epoch"      // elections for several groups get in each other's way
 	Harmless            Cause = "harmless"
 )
