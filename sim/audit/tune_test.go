@@ -77,6 +77,7 @@ func TestAdviceHoldsOnOtherSeeds(t *testing.T) {
 	var drawn, advised int
 	rapid.Check(t, func(rt *rapid.T) {
 		options := drawOptions(rt)
+		options.Objectives.Pairs = slices.Equal(options.Faults, only(audit.Pair))
 		section := run(t, parse(t, drawDeployment(rt)), options).Sections[0]
 		if drawn++; section.Advised == nil {
 			return
