@@ -8,7 +8,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/sentsim/sentsim/redistext"
 	"github.com/sentsim/sentsim/sentinel"
 )
 
@@ -154,12 +153,12 @@ func (p *Plan) resolveClient(group *GroupPlan, layers ...layer) (configured[Clie
 	}
 	preset, master := clientPreset(cmp.Or(given.config.Kind, usualKind)), &p.Nodes[group.Master]
 	if preset.Password = master.Data.RequirePass; given.config.User+given.config.Password == "" {
-		preset.User, preset.Password = FirstLogin(master.Data.Users, preset.Password, &redistext.Call{Command: "SET", Key: "0"})
+		preset.User, preset.Password = FirstLogin(master.Data.Users, preset.Password, &ClientWrite)
 	}
 	if asked := p.SentinelsOf(&given.config); len(asked) > 0 {
 		first := p.Nodes[asked[0]].Sentinel
 		if preset.SentinelPassword = first.RequirePass; given.config.SentinelUser+given.config.SentinelPassword == "" {
-			preset.SentinelUser, preset.SentinelPassword = FirstLogin(first.Users, first.RequirePass, &redistext.Call{Command: "SENTINEL", First: "GET-MASTER-ADDR-BY-NAME"})
+			preset.SentinelUser, preset.SentinelPassword = FirstLogin(first.Users, first.RequirePass, &ClientLookup)
 		}
 	}
 	client, err := clientSettings.overlay(configured[ClientConfig]{config: preset}, p.Version, layers...)

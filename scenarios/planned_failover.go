@@ -2,13 +2,10 @@ package scenarios
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
-
-	"al.essio.dev/pkg/shellescape"
 
 	"github.com/sentsim/sentsim/redistext"
 	"github.com/sentsim/sentsim/sentinel"
@@ -29,8 +26,10 @@ import (
 type PlannedFailover struct {
 	Version sentinel.Version
 	Group   string
-	// Obstacle is the master's setting, if any, with which this can lose writes. Script refuses to start then.
+	// Obstacle is the master's setting, if any, with which this can lose writes or cannot be done. Script refuses to start then.
 	Obstacle string
+	// Renamed are the commands of Script that the master knows by other names. Script has SecretName for each.
+	Renamed []string
 	// CatchUp is how long Steps gives the replicas to catch up: a step cannot wait for a reply, as Script
 	// does. By default it is enough for the slowest path, but not for a fault.
 	CatchUp time.Duration
@@ -76,6 +75,15 @@ func (p *Plan) PlannedFailover(group int) PlannedFailover {
 	case !master.Data.ReplicaReadOnly:
 		f.Obstacle = "replica-read-only no"
 	}
+	for _, command := range scriptCommands {
+		switch name := master.Data.Renames.Name(command); {
+		case f.coordinated() || name == command:
+		case name == "":
+			f.Obstacle = "rename-command " + command + ` ""`
+		default:
+			f.Renamed = append(f.Renamed, command)
+		}
+	}
 	return f
 }
 
@@ -83,14 +91,8 @@ func (p *Plan) PlannedFailover(group int) PlannedFailover {
 // the slowest path, and some retransmissions if packets are lost.
 func (p *Plan) timeToSpread() time.Duration {
 	const twoTicks, retransmissions = 200 * time.Millisecond, 3 * time.Second
-	network := p.Scenario.Network
-	crossZone := p.Quality.With(network.CrossZone)
-	paths := []PathQuality{p.Quality, crossZone}
-	for _, link := range network.Links {
-		paths = append(paths, p.Quality.With(link.Quality), crossZone.With(link.Quality))
-	}
 	var slowest time.Duration
-	for _, path := range paths {
+	for _, path := range p.PathQualities() {
 		delay := 4 * (path.Latency + path.Jitter)
 		if path.Loss > 0 {
 			delay += retransmissions
@@ -122,6 +124,8 @@ func (f PlannedFailover) Summary() string {
 		`"sentsim scenarios planned-failover" has the commands. CLIENT PAUSE is not enough.`
 	if f.Obstacle != "" {
 		summary += " They do not work with " + f.Obstacle + "."
+	} else if f.Renamed != nil {
+		summary += " In them, use your own name for " + strings.Join(f.Renamed, " and ") + "."
 	}
 	return summary
 }
@@ -152,41 +156,3 @@ func (f PlannedFailover) Steps(at time.Duration) []Step {
 	send(f.master, switched, "REPLICAOF "+CurrentMaster+" "+strconv.Itoa(f.newPort), closeClients, saveRole)
 	return steps
 }
-
-// Script does it on real servers. The lines are for sh or bash, and need the variable SENTINELS:
-// the URL of each sentinel, with spaces between.
-func (f PlannedFailover) Script() []string {
-	group := shellescape.Quote(f.Group)
-	if f.coordinated() {
-		return []string{`valkey-cli -u "${SENTINELS%% *}" ` + f.failover(group)}
-	}
-	catchUp := "synced '" + fenceMaster + "' 'PUBLISH planned-failover now'"
-	unfence := "old " + setMinReplicas + `"$usual"`
-	if f.scriptsPassFence() {
-		catchUp += " && synced '" + pauseScripts + "'"
-		unfence += "; old " + resumeScripts
-	}
-	return strings.Split(fmt.Sprintf(plannedFailoverScript, group, unfence, catchUp, f.failover(group), closeClients, saveRole), "\n")
-}
-
-// WAIT waits for the last write of its own connection. PUBLISH counts as one, and passes the fence.
-// The old master takes writes again only after NOGOODSLAVE: with any other reply, a failover may be under way.
-const plannedFailoverScript = `(
-  master() { redis-cli -u "$1" SENTINEL GET-MASTER-ADDR-BY-NAME %[1]s | xargs; }
-  first=${SENTINELS%%%% *}; was=$(master "${first:?set SENTINELS}")
-  replicas=$(redis-cli -u "$first" SENTINEL MASTER %[1]s | grep -A 1 -x num-slaves | tail -n 1)
-  old() { redis-cli -h "${was%% *}" -p "${was#* }" "$@"; }
-  get() { old CONFIG GET "$1" | tail -n 1; }
-  stop() { echo "No failover: $1" >&2; exit 1; }
-  synced() { printf '%%s\n' "$@" "WAIT $replicas 10000" | old | xargs | grep -qx "OK[0-9 ]* $replicas"; }
-  usual=$(get min-replicas-to-write); unfence() { %[2]s; }
-  [ "$(get replica-read-only)" = yes ] && [ "$(get min-replicas-max-lag)" != 0 ] ||
-    stop "the master must answer, with replica-read-only yes and min-replicas-max-lag above 0"
-  %[3]s &&
-    old REPLICAOF $was | grep -qx OK || { unfence; stop "a replica is down or lags, or a command was refused"; }
-  unfence
-  redis-cli -u "$first" %[4]s | grep NOGOODSLAVE &&
-    { old REPLICAOF NO ONE; stop "no replica can be promoted"; }
-  for s in $SENTINELS; do while [ "$(master "$s")" = "$was" ]; do sleep 0.1; done; done
-  old REPLICAOF $(master "$first"); old %[5]s; old %[6]s
-)`

@@ -43,3 +43,14 @@ func (q PathQuality) Between(a, b *Node, crossZone Quality) PathQuality {
 	}
 	return q
 }
+
+// PathQualities lists every quality that a path can have before any step.
+func (p *Plan) PathQualities() []PathQuality {
+	network := p.Scenario.Network
+	crossZone := p.Quality.With(network.CrossZone)
+	paths := []PathQuality{p.Quality, crossZone}
+	for _, link := range network.Links {
+		paths = append(paths, p.Quality.With(link.Quality), crossZone.With(link.Quality))
+	}
+	return paths
+}

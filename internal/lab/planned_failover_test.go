@@ -167,6 +167,10 @@ func TestPlannedFailoverScript(t *testing.T) {
 			c.givesUp(version, "a replica is down or lags")
 		})
 		run("none can be promoted", "replica-priority 0", func(c *loopbackCluster) { c.givesUp(version, "no replica can be promoted") })
+		run("the promotion is never seen", `rename-command SLAVEOF ""`, func(c *loopbackCluster) {
+			must(c.T, c.sentinels[0].Do(c.Context(), "SENTINEL", "SET", "cache", "failover-timeout", 3000).Err())
+			c.givesUp(version, "gave up; the old master takes writes again")
+		})
 		run("the fence would not work", "min-replicas-max-lag 0", func(c *loopbackCluster) { c.givesUp(version, "min-replicas-max-lag above 0") })
 	}
 }

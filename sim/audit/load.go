@@ -109,11 +109,8 @@ func clientSettings(plan *scenarios.Plan, group int, load Load) (clients []scena
 // shortestTick leaves time for a write and a WAIT on the slowest path, so that no tick is missed.
 func shortestTick(plan *scenarios.Plan) time.Duration {
 	const trips = 8
-	network := plan.Scenario.Network
-	crossZone := plan.Quality.With(network.CrossZone)
-	slowest := max(plan.Quality.Latency+plan.Quality.Jitter, crossZone.Latency+crossZone.Jitter)
-	for _, link := range network.Links {
-		path := crossZone.With(link.Quality)
+	var slowest time.Duration
+	for _, path := range plan.PathQualities() {
 		slowest = max(slowest, path.Latency+path.Jitter)
 	}
 	return max(usualTick, trips*slowest)
