@@ -96,6 +96,7 @@ func (r *reader) assemble(configs, bases []*config) (*Import, error) {
 	if len(d.groups) > scenarios.MaxGroups {
 		return nil, fmt.Errorf("the files have %d groups, and the most is %d", len(d.groups), scenarios.MaxGroups)
 	}
+	d.checkGroupNames()
 	if err := d.findSentinels(sentinelFiles); err != nil {
 		return nil, err
 	}

@@ -25,9 +25,11 @@ func (d *deployment) describe(configs []*config) (*Import, error) {
 	s.Duration = (crashAt + time.Duration(downAfter)*time.Millisecond + afterwards).Round(time.Second)
 	s.Cluster.Clients = scenarios.Count(1)
 	s.Steps = []scenarios.Step{{At: crashAt, Action: scenarios.Crash, Targets: []string{d.groups[0].servers[0].name}}}
-	if _, err := s.Resolve(); err != nil {
+	plan, err := s.Resolve()
+	if err != nil {
 		return nil, err
 	}
+	d.guessClientLogins(s, plan)
 	imported := &Import{Scenario: s, Assumed: d.assumed, Unknowns: d.unknowns, Files: slices.Compact(slices.Sorted(slices.Values(d.usedACLFiles))), Warnings: d.warnings, DataAssumed: d.template == nil, comments: d.comments(s, defaults)}
 	for _, c := range configs {
 		imported.Files = append(imported.Files, c.path)

@@ -153,7 +153,7 @@ func (d *deployment) fillOnePlaceholder() (filled bool) {
 				continue
 			}
 			p, other := d.openPasswords[ends[i]], ends[1-min(i, 1)]
-			d.unknown("give it with --var "+p.name+"=VALUE", "the password %s is not filled in, and is taken to be the right one", p.text)
+			d.unknown(p.fix(), "the password %s is not filled in, and is taken to be the right one", p.shown())
 			d.replacePassword(ends[i], other)
 			return true
 		}

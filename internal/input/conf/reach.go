@@ -54,6 +54,7 @@ func (d *deployment) configureReach() {
 		if s.like != nil {
 			d.configureBind(s)
 			d.configurePorts(s)
+			d.checkForwarding(s)
 		}
 	}
 	d.configureAnnounced(d.dataServers(), "replica-announce-ip")
@@ -131,6 +132,7 @@ func (d *deployment) configureBind(s *server) {
 	}
 	s.settings["bind"] = strings.Join(options.Bind, " ")
 	switch at := c.lines["bind"].position; {
+	case options.Reachable() && (s.monitors == nil || options.CanDial()):
 	case options.Reachable():
 		d.warn(at, "on Redis 6.2, a sentinel connects from the first address of bind, and with this one reaches no other host. "+
 			"If you run 6.2, put the host's own address first")
@@ -155,8 +157,30 @@ func (d *deployment) configurePorts(s *server) {
 	if c.tlsPort > 0 {
 		s.settings["tls-port"] = strconv.Itoa(c.tlsPort)
 	}
-	if c.announcePort > 0 && c.announcePort != c.port && c.announcePort != c.tlsPort {
-		d.assume("each announced port is forwarded to its server")
+}
+
+// checkForwarding notes a server that announces an address at which it does not listen. That a sentinel
+// lists the address proves nothing: it only repeats what was announced.
+func (d *deployment) checkForwarding(s *server) {
+	c, announced := s.config, ""
+	switch {
+	case c == nil:
+		return
+	case c.announcePort > 0 && c.announcePort != c.port && c.announcePort != c.tlsPort:
+		announced = "port " + strconv.Itoa(c.announcePort)
+	case s.settings["bind"] == "" && !d.oneHost && len(c.bound) > 0 && c.announceHost != loopback &&
+		!slices.ContainsFunc(c.bound, func(host string) bool { return host != loopback && mayBeSame(host, c.announceHost) }):
+		announced = c.announceHost
+	default:
+		return
+	}
+	// A sentinel learns of replicas, and of a promotion, only from the master's own replies.
+	answered := slices.ContainsFunc(d.groups, func(g *group) bool {
+		return g.servers[0] == s && g.latest != nil && (g.reached || g.latest.epoch > 0) && s.port == c.publicPort() && mayBeSame(s.host, c.announceHost)
+	})
+	if !answered && d.once("forwarded "+announced) {
+		d.unknown(`if it is not, remove the line; if it is, audit the scenario that "sentsim import" prints`,
+			"%s announces %s, where it does not listen, and that is taken to be forwarded to it", c.path, announced)
 	}
 }
 

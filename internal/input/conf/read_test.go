@@ -1,6 +1,7 @@
 package conf
 
 import (
+	"fmt"
 	"os"
 	"strings"
 	"testing"
@@ -200,6 +201,9 @@ func TestPlaceholdersAreNamedAndCanBeGiven(t *testing.T) {
 			if err == nil {
 				t.Fatal("it was imported")
 			}
+			if strings.Contains(form, "5") { // a default is never shown
+				form = "WAIT"
+			}
 			expect(t, "the error", err.Error(), "s.conf:1: ${NAME} is not filled in; give it with --var NAME=VALUE\n"+
 				"s.conf:1: $QUORUM is not filled in; give it with --var QUORUM=VALUE\n"+
 				"s.conf:2: "+form+" is not filled in; give it with --var WAIT=VALUE")
@@ -233,4 +237,29 @@ func FuzzRead(f *testing.F) {
 			readBack(t, imported)
 		}
 	})
+}
+
+func TestAPlaceholdersDefaultIsNeverShown(t *testing.T) {
+	for _, form := range []string{"${P:-hunter2}", "${P=hunter2}", `{{ p | default("hunter2") }}`, `{{ "hunter2" | quote }}`, "<%= ENV.fetch('P','hunter2') %>", "$(echo hunter2)"} {
+		r := importAll(t, shared(logsIn, "requirepass hunter2\nmasterauth "+form+"\n"), Options{})
+		says(t, r.unknowns(), "is not filled in")
+		files{"r.conf": "user app on " + form + "\n"}.enter(t)
+		_, err := Read([]string{"."}, Options{})
+		if err == nil || strings.Contains(fmt.Sprint(r.text, r.Unknowns, err), "hunter2") {
+			t.Errorf("%s gives %v and\n%s", form, err, r.text)
+		}
+	}
+}
+
+func TestBindIsNoTroubleInProtectedMode(t *testing.T) {
+	const protected = "protected-mode yes\nbind 10.0.0.1 127.0.0.1\n"
+	r := importAll(t, files{"s.conf": watching + protected, "r.conf": protected}, Options{})
+	expect(t, "the warnings", strings.Join(r.Warnings, "\n"), "")
+}
+
+func TestGroupsThatMayBeMeantAsOne(t *testing.T) {
+	r := importAll(t, files{"a.conf": watching, "b.conf": "sentinel monitor Cache 10.0.0.1 6379 2\n"}, Options{})
+	says(t, r.unknowns(), `a.conf:1 calls the master "cache", and b.conf:1 calls it "Cache"`)
+	r = importAll(t, files{"a.conf": watching, "b.conf": "sentinel monitor Cache 10.0.0.2 6379 2\n"}, Options{})
+	says(t, r.Warnings, `the group "Cache" is not the group "cache"`)
 }

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/sentsim/sentsim/internal/text"
 	"github.com/sentsim/sentsim/scenarios"
@@ -45,6 +46,25 @@ func (d *deployment) findGroups(files []*config) {
 				}
 			}
 		}
+	}
+}
+
+// checkGroupNames points out two groups that may be meant as one. To sentinels they are not.
+func (d *deployment) checkGroupNames() {
+	byMaster, bySpelling := map[address]*monitor{}, map[string]*monitor{}
+	for _, g := range d.groups {
+		m := g.latest
+		if m == nil {
+			continue
+		}
+		spelling := strings.ToLower(strings.NewReplacer("-", "", "_", "").Replace(m.name))
+		if first := byMaster[m.master]; first != nil {
+			d.unknown("give the group one name in every sentinel's file", "%v calls the master %q, and %v calls it %q; sentinels work together "+
+				"only under the very same name, so these are taken to be two groups", first.at, first.name, m.at, m.name)
+		} else if first := bySpelling[spelling]; first != nil {
+			d.warn(m.at, "the group %q is not the group %q of %v: names must be the very same", m.name, first.name, first.at)
+		}
+		byMaster[m.master], bySpelling[spelling] = m, m
 	}
 }
 

@@ -52,6 +52,8 @@ func threeHosts(data string) files {
 	return f
 }
 
+const shareApp = "user app on >hunter2 ~* &* +@all\nmasteruser app\nmasterauth hunter2\n"
+
 const aclUsers = "user default off\nuser peer on >hunter2 ~* &* +@all\n"
 
 // sets are deployments, with whether they fail over and what an import says of them.
@@ -110,7 +112,18 @@ var sets = map[string]struct {
 	"bind to IPv6 alone":        {files: shared("", open+"bind ::\n"), broken: true, warning: "IPv6"},
 	"bind that 6.2 dials from":  {files: shared("bind * -::*\n", open), has: "bind: '*", warning: "on Redis 6.2"},
 	"forwarded address":         {files: shared("", open+"bind 172.16.0.1\nreplica-announce-ip 10.0.0.1\n"), lacks: "bind:"},
-	"another port":              {files: shared("", open+"port 6380\n"), broken: true, warning: "listens on port 6380"},
+	"a port that may be forwarded": {
+		files: threeHosts(open).with(files{"2/redis.conf": open + follows + "port 7000\nreplica-announce-port 6379\n"}), unknown: "2/redis.conf announces port 6379",
+	},
+	"an address that may be forwarded": {
+		files: threeHosts(open).with(files{"2/redis.conf": open + follows + "bind 172.16.0.2\nreplica-announce-ip 10.0.0.2\n"}), unknown: "announces 10.0.0.2",
+	},
+	"a port at which a sentinel has reached the master": {files: threeHosts(open).with(files{"1/redis.conf": open + "port 7000\nreplica-announce-port 6379\n"})},
+	"a user that all data nodes share": {
+		files: fresh("sentinel auth-user cache app\n"+logsIn, shareApp+"requirepass a\n", shareApp+"requirepass b\n"+follows, shareApp+"requirepass c\n"+follows),
+		has:   "username: app", unknown: "log in as the user app",
+	},
+	"another port": {files: shared("", open+"port 6380\n"), broken: true, warning: "listens on port 6380"},
 
 	"TLS everywhere":        {files: shared(certs+"tls-replication yes\nport 0\ntls-port 26379\n", open+tlsOnly)},
 	"TLS on data alone":     {files: shared("", open+tlsOnly), broken: true},

@@ -33,6 +33,28 @@ var bareName = regexp.MustCompile(`^[A-Z][A-Z0-9_]+$`)
 // placeholder is a value that is still to be given.
 type placeholder struct{ text, name string }
 
+// plainName is a variable's name, and no expression, which could hold a password.
+var plainName = regexp.MustCompile(`^[\w.@$ -]+(\[[^\]]*\][\w.]*)*$`)
+
+// shown names the placeholder for output. It leaves out a default value, which may be a password.
+func (p placeholder) shown() string {
+	if !plainName.MatchString(p.name) {
+		return "placeholder with an expression"
+	}
+	if _, rest, _ := strings.Cut(p.text, p.name); strings.Trim(rest, " })>%@_-") != "" {
+		return p.name
+	}
+	return p.text
+}
+
+// fix says how to give the value.
+func (p placeholder) fix() string {
+	if !plainName.MatchString(p.name) {
+		return "render the template first"
+	}
+	return "give it with --var " + p.name + "=VALUE"
+}
+
 // A placeholder that is not given becomes its index between two NULs, which no file holds. Unlike
 // its text, that has no spaces or quotes, so the line still splits into the right words.
 var hole = regexp.MustCompile("\x00([0-9]+)\x00")
@@ -100,7 +122,7 @@ func (r *reader) filled(at position, words ...string) bool {
 func (r *reader) missing(at position, p placeholder) {
 	r.unfilled[at.file] = true
 	if r.once("--var " + p.name) {
-		r.fail(at, "%s is not filled in; give it with --var %s=VALUE", p.text, p.name)
+		r.fail(at, "%s is not filled in; %s", p.shown(), p.fix())
 	}
 }
 

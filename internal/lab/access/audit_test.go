@@ -32,17 +32,13 @@ func TestTheAuditJudgesAsRealServers(t *testing.T) {
 	}
 }
 
-// In these the default user's password differs between nodes. The real client had a login that enough of
-// them take. The importer's guess has not, so the audit fails a cluster that did fail over.
-var otherLogin = []uint64{212, 314}
-
 // Config files do not say how clients log in. So the verdict on them must be right where the real
 // client was no obstacle, and where no replica was promoted.
 func TestTheAuditJudgesConfigFilesAsRealServers(t *testing.T) {
 	compared := 0
 	for _, r := range readRecordings(t) {
 		dir := t.TempDir()
-		if !r.Cluster.writeFiles(t, dir) || slices.Contains(otherLogin, r.Seed) || r.Outcome.Promoted && (!r.Outcome.Writes || !r.Outcome.FailsOver) {
+		if !r.Cluster.writeFiles(t, dir) || r.Outcome.Promoted && (!r.Outcome.Writes || !r.Outcome.FailsOver) {
 			continue
 		}
 		compared++
