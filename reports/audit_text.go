@@ -158,7 +158,7 @@ func (a Audit) writeChange(out *strings.Builder, label string, change audit.Chan
 	lines := change.Lines
 	if change.Script && !a.All {
 		lines = nil
-	} else if len(lines) > fewLines && !a.All {
+	} else if len(lines) > fewLines && !a.All && !change.InFiles {
 		lines = append(lines[:fewLines-1:fewLines-1], fmt.Sprintf("... and %d more (--all)", len(lines)-fewLines+1))
 	}
 	for _, line := range lines {

@@ -118,6 +118,7 @@ func (a *auditor) section(d *deployment, first bool) (*Section, *study, error) {
 	if err != nil || !slices.ContainsFunc(section.Advice, func(advice Advice) bool { return advice.Recommended }) {
 		return section, s, err
 	}
+	advised.useOwnNames(section.Advice)
 	section.Advised, section.After = advised.example(), a.rows(advised)
 	_, section.Costs = a.compare(s, advised)
 	return section, s, nil

@@ -54,7 +54,7 @@ func TestWeaknessesInConfigFiles(t *testing.T) {
 		}, diagnose.TLSMismatch, "TLS", "set tls-replication"},
 		"no channel":     {func(s *site) { s.redis += "user default on nopass ~* resetchannels +@all" }, diagnose.NoPermission, "channel", "add &__sentinel__:hello to user default"},
 		"no SLAVEOF":     {func(s *site) { s.redis += "user default on nopass ~* &* +@all -slaveof -replicaof" }, diagnose.NoPermission, "SLAVEOF", "add +slaveof"},
-		"renamed CONFIG": {func(s *site) { s.redis += "rename-command CONFIG x" }, diagnose.ErrorReplies, "CONFIG", "rename none"},
+		"renamed CONFIG": {func(s *site) { s.redis += "rename-command CONFIG x" }, diagnose.ErrorReplies, "CONFIG", "sentinel rename-command"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

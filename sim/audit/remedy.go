@@ -19,8 +19,10 @@ type Change struct {
 	Text string
 	// Lines do it: commands for redis-cli, lines for a config file or for a shell, or a library's options.
 	Lines  []string
-	Script bool   // the Lines are a whole script, too long for a summary
-	Caveat string // what it costs that no row shows; may be empty
+	Script bool // the Lines are a whole script, too long for a summary
+	// InFiles: the Lines are for config files, each under a comment that says whose. They are no use in part.
+	InFiles bool
+	Caveat  string // what it costs that no row shows; may be empty
 
 	edits  []edit
 	recipe bool   // it is the planned failover
@@ -62,6 +64,9 @@ func (d *deployment) changedBy(r remedy) (changed *deployment, err error) {
 		if d, err = d.with(c.edits...); err != nil {
 			return nil, err
 		} else if c.recipe {
+			if obstacle := d.PlannedFailover(0).Obstacle; obstacle != "" {
+				return nil, fmt.Errorf("the planned failover does not work with %s", obstacle)
+			}
 			d = new(*d)
 			d.recipe = true
 		}
@@ -101,7 +106,7 @@ func remediesFor(o *outcome) []remedy {
 	case diagnose.MinReplicasTooLow:
 		return []remedy{setFence(d, fence(d.master.Data)+1), moveReplicas(d)}
 	case diagnose.MinReplicasTooHigh:
-		if len(d.replicas) > 1 && fence(d.master.Data) > 1 {
+		if len(d.replicas) > 1 && slices.ContainsFunc(d.all, func(n *scenarios.Node) bool { return isData(n) && fence(n.Data) > 1 }) {
 			return []remedy{setFence(d, 1), moveReplicas(d), addReplica(d)}
 		}
 		return []remedy{moveReplicas(d), addReplica(d)}
@@ -119,7 +124,7 @@ func remediesFor(o *outcome) []remedy {
 		}
 		return []remedy{largerBacklog(d), moveReplicas(d)}
 	case diagnose.Forced:
-		return []remedy{{plannedFailover(d)}}
+		return []remedy{plannedFailover(d)}
 	case diagnose.StuckClient:
 		return []remedy{quickerClients(d, d.leastDownAfter().Truncate(time.Second)), quickerClients(d, time.Second)}
 	}
@@ -223,10 +228,23 @@ func largerBacklog(d *deployment) remedy {
 	return remedy{onData("repl-backlog-size", roundSize(needed), "Each data node needs that much more memory.")}
 }
 
-func plannedFailover(d *deployment) Change {
-	recipe := d.PlannedFailover(0)
+// plannedFailover gives the recipe, after the settings without which it refuses to start.
+func plannedFailover(d *deployment) (r remedy) {
+	if d.PlannedFailover(0).Obstacle != "" {
+		if d.master.Data.MinReplicasMaxLag == 0 {
+			r = append(r, onData("min-replicas-max-lag", "10", "The recipe stops writes by min-replicas-to-write, which 0 turns off."))
+		}
+		if !d.master.Data.ReplicaReadOnly {
+			r = append(r, onData("replica-read-only", "yes", "The recipe needs it. Applications can then no longer write to a replica."))
+		}
+	}
+	ready, err := d.changedBy(r)
+	if err != nil || ready.PlannedFailover(0).Obstacle != "" {
+		return nil
+	}
+	recipe := ready.PlannedFailover(0)
 	script := recipe.Script()
-	return Change{Text: "fail over by hand only with the recipe for it", Lines: script, Script: len(script) > 1, Caveat: recipe.Summary(), recipe: true}
+	return append(r, Change{Text: "fail over by hand only with the recipe for it", Lines: script, Script: len(script) > 1, Caveat: recipe.Summary(), recipe: true})
 }
 
 func promotable(d *deployment) Change {

@@ -1,10 +1,8 @@
 package audit
 
 import (
-	"cmp"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/sentsim/sentsim/redistext"
 	"github.com/sentsim/sentsim/scenarios"
@@ -13,198 +11,202 @@ import (
 )
 
 // accessRemedies lists the remedies for a setting that a finding blames for keeping two nodes apart.
+// None lets in anyone who is kept out by a password, so protected-mode no is not among them.
 func accessRemedies(d *deployment, found diagnosis) []remedy {
-	only := func(text string, edits ...edit) []remedy { return []remedy{{{Text: text, edits: edits}}} }
-	kind, who := isData, "data node"
-	if len(found.blamed) > 0 && d.sentinels.has(found.blamed[0]) {
-		kind, who = isSentinel, "sentinel"
-	}
-	if found.cause == diagnose.Exited && who == "sentinel" && !d.sentinels[0].Sentinel.ResolveHostnames {
-		return []remedy{{{
-			Text: "set resolve-hostnames yes in every sentinel's file, above its monitor line", Lines: []string{"sentinel resolve-hostnames yes"},
-			edits: []edit{set(isSentinel, "resolve-hostnames", "yes")},
-		}}}
+	blamesSentinel := len(found.blamed) > 0 && d.sentinels.has(found.blamed[0])
+	if found.cause == diagnose.Exited && blamesSentinel && !d.sentinels[0].Sentinel.ResolveHostnames || found.setting == "resolve-hostnames" {
+		return []remedy{resolveNames(d)}
 	}
 	switch found.setting {
-	case "masterauth", "auth-pass", "password":
-		return []remedy{samePassword(d, found.setting), {onePassword}}
-	case "sentinel-pass":
-		return []remedy{{sentinelPassword}}
+	case "masterauth", "masteruser", "auth-pass", "auth-user", "sentinel-pass", "sentinel-user", "password", "sentinel-password", "user":
+		return loginRemedies(d, found.setting, blamesSentinel)
 	case "protected-mode":
-		return []remedy{{map[string]Change{"data node": onePassword, "sentinel": sentinelPassword}[who]}, {{
-			Text: "set protected-mode no on every " + who, Caveat: "Anyone who can reach it may then use it.", edits: []edit{set(kind, "protected-mode", "no")},
-		}}}
+		return []remedy{onePassword(d, blamesSentinel)}
 	case "bind":
-		text := "put its own address first in the bind line of every "
-		return slices.Concat(
-			only(text+who, set(kind, "bind", sentinel.OwnAddress+" 127.0.0.1")),
-			only(text+"sentinel", set(isSentinel, "bind", sentinel.OwnAddress+" 127.0.0.1")))
+		return []remedy{bindOwnAddress(d)}
 	case "tls-replication":
-		return []remedy{{sameTransport("yes", "tls-port")}, {sameTransport("no", "port")}}
-	case "user":
-		return []remedy{grantRights(d)}
+		if !slices.ContainsFunc(d.servers, func(n *scenarios.Node) bool { return n.Access().TLSPort > 0 }) {
+			return []remedy{sameTransport(d, false)}
+		}
+		return []remedy{sameTransport(d, true), sameTransport(d, false)}
 	case "known-replica":
 		return []remedy{{{
 			Text:   "stop each sentinel, delete its known-replica lines, and start it again",
 			Caveat: "If the master has become a replica of itself, send it REPLICAOF NO ONE.", edits: []edit{set(isSentinel, "known-replica", unset)},
 		}}}
-	case "SENTINEL MONITOR":
-		return only("give the master's own address in each sentinel's monitor line", set(isSentinel, "monitor", unset))
-	case "replicaof":
-		return only("have every replica follow the master itself (replicaof)", set(isData, "replicaof", unset))
-	case "announce-ip":
-		return only("have each sentinel announce its own address (announce-ip)", set(isSentinel, "announce-ip", unset))
-	case "replica-announce-ip":
-		return only("have each data node announce its own address (replica-announce-ip)", set(isData, "replica-announce-ip", unset))
+	case "SENTINEL MONITOR", "replicaof", "port":
+		return []remedy{nameTheMaster(d), announceOwnPort(d)}
+	case "announce-ip", "replica-announce-ip":
+		return []remedy{announceOwnAddress(d, found.setting)}
+	case "announce-port", "replica-announce-port":
+		return []remedy{announceOwnPort(d)}
 	case "rename-command":
-		return []remedy{{{
-			Text:   "rename none of the commands that Sentinel sends, and limit them by ACL",
-			Caveat: "A matching `sentinel rename-command` on every sentinel does the same.",
-			edits:  []edit{set(isData, "rename-command", unset), set(isSentinel, "rename-command", unset)},
-		}}}
+		return []remedy{matchRenames(d, found.text)}
 	}
 	return nil
 }
 
-// placeholder stands for a password in lines to paste, since no output holds a real one.
-const placeholder = "YOUR-PASSWORD"
-
-// samePassword gives the master's password to those who lack it, or takes one away that it does not ask for.
-func samePassword(d *deployment, setting string) remedy {
-	password, shown, text := redistext.Quote(d.master.Data.RequirePass), placeholder, "set "+setting+" to the master's requirepass on every "
-	if d.master.Data.RequirePass == "" {
-		password, shown, text = unset, "", "remove "+setting+" from every "
-	}
-	switch setting {
-	case "masterauth":
-		c := onData(setting, shown, "")
-		c.Text, c.edits = text+"data node, the master too", []edit{set(isData, setting, password)}
-		return remedy{c}
-	case "auth-pass":
-		return remedy{{Text: text + "sentinel", Lines: d.forEachGroup("SET", setting, shown), sets: setting, edits: []edit{set(isSentinel, setting, password)}}}
-	}
-	return nil
+func resolveNames(d *deployment) remedy {
+	c := Change{Text: "set resolve-hostnames yes in every sentinel's file, above its monitor line", edits: []edit{set(isSentinel, "resolve-hostnames", "yes")}}
+	return remedy{d.inFiles(c, d.sentinels, func(*scenarios.Node) []string { return []string{"sentinel resolve-hostnames yes"} })}
 }
 
-var (
-	onePassword = Change{
-		Text: "use one password for requirepass and masterauth on every data node, and for auth-pass on every sentinel",
-		edits: []edit{
-			set(isData, "requirepass", "shared"), set(isData, "masterauth", "shared"), set(isSentinel, "auth-pass", "shared"), set(isClient, "password", unset),
-		},
-	}
-	sentinelPassword = Change{
-		Text:  "use one requirepass on every sentinel, and no other sentinel-pass",
-		edits: []edit{set(isSentinel, "requirepass", "shared-by-sentinels"), set(isSentinel, "sentinel-pass", unset)},
-	}
-)
+const itsAddress = "ITS-ADDRESS"
 
-// sameTransport has every server dial with TLS or without, and listen for that.
-func sameTransport(tls, port string) Change {
-	listen := func(d *deployment, s *scenarios.Scenario) {
-		for _, node := range d.servers {
-			access := node.Access()
-			if access.Port == 0 && tls == "no" || access.TLSPort == 0 && tls == "yes" {
-				setOwn(s, node.Name, scenarios.Settings{"port": strconv.Itoa(access.TLSPort), "tls-port": strconv.Itoa(access.Port)})
-			}
+func bindOwnAddress(d *deployment) remedy {
+	wrong := d.servers.where(func(n *scenarios.Node) bool {
+		options := sentinel.Options{Access: *n.Access(), Version: d.Version}
+		return !options.Reachable() || isSentinel(n) && !options.CanDial() || isData(n) && !options.CanReplicate(d.Version)
+	})
+	c := Change{Text: "put its own address first in the bind line of " + d.named(wrong)}
+	for _, n := range wrong {
+		c.edits = append(c.edits, setFor(nodes{n}, "bind", sentinel.OwnAddress+" 127.0.0.1"))
+		if d.Admits(n, sentinel.Credentials{}) {
+			c.Caveat = "It has no password, so anyone who can reach that address may then use it."
 		}
 	}
-	return Change{
-		Text:  "set tls-replication " + tls + " and a " + port + " on every data node and sentinel, and give that port in the monitor and replicaof lines",
-		Lines: []string{"tls-replication " + tls}, sets: "tls-replication",
-		edits: []edit{
-			listen, set(isData, "tls-replication", tls), set(isSentinel, "tls-replication", tls), set(isSentinel, "monitor", unset), set(isData, "replicaof", unset),
-		},
-	}
+	return single(d.inFiles(c, wrong, func(n *scenarios.Node) []string { return []string{"bind " + d.addressOf(n, itsAddress) + " 127.0.0.1"} }))
 }
 
-// right is an ACL rule, and a call that it allows.
-type right struct {
-	rule string
-	call redistext.Call
+// fileDirective is a setting as it is written in a server's file.
+func fileDirective(n *scenarios.Node, setting string) string {
+	if isSentinel(n) {
+		return "sentinel " + setting
+	}
+	return "replica-" + setting
 }
 
-func commandRights(commands ...string) (rights []right) {
-	for _, command := range commands {
-		name, first, _ := strings.Cut(strings.ToUpper(command), "|")
-		rights = append(rights, right{"+" + command, redistext.Call{Command: name, First: first}})
+func announced(n *scenarios.Node) (host string, port int) {
+	if isSentinel(n) {
+		return n.Sentinel.AnnounceIP, n.Sentinel.AnnouncePort
 	}
-	return rights
+	return n.Data.AnnounceIP, n.Data.AnnouncePort
 }
 
-const helloChannel = "__sentinel__:hello"
-
-// What sentinels and replicas ask of a data node.
-var (
-	sentinelRights = append(commandRights("ping", "info", "publish", "subscribe", "multi", "slaveof", "config|rewrite", "client|kill", "exec"),
-		right{"&" + helloChannel, redistext.Call{Command: "PUBLISH", Channel: helloChannel}})
-	replicaRights = commandRights("ping", "psync", "replconf")
-)
-
-// grantRights adds to the users that sentinels and replicas log in as the rules that they lack on some data node.
-func grantRights(d *deployment) remedy {
-	var r remedy
-	grant := func(name string, rights []right) {
-		var edits []edit
-		var all []string
-		for _, node := range d.all.where(isData) {
-			i := slices.IndexFunc(node.Data.Users, func(user []string) bool { return user[0] == name })
-			if i < 0 {
-				continue
-			}
-			line := node.Data.Users[i]
-			if missing := missingRules(line[1:], rights, node.Data.Dialect(d.Version, false)); missing != nil {
-				all, edits = append(all, missing...), append(edits, addRules(node.Name, name, missing))
-			}
-		}
-		if edits != nil {
-			slices.Sort(all)
-			all = slices.Compact(all)
-			r = append(r, Change{
-				Text: "add " + strings.Join(all, " ") + " to user " + name + " on every data node", edits: edits,
-				Lines:  []string{redistext.Join(slices.Concat([]string{"ACL", "SETUSER", name}, all)...), "CONFIG REWRITE"},
-				Caveat: "With an aclfile, save it by ACL SAVE instead.",
-			})
-		}
+func announceOwnAddress(d *deployment, setting string) remedy {
+	kind := isData
+	if setting == "announce-ip" {
+		kind = isSentinel
 	}
-	sentinels, replicas := cmp.Or(d.sentinels[0].Sentinel.Watches[0].Auth.User, "default"), cmp.Or(d.all.where(isData)[len(d.replicas)].Data.MasterUser, "default")
-	if sentinels == replicas {
-		grant(sentinels, slices.Concat(sentinelRights, replicaRights))
+	wrong := d.servers.where(func(n *scenarios.Node) bool {
+		host, _ := announced(n)
+		return kind(n) && host != "" && host != n.Name
+	})
+	if len(wrong) == 0 {
+		return nil
+	}
+	c := Change{Text: "have " + d.named(wrong) + " announce its own address (" + setting + ")", edits: []edit{set(kind, setting, unset)}}
+	return remedy{d.inFiles(c, wrong, func(n *scenarios.Node) []string {
+		return []string{fileDirective(n, "announce-ip") + " " + d.addressOf(n, itsAddress)}
+	})}
+}
+
+func announceOwnPort(d *deployment) remedy {
+	wrong := d.servers.where(func(n *scenarios.Node) bool {
+		_, port := announced(n)
+		return port > 0 && port != n.Access().PortFor(n.Access().TLSReplication)
+	})
+	if len(wrong) == 0 {
+		return nil
+	}
+	c := Change{
+		Text:  "have " + d.named(wrong) + " announce the port that it listens on",
+		edits: []edit{set(isData, "replica-announce-port", unset), set(isSentinel, "announce-port", unset)},
+	}
+	return remedy{d.inFiles(c, wrong, func(n *scenarios.Node) []string { return []string{fileDirective(n, "announce-port") + " 0"} })}
+}
+
+// dialled is where a server's monitor or replicaof line leads. The master has no such line.
+func (d *deployment) dialled(n *scenarios.Node) (host string, port int) {
+	if isSentinel(n) {
+		host, port = n.Sentinel.Watches[0].Monitor.Host, n.Sentinel.Watches[0].Monitor.Port
 	} else {
-		grant(sentinels, sentinelRights)
-		grant(replicas, replicaRights)
+		host, port = n.Data.ReplicaOf, n.Data.ReplicaOfPort
 	}
-	return r
+	if host == "" || n == d.master && host == scenarios.NoOne {
+		host = d.master.Name
+	}
+	if port == 0 {
+		port = d.master.Access().PortFor(n.Access().TLSReplication)
+	}
+	return host, port
 }
 
-// missingRules lists the rights that a user lacks. It turns on only a user that has a password, so as to open nothing to strangers.
-func missingRules(rules []string, rights []right, dialect redistext.Dialect) (missing []string) {
-	hasPassword := slices.ContainsFunc(rules, func(rule string) bool { return strings.IndexAny(rule, ">#") == 0 })
-	for _, right := range rights {
-		user, err := redistext.ParseUser(slices.Concat(rules, missing), dialect)
-		if err != nil || !user.On && (user.NoPass || !hasPassword) {
-			return nil
-		}
-		if !user.On {
-			missing = append(missing, "on")
-		}
-		denial := user.Denies(&right.call)
-		if denial == redistext.CommandDenied || denial == redistext.ChannelDenied && right.call.Channel != "" {
-			missing = append(missing, right.rule)
-		}
+// masterLines are those by which a server finds the master at a port.
+func (d *deployment) masterLines(n *scenarios.Node, port int) (lines []string) {
+	address, number := d.addressOf(d.master, "MASTER-ADDRESS"), strconv.Itoa(port)
+	if d.master.Settings["port"] == "" && d.master.Data.TLSPort == 0 || len(d.alike) > 1 { // an import keeps no such number
+		number = "MASTER-PORT"
 	}
-	return missing
+	if n == d.master {
+		return []string{"replicaof no one"}
+	} else if isData(n) {
+		return []string{"replicaof " + address + " " + number}
+	}
+	for _, group := range d.alike {
+		lines = append(lines, redistext.Join("sentinel", "monitor", group, address, number, strconv.Itoa(n.Sentinel.Watches[0].Quorum)))
+	}
+	return lines
 }
 
-func addRules(node, user string, rules []string) edit {
-	return func(d *deployment, s *scenarios.Scenario) {
-		var lines []string
-		for _, line := range d.all[slices.Index(d.all.names(), node)].Data.Users {
-			if line[0] == user {
-				line = slices.Concat(line, rules)
+var followMaster = []edit{set(isSentinel, "monitor", unset), set(isData, "replicaof", unset)}
+
+func nameTheMaster(d *deployment) remedy {
+	portFor := func(n *scenarios.Node) int { return d.master.Access().PortFor(n.Access().TLSReplication) }
+	wrong := d.servers.where(func(n *scenarios.Node) bool {
+		host, port := d.dialled(n)
+		return host != d.master.Name || port != portFor(n)
+	})
+	if len(wrong) == 0 {
+		return nil
+	}
+	c := Change{Text: "give " + d.named(wrong) + " the master's own address and port", edits: followMaster}
+	if len(wrong.where(isSentinel)) > 0 {
+		c.Caveat, c.edits = "Delete that sentinel's known-replica lines too.", append(slices.Clone(c.edits), set(isSentinel, "known-replica", unset))
+	}
+	return remedy{d.inFiles(c, wrong, func(n *scenarios.Node) []string { return d.masterLines(n, portFor(n)) })}
+}
+
+// sameTransport has every server dial with TLS or without, and listen for that. One that has only the
+// other kind of port turns that into this kind, so its number stays.
+func sameTransport(d *deployment, tls bool) remedy {
+	value, wanted, other := redistext.FormatBool(tls), "port", "tls-port"
+	c := Change{sets: "tls-replication", Caveat: "What the servers send each other is then not encrypted."}
+	if tls {
+		wanted, other, c.Caveat = other, wanted, "Each needs a tls-ca-cert-file that vouches for the others."
+	}
+	lines, masterPort := map[*scenarios.Node][]string{}, d.master.Access().PortFor(tls)
+	var swapped, redirected nodes
+	for _, n := range d.servers {
+		access := n.Access()
+		if tls && access.TLSPort == 0 || !tls && access.Port == 0 {
+			number := strconv.Itoa(access.Port + access.TLSPort)
+			c.edits = append(c.edits, func(_ *deployment, s *scenarios.Scenario) {
+				setOwn(s, n.Name, scenarios.Settings{wanted: number, other: "0"})
+			})
+			swapped, lines[n] = append(swapped, n), []string{other + " 0", wanted + " ITS-PORT"}
+			if tls && !access.TLSReplication {
+				lines[n] = append(lines[n], "tls-cert-file YOUR-CERT-FILE", "tls-key-file YOUR-KEY-FILE", "tls-ca-cert-file YOUR-CA-FILE")
 			}
-			lines = append(lines, redistext.Join(line...))
 		}
-		setOwn(s, node, scenarios.Settings{"user": strings.Join(lines, "\n")})
+		if access.TLSReplication != tls {
+			lines[n] = append(lines[n], "tls-replication "+value)
+		}
+		if host, port := d.dialled(n); n != d.master && (host != d.master.Name || port != masterPort) {
+			redirected, lines[n] = append(redirected, n), append(lines[n], d.masterLines(n, masterPort)...)
+		}
 	}
+	if len(lines) == 0 {
+		return nil
+	}
+	if swapped != nil {
+		c.Caveat += " ITS-PORT is the port that it has now, where applications must then change to match."
+	}
+	if len(redirected.where(isSentinel)) > 0 {
+		c.Caveat += " Delete the known-replica and known-sentinel lines, which have the old ports."
+	}
+	changed := d.servers.where(func(n *scenarios.Node) bool { return lines[n] != nil })
+	c.Text = "set tls-replication " + value + " and a " + wanted + " on " + d.named(changed)
+	c.edits = slices.Concat(c.edits, []edit{set(isData, "tls-replication", value), set(isSentinel, "tls-replication", value)}, followMaster)
+	return remedy{d.inFiles(c, changed, func(n *scenarios.Node) []string { return lines[n] })}
 }

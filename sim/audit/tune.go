@@ -70,7 +70,7 @@ func knobsOf(d *deployment, objectives Objectives) []knob {
 		knobs = append(knobs, knob{{syncAll(d)}})
 	}
 	if !d.recipe {
-		knobs = append(knobs, knob{{plannedFailover(d)}})
+		knobs = append(knobs, knob{plannedFailover(d)})
 	}
 	return append(knobs, knob{largerBacklog(d)}, knob{{largerBuffer(d)}})
 }
