@@ -52,9 +52,10 @@ func TestWeaknessesInConfigFiles(t *testing.T) {
 		"TLS on one side": {func(s *site) {
 			s.redis += "tls-port 7000\ntls-cert-file c\ntls-key-file k\ntls-ca-cert-file a\ntls-replication yes"
 		}, diagnose.TLSMismatch, "TLS", "set tls-replication"},
-		"no channel":     {func(s *site) { s.redis += "user default on nopass ~* resetchannels +@all" }, diagnose.NoPermission, "channel", "add &__sentinel__:hello to user default"},
-		"no SLAVEOF":     {func(s *site) { s.redis += "user default on nopass ~* &* +@all -slaveof -replicaof" }, diagnose.NoPermission, "SLAVEOF", "add +slaveof"},
-		"renamed CONFIG": {func(s *site) { s.redis += "rename-command CONFIG x" }, diagnose.ErrorReplies, "CONFIG", "sentinel rename-command"},
+		"no channel":        {func(s *site) { s.redis += "user default on nopass ~* resetchannels +@all" }, diagnose.NoPermission, "channel", "add &__sentinel__:hello to user default"},
+		"no SLAVEOF":        {func(s *site) { s.redis += "user default on nopass ~* &* +@all -slaveof -replicaof" }, diagnose.NoPermission, "SLAVEOF", "add +slaveof"},
+		"writable replicas": {func(s *site) { s.redis += "replica-read-only no" }, diagnose.StrayMaster, "replica-read-only no", "replica-read-only yes"},
+		"renamed CONFIG":    {func(s *site) { s.redis += "rename-command CONFIG x" }, diagnose.ErrorReplies, "CONFIG", "sentinel rename-command"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

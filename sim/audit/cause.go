@@ -255,6 +255,8 @@ func (e *evidence) loss() *diagnosis {
 		return Weakness.because(diagnose.NoMinReplicas, "no min-replicas-to-write: all that the master takes while it is cut off is lost")
 	case e.LossGrows && e.hits(e.d.replicas) >= needed:
 		return Weakness.because(diagnose.MinReplicasTooLow, "the master is cut off together with enough replicas for min-replicas-to-write %d, so it goes on taking writes", needed)
+	case e.fault == Cut && e.hitsMaster() && !config.ReplicaReadOnly:
+		return Weakness.because(diagnose.StrayMaster, "with replica-read-only no, a client that stays with the demoted master loses all that it writes")
 	case e.fault == Cut && e.hitsMaster() && needed > 0:
 		return TradeOff.because(diagnose.LagWindow, "a cut-off master takes writes for min-replicas-max-lag (%s); only WAIT loses none", text.Duration(config.MinReplicasMaxLag))
 	case e.fault == Manual && !e.d.recipe:

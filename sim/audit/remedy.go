@@ -116,6 +116,8 @@ func remediesFor(o *outcome) []remedy {
 		return []remedy{{setDownAfter(d, max(d.leastDownAfter()+time.Second, 5*time.Second, d.downAfter+time.Second))}, {setDownAfter(d, max(10*time.Second, 3*d.downAfter))}}
 	case diagnose.UnevenDownAfter:
 		return []remedy{{setDownAfter(d, max(d.shortestDownAfter, d.leastDownAfter()))}}
+	case diagnose.StrayMaster:
+		return []remedy{{onData("replica-read-only", "yes", "Applications can then no longer write to a replica.")}}
 	case diagnose.BufferOverflow:
 		return []remedy{{largerBuffer(d)}}
 	case diagnose.SlowResync:
@@ -244,7 +246,7 @@ func plannedFailover(d *deployment) (r remedy) {
 	}
 	recipe := ready.PlannedFailover(0)
 	script := recipe.Script()
-	return append(r, Change{Text: "fail over by hand only with the recipe for it", Lines: script, Script: len(script) > 1, Caveat: recipe.Summary(), recipe: true})
+	return append(r, Change{Text: "fail over by hand only with the recipe for it", Lines: script, Script: len(script) > 1, Caveat: recipe.Summary() + " Then audit with --planned-failover.", recipe: true})
 }
 
 func promotable(d *deployment) Change {

@@ -22,7 +22,7 @@ type run struct {
 	outage, outageFrom      time.Duration
 	refused                 time.Duration // of the outage, the time in which a master lacked replicas
 	clientLag               time.Duration // of the outage, the time after the promotion
-	twoMasters, twoWritable time.Duration
+	twoMasters, twoWritable time.Duration // a replica that takes writes is no master
 	redundancy              time.Duration
 	acked, lost             int64
 	failovers, elections    int
@@ -196,7 +196,7 @@ func (r *runner) sentinelsRest(w *sim.World) bool {
 func (r *runner) summarise(result *record.Result) run {
 	s := run{
 		seed: result.Seed, duration: result.Duration, outage: result.Outage, acked: result.Writes.Acked,
-		twoMasters: result.TwoMasters, twoWritable: result.TwoWritable, redundancy: result.Redundancy,
+		twoMasters: result.TwoMasters, twoWritable: min(result.TwoWritable, result.TwoMasters), redundancy: result.Redundancy,
 		failovers: result.Failovers, elections: result.Elections + result.Unsettled, retried: result.Rounds > 1,
 	}
 	if result.NotRedundant {
@@ -213,7 +213,7 @@ func (r *runner) summarise(result *record.Result) run {
 	}
 	for _, group := range result.Groups {
 		s.unrecovered = s.unrecovered || slices.ContainsFunc(group.Intervals, func(interval record.Interval) bool {
-			return interval.Kind == record.TwoWritable && interval.To >= result.Duration
+			return interval.Kind == record.TwoMasters && interval.To >= result.Duration
 		})
 	}
 	s.staysDown = s.staysDown || s.unrecovered && !r.lasts()
