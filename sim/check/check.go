@@ -43,12 +43,6 @@ var (
 	keepsNodes  = Invariant{"I12", "a sentinel keeps every node that it knows across a switch, and across a restart"}
 )
 
-// Invariants lists I1 to I12.
-var Invariants = []Invariant{
-	oneVote, epochsRise, enoughVotes, oneLeader, oneAddress, newerConfig, downFirst, stillInTilt,
-	bestReplica, retryDelay, sameData, keepsNodes,
-}
-
 // Names is what the Checker may ask about addresses.
 type Names interface {
 	Owner(sentinel.Addr) int // the node that has the address or last had it; negative if none

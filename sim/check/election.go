@@ -37,6 +37,13 @@ func (c *Checker) checkVote(where site, event *sentinel.Event) {
 			c.groups[group].doubtVotes(event.Epoch, "two groups have one master")
 		}
 	}
+	// Names that have never resolved all stand for the same, empty address.
+	for i := 0; c.plan.Scenario.DNS != nil && i < len(c.groups) && !c.names.Resolves(event.Master.Host); i++ {
+		if other := c.monitors[where.node].process.Group(c.groups[i].name); i != where.group && other.Name != "" && !c.names.Resolves(other.Master.Addr.Host) {
+			c.groups[i].doubtVotes(event.Epoch, "two masters' names did not resolve")
+			c.groups[where.group].doubtVotes(event.Epoch, "two masters' names did not resolve")
+		}
+	}
 	if event.Subject.ID != c.monitors[where.node].id {
 		c.grants[grant{event.Subject.ID, event.Epoch}]++
 		w.delayFrom = event.At

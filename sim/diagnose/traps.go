@@ -136,10 +136,16 @@ func (s *stuckGroup) forgottenNode() bool { return s.straysUnseen(s.unknownTo) }
 
 // staleName: the link for a node's name is alive, and leads to the node that took its address.
 func (s *stuckGroup) staleName() bool {
-	misled := func(w check.Watcher) bool {
-		return s.master(w) == nil && !w.Master.SDown && w.Master.ReportedRole == sentinel.Master && s.because(s.NodeAt(w.Announced), 0, AddressTaken)
+	var misled []string // about the master
+	for _, w := range s.Watchers {
+		seesMaster := s.master(w) == nil && !w.Master.SDown && w.Master.ReportedRole == sentinel.Master
+		seesReplica := s.master(w) != nil && w.Master.SDown && w.Master.ReportedRole == sentinel.Replica
+		if s.history.Plan.Scenario.DNS != nil && (seesMaster || seesReplica) && s.because(s.NodeAt(w.Announced), 0, AddressTaken) {
+			misled = append(misled, w.Node.Name)
+		}
 	}
-	if s.history.Plan.Scenario.DNS != nil && len(s.Watchers) > 0 && every(s.Watchers, misled) {
+	ofMisled := func(problem check.Problem) bool { return slices.Contains(misled, problem.Nodes[0]) }
+	if misled != nil && (len(misled) == len(s.Watchers) || s.Disagreement() == nil && every(s.Unsettled(), ofMisled)) {
 		return true
 	}
 	return s.straysUnseen(func(w check.Watcher, node *record.NodeState) bool {

@@ -142,14 +142,15 @@ func (s *stuckGroup) plannedWatch(name string) *scenarios.Watch {
 }
 
 // unknownTo reports whether a sentinel does not list a node, for a cause that came after it last
-// learned of that node at its present address.
+// learned of that node at its present address, and with its present id.
 func (s *stuckGroup) unknownTo(w check.Watcher, node *record.NodeState) bool {
 	if s.knows(w, node) || s.lists(w.Peers, node) {
 		return false
 	}
 	var learned time.Duration
 	for _, e := range s.history.Events {
-		if e.Node == w.Node.Name && e.Group == s.Name && (e.Kind == sentinel.NewReplica || e.Kind == sentinel.NewPeer) && e.Raw.Subject.Addr == node.Addr {
+		met := e.Kind == sentinel.NewPeer && node.Sentinel != nil && e.Raw.Subject.ID == node.Sentinel.ID
+		if e.Node == w.Node.Name && e.Group == s.Name && (e.Kind == sentinel.NewReplica || met) && e.Raw.Subject.Addr == node.Addr {
 			learned = e.At
 		}
 	}

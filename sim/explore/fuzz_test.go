@@ -212,6 +212,30 @@ func TestSettlesSeesWhatConvergesDoesNot(t *testing.T) {
 	}
 }
 
+// Sentinels that start while two masters' names fail take a request for a vote in one group for the other's.
+func TestTwoLeadersThroughNamesThatDoNotResolveAreExempt(t *testing.T) {
+	scenario := parse(t, `duration: 10s
+start: cold
+groups: {a: {}, b: {}}
+zones: {one: [a-m1, b-m1, s1], two: [a-r1, b-r1, s2], three: [a-r2, b-r2, s3]}
+sentinel: {down-after-milliseconds: 2000}
+network: {cross-zone: {latency: 30ms}}
+dns: {}
+steps: [{at: 3s, leave: one}, {at: 4s, restart: [s1, s3]}]`)
+	exempt := false
+	for seed := range uint64(100) {
+		scenario.Seed = &seed
+		run := mustSimulate(t, scenario)
+		if !run.Passed() {
+			t.Fatalf("seed %d: %v", seed, run.Failures)
+		}
+		exempt = exempt || slices.ContainsFunc(run.Exemptions, func(e record.Exemption) bool { return e.Reason == "two masters' names did not resolve" })
+	}
+	if !exempt {
+		t.Error("no epoch had two leaders")
+	}
+}
+
 func TestAPanicIsAFindingWithASignature(t *testing.T) {
 	signature := func(index int) string {
 		var found trial

@@ -96,6 +96,7 @@ cluster: {sentinels: 4}
 sentinel: {failover-timeout: 5000}
 steps: [{at: 1s, restart: s3, myid: s4}, {at: 3s, restart: m1, address: new}]`},
 		{"stale-name", quick + "dns: {}\nsteps: [{at: 1s, restart: m1, address: r2}]\nnodes: {r1: {replica-priority: 0}}"},
+		{"stale-name", "start: cold\ndns: {}\nsteps: [{at: 1s, restart: r1, address: m1}, {at: 2s, restart: m1}]"},
 		{"stuck-leader", quick + `dns: {}
 cluster: {sentinels: 1, replicas: 1}
 steps: [{at: 1s, crash: m1}, {when: +promoted-slave, leave: r1}, {at: 20s, restart: m1}]`},
