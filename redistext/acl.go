@@ -27,6 +27,9 @@ type User struct {
 	selectors []selector // the first is the user's own rules
 }
 
+// LacksPassword reports whether no password at all will do.
+func (u *User) LacksPassword() bool { return !u.NoPass && len(u.hashes) == 0 }
+
 // selector is one set of rights. A command needs one selector that allows all of it.
 type selector struct {
 	commands     []commandRule // the last that matches decides

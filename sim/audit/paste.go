@@ -35,7 +35,7 @@ func (d *deployment) named(servers nodes) string {
 
 // addressOf gives a server's address if its host is named for it, as in an import, and otherwise a placeholder.
 func (d *deployment) addressOf(n *scenarios.Node, placeholder string) string {
-	if _, err := netip.ParseAddr(n.Host); err != nil || len(d.alike) > 1 {
+	if ip, err := netip.ParseAddr(n.Host); err != nil || ip.IsLoopback() || len(d.alike) > 1 {
 		return placeholder
 	}
 	return n.Host

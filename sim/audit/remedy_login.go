@@ -31,7 +31,7 @@ func (d *deployment) routesTo(sentinels bool) []route {
 				}
 				return n.Sentinel.PeerAuth
 			}},
-			{d.clients, d.sentinels, "sentinel-username", "sentinel-password", []right{{"+sentinel|get-master-addr-by-name", scenarios.ClientLookup}},
+			{d.clients, d.sentinels, "sentinel-username", "sentinel-password", lookupRights,
 				func(n *scenarios.Node) login {
 					return login{User: n.Client.SentinelUser, Password: n.Client.SentinelPassword}
 				}},
@@ -55,7 +55,7 @@ func loginRemedies(d *deployment, setting string, blamesSentinel bool) (all []re
 	} else {
 		routes = slices.DeleteFunc(routes, func(r route) bool { return !strings.HasPrefix(r.user, setting) && r.password != setting })
 	}
-	for _, fix := range []func(*deployment, route) remedy{copyUser, useWorkingLogin} {
+	for _, fix := range []func(*deployment, route) remedy{copyUser, givePassword, useWorkingLogin} {
 		for _, r := range routes {
 			all = append(all, fix(d, r))
 		}
@@ -140,9 +140,33 @@ func copyUser(d *deployment, r route) remedy {
 	return nil
 }
 
+// givePassword is for a user who has no password at all, and so takes none. It gets the one that is sent.
+func givePassword(d *deployment, r route) remedy {
+	login := r.loginOf(r.callers[0])
+	user := userName(login)
+	wrong := d.refusers(r, login).where(func(n *scenarios.Node) bool {
+		line := n.UserLine(user)
+		if line == nil || login.Password == "" {
+			return false
+		}
+		parsed, err := redistext.ParseUser(line[1:], n.Access().Dialect(d.Version, isSentinel(n)))
+		return err == nil && parsed.On && parsed.LacksPassword()
+	})
+	c := Change{Text: "give the user " + user + " the password in " + r.password + " on " + d.named(wrong)}
+	for _, n := range wrong {
+		c.edits = append(c.edits, setUser(n.Name, withPassword(n.UserLine(user), login.Password)))
+	}
+	return single(d.inFiles(c, wrong, func(n *scenarios.Node) []string {
+		return []string{"user " + redistext.Join(withPassword(n.UserLine(user), yourPassword)...)}
+	}))
+}
+
 // useWorkingLogin gives the callers that are refused a login that every server takes.
 func useWorkingLogin(d *deployment, r route) remedy {
-	wrong := r.callers.where(func(n *scenarios.Node) bool { return len(d.refusers(r, r.loginOf(n), r.rights...)) > 0 })
+	wrong := r.callers.where(func(n *scenarios.Node) bool { return len(d.refusers(r, r.loginOf(n))) > 0 })
+	if len(wrong) == 0 {
+		wrong = r.callers.where(func(n *scenarios.Node) bool { return len(d.refusers(r, r.loginOf(n), r.rights...)) > 0 })
+	}
 	if len(wrong) == 0 {
 		return nil
 	}

@@ -24,20 +24,25 @@ func commandRights(commands ...string) (rights []right) {
 
 const helloChannel = "__sentinel__:hello"
 
-// What sentinels and replicas ask of a data node, and sentinels of each other.
+// What sentinels and replicas ask of a data node, and what clients and peers ask of a sentinel.
 var (
 	helloRight     = right{"&" + helloChannel, redistext.Call{Command: "PUBLISH", Channel: helloChannel}}
 	sentinelRights = append(commandRights("ping", "info", "publish", "subscribe", "multi", "slaveof", "config|rewrite", "client|kill", "exec"), helloRight)
 	replicaRights  = commandRights("ping", "psync", "replconf")
+	lookupRights   = commandRights("sentinel|get-master-addr-by-name", "sentinel|masters")
 	peerRights     = commandRights("ping", "sentinel|is-master-down-by-addr")
 )
 
-// grantRights adds to the users that servers log in as the rules that they lack somewhere.
+// grantRights adds to the users that nodes log in as the rules that they lack somewhere. It lets no user write:
+// a client's login may be only a guess.
 func grantRights(d *deployment, routes []route) (r remedy) {
 	var users []string
 	needs := map[string][]right{}
 	for _, route := range routes {
-		for _, caller := range route.callers.where(isServer) {
+		for _, caller := range route.callers {
+			if isClient(caller) && isData(route.servers[0]) {
+				continue
+			}
 			user := userName(route.loginOf(caller))
 			if needs[user] == nil {
 				users = append(users, user)
