@@ -170,7 +170,7 @@ func auditHarm(row *audit.Row) string {
 	case row.LostFromStart:
 		return "all data is lost"
 	case row.Healthy && row.Recovers() && row.Needless == 0:
-		return "the sentinels cannot watch the master"
+		return "a sentinel cannot watch the master"
 	case row.Redundancy == audit.Forever:
 		return "a replica never gets in sync"
 	case misses(audit.MaxOutage):
@@ -270,6 +270,10 @@ func (a Audit) auditLeft(s *audit.Section) (lines []string) {
 	if len(audit.Weaknesses(remaining)) > 1 {
 		summary = strings.Replace(summary, " is ", " are ", 1)
 	}
+	subject := "A failure"
+	if len(a.NotTried) > 0 {
+		summary, subject = summary+" in the failures that were tried", "One of those"
+	}
 	switch {
 	case s.Advised == nil && s.Tuned:
 		return append([]string{"No setting that was tried comes nearer to the objectives."}, lines...)
@@ -282,7 +286,7 @@ func (a Audit) auditLeft(s *audit.Section) (lines []string) {
 	default:
 		summary = "With all of these, " + summary + "."
 	}
-	if worst := worstFigures(s.After); worst != "" && len(remaining) == 0 {
+	if worst := worstFigures(subject, s.After); worst != "" && len(remaining) == 0 {
 		summary += " " + worst
 	}
 	if i := slices.IndexFunc(s.Costs, func(c audit.Comparison) bool { return c.Measure == audit.Outage }); len(s.Costs) > 0 && countRecommended(s) > 1 {
@@ -306,7 +310,7 @@ func andMore(count int) string {
 }
 
 // worstFigures sums up the rows that recover, and says how often a split vote makes the outage longer.
-func worstFigures(rows []*audit.Row) string {
+func worstFigures(subject string, rows []*audit.Row) string {
 	var outage, lost time.Duration
 	var splits, runs int
 	for _, row := range rows {
@@ -320,9 +324,9 @@ func worstFigures(rows []*audit.Row) string {
 	if outage == 0 {
 		return ""
 	}
-	figures := "A failure then stops writes for about " + roughly(outage) + ", and loses none."
+	figures := subject + " then stops writes for about " + roughly(outage) + ", and loses none."
 	if lost > 0 {
-		figures = fmt.Sprintf("A failure then stops writes for about %s, and loses up to %s of them.", roughly(outage), roughly(lost))
+		figures = fmt.Sprintf("%s then stops writes for about %s, and loses up to %s of them.", subject, roughly(outage), roughly(lost))
 	}
 	if splits > 0 {
 		figures += fmt.Sprintf(" In %d of %d runs a split vote added twice failover-timeout.", splits, runs)

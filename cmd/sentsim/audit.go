@@ -136,6 +136,9 @@ func (f *auditFlags) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
+	if err := f.checkClientOptions(plan); err != nil {
+		return err
+	}
 	ctx, cancel := interruptible(cmd)
 	defer cancel()
 	bar := &stageBar{cmd: cmd}
@@ -158,6 +161,18 @@ func (f *auditFlags) run(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	return finding(report.Passed())
+}
+
+// checkClientOptions refuses a --set for the clients that --client would drop.
+func (f *auditFlags) checkClientOptions(plan *scenarios.Plan) error {
+	kind := plan.Scenario.Client["kind"]
+	for _, set := range f.scenario.sets {
+		path, _, _ := strings.Cut(set, "=")
+		if option, ok := strings.CutPrefix(path, "client."); ok && f.options.Load.Drops(kind, option) {
+			return fmt.Errorf("--set %s is for the scenario's %s client, which --client replaces: add --set client.kind=%s", path, kind, f.options.Load.Client)
+		}
+	}
+	return nil
 }
 
 // isScenario tells a scenario from a config file: by its ending or, if there is no such file, by the lack of one.

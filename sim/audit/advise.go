@@ -239,7 +239,8 @@ func helped(before, after *outcome) bool {
 	if before.kind == Weakness {
 		return after.harm() < before.harm()
 	}
-	return Loss.Compare(before.Figures, after.Figures) < 0 || OutageTail.Compare(before.Figures, after.Figures) < 0
+	return Loss.Compare(before.Figures, after.Figures) < 0 || OutageTail.Compare(before.Figures, after.Figures) < 0 ||
+		before.cause == diagnose.Forced && Outage.Compare(before.Figures, after.Figures) < 0
 }
 
 // newlyMissed finds a failure that met the limits before a change, and does not after it.

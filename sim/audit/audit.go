@@ -95,6 +95,9 @@ func Run(ctx context.Context, plan *scenarios.Plan, options Options) (*Report, e
 	}) {
 		report.Assumed = []string{"the data stays below maxmemory, which is left out of the runs and of their scenarios"}
 	}
+	if source.raisesRate() {
+		report.Assumed = append(report.Assumed, "each client writes at least every 2s, since a failure can fall between rarer writes and not be seen")
+	}
 	return report, err
 }
 

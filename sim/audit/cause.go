@@ -64,6 +64,9 @@ const slack = 13 * time.Second
 // longestRefusal is how long a master may lack replicas in a sound group: the old master is demoted, and syncs.
 const longestRefusal = 20 * time.Second
 
+// handOver is how long a failover by hand may pause writes and still be harmless.
+const handOver = 3 * time.Second
+
 // unnoticed is the longest outage that counts as none: a reconnect and the writes around it.
 func (d *deployment) unnoticed() time.Duration { return time.Second/2 + 2*d.writeEvery }
 
@@ -274,6 +277,10 @@ func (e *evidence) loss() *diagnosis {
 // usualCost explains an outage that is no longer than a sound deployment has.
 func (e *evidence) usualCost() *diagnosis {
 	switch {
+	case e.fault == Manual && !e.d.recipe && e.OutageP50 > handOver+e.d.unnoticed():
+		return TradeOff.because(diagnose.Forced, "the command does not tell the old master, so writes wait until that is demoted")
+	case e.fault == Manual && e.typical.refused > handOver:
+		return TradeOff.because(diagnose.Resync, "the new master lacks the replicas to take writes until they have synced")
 	case e.fault == Manual:
 		return Harmless.because(diagnose.Harmless, "writes pause for the hand-over")
 	case e.fault == Restart && e.typical.failovers > 0:

@@ -83,7 +83,7 @@ func (a *auditor) compare(before, after *study) (helps, costs []Comparison) {
 		}
 		for _, m := range Measures {
 			c := Comparison{m, []string{f.String()}, a.rowOf[f.key()], f.fault == Pair, was.Figures, now.Figures}
-			if order := m.Compare(was.Figures, now.Figures); order < 0 {
+			if order := m.Compare(was.Figures, now.Figures); order < 0 || order == 0 && a.nowMeets(m, was, now) {
 				helps = fold(helps, c)
 			} else if order > 0 {
 				costs = fold(costs, c)
@@ -96,6 +96,18 @@ func (a *auditor) compare(before, after *study) (helps, costs []Comparison) {
 		})
 	}
 	return helps, costs
+}
+
+// nowMeets reports whether a change brings a measure within its limit. That is a gain, however small.
+func (a *auditor) nowMeets(m Measure, was, now *outcome) bool {
+	if m == OutageTail && Outage.Compare(was.Figures, now.Figures) < 0 {
+		return false // the gain is listed as the outage's
+	}
+	limits := map[Measure][]Objective{OutageTail: {MaxOutage}, Loss: {MaxLost, MaxLostWrites}, TwoMasters: {MaxTwoMasters}}[m]
+	return slices.ContainsFunc(limits, func(limit Objective) bool {
+		misses := func(o *outcome) bool { return slices.Contains(a.Objectives.missedLimits(o.failure, o.Figures), limit) }
+		return misses(was) && !misses(now)
+	})
 }
 
 func (c Comparison) size() time.Duration {

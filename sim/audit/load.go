@@ -36,6 +36,8 @@ const (
 	// usualTick is how often the audit's clients write, unless their rate is lower or the network is
 	// slow. They reach a higher rate with a pipeline, which costs no more to simulate.
 	usualTick = 100 * time.Millisecond
+	// leastRate is the least at which a client is tried. Below it, a failure can fall between two writes.
+	leastRate = 0.5
 )
 
 // Settings that say what a client writes and who it is. The others say how it follows the sentinels.
@@ -45,6 +47,16 @@ func onlyWriteSettings(settings scenarios.Settings) scenarios.Settings {
 	kept := maps.Clone(settings)
 	maps.DeleteFunc(kept, func(name, _ string) bool { return !slices.Contains(writeSettings, name) })
 	return kept
+}
+
+// replaces reports whether the load names another library than a client has. That client's options then say nothing.
+func (l Load) replaces(kind string) bool {
+	return l.Client != "" && kind != "" && kind != plainClient && kind != l.Client
+}
+
+// Drops reports whether an audit with this load leaves out an option of a client of some kind.
+func (l Load) Drops(kind, option string) bool {
+	return l.replaces(kind) && option != "kind" && !slices.Contains(writeSettings, option)
 }
 
 func rateOf(client *scenarios.ClientConfig) float64 {
@@ -59,16 +71,20 @@ type writer struct {
 }
 
 // writersOf sums up a group's clients. One that is pinned adds to another that writes as it does, if there is one.
-func writersOf(plan *scenarios.Plan, group int, load Load) (writers []writer, total float64) {
+func writersOf(plan *scenarios.Plan, group int, load Load) (writers []writer) {
+	var total float64
 	clients := allNodes(plan).where(func(n *scenarios.Node) bool { return isClient(n) && n.Group == group })
 	slices.SortStableFunc(clients, func(a, b *scenarios.Node) int { return oneIf(a.Client.Pinned) - oneIf(b.Client.Pinned) })
 	for _, client := range clients {
 		settings := withSetting(withSetting(client.Settings, "write-every", unset), "pipeline", unset)
-		if load.Client != "" || client.Client.Pinned {
+		if load.replaces(settings["kind"]) || client.Client.Pinned {
 			settings = onlyWriteSettings(settings)
 		}
+		if load.Client != "" {
+			settings = withSetting(settings, "kind", load.Client)
+		}
 		known := slices.IndexFunc(writers, func(w writer) bool {
-			return maps.Equal(w.settings, settings) || client.Client.Pinned && maps.Equal(onlyWriteSettings(w.settings), settings)
+			return maps.Equal(w.settings, settings) || client.Client.Pinned && maps.Equal(onlyWriteSettings(w.settings), onlyWriteSettings(settings))
 		})
 		if total += rateOf(client.Client); known >= 0 {
 			writers[known].rate += rateOf(client.Client)
@@ -76,14 +92,26 @@ func writersOf(plan *scenarios.Plan, group int, load Load) (writers []writer, to
 			writers = append(writers, writer{settings, rateOf(client.Client), client.Client.ValueSize})
 		}
 	}
-	return writers, total
+	for i := range writers {
+		writers[i].rate *= cmp.Or(load.Rate, total) / total
+	}
+	return writers
+}
+
+// raisesRate reports whether some client writes less often than the audit's does in its place.
+func (s *source) raisesRate() bool {
+	for group := range s.plan.Groups {
+		if slices.ContainsFunc(writersOf(s.plan, group, s.load), func(w writer) bool { return w.rate < leastRate-1e-6 }) {
+			return true
+		}
+	}
+	return false
 }
 
 // clientSettings gives the settings of the audit's clients in a group: one client for each kind that the group has.
 func clientSettings(plan *scenarios.Plan, group int, load Load) (clients []scenarios.Settings, err error) {
-	writers, total := writersOf(plan, group, load)
-	for _, w := range writers {
-		rate := w.rate * cmp.Or(load.Rate, total) / total
+	for _, w := range writersOf(plan, group, load) {
+		rate := max(w.rate, leastRate)
 		pipeline := math.Ceil(rate*shortestTick(plan).Seconds() - 1e-6)
 		if pipeline > scenarios.MaxPipeline || pipeline*float64(cmp.Or(load.ValueSize, w.valueSize)) > scenarios.MaxTickSize {
 			return nil, errors.New("the clients write too much for an audit: give a lower rate or smaller values")
@@ -97,9 +125,6 @@ func clientSettings(plan *scenarios.Plan, group int, load Load) (clients []scena
 		}
 		if load.ValueSize > 0 {
 			settings = withSetting(settings, "value-size", redistext.FormatSize(load.ValueSize))
-		}
-		if load.Client != "" {
-			settings = withSetting(settings, "kind", load.Client)
 		}
 		clients = append(clients, settings)
 	}

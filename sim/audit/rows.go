@@ -35,9 +35,17 @@ type Row struct {
 }
 
 // Worse reports whether the row is a graver matter than another: it misses an objective that the
-// other does not, or it does more harm.
+// other does not, or it does more harm, or the same harm for longer.
 func (r *Row) Worse(other *Row) bool {
-	return cmp.Or(min(len(r.Missed), 1)-min(len(other.Missed), 1), r.outcomes[0].harm()-other.outcomes[0].harm()) > 0
+	return cmp.Or(min(len(r.Missed), 1)-min(len(other.Missed), 1), r.outcomes[0].harm()-other.outcomes[0].harm(), cmp.Compare(r.length(), other.length())) > 0
+}
+
+// length is the longer of the outage and the loss of a weakness that recovers, and 0 for other rows.
+func (r *Row) length() time.Duration {
+	if r.Kind != Weakness || !r.Recovers() {
+		return 0
+	}
+	return max(r.loss(), r.OutageP50)
 }
 
 func (a *auditor) alike(x, y *outcome) bool {
@@ -70,6 +78,9 @@ func (a *auditor) rows(s *study) []*Row {
 		if row.Kind >= Limit && row.WritesReturn() && slices.Contains(row.Missed, MaxTwoMasters) {
 			row.Kind, row.Cause, row.Why = TradeOff, diagnose.StaleMaster, "the old master takes writes until it is demoted; min-replicas-to-write stops that sooner"
 		}
+		if row.Cause == diagnose.LagWindow && slices.Contains(row.Missed, MaxOutage) {
+			row.Why = "a failover waits for down-after-milliseconds, and " + row.Why
+		}
 		named := a.replay(row)
 		row.Failures, row.Healthy = []string{named.String()}, named.fault == None
 		for _, f := range s.failures {
@@ -81,7 +92,7 @@ func (a *auditor) rows(s *study) []*Row {
 	isPair := func(row *Row) int { return oneIf(row.outcomes[0].fault == Pair) }
 	slices.SortStableFunc(rows, func(a, b *Row) int {
 		return cmp.Or(cmp.Compare(a.Kind, b.Kind), b.outcomes[0].harm()-a.outcomes[0].harm(), isPair(a)-isPair(b),
-			oneIf(a.Recovers())-oneIf(b.Recovers()), cmp.Compare(b.loss(), a.loss()), cmp.Compare(b.OutageP50, a.OutageP50))
+			oneIf(a.Recovers())-oneIf(b.Recovers()), cmp.Compare(b.length(), a.length()), cmp.Compare(b.loss(), a.loss()), cmp.Compare(b.OutageP50, a.OutageP50))
 	})
 	first := map[string]int{}
 	for i, row := range slices.Backward(rows) {
