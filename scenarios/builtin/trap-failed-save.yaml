@@ -1,20 +1,20 @@
-# After a failed save, Redis answers MISCONF to writes and to PING until a save works. Here the disk of
-# r1 is full just when it is told to stop, so it stays up. The disk recovers, but nothing is written, so
-# no save point comes due. The sentinels keep r1 marked down, and would not promote it.
+# After a failed background save, Redis answers MISCONF to writes and to PING until a save works. Here the
+# disk of m1 is full just when it saves a snapshot for r1. The disk recovers, but nothing is written, so
+# no save point comes due. The sentinels replace m1, keep it marked down, and would never promote it.
 #
 # Way out: BGSAVE on that node, or restart it.
 name: trap-failed-save
-description: A replica could not save once, and refuses PING for ever after.
+description: A node could not save once, and refuses PING for ever after.
 duration: 120s
 
 sentinel: {down-after-milliseconds: 1000, failover-timeout: 3000}
-redis: {save: 3600 1}
+redis: {save: 3600 1, repl-diskless-sync: no}
 
 steps:
-  - {at: 1s, fail-disk: r1, for: 5s}
-  - {at: 2s, stop: r1}
+  - {at: 1s, fail-disk: m1, for: 5s}
+  - {at: 2s, restart: r1, disk: wiped}
 
 expect:
   events:
-    - {event: +sdown, subject: r1}
-    - {event: -sdown, subject: r1, never: true}
+    - {event: +sdown, subject: m1}
+    - {event: -sdown, subject: m1, never: true}
