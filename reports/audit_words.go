@@ -237,6 +237,8 @@ func auditRejection(advice audit.Advice) string {
 	}
 	if advice.Brings != "" {
 		sides = append(sides, advice.Brings)
+	} else if advice.Cause != "" && len(advice.Helps) > 0 {
+		sides = append(sides, "that is not enough to remove the cause")
 	}
 	if sides == nil {
 		return "no gain was measured"

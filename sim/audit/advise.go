@@ -37,6 +37,10 @@ type trouble struct {
 	remedies []remedy
 }
 
+func (t trouble) offers(advice Advice) bool {
+	return slices.ContainsFunc(t.remedies, func(r remedy) bool { return r.String() == advice.Text() })
+}
+
 // troubles lists what may be worth a remedy: weaknesses, the worst first, and then large costs that are cheap to avoid.
 func (s *study) troubles() (troubles []trouble) {
 	outcomes := slices.Clone(s.outcomes)
@@ -96,7 +100,7 @@ func (s *study) hasRareTrouble() bool {
 // advise takes the worst trouble that is wanted, keeps the first remedy that is measured to help, and
 // goes on from the changed deployment. It returns what it tried, and the study with all that it kept.
 func (a *auditor) advise(s *study, wanted func(*outcome) bool) (all []Advice, advised *study, err error) {
-	tried := map[string]bool{}
+	tried, retried, keptAt := map[string]bool{}, false, 0
 	for range mostRemedies {
 		before := s
 	search:
@@ -111,14 +115,26 @@ func (a *auditor) advise(s *study, wanted func(*outcome) bool) (all []Advice, ad
 					return nil, nil, err
 				}
 				if all = append(all, advice...); after != nil {
-					s = after
+					s, keptAt = after, len(all)
 					break search
 				}
 			}
 		}
-		if s == before {
+		if s != before {
+			continue
+		}
+		// What spoke against a remedy may have gone with a later one, so it gets one more try.
+		again := slices.DeleteFunc(slices.Clone(all[:keptAt]), func(advice Advice) bool {
+			return advice.Brings == "" || !slices.ContainsFunc(s.troubles(), func(t trouble) bool { return t.offers(advice) })
+		})
+		if retried || len(again) == 0 {
 			break
 		}
+		for _, advice := range again {
+			delete(tried, advice.Text())
+		}
+		all = slices.DeleteFunc(all, func(advice Advice) bool { return !advice.Recommended && !tried[advice.Text()] })
+		retried, keptAt = true, 0
 	}
 	return withoutRepeats(all), s, nil
 }

@@ -40,3 +40,16 @@ func TestASmallGainThatMeetsALimitIsListed(t *testing.T) {
 		t.Errorf("the advice is %+v", section.Advice)
 	}
 }
+
+// With appendonly the old master loads for minutes, which is worse for go-redis until its options are changed.
+func TestARemedyIsTriedAgainWhenItsObstacleIsGone(t *testing.T) {
+	const file = `duration: 30s
+version: redis-6.2
+hosts: {a: [m1, s1], b: [r1, s2], c: [r2, s3]}
+sentinel: {down-after-milliseconds: 5000, failover-timeout: 10000}
+redis: {appendonly: no, save: "", min-replicas-to-write: 1}`
+	section := run(t, parse(t, file), audit.Options{Seeds: 8, Load: audit.Load{Rate: 1000, DataSize: 10 << 30, Client: "go-redis"}}).Sections[0]
+	if got := recommended(section); !strings.Contains(got, "appendonly yes") {
+		t.Errorf("it recommends %q", got)
+	}
+}
