@@ -101,9 +101,9 @@ func (d *deployment) renameIn(c *Change) {
 	c.Lines = slices.Clone(c.Lines)
 	for i, line := range c.Lines {
 		command, rest, _ := strings.Cut(line, " ")
-		switch name := d.master.Data.Renames.Name(command); {
-		case name == command:
-		case name == "":
+		switch name := d.master.Data.Renames.Name(command); name {
+		case command:
+		case "":
 			removed = append(removed, command)
 		default:
 			renamed, c.Lines[i] = append(renamed, command), scenarios.SecretName(command)+" "+rest

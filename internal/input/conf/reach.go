@@ -162,7 +162,8 @@ func (d *deployment) configurePorts(s *server) {
 // checkForwarding notes a server that announces an address at which it does not listen. That a sentinel
 // lists the address proves nothing: it only repeats what was announced.
 func (d *deployment) checkForwarding(s *server) {
-	c, announced := s.config, ""
+	var announced string
+	c := s.config
 	switch {
 	case c == nil:
 		return
