@@ -232,8 +232,13 @@ func (s *stuckGroup) cannotFailOver(w check.Watcher) bool { return s.outvoted(w)
 // no switch while its name does not resolve. Until then the leader answers only about the old master.
 func (s *stuckGroup) awaitsPromoted(w check.Watcher) bool {
 	down := slices.ContainsFunc(w.Replicas, func(r sentinel.InstanceView) bool { return r.Promoted && r.SDown })
-	unresolved := s.history.Plan.Scenario.DNS != nil && s.final(s.NodeAt(w.Announced)).Status == record.Absent
-	return w.Failover == sentinel.ReconfReplicas && down || w.Failover == sentinel.UpdateConfig && unresolved
+	return w.Failover == sentinel.ReconfReplicas && down || s.cannotSwitch(*w.GroupView)
+}
+
+func (s *stuckGroup) cannotSwitch(view sentinel.GroupView) bool {
+	name := s.NodeAt(view.Announced)
+	return view.Failover == sentinel.UpdateConfig && s.history.Plan.Scenario.DNS != nil && s.final(name).Status == record.Absent &&
+		s.because(name, 0, Gone, AddressTaken)
 }
 
 // masterless reports whether all sentinels name one address, where there is no master, and each of
@@ -244,8 +249,15 @@ func (s *stuckGroup) masterless(cannot func(check.Watcher) bool) bool {
 	})
 }
 
+// stuckLeader: a sentinel also tries only one switch in a tick, so one that always fails can keep it
+// from making another group's.
 func (s *stuckGroup) stuckLeader() bool {
-	return slices.ContainsFunc(s.Watchers, s.awaitsPromoted) && s.noMajority()
+	queued := func(problem check.Problem) bool {
+		return slices.ContainsFunc(s.Watchers, func(w check.Watcher) bool {
+			return w.Node.Name == problem.Nodes[0] && w.Failover == sentinel.UpdateConfig && slices.ContainsFunc(w.Node.Sentinel.Groups, s.cannotSwitch)
+		})
+	}
+	return slices.ContainsFunc(s.Watchers, s.awaitsPromoted) && s.noMajority() || s.Disagreement() == nil && every(s.Unsettled(), queued)
 }
 
 func (s *stuckGroup) noMajority() bool { return s.masterless(s.outvoted) }

@@ -244,7 +244,7 @@ func (f *Fuzzer) try(faults *scenarios.Scenario) (*trial, error) {
 	}
 	t.Score = f.Maximize.score(t.Result)
 	if t.unsettled() {
-		f.findTraps(t, demanded > 0)
+		f.findTraps(t)
 	}
 	return t, nil
 }
@@ -253,7 +253,7 @@ func (t *trial) unsettled() bool { return t.Failed == check.Converges || t.Faile
 
 // findTraps takes back a failure to converge or settle, if each group that failed is in a trap and the
 // user has asked for neither that trap nor that check.
-func (f *Fuzzer) findTraps(t *trial, convergesDemanded bool) {
+func (f *Fuzzer) findTraps(t *trial) {
 	t.Failed, t.failure = "", nil
 	traps := map[string]string{} // by group
 	for i := range t.Failures {
@@ -269,7 +269,7 @@ func (f *Fuzzer) findTraps(t *trial, convergesDemanded bool) {
 			}
 		}
 		t.Trap, traps[failure.Group] = cmp.Or(t.Trap, trap), trap
-		if demanded := failure.Check == check.Settles && f.base != nil || convergesDemanded; trap == "" || trap == f.Trap || demanded {
+		if demanded := failure.Check == check.Settles && f.base != nil || f.convergesWithin() > 0; trap == "" || trap == f.Trap || demanded {
 			t.Failed, t.failure, t.Trap = failure.Check, failure, trap
 			return
 		}

@@ -91,7 +91,9 @@ func (f *Fuzzer) writeUp(number uint64, drawnSteps int, t *trial) (*FuzzFinding,
 	if err != nil {
 		return nil, err
 	}
-	replayed.Trap = t.Trap
+	if replayed.unsettled() {
+		f.findTraps(replayed)
+	}
 	if t.Failed != "" && replayed.signature() != t.signature() {
 		return nil, &Bug{Seed: f.Seed, Cause: fmt.Sprintf("case %d fails %s, but not when it is read back from a file", number, t.Failed)}
 	}

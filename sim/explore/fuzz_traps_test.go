@@ -120,6 +120,29 @@ steps:
 	}
 }
 
+func TestASwitchThatFailsHoldsUpAnotherGroups(t *testing.T) {
+	scenario := parse(t, `duration: 90s
+groups: {a: {}, b: {}}
+dns: {}
+cluster: {sentinels: 1, replicas: 1}
+sentinel: {down-after-milliseconds: 1000, failover-timeout: 3000}
+steps: [{at: 1s, crash: a-m1}, {when: +promoted-slave, leave: a-r1}, {at: 30s, crash: b-m1}, {at: 40s, restart: a-m1}, {at: 40s, leave: b-m1}]`)
+	heldUp := 0
+	for seed := range uint64(10) { // it depends on the order in which the groups are visited
+		scenario.Seed = &seed
+		run := mustSimulate(t, scenario)
+		if check.GroupStates(run.Plan, run.Final, run.Directory)[1].Unsettled() == nil {
+			continue
+		}
+		if heldUp++; trapOf(run.History, "b") != "stuck-leader" {
+			t.Errorf("seed %d ends in %q", seed, trapOf(run.History, "b"))
+		}
+	}
+	if heldUp == 0 {
+		t.Error("no switch was held up")
+	}
+}
+
 func TestAJammedLinkDoesNotHideThatNoReplicaIsFit(t *testing.T) {
 	scenario := builtin(t, "trap-jammed-link")
 	if err := scenario.Set("redis.replica-priority", "0"); err != nil {
