@@ -92,3 +92,11 @@ func TestSlowLookUpsFollowEachOtherBeforeTheNextTick(t *testing.T) {
 		t.Errorf("first came %s at %v, want +tilt after two look-ups", e.Kind, e.At)
 	}
 }
+
+// Redis 7.0 and 8.8 go on answering PING.
+func TestAFailedForegroundSaveStopsNothing(t *testing.T) {
+	r := runWith(t, "redis.save=3600 1", "steps=[{at: 1s, fail-disk: m1, for: 100s}, {at: 2s, command: SAVE, node: m1}, {at: 3s, stop: m1}]")
+	if !r.Replies[0].Error || r.Final[0].Data == nil || r.Final[0].Data.Refusal != "" || r.Elections > 0 {
+		t.Errorf("SAVE gave %v, and then there were %d elections", r.Replies[0].Lines, r.Elections)
+	}
+}

@@ -68,7 +68,7 @@ func (d *Data) run(verb string, args []string) sentinel.Value {
 		return replyError("ERR Background save already in progress")
 	case verb == "SAVE":
 		defer d.blockSoon(d.timeFor(d.data, d.SyncRate), "")
-		return okOr(d.saveSnapshot(d.takeSnapshot()), "ERR")
+		return okOr(d.saveNow(), "ERR")
 	case verb == "BGSAVE":
 		d.fork(child{toDisk: true})
 		return sentinel.Value{Kind: sentinel.Simple, Text: "Background saving started"}

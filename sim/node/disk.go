@@ -110,7 +110,7 @@ func (d *Data) Stopped() {
 }
 
 func (d *Data) exit() {
-	if len(d.Save) > 0 && !d.loading && !d.saveSnapshot(d.takeSnapshot()) {
+	if len(d.Save) > 0 && !d.loading && !d.saveNow() {
 		// Redis would rather stay up than lose its data.
 		d.shutdownBy = nil
 		d.waitEnded()
@@ -216,6 +216,9 @@ func (d *Data) takeSnapshot() *snapshot {
 	}
 	return s
 }
+
+// saveNow is SAVE, or the save at a shutdown. Only a background save's failure leads to MISCONF.
+func (d *Data) saveNow() bool { return d.diskWorks() && d.saveSnapshot(d.takeSnapshot()) }
 
 func (d *Data) saveSnapshot(s *snapshot) bool {
 	d.lastAttempt, d.rdbFailed = d.seconds(), !d.diskWorks()
