@@ -75,7 +75,7 @@ no-dual-master or lost-writes. Its steps and duration are not used. Without one,
 	})
 	flags.Func("faults", "draw only these `kinds`, such as crash,partition, or all", f.addFaults)
 	flags.IntVar(&f.job.MaxSteps, "steps", explore.DefaultMaxSteps, "draw up to `N` faults for a case")
-	addChoice(cmd, &f.maximize, "maximize", "hunt for the worst case instead", explore.Goals()...)
+	addChoice(cmd, &f.maximize, "maximize", "search for the worst case of a `measure` instead, such as lost-writes or write-outage", explore.Goals()...)
 	flags.StringVar(&f.job.Trap, "trap", "", "count the trap of this `name` as a failure, so that it is shrunk and saved")
 	flags.StringVarP(&f.output, "output", "o", "", "save the finding in this `file` (default: a new one, named for it)")
 	addForce(cmd, &f.force)
