@@ -31,6 +31,7 @@ type History struct {
 	Tracks  []Track
 	Traffic *Traffic
 	Unknown Unknown
+	Logs    *Logs `json:",omitempty"` // nil unless it was read from servers' logs
 
 	Replay string // the command that shows the run again, if the caller knows it. It holds no password
 }

@@ -23,6 +23,7 @@ type Entry struct {
 	Refusal *Refusal        // for TurnedAway and RefusalEnded
 	// Inferred: no node recorded it, but it follows from a step or from other entries.
 	Inferred bool
+	Line     *Line `json:",omitempty"` // that it was read or inferred from, in a History from logs
 }
 
 // EntryKind says what an Entry notes, and so what its Peer, Text and Count mean.
