@@ -109,7 +109,7 @@ func (r *reader) assemble(configs, bases []*config) (*Import, error) {
 		d.addAssumedReplicas(g)
 	}
 	d.configure()
-	if slices.ContainsFunc(configs, func(c *config) bool { return c.isValkey }) {
+	if d.version = d.Version; d.version == "" && slices.ContainsFunc(configs, func(c *config) bool { return c.isValkey }) {
 		d.version = "valkey"
 	}
 	if err := d.placeNodes(); err != nil {
@@ -134,7 +134,7 @@ func (d *deployment) hostsOf(c *config, master address) []string {
 func (d *deployment) findNeighbours() {
 	d.neighbours = map[string]*server{}
 	for _, s := range d.sentinels {
-		if s.config == nil {
+		if s.config == nil || s.config.known != nil {
 			continue
 		}
 		dir := filepath.Dir(s.config.path)
@@ -243,7 +243,9 @@ func (d *deployment) guessHosts() map[*server]string {
 	hostOf := map[*server]string{}
 	data := d.dataServers()
 	for _, s := range d.servers() {
-		if hostOf[s] = s.host; s.host == "" && d.oneHost {
+		if s.config != nil && s.config.known != nil {
+			hostOf[s] = cmp.Or(s.config.known.Machine, s.config.own())
+		} else if hostOf[s] = s.host; s.host == "" && d.oneHost {
 			hostOf[s] = loopback
 			d.assume("all run on one host, as the master's address is %s", loopback)
 		}

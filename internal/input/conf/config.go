@@ -49,11 +49,13 @@ type config struct {
 	settings   scenarios.Settings // those that the model follows, as the scenario writes them
 
 	lines  map[string]line // the last one of each directive
+	known  *Server         // if it is no file
 	server *server         // the one that the file belongs to
 
 	port, tlsPort, announcePort int
 	bound                       []string // "" for every address
 	announceHost                string
+	announcesName               bool
 	usersUnknown                bool            // its aclfile was not given
 	commands                    map[string]bool // those that rename-command has added or taken away
 	replicaOf                   address         // of a data node; its host is empty for a master
@@ -78,6 +80,9 @@ func (c *config) resolves() bool             { return c.settings["resolve-hostna
 
 // hosts lists where the file says that its server is, the likeliest first.
 func (c *config) hosts() []string {
+	if c.own() != "" {
+		return []string{c.own()}
+	}
 	hosts := slices.DeleteFunc(append([]string{c.announceHost}, c.bound...), func(host string) bool { return host == "" || host == loopback })
 	if len(hosts) == 0 && (c.announceHost == loopback || len(c.bound) > 0 && !slices.Contains(c.bound, "")) {
 		return []string{loopback}
@@ -97,8 +102,11 @@ func (c *config) ports() []int {
 
 // parse reads a server's lines as Redis does, and notes what Redis would refuse.
 func (r *reader) parse(s *source) *config {
-	c := &config{path: s.path, port: sentinel.DefaultDataPort, settings: scenarios.Settings{}, lines: map[string]line{}, commands: map[string]bool{}}
+	c := &config{path: s.path, known: s.known, port: sentinel.DefaultDataPort, settings: scenarios.Settings{}, lines: map[string]line{}, commands: map[string]bool{}}
 	var sentinelLines []line
+	if s.known != nil && s.known.Sentinel {
+		c.isSentinel, c.port = true, sentinel.DefaultPort
+	}
 	hasModule := false
 	for _, l := range s.lines {
 		switch strings.ToLower(l.words[0]) {
@@ -118,9 +126,10 @@ func (r *reader) parse(s *source) *config {
 			r.directive(c, l, name)
 		}
 	}
-	if c.isSentinel || c.port == sentinel.DefaultPort {
+	if c.isSentinel || c.port == sentinel.DefaultPort && c.known == nil {
 		r.parseSentinel(c, sentinelLines)
 	}
+	c.announcesName = isName(c.announceHost)
 	r.readACLFile(c, s.dir)
 	c.dropRepeatedDefaultUser()
 	if c.usersUnknown && !c.isSentinel {
@@ -151,7 +160,7 @@ func (r *reader) isDirective(l line, name string, hasModule bool) bool {
 	case sentinelLine(name) != nil:
 		r.refuse(l.position, `%s needs the word "sentinel" before it (Redis 8 starts, and ignores the line)`, name)
 	case strings.HasSuffix(name, ":"):
-		r.giveUp(l.position, "this looks like YAML, not like a Redis config file. A scenario is audited alone, and its name ends in .yaml")
+		r.giveUp(l.position, "this looks like YAML, not like a Redis config file. A scenario, a compose file or manifests are audited alone")
 	case len(l.words) > 1 && looksLikeDirective.MatchString(name):
 		r.refuse(l.position, "it has no directive %s", name)
 	default: // its text is not repeated, as it may be a password that has slipped onto a line of its own

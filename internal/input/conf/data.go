@@ -151,7 +151,7 @@ func (d *deployment) place(c *config, g *group) {
 // addAssumedReplicas fills up a group whose replicas no file lists.
 func (d *deployment) addAssumedReplicas(g *group) {
 	const usual = 2
-	if len(g.servers) > 1 || g.listed {
+	if len(g.servers) > 1 || g.listed || g.servers[0].config != nil && g.servers[0].config.known != nil {
 		return
 	}
 	d.unknown("give the replicas' files, or the file of a sentinel that has run", "the files list no replica, so there are taken to be %d", usual)

@@ -36,7 +36,7 @@ func (d *deployment) describe(configs []*config) (*Import, error) {
 	}
 	maps.DeleteFunc(d.public, func(_ string, public bool) bool { return !public })
 	imported.PublicVariables = slices.Sorted(maps.Keys(d.public))
-	imported.comments[""] = d.heading(imported)
+	imported.whoIsWho = d.whoIsWho(imported)
 	return imported, nil
 }
 
@@ -70,7 +70,7 @@ func (d *deployment) comments(s *scenarios.Scenario, unstated []string) map[stri
 	if d.sentinels[0].config == nil {
 		comments["sentinel.quorum"] = "assumed"
 	}
-	if s.Version != "" {
+	if s.Version != d.Version {
 		comments["version"] = "assumed, from the files"
 	}
 	for _, server := range d.sentinels {
@@ -81,10 +81,9 @@ func (d *deployment) comments(s *scenarios.Scenario, unstated []string) map[stri
 	return comments
 }
 
-// heading says who is who, and what was assumed.
-func (d *deployment) heading(imported *Import) string {
+func (d *deployment) whoIsWho(imported *Import) string {
 	var out strings.Builder
-	out.WriteString("Imported by sentsim from " + text.Count(len(imported.Files), "file") + ".\n")
+	out.WriteString("Imported by sentsim from " + cmp.Or(d.Source, text.Count(len(imported.Files), "file")) + ".\n")
 	table := terminal.Table{Indent: "  "}
 	for _, s := range d.servers() {
 		table.Add(s.name, s.where(), s.origin())
@@ -94,18 +93,25 @@ func (d *deployment) heading(imported *Import) string {
 		fmt.Fprintf(&out, "s1 is in epoch %d (%s: config epoch %d, leader epoch %d). A run counts from 0.\n",
 			c.epoch, d.groupNamed[c.monitors[0].name].name, c.monitors[0].epoch, c.monitors[0].voted)
 	}
-	always := cmp.Or(d.version, "redis-8") + ", a fast network and a small data set"
-	if len(d.Zones) == 0 {
+	return out.String()
+}
+
+// heading says who is who, and what was assumed.
+func (i *Import) heading() string {
+	var out strings.Builder
+	out.WriteString(i.whoIsWho)
+	always := cmp.Or(i.Scenario.Version, "redis-8") + ", a fast network and a small data set"
+	if len(i.Scenario.Zones) == 0 {
 		always += "; no zones"
 	}
 	var unknowns []string
-	for _, u := range imported.Unknowns {
+	for _, u := range i.Unknowns {
 		unknowns = append(unknowns, u.Text+" ("+u.Fix+")")
 	}
 	for _, list := range []struct {
 		title string
 		items []string
-	}{{"Warnings:", imported.Warnings}, {"Not known, and it matters:", unknowns}, {"Assumed:", append(slices.Clip(imported.Assumed), always)}} {
+	}{{"Warnings:", i.Warnings}, {"Not known, and it matters:", unknowns}, {"Assumed:", append(slices.Clip(i.Assumed), always)}} {
 		if len(list.items) > 0 {
 			out.WriteString(list.title + "\n")
 		}
@@ -118,7 +124,7 @@ func (d *deployment) heading(imported *Import) string {
 
 func (s *server) where() string {
 	switch {
-	case s.host != "":
+	case s.host != "" && !strings.HasPrefix(s.host, unassigned):
 		return s.String()
 	case s.port > 0:
 		return "port " + strconv.Itoa(s.port)
@@ -139,4 +145,7 @@ func (s *server) origin() string {
 }
 
 // Marshal writes the scenario with its comments.
-func (i *Import) Marshal() []byte { return i.Scenario.Marshal(i.comments) }
+func (i *Import) Marshal() []byte {
+	i.comments[""] = i.heading()
+	return i.Scenario.Marshal(i.comments)
+}

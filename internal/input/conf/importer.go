@@ -20,6 +20,8 @@ type Options struct {
 	Workdir   string            // the servers' working directory, for relative includes
 	Sentinels int               // how many run; 0 leaves it to the files
 	Zones     []scenarios.Place // of hosts, as the files write them, or of nodes
+	Version   string            // as a scenario names it, if it is known
+	Source    string            // what was read, for the scenario's first line; by default, so many files
 }
 
 // Import is a deployment as its files describe it.
@@ -34,16 +36,16 @@ type Import struct {
 	DataAssumed bool
 	// PublicVariables are those of the given ones that were used, and never for a password.
 	PublicVariables []string
+	// Names has the name in the scenario of each Server that was given, or "" if it was passed over.
+	Names []string
 
 	comments map[string]string
+	whoIsWho string
 }
 
 // Read imports files, and the *.conf and *.acl files below directories. An error has a line for each problem.
 func Read(paths []string, options Options) (*Import, error) {
-	r := &reader{
-		Options: options, openPasswords: map[string]placeholder{}, badMonitor: map[string]bool{}, unfilled: map[string]bool{},
-		said: map[string]bool{}, public: map[string]bool{},
-	}
+	r := newReader(options)
 	configs, bases := r.readAll(paths)
 	if len(r.problems) == 0 && len(configs) == 0 {
 		return nil, errors.New("found no Redis or Sentinel config file")
@@ -72,6 +74,13 @@ type reader struct {
 	openPasswords map[string]placeholder // by label
 
 	aclFiles, usedACLFiles []string
+}
+
+func newReader(options Options) *reader {
+	return &reader{
+		Options: options, openPasswords: map[string]placeholder{}, badMonitor: map[string]bool{}, unfilled: map[string]bool{},
+		said: map[string]bool{}, public: map[string]bool{},
+	}
 }
 
 // readAll returns the servers' configs and, apart from those, the files that others include.

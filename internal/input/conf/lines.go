@@ -48,7 +48,8 @@ type source struct {
 	lines    []line
 	included []string // by identity
 	isACL    bool
-	dir      string // the last dir directive, which Redis obeys before it reads on
+	known    *Server // if it is no file
+	dir      string  // the last dir directive, which Redis obeys before it reads on
 }
 
 // identity is the same for all paths to one file.
@@ -95,17 +96,21 @@ func (r *reader) load(into *source, trail []string) {
 		r.fail(position{file: path}, "%v", err)
 		return
 	}
-	at, templated := position{file: path}, false
-	for text := range strings.Lines(lineEnds.Replace(content)) {
-		at.line++
-		if text = strings.TrimSpace(text); text == "" || text[0] == '#' || r.stopped {
+	r.addLines(into, Lines(path, content), trail)
+}
+
+func (r *reader) addLines(into *source, lines []Line, trail []string) {
+	templated := false
+	for _, l := range lines {
+		at, text := position{l.File, l.Number}, strings.TrimSpace(l.Text)
+		if text == "" || text[0] == '#' || r.stopped {
 			continue
 		}
 		if templateLine.MatchString(text) {
 			if !templated {
 				r.refuse(at, "it is a line of a template; render the template, and import what comes out")
 			}
-			templated, r.unfilled[path] = true, true
+			templated, r.unfilled[at.file] = true, true
 			continue
 		}
 		if l, ok := r.split(at, text); ok {
@@ -141,10 +146,29 @@ func (r *reader) take(into *source, l line, trail []string) {
 		r.giveUp(l.position, "includes are nested over %d deep", MaxIncludes)
 		return
 	}
+	if into.known != nil {
+		if !r.loadKnown(into, append(slices.Clip(trail), l.words[1])) {
+			r.unknown("mount that file, or remove the line", "%v includes %s, which was not given and is left out", l.position, r.literal(l.words[1]))
+		}
+		return
+	}
 	for _, path := range r.findIncluded(l, into.dir, trail) {
 		into.included = append(into.included, identity(path))
 		r.load(into, append(slices.Clip(trail), path))
 	}
+}
+
+// loadKnown is load for a known server's file. It reports whether there is one.
+func (r *reader) loadKnown(into *source, trail []string) bool {
+	if into.known.Open == nil {
+		return false
+	}
+	if r.files++; r.files > MaxFiles {
+		r.giveUp(position{file: trail[0]}, "over %d files in one import", MaxFiles)
+	}
+	lines, found := into.known.Open(trail[len(trail)-1])
+	r.addLines(into, lines, trail)
+	return found
 }
 
 // findIncluded gives the files that an include line stands for. Redis reads a relative path from its

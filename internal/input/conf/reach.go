@@ -167,6 +167,9 @@ func (d *deployment) checkForwarding(s *server) {
 	switch {
 	case c == nil:
 		return
+	case c.known != nil && c.known.Published != nil:
+		d.configureUnforwarded(s)
+		return
 	case c.announcePort > 0 && c.announcePort != c.port && c.announcePort != c.tlsPort:
 		announced = "port " + strconv.Itoa(c.announcePort)
 	case s.settings["bind"] == "" && !d.oneHost && len(c.bound) > 0 && c.announceHost != loopback &&
@@ -228,13 +231,16 @@ func (d *deployment) configureAnnounced(servers []*server, setting string) {
 		case c.announceHost == loopback && !d.oneHost:
 			s.settings[setting] = loopback
 			d.warn(at, "its %s is a loopback address, which leads each server to its own host", setting)
-		case isName(c.announceHost) && len(resolving) == 0 && d.dns == nil:
+		case c.announcesName && len(resolving) == 0 && d.dns == nil:
 			s.settings[setting] = d.nowhere(c.announceHost)
 			d.warn(at, `its %s is a host name, which sentinels ignore without "sentinel resolve-hostnames yes"`, setting)
+		case other == nil && c.known != nil && c.known.Published != nil && announced.host != c.own():
+			s.settings[setting] = d.nowhere(c.announceHost)
+			d.warn(at, "its %s and port give %v, which is not its address, and it has no such published port", setting, announced)
 		case other != nil && other != s:
 			s.settings[setting], s.host = other.name, ""
 			d.warn(at, "its %s and port give %v, which is the address of %s", setting, announced, other.name)
-		case isName(c.announceHost) && len(resolving) < len(d.sentinels) && d.dns == nil:
+		case c.announcesName && len(resolving) < len(d.sentinels) && d.dns == nil:
 			d.unknown(`give every sentinel "sentinel resolve-hostnames yes"`, "servers announce host names, which only some sentinels resolve; all are taken to")
 		}
 		first[announced] = cmp.Or(first[announced], s)

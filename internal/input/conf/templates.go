@@ -63,7 +63,7 @@ func (d *deployment) withoutTemplates(files []*config) []*config {
 			taken := slices.ContainsFunc(live, func(other *config) bool { return other.id == p.id })
 			return !taken && (p.id == c.id || p.port == c.publicPort() && (slices.Contains(c.hosts(), p.host) || len(c.hosts()) == 0 && len(live) < usualSentinels))
 		}
-		if c.rewritten || slices.Contains(live, c) || slices.ContainsFunc(listed, mayBe) || slices.ContainsFunc(c.monitors, func(m *monitor) bool { return !monitored[m.name] }) {
+		if c.known != nil || c.rewritten || slices.Contains(live, c) || slices.ContainsFunc(listed, mayBe) || slices.ContainsFunc(c.monitors, func(m *monitor) bool { return !monitored[m.name] }) {
 			return false
 		}
 		d.warn(position{file: c.path}, "passed over as a template: it has never run, and the sentinels that have do not list it")

@@ -85,23 +85,12 @@ func (r *reader) readACLFile(c *config, dir string) {
 		return
 	}
 	path = r.literal(path)
-	candidates := r.includeCandidates(path, dir, c.path)
-	if namesakes := slices.DeleteFunc(slices.Clone(r.aclFiles), func(given string) bool { return filepath.Base(given) != filepath.Base(path) }); len(namesakes) == 1 {
-		candidates = append(candidates, namesakes[0])
-	}
-	// A file that was given goes before one that this machine happens to have at the server's path.
-	i := slices.IndexFunc(candidates, func(candidate string) bool { return isAmong(candidate, r.aclFiles) })
-	if i < 0 {
-		i = slices.IndexFunc(candidates, isRegular)
-	}
-	if c.usersUnknown = i < 0; c.usersUnknown {
+	users := &source{isACL: true, known: c.known}
+	if c.usersUnknown = !r.loadACLFile(users, path, dir, c.path); c.usersUnknown {
 		r.unknown("copy "+filepath.Base(path)+" next to the config file, or name it too",
 			"the aclfile %s was not given, so every login is taken to work, with all rights", path)
 		return
 	}
-	users := &source{path: candidates[i], isACL: true}
-	r.load(users, []string{users.path})
-	r.usedACLFiles = append(r.usedACLFiles, users.path)
 	for _, l := range users.lines {
 		if l.words[0] != "user" || len(l.words) < 2 {
 			r.refuse(l.position, `each line of an aclfile is "user", a name and its rules`)
@@ -113,6 +102,27 @@ func (r *reader) readACLFile(c *config, dir string) {
 		addUser(c.settings, "default on nopass "+allRights)
 		r.warn(at, "with an aclfile, Redis ignores requirepass. This one has no default user, so the server asks for no password")
 	}
+}
+
+// loadACLFile reports whether the file was found.
+func (r *reader) loadACLFile(into *source, path, dir, top string) bool {
+	if into.known != nil {
+		return r.loadKnown(into, []string{path})
+	}
+	candidates := r.includeCandidates(path, dir, top)
+	if namesakes := slices.DeleteFunc(slices.Clone(r.aclFiles), func(given string) bool { return filepath.Base(given) != filepath.Base(path) }); len(namesakes) == 1 {
+		candidates = append(candidates, namesakes[0])
+	}
+	// A file that was given goes before one that this machine happens to have at the server's path.
+	i := slices.IndexFunc(candidates, func(candidate string) bool { return isAmong(candidate, r.aclFiles) })
+	if i < 0 {
+		i = slices.IndexFunc(candidates, isRegular)
+	}
+	if i >= 0 {
+		r.load(into, []string{candidates[i]})
+		r.usedACLFiles = append(r.usedACLFiles, candidates[i])
+	}
+	return i >= 0
 }
 
 // dropRepeatedDefaultUser leaves out the line that a rewrite adds, where it only repeats requirepass.
