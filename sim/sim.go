@@ -8,7 +8,7 @@ import (
 )
 
 // ModelVersion rises whenever a change to the model changes a digest.
-const ModelVersion = 2
+const ModelVersion = 3
 
 // Result is the outcome of one run.
 type Result = record.Result

@@ -45,6 +45,9 @@ func (c *Conn) Local() *Endpoint { return c.home }
 // Remote is the endpoint at the other end.
 func (c *Conn) Remote() *Endpoint { return c.path.to }
 
+// RoundTrip is the usual time from sending to the acknowledgement, if that is not delayed.
+func (c *Conn) RoundTrip() clock.Time { return c.path.roundTrip() }
+
 // Send always succeeds, and proves nothing. Messages sent at one instant share a packet.
 func (c *Conn) Send(message wire.Message) {
 	switch lane := c.lane; {

@@ -19,7 +19,7 @@ type Data struct {
 	backlog  backlog
 	disk     disk
 
-	cronTimer, childTimer, loadTimer, deadlineTimer, shutdownTimer, saveTimer *clock.Timer
+	cronTimer, childTimer, loadTimer, deadlineTimer, shutdownTimer, saveTimer, nagleTimer *clock.Timer
 }
 
 // memory is all that a restart wipes.
@@ -69,6 +69,7 @@ func NewData(m *Machine) *Data {
 	d.cronTimer, d.childTimer = m.NewTimer(d.cron), m.NewTimer(d.childDone)
 	d.loadTimer, d.deadlineTimer = m.NewTimer(d.finishLoading), m.NewTimer(d.checkDeadlines)
 	d.shutdownTimer, d.saveTimer = m.NewTimer(d.tryShutdown), m.NewTimer(d.saveIfDue)
+	d.nagleTimer = m.NewTimer(d.upstream.sendHeld)
 	m.counting, m.countedTick = d.cronTimer, d.tickLength
 	return d
 }

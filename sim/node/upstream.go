@@ -19,6 +19,7 @@ type upstream struct {
 	offered   wire.Sync
 	hasFile   bool // to receive a snapshot into
 	socket    *socketLoad
+	nagle     nagle
 	oldSync   bool           // it has had to ask by SYNC
 	refusal   string         // the last one noted
 	unapplied []wire.Message // of the stream, behind a script or CLIENT PAUSE. It is lost with the link
@@ -79,6 +80,7 @@ func (u *upstream) dial() {
 
 func (u *upstream) disconnect(why string) {
 	d := u.data
+	u.endNagle()
 	if u.conn != nil {
 		u.conn.Close()
 	}
@@ -126,8 +128,12 @@ func (u *upstream) cron(now int64) {
 }
 
 func (u *upstream) acknowledge() {
-	if !u.oldSync {
-		u.conn.Send(wire.Message{Kind: wire.Ack, N: u.data.offset})
+	switch ack := (wire.Message{Kind: wire.Ack, N: u.data.offset}); {
+	case u.oldSync:
+	case u.nagle.on:
+		u.sendOrHold(ack)
+	default:
+		u.conn.Send(ack)
 	}
 }
 
@@ -141,6 +147,9 @@ func (u *upstream) keepAlive() {
 // Receive takes the stream, and before it the replies of the handshake.
 func (u *upstream) Receive(m wire.Message) {
 	u.heardAt = u.data.Now()
+	if u.nagle.inFlight && u.heardAt >= u.nagle.answerable {
+		u.sendHeld()
+	}
 	switch {
 	case m.Kind == wire.Closed:
 		u.broke(wire.Ending(m.N))
@@ -222,6 +231,7 @@ func (u *upstream) resume(id sentinel.ID) {
 func (u *upstream) link(how string) {
 	d := u.data
 	u.state, u.refusal, u.heardAt = linked, "", d.Now()
+	u.nagle.on = how == "partial" || d.Plan.Version == sentinel.Valkey
 	d.Note(record.Entry{Kind: record.LinkUp, Addr: d.master, Text: how})
 	d.refresh()
 	d.ReportHolding()
