@@ -55,6 +55,14 @@ func checkOutput(path string, force bool, inputs ...string) error {
 	return errors.Join(probe.Close(), os.Remove(probe.Name()))
 }
 
+// checkNewFolder is checkOutput for a folder. Not even force writes into one that exists.
+func checkNewFolder(path string) error {
+	if _, err := os.Lstat(path); err == nil {
+		return fmt.Errorf("%s exists: give the name of a new folder", path)
+	}
+	return checkOutput(strings.TrimRight(path, "/"+string(filepath.Separator)), false)
+}
+
 func isFile(path string, file fs.FileInfo) bool {
 	info, err := os.Stat(path)
 	return err == nil && os.SameFile(info, file)

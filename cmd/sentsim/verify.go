@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
+	"path/filepath"
 	"runtime"
 	"time"
 
@@ -27,6 +29,7 @@ type verifyFlags struct {
 	runs, atOnce     int
 	seeds            explore.Seeds
 	record, recorded string
+	logs             string
 	format           string
 	all              bool
 	files            historyFlags
@@ -60,6 +63,7 @@ It exits 1 if a measure differs, or if there are too few runs to tell.`,
 	flags.StringVar(&f.setup.FakeTime, "faketime", "", "the `PATH` of libfaketime, for clock jumps (default: where packages put it)")
 	flags.StringVar(&f.record, "record", "", "save the real runs in `FILE`, compressed if it ends in .gz")
 	flags.StringVar(&f.recorded, "recorded", "", "compare with the runs saved in `FILE`, and start no server")
+	flags.StringVar(&f.logs, "keep-logs", "", "save the servers' logs in the new folder `DIR`, as run-1/m1.log and so on")
 	flags.BoolVar(&f.all, "all", false, "show every measure")
 	addSeeds(cmd, &f.seeds, fidelity.Seeds)
 	addFormat(cmd, &f.format, "text", "json")
@@ -68,7 +72,7 @@ It exits 1 if a measure differs, or if there are too few runs to tell.`,
 }
 
 func (f *verifyFlags) check(cmd *cobra.Command, input string) error {
-	for _, name := range []string{"runs", "at-once", "server", "own-sentinels", "faketime", "record"} {
+	for _, name := range []string{"runs", "at-once", "server", "own-sentinels", "faketime", "record", "keep-logs"} {
 		if f.recorded != "" && cmd.Flags().Changed(name) {
 			return fmt.Errorf("--%s is for making real runs, and --recorded makes none", name)
 		}
@@ -81,7 +85,7 @@ func (f *verifyFlags) check(cmd *cobra.Command, input string) error {
 	case f.seeds.Count() > fidelity.MaxRuns:
 		return fmt.Errorf("--seeds may be %d at most here; the real runs limit the test long before that", fidelity.MaxRuns)
 	}
-	return cmp.Or(checkOutput(f.record, f.files.page.force, input), f.files.check(input, f.recorded))
+	return cmp.Or(checkOutput(f.record, f.files.page.force, input), checkNewFolder(f.logs), f.files.check(input, f.recorded))
 }
 
 func (f *verifyFlags) verify(cmd *cobra.Command, name string) error {
@@ -146,6 +150,7 @@ func (f *verifyFlags) runForReal(ctx context.Context, cmd *cobra.Command, scenar
 	if err != nil {
 		return nil, nil, err
 	}
+	f.setup.KeepLog = f.logs != ""
 	stage, err := lab.New(ctx, plan, f.setup)
 	if err != nil {
 		return nil, nil, err
@@ -164,10 +169,35 @@ func (f *verifyFlags) runForReal(ctx context.Context, cmd *cobra.Command, scenar
 	if f.record != "" && len(runs) > 0 {
 		err = errors.Join(err, writeOutput(f.record, f.files.page.force, func(w io.Writer) error { return fidelity.WriteRecording(w, f.record, runs) }))
 	}
+	if f.logs != "" {
+		err = errors.Join(err, writeLogs(f.logs, plan, batch.Runs))
+	}
 	staging := &reports.Staging{Spoiled: batch.Spoiled}
 	for _, run := range batch.Runs {
 		staging.MeanDelay += run.MeanDelay / time.Duration(len(runs))
 		staging.WorstDelay = max(staging.WorstDelay, run.WorstDelay)
 	}
 	return runs, staging, err
+}
+
+// writeLogs numbers the runs as a recording has them.
+func writeLogs(dir string, plan *scenarios.Plan, runs []*lab.Run) error {
+	for i, run := range runs {
+		folder := filepath.Join(dir, fmt.Sprint("run-", i+1))
+		if err := os.MkdirAll(folder, 0o777); err != nil {
+			return err
+		}
+		for _, node := range plan.Nodes {
+			if node.Client != nil {
+				continue
+			}
+			if err := writeOutput(filepath.Join(folder, node.Name+".log"), false, func(w io.Writer) error {
+				_, err := io.WriteString(w, run.Log.Of(node.Name))
+				return err
+			}); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }

@@ -24,11 +24,12 @@ import (
 // cluster is one run, inside its sandbox. One goroutine owns it, and the others post work to that.
 type cluster struct {
 	job
-	plan    *scenarios.Plan
-	zero    time.Time
-	work    chan func()
-	over    bool
-	failure error
+	Scenario *scenarios.Scenario
+	plan     *scenarios.Plan
+	zero     time.Time
+	work     chan func()
+	over     bool
+	failure  error
 
 	network  *tunnet.Network
 	paths    *script.Paths // changed only through network.Change
@@ -46,16 +47,21 @@ type cluster struct {
 // member is one node of the plan.
 type member struct {
 	*scenarios.Node
-	index   int
-	port    *tunnet.Port // nil while its machine is off
-	process *process     // nil while none runs
+	index        int
+	port         *tunnet.Port  // nil while its machine is off
+	process      *process      // nil while none runs
+	lastAnswered chan struct{} // closed once the operator's last command is
 	disk
 	identity
 	ledger ledger
 }
 
 func runCluster(j job) error {
-	plan, err := j.Scenario.Resolve()
+	scenario, err := scenarios.Parse("the scenario", j.ScenarioFile)
+	if err != nil {
+		return err
+	}
+	plan, err := scenario.Resolve()
 	if err != nil {
 		return err
 	}
@@ -83,7 +89,7 @@ func runCluster(j job) error {
 
 func newCluster(j job, plan *scenarios.Plan) (_ *cluster, err error) {
 	c := &cluster{
-		job: j, plan: plan, work: make(chan func(), 1<<12),
+		job: j, Scenario: plan.Scenario, plan: plan, work: make(chan func(), 1<<12),
 		paths: script.NewPaths(plan), names: node.NewNames(plan), schedule: script.NewSchedule(plan.Scenario.Steps),
 		groups: slices.Repeat([]groupWatch{{leader: -1}}, len(plan.Groups)),
 		run:    Run{Result: &record.Result{Scenario: plan.Scenario.Name, Server: j.Server.Name, Duration: plan.Scenario.Duration}},

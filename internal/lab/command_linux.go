@@ -7,6 +7,7 @@ import (
 	"net"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/gomodule/redigo/redis"
 
@@ -65,10 +66,21 @@ func (c *cluster) dialAsOperator(m *member) (socket net.Conn, login []redis.Args
 	return socket, login, err
 }
 
+// send first gives the command before it a moment to be answered, as an operator's script would.
+// Otherwise a CLIENT KILL could end that one's connection.
 func (c *cluster) send(m *member, words []string, answered func(answer)) {
-	wait := c.ask(m, words)
+	const moment = 10 * time.Millisecond
+	if m.lastAnswered != nil {
+		select {
+		case <-m.lastAnswered:
+		case <-time.After(moment):
+		}
+	}
+	wait, done := c.ask(m, words), make(chan struct{})
+	m.lastAnswered = done
 	go func() {
 		a := wait()
+		close(done)
 		c.work <- func() { answered(a) }
 	}()
 }

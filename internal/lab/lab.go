@@ -5,6 +5,7 @@ package lab
 import (
 	"context"
 	"fmt"
+	"strings"
 	"sync"
 	"time"
 
@@ -35,7 +36,35 @@ type Run struct {
 	Result *record.Result
 	// MeanDelay and WorstDelay are how late the lab was, in delivering packets and taking steps.
 	MeanDelay, WorstDelay time.Duration
-	Log                   []string // every process's output, with Setup.KeepLog. It may hold passwords
+	Log                   Log // with Setup.KeepLog
+}
+
+// Log is every process's output, in the order in which it came.
+type Log []LogLine
+
+// LogLine is a line that a node's process wrote.
+type LogLine struct {
+	At         time.Duration
+	Node, Text string
+}
+
+func (log Log) String() string {
+	var out strings.Builder
+	for _, line := range log {
+		fmt.Fprintf(&out, "%8.3f %s %s\n", line.At.Seconds(), line.Node, line.Text)
+	}
+	return out.String()
+}
+
+// Of is one node's log, as its process wrote it.
+func (log Log) Of(node string) string {
+	var out strings.Builder
+	for _, line := range log {
+		if line.Node == node {
+			fmt.Fprintln(&out, line.Text)
+		}
+	}
+	return out.String()
 }
 
 // MaxDelay is the lateness that spoils a run.

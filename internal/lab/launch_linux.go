@@ -35,8 +35,9 @@ func ServePart() {
 // job is one run, as it is handed into the sandbox.
 type job struct {
 	Setup
-	Scenario *scenarios.Scenario
-	DryRun   bool // build the network, and start nothing
+	// ScenarioFile has labels in place of passwords, so no server can repeat one in its log.
+	ScenarioFile []byte
+	DryRun       bool // build the network, and start nothing
 }
 
 func (l *Lab) checkMachine(ctx context.Context) error {
@@ -73,7 +74,7 @@ func (l *Lab) findFakeTime() error {
 }
 
 func (l *Lab) launch(ctx context.Context, dryRun bool) ([]byte, error) {
-	command, err := sandbox.Command(ctx, clusterPart, job{l.Setup, l.plan.Scenario, dryRun})
+	command, err := sandbox.Command(ctx, clusterPart, job{l.Setup, l.plan.Scenario.Marshal(nil), dryRun})
 	if err != nil {
 		return nil, err
 	}

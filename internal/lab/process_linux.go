@@ -61,7 +61,7 @@ func (c *cluster) spawn(m *member, command *exec.Cmd, read func(at time.Duration
 			at, line := c.now(), lines.Text()
 			c.work <- func() {
 				if c.KeepLog {
-					c.run.Log = append(c.run.Log, fmt.Sprintf("%8.3f %s %s", at.Seconds(), m.Name, line))
+					c.run.Log = append(c.run.Log, LogLine{at, m.Name, line})
 				}
 				read(at, line)
 			}
@@ -95,7 +95,7 @@ func (c *cluster) start(m *member) {
 		}
 		c.forget(m)
 		if misconfigured || c.now() < 0 || m.Client != nil {
-			c.must(fmt.Errorf("%s ended by itself: %s", m.Name, c.withoutPasswords(last)))
+			c.must(fmt.Errorf("%s ended by itself: %s", m.Name, last))
 		}
 	})
 	m.process = p
@@ -180,18 +180,4 @@ func (c *cluster) invite(guest Guest) {
 	c.spawn(c.members[i], exec.CommandContext(context.Background(), guest.Args[0], guest.Args[1:]...), func(_ time.Duration, line string) {
 		result.Replies[index].Lines = append(result.Replies[index].Lines, line)
 	}, func() {})
-}
-
-func (c *cluster) withoutPasswords(text string) string {
-	if strings.Contains(text, "ACL") || strings.Contains(text, "user declaration") {
-		return "the server refuses a user line" // its words may quote a password
-	}
-	for _, m := range c.members {
-		for _, password := range m.passwords {
-			if password != "" {
-				text = strings.ReplaceAll(text, password, hidden)
-			}
-		}
-	}
-	return text
 }

@@ -39,6 +39,7 @@ func TestRealServers(t *testing.T) {
 		"a killed verify leaves nothing":         killedVerifyLeavesNothing,
 		"a node can reach and write nothing":     nodesAreSealedIn,
 		"a cluster with only TLS and ACL users":  func(t *testing.T) { stageOnce(t, "locked", Setup{}) },
+		"names that failed resolve again":        func(t *testing.T) { stageOnce(t, "names-return", Setup{}) },
 		"passwords stay out of what is recorded": passwordsStayOut,
 	} {
 		tests.Go(func() { t.Run(name, test) })
@@ -62,21 +63,26 @@ func stage(t *testing.T, name string, runs int, setup Setup) (*scenarios.Scenari
 	must(t, err)
 	t.Cleanup(func() {
 		if t.Failed() {
-			t.Log("the first run's log:\n" + strings.Join(batch.Runs[0].Log, "\n"))
+			t.Log("the first run's log:\n" + batch.Runs[0].Log.String())
 		}
 	})
 	return scenario, batch
 }
 
-// stageOnce makes one run, which must meet its scenario's expectations.
 func stageOnce(t *testing.T, name string, setup Setup) *record.Result {
+	t.Helper()
+	return stageRun(t, name, setup).Result
+}
+
+// stageRun makes one run, which must meet its scenario's expectations.
+func stageRun(t *testing.T, name string, setup Setup) *Run {
 	t.Helper()
 	_, batch := stage(t, name, 1, setup)
 	result := batch.Runs[0].Result
 	for _, failure := range result.Failures {
 		t.Errorf("%s: expected %s, saw %s", failure.Check, failure.Expected, failure.Seen)
 	}
-	return result
+	return batch.Runs[0]
 }
 
 func must(t *testing.T, err error) {
@@ -235,11 +241,11 @@ func nodesAreSealedIn(t *testing.T) {
 }
 
 func passwordsStayOut(t *testing.T) {
-	result := stageOnce(t, "passwords", Setup{OwnSentinels: []string{"s2"}})
+	run := stageRun(t, "passwords", Setup{OwnSentinels: []string{"s2"}})
 	var recording strings.Builder
-	must(t, fidelity.WriteRecording(&recording, "runs.jsonl", []*record.Result{result}))
-	if strings.Contains(recording.String(), "sesame") {
-		t.Errorf("a password is in %s", &recording)
+	must(t, fidelity.WriteRecording(&recording, "runs.jsonl", []*record.Result{run.Result}))
+	if output := recording.String() + run.Log.String(); strings.Contains(output, "sesame") {
+		t.Errorf("a password is in %s", output)
 	}
 }
 

@@ -88,5 +88,5 @@ func (r *recording) record(ctx context.Context, staged *lab.Lab) error {
 	if *logs == "" {
 		return nil
 	}
-	return os.WriteFile(filepath.Join(*logs, fmt.Sprint(r.Seed)), []byte(strings.Join(batch.Runs[0].Log, "\n")), 0o600)
+	return os.WriteFile(filepath.Join(*logs, fmt.Sprint(r.Seed)), []byte(batch.Runs[0].Log.String()), 0o600)
 }
