@@ -49,6 +49,9 @@ func (v *Verification) WriteText(w io.Writer, all bool) error {
 	}
 	fmt.Fprintf(&out, "\n%s\n", table.String())
 	fmt.Fprintln(&out, terminal.Faint(fmt.Sprintf("Cells are the median (p10 to p90). With these samples, a distance above %.2f is a difference.", min(v.Limit, 1))))
+	if v.AllowsStartUp {
+		fmt.Fprintln(&out, terminal.Faint(fmt.Sprintf("Times after a restart or join may be %s later for real, as a server takes that to start.", text.Duration(fidelity.StartUp))))
+	}
 	if s := v.Staging; s != nil {
 		fmt.Fprintln(&out, terminal.Faint(fmt.Sprintf("Packets were %s late on average, and %s at worst. %s made again after a stall.",
 			text.Duration(s.MeanDelay.Round(10*time.Microsecond)), text.Duration(s.WorstDelay.Round(time.Millisecond)), text.Count(s.Spoiled, "run"))))
@@ -60,6 +63,8 @@ func (v *Verification) WriteText(w io.Writer, all bool) error {
 
 func (v *Verification) remark(m fidelity.Measure) string {
 	switch {
+	case m.Undecided:
+		return "too few runs"
 	case !m.Differs:
 		return ""
 	case m.Distance <= v.Limit:
@@ -73,6 +78,9 @@ func (v *Verification) verdictLine() string {
 	case fidelity.Differs:
 		return terminal.Bad("DIFFERS") + fmt.Sprintf(" in %d of %d measures", len(v.Differences()), len(v.Measures))
 	case fidelity.TooFew:
+		if len(v.Undecided()) > 0 {
+			return terminal.Warning("TOO FEW RUNS") + fmt.Sprintf(" to tell: medians lie far apart, which takes --runs %d", fidelity.EnoughRunsForTwoOutcomes)
+		}
 		return terminal.Warning("TOO FEW RUNS") + fmt.Sprintf(" to tell: it takes %d of each kind", fidelity.EnoughRuns)
 	default:
 		return terminal.Good("AGREES") + fmt.Sprintf(" in all %d measures", len(v.Measures))

@@ -25,6 +25,10 @@ const Seeds = 400
 // even if four runs in five lay outside the other sample.
 const EnoughRuns = 8
 
+// EnoughRunsForTwoOutcomes is the smallest sample that can support agreement where the medians lie
+// far apart. With fewer, the test would pass even if the commoner outcome were twice as likely for real.
+const EnoughRunsForTwoOutcomes = 30
+
 // Verdict is the result of a comparison.
 type Verdict string
 
@@ -39,6 +43,7 @@ const (
 type Comparison struct {
 	RealRuns, SimulatedRuns int
 	Limit                   float64 // the Distance above which a measure differs
+	AllowsStartUp           bool    // some measure was forgiven the time that a server takes to start
 	Measures                []Measure
 }
 
@@ -48,6 +53,8 @@ type Measure struct {
 	Unit     Unit   `json:"unit"`
 	Headline bool   `json:"-"` // worth showing even when it agrees
 	Differs  bool   `json:"differs"`
+	// Undecided means that it does not differ, but its medians lie far apart and the runs are few.
+	Undecided bool `json:"undecided,omitempty"`
 	// Distance is the two-sample Kolmogorov-Smirnov statistic, after forgiving the unit's slack.
 	Distance float64 `json:"distance"`
 	// Outliers is the number of real runs with a count above, or below, that of every simulated run.
@@ -91,11 +98,15 @@ func Compare(observed, simulated []*record.Result) *Comparison {
 	realRuns, simulatedRuns := index(observed), index(simulated)
 	for _, g := range gauges(realRuns, simulatedRuns) {
 		m := Measure{Name: g.name, Unit: g.unit, Headline: g.headline, Real: g.sample(realRuns), Simulated: g.sample(simulatedRuns)}
-		m.Distance = distance(m.Real, m.Simulated, g.unit.slack())
+		early, late := g.slack(simulatedRuns)
+		c.AllowsStartUp = c.AllowsStartUp || late > g.unit.slack()
+		m.Distance = distance(m.Real, m.Simulated, early, late)
 		if g.unit.slack() == 0 {
 			m.Outliers = outliers(m.Real, m.Simulated)
 		}
 		m.Differs = m.Distance > c.Limit || c.chanceOfOutliers(m.Outliers) < Alpha/2
+		m.Undecided = !m.Differs && m.Headline && min(c.RealRuns, c.SimulatedRuns) < EnoughRunsForTwoOutcomes &&
+			g.unit.farApart(m.Real.Quantile(0.5), m.Simulated.Quantile(0.5))
 		c.Measures = append(c.Measures, m)
 	}
 	return c
@@ -110,12 +121,12 @@ func (g gauge) sample(runs []*run) Sample {
 	return values
 }
 
-// distance is the widest gap between the two distribution functions, when b may move by up to slack
-// either way. The gap is widest at one of a's values, or just below one.
-func distance(a, b Sample, slack float64) float64 {
+// distance is the widest gap between the two distribution functions, when a may be so much earlier or
+// later than b. The gap is widest at one of a's values, or just below one.
+func distance(a, b Sample, early, late float64) float64 {
 	var widest float64
 	for _, v := range slices.Compact(slices.Clone(a)) {
-		widest = max(widest, a.shareUpTo(v)-b.shareUpTo(v+slack), b.shareBelow(v-slack)-a.shareBelow(v))
+		widest = max(widest, a.shareUpTo(v)-b.shareUpTo(v+early), b.shareBelow(v-late)-a.shareBelow(v))
 	}
 	return widest
 }
@@ -137,6 +148,11 @@ func (c *Comparison) Differences() []Measure {
 	return slices.DeleteFunc(slices.Clone(c.Measures), func(m Measure) bool { return !m.Differs })
 }
 
+// Undecided lists the measures that more runs would have to decide.
+func (c *Comparison) Undecided() []Measure {
+	return slices.DeleteFunc(slices.Clone(c.Measures), func(m Measure) bool { return !m.Undecided })
+}
+
 // Measure finds a measure by name.
 func (c *Comparison) Measure(name string) (Measure, bool) {
 	i := slices.IndexFunc(c.Measures, func(m Measure) bool { return m.Name == name })
@@ -151,7 +167,7 @@ func (c *Comparison) Verdict() Verdict {
 	switch {
 	case len(c.Differences()) > 0:
 		return Differs
-	case min(c.RealRuns, c.SimulatedRuns) < EnoughRuns:
+	case min(c.RealRuns, c.SimulatedRuns) < EnoughRuns || len(c.Undecided()) > 0:
 		return TooFew
 	default:
 		return Agrees

@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 	"pgregory.net/rapid"
 
+	"github.com/sentsim/sentsim/scenarios"
 	"github.com/sentsim/sentsim/sentinel"
 	"github.com/sentsim/sentsim/sim/record"
 )
@@ -39,6 +40,13 @@ func TestVerdicts(t *testing.T) {
 			}
 		}
 	}
+	lateIn := func(runs int) func(int, *record.Result) {
+		return func(i int, r *record.Result) {
+			if i < runs {
+				r.Events[1].At += 10 * time.Second
+			}
+		}
+	}
 	for _, c := range []struct {
 		name    string
 		runs    int
@@ -54,6 +62,9 @@ func TestVerdicts(t *testing.T) {
 		{"a missing event", 30, func(_ int, r *record.Result) { r.Events = r.Events[:1] }, Differs, "first +odown"},
 		{"another master", 30, func(_ int, r *record.Result) { r.Master = "r2" }, Differs, "r2 ends as master"},
 		{"lost writes", 30, func(_ int, r *record.Result) { r.Writes.Lost = 3 }, Differs, "writes lost"},
+		{"medians far apart in ten runs", 10, lateIn(6), TooFew, ""},
+		{"a second outcome that leaves the medians close", 10, lateIn(4), Agrees, ""},
+		{"medians far apart in thirty runs", 30, lateIn(18), Differs, "first +odown"},
 		{"a rarity seen once", 10, tiltIn(1), Agrees, ""},
 		{"a behaviour that the model lacks", 10, tiltIn(3), Differs, "count of +tilt"},
 		{"the same in few runs", 3, tiltIn(3), Differs, "count of +tilt"},
@@ -70,6 +81,45 @@ func TestVerdicts(t *testing.T) {
 	}
 }
 
+func differing(real, simulated func(int, *record.Result)) (names []string) {
+	for _, m := range Compare(failovers(30, real), failovers(Seeds, simulated)).Differences() {
+		names = append(names, m.Name)
+	}
+	return names
+}
+
+func TestOnlyWhatFollowsAStartMayBeLateByIt(t *testing.T) {
+	shifted := func(restart, by time.Duration) func(int, *record.Result) {
+		return func(_ int, r *record.Result) {
+			r.Steps = []record.FiredStep{{At: restart, Action: scenarios.Restart}}
+			r.Events[0].At += by
+			r.Events[1].At += by
+		}
+	}
+	for _, c := range []struct {
+		restart, by time.Duration
+		agrees      bool
+	}{{time.Second, StartUp, true}, {time.Second, -StartUp, false}, {time.Second, 2 * StartUp, false}, {time.Minute, StartUp, false}} {
+		if names := differing(shifted(c.restart, c.by), shifted(c.restart, 0)); (len(names) == 0) != c.agrees {
+			t.Errorf("%+v: these differ: %v", c, names)
+		}
+	}
+}
+
+func TestEveryGroupAndReplyIsCompared(t *testing.T) {
+	ending := func(master, reply string) func(int, *record.Result) {
+		return func(_ int, r *record.Result) {
+			r.Groups = []record.GroupResult{{Name: "a", Outcome: r.Outcome}, {Name: "b", Outcome: record.Outcome{Master: master}}}
+			r.Replies = []record.Reply{{Command: "SENTINEL FAILOVER b", Lines: []string{reply}}}
+		}
+	}
+	got := differing(ending("b-m1", "NOGOODSLAVE No suitable replica"), ending("b-r1", "OK"))
+	want := []string{"b-m1 ends as master of b", "b-r1 ends as master of b", "SENTINEL FAILOVER b gets NOGOODSLAVE", "SENTINEL FAILOVER b gets OK"}
+	if !slices.Equal(got, want) {
+		t.Errorf("these differ: %q, want %q", got, want)
+	}
+}
+
 func TestDistanceWithoutSlackIsKolmogorovSmirnov(t *testing.T) {
 	sample := rapid.Custom(func(t *rapid.T) Sample {
 		values := rapid.SliceOfN(rapid.SampledFrom([]float64{0, 1, 2, 3, 5, 8, Never}), 1, 20).Draw(t, "values")
@@ -78,10 +128,10 @@ func TestDistanceWithoutSlackIsKolmogorovSmirnov(t *testing.T) {
 	})
 	rapid.Check(t, func(t *rapid.T) {
 		a, b := sample.Draw(t, "a"), sample.Draw(t, "b")
-		if got, want := distance(a, b, 0), stat.KolmogorovSmirnov(a, nil, b, nil); math.Abs(got-want) > 1e-9 {
+		if got, want := distance(a, b, 0, 0), stat.KolmogorovSmirnov(a, nil, b, nil); math.Abs(got-want) > 1e-9 {
 			t.Fatalf("distance %v, want %v", got, want)
 		}
-		if ab, ba := distance(a, b, 2), distance(b, a, 2); math.Abs(ab-ba) > 1e-9 {
+		if ab, ba := distance(a, b, 1, 2), distance(b, a, 2, 1); math.Abs(ab-ba) > 1e-9 {
 			t.Fatalf("distance %v one way and %v the other", ab, ba)
 		}
 	})

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/sentsim/sentsim/scenarios"
 	"github.com/sentsim/sentsim/sentinel"
 	"github.com/sentsim/sentsim/sim/record"
 )
@@ -36,12 +37,54 @@ func (u Unit) slack() float64 {
 	}
 }
 
+// farApart reports whether a reader would take two medians for different outcomes.
+func (u Unit) farApart(a, b float64) bool {
+	switch gap := math.Abs(a - b); u { // NaN, and so not far, if both are Never
+	case Millis:
+		return gap > 2000 // the phases of the one-second timers explain less
+	case Writes:
+		return gap > max(20, min(a, b))
+	default:
+		return false
+	}
+}
+
+// StartUp is the most that a real server takes to start. That depends on the machine and not on
+// Redis, and a simulated one takes a few milliseconds.
+const StartUp = 130 * time.Millisecond
+
 // gauge reads one number from a run.
 type gauge struct {
 	name     string
 	unit     Unit
 	headline bool
 	read     func(*run) float64
+	timing   timing
+}
+
+// timing is how a server's start can move a measure.
+type timing uint8
+
+const (
+	unmoved timing = iota
+	moment         // it comes later, if it comes after the start
+	length         // it may begin later, or end later
+)
+
+// slack is how much lower and higher than the simulated values the real ones may be.
+func (g gauge) slack(simulated []*run) (early, late float64) {
+	early, late = g.unit.slack(), g.unit.slack()
+	followsStart := func(r *run) bool {
+		start, value := r.firstStart(), g.read(r)
+		return start != Never && value != Never && (g.timing == moment && value >= start || g.timing == length && value > 0)
+	}
+	if g.timing != unmoved && slices.ContainsFunc(simulated, followsStart) {
+		late += millis(StartUp)
+		if g.timing == length {
+			early = late
+		}
+	}
+	return early, late
 }
 
 // run is a result with its events' times indexed by kind.
@@ -77,6 +120,16 @@ func (r *run) last(kind sentinel.EventKind) float64 {
 	return slices.Max(r.times[kind])
 }
 
+// firstStart is when a step first started a process.
+func (r *run) firstStart() float64 {
+	for _, step := range r.Steps {
+		if step.Action.Is(scenarios.StartsProcess) {
+			return millis(step.At)
+		}
+	}
+	return Never
+}
+
 func (r *run) outcome(client string) record.Outcome {
 	if i := slices.IndexFunc(r.Clients, func(c record.ClientResult) bool { return c.Name == client }); i >= 0 {
 		return *r.Clients[i].Outcome()
@@ -95,40 +148,21 @@ var chain = []sentinel.EventKind{
 // gauges lists what is compared between these runs.
 func gauges(observed, simulated []*run) []gauge {
 	var kinds []sentinel.EventKind
-	var masters []string
-	for _, r := range slices.Concat(observed, simulated) {
-		masters = append(masters, r.Master)
+	runs := slices.Concat(observed, simulated)
+	for _, r := range runs {
 		for kind := range r.times {
 			kinds = append(kinds, kind)
 		}
 	}
 	slices.Sort(kinds)
-	slices.Sort(masters)
-	kinds = slices.Compact(kinds)
 
-	all := slices.Concat(outcomeGauges(slices.Compact(masters)), eventGauges(kinds))
+	totals := measureGauges("", func(m record.Measure) bool { return !m.IsTime() })
+	events := eventGauges(slices.Compact(kinds))
 	// Some recordings hold only the totals.
-	if !slices.ContainsFunc(observed, func(r *run) bool { return len(r.Groups) == 0 }) {
-		all = append(all, detailGauges(observed[0].Clients)...)
+	if slices.ContainsFunc(observed, func(r *run) bool { return len(r.Groups) == 0 }) {
+		return slices.Concat(totals, tallies(runs, Share, true, firstMaster), events)
 	}
-	return all
-}
-
-func outcomeGauges(masters []string) []gauge {
-	all := measureGauges("", func(m record.Measure) bool { return !m.IsTime() })
-	for _, master := range masters {
-		name := master + " ends as master"
-		if master == "" {
-			name = "no sentinel names a master"
-		}
-		all = append(all, gauge{name, Share, true, func(r *run) float64 {
-			if r.Master == master {
-				return 1
-			}
-			return 0
-		}})
-	}
-	return all
+	return slices.Concat(totals, tallies(runs, Share, true, masters), events, detailGauges(observed[0].Clients), tallies(runs, Count, false, replies))
 }
 
 func eventGauges(kinds []sentinel.EventKind) []gauge {
@@ -146,20 +180,20 @@ func eventGauges(kinds []sentinel.EventKind) []gauge {
 				return Never
 			}
 			return r.first(kind) - r.first(chain[i-1])
-		}})
+		}, unmoved})
 	}
 	for _, kind := range kinds {
-		all = append(all, gauge{"count of " + string(kind), Count, false, func(r *run) float64 { return float64(len(r.times[kind])) }})
+		all = append(all, gauge{"count of " + string(kind), Count, false, func(r *run) float64 { return float64(len(r.times[kind])) }, unmoved})
 		if !slices.Contains(chain, kind) {
 			all = append(all, firstGauge(kind, false))
 		}
-		all = append(all, gauge{"last " + string(kind), Millis, false, func(r *run) float64 { return r.last(kind) }})
+		all = append(all, gauge{"last " + string(kind), Millis, false, func(r *run) float64 { return r.last(kind) }, moment})
 	}
 	return all
 }
 
 func firstGauge(kind sentinel.EventKind, headline bool) gauge {
-	return gauge{"first " + string(kind), Millis, headline, func(r *run) float64 { return r.first(kind) }}
+	return gauge{"first " + string(kind), Millis, headline, func(r *run) float64 { return r.first(kind) }, moment}
 }
 
 func detailGauges(clients []record.ClientResult) []gauge {
@@ -178,9 +212,9 @@ func measureGauges(client string, chosen func(record.Measure) bool) (all []gauge
 		if m.Row().Real == "" || !chosen(m) {
 			continue
 		}
-		unit := Count
+		unit, moved := Count, unmoved
 		if m.IsTime() {
-			unit = Millis
+			unit, moved = Millis, length
 		} else if m.Is(record.OfClients) {
 			unit = Writes
 		}
@@ -188,7 +222,7 @@ func measureGauges(client string, chosen func(record.Measure) bool) (all []gauge
 			outcome := r.outcome(client)
 			outcome.Writes.Lost += outcome.Writes.Unserved // recordings in format 1 do not tell them apart
 			return float64(m.Of(&outcome))
-		}})
+		}, moved})
 	}
 	return all
 }

@@ -18,13 +18,11 @@ const (
 	page       = "../../../docs/fidelity.md"
 )
 
-// knownGaps are the measures in which the model is known to differ from a recording. The page says why.
-var knownGaps = map[string][]string{
-	"incident-master-returns-at-new-address": {"time with two masters"},
-	"incident-replication-loop":              {"first +monitor", "last +monitor"},
-	"monitors-a-replica":                     {"first +monitor", "last +monitor"},
-	"far-passwords-failover":                 {"first +convert-to-slave", "last +convert-to-slave", "time with two masters", "c1 outage"},
-	"paused-master-queued-demotion":          {"count of +convert-to-slave"},
+// knownGaps are the measures in which the model is known to differ from a recording, each with how far
+// apart the medians may be. The page says why.
+var knownGaps = map[string]map[string]float64{
+	"far-passwords-failover":        {"c1 outage": 300},
+	"paused-master-queued-demotion": {"count of +convert-to-slave": 35},
 }
 
 type compared struct {
@@ -49,8 +47,14 @@ func TestRecordings(t *testing.T) {
 				t.Error(TooFew)
 			}
 			for _, m := range row.Differences() {
-				if !slices.Contains(knownGaps[name], m.Name) {
+				bound, known := knownGaps[name][m.Name]
+				if gap := math.Abs(m.Real.Quantile(0.5) - m.Simulated.Quantile(0.5)); !known || !(gap <= bound) {
 					t.Error(m)
+				}
+			}
+			for measure := range knownGaps[name] {
+				if m, _ := row.Measure(measure); !m.Differs {
+					t.Errorf("%s is listed as a known gap, and agrees", measure)
 				}
 			}
 		})
