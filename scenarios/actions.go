@@ -28,6 +28,12 @@ const (
 	SetNetwork Action = "network"
 	SetDNS     Action = "dns"
 	Command    Action = "command"
+
+	DeletePod   Action = "delete-pod"
+	ForceDelete Action = "force-delete"
+	Rollout     Action = "rollout"
+	Drain       Action = "drain"
+	Uncordon    Action = "uncordon"
 )
 
 // Traits are what actions have in common. Code that reads steps asks for these, and lists no actions.
@@ -42,7 +48,8 @@ const (
 	SplitsNetwork                    // until a step that HealsNetwork
 	OneWay                           // only packets from the first side are dropped
 	HealsNetwork
-	ChangesNames // a name may resolve differently afterwards
+	ChangesNames   // a name may resolve differently afterwards
+	AsksKubernetes // it names whole pods, and what comes of it is the steps of their controller
 )
 
 // actionRow is all that is known of an action, apart from its effect in sim and in internal/lab.
@@ -110,6 +117,21 @@ var actions = []actionRow{
 	{action: Command, value: commandPart,
 		doc:      "An operator's command, sent to each node.",
 		sentence: "An operator sends {command} to {nodes}."},
+	{action: DeletePod, value: podsPart(), traits: AsksKubernetes,
+		doc:      "kubectl delete pod: preStop, SIGTERM, and then a new pod.",
+		sentence: "An operator deletes the pod of {nodes}."},
+	{action: ForceDelete, value: podsPart(), traits: AsksKubernetes, milder: DeletePod,
+		doc:      "kubectl delete pod --force: no preStop, and no wait for a lost host.",
+		sentence: "An operator deletes the pod of {nodes} by force."},
+	{action: Rollout, value: podsPart(), traits: AsksKubernetes,
+		doc:      "kubectl rollout restart: each pod of the workload is replaced.",
+		sentence: "A rollout begins, which is to replace the pods of {nodes}."},
+	{action: Drain, value: podsPart(), traits: AsksKubernetes | HostWide, milder: DeletePod,
+		doc:      "kubectl drain: the host's pods are evicted as their budget allows, and none comes back to it.",
+		sentence: "An operator drains the host of {nodes}."},
+	{action: Uncordon, value: podsPart(), traits: AsksKubernetes | HostWide,
+		doc:      "kubectl uncordon: a drained host takes pods again.",
+		sentence: "The host of {nodes} takes pods again."},
 }
 
 func usualNetwork(p *Plan) Step {

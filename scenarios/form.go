@@ -292,6 +292,18 @@ func canonicalKey(name string) string {
 	return strings.ReplaceAll(strings.ToLower(strings.TrimSpace(name)), "_", "-")
 }
 
+// spelledAs is canonicalName, but gives a key of Kubernetes's its capital letters.
+func spelledAs(keys []string, name string) string {
+	name = canonicalName(name)
+	joined := strings.ReplaceAll(name, "-", "")
+	for _, key := range keys {
+		if strings.EqualFold(key, joined) && key != joined {
+			return key
+		}
+	}
+	return name
+}
+
 func object[T any](keys ...key[T]) form[T] {
 	s := &schema{Type: types{"object", "null"}, Properties: map[string]*schema{}, AdditionalProperties: nothing}
 	names := make([]string, len(keys))
@@ -302,7 +314,7 @@ func object[T any](keys ...key[T]) form[T] {
 		}
 	}
 	read := func(c cursor, v *T) error {
-		entries, err := c.entries(canonicalName)
+		entries, err := c.entries(func(name string) string { return spelledAs(names, name) })
 		if err != nil {
 			return err
 		}

@@ -21,6 +21,7 @@ var scenarioForm = object(
 	field("start", "Whether time 0 finds the cluster settled, or starts every process.", func(s *Scenario) *bool { return &s.ColdStart }, twoWords("settled", "cold")),
 	field("cluster", "The nodes.", func(s *Scenario) *Cluster { return &s.Cluster }, clusterForm),
 	field("groups", "The monitored groups, by name. By default there is one, mymaster.", func(s *Scenario) *[]Group { return &s.Groups }, groupsForm),
+	field("workloads", "The pods or containers that the servers run in, by workload.", func(s *Scenario) *[]Workload { return &s.Workloads }, workloadsForm),
 	field("hosts", "The nodes on each host.", func(s *Scenario) *[]Place { return &s.Hosts }, placesForm),
 	field("zones", "The hosts or nodes in each zone.", func(s *Scenario) *[]Place { return &s.Zones }, placesForm),
 	field("sentinel", "sentinel.conf directives for every sentinel.", func(s *Scenario) *Settings { return &s.Sentinel }, settingsForm("sentinel")),

@@ -282,14 +282,19 @@ func (r *resolver) addHost(host Place) error {
 	}
 	var members []int
 	for _, name := range host.Members {
-		i, err := r.node(name, anyNode)
+		nodes, err := r.hostable(name)
 		if err != nil {
 			return err
 		}
-		if r.Nodes[i].Host != name {
-			return fmt.Errorf("%s is already on host %s", name, r.Nodes[i].Host)
+		first := &r.Nodes[nodes[0]]
+		if first.Host == host.Name && len(nodes) > 1 {
+			continue
+		} else if first.Host != cmp.Or(first.Pod, name) {
+			return fmt.Errorf("%s is already on host %s", name, first.Host)
 		}
-		r.Nodes[i].Host, members = host.Name, append(members, i)
+		for _, i := range nodes {
+			r.Nodes[i].Host, members = host.Name, append(members, i)
+		}
 	}
 	r.Members[host.Name] = members
 	return nil
@@ -306,14 +311,16 @@ func (r *resolver) addZone(zone Place) error {
 		if !known {
 			return r.unknownTarget(name, false)
 		}
-		first := &r.Nodes[named[0]]
-		if first.Zone == zone.Name {
-			continue
-		} else if first.Zone != "" {
-			return fmt.Errorf("%s is already in zone %s; a host, with all its nodes, is in one zone", name, first.Zone)
-		}
-		for _, i := range r.Members[first.Host] {
-			r.Nodes[i].Zone, members = zone.Name, append(members, i)
+		for _, n := range named {
+			node := &r.Nodes[n]
+			if node.Zone == zone.Name {
+				continue
+			} else if node.Zone != "" {
+				return fmt.Errorf("%s is already in zone %s; a host, with all its nodes, is in one zone", name, node.Zone)
+			}
+			for _, i := range r.Members[node.Host] {
+				r.Nodes[i].Zone, members = zone.Name, append(members, i)
+			}
 		}
 	}
 	r.Members[zone.Name] = members

@@ -15,8 +15,9 @@ type Plan struct {
 	Quality  PathQuality // of a path that nothing overrides
 	Groups   []GroupPlan
 	Nodes    []Node // group by group the master and its replicas, then sentinels, then clients
-	// Members gives the indexes in Nodes that the name of a node, host or zone stands for.
-	Members map[string][]int
+	// Members gives the indexes in Nodes that the name of a node, pod, workload, host or zone stands for.
+	Members   map[string][]int
+	Workloads []WorkloadPlan
 }
 
 // MarshalText gives the plan's scenario, in which labels stand for the passwords.
@@ -46,7 +47,8 @@ type GroupPlan struct {
 // Node is one process, with an address of its own. Exactly one of Data, Sentinel and Client is set.
 type Node struct {
 	Name   string
-	Host   string // the node's own name if it was put on none
+	Pod    string // empty if it is in no workload
+	Host   string // its pod's name, or else its own, if it was put on none
 	Zone   string
 	Group  int  // index in Plan.Groups; -1 for a sentinel
 	Absent bool // until a join step

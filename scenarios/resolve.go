@@ -20,8 +20,8 @@ const DefaultLatency = 200 * time.Microsecond
 func (s *Scenario) Resolve() (*Plan, error) {
 	r := resolver{Plan: &Plan{Scenario: s, Seed: 1, Quality: PathQuality{Latency: DefaultLatency}.With(s.Network.Quality)}}
 	for _, stage := range [...]func(*resolver) error{
-		(*resolver).readHeader, (*resolver).addNodes, (*resolver).placeNodes, (*resolver).markAbsent,
-		(*resolver).configureData, (*resolver).configureSentinels, (*resolver).configureClients,
+		(*resolver).readHeader, (*resolver).addNodes, (*resolver).addWorkloads, (*resolver).placeNodes, (*resolver).markAbsent,
+		(*resolver).configureData, (*resolver).configureSentinels, (*resolver).configureClients, (*resolver).finishWorkloads,
 		(*resolver).checkSurroundings, (*resolver).checkSteps, (*resolver).checkExpectations,
 	} {
 		if err := stage(&r); err != nil {

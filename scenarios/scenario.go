@@ -19,6 +19,8 @@ type Scenario struct {
 	Hosts   []Place // a node on no host has one to itself
 	Zones   []Place // of hosts or nodes
 
+	Workloads []Workload // a node in none is started and stopped by steps alone
+
 	Sentinel Settings            // for every sentinel
 	Redis    Settings            // for every data node
 	Client   Settings            // for every client

@@ -86,7 +86,7 @@ func keysOf(schema json.RawMessage) (keys []string) {
 }
 
 func TestTheDocsNameEveryKey(t *testing.T) {
-	docs := readText(t, "../docs/scenarios.md")
+	docs := readText(t, "../docs/scenarios.md") + readText(t, "../docs/kubernetes.md")
 	if clients, err := os.ReadFile("../docs/clients.md"); err == nil {
 		docs += string(clients)
 	} else {

@@ -144,8 +144,12 @@ func put(node *yaml.Node, at string, parts []string, value *yaml.Node) (string, 
 // nextKey takes a key off a path. The user's own names keep their spelling, and may hold dots.
 func nextKey(mapping *yaml.Node, at string, parts []string, setsMapping bool) (name string, rest []string) {
 	last := at[strings.LastIndexByte(at, '.')+1:]
-	if !slices.Contains([]string{"nodes", "overrides", "groups", "hosts", "zones", "clients"}, last) {
-		return canonicalName(parts[0]), parts[1:]
+	if !slices.Contains([]string{"nodes", "overrides", "groups", "hosts", "zones", "clients", "workloads"}, last) {
+		var keys []string
+		for pair := range slices.Chunk(mapping.Content, 2) {
+			keys = append(keys, pair[0].Value)
+		}
+		return spelledAs(keys, parts[0]), parts[1:]
 	}
 	length := 1
 	switch {

@@ -36,6 +36,10 @@ func Stageable(plan *scenarios.Plan) error {
 	if len(plan.Nodes) > MaxNodes {
 		return fmt.Errorf("%s has %d nodes, and real servers are run for %d at most", s.Name, len(plan.Nodes), MaxNodes)
 	}
+	if len(s.Workloads) > 0 {
+		return fmt.Errorf("%s cannot be staged on real servers: it has workloads, and verify runs no pods or containers; "+
+			"docs/kubernetes.md tells how the presets were compared with the charts' real scripts", s.Name)
+	}
 	if s.Duration > MaxDuration {
 		refuse("duration", fmt.Errorf("runs take real time, and may last %s at most", scenarios.FormatDuration(MaxDuration)))
 	}
