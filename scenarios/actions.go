@@ -34,6 +34,7 @@ const (
 	Rollout     Action = "rollout"
 	Drain       Action = "drain"
 	Uncordon    Action = "uncordon"
+	WaitFor     Action = "wait-for" // nothing but the wait
 )
 
 // Traits are what actions have in common. Code that reads steps asks for these, and lists no actions.
@@ -132,6 +133,9 @@ var actions = []actionRow{
 	{action: Uncordon, value: podsPart(), traits: AsksKubernetes | HostWide,
 		doc:      "kubectl uncordon: a drained host takes pods again.",
 		sentence: "The host of {nodes} takes pods again."},
+	{action: WaitFor, value: waitPart,
+		doc:      "Conditions that must hold before the step fires. Without at, it also waits for the step before it.",
+		sentence: "The wait is over: {value}."},
 }
 
 func usualNetwork(p *Plan) Step {

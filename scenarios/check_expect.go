@@ -83,7 +83,7 @@ func (p *Plan) checkGroupOutcome(name string, o Outcome) error {
 func (p *Plan) checkOutcome(o *Outcome, group int) error {
 	for _, name := range o.Master {
 		i, err := p.node(name, dataNode)
-		if err == nil && p.Nodes[i].Group != group {
+		if err == nil && p.Nodes[i].Group != group && !slices.Contains(p.Namesakes(group), p.Nodes[i].Group) {
 			err = fmt.Errorf("%s is not in group %s; other groups go under expect.groups", name, p.Groups[group].Name)
 		}
 		if err != nil {

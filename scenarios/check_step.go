@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/dustin/go-humanize/english"
@@ -16,14 +17,16 @@ func (r *resolver) checkSteps() error {
 	if err := checkCount("steps", "steps", len(s.Steps), MaxSteps); err != nil {
 		return err
 	}
-	var firings int64
+	var firings, times int64
 	var shift time.Duration
 	for i := range s.Steps {
 		step := &s.Steps[i]
 		if err := r.checkStep(step); err != nil {
 			return withinItem("steps", i, err)
 		}
-		times := step.firings(s.Duration)
+		if step.After == nil || i == 0 { // one that follows another fires as often
+			times = step.firings(s.Duration)
+		}
 		if firings += times; firings > MaxFirings {
 			return withinItem("steps", i, fmt.Errorf("the steps would fire more than %d times in all; repeat less often, or set times", MaxFirings))
 		}
@@ -57,7 +60,7 @@ func (p *Plan) checkStep(step *Step) error {
 	if row.action == "" {
 		return within("", unknown("action", string(step.Action), actionNames(nil)))
 	}
-	if err := cmp.Or(p.checkTiming(step), row.checkUnused(step), row.value.check(p, step)); err != nil || row.detail == nil {
+	if err := cmp.Or(p.checkWait(step), p.checkTiming(step), row.checkUnused(step), row.value.check(p, step)); err != nil || row.detail == nil {
 		return err
 	}
 	return row.detail.check(p, step)
@@ -147,7 +150,7 @@ func (p *Plan) checkTargets(step *Step, want kind) error {
 		if err := p.checkTarget(step, name); err != nil {
 			return err
 		}
-		if want == anyNode || name == EventSubject {
+		if want == anyNode || name == EventSubject || name == TakenDown {
 			continue
 		}
 		if other := p.kinds([]string{name}) &^ want; other != 0 {
@@ -170,6 +173,10 @@ func (p *Plan) kinds(names []string) (found kind) {
 		case Leader, AllSentinels, EventNode:
 			found |= sentinelNode
 		case EventSubject:
+			found |= serverNode
+		case AllClients:
+			found |= clientNode
+		case MasterHost, TakenDown:
 			found |= serverNode
 		}
 		for _, i := range p.Members[name] {
@@ -226,7 +233,7 @@ func (p *Plan) checkBoot(step *Step) error {
 		if _, err := p.node(boot.Address, anyNode); err != nil {
 			return within("address", err)
 		}
-		if first := step.Targets[0]; len(step.Targets) > 1 || len(p.Members[first]) > 1 || first == CurrentReplicas || first == AllSentinels {
+		if first := step.Targets[0]; len(step.Targets) > 1 || len(p.Members[first]) > 1 || slices.Contains([]string{CurrentReplicas, AllSentinels, AllClients, MasterHost}, first) {
 			return faultAt("address", "only one node can take the address of %s", boot.Address)
 		}
 	}
@@ -243,7 +250,7 @@ func (p *Plan) checkBoot(step *Step) error {
 func (p *Plan) checkEdit(targets kind, name, value string) error {
 	switch effect, _ := ClassifySentinel(name, value); {
 	case targets&serverNode == 0:
-		return faultAt(name, "a client has no config file")
+		return within(name, p.editClient(&ClientConfig{}, name, value))
 	case targets&dataNode == 0 || targets&sentinelNode != 0 && effect == Modelled:
 		return EditSentinel(&sentinel.Config{Options: sentinel.Options{Version: p.Version}}, name, value)
 	}

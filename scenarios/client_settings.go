@@ -147,11 +147,16 @@ func (p *Plan) resolveClient(group *GroupPlan, layers ...layer) (configured[Clie
 	if err != nil {
 		return given, err
 	}
+	own := p.ownSentinels(p.Nodes[group.Master].Group)
+	if given.config.Sentinels == nil {
+		given.config.Sentinels = own
+	}
 	pinned, usualKind := given.config.PinnedTo != "", "sentinel"
 	if pinned {
 		usualKind = "pinned"
 	}
 	preset, master := clientPreset(cmp.Or(given.config.Kind, usualKind)), &p.Nodes[group.Master]
+	preset.Sentinels = own
 	if preset.Password = master.Data.RequirePass; given.config.User+given.config.Password == "" {
 		preset.User, preset.Password = FirstLogin(master.Data.Users, preset.Password, &ClientWrite)
 	}

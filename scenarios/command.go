@@ -53,6 +53,7 @@ var commands = []command{
 	{[]string{"REPLICAOF", "SLAVEOF"}, dataNode, "NODE PORT, or NO ONE", 2, 2, checkReplicaOf, nil},
 	{[]string{"FAILOVER"}, dataNode, "[TO NODE PORT [FORCE]] [TIMEOUT MILLISECONDS], or ABORT", 0, 6, checkHandOver, nil},
 	{[]string{"CONFIG SET"}, dataNode, "NAME VALUE...", 2, many, checkConfigSet, nil},
+	{[]string{"ACL SETUSER"}, dataNode, "USER [RULE...]", 1, many, checkSetUser, nil},
 	{[]string{"CONFIG REWRITE", "CLIENT UNPAUSE", "SAVE", "BGSAVE", "SCRIPT KILL"}, dataNode, "", 0, 0, nil, nil},
 	{[]string{"CLIENT PAUSE"}, dataNode, "MILLISECONDS [WRITE|ALL]", 1, 2, checkClientPause, nil},
 	{[]string{"CLIENT KILL TYPE"}, dataNode, "normal|master|replica|pubsub", 1, 1, eachOf("normal", "master", "replica", "slave", "pubsub"), nil},
@@ -111,7 +112,7 @@ func isNewName(renames sentinel.Renames, word string) bool {
 
 func checkGroups(p *Plan, names []string) error {
 	for _, name := range names {
-		if _, err := p.group(name); err != nil {
+		if _, err := p.group(name); err != nil && !slices.ContainsFunc(p.Groups, func(g GroupPlan) bool { return g.MasterName == name }) {
 			return err
 		}
 	}
@@ -254,6 +255,23 @@ func checkDebug(_ *Plan, args []string) error {
 		_, err := milliseconds(int64(1), 1, maxInt).parse(value)
 		return err
 	})
+}
+
+// checkSetUser checks the form of the rules. Whether a password is there to be removed shows only in the run.
+func checkSetUser(p *Plan, args []string) error {
+	if args[0] == "" || strings.ContainsAny(args[0][:1], "><#!") || strings.Contains(args[0], " ") {
+		return errors.New("the user's name comes first, and has no spaces: ACL SETUSER default >PASSWORD")
+	}
+	rules := slices.Clone(args[1:])
+	for i, rule := range rules {
+		if strings.HasPrefix(rule, "<") {
+			rules[i] = ">" + rule[1:]
+		} else if strings.HasPrefix(rule, "!") {
+			rules[i] = "#" + rule[1:]
+		}
+	}
+	_, err := redistext.ParseUser(rules, new(sentinel.Access).Dialect(p.Version, false))
+	return err
 }
 
 func checkConfigSet(p *Plan, args []string) error {

@@ -63,6 +63,7 @@ var clusterForm = object(
 var groupsForm = namedList(func(g *Group) *string { return &g.Name }, object(
 	field("count", "Makes that many alike groups: NAME1, NAME2...", func(g *Group) *int { return &g.Count }, positiveForm),
 	field("master", "The master's name. NAME-m1 by default.", func(g *Group) *string { return &g.Master }, wordForm),
+	field("master-name", "What sentinels and clients call the group. Its own name by default.", func(g *Group) *string { return &g.MasterName }, wordForm),
 	field("replicas", "A number, or a list of names.", func(g *Group) **Nodes { return &g.Replicas }, nodesForm),
 	field("clients", "A number, or a list of names.", func(g *Group) **Nodes { return &g.Clients }, nodesForm),
 	field("sentinel", "Directives for this group on every sentinel.", func(g *Group) *Settings { return &g.Sentinel }, settingsForm("sentinel")),

@@ -1,6 +1,7 @@
 package scenarios
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -37,7 +38,10 @@ var stepTextForm = object(slices.Concat(timingKeys, actionKeys(), detailKeys)...
 
 var timingKeys = []key[stepText]{
 	field("at", "When it happens.", func(s *stepText) *time.Duration { return &s.At }, durationForm).
-		writtenIf(func(s *stepText) bool { return s.At != 0 || s.When == nil }),
+		writtenIf(func(s *stepText) bool { return s.At != 0 || s.When == nil && s.After == nil }),
+	field("after", "How long after the end of the step before it.", func(s *stepText) **time.Duration { return &s.After }, optional(durationForm)).
+		writtenIf(func(s *stepText) bool { return s.After != nil && (*s.After != 0 || len(s.WaitFor) == 0) }),
+	field(string(WaitFor), WaitFor.row().doc, func(s *stepText) *[]Condition { return &s.WaitFor }, conditionsForm),
 	field("every", "Repeats it.", func(s *stepText) *time.Duration { return &s.Every }, durationForm).checkedBy(func(c cursor, s *stepText) error {
 		return c.fail(checkRange("", s.Every, MinEvery, MaxWait))
 	}),
@@ -64,6 +68,9 @@ var triggerForm = shorthand(
 
 func actionKeys() (keys []key[stepText]) {
 	for _, row := range actions {
+		if row.action == WaitFor { // among the timingKeys
+			continue
+		}
 		f := row.value.form
 		f.read = func(c cursor, s *stepText) error {
 			if s.Action != "" {
@@ -124,11 +131,18 @@ var detailKeys = []key[stepText]{
 }
 
 func finishStep(c cursor, s *stepText) error {
+	if len(s.WaitFor) > 0 {
+		if s.Action = cmp.Or(s.Action, WaitFor); !c.has("at") && s.After == nil {
+			s.After = new(time.Duration)
+		}
+	}
 	switch {
 	case s.Action == "":
 		return c.failf("the step does nothing; add one of %s", strings.Join(actionNames(nil), ", "))
-	case !c.has("at") && s.When == nil && s.Every == 0:
-		return c.failf("the step needs a time: at, every or when")
+	case !c.has("at") && s.When == nil && s.Every == 0 && s.After == nil:
+		return c.failf("the step needs a time: at, after, wait-for, every or when")
+	case c.has("at") && s.After != nil:
+		return c.failf("a step has at or after, not both")
 	case c.has("node") && s.Action != Command:
 		return c.failf("node goes only with command; write the names after %s:", s.Action)
 	case s.between != nil && s.Action != SetNetwork:
@@ -151,10 +165,11 @@ func finishStep(c cursor, s *stepText) error {
 
 func stepSchema() *schema {
 	s := *stepTextForm.schema
-	for _, name := range actionNames(nil) {
-		s.OneOf = append(s.OneOf, &schema{Required: []string{name}})
+	for _, k := range actionKeys() {
+		s.OneOf = append(s.OneOf, &schema{Required: []string{k.name}})
 	}
-	for _, name := range []string{"at", "every", "when"} {
+	s.OneOf = append(s.OneOf, &schema{Required: []string{string(WaitFor)}, Not: &schema{AnyOf: slices.Clone(s.OneOf)}})
+	for _, name := range []string{"at", "after", string(WaitFor), "every", "when"} {
 		s.AnyOf = append(s.AnyOf, &schema{Required: []string{name}})
 	}
 	return &s

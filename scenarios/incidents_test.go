@@ -53,6 +53,14 @@ var incidents = map[string][]trial{
 		with("two replicas to write bound the loss", "{clients: {c1: {lost-writes: {min: 80, max: 125}}}}", "redis.min-replicas-to-write=2"),
 		with("one does not", "", "redis.min-replicas-to-write=1"),
 	},
+	"clusters-merge": {
+		asReported,
+		with("a password of its own", "{groups: {blog: {master: blog-m1, lost-writes: 0, converges: 20s}}, events: [{event: +fix-slave-config, never: true}]}",
+			"groups.blog.redis.requirepass=blog", "groups.blog.redis.masterauth=blog", "groups.blog.sentinel.auth-pass=blog"),
+		with("a port of its own", "{groups: {blog: {master: blog-m1, lost-writes: 0, converges: 20s}}}", "groups.blog.redis.port=6380"),
+		with("another name leaves a fight for the replica", "{groups: {blog: {master: blog-m1, lost-writes: 0}}, events: [{event: +fix-slave-config, group: shop}]}",
+			"groups.blog.master-name=blog"),
+	},
 	"two-boxes": {
 		asReported,
 		with("a third sentinel", "{failovers: 1, master: r1}", "cluster.sentinels=3", "sentinel.quorum=2"),

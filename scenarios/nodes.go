@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 )
 
 // kind is a set of the kinds of node.
@@ -86,7 +87,7 @@ func (p *Plan) group(name string) (*GroupPlan, error) {
 	return nil, unknown("group", name, known)
 }
 
-var roles = []string{CurrentMaster, CurrentReplicas, Leader, AllSentinels, EventNode, EventSubject, Others}
+var roles = []string{CurrentMaster, CurrentReplicas, MasterHost, Leader, AllSentinels, AllClients, TakenDown, EventNode, EventSubject, Others}
 
 func isRole(name string) bool { return slices.Contains(roles, name) }
 
@@ -172,6 +173,12 @@ func (r *resolver) addGroups(specs []groupSpec) error {
 		if err := checkSpelling(spec.Name); err != nil {
 			return within(spec.path, err)
 		}
+		if spec.MasterName != "" {
+			if err := checkSpelling(spec.MasterName); err != nil {
+				return within(spec.path+".master-name", err)
+			}
+			r.hasMasterNames = true
+		}
 		for n := range max(spec.Count, 1) {
 			name := spec.Name
 			if spec.Count > 0 {
@@ -181,7 +188,7 @@ func (r *resolver) addGroups(specs []groupSpec) error {
 				return faultAt(spec.path, "there are two groups called %s", name)
 			}
 			taken[name] = true
-			r.Groups, r.specs = append(r.Groups, GroupPlan{Name: name}), append(r.specs, spec)
+			r.Groups, r.specs = append(r.Groups, GroupPlan{Name: name, MasterName: cmp.Or(spec.MasterName, name)}), append(r.specs, spec)
 		}
 	}
 	return nil
@@ -334,15 +341,19 @@ func (r *resolver) markAbsent() error {
 		return nil
 	}
 	first := make([]*Step, len(r.Nodes))
-	for n := range steps {
-		step := &steps[n]
+	var at time.Duration // a step that follows another comes no earlier than that one
+	for _, step := range steps {
+		if step.After == nil {
+			at = step.At
+		}
+		step.At = at
 		if !step.Action.Is(EndsProcess | StartsProcess | Freezes) {
 			continue
 		}
 		for _, name := range step.Targets {
 			for _, i := range r.Members[name] {
 				if first[i] == nil || step.At < first[i].At {
-					first[i] = step
+					first[i] = &step
 				}
 			}
 		}

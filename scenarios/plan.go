@@ -18,6 +18,8 @@ type Plan struct {
 	// Members gives the indexes in Nodes that the name of a node, pod, workload, host or zone stands for.
 	Members   map[string][]int
 	Workloads []WorkloadPlan
+
+	hasMasterNames bool // some group has a master-name
 }
 
 // MarshalText gives the plan's scenario, in which labels stand for the passwords.
@@ -38,10 +40,11 @@ func (p *Plan) UnmarshalText(text []byte) error {
 
 // GroupPlan lists a group's nodes, as indexes in Plan.Nodes.
 type GroupPlan struct {
-	Name     string
-	Master   int
-	Replicas []int
-	Clients  []int
+	Name       string
+	MasterName string // what its sentinels and clients call it. Two groups may share one
+	Master     int
+	Replicas   []int
+	Clients    []int
 }
 
 // Node is one process, with an address of its own. Exactly one of Data, Sentinel and Client is set.

@@ -222,6 +222,9 @@ func (r *resolver) watch(g int, watchers []int, base configured[sentinelFile], o
 				return err
 			}
 		}
+		if err := r.checkMasterName(g, node); err != nil {
+			return err
+		}
 		r.nameKnownSentinels(&file.config.saved)
 		node.Sentinel.Watches = append(node.Sentinel.Watches, Watch{g, file.config.group, file.config.saved, file.settings})
 	}

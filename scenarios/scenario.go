@@ -67,6 +67,8 @@ type Group struct {
 	Master   string
 	Replicas *Nodes
 	Clients  *Nodes
+	// MasterName is the name in the monitor line, if that is not Name. Groups with no sentinel in common may share one.
+	MasterName string
 
 	Sentinel  Settings            // for this group on every sentinel
 	Redis     Settings            // for this group's data nodes

@@ -39,6 +39,7 @@ type schema struct {
 	AdditionalProperties json.Marshaler     `json:"additionalProperties,omitempty"`
 	AnyOf                []*schema          `json:"anyOf,omitempty"`
 	OneOf                []*schema          `json:"oneOf,omitempty"`
+	Not                  *schema            `json:"not,omitempty"`
 	Defs                 map[string]*schema `json:"$defs,omitempty"`
 }
 

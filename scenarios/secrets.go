@@ -68,6 +68,9 @@ func (l *Labels) rule(rule string) string {
 	case ">", "<":
 		return kind + l.Password(secret)
 	case "#", "!":
+		if l.mask {
+			return kind + hidden
+		}
 		return kind + redistext.HashPassword(l.Hash(secret))
 	}
 	return rule
@@ -117,6 +120,8 @@ func (l *Labels) command(line string) string {
 		switch {
 		case strings.EqualFold(given[0], "auth") || sets && i > firstName && isPassword(given[i-1]):
 			words[i] = l.Password(given[i])
+		case strings.EqualFold(given[0], "acl"):
+			words[i] = l.rule(given[i])
 		case sets && i > firstName+1 && canonicalName(given[i-2]) == "rename-command":
 			words[i] = l.NewName(given[i-1], given[i])
 		}

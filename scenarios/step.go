@@ -9,18 +9,24 @@ const (
 	CurrentReplicas = "current-replicas" // the group's other data nodes
 	Leader          = "leader"           // the sentinel that last logged +elected-leader
 	AllSentinels    = "all-sentinels"
-	EventNode       = "event-node"    // who logged the event that set the step off
-	EventSubject    = "event-subject" // whom that event was about
-	Others          = "others"        // in a partition or cut: every node not named elsewhere in it
+	AllClients      = "all-clients"         // of the group
+	MasterHost      = "current-master-host" // every node on the host of the current master
+	TakenDown       = "taken-down"          // those that the steps above have taken down, and not started again
+	EventNode       = "event-node"          // who logged the event that set the step off
+	EventSubject    = "event-subject"       // whom that event was about
+	Others          = "others"              // in a partition or cut: every node not named elsewhere in it
 )
 
 // Step is one thing that happens. It fires At a time, and again Every so often; or When an event
-// is logged, from At on.
+// is logged, from At on; or After the step before it. With WaitFor it then waits until all of that holds.
 type Step struct {
 	At    time.Duration
 	Every time.Duration
 	When  *Trigger
 	Times int // how often at most. 0: once with When, without end with Every
+
+	After   *time.Duration // from the end of the step before it, each time that fires
+	WaitFor []Condition
 
 	Action  Action
 	Targets []string   // nodes, hosts, zones or the words above

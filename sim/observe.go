@@ -113,11 +113,11 @@ func (o *observer) Emitted(m *node.Machine, raw *sentinel.Event) {
 	if !raw.Kind.Published() || raw.Kind.Level() == sentinel.Verbose {
 		return
 	}
-	event := record.Event{At: w.Now(), Node: m.Node.Name, Kind: raw.Kind, Subject: w.subject(m, raw), Group: raw.Group, Raw: raw}
+	event := record.Event{At: w.Now(), Node: m.Node.Name, Kind: raw.Kind, Subject: w.subject(m, raw), Group: w.plan.GroupAt(m.Index, raw.Group), Raw: raw}
 	w.result.Events = append(w.result.Events, event)
 	w.digest = random.Hash(random.Fold(w.digest, uint64(event.At)+uint64(m.Index)), string(raw.Kind))
 	if raw.Kind == sentinel.ElectedLeader {
-		w.groups[w.groupAt[raw.Group]].leader = m.Index
+		w.groups[w.groupAt[event.Group]].leader = m.Index
 	}
 	if w.schedule.Observe(&w.resolver, &event) {
 		w.scheduleNextStep()

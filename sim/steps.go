@@ -19,18 +19,28 @@ func (w *World) Apply(step scenarios.Step) error {
 	if err := w.plan.CheckStep(step); err != nil {
 		return err
 	}
+	if step.Waits() {
+		return errors.New("a step that is applied now cannot wait")
+	}
 	w.fire(&step, -1, &record.Event{})
 	w.checkState()
 	return nil
 }
 
 func (w *World) scheduleNextStep() {
-	if at, ok := w.schedule.Next(); ok {
+	at, ok := w.schedule.Next()
+	if look, waits := w.schedule.NextLook(); waits && (!ok || look < at) {
+		at, ok = look, true
+	}
+	if ok {
 		w.env.Clock.Set(&w.stepTimer, clock.Of(at))
 	}
 }
 
 func (w *World) fireSteps() {
+	if look, waits := w.schedule.NextLook(); waits && clock.Of(look) <= w.env.Clock.Now() {
+		w.schedule.Look(&w.resolver, script.Sight{Nodes: w.State(), Owner: w.env.Names.Owner}, w.Now())
+	}
 	for at, ok := w.schedule.Next(); ok && clock.Of(at) <= w.env.Clock.Now(); at, ok = w.schedule.Next() {
 		next := w.schedule.Pop()
 		w.fire(&w.plan.Scenario.Steps[next.Index], next.Index, &next.Event)
@@ -151,6 +161,8 @@ func (w *World) start(m *member, boot *scenarios.Boot) {
 			copied = w.members[i].sentinel
 		}
 		m.sentinel.Prepare(boot, copied)
+	case m.client != nil:
+		m.client.Prepare(boot)
 	}
 	m.Start()
 }

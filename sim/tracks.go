@@ -51,14 +51,15 @@ func (w *World) trackBeliefs(c change, node record.NodeState, track *record.Trac
 	beliefs := map[string]record.Belief{}
 	for i := 0; node.Sentinel != nil && i < len(node.Sentinel.Groups); i++ {
 		g := &node.Sentinel.Groups[i]
-		beliefs[g.Name] = w.beliefOf(g, node.Wall)
+		group := w.plan.GroupAt(c.node, g.Name)
+		beliefs[group] = w.beliefOf(g, node.Wall)
 		if _, known := w.tracker.watches[change{c.node, g.Name}]; !known {
 			w.tracker.watches[change{c.node, g.Name}] = len(track.Watches)
-			track.Watches = append(track.Watches, record.Watch{Group: g.Name})
+			track.Watches = append(track.Watches, record.Watch{Group: group})
 		}
 	}
 	if i, known := w.tracker.watches[c]; known {
-		track.Watches[i].Add(w.Now(), beliefs[c.group])
+		track.Watches[i].Add(w.Now(), beliefs[track.Watches[i].Group])
 	} else if c.group == "" {
 		for i, watch := range track.Watches {
 			track.Watches[i].Add(w.Now(), beliefs[watch.Group])

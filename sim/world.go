@@ -64,7 +64,7 @@ func New(plan *scenarios.Plan, seed uint64, options Options) *World {
 	for i := range plan.Groups {
 		w.groupAt[plan.Groups[i].Name] = i
 	}
-	w.resolver = script.Resolver{Plan: plan, Master: w.masterOf, Leader: func(group int) int { return w.groups[group].leader }}
+	w.resolver = script.Resolver{Plan: plan, Master: w.masterOf, Fired: w.Steps, Leader: func(group int) int { return w.groups[group].leader }}
 	w.stepTimer = clock.Timer{Fire: w.fireSteps, Phase: clock.Last} // as if by Apply, after RunUntil
 	walls := map[string]*clock.Wall{}
 	for i := range plan.Nodes {
@@ -233,6 +233,7 @@ func (w *World) Finish() *Result {
 		w.finishGroup(i)
 	}
 	r.Digest = w.finishDigest()
+	w.history.Waiting = w.schedule.Waiting()
 	w.history.Summarize()
 	for i := range r.Failures {
 		check.Leading(r.Events, &r.Failures[i])
@@ -292,7 +293,7 @@ func (w *World) masterOf(group int) int {
 	master, highest := -1, int64(-1)
 	for _, m := range w.sentinels {
 		if state := m.sentinel.State(); state != nil {
-			if addr, epoch, ok := state.Announced(w.plan.Groups[group].Name); ok && epoch > highest {
+			if addr, epoch, ok := state.Announced(w.plan.MasterNameAt(m.Index, group)); ok && epoch > highest {
 				master, highest = w.env.Names.Owner(addr), epoch
 			}
 		}

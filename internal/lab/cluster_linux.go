@@ -38,6 +38,7 @@ type cluster struct {
 	resolver script.Resolver
 	schedule *script.Schedule
 	alarm    time.Duration // when fireSteps is next called
+	looking  bool          // a look for the steps that wait is planned, or under way
 	members  []*member
 	groups   []groupWatch
 
@@ -96,6 +97,7 @@ func newCluster(j job, plan *scenarios.Plan) (_ *cluster, err error) {
 	}
 	c.names.Replace = c.leadNowhere
 	c.resolver = script.Resolver{Plan: plan, Master: c.masterOf, Leader: func(group int) int { return c.groups[group].leader }}
+	c.resolver.Fired = func() []record.FiredStep { return c.run.Result.Steps }
 	c.paths.RecordIn(&record.History{Result: c.run.Result, Plan: plan})
 	c.names.Reset()
 	c.zero = time.Now().Add(time.Second + c.slowStart())

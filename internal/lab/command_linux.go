@@ -115,7 +115,7 @@ func (c *cluster) command(m *member, firing script.Firing) {
 	c.send(m, words, func(a answer) {
 		refusal, refused := errors.AsType[redis.Error](a.err)
 		switch {
-		case refused && slices.ContainsFunc(words, scenarios.IsSecret):
+		case refused && (slices.ContainsFunc(words, scenarios.IsSecret) || masked != firing.Step.Command):
 			a.lines = strings.Fields(string(refusal))[:1] // the rest may repeat the arguments
 		case refused:
 			a.lines = []string{string(refusal)}

@@ -25,7 +25,8 @@ type disk struct {
 	failsTo     time.Duration
 	clockOffset time.Duration
 	// data is a data node's config as the scenario and its restarts have set it.
-	data scenarios.DataConfig
+	data   scenarios.DataConfig
+	client scenarios.ClientConfig // likewise
 	// passwords are all that it was ever told to ask for.
 	passwords []string
 }
@@ -47,6 +48,8 @@ func (c *cluster) install(m *member) {
 			m.data.ReplicaOf, settings["replicaof"] = first.Name, first.Name
 		}
 		m.original = c.editData(m, []byte("protected-mode no"), settings)
+	case m.Client != nil:
+		m.client = *m.Client
 	case m.Sentinel != nil:
 		m.original = sentinelFile(c.names.SentinelConfig(m.index))
 		m.passwords = append(m.passwords, m.Sentinel.RequirePass)
@@ -114,6 +117,8 @@ func (c *cluster) prepare(m *member, boot *scenarios.Boot) {
 	}
 	if m.Data != nil {
 		c.prepareData(m, boot)
+	} else if m.Client != nil {
+		m.client = c.plan.RestartedClient(m.index, m.client, boot)
 	} else if m.Sentinel != nil && (boot.MyID != "" || len(boot.Set) > 0) {
 		c.must(c.prepareSentinel(m, boot))
 	}

@@ -63,7 +63,7 @@ func (c *cluster) readSentinel(m *member, at time.Duration, text string) {
 		return
 	}
 	raw, _ := sentinel.ParseEvent(text) // one that the model does not know still has its kind
-	event := record.Event{At: at, Node: m.Name, Kind: raw.Kind, Subject: c.subject(m, raw.Subject), Group: raw.Group}
+	event := record.Event{At: at, Node: m.Name, Kind: raw.Kind, Subject: c.subject(m, raw.Subject), Group: c.plan.GroupAt(m.index, raw.Group)}
 	m.noteEpoch(&event, raw)
 	result := c.run.Result
 	if at < 0 {
@@ -144,7 +144,7 @@ func (c *cluster) masterOf(group int) int {
 			break
 		}
 		for _, g := range config.Groups {
-			if g.Name == c.plan.Groups[group].Name && g.ConfigEpoch > highest {
+			if g.Name == c.plan.MasterNameAt(m.index, group) && g.ConfigEpoch > highest {
 				master, highest = c.names.Owner(g.Master), g.ConfigEpoch
 			}
 		}

@@ -142,7 +142,7 @@ func (c *cluster) clientJob(m *member) writer.Job {
 	group := &c.plan.Groups[m.Group]
 	m.ledger.expect(max(c.now(), 0) + rand.N(m.Client.WriteEvery))
 	job := writer.Job{
-		ClientConfig: *m.Client, Number: m.index, Group: group.Name,
+		ClientConfig: m.client, Number: m.index, Group: group.MasterName,
 		FirstTick: c.zero.Add(m.ledger.due),
 	}
 	if usesTLS(c.plan) {
@@ -151,7 +151,7 @@ func (c *cluster) clientJob(m *member) writer.Job {
 	if i, ok := c.names.Index(m.Client.PinnedTo); ok {
 		job.PinnedFile = c.members[i].addressFile()
 	}
-	for _, i := range c.plan.SentinelsOf(m.Client) {
+	for _, i := range c.plan.SentinelsOf(&m.client) {
 		job.SentinelAddrs = append(job.SentinelAddrs, c.names.Addr(i).String())
 	}
 	return job

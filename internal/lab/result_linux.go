@@ -26,6 +26,7 @@ func (c *cluster) finish() {
 		c.finishGroup(&c.plan.Groups[i], master, c.groups[i].intervals)
 	}
 	slices.SortStableFunc(r.Events, func(a, b record.Event) int { return cmp.Compare(a.At, b.At) })
+	c.paths.History.Waiting = c.schedule.Waiting()
 	c.paths.History.Summarize()
 	r.Failures = check.Expectations(c.plan, r)
 }

@@ -10,6 +10,7 @@ import (
 
 // fireSteps takes the steps that are due. Calling it too often does no harm.
 func (c *cluster) fireSteps() {
+	defer c.planLook()
 	for at, ok := c.schedule.Next(); ok && at < c.Scenario.Duration; at, ok = c.schedule.Next() {
 		if at > c.now() {
 			if at != c.alarm {

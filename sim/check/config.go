@@ -57,7 +57,7 @@ func (c *Checker) checkKept(node int, at time.Duration, exempt, change string) {
 	m := &c.monitors[node]
 	for i := range m.known {
 		before := &m.known[i]
-		now, where := m.process.Group(before.Name), site{at, node, c.groupIndex(before.Name)}
+		now, where := m.process.Group(before.Name), site{at, node, c.groupIndex(c.plan.GroupAt(node, before.Name))}
 		for _, old := range slices.Concat(before.Replicas, before.Peers, []sentinel.InstanceView{before.Master}) {
 			same := func(kept sentinel.InstanceView) bool { return kept.Addr == old.Addr }
 			if !same(now.Master) && !slices.ContainsFunc(now.Replicas, same) && !slices.ContainsFunc(now.Peers, same) {
@@ -104,7 +104,11 @@ func (c *Checker) checkConfig(where site, master sentinel.Addr, epoch int64) {
 	if first := g.claim(epoch); first == nil && epoch > 0 {
 		g.claims = append(recent(g.claims), claim{epoch: epoch, master: master, by: where.node, at: where.at})
 	} else if first != nil && first.master != master {
-		c.failUnless(g.whyForked(first), oneAddress, where, first.by, "names %s in config epoch %d, for which %s named %s",
+		exempt := g.whyForked(first)
+		if where.group < len(c.plan.Groups) && c.plan.Namesakes(where.group) != nil {
+			exempt = cmp.Or(exempt, "two clusters have one master name")
+		}
+		c.failUnless(exempt, oneAddress, where, first.by, "names %s in config epoch %d, for which %s named %s",
 			master, epoch, c.name(first.by), first.master)
 	}
 }

@@ -39,7 +39,7 @@ func (c *Checker) checkVote(where site, event *sentinel.Event) {
 	}
 	// Names that have never resolved all stand for the same, empty address.
 	for i := 0; c.plan.Scenario.DNS != nil && i < len(c.groups) && !c.names.Resolves(event.Master.Host); i++ {
-		if other := c.monitors[where.node].process.Group(c.groups[i].name); i != where.group && other.Name != "" && !c.names.Resolves(other.Master.Addr.Host) {
+		if other := c.monitors[where.node].process.Group(c.plan.MasterName(c.groups[i].name)); i != where.group && other.Name != "" && !c.names.Resolves(other.Master.Addr.Host) {
 			c.groups[i].doubtVotes(event.Epoch, "two masters' names did not resolve")
 			c.groups[where.group].doubtVotes(event.Epoch, "two masters' names did not resolve")
 		}

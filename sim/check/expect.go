@@ -42,7 +42,18 @@ func Expectations(plan *scenarios.Plan, result *record.Result) []record.Failure 
 	for i := range expect.Replies {
 		j.reply(&expect.Replies[i])
 	}
+	j.waitingSteps(plan.Scenario.Steps)
 	return j.failures
+}
+
+// StepsFire is the check that every step which waits has fired. It needs no expect section.
+const StepsFire = "steps"
+
+func (j *judge) waitingSteps(steps []scenarios.Step) {
+	skipped := j.result.Skipped
+	if i := slices.IndexFunc(skipped, func(step record.SkippedStep) bool { return steps[step.Index].Waits() }); i >= 0 {
+		j.fail(StepsFire, "every step that waits fires", skipped[i].String())
+	}
 }
 
 // judge collects failures for the group and nodes that are being looked at.

@@ -51,8 +51,9 @@ func GroupStates(plan *scenarios.Plan, states []record.NodeState, directory *rec
 			g.Data = append(g.Data, node)
 		case node.Sentinel != nil:
 			for j := range node.Sentinel.Groups {
-				if view := &node.Sentinel.Groups[j]; byName[view.Name] != nil {
-					byName[view.Name].Watchers = append(byName[view.Name].Watchers, Watcher{node, view})
+				view := &node.Sentinel.Groups[j]
+				if g := byName[plan.GroupAt(i, view.Name)]; g != nil {
+					g.Watchers = append(g.Watchers, Watcher{node, view})
 				}
 			}
 		}

@@ -93,7 +93,7 @@ func (c *Checker) Started(node int, at time.Duration, config *sentinel.Config, l
 	c.checkKept(node, at, lost, "restart")
 	for i := range config.Groups {
 		saved := &config.Groups[i]
-		where := site{at, node, c.groupIndex(saved.Name)}
+		where := site{at, node, c.groupIndex(c.plan.GroupAt(node, saved.Name))}
 		w := c.watch(where)
 		if saved.VoteEpoch < w.voteEpoch {
 			c.failUnless(lost, oneVote, where, -1, "restarted with vote epoch %d after voting in epoch %d", saved.VoteEpoch, w.voteEpoch)
@@ -141,7 +141,7 @@ func (c *Checker) Event(node int, at time.Duration, event *sentinel.Event) {
 	if event.Group == "" {
 		return
 	}
-	where.group = c.groupIndex(event.Group)
+	where.group = c.groupIndex(c.plan.GroupAt(node, event.Group))
 	if m.mixesNames {
 		c.groups[where.group].namesVary = "names and IP addresses are mixed"
 	}
@@ -203,7 +203,7 @@ func (c *Checker) inspect(node int, at time.Duration) {
 	groups := process.View().Groups
 	for i := range groups {
 		view := &groups[i]
-		where := site{at, node, c.groupIndex(view.Name)}
+		where := site{at, node, c.groupIndex(c.plan.GroupAt(node, view.Name))}
 		c.checkEpoch(where, max(view.ConfigEpoch, view.VoteEpoch, view.AttemptEpoch), true)
 		c.checkConfig(where, view.Announced, view.ConfigEpoch)
 		if view.ODown && !view.Master.SDown {

@@ -171,7 +171,7 @@ func isAuthError(reply string) bool { return reply == "NOAUTH" || reply == "WRON
 // tellWronglyDown tells of replicas and peers that are marked down although no step struck them.
 func (r *run) tellWronglyDown(g *group, told map[string]bool) {
 	for _, e := range g.events[sentinel.SDown] {
-		name := r.nameAt(e.Raw.Subject.Addr)
+		name := r.subjectOf(e)
 		stale := e.Raw.Subject.Role == sentinel.Peer && r.nodes[name] == nil && r.node(e.Node).Sentinel.StaleSentinels > 0
 		if e.Raw.Subject.Role == sentinel.Master || told[name] || stale {
 			continue

@@ -96,9 +96,10 @@ const (
 
 // What changed in the sentinels' lists.
 const (
-	Forgot     Cause = "forgot"     // SENTINEL RESET or REMOVE
-	EpochTie   Cause = "epoch-tie"  // two masters under one config epoch
-	Uninformed Cause = "uninformed" // no hello has told some of the last failover
+	Forgot     Cause = "forgot"             // SENTINEL RESET or REMOVE
+	EpochTie   Cause = "epoch-tie"          // two masters under one config epoch
+	SharedName Cause = "shared-master-name" // the sentinels of two clusters with one master name have met
+	Uninformed Cause = "uninformed"         // no hello has told some of the last failover
 )
 
 // What else is a trap, or leads to one.

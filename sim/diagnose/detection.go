@@ -86,7 +86,7 @@ func (r *run) silenceReason(g *group, sdown *record.Event) reason {
 		all = append(all, reason{interval: interval{jumped.At - by, jumped.At}, cause: ClockJumped, text: text, Evidence: r.blameNote(jumped)})
 		window.from = min(jumped.At, window.from+by) // the wait is by that clock
 	}
-	if own := r.troubles(sdown.Node, r.nameAt(sdown.Raw.Subject.Addr), window); accountFor(own, window) {
+	if own := r.troubles(sdown.Node, r.subjectOf(sdown), window); accountFor(own, window) {
 		all = own
 	} else {
 		all = append(all, own...)

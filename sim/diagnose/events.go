@@ -64,7 +64,7 @@ func (r *run) initialEvents() []record.Event {
 		add := func(kind sentinel.EventKind, group string, subject sentinel.InstanceView) {
 			why := &sentinel.Reason{Cause: sentinel.Silent, Status: subject.LastStatus}
 			events = append(events, record.Event{
-				Node: s.Name, Kind: kind, Group: group, Subject: r.nameAt(subject.Addr),
+				Node: s.Name, Kind: kind, Group: r.plan.GroupAt(r.plan.Members[s.Name][0], group), Subject: r.nameAt(subject.Addr),
 				Raw: &sentinel.Event{Kind: kind, Subject: subject.Instance, Why: why},
 			})
 		}
@@ -101,7 +101,7 @@ func (r *run) readEvent(g *group, e *record.Event) {
 	case sentinel.SDown, sentinel.SDownOver:
 		// A peer that has moved makes itself known again, so its old address says nothing about it.
 		if subject := e.Raw.Subject; subject.Role != sentinel.Peer || r.node(e.Subject).movedFrom(subject.Addr, e.At) == nil {
-			key := [2]string{e.Node, r.nameAt(subject.Addr)}
+			key := [2]string{e.Node, r.subjectOf(e)}
 			r.sdowns[key] = append(r.sdowns[key], e)
 		}
 		if e.Raw.Subject.Role == sentinel.Master {

@@ -68,6 +68,7 @@ func (r *run) tell() []Finding {
 		r.tellStaleSentinels(g)
 		r.tellMisannounced(g, toldDown)
 		r.tellWrongMonitors(g)
+		r.tellMerged(g)
 		r.tellChains(g)
 		r.tellLostConfigs(g)
 		r.tellWronglyDown(g, toldDown)

@@ -159,6 +159,9 @@ func (r *run) linkTrouble(n *node, source string, at, ended time.Duration) reaso
 
 // lossReason says why some writes did not survive. Its interval ends when they were discarded.
 func (r *run) lossReason(g *group, span record.WriteSpan) reason {
+	if why, merged := r.lostToOtherCluster(g); merged {
+		return r.discarded(r.node(span.Node), span, why)
+	}
 	taker, last := r.node(span.Node), r.node(cmp.Or(g.outcome.Master, g.terms[len(g.terms)-1].master))
 	writable := taker.Data != nil && !taker.Data.ReplicaReadOnly || r.blameStep(taker, span.From, scenarios.Command, "REPLICA-READ-ONLY", "SLAVE-READ-ONLY").Steps != nil
 	if demoted := taker.last(span.From, record.BecameReplica); !writable && demoted != nil && taker.follows(span.From) != "" {

@@ -81,8 +81,8 @@ func changesIn(h *record.History, group string) (changes []change) {
 		case record.Paused, record.ScriptStarted, record.WritesRefused:
 			add(entry.Kind != record.WritesRefused || entry.Text == string(record.Frozen), Stalled, "holds commands back")
 		case record.SentinelEvent:
-			add(entry.Event.Group == group && entry.Event.Kind == sentinel.ResetMaster, Forgot, "is reset")
-			add(entry.Event.Group == group && entry.Event.Kind == sentinel.Unmonitor, NoSentinel, "has the group removed")
+			add(h.GroupOf(&entry) == group && entry.Event.Kind == sentinel.ResetMaster, Forgot, "is reset")
+			add(h.GroupOf(&entry) == group && entry.Event.Kind == sentinel.Unmonitor, NoSentinel, "has the group removed")
 		}
 	}
 	at, node = h.Duration, ""

@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/sentsim/sentsim/redistext"
+	"github.com/sentsim/sentsim/scenarios"
 	"github.com/sentsim/sentsim/sentinel"
 	"github.com/sentsim/sentsim/sim/clock"
 	"github.com/sentsim/sentsim/sim/record"
@@ -36,7 +38,7 @@ func (d *Data) Command(words []string) sentinel.Value {
 	if status := d.refusal(refusedAs[verb]); status != wire.OK {
 		return replyError(refusalTexts[status])
 	}
-	if len(words) > 1 && (verb == "CONFIG" || verb == "CLIENT" || verb == "SCRIPT") {
+	if len(words) > 1 && (verb == "CONFIG" || verb == "CLIENT" || verb == "SCRIPT" || verb == "ACL") {
 		verb, words = verb+" "+strings.ToUpper(words[1]), words[1:]
 	}
 	return d.run(verb, words[1:])
@@ -56,6 +58,8 @@ func (d *Data) run(verb string, args []string) sentinel.Value {
 		return d.failoverCommand(args)
 	case verb == "CONFIG SET" && len(args) > 0 && len(args)%2 == 0:
 		return d.configSet(args)
+	case verb == "ACL SETUSER" && len(args) > 0:
+		return d.setUser(args[0], args[1:])
 	case verb == "CONFIG REWRITE":
 		return okOr(d.rewriteConfig(), "ERR Rewriting config file: the file cannot be written")
 	case verb == "CLIENT PAUSE" && len(args) > 0:
@@ -124,6 +128,22 @@ func (d *Data) configSet(pairs []string) sentinel.Value {
 		d.syncAOF()
 	}
 	d.countGoodReplicas(d.seconds())
+	d.refresh()
+	return replyOK
+}
+
+// setUser adds rules to a user's line, all or none. Those who are logged in stay so.
+func (d *Data) setUser(name string, rules []string) sentinel.Value {
+	line := (&scenarios.Node{Data: &d.DataConfig}).UserLine(name)
+	if line == nil {
+		line = []string{name}
+	}
+	line = slices.Concat(line, rules)
+	if _, err := redistext.ParseUser(line[1:], d.Access.Dialect(d.Plan.Version, false)); err != nil {
+		return replyError("ERR Error in ACL SETUSER modifier")
+	}
+	d.Users = append(slices.DeleteFunc(slices.Clone(d.Users), func(other []string) bool { return other[0] == name }), line)
+	d.listener.configure(&d.Access, d.RequirePass)
 	d.refresh()
 	return replyOK
 }

@@ -40,11 +40,14 @@ func (l *listener) configure(access *sentinel.Access, requirePass string) {
 		l.accounts = []*account{{}}
 	}
 	l.access, l.restricted = access, requirePass != "" || len(access.Users) > 0 || access.IdleTimeout > 0
+	before := slices.Clone(l.accounts)
 	l.accounts, *l.accounts[0] = l.accounts[:1], account{name: sentinel.DefaultUser, password: requirePass}
 	for _, line := range access.Users {
 		rules, _ := redistext.ParseUser(line[1:], access.Dialect(l.m.Plan.Version, l.m.Node.Sentinel != nil)) // or it would not have started
 		if added := (account{name: line[0], rules: rules, denials: map[wire.Kind]denial{}}); added.name == sentinel.DefaultUser {
 			*l.accounts[0] = added
+		} else if i := slices.IndexFunc(before, func(a *account) bool { return a.name == added.name }); i >= 0 {
+			*before[i], l.accounts = added, append(l.accounts, before[i]) // its callers have the new rights
 		} else {
 			l.accounts = append(l.accounts, &added)
 		}

@@ -44,7 +44,7 @@ func (n *Names) SentinelConfig(node int) *sentinel.Config {
 	}
 	for _, watch := range planned.Watches {
 		group := &n.plan.Groups[watch.Group]
-		saved := sentinel.GroupConfig{Name: group.Name, GroupOptions: watch.GroupOptions, Peers: slices.Clip(stale)}
+		saved := sentinel.GroupConfig{Name: group.MasterName, GroupOptions: watch.GroupOptions, Peers: slices.Clip(stale)}
 		watch.Monitor.Host = cmp.Or(watch.Monitor.Host, n.plan.Nodes[group.Master].Name)
 		saved.Master = n.Endpoint(watch.Monitor, planned.TLSReplication, DataPort)
 		for _, known := range watch.KnownReplicas {

@@ -21,6 +21,8 @@ type History struct {
 	Cuts        []Cut        // by start
 	PathChanges []PathChange // in order
 	Exemptions  []Exemption
+	// Waiting says what still kept each step back at the end, by its index. Summarize puts it in Skipped.
+	Waiting map[int]string
 	// Initial and Final are the nodes at time 0 and at the end, in the order of the plan. They are nil
 	// if the source cannot show them.
 	Initial, Final []NodeState
@@ -57,7 +59,8 @@ func (h *History) Source() string {
 // GroupOf is the group that an entry concerns; empty if there is no one such.
 func (h *History) GroupOf(entry *Entry) string {
 	if entry.Event != nil {
-		return entry.Event.Group
+		i, _ := h.Plan.Index(entry.Node)
+		return h.Plan.GroupAt(i, entry.Event.Group)
 	}
 	return h.NodeGroup(entry.Node)
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"reflect"
 	"slices"
+	"strconv"
 	"time"
 
 	"github.com/sentsim/sentsim/scenarios"
@@ -125,6 +126,10 @@ func (h *History) skippedSteps() (skipped []SkippedStep) {
 			continue
 		case fired[i]:
 			why = "it found no such node"
+		case h.Waiting[i] != "":
+			why = "it still waited at the end (" + h.Waiting[i] + ")"
+		case step.After != nil && i > 0 && !fired[i-1]:
+			why = "it follows step " + strconv.Itoa(i) + ", which never fired"
 		case step.When != nil:
 			why = "its trigger, " + cmp.Or(step.When.Event, "an event") + ", did not come in time"
 		}

@@ -36,7 +36,7 @@ func NewPaths(plan *scenarios.Plan) *Paths {
 	p := &Paths{plan: plan, base: plan.Quality, crossZone: network.CrossZone}
 	resolver := Resolver{Plan: plan}
 	for _, l := range network.Links {
-		p.links = append(p.links, link{resolver.ends(l, 0, nil), l.Quality})
+		p.links = append(p.links, link{resolver.ends(l, scope{}), l.Quality})
 	}
 	return p
 }

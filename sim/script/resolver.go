@@ -15,6 +15,15 @@ type Resolver struct {
 	Plan *scenarios.Plan
 	// Master and Leader give who has that role in a group just now, or -1.
 	Master, Leader func(group int) int
+	// Fired gives the steps that have fired so far.
+	Fired func() []record.FiredStep
+}
+
+// scope is what the words of a step are looked up in.
+type scope struct {
+	step  *scenarios.Step
+	group int
+	event *record.Event
 }
 
 // Firing is a step with its names looked up.
@@ -29,16 +38,17 @@ type Firing struct {
 // Resolve looks up a step's names. event is the one that set it off, or the zero event.
 func (r *Resolver) Resolve(step *scenarios.Step, event *record.Event) Firing {
 	f := Firing{Step: step, Group: r.group(step, event)}
+	in := scope{step, f.Group, event}
 	switch {
 	case step.Action.Is(scenarios.SplitsNetwork):
-		f.Sides = r.sides(step.Ends(), f.Group, event)
+		f.Sides = r.sides(step.Ends(), in)
 	case step.Action.Is(scenarios.HostWide):
-		f.Nodes = r.withHostMates(r.lookUp(step.Targets, f.Group, event))
+		f.Nodes = r.withHostMates(r.lookUp(step.Targets, in))
 	default:
-		f.Nodes = r.lookUp(step.Targets, f.Group, event)
+		f.Nodes = r.lookUp(step.Targets, in)
 	}
 	for _, link := range step.Network.Links {
-		f.Links = append(f.Links, r.ends(link, f.Group, event))
+		f.Links = append(f.Links, r.ends(link, in))
 	}
 	return f
 }
@@ -53,17 +63,17 @@ func (r *Resolver) group(step *scenarios.Step, event *record.Event) int {
 	return 0
 }
 
-func (r *Resolver) lookUp(names []string, group int, event *record.Event) []int {
+func (r *Resolver) lookUp(names []string, in scope) []int {
 	var nodes []int
 	for _, name := range names {
-		nodes = append(nodes, r.members(name, group, event)...)
+		nodes = append(nodes, r.members(name, in)...)
 	}
 	slices.Sort(nodes)
 	return slices.DeleteFunc(slices.Compact(nodes), func(node int) bool { return node < 0 })
 }
 
-func (r *Resolver) members(name string, group int, event *record.Event) []int {
-	switch name {
+func (r *Resolver) members(name string, in scope) []int {
+	switch group, event := in.group, in.event; name {
 	case scenarios.CurrentMaster:
 		return []int{r.Master(group)}
 	case scenarios.Leader:
@@ -73,6 +83,12 @@ func (r *Resolver) members(name string, group int, event *record.Event) []int {
 		return slices.DeleteFunc(append([]int{g.Master}, g.Replicas...), func(node int) bool { return node == master })
 	case scenarios.AllSentinels:
 		return r.where(func(node int) bool { return r.Plan.Nodes[node].Sentinel != nil })
+	case scenarios.AllClients:
+		return r.Plan.Groups[group].Clients
+	case scenarios.MasterHost:
+		return r.withHostMates(r.lookUp([]string{scenarios.CurrentMaster}, in))
+	case scenarios.TakenDown:
+		return r.takenDown(in.step)
 	case scenarios.EventNode:
 		return r.Plan.Members[event.Node]
 	case scenarios.EventSubject:
@@ -95,13 +111,13 @@ func (r *Resolver) withHostMates(nodes []int) []int {
 	for i, node := range nodes {
 		hosts[i] = r.Plan.Nodes[node].Host
 	}
-	return r.lookUp(hosts, 0, nil)
+	return r.lookUp(hosts, scope{})
 }
 
-func (r *Resolver) sides(names [][]string, group int, event *record.Event) [][]int {
+func (r *Resolver) sides(names [][]string, in scope) [][]int {
 	sides, named := make([][]int, len(names)), make([]bool, len(r.Plan.Nodes))
 	for i := range names {
-		sides[i] = r.lookUp(names[i], group, event)
+		sides[i] = r.lookUp(names[i], in)
 		for _, node := range sides[i] {
 			named[node] = true
 		}
@@ -115,8 +131,8 @@ func (r *Resolver) sides(names [][]string, group int, event *record.Event) [][]i
 	return sides
 }
 
-func (r *Resolver) ends(link scenarios.Link, group int, event *record.Event) [2][]int {
-	return [2][]int(r.sides([][]string{link.Between[:1], link.Between[1:]}, group, event))
+func (r *Resolver) ends(link scenarios.Link, in scope) [2][]int {
+	return [2][]int(r.sides([][]string{link.Between[:1], link.Between[1:]}, in))
 }
 
 func (r *Resolver) matches(step *scenarios.Step, event *record.Event) bool {
@@ -125,7 +141,7 @@ func (r *Resolver) matches(step *scenarios.Step, event *record.Event) bool {
 		return false
 	}
 	is := func(wanted, name string) bool {
-		return wanted == "" || slices.ContainsFunc(r.members(wanted, r.group(step, event), event), func(node int) bool {
+		return wanted == "" || slices.ContainsFunc(r.members(wanted, scope{step, r.group(step, event), event}), func(node int) bool {
 			return node >= 0 && r.Plan.Nodes[node].Name == name
 		})
 	}
@@ -177,6 +193,9 @@ func (r *Resolver) Words(f Firing, host func(node int) string) []string {
 		at = 3
 	case strings.HasPrefix(verb, "FAILOVER "):
 		at = slices.IndexFunc(words, func(word string) bool { return strings.EqualFold(word, "to") }) + 1
+	}
+	if len(words) > 2 && strings.EqualFold(words[0], "sentinel") {
+		words[2] = r.Plan.MasterName(words[2])
 	}
 	if at > 0 && at < len(words) {
 		if node := r.Node(words[at], f.Group); node >= 0 {

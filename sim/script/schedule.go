@@ -24,16 +24,23 @@ type Schedule struct {
 	pending   []Pending // latest first
 	counts    []int     // how often each step has been scheduled
 	triggered []int     // the steps with a trigger
+	waits     []*wait
 }
 
 // NewSchedule returns the schedule as of time 0.
 func NewSchedule(steps []scenarios.Step) *Schedule {
 	s := &Schedule{steps: steps, counts: make([]int, len(steps))}
 	for i := len(steps) - 1; i >= 0; i-- {
-		if steps[i].When == nil {
-			s.add(Pending{At: steps[i].At, Index: i})
-		} else {
+		switch step := &steps[i]; {
+		case step.After != nil && i == 0:
+			s.waits = append(s.waits, &wait{behind: true})
+		case step.After != nil:
+		case step.When != nil:
 			s.triggered = append(s.triggered, i)
+		case step.Waits():
+			s.waits = append(s.waits, &wait{index: i, since: step.At, next: step.At})
+		default:
+			s.add(Pending{At: step.At, Index: i})
 		}
 	}
 	return s
@@ -62,6 +69,7 @@ func (s *Schedule) Pop() Pending {
 	if step := &s.steps[next.Index]; step.Every > 0 && (step.Times == 0 || s.counts[next.Index] < step.Times) {
 		s.add(Pending{At: next.At + step.Every, Index: next.Index})
 	}
+	s.follow(next)
 	return next
 }
 

@@ -106,6 +106,7 @@ func newRun(plan *scenarios.Plan, result *record.Result) *run {
 	r.resolver = script.Resolver{Plan: plan, Master: r.masterOf, Leader: func(group int) int {
 		return slices.IndexFunc(r.nodes, func(n *node) bool { return n.Name == r.leaders[plan.Groups[group].Name] })
 	}}
+	r.resolver.Fired = func() []record.FiredStep { return r.Steps }
 	for i := range plan.Nodes {
 		n := &node{Node: &plan.Nodes[i], index: i, state: record.State{Status: record.Running}}
 		r.nodes, r.byName[n.Name] = append(r.nodes, n), n

@@ -8,6 +8,7 @@ import (
 
 	"github.com/gomodule/redigo/redis"
 
+	"github.com/sentsim/sentsim/redistext"
 	"github.com/sentsim/sentsim/sentinel"
 )
 
@@ -95,10 +96,8 @@ var replicaLine = regexp.MustCompile(`^slave\d+:ip=([^,]+),port=(\d+),`)
 
 func decodeInfo(text string) *sentinel.Info {
 	info := &sentinel.Info{Role: sentinel.Master}
-	fields := map[string]string{}
+	fields := redistext.InfoFields(text)
 	for line := range strings.SplitSeq(text, "\r\n") {
-		name, value, _ := strings.Cut(line, ":")
-		fields[name] = value
 		if m := replicaLine.FindStringSubmatch(line); m != nil {
 			info.Replicas = append(info.Replicas, decodeAddr(m[1], m[2]))
 		}

@@ -30,6 +30,7 @@ type Client struct {
 	m       *node.Machine
 	config  *scenarios.ClientConfig
 	group   *scenarios.GroupPlan
+	edited  *scenarios.ClientConfig // its login and its sentinels, if a restart has changed them
 	ordinal int
 	every   clock.Time
 	timeout clock.Time
@@ -81,6 +82,9 @@ func New(m *node.Machine, ordinal int) *Client {
 // Reset begins a new run.
 func (c *Client) Reset() {
 	c.number = 0
+	if c.edited != nil {
+		c.Prepare(&scenarios.Boot{OriginalConfig: true})
+	}
 	c.ledger.reset(c.every, c.config.Pipeline)
 	c.forget()
 }

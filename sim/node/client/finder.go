@@ -38,7 +38,7 @@ type finderState struct {
 
 func (f *finder) init(c *Client) {
 	f.client, f.lookup, f.listed = c, &c.config.Lookup, c.m.Plan.SentinelsOf(c.config)
-	f.request = wire.Message{Kind: wire.FindMaster, Body: &wire.Body{Group: c.group.Name}}
+	f.request = wire.Message{Kind: wire.FindMaster, Body: &wire.Body{Group: c.group.MasterName}}
 	if f.lookup.SkipsDown {
 		f.request.N = wire.ByListing
 	}

@@ -69,7 +69,7 @@ func (l *listener) received(message wire.Message) {
 	if message.Kind != wire.EventHeard || message.Body.Event.Kind != sentinel.SwitchMaster {
 		return
 	}
-	if event := message.Body.Event; event.Group == l.finder.client.group.Name {
+	if event := message.Body.Event; event.Group == l.finder.client.group.MasterName {
 		l.follow(event.Subject.Addr)
 	} else if l.config.Subscription.AnyGroup {
 		l.finder.client.link.switched()

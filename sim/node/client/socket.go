@@ -38,7 +38,11 @@ type socketOwner interface {
 func (s *socket) init(m *node.Machine, owner socketOwner, user, password string) {
 	s.m, s.config, s.owner = m, m.Node.Client, owner
 	s.timer = m.NewTimer(func() { s.then() })
-	if password != "" || s.config.Handshake {
+	s.logInAs(user, password)
+}
+
+func (s *socket) logInAs(user, password string) {
+	if s.greeting = nil; password != "" || s.config.Handshake {
 		s.greeting = &wire.Body{Args: &sentinel.Args{Auth: sentinel.Credentials{User: user, Password: password}}}
 	}
 }

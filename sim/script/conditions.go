@@ -1,0 +1,266 @@
+package script
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/sentsim/sentsim/scenarios"
+	"github.com/sentsim/sentsim/sentinel"
+	"github.com/sentsim/sentsim/sim/record"
+)
+
+// checker judges one sight for one step that waits. Its methods give what is in the way, or "".
+type checker struct {
+	*Resolver
+	Sight
+	*wait
+	step  *scenarios.Step
+	group int
+	// The group's servers that should be running: all but those that steps above have taken down, or are yet to start.
+	data, sentinels []int
+}
+
+// mark is a place in a master's stream.
+type mark struct {
+	stream sentinel.ID
+	offset int64
+}
+
+func newChecker(resolver *Resolver, sight Sight, step *scenarios.Step, w *wait) *checker {
+	c := &checker{Resolver: resolver, Sight: sight, wait: w, step: step, group: resolver.group(step, &record.Event{})}
+	done := resolver.doneAbove(w.index, false)
+	for i := range c.Plan.Nodes {
+		node := &c.Plan.Nodes[i]
+		switch runs, touched := done[node.Name]; {
+		case touched && !runs, !touched && node.Absent:
+		case node.Data != nil && node.Group == c.group:
+			c.data = append(c.data, i)
+		case node.Sentinel != nil && slices.ContainsFunc(node.Sentinel.Watches, func(w scenarios.Watch) bool { return w.Group == c.group }):
+			c.sentinels = append(c.sentinels, i)
+		}
+	}
+	return c
+}
+
+func firstOf[T any](items []T, obstacle func(T) string) string {
+	for _, item := range items {
+		if text := obstacle(item); text != "" {
+			return text
+		}
+	}
+	return ""
+}
+
+func (c *checker) name(node int) string {
+	if node < 0 {
+		return "no node"
+	}
+	return c.Plan.Nodes[node].Name
+}
+
+func (c *checker) silent(node int) string {
+	switch state := &c.Nodes[node]; {
+	case state.Status == record.Frozen, state.Data != nil && state.Data.Refusal == "BUSY":
+		return c.name(node) + " does not answer"
+	case state.Status != record.Running:
+		return c.name(node) + " is not running"
+	}
+	return ""
+}
+
+// unfinished is about the step before: a stop ends when the process is gone, and a start when it answers.
+func (c *checker) unfinished() string {
+	var restarted []string
+	for _, fired := range slices.Backward(c.fired()) {
+		if fired.Index != c.index-1 || c.index == 0 {
+			if fired.Action.Is(scenarios.StartsProcess) {
+				restarted = append(restarted, fired.Nodes...)
+			}
+			continue
+		}
+		return firstOf(fired.Nodes, func(name string) string {
+			node, _ := c.Plan.Index(name)
+			switch status := c.Nodes[node].Status; {
+			case fired.Action.Is(scenarios.StartsProcess):
+				return c.silent(node)
+			case fired.Action == scenarios.Stop && (status == record.Running || status == record.Frozen) && !slices.Contains(restarted, name):
+				return name + " has not shut down"
+			}
+			return ""
+		})
+	}
+	return ""
+}
+
+// obstacle is about the step's conditions and, for a command, the servers that must take it.
+func (c *checker) obstacle() string {
+	text := firstOf(c.step.WaitFor, func(condition scenarios.Condition) string {
+		if text := c.check(condition); text != "" {
+			return "not " + condition.String() + ": " + text
+		}
+		return ""
+	})
+	if text != "" || c.step.Action != scenarios.Command {
+		return text
+	}
+	return firstOf(c.Resolve(c.step, &record.Event{}).Nodes, func(node int) string {
+		if slices.Contains(c.data, node) || slices.Contains(c.sentinels, node) {
+			return c.silent(node)
+		}
+		return ""
+	})
+}
+
+func (c *checker) check(condition scenarios.Condition) string {
+	servers := slices.Concat(c.data, c.sentinels)
+	if len(condition.Nodes) > 0 {
+		servers = c.lookUp(condition.Nodes, scope{c.step, c.group, &record.Event{}})
+	}
+	servers = slices.DeleteFunc(servers, func(node int) bool { return c.Plan.Nodes[node].Client != nil })
+	data := slices.DeleteFunc(slices.Clone(servers), func(node int) bool { return c.Plan.Nodes[node].Data == nil })
+	if len(condition.Nodes) > 0 && (len(servers) == 0 || len(data) == 0 && condition.Check != scenarios.Discovered) {
+		return "that names no node just now"
+	}
+	switch condition.Check {
+	case scenarios.InSync:
+		return c.inSync(data)
+	case scenarios.CaughtUp:
+		return c.caughtUp(data)
+	case scenarios.Agreed:
+		return c.agreed()
+	case scenarios.Discovered:
+		return c.discovered(servers)
+	case scenarios.Settled:
+		return cmp.Or(c.inSync(data), c.agreed(), c.discovered(servers))
+	case scenarios.NewMaster:
+		return cmp.Or(c.allName(func(master int) bool { return master != c.firstMaster }), c.allName(func(master int) bool { return master == c.Master(c.group) }))
+	}
+	return c.allName(func(master int) bool { return slices.Contains(data, master) == (condition.Check == scenarios.IsMaster) })
+}
+
+// master finds the one data node that answers as a master.
+func (c *checker) master() (master int, obstacle string) {
+	master = -1
+	for _, node := range c.data {
+		if c.silent(node) != "" || c.Nodes[node].Data.Role != sentinel.Master {
+			continue
+		} else if master >= 0 {
+			return -1, c.name(master) + " and " + c.name(node) + " are both masters"
+		}
+		master = node
+	}
+	if master < 0 {
+		return -1, "no master answers"
+	}
+	return master, ""
+}
+
+func (c *checker) inSync(nodes []int) string {
+	master, obstacle := c.master()
+	return cmp.Or(obstacle, firstOf(nodes, func(node int) string {
+		switch data := c.Nodes[node].Data; {
+		case c.silent(node) != "":
+			return c.silent(node)
+		case data.Loading:
+			return c.name(node) + " is loading"
+		case node == master:
+		case !data.LinkUp:
+			return c.name(node) + " has no link to " + cmp.Or(data.Master, "a master")
+		case master >= 0 && data.ReplicationID != c.Nodes[master].Data.ReplicationID:
+			return c.name(node) + " does not follow " + c.name(master)
+		}
+		return ""
+	}))
+}
+
+func (c *checker) caughtUp(nodes []int) string {
+	if obstacle := c.inSync(nodes); obstacle != "" {
+		return obstacle
+	}
+	master, _ := c.master()
+	if now := c.Nodes[master].Data; c.mark == nil || c.mark.stream != now.ReplicationID {
+		c.mark = &mark{now.ReplicationID, now.Offset}
+	}
+	return firstOf(nodes, func(node int) string {
+		if c.Nodes[node].Data.Offset < c.mark.offset {
+			return c.name(node) + " is behind " + c.name(master)
+		}
+		return ""
+	})
+}
+
+// eachView asks the sentinels. With all, one that does not answer is an obstacle; otherwise one must.
+func (c *checker) eachView(all bool, obstacle func(node int, view *sentinel.GroupView) string) string {
+	answers := 0
+	text := firstOf(c.sentinels, func(node int) string {
+		if silent := c.silent(node); silent != "" && all {
+			return silent
+		} else if silent != "" {
+			return ""
+		}
+		answers++
+		views := c.Nodes[node].Sentinel.Groups
+		i := slices.IndexFunc(views, func(view sentinel.GroupView) bool { return view.Name == c.Plan.Groups[c.group].MasterName })
+		if i < 0 {
+			return c.name(node) + " does not monitor the group"
+		}
+		return obstacle(node, &views[i])
+	})
+	if text == "" && answers == 0 {
+		return "no sentinel answers"
+	}
+	return text
+}
+
+func (c *checker) allName(wanted func(master int) bool) string {
+	return c.eachView(false, func(node int, view *sentinel.GroupView) string {
+		if master := c.Owner(view.Announced); !wanted(master) {
+			return c.name(node) + " names " + c.name(master)
+		}
+		return ""
+	})
+}
+
+func (c *checker) agreed() string {
+	master, obstacle := c.master()
+	return cmp.Or(obstacle, c.eachView(true, func(node int, view *sentinel.GroupView) string {
+		switch named := c.Owner(view.Announced); {
+		case named != master:
+			return c.name(node) + " names " + c.name(named)
+		case view.Failover != sentinel.NoFailover:
+			return c.name(node) + " is failing over"
+		case view.Master.SDown || view.Master.Disconnected:
+			return c.name(node) + " does not reach " + c.name(master)
+		case c.Nodes[node].Sentinel.Tilt:
+			return c.name(node) + " is in TILT"
+		}
+		return ""
+	}))
+}
+
+func (c *checker) discovered(nodes []int) string {
+	return c.eachView(true, func(asked int, view *sentinel.GroupView) string {
+		master := c.Owner(view.Master.Addr)
+		return firstOf(nodes, func(node int) string {
+			if node == asked || node == master {
+				return ""
+			}
+			listed, text := view.Peers, " does not list "
+			if c.Plan.Nodes[node].Data != nil {
+				listed = view.Replicas
+			}
+			for i := range listed {
+				switch known := &listed[i]; {
+				case c.Owner(known.Addr) != node:
+				case known.SDown || known.Disconnected:
+					text = " does not reach "
+				case c.Plan.Nodes[node].Data != nil && (!known.LinkUp || known.ReportedRole != sentinel.Replica):
+					text = " has not seen in sync "
+				default:
+					return ""
+				}
+			}
+			return c.name(asked) + text + c.name(node)
+		})
+	})
+}
