@@ -39,7 +39,7 @@ func WithSeed(command string, seed uint64) string {
 // a password becomes a variable, which the shell asks for by name if it is unset.
 func (s Source) Command(verb string, more ...string) string {
 	file := s.File
-	if strings.HasPrefix(file, "-") {
+	if strings.HasPrefix(file, "-") && file != "-" {
 		file = "./" + file
 	}
 	words := []string{"sentsim", verb, Quote(file)}

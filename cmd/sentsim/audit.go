@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,6 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/sentsim/sentsim/internal/input"
 	"github.com/sentsim/sentsim/internal/terminal"
 	"github.com/sentsim/sentsim/internal/text"
 	"github.com/sentsim/sentsim/reports"
@@ -35,15 +35,17 @@ type auditFlags struct {
 func newAuditCommand() *cobra.Command {
 	var f auditFlags
 	cmd := &cobra.Command{
-		Use:   "audit SCENARIO | FILE|DIR...",
+		Use:   "audit SCENARIO | FILE|DIR|-...",
 		Short: "Find out which failures a deployment survives, and what to change",
 		Long: `Try every failure that a deployment can meet, many times each, and print what comes of it, worst
 first. For each weakness, try the likely remedies and recommend those that are measured to help. If a
 --max limit is missed, search for the gentlest settings that meet them all.
 
-The deployment is sentinel.conf and redis.conf files (read as by sentsim import), a *.yaml scenario or
-a built-in. The exit status is 1 only if an objective is given, and is missed or cannot be vouched for.`,
+The deployment is config files, a compose file or Kubernetes manifests (read as by sentsim import), or a
+scenario. The exit status is 1 only if an objective is given, and is missed or cannot be vouched for.`,
 		Example: `  sentsim audit /etc/redis/sentinel.conf /etc/redis/redis.conf
+  helm template cache ./chart | sentsim audit -
+  sentsim audit compose.yaml
   sentsim audit prod.yaml --html audit.html
   sentsim audit prod.yaml --row 2 > row2.yaml
   sentsim audit configs/ --rate 5000/s --data-size 20gb --client jedis --stall 2s --max-outage 8s --max-lost 1s`,
@@ -175,13 +177,6 @@ func (f *auditFlags) checkClientOptions(plan *scenarios.Plan) error {
 	return nil
 }
 
-// isScenario tells a scenario from a config file: by its ending or, if there is no such file, by the lack of one.
-func isScenario(name string) bool {
-	ending := strings.ToLower(filepath.Ext(name))
-	_, err := os.Stat(name)
-	return slices.Contains([]string{".yaml", ".yml", ".json"}, ending) || err != nil && ending == "" && filepath.Base(name) == name
-}
-
 // load reads the deployment, and begins the report with what there is to say of the input.
 func (f *auditFlags) load(args []string) (*scenarios.Plan, reports.Audit, error) {
 	report, words := reports.Audit{All: f.all}, f.given
@@ -197,13 +192,20 @@ func (f *auditFlags) load(args []string) (*scenarios.Plan, reports.Audit, error)
 	finish := func(more ...string) {
 		command := reports.Source{File: args[0], Sets: f.scenario.sets}.Command("audit", args[1:]...)
 		report.Command = strings.Join(slices.Concat([]string{command}, more, words), " ")
+		if slices.Contains(args, input.Stdin) {
+			report.Command = "... | " + report.Command
+		}
 	}
-	if slices.ContainsFunc(args, isScenario) && len(args) == 1 {
+	in, err := f.configs.open(args)
+	if err != nil {
+		return nil, report, err
+	}
+	if name, content, isScenario := in.Scenario(); isScenario {
 		if len(f.configs.words(nil)) > 0 {
 			return nil, report, errors.New("--var, --zone, --workdir and --sentinels are for config files; change a scenario with --set")
 		}
 		finish()
-		plan, _, err := f.scenario.load(args[0])
+		plan, err := f.loadScenario(name, content)
 		return plan, report, err
 	}
 	imported, err := f.configs.read(args)
@@ -222,6 +224,22 @@ func (f *auditFlags) load(args []string) (*scenarios.Plan, reports.Audit, error)
 	plan, err := imported.Scenario.Resolve()
 	f.noteUnknowns(imported)
 	return plan, report, err
+}
+
+// loadScenario reads a scenario from its text if it came through a pipe, and otherwise by its name.
+func (f *auditFlags) loadScenario(name string, content []byte) (*scenarios.Plan, error) {
+	if info, err := os.Stat(name); content == nil || err == nil && info.Mode().IsRegular() {
+		plan, _, err := f.scenario.load(name)
+		return plan, err
+	}
+	scenario, err := scenarios.Parse(name, content)
+	if err == nil {
+		err = f.scenario.apply(scenario)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return scenario.Resolve()
 }
 
 func (f *auditFlags) printScenario(w io.Writer, report *audit.Report) error {

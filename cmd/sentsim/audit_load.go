@@ -63,6 +63,7 @@ func parseRate(value string) (float64, error) {
 // noteUnknowns tells the audit what the config files do not say.
 func (f *auditFlags) noteUnknowns(imported *conf.Import) {
 	client := imported.Scenario.Client
+	f.options.Reword = imported.Reword
 	f.options.ClientAssumed = client["kind"] == ""
 	f.options.RateAssumed = client["write-every"]+client["pipeline"] == ""
 	f.options.DataSizeAssumed = imported.Scenario.Redis["data-size"] == ""

@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/sentsim/sentsim/internal/input"
 	"github.com/sentsim/sentsim/internal/input/conf"
 	"github.com/sentsim/sentsim/internal/text"
 	"github.com/sentsim/sentsim/reports"
@@ -23,14 +24,15 @@ func newImportCommand() *cobra.Command {
 		force   bool
 	)
 	cmd := &cobra.Command{
-		Use:   "import FILE|DIR...",
-		Short: "Make a scenario from sentinel.conf and redis.conf files",
-		Long: `Make a scenario from sentinel.conf and redis.conf files, or from the *.conf files below a directory.
-One sentinel.conf is enough. What the files do not say is marked as assumed. No address is dialled or
-resolved, and passwords become labels.`,
+		Use:   "import FILE|DIR|-...",
+		Short: "Make a scenario from config files, a compose file or Kubernetes manifests",
+		Long: `Make a scenario from sentinel.conf and redis.conf files, a compose file, or Kubernetes manifests. They
+are told apart by what they hold, and - is standard input. One sentinel.conf is enough. What the files do
+not say is marked as assumed. No address in them is dialled, no script is run, and passwords become labels.`,
 		Example: `  sentsim import /etc/redis/sentinel.conf
   sentsim import host1/ host2/ host3/ -o prod.yaml
-  sentsim import sentinel.conf.tpl --var QUORUM=2 --sentinels 3`,
+  sentsim import sentinel.conf.tpl --var QUORUM=2 --sentinels 3
+  helm template cache ./chart | sentsim import -`,
 		Args: someInput,
 		RunE: func(cmd *cobra.Command, paths []string) error {
 			imported, err := configs.read(paths)
@@ -74,13 +76,25 @@ type configFlags struct {
 	variables, zones []string
 	workdir          string
 	sentinels        int
+
+	cmd    *cobra.Command
+	opened *input.Input
+}
+
+// open reads the arguments once, as a pipe can be read only once.
+func (f *configFlags) open(paths []string) (_ *input.Input, err error) {
+	if f.opened == nil {
+		f.opened, err = input.Open(paths, f.cmd.InOrStdin())
+	}
+	return f.opened, err
 }
 
 func (f *configFlags) add(cmd *cobra.Command) {
+	f.cmd = cmd
 	flags := cmd.Flags()
 	flags.StringArrayVar(&f.variables, "var", nil, "fill in a variable or placeholder of the files, as `NAME=VALUE` (repeatable)")
 	flags.StringArrayVar(&f.zones, "zone", nil, "put hosts or nodes in a zone, as `NAME=HOST,HOST` (repeatable)")
-	flags.StringVar(&f.workdir, "workdir", "", "read relative includes from `DIR`, the servers' working directory")
+	flags.StringVar(&f.workdir, "workdir", "", "read relative paths from `DIR`: the servers' working directory, or a compose project's")
 	flags.Func("sentinels", "say that `N` sentinels run, where the files list more or fewer", countFlag(&f.sentinels, scenarios.MaxSentinels))
 }
 
@@ -100,7 +114,11 @@ func (f *configFlags) read(paths []string) (*conf.Import, error) {
 		}
 		options.Zones = append(options.Zones, scenarios.Place{Name: name, Members: strings.Split(members, ",")})
 	}
-	return conf.Read(paths, options)
+	in, err := f.open(paths)
+	if err != nil {
+		return nil, err
+	}
+	return in.Import(options)
 }
 
 // words repeats the flags for a shell. Only public variables are spelled out, as any other may be a

@@ -30,6 +30,9 @@ type Options struct {
 	// These say that the plan only assumes it. Unless the Load gives it, each is an unknown if it is seen to matter.
 	ClientAssumed, RateAssumed, DataSizeAssumed bool
 
+	// Reword may rewrite the lines of a recommended change, given the plans before and after it.
+	Reword func(change *Change, before, after *scenarios.Plan)
+
 	NoAdvice bool
 	Workers  int            // 0: one for each core
 	Progress func(Progress) // called on the caller's goroutine after each failure is swept
@@ -121,6 +124,7 @@ func (a *auditor) section(d *deployment, first bool) (*Section, *study, error) {
 	if err != nil || !slices.ContainsFunc(section.Advice, func(advice Advice) bool { return advice.Recommended }) {
 		return section, s, err
 	}
+	a.reword(d, section.Advice)
 	advised.useOwnNames(section.Advice)
 	section.Advised, section.After = advised.example(), a.rows(advised)
 	_, section.Costs = a.compare(s, advised)

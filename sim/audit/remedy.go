@@ -24,6 +24,9 @@ type Change struct {
 	InFiles bool
 	Caveat  string // what it costs that no row shows; may be empty
 
+	// Fields are the keys of workloads that it changes.
+	Fields []Field
+
 	edits  []edit
 	recipe bool   // it is the planned failover
 	sets   string // the setting that it gives a value, if it is just that
@@ -55,6 +58,7 @@ func asOne(changes ...Change) remedy {
 	one := Change{Text: remedy(changes).String(), sets: changes[0].sets}
 	for _, c := range changes {
 		one.Lines, one.edits, one.Caveat = append(one.Lines, c.Lines...), append(one.edits, c.edits...), cmp.Or(one.Caveat, c.Caveat)
+		one.Fields = append(one.Fields, c.Fields...)
 	}
 	return remedy{one}
 }

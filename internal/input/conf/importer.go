@@ -12,6 +12,7 @@ import (
 
 	"github.com/sentsim/sentsim/redistext"
 	"github.com/sentsim/sentsim/scenarios"
+	"github.com/sentsim/sentsim/sim/audit"
 )
 
 // Options give what the files do not say.
@@ -21,6 +22,7 @@ type Options struct {
 	Sentinels int               // how many run; 0 leaves it to the files
 	Zones     []scenarios.Place // of hosts, as the files write them, or of nodes
 	Version   string            // as a scenario names it, if it is known
+	Texts     map[string]string // by path, the files that were read already, as a pipe can be only once
 	Source    string            // what was read, for the scenario's first line; by default, so many files
 }
 
@@ -38,6 +40,8 @@ type Import struct {
 	PublicVariables []string
 	// Names has the name in the scenario of each Server that was given, or "" if it was passed over.
 	Names []string
+	// Reword, if set, writes a change in the terms of the input, for audit.Options.
+	Reword func(change *audit.Change, before, after *scenarios.Plan)
 
 	comments map[string]string
 	whoIsWho string

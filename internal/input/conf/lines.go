@@ -91,7 +91,11 @@ func (r *reader) load(into *source, trail []string) {
 		r.giveUp(position{file: path}, "over %d files in one import", MaxFiles)
 		return
 	}
-	content, err := readText(path)
+	content, given := r.Texts[path]
+	var err error
+	if !given {
+		content, err = readText(path)
+	}
 	if err != nil {
 		r.fail(position{file: path}, "%v", err)
 		return

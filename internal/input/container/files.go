@@ -1,0 +1,93 @@
+package container
+
+import (
+	"path"
+	"strings"
+)
+
+// File is the text of a file in a container.
+type File struct {
+	Name string // where the user finds it
+	Text string
+
+	written bool // a start script creates it
+	edited  bool // its lines are no longer where the user finds them
+	unsure  bool // in a branch that may not be taken
+}
+
+// Mount is a volume, or a file or folder of the image.
+type Mount struct {
+	Target  string
+	Volume  string                        // the same for containers that share its files; empty for the image's
+	Open    func(rel string) (File, bool) // what it holds at first. The path is empty for a mounted file
+	Storage string                        // how long it lasts, as a scenario says it
+	// Fixed: a server cannot replace its files, as it is read-only or a single file.
+	Fixed    bool
+	ReadOnly bool
+}
+
+// Disk holds what scripts have written. The containers of a pod share one.
+type Disk map[string]*File
+
+// Abs gives a path from the root of the container.
+func (c *Container) Abs(name string) string {
+	if path.IsAbs(name) {
+		return path.Clean(name)
+	}
+	return path.Join("/", c.WorkDir, name)
+}
+
+// within gives a path from the mount's root.
+func (m *Mount) within(name string) (rel string, holds bool) {
+	target := path.Clean(m.Target)
+	if name == target {
+		return "", true
+	}
+	return strings.CutPrefix(name, strings.TrimSuffix(target, "/")+"/")
+}
+
+// MountOf gives the volume that holds a path, or nil.
+func (c *Container) MountOf(name string) (found *Mount) {
+	for i := range c.Mounts {
+		m := &c.Mounts[i]
+		if _, holds := m.within(c.Abs(name)); holds && m.Volume != "" && (found == nil || len(m.Target) >= len(found.Target)) {
+			found = m
+		}
+	}
+	return found
+}
+
+func (c *Container) key(name string) string {
+	if m := c.MountOf(name); m != nil {
+		rel, _ := m.within(c.Abs(name))
+		return path.Join(m.Volume, rel)
+	}
+	return c.Name + ":" + c.Abs(name)
+}
+
+// Open reads a file as the container sees it.
+func (c *Container) Open(name string) (File, bool) {
+	if file, changed := c.Disk[c.key(name)]; changed {
+		if file == nil {
+			return File{}, false
+		}
+		return *file, true
+	}
+	volume := c.MountOf(name)
+	for i := len(c.Mounts) - 1; i >= 0; i-- {
+		m := &c.Mounts[i]
+		if rel, holds := m.within(c.Abs(name)); holds && m.Open != nil && (m == volume || m.Volume == "") {
+			if file, found := m.Open(rel); found {
+				return file, true
+			}
+		}
+	}
+	return File{}, false
+}
+
+func (c *Container) save(name string, file *File) {
+	if c.Disk == nil {
+		c.Disk = Disk{}
+	}
+	c.Disk[c.key(name)] = file
+}
