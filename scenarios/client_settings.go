@@ -46,6 +46,8 @@ var clientSettings = table[ClientConfig]{noun: "client setting", settings: []set
 
 	define("timeout", "How long it waits for a reply. 0 is for ever.",
 		func(c *ClientConfig) *time.Duration { return &c.Timeout }, timeLimit),
+	define("sentinel-timeout", "How long it waits for a sentinel's reply. 0 is for ever.",
+		func(c *ClientConfig) *time.Duration { return &c.SentinelTimeout }, converted(timeLimit, zeroAsLongest)),
 	define("connect-timeout", "How long it waits for a connection. 0 is until the kernel gives up.",
 		func(c *ClientConfig) *time.Duration { return &c.ConnectTimeout }, converted(timeLimit, zeroAsLongest)),
 	define("close-on-timeout", "Whether a reply's time-out closes the connection.",
@@ -71,6 +73,8 @@ var clientSettings = table[ClientConfig]{noun: "client setting", settings: []set
 		func(c *ClientConfig) *[]string { return &c.Sentinels }, words),
 	define("ask", "When it asks the sentinels for the master's address.",
 		func(c *ClientConfig) *bool { return &c.Lookup.AtStart }, either("each-connection", "at-start")),
+	define("ask-every", "How often it also asks in the background, or never.",
+		func(c *ClientConfig) *time.Duration { return &c.Lookup.Every }, orWord(span(10*time.Millisecond, MaxWait), "never", 0)),
 	define("sentinel-retries", "How often it tries one sentinel again before it turns to another.",
 		func(c *ClientConfig) *int { return &c.Lookup.Retries }, integer(0, maxRetries)),
 	define("learn-sentinels", "Whether it adds the sentinels that the one it asks knows.",
@@ -83,6 +87,19 @@ var clientSettings = table[ClientConfig]{noun: "client setting", settings: []set
 		func(c *ClientConfig) *bool { return &c.Subscription.AsksFirst }, yesNo),
 	define("resubscribe-after", "The wait before it renews a lost subscription.",
 		func(c *ClientConfig) *time.Duration { return &c.Subscription.RetryIn }, span(time.Millisecond, MaxWait)),
+
+	define("check-every", "For kind haproxy: the wait between two checks of a node, HAProxy's inter.",
+		func(c *ClientConfig) *time.Duration { return &c.Proxy.Every }, span(10*time.Millisecond, MaxWait)),
+	define("check-timeout", "For kind haproxy: how long a check waits for the right reply. With 0, the whole check has check-every.",
+		func(c *ClientConfig) *time.Duration { return &c.Proxy.CheckTimeout }, span(0, MaxWait)),
+	define("rise", "For kind haproxy: how many checks in a row mark a node up.",
+		func(c *ClientConfig) *int { return &c.Proxy.Rise }, integer(1, maxRetries)),
+	define("fall", "For kind haproxy: how many checks in a row mark a node down.",
+		func(c *ClientConfig) *int { return &c.Proxy.Fall }, integer(1, maxRetries)),
+	define("shutdown-sessions", "For kind haproxy: whether it closes the connections to a node that it marks down.",
+		func(c *ClientConfig) *bool { return &c.Proxy.ShutsDown }, yesNo),
+	define("sentinel-votes", "For kind haproxy: it prefers a master that this many sentinels name. With 0 it asks none.",
+		func(c *ClientConfig) *int { return &c.Proxy.Votes }, integer(0, maxRetries)),
 }}
 
 var (

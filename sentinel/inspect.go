@@ -48,7 +48,10 @@ type Directions struct {
 	Announced Addr   // by GET-MASTER-ADDR-BY-NAME
 	Listed    Addr   // by MASTER and MASTERS; on a leader it changes later
 	Down      bool   // the listed master has s_down or o_down
+	Unsettled bool   // it has s_down, disconnected or failover_in_progress
 	Peers     []Addr // by SENTINELS
+	Replicas  []Addr // by REPLICAS
+	Failing   []Addr // the peers and replicas that have s_down or disconnected
 }
 
 // Directions returns nil for an unknown group.
@@ -60,6 +63,15 @@ func (s *Sentinel) Directions(name string) *Directions {
 	d := &Directions{Announced: g.announced().addr, Listed: g.master.addr, Down: g.master.sdown || g.odown, Peers: make([]Addr, len(g.peers))}
 	for i, peer := range g.peers {
 		d.Peers[i] = peer.addr
+	}
+	d.Unsettled = g.master.sdown || g.master.link.disconnected || g.failover.state != NoFailover
+	for _, replica := range g.replicas {
+		d.Replicas = append(d.Replicas, replica.addr)
+	}
+	for inst := range g.instances {
+		if inst != g.master && (inst.sdown || inst.link.disconnected) {
+			d.Failing = append(d.Failing, inst.addr)
+		}
 	}
 	return d
 }

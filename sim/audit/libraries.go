@@ -15,7 +15,7 @@ type Library struct {
 	Missed   []Objective // the limits that it misses where the plain client meets them
 }
 
-var libraryNames = slices.DeleteFunc(slices.Clone(scenarios.ClientKinds), func(kind string) bool { return kind == plainClient || kind == pinned })
+var libraryNames = slices.DeleteFunc(slices.Clone(scenarios.ClientKinds), func(kind string) bool { return kind == plainClient || kind == pinned || kind == proxied })
 
 // libraries tries the failures that the plain client gets through with each library. It tries only
 // some of the master's, unless there are limits to meet.

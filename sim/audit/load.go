@@ -33,6 +33,7 @@ const (
 const (
 	plainClient = "sentinel"
 	pinned      = "pinned"
+	proxied     = "haproxy"
 	// usualTick is how often the audit's clients write, unless their rate is lower or the network is
 	// slow. They reach a higher rate with a pipeline, which costs no more to simulate.
 	usualTick = 100 * time.Millisecond

@@ -51,7 +51,7 @@ func knobsOf(d *deployment, objectives Objectives) []knob {
 		highest = min(highest, *objectives.MaxOutage)
 	}
 	knobs := []knob{
-		ladder(min(5*time.Second, highest), time.Second, time.Second, func(t time.Duration) remedy { return shorterTimeout.change(d, t) }),
+		ladder(min(5*time.Second, highest), time.Second, time.Second, func(t time.Duration) remedy { return shorterTimeouts(d, t) }),
 		ladder(min(5*time.Second, highest), time.Second, time.Second, func(t time.Duration) remedy { return shorterConnect.change(d, t) }),
 	}
 	if least != d.downAfter {

@@ -10,13 +10,16 @@ import (
 func backoff(m *node.Machine, b *scenarios.Backoff, n int) clock.Time {
 	base := clock.Of(b.Base)
 	wait := base << min(n-1, 20)
-	if b.Shape != scenarios.Doubling {
+	if b.Shape == scenarios.RandomFromZero || b.Shape == scenarios.RandomAboveBase {
 		wait = clock.Time(m.Random.Below(int64(2*wait) + 1))
 	}
 	if b.Shape == scenarios.RandomAboveBase {
 		wait += base
 	}
 	wait = min(wait, max(base, clock.Of(b.Max)))
+	if b.Shape == scenarios.RandomFromHalf {
+		wait -= clock.Time(m.Random.Below(int64(wait/2) + 1))
+	}
 	if b.Jitter > 0 {
 		wait += clock.Time(m.Random.Below(int64(clock.Of(b.Jitter))))
 	}

@@ -3,10 +3,13 @@
 //
 // The Client makes one write at a time and enters its fate in a ledger. Its link keeps the
 // connection to the master, whose address a finder gets from the sentinels and listeners hear of
-// when it changes. Each connection is a socket.
+// when it changes. A watcher looks it up in the background, and a proxy finds it by checking roles.
+// Each connection is a socket.
 package client
 
 import (
+	"slices"
+
 	"github.com/sentsim/sentsim/scenarios"
 	"github.com/sentsim/sentsim/sentinel"
 	"github.com/sentsim/sentsim/sim/clock"
@@ -46,10 +49,12 @@ type Client struct {
 	retries  int
 	deadline clock.Time // of the stage
 
-	master sentinel.Addr // as it last heard
-	link   link
-	finder finder
-	ledger ledger
+	master  sentinel.Addr // as it last heard
+	link    link
+	finder  finder
+	watcher watcher
+	proxy   proxy
+	ledger  ledger
 }
 
 // stage is how far the current write has come.
@@ -76,6 +81,8 @@ func New(m *node.Machine, ordinal int) *Client {
 	c.timer = m.NewTimer(c.wake)
 	c.link.init(c)
 	c.finder.init(c)
+	c.watcher.init(c)
+	c.proxy.init(c)
 	return c
 }
 
@@ -92,6 +99,7 @@ func (c *Client) Reset() {
 // Start begins to tick at a random phase, unconnected.
 func (c *Client) Start() {
 	c.finder.start()
+	c.proxy.start()
 	c.nextTick = c.m.Now() + clock.Time(c.m.Random.Below(int64(c.every)))
 	c.ledger.expect(c.nextTick)
 	c.setTimer(c.nextTick)
@@ -107,6 +115,8 @@ func (c *Client) forget() {
 	c.stage, c.master = idle, sentinel.Addr{}
 	c.link.forget()
 	c.finder.forget()
+	c.watcher.forget()
+	c.proxy.forget()
 }
 
 // State is a copy of the client's state.
@@ -131,11 +141,11 @@ func (c *Client) name(addr sentinel.Addr) string {
 	return c.m.Names.Name(addr)
 }
 
-// adopt takes a sentinel's word for where the master is.
-func (c *Client) adopt(master, informant sentinel.Addr) {
+// adopt takes someone's word for where the master is.
+func (c *Client) adopt(master sentinel.Addr, informant string) {
 	if master != c.master {
 		c.master = master
-		c.m.Note(record.Entry{Kind: record.LookedUp, Addr: master, Text: c.name(informant)})
+		c.m.Note(record.Entry{Kind: record.LookedUp, Addr: master, Text: informant})
 	}
 }
 
@@ -196,15 +206,30 @@ func (c *Client) skipMissedTicks() {
 }
 
 func (c *Client) attempt() {
-	if c.link.ready {
+	if c.link.ready && !c.watcher.interferes() {
 		c.send()
 		return
 	}
 	c.stage = queued
-	if !c.config.Reconnects {
+	switch {
+	case c.config.Reconnects:
+	case c.config.Proxy.On:
+		c.limit(within(c.m, c.timeout)) // the proxy takes the write at once
+	case c.paced():
+		c.limit(c.m.Now() + backoff(c.m, &c.config.Backoff, c.retries+1))
+	default:
 		c.deadline = clock.Never // each step of connecting has a time-out of its own
 	}
-	c.link.demand()
+	if c.watcher.masterless {
+		c.fail(causeNoMaster)
+	} else if !c.link.ready {
+		c.link.demand()
+	}
+}
+
+// paced reports whether the wait for a retry runs while it connects.
+func (c *Client) paced() bool {
+	return c.config.Dialing.Paced && c.config.Retries > 0 && c.master != sentinel.Addr{}
 }
 
 func (c *Client) send() {
@@ -242,9 +267,8 @@ func (c *Client) awaitReplicas() {
 }
 
 func (c *Client) refused(status wire.Status) {
-	passing := status == wire.ReadOnly || status == wire.Loading || status == wire.MasterDown || status == wire.NoReplicas
-	if passing && !c.config.Reconnects {
-		c.retry(status.String())
+	if slices.Contains(c.config.Retried, status.String()) && !c.config.Reconnects {
+		c.retry(status.String(), true)
 	} else {
 		c.fail(status.String())
 	}
@@ -255,7 +279,7 @@ func (c *Client) refused(status wire.Status) {
 
 func (c *Client) timedOut() {
 	if !c.inFlight() {
-		c.fail(causeTimeout)
+		c.gaveUpConnecting()
 		return
 	}
 	if c.config.KeepOnTimeout {
@@ -264,15 +288,28 @@ func (c *Client) timedOut() {
 	if c.config.Reconnects {
 		c.fail(causeTimeout)
 	} else {
-		c.retry(causeTimeout)
+		c.retry(causeTimeout, true)
 	}
 	if !c.config.KeepOnTimeout {
 		c.link.hangUp(causeTimeout)
 	}
 }
 
+func (c *Client) gaveUpConnecting() {
+	if !c.config.Reconnects {
+		c.link.abandon(causeTimeout)
+	}
+	if c.config.Reconnects || !c.paced() || c.retries >= c.config.Retries {
+		c.fail(causeTimeout)
+		return
+	}
+	c.retries++
+	c.attempt()
+}
+
+// connected sends the write that waits, if nothing else holds it back.
 func (c *Client) connected() {
-	if c.stage == queued {
+	if c.stage == queued && c.link.ready && !c.watcher.interferes() {
 		c.send()
 	}
 }
@@ -281,23 +318,30 @@ func (c *Client) connected() {
 func (c *Client) disconnected(cause string, inARow int) {
 	switch {
 	case c.stage == idle || c.stage == backingOff:
+	case cause == causeNoMaster && c.config.Lookup.HoldsWrites: // the look-up has used up the retries
+		c.fail(cause)
 	case !c.config.Reconnects:
-		c.retry(cause)
-	case inARow%(c.config.Retries+1) == 0:
+		c.retry(cause, inARow == 1)
+	case !c.link.working || inARow%(c.config.Retries+1) == 0:
 		c.fail(cause)
 	default:
 		c.stage = queued
 	}
 }
 
-func (c *Client) retry(cause string) {
+func (c *Client) retry(cause string, wasConnected bool) {
 	if c.retries >= c.config.Retries {
 		c.fail(cause)
 		return
 	}
 	c.retries++
+	switch {
+	case c.config.RetriesAtOnce && wasConnected:
+		c.limit(c.m.Now() + clock.Microsecond)
+	case c.stage != queued || c.deadline == clock.Never || !c.paced():
+		c.limit(c.m.Now() + backoff(c.m, &c.config.Backoff, c.retries))
+	}
 	c.stage = backingOff
-	c.limit(c.m.Now() + backoff(c.m, &c.config.Backoff, c.retries))
 	c.link.released()
 }
 

@@ -113,7 +113,7 @@ func TestAHealthyClientWritesOnEveryTick(t *testing.T) {
 		story{client: "kind: " + kind}.each(t, func(o outcome) {
 			o.tells("acked m1")
 			within(o, "acked", o.Writes.Acked, 399, 400)
-			within(o, "the outage", o.Outage, 400*time.Microsecond, 5*ms)
+			within(o, "the outage", o.Outage, 400*time.Microsecond, 25*ms) // Redisson first fills its pool
 			within(o, "connections", len(o.noted(record.Connected)), 1, 1)
 		})
 	}

@@ -1,6 +1,9 @@
 package client
 
 import (
+	"cmp"
+
+	"github.com/sentsim/sentsim/scenarios"
 	"github.com/sentsim/sentsim/sim/clock"
 	"github.com/sentsim/sentsim/sim/wire"
 )
@@ -12,22 +15,24 @@ type contact struct {
 	listener listener
 
 	busy        bool
+	shunned     bool        // it is left out of look-ups
+	answer      *wire.Found // kept while it waits for the list of sentinels
 	retries     int
 	dialRetries int
 }
 
 func newContact(f *finder) *contact {
 	c := &contact{finder: f}
-	c.init(f.client.m, c, f.client.config.SentinelUser, f.client.config.SentinelPassword)
-	c.listener.finder = f
-	c.listener.init(f.client.m, &c.listener, f.client.config.SentinelUser, f.client.config.SentinelPassword)
+	c.initForSentinel(f.client.m, c)
+	c.listener.contact = c
+	c.listener.initForSentinel(f.client.m, &c.listener)
 	return c
 }
 
 func (c *contact) forget() {
 	c.socket.forget()
 	c.listener.forget()
-	c.busy, c.listener.started = false, false
+	c.busy, c.shunned, c.listener.started, c.listener.first = false, false, false, false
 }
 
 // inquire asks for the master, and later tells the finder what came of it.
@@ -51,14 +56,23 @@ func (c *contact) cancel() {
 	c.close()
 }
 
-func (c *contact) opened() { c.ask(c.finder.request) }
+func (c *contact) opened() {
+	c.answer = nil
+	c.ask(c.finder.request)
+}
 
 func (c *contact) received(reply wire.Message) {
+	found := cmp.Or(c.answer, foundIn(reply))
+	if found != nil && c.answer == nil && c.config.Lookup.LearnsApart && c.finder.learnsFrom(c) {
+		c.answer = found
+		c.ask(c.finder.request)
+		return
+	}
 	c.busy = false
 	if !c.config.Lookup.KeepsConnection {
 		c.close()
 	}
-	c.finder.heard(c, foundIn(reply))
+	c.finder.heard(c, found)
 }
 
 func foundIn(reply wire.Message) *wire.Found {
@@ -74,7 +88,7 @@ func (c *contact) ended(string) {
 	case !c.established && c.dialRetries < c.config.Dialing.Retries:
 		c.dialRetries++
 		c.after(sleep(c.m, clock.Of(c.config.Dialing.Pause)), c.attempt)
-	case c.retries < c.config.Lookup.Retries:
+	case c.retries < c.config.Lookup.Retries && (c.established || c.config.Lookup.Order != scenarios.Shuffled):
 		c.retries++
 		c.dialRetries = 0
 		c.after(backoff(c.m, &c.config.Lookup.Backoff, c.retries), c.attempt)

@@ -13,5 +13,8 @@ func (c *Client) Prepare(boot *scenarios.Boot) {
 	}
 	c.edited = new(c.m.Plan.RestartedClient(c.m.Index, *cmp.Or(c.edited, c.config), boot))
 	c.link.logInAs(c.edited.User, c.edited.Password)
+	for _, server := range c.proxy.servers {
+		server.logInAs(c.edited.User, c.edited.Password)
+	}
 	c.finder.listed = c.m.Plan.SentinelsOf(c.edited)
 }

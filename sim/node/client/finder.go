@@ -1,6 +1,7 @@
 package client
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/sentsim/sentsim/scenarios"
@@ -15,7 +16,7 @@ const (
 	roundPauseMax  = clock.Second
 )
 
-// finder asks the sentinels for the master's address, and tells the link.
+// finder asks the sentinels for the master's address, when the link or the watcher wants it to.
 type finder struct {
 	client  *Client
 	lookup  *scenarios.Lookup
@@ -28,21 +29,24 @@ type finder struct {
 }
 
 type finderState struct {
+	running     bool
 	current     *contact // the one that last answered
 	asked       int      // in this round
 	rounds      int
-	pending     int  // of those asked all at once
-	racing      bool // all have been asked at once
-	interrupted int  // look-ups in a row that the current sentinel has used up
+	pending     int         // of those asked all at once
+	racing      bool        // all have been asked at once
+	answer      *wire.Found // the current one's
+	subscribing bool        // the look-up waits for the listener
+	interrupted int         // look-ups in a row that the current sentinel has used up
 }
 
 func (f *finder) init(c *Client) {
 	f.client, f.lookup, f.listed = c, &c.config.Lookup, c.m.Plan.SentinelsOf(c.config)
 	f.request = wire.Message{Kind: wire.FindMaster, Body: &wire.Body{Group: c.group.MasterName}}
-	if f.lookup.SkipsDown {
+	if f.lookup.Reads != scenarios.Address {
 		f.request.N = wire.ByListing
 	}
-	f.timer = c.m.NewTimer(f.beginRound)
+	f.timer = c.m.NewTimer(f.askNext)
 }
 
 func (f *finder) forget() {
@@ -56,10 +60,12 @@ func (f *finder) start() {
 	for _, i := range f.listed {
 		f.add(f.client.m.Names.Addr(i))
 	}
-	if f.lookup.Order != scenarios.AllAtOnce {
-		return
+	if f.lookup.Order == scenarios.AllAtOnce {
+		f.shuffle() // so that any of several equally near sentinels may win the race
 	}
-	// The list is shuffled, so that any of several equally near sentinels may win the race.
+}
+
+func (f *finder) shuffle() {
 	for i := range f.known {
 		j := f.client.m.Random.Below(int64(i) + 1)
 		f.known[i], f.known[j] = f.known[j], f.known[i]
@@ -78,14 +84,15 @@ func (f *finder) add(addr sentinel.Addr) {
 	f.known = append(f.known, contact)
 }
 
-// find starts a look-up.
+// find starts a look-up, unless one is under way.
 func (f *finder) find() {
-	f.rounds = 0
-	f.beginRound()
-}
-
-func (f *finder) beginRound() {
-	f.asked = 0
+	if f.running {
+		return
+	}
+	f.running, f.rounds, f.asked = true, 0, 0
+	if f.lookup.Order == scenarios.Shuffled && f.current != nil {
+		f.shuffle()
+	}
 	f.askNext()
 }
 
@@ -96,10 +103,12 @@ func (f *finder) askNext() {
 		f.current.inquire()
 	case atOnce && len(f.known) > 0:
 		f.askAll()
-	case f.asked <= len(f.known):
-		f.known[f.asked-1].inquire()
-	default:
+	case f.asked > len(f.known):
 		f.roundFailed()
+	case f.known[f.asked-1].shunned:
+		f.askNext()
+	default:
+		f.known[f.asked-1].inquire()
 	}
 }
 
@@ -125,27 +134,49 @@ func (f *finder) dropCurrent() {
 }
 
 func (f *finder) roundFailed() {
-	if !f.lookup.Persists {
-		f.client.link.notFound()
+	if !slices.ContainsFunc(f.known, func(c *contact) bool { return !c.shunned }) {
+		f.shun(nil)
+	}
+	if f.rounds >= f.lookup.Rounds {
+		f.client.watcher.conclude(false)
 		return
 	}
 	f.rounds++
-	f.client.m.Clock.After(f.timer, min(clock.Time(f.rounds)*roundPauseStep, roundPauseMax))
+	f.asked = 0
+	f.client.m.Clock.After(f.timer, cmp.Or(clock.Of(f.lookup.RoundPause), min(clock.Time(f.rounds)*roundPauseStep, roundPauseMax)))
+}
+
+func (f *finder) shun(addrs []sentinel.Addr) {
+	for _, contact := range f.known {
+		contact.shunned = slices.Contains(addrs, contact.addr)
+	}
 }
 
 // heard takes a sentinel's answer, which is nil if it gave none.
 func (f *finder) heard(from *contact, found *wire.Found) {
-	if found != nil && found.Down && f.lookup.SkipsDown {
+	if found != nil && found.Down && f.lookup.Reads == scenarios.ListingUnlessDown {
 		found = nil
 	}
 	switch {
 	case f.racing:
 		f.heardInRace(from, found)
+	case found == nil && from.established && f.lookup.Order == scenarios.Shuffled && f.current != nil:
+		f.client.m.Clock.After(f.timer, clock.Of(f.lookup.Every))
 	case found == nil:
 		f.askNext()
+	case found.Unsettled && f.lookup.Reads == scenarios.ListingOnceSettled:
+		f.roundFailed()
 	default:
 		f.believe(from, found)
-		f.client.link.found()
+		f.finish()
+	}
+}
+
+// finish hands on the answer, or waits until it has subscribed.
+func (f *finder) finish() {
+	listener := &f.current.listener
+	if f.subscribing = f.client.config.Subscription.Awaited && listener.first; !f.subscribing {
+		f.client.watcher.answered(f.answer, f.current.addr)
 	}
 }
 
@@ -170,36 +201,37 @@ func (f *finder) heardInRace(from *contact, found *wire.Found) {
 	if f.current == nil {
 		f.roundFailed()
 	} else {
-		f.client.link.found()
+		f.finish()
 	}
 }
 
 func (f *finder) believe(from *contact, found *wire.Found) {
-	f.interrupted = 0
-	fresh := from != f.current
-	if fresh {
-		f.dropCurrent()
-		f.current = from
-	}
-	if f.lookup.Learns && (fresh || f.lookup.Order != scenarios.AllAtOnce) {
+	f.interrupted, f.answer = 0, found
+	if f.learnsFrom(from) {
 		for _, peer := range found.Peers {
 			f.add(peer)
 		}
 	}
+	if from != f.current {
+		f.dropCurrent()
+		f.current = from
+	}
+	if f.shun(nil); f.lookup.Forgets {
+		f.shun(found.Failing)
+	}
 	f.reorder(from)
 	f.subscribe()
-	if f.lookup.SkipsDown {
-		f.client.adopt(found.Listed, from.addr)
-	} else {
-		f.client.adopt(found.Announced, from.addr)
-	}
+}
+
+func (f *finder) learnsFrom(c *contact) bool {
+	return f.lookup.Learns && (c != f.current || f.lookup.Order != scenarios.AllAtOnce)
 }
 
 func (f *finder) reorder(answered *contact) {
 	switch i, order := slices.Index(f.known, answered), f.lookup.Order; {
-	case order == scenarios.InTurn && f.client.config.Subscription.To == scenarios.NoSentinel:
+	case order == scenarios.InTurn:
 		f.rotate(i + 1)
-	case order == scenarios.InTurn || order == scenarios.FromLastAnswer:
+	case order == scenarios.FromLastAnswer:
 		f.rotate(i)
 	case order == scenarios.AnswerMovesFirst:
 		f.known[0], f.known[i] = answered, f.known[0]
@@ -221,9 +253,18 @@ func (f *finder) rotate(first int) {
 	slices.Reverse(f.known)
 }
 
+// confirm hears that the last answer led to a master.
+func (f *finder) confirm() {
+	if f.lookup.Order == scenarios.InTurn && f.client.config.Subscription.To != scenarios.NoSentinel && f.current != nil && !f.running {
+		f.rotate(slices.Index(f.known, f.current))
+	}
+}
+
 // distrust has the next look-up begin with another sentinel.
 func (f *finder) distrust() {
-	if f.lookup.Order == scenarios.AllAtOnce {
+	if f.running {
+		return
+	} else if f.lookup.Order == scenarios.AllAtOnce {
 		f.dropCurrent()
 	} else if len(f.known) > 0 && f.known[0] == f.current && f.lookup.Order != scenarios.AsListed {
 		f.rotate(1)
@@ -240,7 +281,7 @@ func (f *finder) interrupt() {
 			contact.cancel()
 		}
 	}
-	f.racing = false
+	f.running, f.racing, f.subscribing = false, false, false
 	f.interrupted++
 	if dialing := f.client.config.Dialing; dialing.PoolSize > 0 && f.interrupted > dialing.PoolSize+dialing.Retries {
 		f.dropCurrent()

@@ -126,12 +126,12 @@ func TestIORedisGoesRoundTheSentinelsUntilOneAnswers(t *testing.T) {
 	})
 }
 
-func TestIORedisReconnectsOnAnyGroupsSwitch(t *testing.T) {
+func TestAnotherGroupsSwitchMovesNobody(t *testing.T) {
 	const groups = "groups: {ours: {clients: [c1]}, theirs: {clients: 0}}"
-	for client, reconnects := range map[string]int{"kind: ioredis, subscribe: one": 1, "kind: go-redis": 0} {
-		story{client: client, steps: "{at: 5s, crash: theirs-m1}", more: groups}.each(t, func(o outcome) {
+	for _, client := range []string{"kind: ioredis, subscribe: all", "kind: go-redis", "kind: node-redis", "kind: lettuce-master-replica"} {
+		story{client: client, steps: "{at: 5s, crash: theirs-m1}", duration: "20s", more: groups}.each(t, func(o outcome) {
 			o.tells("acked ours-m1")
-			within(o, "reconnects", len(o.noted(record.Disconnected)), reconnects, reconnects)
+			within(o, "reconnects", len(o.noted(record.Disconnected)), 0, 0)
 		})
 	}
 }

@@ -20,6 +20,9 @@ type link struct {
 type linkState struct {
 	ready   bool   // for writes
 	working bool   // on a connection, or waiting to
+	asking  bool   // it waits for a look-up
+	told    bool   // a look-up has just moved it, so it needs no other
+	proven  bool   // it has been ready since it was last moved
 	peer    string // the node that it reaches or last tried
 	// broken is why the server ended the connection, until the client finds out by writing.
 	broken   string
@@ -35,7 +38,7 @@ type linkState struct {
 
 func (l *link) init(c *Client) {
 	l.client = c
-	l.socket.init(c.m, l, c.config.User, c.config.Password)
+	l.initForData(c.m, l)
 }
 
 func (l *link) forget() {
@@ -70,9 +73,13 @@ func (l *link) attempt() {
 		node, _ := l.m.Names.Index(l.config.PinnedTo)
 		c.master = l.m.Names.Addr(node)
 		l.found()
-	case l.config.Lookup.AtStart && c.master != sentinel.Addr{}:
+	case l.config.Proxy.On && l.dialRetries == 0 && !c.proxy.choose():
+		l.dialRetries = l.config.Dialing.Retries
+		l.notFound()
+	case l.config.Proxy.On, l.told, l.config.Lookup.AtStart && c.master != sentinel.Addr{}:
 		l.found()
 	default:
+		l.asking = true
 		if l.config.Dialing.CoversLookup {
 			l.at(l.deadline, l.lookupExpired)
 		}
@@ -85,7 +92,21 @@ func (l *link) lookupExpired() {
 	l.notFound()
 }
 
+// lookedUp hears how a look-up ended, whoever wanted it.
+func (l *link) lookedUp(found bool) {
+	switch {
+	case l.asking && found:
+		l.found()
+	case l.asking:
+		l.notFound()
+	case found:
+		l.told = l.ready && l.addr != l.client.master
+		l.switched(false)
+	}
+}
+
 func (l *link) found() {
+	l.asking, l.told = false, false
 	if !l.config.Dialing.CoversLookup {
 		l.deadline = l.connectDeadline()
 	}
@@ -94,7 +115,7 @@ func (l *link) found() {
 }
 
 func (l *link) notFound() {
-	l.peer, l.established = "", false
+	l.asking, l.peer, l.established = false, "", false
 	l.end(causeNoMaster)
 }
 
@@ -107,8 +128,9 @@ func (l *link) opened() {
 }
 
 func (l *link) becomeReady() {
-	l.linkState = linkState{ready: true, peer: l.peer, retired: l.retired}
+	l.linkState = linkState{ready: true, proven: true, peer: l.peer, retired: l.retired}
 	l.m.Note(record.Entry{Kind: record.Connected, Addr: l.addr})
+	l.client.finder.confirm()
 	l.client.connected()
 }
 
@@ -162,14 +184,25 @@ func (l *link) hangUp(cause string) {
 func (l *link) lost(cause string) {
 	l.m.Note(record.Entry{Kind: record.Disconnected, Addr: l.addr, Text: cause})
 	l.ready, l.retired, l.unwanted = false, false, 0
+	l.proven = cause != causeSwitched
 	l.pause(cause)
+}
+
+// abandon gives up the connection, or the work on one, and does not tell the client.
+func (l *link) abandon(cause string) {
+	if l.ready {
+		l.m.Note(record.Entry{Kind: record.Disconnected, Addr: l.addr, Text: cause})
+	}
+	l.close()
+	l.linkState = linkState{peer: l.peer}
 }
 
 // pause leaves the link without a connection until its next attempt.
 func (l *link) pause(cause string) {
 	l.inARow++
-	l.working = l.config.Reconnects || l.givenUp()
-	if l.config.Reconnects {
+	reconnects := l.config.Reconnects && (l.proven || !l.config.ConnectsFirst)
+	l.working = reconnects || l.givenUp()
+	if reconnects {
 		l.after(backoff(l.m, &l.config.Backoff, l.inARow), l.attempt)
 	} else if l.working {
 		l.after(sleep(l.m, probePause), l.attempt)
@@ -177,11 +210,11 @@ func (l *link) pause(cause string) {
 	l.client.disconnected(cause, l.inARow)
 }
 
-// switched hears that the master may be elsewhere now.
-func (l *link) switched() {
+// switched hears that the master may be elsewhere now. With always, it leaves even that master.
+func (l *link) switched(always bool) {
 	subscription := &l.config.Subscription
 	switch {
-	case l.conn == nil || l.retired || l.addr == l.client.master && !subscription.AnyGroup:
+	case l.conn == nil || l.retired || l.addr == l.client.master && !always:
 	case subscription.Grace > 0 && !l.ready:
 		l.retired = true
 	case subscription.Grace > 0 && l.client.inFlight():

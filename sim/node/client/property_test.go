@@ -20,6 +20,8 @@ var overrides = [][]string{
 	{"pool-size", "0", "1"}, {"ask", "each-connection", "at-start"}, {"sentinel-retries", "0", "2"},
 	{"learn-sentinels", "yes", "no"}, {"check-role", "yes", "no"}, {"subscribe", "none", "one", "all"},
 	{"ask-on-subscribe", "yes", "no"}, {"wait-replicas", "1"}, {"wait-timeout", "50ms"},
+	{"sentinel-timeout", "none", "300ms"}, {"ask-every", "never", "200ms"}, {"check-timeout", "0", "500ms"},
+	{"shutdown-sessions", "yes"}, {"sentinel-votes", "2"}, {"rise", "1"}, {"fall", "1"},
 }
 
 func TestAnyMixOfSettingsKeepsItsBooks(t *testing.T) {

@@ -2,6 +2,7 @@ package client
 
 import (
 	"cmp"
+	"time"
 
 	"github.com/sentsim/sentsim/scenarios"
 	"github.com/sentsim/sentsim/sentinel"
@@ -15,15 +16,19 @@ import (
 // timer bounds each of those, and is its owner's to use in between. A slow name look-up holds up
 // this socket alone, as it does one thread of a real client.
 type socket struct {
-	m        *node.Machine
-	config   *scenarios.ClientConfig
-	owner    socketOwner
-	greeting *wire.Body // nil if none is sent
-	timer    *clock.Timer
-	then     func()
+	m         *node.Machine
+	config    *scenarios.ClientConfig
+	owner     socketOwner
+	greeting  *wire.Body // nil if none is sent
+	greetings int        // how often
+	timeout   clock.Time // for a reply
+	timer     *clock.Timer
+	then      func()
 
 	addr        sentinel.Addr
 	conn        *network.Conn
+	connectBy   clock.Time
+	greeted     int
 	established bool // the TCP handshake of the latest attempt came to its end
 	usable      bool // the connection is open, and the greeting over
 }
@@ -35,14 +40,30 @@ type socketOwner interface {
 	ended(cause string) // the socket has closed itself
 }
 
-func (s *socket) init(m *node.Machine, owner socketOwner, user, password string) {
+func (s *socket) initForData(m *node.Machine, owner socketOwner) {
+	config := m.Node.Client
+	s.init(m, owner, config.User, config.Password, config.Timeout)
+}
+
+func (s *socket) initForSentinel(m *node.Machine, owner socketOwner) {
+	config := m.Node.Client
+	s.init(m, owner, config.SentinelUser, config.SentinelPassword, cmp.Or(config.SentinelTimeout, config.Timeout))
+}
+
+func (s *socket) init(m *node.Machine, owner socketOwner, user, password string, timeout time.Duration) {
 	s.m, s.config, s.owner = m, m.Node.Client, owner
+	if timeout != scenarios.MaxWait {
+		s.timeout = clock.Of(timeout)
+	}
 	s.timer = m.NewTimer(func() { s.then() })
 	s.logInAs(user, password)
 }
 
 func (s *socket) logInAs(user, password string) {
-	if s.greeting = nil; password != "" || s.config.Handshake {
+	if s.greetings = s.config.Handshake; password != "" && (s.greetings == 0 || s.config.AuthAlone) {
+		s.greetings++
+	}
+	if s.greetings > 0 {
 		s.greeting = &wire.Body{Args: &sentinel.Args{Auth: sentinel.Credentials{User: user, Password: password}}}
 	}
 }
@@ -60,7 +81,7 @@ func (s *socket) connectDeadline() clock.Time {
 }
 
 func (s *socket) open(addr sentinel.Addr, deadline clock.Time) {
-	s.addr, s.established = addr, false
+	s.addr, s.established, s.connectBy, s.greeted = addr, false, deadline, 0
 	ip, ok, took := s.m.Names.Resolve(addr.Host)
 	switch {
 	case !ok:
@@ -84,7 +105,16 @@ func (s *socket) dial(ip string, deadline clock.Time) {
 // ask sends a request whose reply must come within the time-out.
 func (s *socket) ask(request wire.Message) {
 	s.conn.Send(request)
-	s.at(within(s.m, clock.Of(s.config.Timeout)), s.expire)
+	s.at(within(s.m, s.timeout), s.expire)
+}
+
+func (s *socket) greet() {
+	s.established = true
+	s.greeted++
+	s.ask(wire.Message{Kind: wire.Greet, Body: s.greeting})
+	if s.config.Dialing.CoversHandshake {
+		s.at(max(s.connectBy, s.m.Now()), s.expire)
+	}
 }
 
 func (s *socket) expire() { s.end(causeTimeout) }
@@ -99,11 +129,10 @@ func (s *socket) Receive(message wire.Message) {
 		s.end(wire.Ending(message.N).String())
 	case s.usable:
 		s.owner.received(message)
-	case message.Kind == wire.Connected && s.greeting != nil:
-		s.established = true
-		s.ask(wire.Message{Kind: wire.Greet, Body: s.greeting})
 	case message.Kind == wire.Reply && wire.Status(message.N) != wire.OK:
 		s.end(wire.Status(message.N).String())
+	case s.greeted < s.greetings:
+		s.greet()
 	default:
 		s.established, s.usable = true, true
 		s.owner.opened()
