@@ -32,6 +32,7 @@ type verifyFlags struct {
 	logs             string
 	format           string
 	all              bool
+	install          bool
 	files            historyFlags
 }
 
@@ -61,6 +62,7 @@ It exits 1 if a measure differs, or if there are too few runs to tell.`,
 	flags.StringVar(&f.server, "server", "", "the `PATH` of the server (default: redis-server, or else valkey-server)")
 	flags.StringSliceVar(&f.setup.OwnSentinels, "own-sentinels", nil, "run sentsim's own sentinel, on real sockets, in place of these `NAMES`")
 	flags.StringVar(&f.setup.FakeTime, "faketime", "", "the `PATH` of libfaketime, for clock jumps (default: where packages put it)")
+	flags.BoolVar(&f.install, "install", false, "first install the real client libraries that the scenario needs, in the user's cache folder")
 	flags.StringVar(&f.record, "record", "", "save the real runs in `FILE`, compressed if it ends in .gz")
 	flags.StringVar(&f.recorded, "recorded", "", "compare with the runs saved in `FILE`, and start no server")
 	flags.StringVar(&f.logs, "keep-logs", "", "save the servers' logs in the new folder `DIR`, as run-1/m1.log and so on")
@@ -72,7 +74,7 @@ It exits 1 if a measure differs, or if there are too few runs to tell.`,
 }
 
 func (f *verifyFlags) check(cmd *cobra.Command, input string) error {
-	for _, name := range []string{"runs", "at-once", "server", "own-sentinels", "faketime", "record", "keep-logs"} {
+	for _, name := range []string{"runs", "at-once", "server", "own-sentinels", "faketime", "install", "record", "keep-logs"} {
 		if f.recorded != "" && cmd.Flags().Changed(name) {
 			return fmt.Errorf("--%s is for making real runs, and --recorded makes none", name)
 		}
@@ -151,6 +153,11 @@ func (f *verifyFlags) runForReal(ctx context.Context, cmd *cobra.Command, scenar
 		return nil, nil, err
 	}
 	f.setup.KeepLog = f.logs != ""
+	if f.install {
+		if err := lab.InstallLibraries(ctx, plan, cmd.ErrOrStderr()); err != nil {
+			return nil, nil, err
+		}
+	}
 	stage, err := lab.New(ctx, plan, f.setup)
 	if err != nil {
 		return nil, nil, err
@@ -159,7 +166,7 @@ func (f *verifyFlags) runForReal(ctx context.Context, cmd *cobra.Command, scenar
 	atOnce := min(f.runs, cmp.Or(f.atOnce, max(1, processesPerCore*runtime.GOMAXPROCS(0)/len(plan.Nodes))))
 	rounds := time.Duration((f.runs + atOnce - 1) / atOnce)
 	cmd.PrintErrf("Making %s on %s, %d at a time. This takes about %s.\n",
-		text.Count(f.runs, "run"), f.setup.Server.Name, atOnce, text.Duration((rounds * (lab.Warmup + scenario.Duration)).Round(time.Second)))
+		text.Count(f.runs, "run"), f.setup.Server.Name, atOnce, text.Duration((rounds * (lab.Warmup + lab.StartUp(plan, atOnce) + scenario.Duration)).Round(time.Second)))
 
 	bar := newProgress(cmd, int64(f.runs), "runs")
 	batch, err := stage.RunMany(ctx, f.runs, atOnce, func() { bar.add(1) })

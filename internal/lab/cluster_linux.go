@@ -41,6 +41,7 @@ type cluster struct {
 	looking  bool          // a look for the steps that wait is planned, or under way
 	members  []*member
 	groups   []groupWatch
+	sentTo   map[string]int // the node that each key last went to; used only through network.Change
 
 	run Run
 }
@@ -90,7 +91,7 @@ func runCluster(j job) error {
 
 func newCluster(j job, plan *scenarios.Plan) (_ *cluster, err error) {
 	c := &cluster{
-		job: j, Scenario: plan.Scenario, plan: plan, work: make(chan func(), 1<<12),
+		job: j, Scenario: plan.Scenario, plan: plan, sentTo: map[string]int{}, work: make(chan func(), 1<<12),
 		paths: script.NewPaths(plan), names: node.NewNames(plan), schedule: script.NewSchedule(plan.Scenario.Steps),
 		groups: slices.Repeat([]groupWatch{{leader: -1}}, len(plan.Groups)),
 		run:    Run{Result: &record.Result{Scenario: plan.Scenario.Name, Server: j.Server.Name, Duration: plan.Scenario.Duration}},
@@ -101,7 +102,7 @@ func newCluster(j job, plan *scenarios.Plan) (_ *cluster, err error) {
 	c.paths.RecordIn(&record.History{Result: c.run.Result, Plan: plan})
 	c.names.Reset()
 	c.zero = time.Now().Add(time.Second + c.slowStart())
-	if !plan.Scenario.ColdStart {
+	if !plan.Scenario.ColdStart || j.StartUp > 0 {
 		c.zero = c.zero.Add(Warmup)
 	}
 	if c.network, err = tunnet.New(c.route); err != nil {
@@ -143,11 +144,12 @@ func (c *cluster) at(at time.Duration, work func()) {
 
 func (c *cluster) after(wait time.Duration, work func()) { c.at(c.now()+wait, work) }
 
-func (c *cluster) route(from, to int) (delay time.Duration, arrives bool) {
+func (c *cluster) route(from, to int, packet []byte) (delay time.Duration, arrives bool) {
 	quality := c.paths.Between(from, to)
 	if c.paths.Cut(from, to) || c.now() >= 0 && rand.Float64() < quality.Loss {
 		return 0, false
 	}
+	c.noteWrite(from, to, packet)
 	return quality.Latency + rand.N(quality.Jitter+1), true
 }
 
@@ -157,17 +159,18 @@ func (c *cluster) warmUp() {
 		if m.Client != nil || m.Absent || c.Scenario.ColdStart {
 			continue
 		}
-		age := 15*time.Second + rand.N(10*time.Second)
+		age := allStarted + rand.N(10*time.Second)
 		if m.Data != nil && c.plan.Groups[m.Group].Master == m.index {
 			age = Warmup - rand.N(time.Second)
 		}
 		c.at(-age-c.slowStart(), func() { c.start(m) })
 	}
+	c.startPrograms()
 	// The rest take a moment to load, and then wait for time 0.
 	const loadTime = 15 * time.Millisecond
 	c.at(-time.Duration(len(c.members))*loadTime, func() {
 		for _, m := range c.members {
-			if (m.Client != nil || c.Scenario.ColdStart) && !m.Absent {
+			if (m.Client != nil || c.Scenario.ColdStart) && !m.Absent && m.process == nil {
 				c.start(m)
 			}
 		}
@@ -177,6 +180,7 @@ func (c *cluster) warmUp() {
 // begin is time 0.
 func (c *cluster) begin() {
 	c.must(openGate())
+	c.must(c.checkPrograms())
 	c.network.ForgetLateness()
 	c.run.WorstDelay = c.now()
 	if dns := c.Scenario.DNS; dns != nil {
@@ -253,5 +257,8 @@ func (c *cluster) leadNowhere(text string) string {
 	return fmt.Sprintf("10.255.%d.%d", n/250, n%250+1)
 }
 
-// slowStart is how much earlier the servers start if twenty trips across the network take long.
-func (c *cluster) slowStart() time.Duration { return max(0, 20*c.paths.Slowest()-4*time.Second) }
+// slowStart is how much earlier the servers start if twenty trips across the network take long, or
+// if libraries need them for a rehearsal.
+func (c *cluster) slowStart() time.Duration {
+	return max(c.StartUp, 20*c.paths.Slowest()-4*time.Second)
+}

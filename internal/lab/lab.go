@@ -76,7 +76,8 @@ const Warmup = 26 * time.Second
 // Lab runs one scenario.
 type Lab struct {
 	Setup
-	plan *scenarios.Plan
+	plan      *scenarios.Plan
+	libraries string // the folder of real client libraries
 }
 
 // New makes sure that this machine can stage the plan. It starts no server.
@@ -86,6 +87,9 @@ func New(ctx context.Context, plan *scenarios.Plan, setup Setup) (*Lab, error) {
 		return nil, err
 	}
 	if err := l.checkOwnSentinels(); err != nil {
+		return nil, err
+	}
+	if err := l.findLibraries(); err != nil {
 		return nil, err
 	}
 	return l, l.checkMachine(ctx)
@@ -129,7 +133,7 @@ func (l *Lab) RunMany(ctx context.Context, runs, atOnce int, done func()) (*Batc
 	for range runs {
 		group.Go(func() error {
 			for {
-				run, err := l.runOnce(groupCtx)
+				run, err := l.runOnce(groupCtx, StartUp(l.plan, min(runs, atOnce)))
 				if err != nil {
 					return err
 				}

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"github.com/sentsim/sentsim/internal/lab/ownsentinel"
 	"github.com/sentsim/sentsim/internal/lab/sandbox"
@@ -37,7 +38,9 @@ type job struct {
 	Setup
 	// ScenarioFile has labels in place of passwords, so no server can repeat one in its log.
 	ScenarioFile []byte
-	DryRun       bool // build the network, and start nothing
+	DryRun       bool          // build the network, and start nothing
+	Libraries    string        // the folder of real client libraries
+	StartUp      time.Duration // added to the warm-up, for them
 }
 
 func (l *Lab) checkMachine(ctx context.Context) error {
@@ -47,7 +50,7 @@ func (l *Lab) checkMachine(ctx context.Context) error {
 	if _, err := os.Stat(tunnet.Device); err != nil {
 		return fmt.Errorf("real servers are connected through TUN devices: %w", err)
 	}
-	if _, err := l.launch(ctx, true); err != nil {
+	if _, err := l.launch(ctx, true, 0); err != nil {
 		return fmt.Errorf("cannot build the sealed network: %w\nIt takes user namespaces and %s; docs/verify.md says how to allow them", err, tunnet.Device)
 	}
 	return nil
@@ -73,8 +76,8 @@ func (l *Lab) findFakeTime() error {
 	return errors.New("a clock-jump step needs libfaketime; install it, or give the path of libfaketimeMT.so.1 with --faketime")
 }
 
-func (l *Lab) launch(ctx context.Context, dryRun bool) ([]byte, error) {
-	command, err := sandbox.Command(ctx, clusterPart, job{l.Setup, l.plan.Scenario.Marshal(nil), dryRun})
+func (l *Lab) launch(ctx context.Context, dryRun bool, startUp time.Duration) ([]byte, error) {
+	command, err := sandbox.Command(ctx, clusterPart, job{l.Setup, l.plan.Scenario.Marshal(nil), dryRun, l.libraries, startUp})
 	if err != nil {
 		return nil, err
 	}
@@ -87,8 +90,8 @@ func baseEnvironment() []string {
 	return []string{"PATH=" + os.Getenv("PATH"), "LD_LIBRARY_PATH=" + os.Getenv("LD_LIBRARY_PATH")}
 }
 
-func (l *Lab) runOnce(ctx context.Context) (*Run, error) {
-	output, err := l.launch(ctx, false)
+func (l *Lab) runOnce(ctx context.Context, startUp time.Duration) (*Run, error) {
+	output, err := l.launch(ctx, false, startUp)
 	if err != nil {
 		return nil, err
 	}

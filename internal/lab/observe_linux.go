@@ -2,7 +2,6 @@ package lab
 
 import (
 	"encoding/json"
-	"net/netip"
 	"slices"
 	"strings"
 	"time"
@@ -35,16 +34,7 @@ func (c *cluster) read(m *member, p *process, at time.Duration, line string) {
 	switch logged, isLog := redistext.ParseLogLine(line); {
 	case at > c.Scenario.Duration:
 	case m.Client != nil && json.Unmarshal([]byte(line), &report) == nil:
-		var server string
-		if addr, err := netip.ParseAddrPort(report.Server); err == nil {
-			server = c.names.Name(sentinel.Addr{Host: addr.Addr().String()})
-		} else {
-			server, _, _ = strings.Cut(report.Server, ":")
-		}
-		m.ledger.note(at, report.Key, server)
-		if server != "" && m.process == p {
-			m.ledger.expect(report.NextDue.Sub(c.zero))
-		}
+		c.readClient(m, p, at, report)
 	case !isLog || logged.Role == 'C':
 	case m.Data != nil && p.master != (logged.Role == 'M'):
 		c.countMasters(m.Group, at)

@@ -5,6 +5,7 @@ package lab
 import (
 	"context"
 	"errors"
+	"time"
 )
 
 var errNotLinux = errors.New("real servers are run in network namespaces, which only Linux has; here, compare with --recorded")
@@ -14,4 +15,4 @@ func ServePart() {}
 
 func (*Lab) checkMachine(context.Context) error { return errNotLinux }
 
-func (*Lab) runOnce(context.Context) (*Run, error) { return nil, errNotLinux }
+func (*Lab) runOnce(context.Context, time.Duration) (*Run, error) { return nil, errNotLinux }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"os"
 	"os/exec"
@@ -23,11 +24,19 @@ import (
 type process struct {
 	*os.Process
 	ended    chan struct{}
+	client   bool
+	reported bool // a client has said that it is ready
 	pausedTo time.Duration
 	master   bool // by its last log line
 }
 
-func (p *process) signal(signal syscall.Signal) { _ = p.Signal(signal) } // it may just have ended
+func (p *process) signal(signal syscall.Signal) {
+	if p.client {
+		_ = syscall.Kill(-p.Pid, signal) // with the program that it runs
+	} else {
+		_ = p.Signal(signal) // it may just have ended
+	}
+}
 
 // spawn starts a program on a node's machine. Each line of its output is handed to read, with the
 // time at which it came, which unlike the log's own time stamps no clock jump can move.
@@ -41,7 +50,7 @@ func (c *cluster) spawn(m *member, command *exec.Cmd, read func(at time.Duration
 	command.Stdout, command.Stderr = input, input
 	command.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	err = m.port.Enter(func() error {
-		sandbox.SetPriority(sandbox.Player)
+		sandbox.SetPriority(m.priority())
 		if err := sandbox.DropPrivileges(); err != nil {
 			return err
 		}
@@ -51,7 +60,7 @@ func (c *cluster) spawn(m *member, command *exec.Cmd, read func(at time.Duration
 		c.must(fmt.Errorf("start %s: %w", m.Name, err))
 		return nil
 	}
-	p := &process{Process: command.Process, ended: make(chan struct{})}
+	p := &process{Process: command.Process, client: m.Client != nil, ended: make(chan struct{})}
 	go func() {
 		_ = command.Wait() // most are killed
 		close(p.ended)
@@ -143,7 +152,13 @@ func (c *cluster) clientJob(m *member) writer.Job {
 	m.ledger.expect(max(c.now(), 0) + rand.N(m.Client.WriteEvery))
 	job := writer.Job{
 		ClientConfig: m.client, Number: m.index, Group: group.MasterName,
-		FirstTick: c.zero.Add(m.ledger.due),
+		FirstTick: c.zero.Add(m.ledger.due), Set: slices.Collect(maps.Keys(m.Settings)), Folder: c.Libraries,
+	}
+	if c.now() < 0 && !c.Scenario.ColdStart {
+		job.RehearseAt = c.zero.Add(-allStarted - c.slowStart() + time.Second/2)
+	}
+	for _, i := range append([]int{group.Master}, group.Replicas...) {
+		job.DataAddrs = append(job.DataAddrs, c.names.Addr(i).String())
 	}
 	if usesTLS(c.plan) {
 		job.CertificateFile, job.TLSServersFile = certificateFile, tlsServersFile

@@ -47,7 +47,7 @@ func Stageable(plan *scenarios.Plan) error {
 		refuse("dns", checkDNS(s.DNS))
 	}
 	for i := range plan.Nodes {
-		refuse(plan.Nodes[i].Name, checkNode(&plan.Nodes[i], s.Duration))
+		refuse(plan.Nodes[i].Name, checkNode(plan, &plan.Nodes[i]))
 	}
 	for i := range s.Steps {
 		refuse(fmt.Sprintf("step %d (%s)", i+1, s.Steps[i].Describe()), checkStep(plan, &s.Steps[i]))
@@ -60,16 +60,16 @@ func Stageable(plan *scenarios.Plan) error {
 
 var errDataSize = errors.New("data-size, load-rate and sync-rate cannot be imposed on a real server")
 
-func checkNode(node *scenarios.Node, duration time.Duration) error {
+func checkNode(plan *scenarios.Plan, node *scenarios.Node) error {
 	switch client := node.Client; {
 	case client != nil && client.WriteEvery < minWriteEvery:
 		return fmt.Errorf("a real client writes every %v at most", minWriteEvery)
 	case client != nil && client.Pipeline > 1:
 		return errors.New("a real client sends one write at a time, so pipeline must be 1")
-	case client != nil && client.ValueSize*int64(duration/client.WriteEvery+1) > maxWritten:
+	case client != nil && client.ValueSize*int64(plan.Scenario.Duration/client.WriteEvery+1) > maxWritten:
 		return fmt.Errorf("a real client may write %s in a run at most", redistext.FormatSize(maxWritten))
 	case client != nil:
-		return writer.Check(node)
+		return writer.Check(node, usesTLS(plan))
 	case node.Sentinel != nil && node.Sentinel.SaveTime != scenarios.DefaultSaveTime:
 		return errors.New("save-time cannot be imposed on a real sentinel")
 	case node.Data != nil && setsDataSize(node.Settings):

@@ -13,7 +13,7 @@ import (
 )
 
 // Route decides the fate of one packet between two ports, named by their owners, as it is sent.
-type Route func(from, to int) (delay time.Duration, arrives bool)
+type Route func(from, to int, packet []byte) (delay time.Duration, arrives bool)
 
 // Network carries packets between ports. It lasts as long as the process.
 type Network struct {
@@ -95,7 +95,7 @@ func (n *Network) send(from *Port, data []byte) {
 	if to == nil || n.ports[from.Addr] != from {
 		return
 	}
-	delay, arrives := n.route(from.owner, to.owner)
+	delay, arrives := n.route(from.owner, to.owner, data)
 	if !arrives {
 		return
 	}

@@ -10,7 +10,7 @@ import (
 )
 
 // openGoRedis is the real library. It spells "none" as -1, and takes 0 for its default.
-func openGoRedis(job *Job) library {
+func openGoRedis(job *Job) (library, error) {
 	options := &redis.FailoverOptions{
 		MasterName: job.Group, SentinelAddrs: job.SentinelAddrs,
 		Username: job.User, Password: job.Password, SentinelUsername: job.SentinelUser, SentinelPassword: job.SentinelPassword,
@@ -25,11 +25,27 @@ func openGoRedis(job *Job) library {
 	var dialled lastDial
 	client.AddHook(&dialled)
 	return func(key, value string) (string, error) {
-		if err := client.Set(context.Background(), key, value, 0).Err(); err != nil {
+		if err := goRedisWrite(client, job, key, value); err != nil {
 			return "", err
 		}
 		return *dialled.Load(), nil
+	}, nil
+}
+
+func goRedisWrite(client *redis.Client, job *Job, key, value string) error {
+	ctx := context.Background()
+	if job.WaitReplicas == 0 {
+		return client.Set(ctx, key, value, 0).Err()
 	}
+	pipe := client.Pipeline()
+	pipe.Set(ctx, key, value, 0)
+	wait := pipe.Do(ctx, "WAIT", job.WaitReplicas, job.WaitTimeout.Milliseconds())
+	if _, err := pipe.Exec(ctx); err != nil {
+		return err
+	} else if reached, _ := wait.Int(); reached < job.WaitReplicas {
+		return errTooFewReplicas
+	}
+	return nil
 }
 
 // lastDial notes where the newest connection leads. With one write at a time, it is the one in use.

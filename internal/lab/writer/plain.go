@@ -14,12 +14,15 @@ import (
 // plain is the sentinel and pinned kinds: one connection, no retries and no subscription.
 type plain struct {
 	*Job
+	proxy    string // where it connects, if not to the master
 	conn     redis.Conn
 	server   string
 	informer int // the sentinel that last answered
 }
 
-func openPlain(job *Job) library { return (&plain{Job: job}).write }
+var errTooFewReplicas = errors.New("too few replicas have the write")
+
+func openPlain(job *Job) (library, error) { return (&plain{Job: job}).write, nil }
 
 func (p *plain) write(key, value string) (string, error) {
 	if p.conn == nil {
@@ -45,7 +48,7 @@ func (p *plain) awaitReplicas() error {
 	}
 	reached, err := redis.Int(redis.DoWithTimeout(p.conn, patience, "WAIT", p.WaitReplicas, p.WaitTimeout.Milliseconds()))
 	if err == nil && reached < p.WaitReplicas {
-		return errors.New("too few replicas have the write")
+		return errTooFewReplicas
 	}
 	return err
 }
@@ -58,7 +61,9 @@ func (p *plain) connect() (err error) {
 }
 
 func (p *plain) lookUp() (string, error) {
-	if p.Pinned {
+	if p.proxy != "" {
+		return p.proxy, nil
+	} else if p.Pinned {
 		addr, err := os.ReadFile(p.PinnedFile)
 		return string(addr), err
 	}
