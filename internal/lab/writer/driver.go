@@ -92,7 +92,7 @@ func (l *language) open(job *Job) (library, error) {
 	}
 	d := driver{input, bufio.NewReader(output)}
 	if err := d.ask(string(settings)); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("%w; to see why, run `%s` in %s", err, l.run, command.Dir)
 	}
 	if !job.RehearseAt.IsZero() {
 		d.rehearse(job)

@@ -31,7 +31,7 @@ var (
 	golang = &language{"go", []string{"go mod init driver", "go get github.com/valkey-io/valkey-go@v1.0.81", "go build driver.go"}, "./driver", 0}
 	java   = &language{
 		"java", []string{"mvn --batch-mode --quiet compile dependency:copy-dependencies"},
-		"java -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:-UsePerfData -XX:-PrintWarnings -XX:-BytecodeVerificationRemote -Xmx256m -cp target/classes:target/dependency/* Driver", 2 * time.Second,
+		"java -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:-UsePerfData -XX:-PrintWarnings -Xverify:none -Xmx256m -cp target/classes:target/dependency/* Driver", 2 * time.Second,
 	}
 )
 
