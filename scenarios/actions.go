@@ -122,7 +122,7 @@ var actions = []actionRow{
 		doc:      "kubectl delete pod: preStop, SIGTERM, and then a new pod.",
 		sentence: "An operator deletes the pod of {nodes}."},
 	{action: ForceDelete, value: podsPart(), traits: AsksKubernetes, milder: DeletePod,
-		doc:      "kubectl delete pod --force: no preStop, and no wait for a lost host.",
+		doc:      "kubectl delete pod --force: 1s for preStop, and no wait for a lost host.",
 		sentence: "An operator deletes the pod of {nodes} by force."},
 	{action: Rollout, value: podsPart(), traits: AsksKubernetes,
 		doc:      "kubectl rollout restart: each pod of the workload is replaced.",

@@ -64,6 +64,14 @@ type Boot struct {
 	Set            Settings // edits to the config. replicaof takes a node, current-master or "no one"
 	MyID           string   // "new", or the sentinel whose id to copy
 	Address        string   // "new", or the node whose address to take; that node leaves
+	// Watch is what a start script writes into a sentinel's file. No scenario file can give it.
+	Watch *WatchEdit
+}
+
+// WatchEdit replaces a group's monitor line, if it gives one, and adds to the nodes that the group lists.
+type WatchEdit struct {
+	Group string
+	SavedState
 }
 
 // Fresh is the value of Boot.MyID and Boot.Address that asks for one never used before.

@@ -88,6 +88,9 @@ func (o *observer) Noted(m *node.Machine, entry record.Entry) {
 }
 
 func (o *observer) Changed(m *node.Machine) {
+	if o.pods != nil && !m.Running() {
+		o.pods.Ended(m.Index)
+	}
 	switch member := o.members[m.Index]; {
 	case member.data != nil && o.started:
 		o.groups[m.Node.Group].update(m.Now().Duration())

@@ -2,6 +2,7 @@ package sim
 
 import (
 	"errors"
+	"slices"
 
 	"github.com/sentsim/sentsim/scenarios"
 	"github.com/sentsim/sentsim/sentinel"
@@ -51,7 +52,11 @@ func (w *World) fireSteps() {
 
 func (w *World) fire(step *scenarios.Step, index int, cause *record.Event) {
 	firing := w.resolver.Resolve(step, cause)
-	fired := w.resolver.Record(firing, w.Now(), index)
+	w.carryOut(firing, w.resolver.Record(firing, w.Now(), index))
+}
+
+func (w *World) carryOut(firing script.Firing, fired record.FiredStep) {
+	step := firing.Step
 	w.result.Steps = append(w.result.Steps, fired)
 	if w.options.Playback {
 		w.sampler.keyMoment(fired.At)
@@ -76,7 +81,9 @@ func (w *World) fire(step *scenarios.Step, index int, cause *record.Event) {
 		}
 	}
 	for _, i := range firing.Nodes {
-		w.actOn(w.members[i], firing)
+		if !w.leftToPods(i, step, fired.Actor) {
+			w.actOn(w.members[i], firing)
+		}
 	}
 }
 
@@ -107,7 +114,7 @@ func (w *World) actOn(m *member, firing script.Firing) {
 		m.failDisk(clock.Of(step.For))
 	case scenarios.ClockJump:
 		m.Note(record.Entry{Kind: record.ClockStepped, Count: step.By.Milliseconds()})
-		if m.Wall == &m.wall {
+		if first := slices.IndexFunc(firing.Nodes, func(i int) bool { return w.members[i].Wall == m.Wall }); firing.Nodes[first] == m.Index {
 			m.Wall.Step(clock.Of(step.By))
 		}
 	case scenarios.Command:

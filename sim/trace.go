@@ -29,7 +29,7 @@ func (w *World) tap(to *network.Conn, m wire.Message, sent clock.Time) {
 	if w.tracing {
 		w.options.Trace(w.told(&d))
 	}
-	if w.options.Playback {
+	if w.options.Playback && (d.from != d.to || !to.Trusted) { // the page has no line from a node to itself
 		w.sampler.add(d)
 	}
 }

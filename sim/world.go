@@ -9,6 +9,7 @@ import (
 	"github.com/sentsim/sentsim/sim/network"
 	"github.com/sentsim/sentsim/sim/node"
 	"github.com/sentsim/sentsim/sim/node/client"
+	"github.com/sentsim/sentsim/sim/node/kube"
 	"github.com/sentsim/sentsim/sim/random"
 	"github.com/sentsim/sentsim/sim/record"
 	"github.com/sentsim/sentsim/sim/script"
@@ -31,6 +32,7 @@ type World struct {
 	paths     *script.Paths
 	schedule  *script.Schedule
 	stepTimer clock.Timer
+	pods      *kube.Controller // nil if there are none, and before time 0
 
 	started bool // the warm-up is over
 	log
@@ -42,7 +44,8 @@ type member struct {
 	data     *node.Data
 	sentinel *node.Sentinel
 	client   *client.Client
-	wall     clock.Wall // its host's, if it is the first node there
+	wall     clock.Wall  // its host's, if it is the first node there
+	hostWall *clock.Wall // of the host that the plan puts it on
 	boot     clock.Timer
 	silence  int // the one in progress, as its index in its group's plus 1
 }
@@ -72,7 +75,7 @@ func New(plan *scenarios.Plan, seed uint64, options Options) *World {
 		if walls[m.Node.Host] == nil {
 			walls[m.Node.Host] = &m.wall
 		}
-		m.Wall = walls[m.Node.Host]
+		m.hostWall = walls[m.Node.Host]
 	}
 	w.Reset(seed)
 	return w
@@ -104,6 +107,7 @@ func (w *World) Reset(seed uint64) {
 	w.started, env.Journaling, env.Network.Tap = false, false, nil
 	w.end = clock.Of(w.plan.Scenario.Duration)
 	w.paths, w.schedule = script.NewPaths(w.plan), script.NewSchedule(w.plan.Scenario.Steps)
+	w.pods, w.resolver.Moved = nil, nil
 	w.resetLog(seed)
 	env.Clock.Reset(clock.Earliest)
 	env.Network.Reset(random.New(seed, " network"))
@@ -113,7 +117,7 @@ func (w *World) Reset(seed uint64) {
 	wall := clock.NewWall(clock.Time(clocks.Below(int64(clock.Second))))
 	for _, m := range w.members {
 		m.wall, m.Endpoint = wall, env.Network.Endpoint(env.Names.IP(m.Index))
-		m.Endpoint.Node = m.Index
+		m.Endpoint.Node, m.Wall = m.Index, m.hostWall
 		if !m.Node.Absent {
 			m.Endpoint.PowerOn()
 		}
@@ -149,6 +153,7 @@ func (w *World) begin() {
 	if dns := w.plan.Scenario.DNS; dns != nil {
 		env.Names.Configure(*dns)
 	}
+	w.beginPods()
 	for _, m := range w.members {
 		warm := m.Running()
 		m.NoteRefusals()
@@ -176,6 +181,9 @@ func (w *World) begin() {
 }
 
 func (w *World) route(from, to int) network.Route {
+	if from == to && w.pods != nil {
+		return network.Route{Latency: loopbackLatency}
+	}
 	quality := w.paths.Between(from, to)
 	route := network.Route{Latency: clock.Of(quality.Latency), Jitter: clock.Of(quality.Jitter), Cut: w.paths.Cut(from, to)}
 	if w.started {

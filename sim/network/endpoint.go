@@ -82,6 +82,7 @@ type Dialling struct {
 	Port      int
 	Transport Transport
 	BadSource bool // from an address that leads to no other host
+	Trusted   bool // by a probe or a script, which knows the password
 }
 
 // Transport is whether the dialler speaks TLS.

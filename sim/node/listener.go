@@ -59,6 +59,10 @@ func (l *listener) launch() clock.Time {
 func (l *listener) Listens(dialled *network.Conn) bool {
 	var reason record.RefusalReason
 	switch a := l.access; {
+	case l.isLocal(dialled, dialled.Local()):
+		return true
+	case l.m.Names.nodes[l.m.Index].closed:
+		return false
 	case dialled.BadSource:
 		reason = record.UnusableSource
 	case !a.Reachable():
@@ -72,10 +76,17 @@ func (l *listener) Listens(dialled *network.Conn) bool {
 	return false
 }
 
+// isLocal reports whether a connection is from a probe or a script in the server's own pod.
+func (l *listener) isLocal(conn *network.Conn, from *network.Endpoint) bool {
+	return conn.Trusted && from.Node == l.m.Index
+}
+
 // Accept implements network.Listener.
 func (l *listener) Accept(conn *network.Conn) network.Receiver {
 	a, reason := l.access, record.ProtectedMode
 	switch tls := conn.Port == a.TLSPort; {
+	case l.isLocal(conn, conn.Remote()):
+		return l.open(conn)
 	case tls && conn.Transport == network.PlainText:
 		reason = record.NeedsTLS
 	case !tls && conn.Transport == network.TLS:

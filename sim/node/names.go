@@ -22,6 +22,7 @@ type Names struct {
 	used      int
 	nodes     []listing
 	lastOwner map[string]int // by IP address
+	services  map[string]func() string
 
 	lookupTime, failureTime clock.Time
 }
@@ -30,6 +31,9 @@ type listing struct {
 	ip      string
 	listed  bool // the node is present
 	failing bool
+
+	service         string // in front of it
+	unnamed, closed bool   // by a Service that follows its readiness
 }
 
 // NewNames returns the names of a plan's nodes.
@@ -156,8 +160,11 @@ func (n *Names) Resolve(host string) (ip string, ok bool, took clock.Time) {
 	if !n.IsName(host) {
 		return host, true, 0
 	}
-	if i, known := n.byName[host]; known && n.nodes[i].listed && !n.nodes[i].failing {
+	if i, known := n.byName[host]; known && n.nodes[i].listed && !n.nodes[i].failing && !n.nodes[i].unnamed {
 		return n.nodes[i].ip, true, n.lookupTime
+	}
+	if pick := n.services[host]; pick != nil {
+		return pick(), true, n.lookupTime
 	}
 	return "", false, n.failureTime
 }

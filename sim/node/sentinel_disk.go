@@ -46,17 +46,40 @@ func (n *Names) SentinelConfig(node int) *sentinel.Config {
 		group := &n.plan.Groups[watch.Group]
 		saved := sentinel.GroupConfig{Name: group.MasterName, GroupOptions: watch.GroupOptions, Peers: slices.Clip(stale)}
 		watch.Monitor.Host = cmp.Or(watch.Monitor.Host, n.plan.Nodes[group.Master].Name)
-		saved.Master = n.Endpoint(watch.Monitor, planned.TLSReplication, DataPort)
-		for _, known := range watch.KnownReplicas {
-			saved.Replicas = append(saved.Replicas, n.Endpoint(known, planned.TLSReplication, DataPort))
-		}
-		for _, known := range watch.KnownSentinels {
-			addr := n.Endpoint(known, planned.TLSReplication, SentinelPort)
-			saved.Peers = append(saved.Peers, sentinel.Instance{Role: sentinel.Peer, Addr: addr, ID: idCalled(cmp.Or(known.ID, addr.String()))})
-		}
+		n.addLines(&saved, &watch.SavedState, planned.TLSReplication)
 		config.Groups = append(config.Groups, saved)
 	}
 	return config
+}
+
+// addLines writes monitor, known-replica and known-sentinel lines. Like a script, it leaves out what is there already.
+func (n *Names) addLines(saved *sentinel.GroupConfig, lines *scenarios.SavedState, tls bool) {
+	listed := *saved
+	if lines.Monitor.Host != "" {
+		saved.Master = n.Endpoint(lines.Monitor, tls, DataPort)
+	}
+	for _, known := range lines.KnownReplicas {
+		if addr := n.Endpoint(known, tls, DataPort); !slices.Contains(listed.Replicas, addr) {
+			saved.Replicas = append(saved.Replicas, addr)
+		}
+	}
+	for _, known := range lines.KnownSentinels {
+		addr := n.Endpoint(known, tls, SentinelPort)
+		id := idCalled(cmp.Or(known.ID, addr.String()))
+		if !slices.ContainsFunc(listed.Peers, func(peer sentinel.Instance) bool { return peer.ID == id }) {
+			saved.Peers = append(saved.Peers, sentinel.Instance{Role: sentinel.Peer, Addr: addr, ID: id})
+		}
+	}
+}
+
+// SavedMaster is the address in a group's monitor line; zero if there is none.
+func (s *Sentinel) SavedMaster(group string) sentinel.Addr {
+	for i := range s.config.Groups {
+		if saved := &s.config.Groups[i]; saved.Name == group {
+			return saved.Master
+		}
+	}
+	return sentinel.Addr{}
 }
 
 // Endpoint reads an address as a scenario gives it, for a caller who speaks TLS or does not. The usual
@@ -96,6 +119,11 @@ func (s *Sentinel) Prepare(boot *scenarios.Boot, copied *Sentinel) {
 func (n *Names) EditSentinel(node int, config *sentinel.Config, boot *scenarios.Boot) {
 	if boot.MyID == scenarios.Fresh {
 		config.ID = sentinel.ID{}
+	}
+	for i := range config.Groups {
+		if boot.Watch != nil && boot.Watch.Group == config.Groups[i].Name {
+			n.addLines(&config.Groups[i], &boot.Watch.SavedState, config.TLSReplication)
+		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(boot.Set)) {
 		// A step for a whole host also holds the data nodes' edits.

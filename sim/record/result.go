@@ -189,8 +189,10 @@ type FiredStep struct {
 	Sides  [][]string       `result:"sides,omitempty"` // of a partition or cut
 	By     time.Duration    // of a clock jump
 	Text   string           `result:"text"` // such as "pause s1, s2 for 3s". It holds no password
-	// Reason says why Kubernetes, Docker or a script in a pod took the step. It is empty for any other.
+	// The rest is for a step that Kubernetes, Docker or a script in a pod took: who, why, and the step itself.
+	Actor  Actor  `result:"actor,omitempty"`
 	Reason string `result:"reason,omitempty"`
+	Taken  *scenarios.Step
 }
 
 // SkippedStep is a step of the scenario that never fired, or only when it named nobody.

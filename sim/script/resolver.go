@@ -17,6 +17,8 @@ type Resolver struct {
 	Master, Leader func(group int) int
 	// Fired gives the steps that have fired so far.
 	Fired func() []record.FiredStep
+	// Moved, if set, reports whether a node's pod has left the host that the plan puts it on.
+	Moved func(node int) bool
 }
 
 // scope is what the words of a step are looked up in.
@@ -44,6 +46,8 @@ func (r *Resolver) Resolve(step *scenarios.Step, event *record.Event) Firing {
 		f.Sides = r.sides(step.Ends(), in)
 	case step.Action.Is(scenarios.HostWide):
 		f.Nodes = r.withHostMates(r.lookUp(step.Targets, in))
+	case step.Action.Is(scenarios.AsksKubernetes):
+		f.Nodes = r.withPodMates(r.lookUp(step.Targets, in), step.Action == scenarios.Rollout)
 	default:
 		f.Nodes = r.lookUp(step.Targets, in)
 	}
@@ -94,7 +98,32 @@ func (r *Resolver) members(name string, in scope) []int {
 	case scenarios.EventSubject:
 		return r.Plan.Members[event.Subject]
 	}
-	return r.Plan.Members[name]
+	if r.Moved == nil {
+		return r.Plan.Members[name]
+	}
+	return slices.DeleteFunc(slices.Clone(r.Plan.Members[name]), func(i int) bool {
+		node := &r.Plan.Nodes[i]
+		return node.Host == name && node.Pod != name && r.Moved(i)
+	})
+}
+
+// withPodMates leaves out the nodes that are in no pod.
+func (r *Resolver) withPodMates(nodes []int, wholeWorkloads bool) (mates []int) {
+	for _, w := range r.Plan.Workloads {
+		var all []int
+		named := false
+		for _, pod := range w.Members {
+			isNamed := slices.ContainsFunc(pod.Containers, func(node int) bool { return has(nodes, node) })
+			if named = named || isNamed; isNamed || wholeWorkloads {
+				all = append(all, pod.Containers...)
+			}
+		}
+		if named {
+			mates = append(mates, all...)
+		}
+	}
+	slices.Sort(mates)
+	return mates
 }
 
 func (r *Resolver) where(chosen func(node int) bool) (nodes []int) {
@@ -109,7 +138,9 @@ func (r *Resolver) where(chosen func(node int) bool) (nodes []int) {
 func (r *Resolver) withHostMates(nodes []int) []int {
 	hosts := make([]string, len(nodes))
 	for i, node := range nodes {
-		hosts[i] = r.Plan.Nodes[node].Host
+		if hosts[i] = r.Plan.Nodes[node].Host; r.Moved != nil && r.Moved(node) {
+			hosts[i] = r.Plan.Nodes[node].Pod
+		}
 	}
 	return r.lookUp(hosts, scope{})
 }

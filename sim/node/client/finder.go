@@ -58,7 +58,11 @@ func (f *finder) forget() {
 
 func (f *finder) start() {
 	for _, i := range f.listed {
-		f.add(f.client.m.Names.Addr(i))
+		if names := f.client.m.Names; len(f.client.config.Sentinels) == 0 {
+			f.add(names.Front(i))
+		} else {
+			f.add(names.Addr(i))
+		}
 	}
 	if f.lookup.Order == scenarios.AllAtOnce {
 		f.shuffle() // so that any of several equally near sentinels may win the race

@@ -96,6 +96,9 @@ var entries = map[record.EntryKind]phrase{
 	record.DataDiscarded:  {Major, "discards $writes in a $text", ""},
 	record.WritesRefused:  {Minor, "stops taking writes $detail", ""},
 	record.WritesAccepted: {Minor, "takes writes again", ""},
+	record.PodReady:       {Minor, "is in a pod that is ready", ""},
+	record.PodNotReady:    {Minor, "is in a pod that is not ready: $text", ""},
+	record.PodHeld:        {Major, "is in a pod that is $text", ""},
 	record.Resumed:        {Minor, "resumes", ""},
 	record.LookedUp:       {Minor, "learns from $text that the master is $peer", ""},
 }
