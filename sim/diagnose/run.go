@@ -175,7 +175,7 @@ func (r *run) monitored(name string, port int) bool {
 // step gives the step that fired, or an empty one if it was applied from code.
 func (r *run) step(fired record.FiredStep) scenarios.Step {
 	if fired.Index < 0 {
-		return scenarios.Step{}
+		return *cmp.Or(fired.Taken, &scenarios.Step{})
 	}
 	return r.plan.Scenario.Steps[fired.Index]
 }

@@ -57,7 +57,9 @@ func withoutExpect(scenario *scenarios.Scenario) *scenarios.Scenario {
 func (s simulation) firedOnly(scenario *scenarios.Scenario) *scenarios.Scenario {
 	firings := make([]int, len(scenario.Steps))
 	for _, fired := range s.Steps {
-		firings[fired.Index]++
+		if fired.Index >= 0 {
+			firings[fired.Index]++
+		}
 	}
 	pruned := scenario.Clone()
 	steps := pruned.Steps
@@ -122,7 +124,7 @@ func (s simulation) needs(node *scenarios.Node, moved bool) (exiting bool, edits
 		}
 	}
 	for _, fired := range s.Steps {
-		if !slices.Contains(fired.Nodes, node.Name) {
+		if fired.Index < 0 || !slices.Contains(fired.Nodes, node.Name) {
 			continue
 		}
 		step := &s.Plan.Scenario.Steps[fired.Index]
@@ -154,7 +156,7 @@ func (s simulation) patientRecovery() time.Duration {
 	_, failoverTimeout := timeouts(s.Plan)
 	patience := s.usualRecovery() + longestBackOff + elections*2*failoverTimeout
 	for _, fired := range s.Steps {
-		patience += s.Plan.Scenario.Steps[fired.Index].By.Abs()
+		patience += fired.By.Abs()
 	}
 	return patience.Round(time.Second)
 }
