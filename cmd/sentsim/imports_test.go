@@ -16,6 +16,7 @@ var layers = [][]string{
 	{"reports"},
 	{"internal/input", "internal/lab", "internal/queue", "internal/terminal"},
 	{"sim/simtest"},
+	{"sim/postmortem"},
 	{"sim/audit"},
 	{"sim/explore"},
 	{"sim/diagnose"},

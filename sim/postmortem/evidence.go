@@ -1,0 +1,219 @@
+package postmortem
+
+import (
+	"slices"
+	"time"
+
+	"github.com/sentsim/sentsim/sentinel"
+	"github.com/sentsim/sentsim/sim/record"
+)
+
+// The delays that Sentinel's timers bring, with a little to spare.
+const (
+	tick       = 300 * time.Millisecond
+	pingPeriod = 1200 * time.Millisecond
+	infoPeriod = 10500 * time.Millisecond
+	// redial is how long after a cut has healed TCP may take to try again.
+	redial = 8 * time.Second
+	// longestReplay is how much of an incident is replayed.
+	longestReplay = time.Hour
+)
+
+// line is an entry of a journal, with one name for its kind.
+type line struct {
+	*record.Entry
+	kind sentinel.EventKind
+}
+
+// The kinds of line that are no events of a sentinel.
+const (
+	started       = sentinel.EventKind(record.Started)
+	stopped       = sentinel.EventKind(record.Stopped)
+	clockStepped  = sentinel.EventKind(record.ClockStepped)
+	becameMaster  = sentinel.EventKind(record.BecameMaster)
+	becameReplica = sentinel.EventKind(record.BecameReplica)
+	linkDown      = sentinel.EventKind(record.LinkDown)
+	replicaLost   = sentinel.EventKind(record.ReplicaLost)
+	refused       = sentinel.EventKind("connection refused")
+)
+
+func lineOf(entry *record.Entry) line {
+	switch {
+	case entry.Event != nil:
+		return line{entry, entry.Event.Kind}
+	case entry.Kind == record.SyncRefused && entry.Text == string(refused):
+		return line{entry, refused}
+	}
+	return line{entry, sentinel.EventKind(entry.Kind)}
+}
+
+// grounds are the numbers that the line gives.
+func (l line) grounds() sentinel.Reason {
+	if l.Event == nil || l.Event.Why == nil {
+		return sentinel.Reason{}
+	}
+	return *l.Event.Why
+}
+
+// lines are in order of time.
+type lines []line
+
+func (ls lines) where(keep func(line) bool) (kept lines) {
+	for _, l := range ls {
+		if keep(l) {
+			kept = append(kept, l)
+		}
+	}
+	return kept
+}
+
+func (ls lines) of(kinds ...sentinel.EventKind) lines {
+	return ls.where(func(l line) bool { return slices.Contains(kinds, l.kind) })
+}
+
+func (ls lines) about(subject string) lines {
+	return ls.where(func(l line) bool { return l.Peer == subject })
+}
+
+// within includes both ends.
+func (ls lines) within(from, to time.Duration) lines {
+	first, _ := slices.BinarySearchFunc(ls, from, func(l line, at time.Duration) int { return oneIf(l.At >= at)*2 - 1 })
+	end, _ := slices.BinarySearchFunc(ls, to, func(l line, at time.Duration) int { return oneIf(l.At > at)*2 - 1 })
+	return ls[first:max(first, end)]
+}
+
+// last has no Entry if there are no lines.
+func (ls lines) last() line {
+	if len(ls) == 0 {
+		return line{}
+	}
+	return ls[len(ls)-1]
+}
+
+func oneIf(condition bool) int {
+	if condition {
+		return 1
+	}
+	return 0
+}
+
+// evidence is an incident's logs, sorted for the questions that are asked of them.
+type evidence struct {
+	h     *record.History
+	all   lines
+	logOf map[string]lines
+
+	data      []string // the first master first
+	sentinels []string // without the dead
+	observers []string // the sentinels whose logs were given
+	dead      []string // the sentinels that were gone before the incident, and still count as voters
+
+	start, end time.Duration // of the trouble. Lines before it tell only who is who
+	marks      []mark
+}
+
+// troubles are the lines that an incident can begin with.
+var troubles = []sentinel.EventKind{
+	sentinel.SDown, sentinel.SDownOver, sentinel.ODown, sentinel.TryFailover, sentinel.VoteForLeader, sentinel.SwitchMaster, sentinel.Tilt,
+	sentinel.Reboot, sentinel.ConvertToReplica, sentinel.FixReplicaConfig, stopped, refused, becameMaster,
+}
+
+func readEvidence(h *record.History) *evidence {
+	e := &evidence{h: h, logOf: map[string]lines{}, start: record.Never}
+	for i := range h.Journal {
+		if l := lineOf(&h.Journal[i]); !l.Inferred || l.kind == clockStepped {
+			e.all, e.logOf[l.Node] = append(e.all, l), append(e.logOf[l.Node], l)
+		}
+	}
+	if first := e.all.within(h.Logs.Began, record.Never).of(troubles...); len(first) > 0 {
+		e.start = first[0].At
+		e.end = min(max(h.Duration, first[0].At), e.start+longestReplay)
+	}
+	for _, node := range h.Plan.Nodes {
+		switch {
+		case node.Data != nil:
+			e.data = append(e.data, node.Name)
+		case node.Sentinel == nil:
+		case e.isDead(node.Name):
+			e.dead = append(e.dead, node.Name)
+		default:
+			if e.sentinels = append(e.sentinels, node.Name); h.HasLog(node.Name) {
+				e.observers = append(e.observers, node.Name)
+			}
+		}
+	}
+	e.marks = e.marksOf(e.all.within(e.start-infoPeriod, e.end).where(func(l line) bool {
+		return l.At >= e.start && l.kind != started || l.kind == started && e.isRestart(l)
+	}), 0)
+	return e
+}
+
+// isDead reports whether a sentinel was marked down before the trouble, and gave no sign of life from then on.
+func (e *evidence) isDead(name string) bool {
+	about := e.all.about(name)
+	marked := about.of(sentinel.SDown)
+	return len(marked) > 0 && marked[0].At < e.start && len(e.logOf[name].within(marked[0].At+1, record.Never)) == 0 &&
+		len(about.within(marked[0].At+1, record.Never).of(sentinel.SDownOver, sentinel.PeerVoted, sentinel.VoteForLeader, sentinel.ConfigUpdateFrom, sentinel.NewPeer)) == 0
+}
+
+// isRestart tells a start that is part of the incident from the one with which a log begins.
+func (e *evidence) isRestart(start line) bool {
+	seen := len(e.all.within(start.At, start.At+infoPeriod).of(sentinel.Reboot).about(start.Node)) > 0
+	return start.At >= e.start || start.At > 0 && start.At >= e.start-infoPeriod && (seen || e.logOf[start.Node][0].At < start.At-tick)
+}
+
+func (e *evidence) whyNoReplay() string {
+	switch {
+	case e.h.Logs.Untimed:
+		return "the lines have no times, so there is no timing to reproduce"
+	case len(e.marks) == 0:
+		return "the logs show no trouble"
+	}
+	return ""
+}
+
+// loggedFrom is when a node's log begins to tell what the node did.
+func (e *evidence) loggedFrom(node string) time.Duration {
+	i, known := e.h.Plan.Index(node)
+	if !known || !e.h.HasLog(node) {
+		return record.Never
+	}
+	// A log that begins near the start of the trouble, or was quiet before it, misses nothing.
+	first := e.logOf[node].within(e.h.Logs.Nodes[i].From, record.Never)
+	if len(first) > 0 && slices.Contains(continuations, first[0].kind) {
+		return first[0].At
+	}
+	return 0
+}
+
+// continuations are lines that always have an earlier one in the same log. A log that begins with one was cut.
+var continuations = []sentinel.EventKind{
+	sentinel.SDownOver, sentinel.ODown, sentinel.ODownOver, sentinel.TryFailover, sentinel.PeerVoted, sentinel.ElectedLeader, sentinel.TiltOver,
+	sentinel.FailoverDelayed, sentinel.AbortNotElected, sentinel.AbortNoGoodReplica, sentinel.SelectedReplica, sentinel.PromotedReplica, sentinel.SwitchMaster,
+}
+
+// masterAt is the master that the logs named last.
+func (e *evidence) masterAt(at time.Duration) string {
+	if l := e.all.within(e.start, at).of(sentinel.PromotedReplica, sentinel.SwitchMaster, sentinel.ODown, sentinel.TryFailover).last(); l.Entry != nil {
+		return l.Peer
+	}
+	return e.data[0]
+}
+
+// isForced reports whether an attempt came from SENTINEL FAILOVER: its sentinel had no quorum, and led at once with no vote.
+func (e *evidence) isForced(try line) bool {
+	own := e.logOf[try.Node]
+	soon := own.within(try.At, try.At+tick)
+	return !e.hadQuorum(try) && len(soon.of(sentinel.ElectedLeader)) > 0 && len(soon.of(sentinel.PeerVoted)) == 0
+}
+
+func (e *evidence) hadQuorum(try line) bool {
+	return e.logOf[try.Node].within(0, try.At).of(sentinel.ODown, sentinel.ODownOver, sentinel.SwitchMaster, started).last().kind == sentinel.ODown
+}
+
+// isCoordinated is for Valkey, where a failover on command takes back a +sdown that was never logged.
+func (e *evidence) isCoordinated(try line) bool {
+	own := e.logOf[try.Node]
+	marked := own.within(0, try.At).about(try.Peer).of(sentinel.SDown, sentinel.SDownOver).last().kind == sentinel.SDown
+	return e.h.Plan.Version == sentinel.Valkey && !marked && !e.hadQuorum(try) && !e.isForced(try) && len(own.within(try.At, try.At+tick).of(sentinel.SDownOver)) > 0
+}

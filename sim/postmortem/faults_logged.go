@@ -1,0 +1,118 @@
+package postmortem
+
+import (
+	"slices"
+	"time"
+
+	"github.com/sentsim/sentsim/redistext"
+	"github.com/sentsim/sentsim/scenarios"
+	"github.com/sentsim/sentsim/sentinel"
+	"github.com/sentsim/sentsim/sim/record"
+)
+
+// The faults here have lines of their own, and need no sentinel to have lost sight of anything.
+
+// endsThen reports whether one of the faults brings a node back at about some time.
+func endsThen(faults []fault, node string, when window) bool {
+	return slices.ContainsFunc(faults, func(f fault) bool {
+		return slices.Contains(f.nodes, node) && f.toIn.last != record.Never && f.toIn.meets(when) && f.action() != scenarios.Partition
+	})
+}
+
+// restarts are the starts and ends of processes that were not marked down for it.
+func (s *sight) restarts(known []fault) (faults []fault) {
+	for _, m := range s.marks {
+		node, when := m.Node, exactly(m.At)
+		switch {
+		case m.kind == sentinel.Reboot && s.loggedFrom(m.Peer) > m.At: // it is seen in the next INFO
+			node, when = m.Peer, window{m.At - infoPeriod, m.At}
+		case m.kind != started:
+			continue
+		}
+		if endsThen(known, node, when) || endsThen(faults, node, when) {
+			continue
+		}
+		f := fault{nodes: []string{node}, ways: []way{{action: scenarios.Restart}}, fromIn: when, toIn: when, evidence: m.line}
+		since := max(when.first-s.downAfter-pingPeriod, s.logOf[node].within(0, when.first-tick).of(started).lastAt())
+		if end := s.endOfProcess(node, window{since, when.last}); end.Entry != nil {
+			f.ways, f.fromIn, f.toIn.first = []way{{action: endedBy(end)}}, exactly(end.At), max(when.first, end.At)
+		}
+		faults = append(faults, f)
+	}
+	for _, end := range s.all.within(s.start, s.end).of(stopped, refused) {
+		node := end.Node
+		if end.kind == refused {
+			node = end.Peer
+		}
+		if slices.Contains(slices.Concat(s.data, s.sentinels), node) && !slices.ContainsFunc(slices.Concat(known, faults), func(f fault) bool {
+			return slices.Contains(f.nodes, node) && f.fromIn.first-pingPeriod <= end.At && end.At-pingPeriod <= f.toIn.last
+		}) {
+			faults = append(faults, fault{nodes: []string{node}, ways: []way{{action: endedBy(end)}}, fromIn: exactly(end.At), toIn: exactly(record.Never), evidence: end})
+		}
+	}
+	return faults
+}
+
+func (ls lines) lastAt() time.Duration {
+	if len(ls) == 0 {
+		return 0
+	}
+	return ls.last().At
+}
+
+// tilts gives a freeze or a step of the clock for each +tilt. A freeze that nobody marked was short.
+func (s *sight) tilts(known []fault) (faults []fault) {
+	const shortest = 2200 * time.Millisecond
+	for _, l := range s.all.within(s.start, s.end).of(sentinel.Tilt) {
+		if endsThen(known, l.Node, exactly(l.At)) {
+			continue
+		}
+		f := fault{nodes: []string{l.Node}, toIn: exactly(l.At), evidence: l}
+		f.fromIn = window{l.At - max(shortest, s.downAfter-tick), l.At - shortest}
+		f.ways = []way{{action: scenarios.Pause}, {action: scenarios.ClockJump, by: shortest}}
+		if stepped := s.logOf[l.Node].within(l.At-pingPeriod, l.At+tick).of(clockStepped); len(stepped) > 0 {
+			f.ways = []way{{action: scenarios.ClockJump, by: (time.Duration(stepped[0].Count) * time.Millisecond).Round(tick / 3)}}
+		} else if s.downAfter < shortest+tick && len(s.observers) > 1 {
+			slices.Reverse(f.ways)
+		}
+		faults = append(faults, f)
+	}
+	return faults
+}
+
+// commands are what an operator sent.
+func (s *sight) commands() (faults []fault) {
+	group := s.h.Plan.Groups[0].Name
+	add := func(l line, node string, when window, words ...string) {
+		faults = append(faults, fault{nodes: []string{node}, ways: []way{{action: scenarios.Command, command: redistext.Join(words...)}}, fromIn: when, toIn: when, evidence: l})
+	}
+	for _, l := range s.all.within(s.start, s.end) {
+		switch now := exactly(l.At); {
+		case l.kind == sentinel.TryFailover && s.isForced(l):
+			add(l, l.Node, now, "SENTINEL", "FAILOVER", group)
+		case l.kind == sentinel.TryFailover && s.isCoordinated(l):
+			add(l, l.Node, now, "SENTINEL", "FAILOVER", group, "COORDINATED")
+		case l.kind == sentinel.ConfigUpdateFrom && s.forcedElsewhere(l):
+			add(l, l.Peer, window{l.At - 2*pingPeriod, l.At - tick}, "SENTINEL", "FAILOVER", group)
+		case l.kind == sentinel.ResetMaster:
+			add(l, l.Node, now, "SENTINEL", "RESET", group)
+		case l.kind == becameMaster && l.Text == record.Operator:
+			add(l, l.Node, now, "REPLICAOF", "NO", "ONE")
+		case l.kind == becameReplica && l.Text == record.Operator && slices.Contains(s.data, l.Peer):
+			add(l, l.Node, now, "REPLICAOF", l.Peer, "6379")
+		}
+	}
+	return faults
+}
+
+// forcedElsewhere reports whether the first news of a failover shows that a sentinel with no log was
+// told to make it. Had it held an election, it would have asked this one, which was in touch with it.
+func (s *sight) forcedElsewhere(news line) bool {
+	recent := s.all.within(news.At-time.Minute, news.At)
+	return slices.Contains(s.sentinels, news.Peer) && !s.h.HasLog(news.Peer) && recent.of(sentinel.ConfigUpdateFrom)[0] == news &&
+		len(s.logOf[news.Node].within(news.At-infoPeriod, news.At).of(sentinel.NewEpoch)) > 0 &&
+		len(recent.of(sentinel.VoteForLeader, sentinel.Tilt)) == 0 && len(s.logOf[news.Node].within(news.At-infoPeriod, news.At).of(started)) == 0 &&
+		!slices.ContainsFunc(s.gaps, func(g *gap) bool {
+			return (g.subject == news.Peer || g.subject == s.masterAt(news.At-1)) && g.from.first < news.At && g.to.last > news.At-infoPeriod
+		})
+}

@@ -1,0 +1,186 @@
+package postmortem
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/sentsim/sentsim/scenarios"
+	"github.com/sentsim/sentsim/sim"
+	"github.com/sentsim/sentsim/sim/audit"
+	"github.com/sentsim/sentsim/sim/diagnose"
+	"github.com/sentsim/sentsim/sim/explore"
+	"github.com/sentsim/sentsim/sim/record"
+)
+
+// Prevention is the incident's faults over many seeds, with the settings as they were and with remedies.
+type Prevention struct {
+	// Likely is how often the logs would have shown the same turns of events, and as many promotions.
+	Likely  explore.Share
+	AsItWas Figures
+	// Remedies are those that helped, the best first. Useless names the ones that were tried and did not.
+	Remedies []Remedy
+	Useless  []string
+}
+
+// Remedy is a change that was measured to help.
+type Remedy struct {
+	Changes      []audit.Change
+	Figures      Figures
+	Helps, Costs []string // the names of the figures that it makes better, and worse
+}
+
+// Figures are what some runs cost a client that follows the sentinels, and one that stays with the first master.
+type Figures struct {
+	Runs        int
+	Outage      time.Duration // the mean of the longest wait for a write, as far as the run goes
+	Lost        time.Duration // the mean time whose acknowledged writes are lost
+	TwoWritable time.Duration // the mean
+	Failovers   float64       // the mean
+	Unrecovered float64       // the share of runs that end with writes still failing
+}
+
+// aftermath is how long the runs go on after the logs end.
+const aftermath = 45 * time.Second
+
+// always are the causes whose remedies are tried on any incident. Those of its findings come on top.
+var always = []diagnose.Cause{
+	diagnose.NoMinReplicas, diagnose.MinReplicasTooHigh, diagnose.FewSentinels, diagnose.CrowdedSentinels, diagnose.CrowdedData, diagnose.StaleSentinels, diagnose.QuorumTooHigh,
+	diagnose.PriorityZero, diagnose.NoReplica, diagnose.NoPersistence, diagnose.FalseAlarm, diagnose.DetectionTime, diagnose.SplitVote, diagnose.Forced,
+}
+
+func (s *search) prevent(r *Replay) (*Prevention, error) {
+	p, t := &Prevention{}, r.found
+	plain := t.scenario(s.horizon()).Clone()
+	s.keepRoles(t, plain)
+	real := outcome(s.marks, s.end)
+	same, err := sweep(s, "counting how likely it was", plain, 200, remedyBudget/4, sim.Options{Journal: true}, func(h *record.History) bool {
+		c := s.compare(h.Journal, t.origin)
+		return slices.Equal(outcome(c.replayed, c.until), real)
+	})
+	for i, has := range same {
+		p.Likely.Add(uint64(i+1), has)
+	}
+	if err != nil {
+		return nil, err
+	}
+	loaded := s.withClients(t)
+	if p.AsItWas, err = s.measure("measuring the settings as they were", loaded, 100); err != nil {
+		return nil, err
+	}
+	remedies, err := audit.Remedies(loaded, always...)
+	if err != nil {
+		return nil, err
+	}
+	return p, s.tryRemedies(p, loaded, remedies)
+}
+
+// keepRoles has the same replicas promoted on every seed if a later fault hits one, as it would otherwise miss the master.
+func (s *search) keepRoles(t *trial, scenario *scenarios.Scenario) {
+	if slices.ContainsFunc(t.faults, func(f fault) bool {
+		master := s.masterAt(f.from)
+		return master != s.data[0] && slices.Contains(f.nodes, master)
+	}) && scenario.Redis["replica-priority"] != "0" {
+		s.preferPromoted(scenario)
+	}
+}
+
+// withClients adds a client that follows the sentinels. If the first master is cut off, it adds one
+// that is cut off with it and goes on writing there.
+func (s *search) withClients(t *trial) *scenarios.Scenario {
+	scenario := t.scenario(s.end + aftermath).Clone()
+	s.keepRoles(t, scenario)
+	addClients(scenario, "c1")
+	for _, step := range scenario.Steps {
+		near := func(name string) bool {
+			return name == s.data[0] || slices.ContainsFunc(scenario.Hosts, func(host scenarios.Place) bool { return host.Name == name && slices.Contains(host.Members, s.data[0]) })
+		}
+		if step.Action == scenarios.Partition && slices.ContainsFunc(step.Sides[0], near) {
+			step.Sides[0] = append(step.Sides[0], "c2")
+			addClients(scenario, "c1", "c2")
+			setOwn(scenario, "c2", "kind", "pinned")
+		}
+	}
+	return scenario
+}
+
+// tryRemedies gives each remedy a few seeds, and those that help there as many as the settings had.
+func (s *search) tryRemedies(p *Prevention, loaded *scenarios.Scenario, remedies []audit.Remedy) error {
+	const few = 12
+	before, err := s.measure("trying remedies", loaded, few)
+	if err != nil {
+		return err
+	}
+	rare := p.Likely.Rate() < 0.5 // few seeds may not show the trouble at all
+	for _, remedy := range remedies {
+		tried := Remedy{Changes: remedy.Changes}
+		after, err := s.measure("trying: "+remedy.Text(), remedy.Scenario, few)
+		if helps, _ := before.compare(after); err == nil && (helps != nil || rare && remedy.Cause == diagnose.SplitVote) {
+			tried.Figures, err = s.measure("trying: "+remedy.Text(), remedy.Scenario, p.AsItWas.Runs)
+			tried.Helps, tried.Costs = p.AsItWas.compare(tried.Figures)
+		}
+		switch {
+		case err != nil:
+			return err
+		case tried.Helps == nil || tried.Figures.Unrecovered > p.AsItWas.Unrecovered+0.1:
+			p.Useless = append(p.Useless, remedy.Text())
+		default:
+			p.Remedies = append(p.Remedies, tried)
+		}
+	}
+	slices.SortStableFunc(p.Remedies, func(a, b Remedy) int { return cmp.Compare(a.Figures.harm(), b.Figures.harm()) })
+	return nil
+}
+
+// sweep reads something from the runs of the first seeds: so many, or fewer if they are long.
+func sweep[T any](s *search, stage string, scenario *scenarios.Scenario, seeds int, budget int64, options sim.Options, read func(*record.History) T) ([]T, error) {
+	const fewest = 4
+	plan, err := scenario.Resolve()
+	if err != nil {
+		return nil, err
+	}
+	work := workOf(plan)
+	return each(s, stage, min(seeds, max(fewest, int(budget/work))), func(i int) (T, int64, error) {
+		return read(sim.New(plan, uint64(i+1), options).History()), work, nil
+	})
+}
+
+func (s *search) measure(stage string, scenario *scenarios.Scenario, seeds int) (Figures, error) {
+	runs, err := sweep(s, stage, scenario, seeds, int64(seeds)*remedyBudget/400, sim.Options{}, func(h *record.History) Figures {
+		f := Figures{Outage: h.Outage, TwoWritable: h.TwoWritable, Failovers: float64(h.Failovers), Unrecovered: float64(oneIf(h.Clients[0].Waiting > usualSlack))}
+		for _, client := range h.Clients {
+			f.Lost = max(f.Lost, time.Duration(client.Writes.Lost)*h.Plan.Nodes[h.Plan.Members[client.Name][0]].Client.WriteEvery)
+		}
+		return f
+	})
+	sum := Figures{Runs: len(runs)}
+	for _, f := range runs {
+		sum.Outage, sum.Lost, sum.TwoWritable = sum.Outage+f.Outage, sum.Lost+f.Lost, sum.TwoWritable+f.TwoWritable
+		sum.Failovers, sum.Unrecovered = sum.Failovers+f.Failovers, sum.Unrecovered+f.Unrecovered
+	}
+	n := time.Duration(max(len(runs), 1))
+	return Figures{sum.Runs, sum.Outage / n, sum.Lost / n, sum.TwoWritable / n, sum.Failovers / float64(n), sum.Unrecovered / float64(n)}, err
+}
+
+// compare names the figures that are better and worse afterwards, by more than the luck of the seeds.
+func (f Figures) compare(after Figures) (better, worse []string) {
+	for _, figure := range []struct {
+		name            string
+		was, now, least float64
+	}{
+		{"recovery", f.Unrecovered, after.Unrecovered, 0.2},
+		{"outage", f.Outage.Seconds(), after.Outage.Seconds(), 1},
+		{"lost writes", f.Lost.Seconds(), after.Lost.Seconds(), 1},
+		{"two masters", f.TwoWritable.Seconds(), after.TwoWritable.Seconds(), 2},
+	} {
+		if luck := max(figure.least, max(figure.was, figure.now)/5); figure.now < figure.was-luck {
+			better = append(better, figure.name)
+		} else if figure.now > figure.was+luck {
+			worse = append(worse, figure.name)
+		}
+	}
+	return better, worse
+}
+
+// harm ranks remedies. A second of lost writes counts as two without writes.
+func (f Figures) harm() time.Duration { return f.Outage + 2*f.Lost + f.TwoWritable/2 }

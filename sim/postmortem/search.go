@@ -1,0 +1,266 @@
+package postmortem
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/sentsim/sentsim/scenarios"
+	"github.com/sentsim/sentsim/sim"
+	"github.com/sentsim/sentsim/sim/explore"
+	"github.com/sentsim/sentsim/sim/random"
+	"github.com/sentsim/sentsim/sim/record"
+)
+
+// search tries guesses in batches. A batch is drawn before any of it runs, so the number of workers changes nothing.
+type search struct {
+	Options
+	*evidence
+	ctx      context.Context
+	inferred *inference
+	random   random.Stream
+	runs     int
+	work     int64 // done so far
+}
+
+// trial is a guess that was run.
+type trial struct {
+	*guess
+	*comparison
+}
+
+const batch = 16
+
+// Budgets are in work, which is simulated seconds times watched links. A million take about half a second.
+const (
+	searchBudget   = 8_000_000
+	polishBudget   = 400_000
+	simplifyBudget = 1_500_000
+	otherWayBudget = 100_000
+	remedyBudget   = 2_000_000
+)
+
+func workOf(plan *scenarios.Plan) (work int64) {
+	const warmUp = 25
+	for _, node := range plan.Nodes {
+		work += int64(oneIf(node.Sentinel != nil)*len(plan.Nodes) + oneIf(node.Client != nil)*10)
+	}
+	return work * (warmUp + int64(plan.Scenario.Duration/time.Second))
+}
+
+// each runs some jobs on all cores, and gives their results in order. A job also says how much work it was.
+func each[T any](s *search, stage string, count int, job func(i int) (T, int64, error)) ([]T, error) {
+	type done struct {
+		value T
+		work  int64
+	}
+	var all []T
+	work := func(i uint64) (done, error) {
+		value, work, err := job(int(i - 1))
+		return done{value, work}, err
+	}
+	err := explore.InOrder(s.ctx, explore.FirstSeeds(uint64(count)), s.Workers, func() explore.Worker[done] { return work }, func(_ uint64, d done) error {
+		all, s.runs, s.work = append(all, d.value), s.runs+1, s.work+d.work
+		return nil
+	})
+	if s.Progress != nil {
+		s.Progress(stage, s.runs)
+	}
+	return all, err
+}
+
+// try runs a batch of guesses.
+func (s *search) try(stage string, draw func() *guess) ([]*trial, error) {
+	guesses, until := make([]*guess, batch), s.horizon()
+	for i := range guesses {
+		guesses[i] = draw()
+	}
+	return each(s, stage, batch, func(i int) (*trial, int64, error) {
+		g := guesses[i]
+		plan, err := g.scenario(until).Resolve()
+		if err != nil {
+			return nil, 0, err
+		}
+		return &trial{g, s.compare(sim.Record(plan, g.seed).Journal, g.origin)}, workOf(plan), nil
+	})
+}
+
+func bestOf(best *trial, trials ...*trial) *trial {
+	for _, t := range trials {
+		if best == nil || t.better(best.comparison) {
+			best = t
+		}
+	}
+	return best
+}
+
+// climb is the search from one proposal.
+type climb struct {
+	proposal      *guess
+	current, best *trial
+	batches       int
+	stuckFor      int // batches since the current guess got further
+	patience      int
+}
+
+// find searches until a guess fits or the budget is spent, and returns the best. Each value of
+// down-after-milliseconds gives other faults and has its own climb. The best climb gets most runs.
+func (s *search) find() (*trial, error) {
+	var climbs []*climb
+	for _, wait := range s.inferred.downAfter.values {
+		if g := s.propose(wait); g != nil {
+			climbs = append(climbs, &climb{proposal: g, patience: 6})
+		}
+	}
+	var best *trial
+	for round := 0; len(climbs) > 0 && (best == nil || !best.fits() && s.work < searchBudget); round++ {
+		c := climbs[round/2%len(climbs)]
+		if round >= 2*len(climbs) && round%2 == 1 {
+			c = climbs[slices.IndexFunc(climbs, func(c *climb) bool { return c.best == best })]
+		}
+		if err := s.advance(c); err != nil {
+			return nil, err
+		}
+		best = bestOf(best, c.best)
+	}
+	if best == nil || !best.fits() || s.Quick {
+		return best, nil
+	}
+	best, err := s.simplify(best)
+	if err != nil {
+		return nil, err
+	}
+	return s.polish(best)
+}
+
+// advance runs one batch of a climb. One that is stuck starts again, and is given longer the next time.
+func (s *search) advance(c *climb) error {
+	if c.stuckFor++; c.stuckFor > c.patience {
+		c.current, c.stuckFor, c.patience = nil, 0, c.patience+2
+	}
+	trials, err := s.try("searching for a run that fits", func() *guess {
+		if c.current == nil {
+			return s.vary(&trial{c.proposal, &comparison{}}, c.batches > 0)
+		}
+		return s.vary(c.current, c.batches > 1)
+	})
+	next := bestOf(c.current, trials...)
+	if c.current == nil || err == nil && next.progress > c.current.progress {
+		c.stuckFor = 0
+	}
+	c.current, c.batches = next, c.batches+1
+	if err == nil {
+		c.best = bestOf(c.best, next)
+	}
+	return err
+}
+
+func (s *search) below(n int) int { return int(s.random.Below(int64(n))) }
+
+// vary changes a guess a little. A step changes nothing before its time, so a change to the last fault
+// before the departure keeps all that fits up to there. A bold change may bring another kind of fault, or a hidden cause.
+func (s *search) vary(t *trial, bold bool) *guess {
+	g := t.clone()
+	i := len(g.faults) - 1
+	for i > 0 && (g.faults[i].from > t.departs && t.twins != nil || s.below(3) == 0) {
+		i--
+	}
+	f := &g.faults[i]
+	end := f.to != record.Never && f.toIn.first < f.toIn.last && f.toIn.first-usualSlack < t.departs && s.below(2) == 0
+	if end {
+		f.to = s.near(f.to, f.toIn)
+	} else {
+		f.from = s.near(f.from, f.fromIn)
+	}
+	f.to = max(f.to, f.from)
+	if i == 0 && !end || s.below(2) == 0 {
+		g.seed = uint64(1 + s.below(9999))
+	}
+	switch choice := s.below(12); {
+	case !bold:
+	case choice < 4:
+		f.way = s.below(len(f.ways))
+	case choice < 7:
+		u := s.below(len(g.unknowns))
+		g.choices[u] = s.below(len(g.unknowns[u]))
+	case choice < 8 && f.restarts():
+		f.boot = s.below(len(boots))
+	}
+	return g
+}
+
+// near draws a time in a window: as often close to the present one as anywhere.
+func (s *search) near(at time.Duration, w window) time.Duration {
+	if w.last == record.Never {
+		return at
+	}
+	if s.below(2) == 0 {
+		w = w.narrowed(window{at - tick, at + tick})
+	}
+	return w.first + time.Duration(s.random.Below(int64(w.last-w.first)+1))
+}
+
+// simplify takes out each fault and hidden cause that a run can fit without, and goes back to the
+// likeliest kind of fault. Any such edit changes the luck of the run, so it needs a search of its own.
+func (s *search) simplify(best *trial) (*trial, error) {
+	var edits []func(*guess) bool
+	for i := range best.choices {
+		edits = append(edits, func(g *guess) (applies bool) {
+			applies, g.choices[i] = g.choices[i] != 0, 0
+			return applies
+		})
+	}
+	for i := len(best.faults) - 1; i >= 0; i-- {
+		edits = append(edits, func(g *guess) (applies bool) {
+			applies, g.faults[i].boot = g.faults[i].boot != 0, 0
+			return applies
+		}, func(g *guess) (applies bool) {
+			applies, g.faults[i].way = g.faults[i].way != 0, 0
+			return applies
+		}, func(g *guess) bool {
+			g.faults = slices.Delete(g.faults, i, i+1)
+			return len(g.faults) > 0
+		})
+	}
+	for _, edit := range edits {
+		g, budget := best.clone(), int64(simplifyBudget/3)
+		if !edit(g) || s.work > searchBudget+simplifyBudget {
+			continue
+		} else if len(g.faults) < len(best.faults) {
+			budget = 0 // its lines are seldom there without it
+		}
+		simpler, err := s.seek("simplifying", g, budget, (*comparison).fits)
+		if err != nil {
+			return nil, err
+		} else if simpler.fits() {
+			best = simpler
+		}
+	}
+	return best, nil
+}
+
+// seek varies only the seed and the times of a guess, until a run is good or some work is done.
+func (s *search) seek(stage string, g *guess, budget int64, good func(*comparison) bool) (*trial, error) {
+	best, first := &trial{g, &comparison{progress: -1, departs: record.Never - 1}}, true
+	for until := s.work + budget; ; {
+		trials, err := s.try(stage, func() *guess {
+			if first {
+				first = false
+				return g
+			}
+			return s.vary(best, false)
+		})
+		if err != nil {
+			return nil, err
+		} else if i := slices.IndexFunc(trials, func(t *trial) bool { return good(t.comparison) }); i >= 0 {
+			return trials[i], nil
+		} else if best = bestOf(best, trials...); s.work >= until {
+			return best, nil
+		}
+	}
+}
+
+// polish looks a little longer for closer times, and for the same sentinels in the same parts.
+func (s *search) polish(best *trial) (*trial, error) {
+	return s.seek("refining the times", best.guess, polishBudget, func(*comparison) bool { return false })
+}
