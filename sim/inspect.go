@@ -10,6 +10,9 @@ import (
 // Events are those logged so far. The caller must not change them.
 func (w *World) Events() []record.Event { return w.result.Events }
 
+// Journal is what the nodes have noted so far, with Options.Journal. The caller must not change it.
+func (w *World) Journal() []record.Entry { return w.history.Journal }
+
 // Steps are those fired so far. The caller must not change them.
 func (w *World) Steps() []record.FiredStep { return w.result.Steps }
 

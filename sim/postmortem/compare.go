@@ -87,8 +87,9 @@ func (e *evidence) marksOf(ls lines, origin time.Duration) (marks []mark) {
 
 // comparison is how a run differs from the logs.
 type comparison struct {
-	replayed []mark
-	twins    []int // for each mark of the logs, its index in replayed, or -1
+	miscounted bool // a poor network brings too few or too many +sdown
+	replayed   []mark
+	twins      []int // for each mark of the logs, its index in replayed, or -1
 	// missing and extra are the marks without a twin that the story cannot do without, or with.
 	missing, extra []int
 	mistimed       int           // the first promotion that is too far off, as its index in the logs' marks; -1 if none is
@@ -99,7 +100,9 @@ type comparison struct {
 	cost           time.Duration
 }
 
-func (c *comparison) sameStory() bool { return len(c.missing) == 0 && len(c.extra) == 0 }
+func (c *comparison) sameStory() bool {
+	return len(c.missing) == 0 && len(c.extra) == 0 && !c.miscounted
+}
 
 func (c *comparison) fits() bool { return c.departs == record.Never }
 
@@ -130,13 +133,13 @@ const (
 	missCost      = 20 * time.Second
 )
 
-// compare holds a run's journal to the logs. Origin is the time in the logs of the run's time 0.
-func (e *evidence) compare(journal []record.Entry, origin time.Duration) *comparison {
+// compare holds a run's journal to the logs.
+func (e *evidence) compare(journal []record.Entry, f *frame) *comparison {
 	ls := make(lines, len(journal))
 	for i := range journal {
 		ls[i] = lineOf(&journal[i])
 	}
-	c := &comparison{replayed: e.marksOf(ls, origin), twins: make([]int, len(e.marks)), mistimed: -1, until: e.end, departs: record.Never}
+	c := &comparison{replayed: e.marksOf(ls, f.origin), twins: make([]int, len(e.marks)), mistimed: -1, until: e.end, departs: record.Never}
 	for i := range e.marks {
 		m := &e.marks[i]
 		switch c.twins[i] = m.twin(c.replayed); {
@@ -146,26 +149,73 @@ func (e *evidence) compare(journal []record.Entry, origin time.Duration) *compar
 			if !m.optional {
 				c.until = max(c.until, twin.at)
 			}
+		case f.flapping && e.isFlap(i):
 		case m.optional:
 			c.cost += chanceCost
 		default:
 			c.missing, c.cost, c.departs = append(c.missing, i), c.cost+missCost, min(c.departs, m.at)
 		}
 	}
-	e.findExtra(c)
+	e.findExtra(c, f.flapping)
 	e.timePromotions(c)
-	for c.progress < len(e.marks) && e.marks[c.progress].at < c.departs {
-		c.progress++
+	if f.flapping {
+		e.countFlaps(c)
 	}
-	c.progress += oneIf(c.fits())
+	c.progress = e.marksBefore(c.departs) + oneIf(c.fits())
 	return c
 }
 
-func (e *evidence) findExtra(c *comparison) {
+func (e *evidence) marksBefore(at time.Duration) int {
+	count, _ := slices.BinarySearchFunc(e.marks, at, func(m mark, at time.Duration) int { return oneIf(m.at >= at)*2 - 1 })
+	return count
+}
+
+// surelyDeparts is the first difference that a run which has got to some time can no longer make up for.
+func (e *evidence) surelyDeparts(c *comparison, now time.Duration) time.Duration {
+	departs := record.Never
+	for _, i := range append(slices.Clone(c.missing), c.mistimed) {
+		if i >= 0 && e.marks[i].at+e.marks[i].slack <= now {
+			departs = min(departs, e.marks[i].at)
+		}
+	}
+	for _, i := range c.extra {
+		if c.replayed[i].at+usualSlack <= now {
+			departs = min(departs, c.replayed[i].at)
+		}
+	}
+	return departs
+}
+
+// isFlap reports whether a mark of the logs is part of a short +sdown.
+func (e *evidence) isFlap(index int) bool {
+	m := &e.marks[index]
+	return m.kind == sentinel.SDownOver || m.kind == sentinel.SDown && (e.end-m.at <= longestFlap ||
+		len(e.logOf[m.Node].within(m.at, m.at+longestFlap).where(func(l line) bool {
+			return l.kind == sentinel.SwitchMaster || l.kind == sentinel.SDownOver && l.Peer == m.subject
+		})) > 0)
+}
+
+// countFlaps holds a poor network to about as many +sdown as the logs have: from half to twice.
+func (e *evidence) countFlaps(c *comparison) {
+	count := func(marks []mark) (n time.Duration) {
+		for _, m := range marks {
+			n += time.Duration(oneIf(m.kind == sentinel.SDown && m.at <= e.end))
+		}
+		return n
+	}
+	there, here := count(e.marks), count(c.replayed)
+	c.cost += 5 * missCost * (there - here).Abs() / max(there, here, 1)
+	if c.miscounted = here > 2*there || there > 2*here; c.miscounted {
+		c.departs = min(c.departs, e.start)
+	}
+}
+
+func (e *evidence) findExtra(c *comparison, flapping bool) {
 	for i := range c.replayed {
 		m := &c.replayed[i]
 		switch logged := func(other mark) bool { return other.kind == m.kind }; {
 		case m.at > c.until || m.twin(e.marks) >= 0 || m.kind == sentinel.SDown && m.at < e.start-m.slack:
+		case flapping && (m.kind == sentinel.SDown || m.kind == sentinel.SDownOver):
 		case m.optional || m.at > e.end-min(m.slack, usualSlack) && (!m.turn || slices.ContainsFunc(e.marks, logged)): // the logs may end just before it
 			c.cost += chanceCost
 		default:

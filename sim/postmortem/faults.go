@@ -28,6 +28,7 @@ type way struct {
 	from    []string // the other side of a partition
 	by      time.Duration
 	command string
+	quality scenarios.Quality // of a poor network
 }
 
 func (f *fault) action() scenarios.Action { return f.ways[f.way].action }

@@ -1,6 +1,7 @@
 package postmortem
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -80,6 +81,44 @@ func (s *sight) tilts(known []fault) (faults []fault) {
 	return faults
 }
 
+// longestFlap is the longest that a poor network is taken to keep a node marked down.
+const longestFlap = 15 * time.Second
+
+// withPoorNetwork explains the short gaps by one poor network, and only the rest as faults of their own.
+func (s *sight) withPoorNetwork() []fault {
+	const fewest = 3
+	poor := fault{fromIn: window{record.Never, record.Never}}
+	calm, flaps := *s, 0
+	calm.gaps = slices.DeleteFunc(slices.Clone(s.gaps), func(g *gap) bool {
+		if min(g.to.last, s.end)-g.marked.At > longestFlap && !g.assumed {
+			return false
+		}
+		if flaps += oneIf(g.to.last != record.Never); g.from.last < poor.fromIn.last {
+			poor.fromIn, poor.evidence = window{g.from.last - infoPeriod/2, g.from.last}, g.marked
+		}
+		poor.toIn.last = max(poor.toIn.last, min(g.to.last, s.end))
+		return true
+	})
+	if flaps < fewest {
+		return nil
+	}
+	if poor.toIn.first = poor.toIn.last - infoPeriod/2; s.end-poor.toIn.last < longestFlap {
+		poor.toIn = exactly(record.Never)
+	}
+	add := func(quality scenarios.Quality) {
+		poor.ways = append(poor.ways, way{action: scenarios.SetNetwork, quality: quality})
+	}
+	for _, tenths := range []time.Duration{3, 5, 8, 10} {
+		add(scenarios.Quality{Loss: new(float64(tenths*6) / 100)})
+		add(scenarios.Quality{Jitter: new(s.downAfter * tenths / 10)})
+		add(scenarios.Quality{Latency: new(s.downAfter * tenths / 10)})
+	}
+	poor.pickTimes()
+	faults := append(calm.faults(), poor)
+	slices.SortStableFunc(faults, func(a, b fault) int { return cmp.Compare(a.from, b.from) })
+	return faults
+}
+
 // commands are what an operator sent.
 func (s *sight) commands() (faults []fault) {
 	group := s.h.Plan.Groups[0].Name
@@ -108,8 +147,8 @@ func (s *sight) commands() (faults []fault) {
 // forcedElsewhere reports whether the first news of a failover shows that a sentinel with no log was
 // told to make it. Had it held an election, it would have asked this one, which was in touch with it.
 func (s *sight) forcedElsewhere(news line) bool {
-	recent := s.all.within(news.At-time.Minute, news.At)
-	return slices.Contains(s.sentinels, news.Peer) && !s.h.HasLog(news.Peer) && recent.of(sentinel.ConfigUpdateFrom)[0] == news &&
+	recent := s.all.within(max(news.At-time.Minute, s.logOf[news.Node].within(0, news.At-tick/10).of(sentinel.SwitchMaster, sentinel.PromotedReplica).lastAt()), news.At)
+	return slices.Contains(s.sentinels, news.Peer) && !s.h.HasLog(news.Peer) && s.all.within(news.At-pingPeriod, news.At).of(sentinel.ConfigUpdateFrom)[0] == news &&
 		len(s.logOf[news.Node].within(news.At-infoPeriod, news.At).of(sentinel.NewEpoch)) > 0 &&
 		len(recent.of(sentinel.VoteForLeader, sentinel.Tilt)) == 0 && len(s.logOf[news.Node].within(news.At-infoPeriod, news.At).of(started)) == 0 &&
 		!slices.ContainsFunc(s.gaps, func(g *gap) bool {

@@ -163,7 +163,9 @@ func (s *sight) judges(observer string, at time.Duration, gaps []*gap) bool {
 		return false
 	}
 	return !slices.ContainsFunc(gaps, func(g *gap) bool { // it is silent, and another has lost it
-		return g.subject == observer && g.from.first <= at && at <= g.to.last && len(own.within(g.from.last+tick, at)) == 0
+		since := own.within(g.from.last+tick, max(at, g.marked.At+2*pingPeriod))
+		return g.subject == observer && g.from.first <= at && at <= g.to.last && len(since.of(sentinel.SDown, sentinel.TryFailover)) == 0 &&
+			len(since.within(0, at)) == 0 && (len(next) == 0 || next[0].At >= g.to.first-tick)
 	})
 }
 

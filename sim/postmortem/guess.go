@@ -28,6 +28,7 @@ type frame struct {
 	unknowns        []unknown
 	origin          time.Duration // the time in the logs of the scenario's time 0
 	servers, voters []string
+	flapping        bool // the network is poor, so which node is marked down for a moment is chance
 }
 
 // unknown is something that the logs do not show, and that could change the run. Its first variant is the plainest.
@@ -44,12 +45,25 @@ var boots = []scenarios.Boot{{}, {OriginalConfig: true}, {WipeDisk: true}}
 // lead is the time before the first fault.
 const lead = 5 * time.Second
 
-// propose makes the first guess for a value of down-after-milliseconds. It is nil if there is no fault.
-func (s *search) propose(wait int64) *guess {
-	faults := s.sight(wait, s.inferred.downAfter.own).faults()
-	if len(faults) == 0 {
-		return nil
+// proposals are the first guesses, the simplest first. Each value of down-after-milliseconds gives other
+// faults. Where nodes come and go all the time, one poor network may stand for them all.
+func (s *search) proposals() (all []*guess) {
+	for _, wait := range s.inferred.downAfter.values {
+		sight := s.sight(wait, s.inferred.downAfter.own)
+		faults := sight.faults()
+		if len(faults) > 0 {
+			all = append(all, s.propose(wait, faults))
+		}
+		if poor := sight.withPoorNetwork(); poor != nil && len(poor)+1 < len(faults) {
+			g := s.propose(wait, poor)
+			g.flapping, g.base.Network.Latency, all = true, nil, append(all, g)
+		}
 	}
+	slices.SortStableFunc(all, func(a, b *guess) int { return len(a.faults) - len(b.faults) })
+	return slices.DeleteFunc(all, func(g *guess) bool { return all[0].flapping && len(g.faults) > mostFaults/4 && !g.flapping })
+}
+
+func (s *search) propose(wait int64, faults []fault) *guess {
 	f := &frame{base: s.baseScenario(wait), unknowns: s.unknowns(), origin: faults[0].from - lead, servers: slices.Concat(s.data, s.sentinels), voters: s.sentinels}
 	for i := range faults {
 		faults[i].fromIn.first = max(faults[i].fromIn.first, f.origin+time.Second)
@@ -241,6 +255,11 @@ func (g *guess) stepsOf(f *fault, hosts []scenarios.Place, until time.Duration) 
 	case scenarios.Restart:
 		step.Boot = boots[f.boot]
 	case scenarios.Command:
+	case scenarios.SetNetwork:
+		if step.Targets, step.Network.Quality = nil, w.quality; f.to != record.Never {
+			well := scenarios.Quality{Latency: new(scenarios.DefaultLatency), Jitter: new(time.Duration(0)), Loss: new(0.0)}
+			return []scenarios.Step{step, {At: g.timeOf(f.to), Action: w.action, Network: scenarios.Network{Quality: well}}}
+		}
 	default:
 		if f.to != record.Never {
 			return []scenarios.Step{step, {At: g.timeOf(f.to), Action: scenarios.Restart, Targets: targets, Boot: boots[f.boot]}}

@@ -55,7 +55,7 @@ func (s *search) prevent(r *Replay) (*Prevention, error) {
 	s.keepRoles(t, plain)
 	real := outcome(s.marks, s.end)
 	same, err := sweep(s, "counting how likely it was", plain, 200, remedyBudget/4, sim.Options{Journal: true}, func(h *record.History) bool {
-		c := s.compare(h.Journal, t.origin)
+		c := s.compare(h.Journal, t.frame)
 		return slices.Equal(outcome(c.replayed, c.until), real)
 	})
 	for i, has := range same {
@@ -139,7 +139,7 @@ func sweep[T any](s *search, stage string, scenario *scenarios.Scenario, seeds i
 	if err != nil {
 		return nil, err
 	}
-	work := workOf(plan)
+	work := workOf(plan, scenario.Duration)
 	return each(s, stage, min(seeds, max(fewest, int(budget/work))), func(i int) (T, int64, error) {
 		return read(sim.New(plan, uint64(i+1), options).History()), work, nil
 	})

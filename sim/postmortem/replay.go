@@ -99,6 +99,8 @@ func (f *fault) describe(w way) string {
 		return who + verb("restarts", "restart")
 	case scenarios.ClockJump:
 		return "the clock of " + who + " jumps"
+	case scenarios.SetNetwork:
+		return "the network gets poor:" + strings.TrimPrefix(scenarios.Step{Action: w.action, Network: scenarios.Network{Quality: w.quality}}.Describe(), "network")
 	case scenarios.Command:
 		return who + " is sent " + w.command
 	}
@@ -121,7 +123,7 @@ func (s *search) otherWays(t *trial, index int) (others []string, toTell string,
 		}
 		g := t.clone()
 		g.faults[index].way = i
-		if other, err := s.seek("trying other faults", g, otherWayBudget, same); err != nil {
+		if other, err := s.seek("trying other faults", g, otherWayBudget, 0, same); err != nil {
 			return nil, "", err
 		} else if same(other.comparison) {
 			others, fitting = append(others, f.describe(w)), append(fitting, w.action)
@@ -144,6 +146,9 @@ func (c *comparison) differsByChance(real []mark) bool {
 
 // toTell says what each of some faults would have left behind, in the logs that are missing and elsewhere.
 func (s *search) toTell(f *fault, actions []scenarios.Action) string {
+	if f.action() == scenarios.SetNetwork {
+		return "ping or mtr between the hosts would tell loss from delay"
+	}
 	node := f.nodes[0]
 	signs := map[scenarios.Action]string{
 		scenarios.Crash:     "a crash shows in the host's journal (a signal, or the OOM killer)",
@@ -212,6 +217,9 @@ func (s *search) departure(t *trial) string {
 		if m := &t.replayed[i]; m.at == t.departs {
 			return fmt.Sprintf("at %s %s in the replay, and not in the logs", s.h.Clock(m.at), m)
 		}
+	}
+	if t.mistimed < 0 {
+		return "nodes are marked down much more often, or less often, than in the logs"
 	}
 	m := &s.marks[t.mistimed]
 	return fmt.Sprintf("the promotion of %s at %s (%v) is up to %s off", m.subject, s.h.Clock(m.at), m.Line, text.Seconds(t.drift))

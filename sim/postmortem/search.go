@@ -1,6 +1,7 @@
 package postmortem
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -29,23 +30,23 @@ type trial struct {
 	*comparison
 }
 
-const batch = 16
+const batch = 8
 
-// Budgets are in work, which is simulated seconds times watched links. A million take about half a second.
+// Budgets are in work, which is simulated seconds times watched links. A million take about a second of one core.
 const (
-	searchBudget   = 8_000_000
-	polishBudget   = 400_000
-	simplifyBudget = 1_500_000
-	otherWayBudget = 100_000
+	searchBudget   = 4_000_000
+	polishBudget   = 300_000
+	simplifyBudget = 1_000_000
+	otherWayBudget = 60_000
 	remedyBudget   = 2_000_000
 )
 
-func workOf(plan *scenarios.Plan) (work int64) {
-	const warmUp = 25
+func workOf(plan *scenarios.Plan, length time.Duration) (work int64) {
+	const warmUp = 15 // a quiet second is less work
 	for _, node := range plan.Nodes {
 		work += int64(oneIf(node.Sentinel != nil)*len(plan.Nodes) + oneIf(node.Client != nil)*10)
 	}
-	return work * (warmUp + int64(plan.Scenario.Duration/time.Second))
+	return work * (warmUp + int64(length/time.Second))
 }
 
 // each runs some jobs on all cores, and gives their results in order. A job also says how much work it was.
@@ -69,20 +70,31 @@ func each[T any](s *search, stage string, count int, job func(i int) (T, int64, 
 	return all, err
 }
 
-// try runs a batch of guesses.
-func (s *search) try(stage string, draw func() *guess) ([]*trial, error) {
+// try runs a batch of guesses. It leaves out those that do not get past some marks of the logs, and
+// ends their runs as soon as that is sure.
+func (s *search) try(stage string, toPass int, draw func() *guess) ([]*trial, error) {
 	guesses, until := make([]*guess, batch), s.horizon()
 	for i := range guesses {
 		guesses[i] = draw()
 	}
-	return each(s, stage, batch, func(i int) (*trial, int64, error) {
+	trials, err := each(s, stage, batch, func(i int) (*trial, int64, error) {
 		g := guesses[i]
 		plan, err := g.scenario(until).Resolve()
 		if err != nil {
 			return nil, 0, err
 		}
-		return &trial{g, s.compare(sim.Record(plan, g.seed).Journal, g.origin)}, workOf(plan), nil
+		world := sim.New(plan, g.seed, sim.Options{Journal: true})
+		for now, step := s.start+2*usualSlack, 2*usualSlack; now < until && toPass > 0; now, step = now+step, step*3/2 {
+			world.RunUntil(now - g.origin)
+			// One in four may only get as far, since it can be closer in all that follows.
+			if departs := s.surelyDeparts(s.compare(world.Journal(), g.frame), now); departs != record.Never && s.marksBefore(departs) < toPass+oneIf(i%4 > 0) {
+				return nil, workOf(plan, world.Now()), nil
+			}
+		}
+		world.RunUntil(plan.Scenario.Duration)
+		return &trial{g, s.compare(world.Journal(), g.frame)}, workOf(plan, world.Now()), nil
 	})
+	return slices.DeleteFunc(trials, func(t *trial) bool { return t == nil }), err
 }
 
 func bestOf(best *trial, trials ...*trial) *trial {
@@ -107,13 +119,12 @@ type climb struct {
 // down-after-milliseconds gives other faults and has its own climb. The best climb gets most runs.
 func (s *search) find() (*trial, error) {
 	var climbs []*climb
-	for _, wait := range s.inferred.downAfter.values {
-		if g := s.propose(wait); g != nil {
-			climbs = append(climbs, &climb{proposal: g, patience: 6})
-		}
+	for _, g := range s.proposals() {
+		climbs = append(climbs, &climb{proposal: g, patience: 8})
 	}
+	budget := int64(searchBudget / (1 + 3*oneIf(s.Quick)))
 	var best *trial
-	for round := 0; len(climbs) > 0 && (best == nil || !best.fits() && s.work < searchBudget); round++ {
+	for round := 0; len(climbs) > 0 && (best == nil || !best.fits() && s.work < budget); round++ {
 		c := climbs[round/2%len(climbs)]
 		if round >= 2*len(climbs) && round%2 == 1 {
 			c = climbs[slices.IndexFunc(climbs, func(c *climb) bool { return c.best == best })]
@@ -138,12 +149,8 @@ func (s *search) advance(c *climb) error {
 	if c.stuckFor++; c.stuckFor > c.patience {
 		c.current, c.stuckFor, c.patience = nil, 0, c.patience+2
 	}
-	trials, err := s.try("searching for a run that fits", func() *guess {
-		if c.current == nil {
-			return s.vary(&trial{c.proposal, &comparison{}}, c.batches > 0)
-		}
-		return s.vary(c.current, c.batches > 1)
-	})
+	from := cmp.Or(c.current, &trial{c.proposal, &comparison{}})
+	trials, err := s.try("searching for a run that fits", from.progress, func() *guess { return s.vary(from, c.batches > 2) })
 	next := bestOf(c.current, trials...)
 	if c.current == nil || err == nil && next.progress > c.current.progress {
 		c.stuckFor = 0
@@ -177,6 +184,8 @@ func (s *search) vary(t *trial, bold bool) *guess {
 		g.seed = uint64(1 + s.below(9999))
 	}
 	switch choice := s.below(12); {
+	case f.action() == scenarios.SetNetwork && (choice < 6 || t.twins == nil):
+		f.way = s.below(len(f.ways))
 	case !bold:
 	case choice < 4:
 		f.way = s.below(len(f.ways))
@@ -215,7 +224,7 @@ func (s *search) simplify(best *trial) (*trial, error) {
 			applies, g.faults[i].boot = g.faults[i].boot != 0, 0
 			return applies
 		}, func(g *guess) (applies bool) {
-			applies, g.faults[i].way = g.faults[i].way != 0, 0
+			applies, g.faults[i].way = g.faults[i].way != 0 && !g.flapping, 0
 			return applies
 		}, func(g *guess) bool {
 			g.faults = slices.Delete(g.faults, i, i+1)
@@ -229,7 +238,7 @@ func (s *search) simplify(best *trial) (*trial, error) {
 		} else if len(g.faults) < len(best.faults) {
 			budget = 0 // its lines are seldom there without it
 		}
-		simpler, err := s.seek("simplifying", g, budget, (*comparison).fits)
+		simpler, err := s.seek("simplifying", g, budget, len(s.marks), (*comparison).fits)
 		if err != nil {
 			return nil, err
 		} else if simpler.fits() {
@@ -240,10 +249,10 @@ func (s *search) simplify(best *trial) (*trial, error) {
 }
 
 // seek varies only the seed and the times of a guess, until a run is good or some work is done.
-func (s *search) seek(stage string, g *guess, budget int64, good func(*comparison) bool) (*trial, error) {
+func (s *search) seek(stage string, g *guess, budget int64, toPass int, good func(*comparison) bool) (*trial, error) {
 	best, first := &trial{g, &comparison{progress: -1, departs: record.Never - 1}}, true
 	for until := s.work + budget; ; {
-		trials, err := s.try(stage, func() *guess {
+		trials, err := s.try(stage, toPass, func() *guess {
 			if first {
 				first = false
 				return g
@@ -262,5 +271,5 @@ func (s *search) seek(stage string, g *guess, budget int64, good func(*compariso
 
 // polish looks a little longer for closer times, and for the same sentinels in the same parts.
 func (s *search) polish(best *trial) (*trial, error) {
-	return s.seek("refining the times", best.guess, polishBudget, func(*comparison) bool { return false })
+	return s.seek("refining the times", best.guess, polishBudget, len(s.marks), func(*comparison) bool { return false })
 }

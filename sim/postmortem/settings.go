@@ -93,7 +93,7 @@ func (e *evidence) infer(configured *Configured) *inference {
 	files := cmp.Or(configured, &Configured{})
 	in := &inference{version: e.version(), sentinel: scenarios.Settings{}, redis: files.Redis}
 	in.quorum = newNumber(quorum, e.quorumBounds())
-	in.downAfter = newNumber(downAfter, e.downAfterBounds(), append(e.downAfterHints(), 30_000, 5_000, 10_000, 3_000, 1_000)...)
+	in.downAfter = newNumber(downAfter, e.downAfterBounds(), append(e.downAfterHints(), 30_000, 5_000, 10_000, 3_000, 2_000, 1_000)...)
 	in.failoverTimeout = newNumber(failoverTimeout, e.failoverTimeoutBounds(), 180_000, 60_000, 10_000)
 	in.replicas, in.sentinels, in.dead = e.replicaCount(files.Replicas), e.sentinelCount(files.Sentinels, in.quorum), e.deadVoters()
 	if count := in.sentinels.values[0]; in.quorum.Certainty == diagnose.Unknown {
