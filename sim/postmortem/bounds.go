@@ -186,6 +186,8 @@ func count(name string, least, likely int, clues ...Clue) number {
 	}
 }
 
+var asImported = Clue{Text: "the number is that of sentsim import"}
+
 func named(names []string) Clue {
 	if len(names) == 0 {
 		return Clue{Text: "the logs name none"}
@@ -198,9 +200,8 @@ func (e *evidence) replicaCount(configured int) number {
 	n := count(Replicas, len(replicas), max(len(replicas), 1), named(replicas))
 	if listed := e.all.of(sentinel.NewReplica); len(listed) > 0 { // a sentinel lists them all, at its start and after a switch
 		n.Certainty = diagnose.Inferred
-	}
-	if configured > len(replicas) {
-		n.configure(int64(configured))
+	} else if configured > len(replicas) {
+		n = count(Replicas, len(replicas), configured, named(replicas), asImported)
 	}
 	return n
 }
@@ -214,10 +215,11 @@ func (e *evidence) sentinelCount(configured int, quorum number) number {
 	}
 	n := count(Sentinels, least, least, clues...)
 	switch usual := max(3, 2*int(quorum.Low)-1); {
-	case configured > least:
-		n.configure(int64(configured))
-	case len(e.all.of(sentinel.NewPeer)) > 0 || least >= usual:
+	case len(e.all.of(sentinel.NewPeer)) > 0:
 		n.Certainty = diagnose.Inferred
+	case configured > least:
+		n = count(Sentinels, least, configured, append(clues, asImported)...)
+	case least >= usual:
 	default: // there may be more than the logs name
 		n = count(Sentinels, least, usual, clues...)
 		n.values = append(n.values, int64(max(least, 1)))

@@ -47,7 +47,7 @@ func (f *fault) separates(observer, subject string) bool {
 
 // faults explains the gaps with as few faults as it can: first nodes that all lost sight of, then cuts
 // for what is left. Restarts, TILT and commands have lines of their own.
-func (s *sight) faults() []fault {
+func (s *sight) faults(join bool) []fault {
 	var faults []fault
 	left := slices.Clone(s.gaps)
 	for _, g := range s.gaps {
@@ -60,7 +60,9 @@ func (s *sight) faults() []fault {
 		}
 	}
 	faults = slices.Concat(faults, s.restarts(faults), s.tilts(faults))
-	faults = together(faults)
+	if join {
+		faults = together(faults)
+	}
 	for len(left) > 0 && len(faults) < mostFaults {
 		f := s.cut(left)
 		faults, left = append(faults, f), unexplained(left, &f)

@@ -114,7 +114,7 @@ func (s *sight) withPoorNetwork() []fault {
 		add(scenarios.Quality{Latency: new(s.downAfter * tenths / 10)})
 	}
 	poor.pickTimes()
-	faults := append(calm.faults(), poor)
+	faults := append(calm.faults(true), poor)
 	slices.SortStableFunc(faults, func(a, b fault) int { return cmp.Compare(a.from, b.from) })
 	return faults
 }

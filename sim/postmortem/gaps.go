@@ -85,6 +85,10 @@ func (s *sight) gapsOf(observer string) (gaps []*gap) {
 			delete(open, l.Peer)
 		}
 	}
+	// A sentinel dials at most once a second, so with a wait that short it can mark a node that is well after a switch.
+	gaps = slices.DeleteFunc(gaps, func(g *gap) bool {
+		return wait < pingPeriod && g.to.last < g.marked.At+tick && len(own.within(g.marked.At-wait-tick, g.marked.At).of(sentinel.SwitchMaster)) > 0
+	})
 	for _, g := range gaps {
 		// A log that ends before the node could be marked again does not show that it came back.
 		if g.reset > 0 && (own.last().At < g.to.last && (s.end < g.to.last+tick || len(s.observers) == 1) || !s.judges(observer, g.to.last+tick, gaps)) {

@@ -50,9 +50,12 @@ const lead = 5 * time.Second
 func (s *search) proposals() (all []*guess) {
 	for _, wait := range s.inferred.downAfter.values {
 		sight := s.sight(wait, s.inferred.downAfter.own)
-		faults := sight.faults()
+		faults := sight.faults(true)
 		if len(faults) > 0 {
 			all = append(all, s.propose(wait, faults))
+		}
+		if apart := sight.faults(false); len(apart) > len(faults) && len(apart) <= mostFaults/8 {
+			all = append(all, s.propose(wait, apart))
 		}
 		if poor := sight.withPoorNetwork(); poor != nil && len(poor)+1 < len(faults) {
 			g := s.propose(wait, poor)
@@ -93,7 +96,7 @@ func (e *evidence) nodeList(names []string, prefix string, count int64) *scenari
 
 func (s *search) baseScenario(wait int64) *scenarios.Scenario {
 	in, plan := s.inferred, s.h.Plan
-	base := &scenarios.Scenario{Name: "incident", Version: plan.Version.String(), Sentinel: maps.Clone(in.sentinel), Redis: in.redis, Nodes: map[string]scenarios.Settings{}}
+	base := &scenarios.Scenario{Name: "incident", Version: plan.Version.String(), Sentinel: maps.Clone(in.sentinel), Redis: in.redis}
 	base.Cluster = scenarios.Cluster{Replicas: s.nodeList(s.data[1:], "r", in.replicas.values[0])}
 	if s.data[0] != "m1" {
 		base.Cluster.Master = s.data[0]
@@ -126,20 +129,20 @@ func (s *search) baseScenario(wait int64) *scenarios.Scenario {
 	return base
 }
 
+// withSetting leaves the given settings as they are, since guesses share them.
+func withSetting(settings scenarios.Settings, name, value string) scenarios.Settings {
+	changed := maps.Collect(maps.All(settings))
+	changed[name] = value
+	return changed
+}
+
 func setOwn(s *scenarios.Scenario, node, name, value string) {
-	own := scenarios.Settings{name: value}
-	if s.Nodes == nil {
-		s.Nodes = map[string]scenarios.Settings{}
-	}
-	maps.Copy(own, s.Nodes[node])
-	s.Nodes[node] = own
+	s.Nodes = maps.Collect(maps.All(s.Nodes))
+	s.Nodes[node] = withSetting(s.Nodes[node], name, value)
 }
 
 func setRedis(name, value string) func(*scenarios.Scenario) {
-	return func(s *scenarios.Scenario) {
-		s.Redis = maps.Collect(maps.All(s.Redis))
-		s.Redis[name] = value
-	}
+	return func(s *scenarios.Scenario) { s.Redis = withSetting(s.Redis, name, value) }
 }
 
 // unknowns lists the settings that are guesses, and the hidden causes that the logs' events could have.
@@ -199,12 +202,9 @@ func addClients(s *scenarios.Scenario, names ...string) {
 // scenario writes the guess out. It runs until some time in the logs.
 func (g *guess) scenario(until time.Duration) *scenarios.Scenario {
 	s := *g.base
-	s.Sentinel, s.Nodes, s.Groups = maps.Clone(s.Sentinel), maps.Clone(s.Nodes), slices.Clone(s.Groups)
+	s.Sentinel, s.Groups = maps.Clone(s.Sentinel), slices.Clone(s.Groups)
 	for i, choice := range g.choices {
 		g.unknowns[i][choice].apply(&s)
-	}
-	if len(s.Nodes) == 0 {
-		s.Nodes = nil
 	}
 	s.Seed, s.Duration = &g.seed, g.timeOf(until)
 	for i := range g.faults {

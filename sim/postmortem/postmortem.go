@@ -6,7 +6,6 @@ package postmortem
 import (
 	"context"
 
-	"github.com/sentsim/sentsim/scenarios"
 	"github.com/sentsim/sentsim/sim/record"
 )
 
@@ -18,12 +17,6 @@ type Options struct {
 	Quick    bool
 	Workers  int                          // 0: one for each core
 	Progress func(stage string, runs int) // called on the caller's goroutine
-}
-
-// Configured is what config files say of the incident's group.
-type Configured struct {
-	Sentinel, Redis     scenarios.Settings // common to all nodes of the kind
-	Sentinels, Replicas int
 }
 
 // Report is what follows from an incident's logs.

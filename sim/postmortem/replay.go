@@ -51,6 +51,7 @@ type Fault struct {
 
 // Pair is a line of the logs and its twin in the replay. One of them may be nil.
 type Pair struct {
+	Event, Subject string
 	Real, Replayed *record.Entry
 	Differs        bool // the replay does not fit because of it
 }
@@ -180,7 +181,7 @@ func (s *search) toTell(f *fault, actions []scenarios.Action) string {
 
 func (s *search) pairs(t *trial) (pairs []Pair) {
 	for i, m := range s.marks {
-		pair := Pair{Real: m.Entry, Differs: slices.Contains(t.missing, i) || i == t.mistimed}
+		pair := Pair{Event: string(m.kind), Subject: m.subject, Real: m.Entry, Differs: slices.Contains(t.missing, i) || i == t.mistimed}
 		if t.twins[i] >= 0 {
 			pair.Replayed = t.replayed[t.twins[i]].Entry
 		}
@@ -190,7 +191,7 @@ func (s *search) pairs(t *trial) (pairs []Pair) {
 	}
 	for i, m := range t.replayed {
 		if slices.Contains(t.extra, i) {
-			pairs = append(pairs, Pair{Replayed: m.Entry, Differs: true})
+			pairs = append(pairs, Pair{Event: string(m.kind), Subject: m.subject, Replayed: m.Entry, Differs: true})
 		}
 	}
 	at := func(p Pair) time.Duration {
@@ -210,19 +211,19 @@ func (m *mark) String() string {
 func (s *search) departure(t *trial) string {
 	for _, i := range t.missing {
 		if m := &s.marks[i]; m.at == t.departs {
-			return fmt.Sprintf("at %s %s (%v), and the replay does not", s.h.Clock(m.at), m, m.Line)
+			return fmt.Sprintf("at %s, where %s (%v) and the replay does not", s.h.Clock(m.at), m, m.Line)
 		}
 	}
 	for _, i := range t.extra {
 		if m := &t.replayed[i]; m.at == t.departs {
-			return fmt.Sprintf("at %s %s in the replay, and not in the logs", s.h.Clock(m.at), m)
+			return fmt.Sprintf("at %s, where %s only in the replay", s.h.Clock(m.at), m)
 		}
 	}
 	if t.mistimed < 0 {
-		return "nodes are marked down much more often, or less often, than in the logs"
+		return "in how often nodes are marked down"
 	}
 	m := &s.marks[t.mistimed]
-	return fmt.Sprintf("the promotion of %s at %s (%v) is up to %s off", m.subject, s.h.Clock(m.at), m.Line, text.Seconds(t.drift))
+	return fmt.Sprintf("at %s, where the promotion of %s (%v) is up to %s off", s.h.Clock(m.at), m.subject, m.Line, text.Seconds(t.drift))
 }
 
 // expectations hold the run to its outcome, and to each turn that it shares with the logs, at the logs' time.
@@ -254,7 +255,7 @@ func (s *search) expectations(t *trial, result *record.Result) (expect scenarios
 func (r *Replay) Marshal(clock func(time.Duration) string) []byte {
 	heading := "An incident, reproduced from its logs by sentsim postmortem.\n"
 	if r.Verdict != Reproduced {
-		heading = "The closest run to an incident that sentsim postmortem found. It is NOT the same:\n" + r.Departure + ".\n"
+		heading = "The closest run to an incident that sentsim postmortem found. It is NOT the same.\nIt departs " + r.Departure + ".\n"
 	}
 	heading += "Time 0 is " + clock(r.Origin) + " in the logs.\n"
 	for _, f := range r.Faults {

@@ -150,7 +150,7 @@ func (s *search) advance(c *climb) error {
 		c.current, c.stuckFor, c.patience = nil, 0, c.patience+2
 	}
 	from := cmp.Or(c.current, &trial{c.proposal, &comparison{}})
-	trials, err := s.try("searching for a run that fits", from.progress, func() *guess { return s.vary(from, c.batches > 2) })
+	trials, err := s.try("searching for a run that fits", from.progress, func() *guess { return s.vary(from, c.batches > 2 || from.flapping) })
 	next := bestOf(c.current, trials...)
 	if c.current == nil || err == nil && next.progress > c.current.progress {
 		c.stuckFor = 0
@@ -184,10 +184,8 @@ func (s *search) vary(t *trial, bold bool) *guess {
 		g.seed = uint64(1 + s.below(9999))
 	}
 	switch choice := s.below(12); {
-	case f.action() == scenarios.SetNetwork && (choice < 6 || t.twins == nil):
-		f.way = s.below(len(f.ways))
 	case !bold:
-	case choice < 4:
+	case choice < 4 || f.action() == scenarios.SetNetwork && t.twins == nil:
 		f.way = s.below(len(f.ways))
 	case choice < 7:
 		u := s.below(len(g.unknowns))
