@@ -34,6 +34,7 @@ func (u *User) LacksPassword() bool { return !u.NoPass && len(u.hashes) == 0 }
 type selector struct {
 	commands     []commandRule // the last that matches decides
 	writableKeys []string
+	readableKeys []string
 	channels     []string
 	allKeys      bool
 	allChannels  bool
@@ -124,7 +125,7 @@ func (u *User) applyPassword(sign byte, hash string) error {
 func (s *selector) apply(rule string, dialect Dialect) error {
 	switch word := strings.ToLower(rule); {
 	case word == "allkeys" || word == "~*" || word == "resetkeys":
-		s.allKeys, s.writableKeys = word != "resetkeys", nil
+		s.allKeys, s.writableKeys, s.readableKeys = word != "resetkeys", nil, nil
 	case word == "allchannels" || word == "&*" || word == "resetchannels":
 		s.allChannels, s.channels = word != "resetchannels", nil
 	case word == "allcommands" || word == "nocommands":
@@ -155,8 +156,12 @@ func (s *selector) addKeys(rule string) error {
 		return errors.New("adds keys to a user who has them all; put resetkeys before it")
 	case rights == "%" || strings.Trim(strings.TrimPrefix(rights, "%"), "RW") != "" || strings.ContainsAny(pattern, spacesInPatterns):
 		return errRule
-	case rights == "" || strings.Contains(rights, "W"):
+	}
+	if rights == "" || strings.Contains(rights, "W") {
 		s.writableKeys = append(s.writableKeys, pattern)
+	}
+	if rights == "" || strings.Contains(rights, "R") {
+		s.readableKeys = append(s.readableKeys, pattern)
 	}
 	return nil
 }
@@ -173,7 +178,7 @@ func (s *selector) addCommands(allows bool, name string, dialect Dialect) error 
 		rule.command, rule.first, divided = strings.Cut(name, "|")
 		hasRights := !dialect.Before7 && slices.Contains(containers, rule.command)
 		switch {
-		case !dialect.has(rule.command):
+		case !dialect.Has(rule.command):
 			return errors.New("names a command that the server does not have")
 		case divided && (rule.first == "" || !dialect.Before7 && strings.Contains(rule.first, "|")):
 			return errRule
@@ -221,7 +226,8 @@ func (s *selector) denies(call *Call, dialect Dialect) Denial {
 	switch {
 	case !s.allowsCommand(call, dialect):
 		return CommandDenied
-	case call.Key != "" && (s.otherDBs || !s.allKeys && !matches(s.writableKeys, call.Key)):
+	case call.Key != "" && (s.otherDBs || !s.allKeys && !matches(s.writableKeys, call.Key)),
+		call.ReadKey != "" && (s.otherDBs || !s.allKeys && !matches(s.readableKeys, call.ReadKey)):
 		return KeyDenied
 	case dialect.Before7 && dialect.Sentinel && call.Command == "PUBLISH": // its own, whose channel nobody checks
 	case call.Channel != "" && !s.allChannels && !matches(s.channels, call.Channel):

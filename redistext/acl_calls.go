@@ -7,10 +7,12 @@ import (
 
 // Call is a command as far as ACL rules look at it.
 type Call struct {
-	Command string // in upper case
-	First   string // its subcommand or first argument
-	Key     string // that it writes
-	Channel string
+	Command    string // in upper case
+	First      string // its subcommand or first argument
+	Key        string // that it writes
+	ReadKey    string
+	Channel    string
+	Categories []string // nil for the commands in categoriesOf
 }
 
 // String is the command's name, with its subcommand if it has one.
@@ -33,6 +35,8 @@ const admin = "admin dangerous slow"
 
 func (c *Call) categories(dialect Dialect) []string {
 	switch {
+	case c.Categories != nil:
+		return c.Categories
 	case c.Command == "WAIT" && dialect.Before7:
 		return []string{"keyspace", "slow"}
 	case c.Command == "CLIENT" && c.First == "SETNAME" && !dialect.Before7:
@@ -53,8 +57,8 @@ var (
 		shutdown subscribe unsubscribe`)
 )
 
-// has takes any name with a dot for a module's command.
-func (d Dialect) has(command string) bool {
+// Has reports whether the server has a command, given in lower case. It takes any name with a dot for a module's.
+func (d Dialect) Has(command string) bool {
 	if d.Sentinel {
 		return slices.Contains(sentinelCommands, command)
 	}

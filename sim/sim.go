@@ -23,6 +23,8 @@ type Options struct {
 	Trace func(record.Message)
 	// Invariants are checked along with the built-in ones.
 	Invariants []Invariant
+	// Application, if set, does change the run: it plays some of the clients.
+	Application Application
 
 	thorough bool // take no shortcuts, which tests use to show that they change nothing
 }

@@ -79,6 +79,8 @@ var plainMessages = map[wire.Kind][2]string{
 	wire.Snapshot:        {"snapshot", "the end of the snapshot"},
 	wire.Keepalive:       {"stream", "a newline, to keep the link alive"},
 	wire.StreamGetAck:    {"stream", "REPLCONF GETACK"},
+	wire.Call:            {"command", "a command of the application"},
+	wire.Output:          {"reply", "a reply or a message for the application"},
 	wire.Connected:       {"tcp", "connected"},
 }
 
@@ -106,6 +108,9 @@ func (w *World) describe(m wire.Message) (kind, text string) {
 	case wire.Write:
 		return "SET", fmt.Sprint("SET, write ", wire.WriteID(m.N).Number())
 	case wire.StreamWrite:
+		if id := wire.WriteID(m.N); w.env.WriteSizes[id.Client()] == 0 {
+			return "stream", fmt.Sprint("replicated write ", id.Number(), " of the application")
+		}
 		return "stream", fmt.Sprint("replicated SET, write ", wire.WriteID(m.N).Number())
 	case wire.StreamFiller:
 		return "stream", fmt.Sprintf("%d bytes that change no data", m.N)

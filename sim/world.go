@@ -46,6 +46,8 @@ type member struct {
 	client   *client.Client
 	wall     clock.Wall  // its host's, if it is the first node there
 	hostWall *clock.Wall // of the host that the plan puts it on
+	client   Client
+	wall     clock.Wall // its host's, if it is the first node there
 	boot     clock.Timer
 	silence  int // the one in progress, as its index in its group's plus 1
 }
@@ -59,6 +61,7 @@ func New(plan *scenarios.Plan, seed uint64, options Options) *World {
 		Plan: plan, Clock: clock.New(0), Names: names, Checker: check.New(plan, names),
 		Observer: (*observer)(w), Thorough: options.thorough,
 	}
+	w.env.Gateway = options.Application
 	w.env.Network = network.New(w.env.Clock, w.route)
 	if linear := plan.Scenario.Network.SynLinearTimeouts; linear != nil {
 		w.env.Network.SynLinearTimeouts = *linear
@@ -92,6 +95,7 @@ func (w *World) addMember(index int) *member {
 	case m.Node.Sentinel != nil:
 		m.sentinel = node.NewSentinel(&m.Machine)
 		m.Process, w.sentinels = m.sentinel, append(w.sentinels, m)
+	case w.play(m):
 	default:
 		m.client = client.New(&m.Machine, len(w.env.WriteSizes))
 		m.Process, w.env.Pipelines = m.client, append(w.env.Pipelines, m.Node.Client.Pipeline)
@@ -105,7 +109,9 @@ func (w *World) addMember(index int) *member {
 func (w *World) Reset(seed uint64) {
 	env := &w.env
 	w.started, env.Journaling, env.Network.Tap = false, false, nil
-	w.end = clock.Of(w.plan.Scenario.Duration)
+	if w.end = clock.Of(w.plan.Scenario.Duration); w.options.Application != nil {
+		w.end = clock.Of(scenarios.MaxDuration) // it ends the run itself
+	}
 	w.paths, w.schedule = script.NewPaths(w.plan), script.NewSchedule(w.plan.Scenario.Steps)
 	w.pods, w.resolver.Moved = nil, nil
 	w.resetLog(seed)
@@ -291,8 +297,13 @@ func (w *World) finishGroup(index int) {
 			m.data.AddCopies(held)
 		}
 	}
+	if app := w.options.Application; app != nil {
+		r.Clients = append(r.Clients, app.Results(index, held, fate, w.end)...)
+	}
 	for _, i := range plan.Clients {
-		r.Clients = append(r.Clients, w.members[i].client.Result(held, fate, w.end))
+		if modelled, ok := w.members[i].client.(*client.Client); ok {
+			r.Clients = append(r.Clients, modelled.Result(held, fate, w.end))
+		}
 	}
 }
 

@@ -17,6 +17,7 @@ var layers = [][]string{
 	{"internal/input", "internal/lab", "internal/queue", "internal/terminal"},
 	{"sim/simtest"},
 	{"sim/postmortem"},
+	{"sim/gateway"},
 	{"sim/audit"},
 	{"sim/explore"},
 	{"sim/diagnose"},

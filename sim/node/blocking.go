@@ -20,8 +20,8 @@ type blocking struct {
 }
 
 type unsentReply struct {
-	to     *session
-	status wire.Status
+	to    *session
+	reply wire.Message
 }
 
 type pause struct {
@@ -32,7 +32,7 @@ type pause struct {
 // blockedCommands is why a session's commands wait, and those that do.
 type blockedCommands struct {
 	unread   []wire.Message
-	waitsFor int // replicas, in WAIT; 0 in a pause
+	waitsFor int // replicas, in WAIT; 0 in a pause; or forKeys
 	until    clock.Time
 }
 
@@ -103,7 +103,11 @@ func (s *session) answerWait(why *blockedCommands) (answered bool) {
 	if count < why.waitsFor && s.data.Now() < why.until {
 		return false
 	}
-	s.conn.Send(wire.Message{Kind: wire.WaitReply, N: int64(count)})
+	if reply := (wire.Message{Kind: wire.WaitReply, N: int64(count)}); s.guest != nil {
+		s.send(reply) // it must not overtake the replies before it in a pipeline
+	} else {
+		s.conn.Send(reply)
+	}
 	return true
 }
 
@@ -126,7 +130,7 @@ func (d *Data) askForAcks() {
 // unblockWaiters is for a master that has become a replica.
 func (d *Data) unblockWaiters() {
 	for _, s := range slices.Clone(d.blockedSessions) {
-		if s.blocked.waitsFor > 0 {
+		if s.blocked.waitsFor != 0 {
 			s.reply(wire.Unblocked)
 			s.close("REPLICAOF")
 		}
@@ -192,22 +196,37 @@ func (d *Data) checkDeadlines() {
 func (d *Data) release() {
 	d.releasing = true
 	for _, s := range slices.Clone(d.blockedSessions) {
-		if why := s.blocked; why != nil && (why.waitsFor > 0 && s.answerWait(why) || why.waitsFor == 0 && !d.pauses(why.unread[0].Kind)) {
+		if why := s.blocked; why != nil && s.mayGoOn(why) {
 			s.unblock()
 		}
 	}
-	for _, reply := range d.unsent {
-		if !reply.to.closed {
-			reply.to.reply(reply.status)
+	d.sendUnsent()
+	d.releasing = false
+}
+
+func (s *session) mayGoOn(why *blockedCommands) bool {
+	switch why.waitsFor {
+	case 0:
+		return !s.data.pauses(why.unread[0].Kind)
+	case forKeys:
+		return s.data.Now() >= why.until
+	}
+	return s.answerWait(why)
+}
+
+func (d *Data) sendUnsent() {
+	for _, unsent := range d.unsent {
+		if !unsent.to.closed {
+			unsent.to.conn.Send(unsent.reply)
 		}
 	}
-	d.releasing, d.unsent = false, nil
+	d.unsent = nil
 }
 
 // endOverdueWaits ends overdue WAITs. Their time-outs do not wake the server: a tick or some input has to.
 func (d *Data) endOverdueWaits() {
 	for _, s := range d.blockedSessions {
-		if s.blocked.waitsFor > 0 && s.blocked.until <= d.Now() {
+		if s.blocked.waitsFor != 0 && s.blocked.until <= d.Now() {
 			d.Clock.After(d.deadlineTimer, 0)
 		}
 	}
@@ -225,7 +244,7 @@ func (d *Data) armDeadline() {
 		next = min(next, d.handOver.until)
 	}
 	for _, s := range d.blockedSessions {
-		if why := s.blocked; why.waitsFor > 0 && why.until != clock.Never {
+		if why := s.blocked; why.waitsFor != 0 && why.until != clock.Never {
 			next = min(next, d.tickFrom(why.until))
 		}
 	}

@@ -163,8 +163,9 @@ func (d *Data) refresh() {
 }
 
 // refusal is the error that the server's state gives a command, in the order in which Redis tests.
+// A wire.Call stands for any command that reads keys.
 func (d *Data) refusal(kind wire.Kind) wire.Status {
-	write, ping := kind == wire.Write, kind == wire.Ping
+	write, ping, read := kind == wire.Write, kind == wire.Ping, kind == wire.Call
 	transaction := kind == wire.ChangeRole && (d.Plan.Version == sentinel.Redis62 || d.Plan.Version == sentinel.Redis7)
 	switch socket := d.upstream.socket; {
 	case (write || transaction) && d.outOfMemory():
@@ -175,9 +176,9 @@ func (d *Data) refusal(kind wire.Kind) wire.Status {
 		return wire.NoReplicas
 	case write && d.isReplica() && d.ReplicaReadOnly:
 		return wire.ReadOnly
-	case (write || ping && d.Plan.Version != sentinel.Redis62) && d.refusesStaleData():
+	case (write || read || ping && d.Plan.Version != sentinel.Redis62) && d.refusesStaleData():
 		return wire.MasterDown
-	case d.loading && (write || ping && (socket == nil || !socket.serving) || kind == wire.ChangeRole || kind == wire.HandOver || kind == wire.PSync):
+	case d.loading && (write || (read || ping) && (socket == nil || !socket.serving) || kind == wire.ChangeRole || kind == wire.HandOver || kind == wire.PSync):
 		return wire.Loading
 	case d.busy && kind != wire.Greet && kind != wire.ReplConf && kind != wire.KillScript:
 		return wire.Busy

@@ -17,12 +17,6 @@ import (
 var (
 	replyOK = sentinel.Value{Kind: sentinel.Simple, Text: "OK"}
 
-	refusalTexts = map[wire.Status]string{
-		wire.Loading:    "LOADING Redis is loading the dataset in memory",
-		wire.MasterDown: "MASTERDOWN Link with MASTER is down and replica-serve-stale-data is set to 'no'.",
-		wire.Busy:       "BUSY Redis is busy running a script.",
-		wire.Misconf:    "MISCONF Redis is unable to persist to disk.",
-	}
 	// refusedAs gives the request that Redis refuses in the same states as a command.
 	refusedAs = map[string]wire.Kind{
 		"PING": wire.Ping, "REPLICAOF": wire.HandOver, "SLAVEOF": wire.HandOver, "SAVE": wire.HandOver,
@@ -36,7 +30,7 @@ func replyError(text string) sentinel.Value { return sentinel.Value{Kind: sentin
 func (d *Data) Command(words []string) sentinel.Value {
 	verb := strings.ToUpper(words[0])
 	if status := d.refusal(refusedAs[verb]); status != wire.OK {
-		return replyError(refusalTexts[status])
+		return replyError(status.Text())
 	}
 	if len(words) > 1 && (verb == "CONFIG" || verb == "CLIENT" || verb == "SCRIPT" || verb == "ACL") {
 		verb, words = verb+" "+strings.ToUpper(words[1]), words[1:]
@@ -51,7 +45,7 @@ func (d *Data) run(verb string, args []string) sentinel.Value {
 	case verb == "INFO":
 		return d.info(args)
 	case verb == "ROLE":
-		return sentinel.Value{Kind: sentinel.Bulk, Text: strings.Join(d.roleLines(), "\r\n")}
+		return d.role()
 	case (verb == "REPLICAOF" || verb == "SLAVEOF") && len(args) == 2:
 		return d.replicaOf(args[0], args[1])
 	case verb == "FAILOVER":
@@ -67,7 +61,7 @@ func (d *Data) run(verb string, args []string) sentinel.Value {
 	case verb == "CLIENT UNPAUSE":
 		d.unpause()
 	case verb == "CLIENT KILL" && len(args) == 2:
-		return sentinel.Value{Kind: sentinel.Integer, Text: strconv.Itoa(d.clientKill(strings.ToLower(args[1])))}
+		return sentinel.Value{Kind: sentinel.Integer, Text: strconv.Itoa(d.clientKill(strings.ToLower(args[1]), nil))}
 	case (verb == "SAVE" || verb == "BGSAVE") && d.child.snapshot != nil:
 		return replyError("ERR Background save already in progress")
 	case verb == "SAVE":
@@ -171,13 +165,15 @@ func (d *Data) clientPause(args []string) sentinel.Value {
 	return replyOK
 }
 
-func (d *Data) clientKill(class string) int {
+func (d *Data) clientKill(class string, spared *session) int {
 	if class == "master" && d.upstream.state == linked {
 		d.upstream.broke(wire.EndOfStream)
 		return 1
 	}
 	return d.killClients(func(s *session) bool {
 		switch {
+		case s == spared:
+			return false
 		case s.replica != nil:
 			return class == "replica" || class == "slave"
 		case s.subscribed:
@@ -199,17 +195,23 @@ func (d *Data) info(sections []string) sentinel.Value {
 	return info.Reply(sections, more+fmt.Sprintf("master_replid:%s\r\nmaster_repl_offset:%d\r\n", d.streamID, d.offset))
 }
 
-func (d *Data) roleLines() []string {
-	offset := strconv.FormatInt(d.offset, 10)
+func (d *Data) role() sentinel.Value {
+	bulk := func(text string) sentinel.Value { return sentinel.Value{Kind: sentinel.Bulk, Text: text} }
+	integer := func(n int64) sentinel.Value {
+		return sentinel.Value{Kind: sentinel.Integer, Text: strconv.FormatInt(n, 10)}
+	}
+	array := func(items ...sentinel.Value) sentinel.Value {
+		return sentinel.Value{Kind: sentinel.Array, Items: items}
+	}
 	if d.isReplica() {
 		state := [...]string{"connect", "connecting", "handshake", "handshake", "handshake", "handshake", "sync", "sync", "connected"}[d.upstream.state]
-		return []string{"slave", d.master.Host, strconv.Itoa(d.master.Port), state, offset}
+		return array(bulk("slave"), bulk(d.master.Host), integer(int64(d.master.Port)), bulk(state), integer(d.offset))
 	}
-	lines := []string{"master", offset}
+	var replicas []sentinel.Value
 	for _, r := range d.replicas {
 		if r.online() {
-			lines = append(lines, r.announced.Host, strconv.Itoa(r.announced.Port), strconv.FormatInt(r.acked, 10))
+			replicas = append(replicas, array(bulk(r.announced.Host), bulk(strconv.Itoa(r.announced.Port)), bulk(strconv.FormatInt(r.acked, 10))))
 		}
 	}
-	return lines
+	return array(bulk("master"), integer(d.offset), array(replicas...))
 }

@@ -24,9 +24,10 @@ type Env struct {
 	Names      *Names
 	Observer   Observer
 	Checker    *check.Checker
+	Gateway    Gateway // nil without a real application
 	Journaling bool
 	Thorough   bool // sentinels take no shortcuts
-	// WriteSizes are the bytes that one write of each client takes in the replication stream.
+	// WriteSizes are the bytes that one write of each client takes in the replication stream; 0 for a real application.
 	WriteSizes []int64
 	// Pipelines are how many writes of each client travel as one.
 	Pipelines []int64

@@ -31,7 +31,9 @@ type caller struct {
 	account       *account
 	authenticated bool
 	failedLogin   record.Refusal
-	lastHeard     int64 // wall seconds, kept only while there is a timeout
+	subscribed    bool
+	guest         *Guest // set once a real application has sent a command
+	lastHeard     int64  // wall seconds, kept only while there is a timeout
 }
 
 // configure takes the settings at a start and after each change. A user line beats requirepass.

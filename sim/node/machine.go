@@ -128,7 +128,9 @@ func (m *Machine) Kill(cause string) {
 		l.end(func(r refusal) bool { return r.peer == m.Index })
 	}
 	m.Endpoint.Kill()
-	m.Process.Stopped()
+	if m.Process.Stopped(); m.Gateway != nil {
+		m.Gateway.Exited(m)
+	}
 	m.Observer.Changed(m)
 }
 

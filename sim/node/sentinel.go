@@ -180,6 +180,9 @@ func (s *Sentinel) Emit(event *sentinel.Event) {
 	} else {
 		s.lateEvents = append(s.lateEvents, event)
 	}
+	if s.Gateway != nil && event.Kind.Published() {
+		s.Gateway.Published(s, event)
+	}
 	if len(s.subscribers) > 0 && event.Kind.Published() {
 		message := wire.Message{Kind: wire.EventHeard, Body: &wire.Body{Event: event}}
 		for _, c := range s.subscribers {

@@ -29,11 +29,14 @@ func (c *sentinelSession) close() {
 	s := c.host
 	c.conn.Close()
 	s.subscribers, s.sessions = remove(s.subscribers, c), remove(s.sessions, c)
+	if c.guest != nil {
+		s.Gateway.Left(c.guest)
+	}
 }
 
 func (s *Sentinel) closeIdle() {
 	for _, c := range slices.Clone(s.sessions) {
-		if s.listener.isIdle(&c.caller, slices.Contains(s.subscribers, c)) {
+		if s.listener.isIdle(&c.caller, c.subscribed) {
 			c.close()
 		}
 	}
@@ -41,8 +44,12 @@ func (s *Sentinel) closeIdle() {
 
 func (c *sentinelSession) Receive(m wire.Message) {
 	s := c.host
-	if m.Kind == wire.Closed {
+	switch m.Kind {
+	case wire.Closed:
 		c.close()
+		return
+	case wire.Call:
+		c.serveGuest(m)
 		return
 	}
 	if reply := c.answer(m); s.behind || s.hasPendingWork() {
@@ -74,7 +81,7 @@ func (c *sentinelSession) answer(m wire.Message) wire.Message {
 	case wire.FindMaster:
 		return wire.Message{Kind: wire.Reply, Body: &wire.Body{Found: s.state.Directions(m.Body.Group), Group: m.Body.Group}}
 	case wire.SubscribeEvents:
-		s.subscribers = append(s.subscribers, c)
+		c.subscribed, s.subscribers = true, append(s.subscribers, c)
 	default:
 		return wire.ReplyWith(wire.Err)
 	}

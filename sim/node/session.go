@@ -14,12 +14,11 @@ import (
 type session struct {
 	data *Data
 	caller
-	blocked    *blockedCommands // nil unless a command of its is held back
-	replica    *replica         // set once it has sent PSYNC
-	lastWrite  int64            // the offset after it
-	subscribed bool
-	closed     bool
-	announced  sentinel.Addr // by REPLCONF
+	blocked   *blockedCommands // nil unless a command of its is held back
+	replica   *replica         // set once it has sent PSYNC
+	lastWrite int64            // the offset after it
+	closed    bool
+	announced sentinel.Addr // by REPLCONF
 }
 
 func (d *Data) accept(conn *network.Conn) network.Receiver {
@@ -47,6 +46,9 @@ func (s *session) close(why string) {
 	}
 	if s.replica != nil {
 		d.removeReplica(s.replica, why)
+	}
+	if s.guest != nil {
+		d.Gateway.Left(s.guest)
 	}
 }
 
@@ -118,6 +120,8 @@ func (s *session) receiveRare(m wire.Message) {
 		s.conn.Send(m)
 	case wire.PSync, wire.OldSync:
 		s.sync(m.Body.Sync, m.Kind == wire.OldSync)
+	case wire.Call:
+		s.serveGuest(m)
 	case wire.Wait:
 		s.wait(int(m.N), m.Body.Timeout)
 	default:
@@ -136,6 +140,8 @@ func (s *session) admit(m wire.Message) bool {
 	case s.blocked != nil:
 		s.blocked.unread = append(s.blocked.unread, m)
 		return false
+	case m.Kind == wire.Call: // only the gateway knows what command it is
+		return true
 	}
 	status := d.listener.permits(&s.caller, m, d.Renames)
 	if status == wire.OK {
@@ -198,19 +204,29 @@ func (d *Data) closeIdle() {
 func (s *session) write(id wire.WriteID) {
 	d := s.data
 	if d.writeRefusal == wire.OK {
-		d.store(id)
-		if !d.isReplica() {
-			d.propagate(wire.Message{Kind: wire.StreamWrite, N: int64(id)})
-			s.lastWrite = d.offset
-		} else {
-			d.Checker.ReplicaWrote(d.Index)
-		}
+		s.apply(id)
 	}
-	if d.releasing {
-		d.unsent = append(d.unsent, unsentReply{s, d.writeRefusal})
+	s.send(wire.ReplyWith(d.writeRefusal))
+}
+
+func (s *session) apply(id wire.WriteID) {
+	d := s.data
+	d.store(id)
+	if d.isReplica() {
+		d.Checker.ReplicaWrote(d.Index)
 		return
 	}
-	s.reply(d.writeRefusal)
+	d.propagate(wire.Message{Kind: wire.StreamWrite, N: int64(id)})
+	s.lastWrite = d.offset
+}
+
+// send keeps a reply until the end of a pass that runs what was held back.
+func (s *session) send(reply wire.Message) {
+	if d := s.data; d.releasing {
+		d.unsent = append(d.unsent, unsentReply{s, reply})
+	} else {
+		s.conn.Send(reply)
+	}
 }
 
 func (d *Data) store(id wire.WriteID) {

@@ -100,7 +100,7 @@ func filler(size int64) wire.Message { return wire.Message{Kind: wire.StreamFill
 func (d *Data) feed(message wire.Message) {
 	if message.Kind == wire.StreamWrite {
 		id := wire.WriteID(message.N)
-		d.offset += d.WriteSizes[id.Client()]
+		d.offset += d.writeSize(id)
 		d.backlog.writes.Push(loggedWrite{d.offset, id})
 	} else {
 		d.offset += message.N
@@ -117,7 +117,7 @@ func (d *Data) replay(r *replica) {
 	at := r.acked
 	for i := d.backlog.firstAfter(at); i < d.backlog.writes.Len(); i++ {
 		write := d.backlog.writes.At(i)
-		if gap := write.end - d.WriteSizes[write.id.Client()] - at; gap > 0 {
+		if gap := write.end - d.writeSize(write.id) - at; gap > 0 {
 			r.conn.Send(filler(gap))
 		}
 		r.conn.Send(wire.Message{Kind: wire.StreamWrite, N: int64(write.id)})

@@ -185,8 +185,11 @@ func (u *upstream) apply(m wire.Message) {
 	d := u.data
 	switch m.Kind {
 	case wire.StreamWrite:
-		d.store(wire.WriteID(m.N))
-		d.feed(m)
+		id := wire.WriteID(m.N)
+		d.store(id)
+		if d.feed(m); d.fromApplication(id) {
+			d.Gateway.Replicated(d, id)
+		}
 	case wire.StreamHello:
 		d.broadcast(m.Hello)
 		d.feed(m)

@@ -47,6 +47,7 @@ type Outcome struct {
 	Failovers  int    `result:"failovers"` // +promoted-slave events
 	Elections  int    `result:"elections"` // +try-failover events
 	Writes     Writes `result:"writes"`
+	StaleReads int64  `result:"stale_reads,omitempty"`        // a real application's reads that missed a write which it had been told was done
 	Rounds     int    `result:"election_rounds"`              // epochs in which someone started an election
 	SplitVotes int    `result:"split_votes"`                  // of those, the ones with several candidates and no leader
 	Needless   int    `result:"needless_failovers,omitempty"` // failovers of a master that had only stalled, or had a poor network
@@ -85,6 +86,8 @@ type Writes struct {
 	Lost     int64 `result:"lost"`
 	Unserved int64 `result:"unserved,omitempty"` // with no such master, the acknowledged writes that some node still holds
 	Failed   int64 `result:"failed"`
+	// Repeated were sent again after their reply was lost, and Master holds both. Only a real application has them.
+	Repeated int64 `result:"repeated,omitempty"`
 }
 
 // Count adds a span's writes.
@@ -153,10 +156,16 @@ type ClientResult struct {
 	OutageOpen bool          `result:"outage_open,omitempty"` // it was still waiting at the end
 	Waiting    time.Duration // how long the wait at the end had lasted, be it the longest or not
 	Spans      []WriteSpan   // in order
+
+	// The rest is of a real application only.
+	StaleReads int64     `result:"stale_reads,omitempty"`
+	Commands   []Command `result:"commands,omitempty"` // those that came to harm, in order: at most MaxCommands for each Harm
 }
 
 // Outcome holds the measures that a client has of its own.
-func (c *ClientResult) Outcome() *Outcome { return &Outcome{Writes: c.Writes, Outage: c.Outage} }
+func (c *ClientResult) Outcome() *Outcome {
+	return &Outcome{Writes: c.Writes, Outage: c.Outage, StaleReads: c.StaleReads}
+}
 
 // Fate is how a write ended.
 type Fate string

@@ -106,6 +106,13 @@ func (d *Dataset) Held(client int) []Range {
 	return nil
 }
 
+// Has reports whether a write is held.
+func (d *Dataset) Has(id WriteID) bool {
+	held := d.Held(id.Client())
+	i := firstEndingFrom(held, id.Number()+1)
+	return i < len(held) && held[i].From <= id.Number()
+}
+
 // Clone returns a snapshot.
 func (d *Dataset) Clone() *Dataset {
 	clone := &Dataset{Bulk: d.Bulk, first: d.first, ranges: make([][]Range, len(d.ranges))}

@@ -63,7 +63,10 @@ const (
 	Closed    // N: an Ending. The receiver still has to close its own end
 
 	OldSync // SYNC, for which a replica asks if it may not send PSYNC. Answered like that
-	Kinds   // how many there are
+
+	Call   // a real application's command. N: its connection, at which the gateway keeps the words
+	Output // bytes for a real application, which the gateway keeps too
+	Kinds  // how many there are
 )
 
 // ByListing is the N of a FindMaster that is SENTINEL MASTERS.
@@ -125,6 +128,24 @@ func (s Status) String() string {
 		"OK", "LOADING", "MASTERDOWN", "BUSY", "NOAUTH", "WRONGPASS", "MISCONF", "NOREPLICAS", "READONLY",
 		"NOMASTERLINK", "EXECABORT", "UNBLOCKED", "NOPERM", "DENIED", "OOM", "ERR",
 	}[s]
+}
+
+// Text is the whole error, for the statuses that always have the same.
+func (s Status) Text() string { return s.String() + " " + statusTexts[s] }
+
+var statusTexts = [Err + 1]string{
+	Loading:     "Redis is loading the dataset in memory",
+	MasterDown:  "Link with MASTER is down and replica-serve-stale-data is set to 'no'.",
+	Busy:        "Redis is busy running a script. You can only call SCRIPT KILL or SHUTDOWN NOSAVE.",
+	NoAuth:      "Authentication required.",
+	WrongPass:   "invalid username-password pair or user is disabled.",
+	Misconf:     "Redis is unable to persist to disk.",
+	NoReplicas:  "Not enough good replicas to write.",
+	ReadOnly:    "You can't write against a read only replica.",
+	ExecAbort:   "Transaction discarded because of previous errors.",
+	Unblocked:   "force unblock from blocking operation, instance state changed (master -> replica?)",
+	Denied:      "Redis is running in protected mode.",
+	OutOfMemory: "command not allowed when used memory > 'maxmemory'.",
 }
 
 // Ending is why a connection ended.
