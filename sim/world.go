@@ -43,11 +43,9 @@ type member struct {
 	node.Machine
 	data     *node.Data
 	sentinel *node.Sentinel
-	client   *client.Client
+	client   Client
 	wall     clock.Wall  // its host's, if it is the first node there
 	hostWall *clock.Wall // of the host that the plan puts it on
-	client   Client
-	wall     clock.Wall // its host's, if it is the first node there
 	boot     clock.Timer
 	silence  int // the one in progress, as its index in its group's plus 1
 }
