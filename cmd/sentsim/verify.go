@@ -163,7 +163,7 @@ func (f *verifyFlags) runForReal(ctx context.Context, cmd *cobra.Command, scenar
 		return nil, nil, err
 	}
 	const processesPerCore = 60
-	atOnce := min(f.runs, cmp.Or(f.atOnce, max(1, processesPerCore*runtime.GOMAXPROCS(0)/len(plan.Nodes))))
+	atOnce := min(f.runs, cmp.Or(f.atOnce, max(1, processesPerCore*runtime.GOMAXPROCS(0)/lab.Weight(plan))))
 	rounds := time.Duration((f.runs + atOnce - 1) / atOnce)
 	cmd.PrintErrf("Making %s on %s, %d at a time. This takes about %s.\n",
 		text.Count(f.runs, "run"), f.setup.Server.Name, atOnce, text.Duration((rounds * (lab.Warmup + lab.StartUp(plan, atOnce) + scenario.Duration)).Round(time.Second)))

@@ -14,12 +14,15 @@ import (
 // allStarted is how long before time 0 the last server starts, at the latest.
 const allStarted = 15 * time.Second
 
+// lateTicks is how many times MaxDelay a library's tick may be late. Libraries take turns on a core.
+const lateTicks = 5
+
 func (m *member) runsProgram() bool { return m.Client != nil && writer.IsProgram(m.Client.Kind) }
 
 // priority keeps a library that takes seconds of CPU to start from holding up every server.
 func (m *member) priority() sandbox.Priority {
 	if m.Client != nil && writer.StartUp(m.Client.Kind) > 0 {
-		return sandbox.Ordinary
+		return sandbox.Library
 	}
 	return sandbox.Player
 }
@@ -56,7 +59,9 @@ func (c *cluster) readClient(m *member, p *process, at time.Duration, report wri
 	if report.Key != "" {
 		m.ledger.note(at, report.Key, c.acknowledgedBy(report))
 	}
-	p.reported = true
+	if p.reported = true; m.runsProgram() && p.pausedTo == 0 {
+		c.run.WorstDelay = max(c.run.WorstDelay, report.Late/lateTicks)
+	}
 	if report.Error == "" && m.process == p {
 		m.ledger.expect(report.NextDue.Sub(c.zero))
 	}

@@ -49,3 +49,13 @@ func StartUp(plan *scenarios.Plan, atOnce int) (sum time.Duration) {
 	}
 	return sum * time.Duration(atOnce)
 }
+
+// Weight is how many processes a run counts as. A real library needs the CPU of about five servers.
+func Weight(plan *scenarios.Plan) (weight int) {
+	for _, node := range plan.Nodes {
+		if weight++; node.Client != nil && writer.StartUp(node.Client.Kind) > 0 {
+			weight += 5
+		}
+	}
+	return weight
+}

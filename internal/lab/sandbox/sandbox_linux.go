@@ -84,21 +84,16 @@ func Run(command *exec.Cmd) ([]byte, error) {
 // Priority is a real-time priority.
 type Priority uint32
 
-// Player and Conductor are above every ordinary process, so that a busy machine does not bend the timing.
+// All are above every ordinary process, so that a busy machine does not bend the timing.
 const (
-	Ordinary  Priority = 0
-	Player    Priority = 1
-	Conductor Priority = 2
+	Library   Priority = 1
+	Player    Priority = 2
+	Conductor Priority = 3
 )
 
 // SetPriority sets that of the calling thread and of what it starts, where the system permits.
 func SetPriority(p Priority) {
-	attr := &unix.SchedAttr{Policy: unix.SCHED_RR, Priority: uint32(p)}
-	if p == Ordinary {
-		inverted, _ := unix.Getpriority(unix.PRIO_PROCESS, 0)
-		attr = &unix.SchedAttr{Policy: unix.SCHED_NORMAL, Nice: int32(20 - inverted)}
-	}
-	_ = unix.SchedSetAttr(0, attr, 0)
+	_ = unix.SchedSetAttr(0, &unix.SchedAttr{Policy: unix.SCHED_RR, Priority: uint32(p)}, 0)
 }
 
 // DropPrivileges makes the programs that the calling thread starts obey file modes, and leaves them

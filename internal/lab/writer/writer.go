@@ -35,8 +35,9 @@ type Job struct {
 // Report tells how one tick ended. The first has no key, and says that the client has started.
 type Report struct {
 	Key     string
-	Error   string `json:",omitzero"` // why it failed
-	Server  string `json:",omitzero"` // the address that acknowledged it, if the library tells
+	Error   string        `json:",omitzero"` // why it failed
+	Server  string        `json:",omitzero"` // the address that acknowledged it, if the library tells
+	Late    time.Duration // how long after its time the tick began
 	NextDue time.Time
 }
 
@@ -117,7 +118,7 @@ func Run(job Job, reports io.Writer) error {
 		}
 		time.Sleep(time.Until(due))
 		// The time keeps keys apart across restarts. They are as long as the simulated ones.
-		report = Report{Key: fmt.Sprintf("%03x%09x", job.Number, due.UnixNano()/int64(scenarios.MinWriteEvery)%(1<<36))}
+		report = Report{Late: time.Since(due), Key: fmt.Sprintf("%03x%09x", job.Number, due.UnixNano()/int64(scenarios.MinWriteEvery)%(1<<36))}
 		if report.Server, err = write(report.Key, value); errors.Is(err, errEnded) {
 			return err
 		} else if err != nil {
