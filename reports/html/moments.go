@@ -40,7 +40,7 @@ func momentsOf(h *record.History) (moments []moment) {
 	for _, m := range wording.Moments(h, wording.Minor) {
 		caption := m.Node + " " + wording.InFull(m.Entry, h.Directory) + inferredNote(m.Entry) + "."
 		if len(m.Nodes) > 1 {
-			caption += fmt.Sprintf(" By %s, the same from %s.", text.Seconds(m.Last), text.Names(m.Nodes[1:]))
+			caption += fmt.Sprintf(" By %s, the same from %s.", h.Clock(m.Last), text.Names(m.Nodes[1:]))
 		}
 		moments = append(moments, moment{microsOf(m.At), m.Group, text.Safe(caption)})
 	}
@@ -55,6 +55,9 @@ func logOf(h *record.History) (log []line) {
 	for i := range h.Journal {
 		if entry := &h.Journal[i]; entry.Kind != record.ConfigSaved {
 			words := wording.InFull(entry, h.Directory) + wording.Tag(entry) + inferredNote(entry)
+			if entry.Line != nil {
+				words += " · " + entry.Line.String()
+			}
 			log = append(log, line{microsOf(entry.At), h.GroupOf(entry), entry.Node, text.Safe(words), text.Safe(markOf(entry))})
 		}
 	}

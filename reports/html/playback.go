@@ -21,6 +21,7 @@ const mostEntries = 500_000
 type playback struct {
 	Duration   micros    `json:"duration"`
 	Real       bool      `json:"real"`
+	Clock      *clock    `json:"clock,omitempty"`
 	Nodes      []node    `json:"nodes"`
 	Groups     []group   `json:"groups"`
 	FirstGroup int       `json:"firstGroup"`
@@ -29,6 +30,12 @@ type playback struct {
 	Moments    []moment  `json:"moments"`
 	Log        []line    `json:"log"`
 	Traffic    *traffic  `json:"traffic"`
+}
+
+// clock is how the times of a History from logs are written.
+type clock struct {
+	Zero    micros `json:"zero"`    // since midnight
+	LineGap micros `json:"lineGap"` // if the lines have no times
 }
 
 // micros is a time in the page's unit.
@@ -92,6 +99,11 @@ func playbackOf(h *record.History, stories map[string]*diagnose.Story) (*playbac
 		Duration: microsOf(h.Duration), Real: h.Server != "", FirstGroup: h.WorstFirst()[0], Nodes: nodesOf(h), Faults: faultsOf(h),
 		Networks: networksOf(h), Moments: momentsOf(h), Log: logOf(h), Traffic: trafficOf(h.Traffic),
 	}
+	if logs := h.Logs; logs != nil && logs.Untimed {
+		p.Clock = &clock{LineGap: microsOf(record.UntimedGap)}
+	} else if logs != nil {
+		p.Clock = &clock{Zero: microsOf(logs.Zero.Sub(logs.Zero.Truncate(24 * time.Hour)))}
+	}
 	elections := electionsOf(h)
 	for _, outcome := range h.Groups {
 		p.Groups = append(p.Groups, groupOf(outcome, elections[outcome.Name], stories[outcome.Name]))
@@ -137,6 +149,16 @@ func findingsOf(story *diagnose.Story) []finding {
 		}
 		for _, detail := range told.Details {
 			f.Details = append(f.Details, text.Safe(detail))
+		}
+		for i, line := range told.Lines {
+			if i == 0 {
+				f.Details = append(f.Details, "in "+text.Safe(line.String()))
+			} else {
+				f.Details[len(f.Details)-1] += ", " + text.Safe(line.String())
+			}
+		}
+		if told.Missing != "" && told.Certainty != diagnose.Seen {
+			f.Details = append(f.Details, "to settle it: "+text.Safe(told.Missing))
 		}
 		if told.Kind == diagnose.Election {
 			f.Epoch = told.Epoch

@@ -6,6 +6,7 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/sentsim/sentsim/internal/text"
 	"github.com/sentsim/sentsim/sim/diagnose"
@@ -28,6 +29,7 @@ type runPage struct {
 	Replay   string
 	Unknown  record.Unknown
 	Playback template.HTML
+	Incident *Incident
 }
 
 type groupSummary struct {
@@ -43,8 +45,23 @@ func runScript() template.JS {
 		"run/cluster.js", "run/story.js", "run/player.js", "run/controls.js"))
 }
 
+// Incident is what the page of a History from logs says before its timeline.
+type Incident struct {
+	Headline string
+	Facts    [][2]string // a topic, and what is known of it
+	Nodes    [][]string  // the rows of a table
+	Notes    []string
+}
+
 // WriteRun writes the page of a run, whose History must have Tracks.
-func WriteRun(w io.Writer, h *record.History) error {
+func WriteRun(w io.Writer, h *record.History) error { return writeRun(w, h, nil) }
+
+// WriteIncident writes the page of a History from logs.
+func WriteIncident(w io.Writer, h *record.History, incident Incident) error {
+	return writeRun(w, h, &incident)
+}
+
+func writeRun(w io.Writer, h *record.History, incident *Incident) error {
 	plan, stories := h.Plan, diagnose.ByGroup(h)
 	f, err := playbackOf(h, stories)
 	if err != nil {
@@ -56,7 +73,7 @@ func WriteRun(w io.Writer, h *record.History) error {
 	}
 	data := runPage{
 		Result: h.Result, Scenario: string(plan.Scenario.Marshal(nil)), Replay: h.Replay, Unknown: h.Unknown, Playback: template.HTML(playback),
-		Replies: h.Replies[:min(len(h.Replies), mostRows)], Scripts: h.Scripts[:min(len(h.Scripts), mostRows)],
+		Incident: incident, Replies: h.Replies[:min(len(h.Replies), mostRows)], Scripts: h.Scripts[:min(len(h.Scripts), mostRows)],
 	}
 	for _, i := range h.WorstFirst() {
 		g := h.Groups[i]
@@ -65,12 +82,16 @@ func WriteRun(w io.Writer, h *record.History) error {
 		})
 		data.Groups = append(data.Groups, groupSummary{g, len(plan.Groups[i].Clients) > 0, open, phasesOf(g.Failover), stories[g.Name].Blocker})
 	}
-	return Page{
+	page := Page{
 		Kind: "run", Title: cmp.Or(plan.Scenario.Name, "scenario"), Description: plan.Scenario.Description,
 		Facts:  []string{h.Source(), text.Duration(h.Duration), text.Count(len(plan.Nodes), "node"), plan.Version.String()},
 		Style:  template.CSS(asset("run/page.css", "run/timeline.css", "run/cluster.css")),
 		Script: runScript(),
-	}.Write(w, runTemplate, data)
+	}
+	if incident != nil {
+		page.Kind, page.Description, page.Facts = "postmortem", incident.Headline, []string{"logs of " + h.Server, text.Duration(h.Duration.Round(time.Second))}
+	}
+	return page.Write(w, runTemplate, data)
 }
 
 func phasesOf(f *record.Failover) []record.Phase {

@@ -234,7 +234,7 @@ func (r *run) tellTurnedAway() {
 			since = ", each since "
 		}
 		if t.until != never && r.node(t.server).running(t.until) && r.node(t.Peer).running(t.until) {
-			subject += " " + untilText(t.until)
+			subject += " " + r.untilText(t.until)
 		}
 		f.Nodes, f.Text = slices.Concat(t.servers, t.peers), strings.TrimSpace(subject+since+t.Why()+". "+r.effect(t.refusal))
 		f.because(r.refusalOf(t.refusal))

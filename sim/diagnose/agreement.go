@@ -21,7 +21,7 @@ func (r *run) agreement(g *group, s *suspicion) Finding {
 	switch {
 	case why.Quorum == 0:
 		f.Text = fmt.Sprintf("%s had a quorum against %s even before the run began (ODOWN).", e.Node, s.master)
-	case r.sparse:
+	case r.sparse && !r.fromLogs():
 		f.Text = fmt.Sprintf("%s finds %s marked down by enough sentinels for the quorum of %d (ODOWN).", e.Node, s.master, why.Quorum)
 	}
 	// The wait is told only if it was more than the sentinels' PING phases and one ask can explain.
@@ -46,6 +46,9 @@ func (r *run) agreement(g *group, s *suspicion) Finding {
 // disagreement says why, at that moment, a peer did not tell the asker that the master was down. The
 // cause is empty if it did, or was about to.
 func (r *run) disagreement(g *group, s *suspicion, asker string, peer *node, at time.Duration) reason {
+	if r.fromLogs() {
+		return r.loggedDisagreement(s, asker, peer, at)
+	}
 	if why, shared := r.sharedID(r.node(asker), peer, at); shared {
 		return why
 	}
@@ -129,6 +132,9 @@ func (r *run) noQuorum(g *group, s *suspicion) reason {
 	at := r.history.Duration
 	if s.until != never {
 		at = s.from + (s.until-s.from)/2
+	}
+	if r.fromLogs() {
+		return r.loggedNoQuorum(g, s, at)
 	}
 	quorum := g.options[asker.Name].Quorum
 	if view := asker.finalView(g.name); view != nil {

@@ -15,6 +15,9 @@ import (
 // blocker gives the finding that says why a master was not replaced, or nil. Of several groups it
 // speaks of the first that needed a failover.
 func (r *run) blocker(groups []*group) *Finding {
+	if r.fromLogs() {
+		return r.loggedBlocker(groups[0])
+	}
 	var first *group
 	var chosen reason
 	var others tally

@@ -36,6 +36,8 @@ func (r *run) tellDelay(g *group, s *suspicion) {
 	switch {
 	case g.terms[g.termAt(s.from)].master != s.master || s == g.decisive && len(s.rounds) == 0:
 		return
+	case r.fromLogs() && s.odown != nil:
+		return
 	case s.odown == nil:
 		why = r.noQuorum(g, s)
 		f.Text = "No quorum forms: " + why.text + "."
@@ -136,6 +138,9 @@ func (r *run) ownDelay(g *group, sdown *record.Event) (reason, bool) {
 // downReason says why a sentinel marked a master down, by whichever rule. The text follows the master's name.
 func (r *run) downReason(g *group, sdown *record.Event) reason {
 	master := r.node(sdown.Subject)
+	if r.fromLogs() {
+		return r.loggedSilence(g, sdown)
+	}
 	switch grounds(sdown).Cause {
 	case sentinel.ClaimsToBeReplica:
 		why := r.roleReason(master, sdown.At)
@@ -167,6 +172,9 @@ func (r *run) detection(g *group, s *suspicion) Finding {
 	if r.sparse {
 		waited = fmt.Sprintf("for more than the limit of %s.", moment(f.Limit))
 	}
+	if !r.history.Knows(downAfter) {
+		f.Waited, f.Limit, waited = 0, 0, "for longer than "+downAfter+"."
+	}
 	f.suggest(fix{downAfter, "It sets this wait. Lower is faster, but takes shorter stalls for failures."})
 	if why.cause == Stalled && why.until != never && why.lag == 0 && why.details == nil {
 		f.Advice = fmt.Sprintf("Above %s, the length of this stall, it would not have been marked down.", moment(why.Waited))
@@ -187,7 +195,7 @@ func (r *run) detection(g *group, s *suspicion) Finding {
 	if why.text != "" {
 		f.Details = []string{s.master + ": " + why.text}
 	}
-	if due := (interval{why.from + f.Limit + grace, first.At - 1}); why.cause != ClaimsReplica && why.from > 0 && due.from < due.until {
+	if due := (interval{why.from + f.Limit + grace, first.At - 1}); !r.fromLogs() && why.cause != ClaimsReplica && why.from > 0 && due.from < due.until {
 		if late, ok := r.cannotJudge(g, r.node(first.Node), s.master, due); ok && late.cause != Overtaken {
 			f.Details = append(f.Details, fmt.Sprintf("%s was late, being %s", first.Node, late.text))
 			f.suggest(cmp.Or(late.fix, fix{f.Setting, f.Advice}))
@@ -206,7 +214,7 @@ func (r *run) detection(g *group, s *suspicion) Finding {
 func (r *run) countStart(why reason, sdown *record.Event) string {
 	late := silence(sdown).from - why.from
 	switch {
-	case late > 2*millis(periods.Ping) || late < 0 || why.Certainty != Seen || why.fix.setting != "" || why.lag != 0:
+	case r.fromLogs() || late > 2*millis(periods.Ping) || late < 0 || why.Certainty != Seen || why.fix.setting != "" || why.lag != 0:
 		return ""
 	case why.closes:
 		return ". Its connections broke at once, so all who could reach it began to count together"

@@ -101,6 +101,9 @@ func (r *run) wonElection(g *group, a *attempt) Finding {
 			a.node, f.Epoch, a.try.Subject)
 		return f
 	}
+	if r.fromLogs() {
+		return r.loggedVictory(g, a, f)
+	}
 	f.Text = fmt.Sprintf("%s is elected leader of epoch %d, having counted %s. It needs %s.", a.node, f.Epoch, text.Count(why.Votes, "vote"), neededText(why))
 	if f.Details = r.ballotLines(g, a); r.sparse {
 		f.merge(inferred)
@@ -113,6 +116,9 @@ func (r *run) wonElection(g *group, a *attempt) Finding {
 func (r *run) ballotLines(g *group, a *attempt) []string {
 	var lines []string
 	for _, candidate := range a.round.attempts {
+		if r.implied(candidate.try) {
+			continue
+		}
 		epochs, votes := candidate.votersByEpoch(), []string(nil)
 		for _, epoch := range epochs.reasons {
 			count := text.Count(len(epochs.names[epoch]), "vote")
@@ -121,7 +127,7 @@ func (r *run) ballotLines(g *group, a *attempt) []string {
 			}
 			votes = append(votes, fmt.Sprintf("%s (%s)", count, list(epochs.names[epoch])))
 		}
-		lines = append(lines, fmt.Sprintf("%s asked for votes at %s and got %s", candidate.node, moment(candidate.from), cmp.Or(strings.Join(votes, ", then "), "none")))
+		lines = append(lines, fmt.Sprintf("%s asked for votes at %s and got %s", candidate.node, r.clock(candidate.from), cmp.Or(strings.Join(votes, ", then "), "none")))
 	}
 	voted := loggers(a.round.votes)
 	var silent tally
@@ -142,6 +148,9 @@ func (r *run) voterTrouble(g *group, a *attempt, peer *node) (reason, bool) {
 	}
 	if slices.ContainsFunc(a.round.votes, func(vote *record.Event) bool { return vote.Node == peer.Name && (r.sparse || vote.Subject != a.node) }) {
 		return reason{}, false
+	}
+	if r.fromLogs() {
+		return r.trouble(a.node, peer.Name, instant(a.from))
 	}
 	listed := a.count().Ballots == nil
 	for _, ballot := range a.count().Ballots {
@@ -167,7 +176,7 @@ func (r *run) voterTrouble(g *group, a *attempt, peer *node) (reason, bool) {
 		return why, true
 	}
 	if why, forgot := r.forgot(g, peer.Name, a.from); forgot && !g.monitors(peer, a.from) {
-		why.text = "not monitoring the group since " + moment(why.from)
+		why.text = "not monitoring the group since " + r.clock(why.from)
 		return why, true
 	}
 	if named := g.namedBy(peer, window.from); named != a.try.Subject {
@@ -198,19 +207,24 @@ func (r *run) lostElection(g *group, ro *round) Finding {
 		Text:    fmt.Sprintf("Epoch %d elects nobody: %s.", ro.epoch, s.text),
 		Details: r.ballotLines(g, a),
 	}
-	f.because(s)
-	if a.endedBy(sentinel.AbortNotElected) {
+	if f.because(s); r.fromLogs() {
+		f.Text = fmt.Sprintf("%s not elected%s: %s.", act(s.nodes, "are"), inEpoch(ro.epoch), s.text)
+	}
+	if a.endedBy(sentinel.AbortNotElected) && a.until > a.from {
 		f.Waited, f.Limit = millis(grounds(a.end).Waited), millis(grounds(a.end).Limit)
-		f.Details = append(f.Details, fmt.Sprintf("%s gives up at %s, after the election's limit of %s", a.node, moment(a.until), moment(f.Limit)))
+		f.Details = append(f.Details, fmt.Sprintf("%s gives up at %s, after the election's limit of %s", a.node, r.clock(a.until), moment(f.Limit)))
 	}
 	if s.cause != Overtaken {
-		f.Details = append(f.Details, retryText(f.RetryAt))
+		f.Details = append(f.Details, r.retryText(f.RetryAt))
 	}
 	return f
 }
 
-func retryText(at time.Duration) string {
-	return fmt.Sprintf("no candidate or voter may start another election before %s: twice failover-timeout, and up to 1s more", moment(at))
+func (r *run) retryText(at time.Duration) string {
+	if at == 0 && r.fromLogs() {
+		return "no candidate or voter may start another election for twice failover-timeout"
+	}
+	return fmt.Sprintf("no candidate or voter may start another election before %s: twice failover-timeout, and up to 1s more", r.clock(at))
 }
 
 // retryAt is the earliest time at which one who took part in the round may start another.
@@ -246,6 +260,9 @@ func (r *run) electionReason(g *group, ro *round) reason {
 	s.Count, s.RetryAt = int64(a.bestCount()), ro.retryAt()
 	for _, other := range ro.attempts {
 		s.nodes = appendNew(s.nodes, other.node)
+	}
+	if r.fromLogs() {
+		return r.loggedDefeat(g, a, s)
 	}
 	absent, able, worst := r.reachableVoters(g, a)
 	split := len(ro.attempts) > 1 && s.Count < s.Needed
@@ -316,16 +333,16 @@ func (r *run) cutShort(a *attempt, s *reason) {
 	switch {
 	case a.endedBy(sentinel.ResetMaster) || a.endedBy(sentinel.Unmonitor):
 		s.cause, s.fix, s.Evidence = Forgot, resetFix, r.blameStep(self, a.until, scenarios.Command, "RESET", "REMOVE")
-		s.text = fmt.Sprintf("a command made %s drop its attempt at %s", a.node, moment(a.until))
+		s.text = fmt.Sprintf("a command made %s drop its attempt at %s", a.node, r.clock(a.until))
 	case stop != nil:
 		s.cause, s.fix, s.Evidence = LeaderLost, retryFix, r.downtimeReason(self, downtime{instant(stop.At), stop.Text}).Evidence
-		s.text = fmt.Sprintf("%s stopped at %s, in the middle of its attempt, and nobody takes an attempt over", a.node, moment(stop.At))
+		s.text = fmt.Sprintf("%s stopped at %s, in the middle of its attempt, and nobody takes an attempt over", a.node, r.clock(stop.At))
 	case a.endedBy(sentinel.SwitchMaster):
 		s.cause, s.fix = Overtaken, fix{}
-		s.text = fmt.Sprintf("at %s %s learns that another sentinel has promoted %s", moment(a.until), a.node, a.end.Subject)
+		s.text = fmt.Sprintf("at %s %s learns that another sentinel has promoted %s", r.clock(a.until), a.node, a.end.Subject)
 	case tilted && (a.end != nil || tilt.until == never):
 		s.cause, s.fix, s.Evidence = Tilted, tilt.why.fix, tilt.why.Evidence
-		s.text = fmt.Sprintf("%s was in TILT %s, which halts its attempt", a.node, tilt.text())
+		s.text = fmt.Sprintf("%s was in TILT %s, which halts its attempt", a.node, r.when(tilt.interval))
 	case stalled && stall.until-stall.from > time.Second && (a.end != nil || stall.until == never):
 		why := r.downtimeReason(self, stall)
 		s.cause, s.fix, s.Evidence = why.cause, retryFix, why.Evidence
@@ -335,7 +352,7 @@ func (r *run) cutShort(a *attempt, s *reason) {
 		s.text = fmt.Sprintf("%s is in the middle of its attempt, %s", a.node, clock.text)
 	case a.end == nil:
 		s.cause, s.fix = RunEnded, durationFix
-		s.text = fmt.Sprintf("the attempt that %s began at %s was still running at the end", a.node, moment(a.from))
+		s.text = fmt.Sprintf("the attempt that %s began at %s was still running at the end", a.node, r.clock(a.from))
 	default:
 		why := a.count()
 		s.cause, s.fix, s.Certainty = NoMajority, retryFix, Inferred

@@ -115,7 +115,9 @@ func (r *run) readEvent(g *group, e *record.Event) {
 		r.beginAttempt(g, e)
 	case sentinel.Monitor:
 		// A sentinel that starts logs this too, for a master that may be stale.
-		if started := r.node(e.Node).last(e.At, record.Started); started == nil || e.At-started.At > r.startTime() {
+		if started := r.node(e.Node).last(e.At, record.Started); r.fromLogs() && started == nil && g.latest(sentinel.Unmonitor, e.Node, e.At) == nil {
+			break // its start is not in the log
+		} else if started == nil || e.At-started.At > r.startTime() {
 			g.beginTerm(e.At, e.Subject, nil)
 		} else if now := g.terms[len(g.terms)-1]; e.At > now.from+grace && e.Subject != now.master &&
 			!slices.ContainsFunc(g.watchers, func(s *node) bool { return g.namedBy(s, e.At) == now.master }) {
@@ -128,7 +130,7 @@ func (r *run) readEvent(g *group, e *record.Event) {
 		}
 		g.endAttempt(e)
 	default:
-		g.advanceAttempt(e)
+		g.advanceAttempt(e, e.Kind == sentinel.PromotedReplica && r.implied(e))
 	}
 }
 
@@ -216,10 +218,10 @@ func (g *group) countVotes() {
 	}
 }
 
-func (g *group) advanceAttempt(e *record.Event) {
+func (g *group) advanceAttempt(e *record.Event, heard bool) {
 	a := g.attempting[e.Node]
-	if a == nil {
-		if e.Kind == sentinel.PromotedReplica { // of an attempt begun before time 0
+	if a == nil || heard {
+		if e.Kind == sentinel.PromotedReplica { // of an attempt begun before time 0, or in no log
 			g.beginTerm(e.At, e.Subject, nil)
 		}
 		return

@@ -53,6 +53,9 @@ func byTime(a, b Finding) int { return cmp.Compare(a.At, b.At) }
 // tell gives every finding but the blocker, in order of time. Those of one moment stay in the order
 // in which they are told here, cause before effect.
 func (r *run) tell() []Finding {
+	if r.fromLogs() {
+		return r.tellLogged(r.groups[0])
+	}
 	r.tellSteps()
 	r.tellExits()
 	r.tellTurnedAway()

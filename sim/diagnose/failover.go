@@ -29,7 +29,7 @@ func (r *run) tellAttempt(g *group, a *attempt) {
 		f.Kind = Selection
 	}
 	if s.cause != Overtaken && s.cause != RunEnded {
-		f.Details = append(f.Details, retryText(f.RetryAt))
+		f.Details = append(f.Details, r.retryText(f.RetryAt))
 	}
 	f.because(s)
 	r.add(f)
@@ -60,7 +60,7 @@ func (r *run) attemptReason(g *group, a *attempt) reason {
 		} else if why, ok := r.trouble(a.node, a.selected.Subject, interval{a.selected.At, a.until}); ok {
 			s.text, s.Evidence = fmt.Sprintf("%s (%s: %s)", s.text, a.selected.Subject, why.text), why.Evidence
 		} else if tilt, ok := r.node(a.node).tiltIn(a.interval); ok {
-			s.text, s.Evidence = fmt.Sprintf("%s (%s: in TILT %s)", s.text, a.node, tilt.text()), tilt.why.Evidence
+			s.text, s.Evidence = fmt.Sprintf("%s (%s: in TILT %s)", s.text, a.node, r.when(tilt.interval)), tilt.why.Evidence
 		} else if why, ok := r.turnedAway(a.selected.Subject, a.node, a.interval, "INFO"); ok {
 			s.text, s.fix, s.Evidence = fmt.Sprintf("%s (%s: %s)", s.text, a.selected.Subject, why.text), why.fix, why.Evidence
 		} else if data := r.node(a.selected.Subject).Data; r.sparse && data != nil && !maps.Equal(data.Renames, g.options[a.node].Renames) {
@@ -86,7 +86,7 @@ func (r *run) promotion(g *group, a *attempt) Finding {
 	}
 	if became := r.node(e.Subject).first(interval{a.selected.At, e.At}, record.BecameMaster); became != nil && !became.Inferred {
 		f.Waited = e.At - became.At
-		f.Text += fmt.Sprintf(" It obeyed at %s, but a leader learns that only from INFO, which it sends once a second.", moment(became.At))
+		f.Text += fmt.Sprintf(" It obeyed at %s, but a leader learns that only from INFO, which it sends once a second.", r.clock(became.At))
 		if wait := (interval{became.At, e.At}); f.Waited > grace {
 			if why, ok := r.trouble(a.node, e.Subject, wait); ok {
 				f.Details = []string{e.Subject + " was " + why.text}
@@ -134,12 +134,12 @@ func (r *run) switchLines(g *group, a *attempt) []string {
 		case e.At-a.promoted.At <= millis(periods.Hello):
 			prompt = append(prompt, e)
 		default:
-			late.add(e.Node, moment(e.At))
+			late.add(e.Node, r.clock(e.At))
 		}
 	}
 	var lines []string
 	if len(prompt) > 0 {
-		lines = append(lines, fmt.Sprintf("%s switched by %s, on hearing its hello", list(loggers(prompt)), moment(prompt[len(prompt)-1].At)))
+		lines = append(lines, fmt.Sprintf("%s switched by %s, on hearing its hello", list(loggers(prompt)), r.clock(prompt[len(prompt)-1].At)))
 	}
 	return append(lines, late.lines("%s heard only at %s")...)
 }
@@ -150,10 +150,10 @@ func (r *run) reconfLines(a *attempt) []string {
 		if sent.Kind != sentinel.ReconfSent {
 			continue
 		}
-		line := fmt.Sprintf("%s was told to follow at %s", sent.Subject, moment(sent.At))
+		line := fmt.Sprintf("%s was told to follow at %s", sent.Subject, r.clock(sent.At))
 		rest := a.reconfs[i+1:]
 		if j := slices.IndexFunc(rest, func(e *record.Event) bool { return e.Subject == sent.Subject }); j >= 0 && rest[j].Kind == sentinel.ReconfDone {
-			line += " and seen in sync at " + moment(rest[j].At)
+			line += " and seen in sync at " + r.clock(rest[j].At)
 		} else if order := r.outcomeOf(sent, a.until, record.BecameReplica); order.cause != "" && order.cause != OrderUnanswered {
 			line += ", but " + order.text
 		} else {

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/sentsim/sentsim/scenarios"
+	"github.com/sentsim/sentsim/sim/record"
 )
 
 // Story is the explanation of one run.
@@ -40,6 +41,8 @@ type Finding struct {
 	Numbers
 
 	action scenarios.Action // of a Step
+	// atClock and untilClock are At and the last repeat as times of day, in a History from logs.
+	atClock, untilClock string
 }
 
 // Evidence is how well a finding is known, and what it blames. Without the blamed steps and settings,
@@ -48,6 +51,9 @@ type Evidence struct {
 	Certainty Certainty
 	Steps     []int    // in History.Steps, in order
 	Settings  []string // by their names in a scenario
+	// In a History from logs, Lines are where it shows, and Missing says what would settle what is not seen.
+	Lines   []record.Line
+	Missing string
 }
 
 // Certainty is how a finding is known. That of a whole is the highest of its parts.
@@ -97,6 +103,7 @@ const (
 	Unserved   Kind = "unserved"    // acknowledged writes exist, but no master has them to serve
 	Stuck      Kind = "stuck"       // a group ends in a trap
 	Timing     Kind = "timing"      // where a failover's time went
+	Repeat     Kind = "repeat"      // why a failover followed another, in a History from logs
 	Groups     Kind = "groups"      // groups that are not told, since they fared like one that is
 	NoFailover Kind = "no-failover" // the Blocker
 )

@@ -95,8 +95,8 @@ func foldAttempts(findings []Finding) []Finding {
 
 func (f *Finding) absorb(repeat Finding) {
 	f.Times += repeat.Times
-	if f.Until = repeat.At; repeat.Times > 1 {
-		f.Until = repeat.Until
+	if f.Until, f.untilClock = repeat.At, repeat.atClock; repeat.Times > 1 {
+		f.Until, f.untilClock = repeat.Until, repeat.untilClock
 	}
 	if len(repeat.Nodes) > 0 && !slices.Equal(f.Nodes[:min(1, len(f.Nodes))], repeat.Nodes[:1]) && (f.Kind == Tilt || f.Kind == Outage || f.Kind == Step) {
 		f.Others = append(f.Others, repeat.Nodes[0])
@@ -159,9 +159,10 @@ func (f *Finding) Repeats() string {
 	if f.Times < 2 {
 		return ""
 	}
-	repeats := fmt.Sprintf("Something like this happens %s, last at %s", text.Count(f.Times-1, "more time"), moment(f.Until))
+	last := cmp.Or(f.untilClock, moment(f.Until))
+	repeats := fmt.Sprintf("Something like this happens %s, last at %s", text.Count(f.Times-1, "more time"), last)
 	if f.Times == 2 {
-		repeats = "Something like this happens once more, at " + moment(f.Until)
+		repeats = "Something like this happens once more, at " + last
 	}
 	if len(f.Others) > 0 {
 		repeats += ", also to " + list(slices.Compact(slices.Sorted(slices.Values(f.Others))))

@@ -15,14 +15,19 @@ import (
 func (r *run) tellRestarts(g *group) {
 	for _, e := range bursts(g.events[sentinel.Reboot], millis(periods.Info)) {
 		started := r.node(e.Subject).last(e.At, record.Started)
-		if e.Raw.Subject.Role != sentinel.Master || started == nil {
+		if e.Raw.Subject.Role != sentinel.Master || started == nil && !r.fromLogs() {
 			continue
 		}
 		f := Finding{
-			At: e.At, Kind: Restart, Group: g.name, Nodes: []string{e.Node, e.Subject}, Numbers: Numbers{Waited: e.At - started.At},
+			At: e.At, Kind: Restart, Group: g.name, Nodes: []string{e.Node, e.Subject},
 			Text: fmt.Sprintf("%s sees from a new run id that %s has restarted (+reboot).", e.Node, e.Subject),
 		}
-		if period := millis(g.options[e.Node].RebootDownAfter); period == 0 {
+		if started != nil {
+			f.Waited = e.At - started.At
+		}
+		if period := millis(g.options[e.Node].RebootDownAfter); r.fromLogs() {
+			f.Text += " By default that is no reason for a failover, even if it has lost its data."
+		} else if period == 0 {
 			f.Text += " That is no reason for a failover."
 		} else {
 			f.Limit = period
@@ -38,7 +43,7 @@ func (r *run) tellRefusals(g *group) {
 		for _, refused := range n.notes[record.WritesRefused] {
 			until := n.lasted(refused, record.WritesAccepted, record.WritesRefused, record.BecameReplica, record.Stopped).until
 			f := Finding{At: refused.At, Until: until, Kind: Refusal, Group: g.name, Nodes: []string{n.Name}}
-			when := untilText(until)
+			when := r.untilText(until)
 			switch refused.Text {
 			case "NOREPLICAS":
 				f.Cause, f.Needed, f.Limit = TooFewReplicas, int64(n.Data.MinReplicasToWrite), n.Data.MinReplicasMaxLag
@@ -95,10 +100,13 @@ func (r *run) tellTwoMasters(g *group) {
 		if period.To == r.history.Duration {
 			f.Text += ", to the end of the run"
 		}
-		switch writable := writableWithin(intervals, i); writable {
-		case 0:
+		switch writable := writableWithin(intervals, i); {
+		case r.fromLogs():
+			r.add(r.loggedTwoMasters(g, period, f))
+			continue
+		case writable == 0:
 			f.Text += ", but never take writes at the same time."
-		case f.Waited:
+		case writable == f.Waited:
 			f.Text += ", and both take writes."
 		default:
 			f.Text += fmt.Sprintf(", and both take writes for %s of that.", moment(writable))

@@ -41,6 +41,12 @@ func (f *Finding) because(why reason) {
 func (e *Evidence) merge(more Evidence) {
 	e.Certainty = max(e.Certainty, more.Certainty)
 	e.Steps, e.Settings = union(e.Steps, more.Steps), union(e.Settings, more.Settings)
+	e.Missing = cmp.Or(e.Missing, more.Missing)
+	for _, line := range more.Lines {
+		if !slices.Contains(e.Lines, line) {
+			e.Lines = append(slices.Clip(e.Lines), line)
+		}
+	}
 }
 
 func union[T cmp.Ordered](a, b []T) []T {

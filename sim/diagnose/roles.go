@@ -49,11 +49,11 @@ func (r *run) roleReason(n *node, at time.Duration) reason {
 	if change == nil {
 		return reason{text: "was " + role + " when the run began"}
 	}
-	why := reason{interval: interval{change.At, never}, text: fmt.Sprintf("was made %s at %s by %s", role, moment(change.At), change.Text)}
+	why := reason{interval: interval{change.At, never}, text: fmt.Sprintf("was made %s at %s by %s", role, r.clock(change.At), change.Text)}
 	switch {
 	case change.Kind == record.Started:
 		why = r.startReason(n, change)
-		why.text = fmt.Sprintf("started as %s at %s, since %s", role, moment(change.At), why.text)
+		why.text = fmt.Sprintf("started as %s at %s, since %s", role, r.clock(change.At), why.text)
 	case change.Text == record.Operator:
 		why.cause, why.Evidence = ManualChange, r.blameStep(n, change.At, scenarios.Command, "REPLICAOF", "SLAVEOF", "FAILOVER")
 		if len(why.Steps) > 0 && strings.HasPrefix(strings.ToUpper(r.step(r.history.Steps[why.Steps[0]]).Command), "FAILOVER") {
@@ -80,7 +80,7 @@ func (r *run) startReason(n *node, started *note) reason {
 	default:
 		why = r.lostConfig(n, started, n.first(interval{before.At, started.At}, record.ConfigUnsaved))
 		if why.cause == "" {
-			why.cause, why.text = UnsavedConfig, fmt.Sprintf("no CONFIG REWRITE followed its change of role at %s", moment(before.At))
+			why.cause, why.text = UnsavedConfig, fmt.Sprintf("no CONFIG REWRITE followed its change of role at %s", r.clock(before.At))
 			why.fix = fix{"CONFIG REWRITE", "Run it after each REPLICAOF, or a restart undoes the change."}
 		}
 	}
@@ -103,7 +103,7 @@ func (r *run) lostConfig(n *node, started, failedRewrite *note) reason {
 	case boot.WipeDisk || boot.OriginalConfig:
 		why.cause, why.fix, why.text = LostConfig, keepConfigFix, "it has its original config file again, not the one that it rewrote"
 	case failedRewrite != nil:
-		why.cause, why.text = UnsavedConfig, fmt.Sprintf("the rewrite of its config file failed at %s", moment(failedRewrite.At))
+		why.cause, why.text = UnsavedConfig, fmt.Sprintf("the rewrite of its config file failed at %s", r.clock(failedRewrite.At))
 		why.fix = fix{"config-writable", "Redis and Sentinel must be able to rewrite their config files, or a restart undoes a failover."}
 		if n.Data != nil && !n.Data.ConfigWritable {
 			why.text += ": the file is read-only"
@@ -149,7 +149,7 @@ func (r *run) outcomeOf(order *record.Event, until time.Duration, obeyed record.
 	n, window := r.node(order.Subject), interval{order.At, until}
 	switch answer := n.first(window, obeyed, record.OrderRefused); {
 	case answer != nil && answer.Kind == obeyed:
-		return reason{interval: instant(answer.At), text: "obeyed at " + moment(answer.At)}
+		return reason{interval: instant(answer.At), text: "obeyed at " + r.clock(answer.At)}
 	case answer != nil:
 		return r.refusalReason(n, answer)
 	}
@@ -195,7 +195,8 @@ func (r *run) tellRepairs(g *group) {
 				f.Text = fmt.Sprintf("%s orders %s to be a replica of %s, having seen it act as master %s. The limit is a fixed %s, checked at each INFO, and those are %s apart.",
 					e.Node, e.Subject, master, waited, moment(f.Limit), moment(millis(periods.Info)))
 			} else {
-				f.Text = fmt.Sprintf("%s orders %s to follow %s, having seen it follow another %s. The limit is %s.", e.Node, e.Subject, master, waited, moment(f.Limit))
+				limit := map[bool]string{true: moment(f.Limit), false: "failover-timeout"}[r.history.Knows("failover-timeout")]
+				f.Text = fmt.Sprintf("%s orders %s to follow %s, having seen it follow another %s. The limit is %s.", e.Node, e.Subject, master, waited, limit)
 				f.suggest(fix{"failover-timeout", "A replica that missed a failover is put right only after this long."})
 			}
 			outcome := r.outcomeOf(e, e.At+millis(periods.Info), record.BecameReplica)
@@ -270,7 +271,7 @@ func (r *run) tellLoops(g *group) {
 			}
 			why := r.loopReason(g, ring, at)
 			told[at], f.Details = true, why.details
-			f.Text = fmt.Sprintf("%s, %s. Sentinel never orders the node that it names to become master again.", why.text, interval{at, f.Until}.text())
+			f.Text = fmt.Sprintf("%s, %s. Sentinel never orders the node that it names to become master again.", why.text, r.when(interval{at, f.Until}))
 			f.because(why)
 			r.add(f)
 		}

@@ -40,6 +40,7 @@ type run struct {
 	announcers map[string]string
 	refusals   map[[2]string][]refusal // by server and peer
 	findings   []Finding
+	entries    map[*sentinel.Event]*record.Entry // of a History from logs
 }
 
 type interval struct{ from, until time.Duration }
@@ -119,6 +120,7 @@ func newRun(history *record.History) *run {
 		}
 	}
 	r.readRefusals()
+	r.indexEntries()
 	r.readEvents()
 	return r
 }
@@ -210,7 +212,9 @@ func (r *run) add(f Finding) {
 	}
 	f.Times = 1
 	f.Until = min(max(f.Until, f.At), r.history.Duration)
-	if r.sparse && f.Cause != "" {
+	if r.fromLogs() {
+		r.placeInLogs(&f)
+	} else if r.sparse && f.Cause != "" {
 		f.merge(inferred)
 	}
 	r.findings = append(r.findings, f)

@@ -115,7 +115,7 @@ func (r *run) noReplica(g *group, a *attempt, s *reason) {
 	}
 	s.fix, s.Evidence = cmp.Or(main.fix, s.fix), excluded.Evidence
 	s.text = fmt.Sprintf("the leader, %s, finds no replica fit to promote", a.node)
-	if len(ranking) == 0 && (!r.sparse || len(g.data) == 1) {
+	if len(ranking) == 0 && (!r.sparse || len(g.data) == 1 && !r.fromLogs()) {
 		s.cause, s.text = NoKnownReplica, fmt.Sprintf("the leader, %s, knows no replica", a.node)
 	}
 	if excluded.reasons != nil {

@@ -47,7 +47,10 @@ func (r *run) assumeGrounds(g *group, e *record.Event) *record.Event {
 		why.Limit = options.FailoverTimeout
 	}
 	event, raw := *e, *e.Raw
-	event.Raw, raw.Why = &raw, &why
+	if event.Raw, raw.Why = &raw, &why; r.fromLogs() {
+		r.entries[&raw] = r.entries[e.Raw]
+		r.keepToLogs(g, e, &why)
+	}
 	return &event
 }
 

@@ -97,9 +97,9 @@ func (r *run) tellTilts() {
 			if f.Waited != 0 {
 				f.Text += fmt.Sprintf(" By its clock two ticks were %s apart, and it trusts only 0 to %s.", moment(f.Waited), moment(f.Limit))
 			}
-			f.Details = []string{untilText(t.until) + ` it marks nobody down and answers "not down" to its peers, but it still votes`}
+			f.Details = []string{r.untilText(t.until) + ` it marks nobody down and answers "not down" to its peers, but it still votes`}
 			if t.renewals > 0 {
-				f.Details = append(f.Details, fmt.Sprintf("the %s of TILT began anew %s, last at %s", moment(millis(periods.Tilt)), text.Count(t.renewals, "time"), moment(t.last)))
+				f.Details = append(f.Details, fmt.Sprintf("the %s of TILT began anew %s, last at %s", moment(millis(periods.Tilt)), text.Count(t.renewals, "time"), r.clock(t.last)))
 			}
 			if behind, ok := r.clockBehind(s, instant(t.until)); ok {
 				f.Details = append(f.Details, "after TILT it is still "+behind.text)
@@ -114,7 +114,7 @@ func (r *run) tellTilts() {
 func (r *run) clockBehind(s *node, window interval) (reason, bool) {
 	behind, ok := overlapping(s.clockBehind, window)
 	why := reason{interval: behind, cause: ClockJumped, fix: clockFix, Evidence: inferred}
-	why.text = fmt.Sprintf("held up by its clock, which was set back at %s: its timers wait for it, until %s at the latest", moment(behind.from), moment(behind.until))
+	why.text = fmt.Sprintf("held up by its clock, which was set back at %s: its timers wait for it, until %s at the latest", r.clock(behind.from), r.clock(behind.until))
 	for x := s.first(behind, record.ClockStepped); ok && x != nil && x.At <= window.until && len(why.Steps) < mostDetails; x = s.after(x, record.ClockStepped) {
 		why.merge(r.blameNote(x))
 	}

@@ -19,6 +19,9 @@ func (r *run) trouble(observer, subject string, window interval) (reason, bool) 
 }
 
 func (r *run) troubles(observer, subject string, window interval) (all []reason) {
+	if r.fromLogs() {
+		return r.loggedTroubles(observer, subject, window)
+	}
 	n, sdown := r.node(subject), r.sdownAt(observer, subject, window.until)
 	if sdown != nil {
 		if why, ok := r.addressTrouble(sdown.Raw.Subject.Addr, sdown.Raw.Subject.Role, window.until); ok {
@@ -118,7 +121,7 @@ func (r *run) addressTrouble(addr sentinel.Addr, role sentinel.Role, at time.Dur
 		return why, true
 	}
 	if started := r.node(name).movedFrom(addr, at); started != nil {
-		text := "looked for at its old address, having moved at " + moment(started.At)
+		text := "looked for at its old address, having moved at " + r.clock(started.At)
 		return reason{interval: interval{started.At, never}, cause: Moved, text: text, fix: unlistedFix, Evidence: r.blameNote(started)}, true
 	}
 	return reason{}, false
@@ -149,13 +152,13 @@ func (r *run) downtimeReason(n *node, d downtime) reason {
 	case downAbsent:
 		why.cause, why.text, why.Steps = Gone, "not yet joined", n.steps[:min(1, len(n.steps))]
 	case string(scenarios.PowerOff):
-		why.cause, why.text = PoweredOff, "powered off at "+moment(d.from)
+		why.cause, why.text = PoweredOff, "powered off at "+r.clock(d.from)
 	case string(scenarios.Leave):
-		why.cause, why.text, why.closes = Gone, "gone since "+moment(d.from), true
+		why.cause, why.text, why.closes = Gone, "gone since "+r.clock(d.from), true
 	case string(scenarios.Crash):
-		why.cause, why.text, why.closes = Crashed, "crashed at "+moment(d.from), true
+		why.cause, why.text, why.closes = Crashed, "crashed at "+r.clock(d.from), true
 	default:
-		why.cause, why.text, why.closes = Crashed, "stopped at "+moment(d.from), true
+		why.cause, why.text, why.closes = Crashed, "stopped at "+r.clock(d.from), true
 		if refusal, refused := strings.CutPrefix(d.how, record.BadConfig); refused {
 			why.cause, why.text = Exited, why.text+" by its config file, since "+refusal
 		} else if d.how == string(scenarios.Stop) {

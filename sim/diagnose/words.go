@@ -13,21 +13,33 @@ import (
 // moment writes a time since time 0, or a length of time, in seconds to the millisecond.
 func moment(d time.Duration) string { return text.ShortSeconds(d) }
 
-func (s interval) text() string {
-	if s.until == never {
-		return "since " + moment(s.from)
+// clock is moment for a time since time 0, which in a History from logs is a time of day.
+func (r *run) clock(at time.Duration) string {
+	if r.fromLogs() {
+		return r.history.Clock(at)
 	}
-	if s.until == s.from {
-		return "at " + moment(s.from)
-	}
-	return fmt.Sprintf("from %s to %s", moment(s.from), moment(s.until))
+	return moment(at)
 }
 
-func untilText(until time.Duration) string {
+func (s interval) text() string { return s.by(moment) }
+
+func (r *run) when(s interval) string { return s.by(r.clock) }
+
+func (s interval) by(clock func(time.Duration) string) string {
+	if s.until == never {
+		return "since " + clock(s.from)
+	}
+	if s.until == s.from {
+		return "at " + clock(s.from)
+	}
+	return fmt.Sprintf("from %s to %s", clock(s.from), clock(s.until))
+}
+
+func (r *run) untilText(until time.Duration) string {
 	if until == never {
 		return "to the end of the run"
 	}
-	return "until " + moment(until)
+	return "until " + r.clock(until)
 }
 
 func list(names []string) string { return text.Names(names) }

@@ -28,6 +28,9 @@ type LoggedNode struct {
 	Addr  sentinel.Addr // its last. The host is empty if no log gives it
 	ID    sentinel.ID   // a sentinel's last, if a log gives it
 	Files []string      // that hold its own log; none if that was not given
+	Label string        // what sets its lines apart in a file of several nodes
+	// Guessed: its log could as well be that of another node with the same role, so Addr and ID may be swapped.
+	Guessed bool
 	// From and To are the first and the last line of its log, within the run. A node may have run on
 	// after To, and had nothing to log.
 	From, To time.Duration
@@ -35,6 +38,13 @@ type LoggedNode struct {
 	// taken out of the History's times. ClockError is Never if no message ties the clock to the others.
 	ClockOffset, ClockError time.Duration
 }
+
+// What only a log notes.
+const (
+	NoRoute         = "no route to host" // the Text of a SyncRefused entry
+	StartedEmpty    = "with no data"     // the Text of a Started entry
+	StartedByScript = 1                  // the Count of one: a start script chose its role
+)
 
 // Line is a place in a log.
 type Line struct {

@@ -45,6 +45,9 @@ func (g *groupRun) firstFailover() *Failover {
 	if at < 0 {
 		return nil
 	}
+	if g.Logs != nil {
+		return &g.LoggedFailovers()[0].Failover
+	}
 	promoted := g.events[at]
 	back := func(kinds ...sentinel.EventKind) *Event {
 		if i := lastOwn(g.events[:at], promoted.Node, "", kinds...); i >= 0 {

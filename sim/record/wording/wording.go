@@ -103,9 +103,27 @@ var entries = map[record.EntryKind]phrase{
 	record.LookedUp:       {Minor, "learns from $text that the master is $peer", ""},
 }
 
+// Logs have no steps, so in them these entries are the news.
+var loggedEntries = map[record.EntryKind]phrase{
+	record.Started:         {Minor, "starts $text", ""},
+	record.Stopped:         {Major, "ends $detail", ""},
+	record.LinkDown:        {Minor, "loses its link to $peer $detail", ""},
+	record.SyncRefused:     {Minor, "cannot sync from $peer $detail", ""},
+	record.FullSyncStarted: {Minor, "begins a full sync from $peer", ""},
+	record.LinkUp:          {Routine, "is in sync with $peer $detail", ""},
+	record.ReplicaOnline:   {Routine, "has synced its replica $peer", ""},
+	record.ReplicaLost:     {Routine, "loses its replica $peer", ""},
+	record.LoadingEnded:    {Routine, "has loaded its data from disk", ""},
+	record.ClockStepped:    {Major, "has its clock stepped", ""},
+	record.Unresolved:      {Minor, "cannot resolve $text", ""},
+	record.ConfigUnsaved:   {Minor, "cannot rewrite its config file", ""},
+}
+
 func phraseOf(entry *record.Entry) phrase {
 	e := entry.Event
 	switch {
+	case e == nil && entry.Line != nil && loggedEntries[entry.Kind].words != "":
+		return loggedEntries[entry.Kind]
 	case e == nil:
 		return cmp.Or(entries[entry.Kind], phrase{words: "$kind $peer $detail"})
 	case e.Why != nil && e.Why.Forced:
@@ -119,6 +137,8 @@ func RankOf(entry *record.Entry) Rank {
 	rank, e := phraseOf(entry).rank, entry.Event
 	ofOthers := e != nil && e.Subject.Role != sentinel.Master
 	switch {
+	case entry.Line != nil && e != nil && (e.Kind == sentinel.VoteForLeader && !entry.Inferred && entry.Peer != entry.Node || ofOthers && (e.Kind == sentinel.SDown || e.Kind == sentinel.SDownOver)):
+		return Minor // a log has no steps to show what these do
 	case ofOthers && (e.Kind == sentinel.SDown || e.Kind == sentinel.SDownOver),
 		entry.Kind == record.DataDiscarded && entry.Count == 0,
 		entry.Kind == record.LookedUp && entry.At <= time.Second: // every client begins by asking

@@ -4,6 +4,7 @@
  * @typedef {object} Playback
  * @property {number} duration
  * @property {boolean} real a run on real servers, which shows neither messages nor links
+ * @property {Clock} [clock] of a run that was read from logs
  * @property {RunNode[]} nodes
  * @property {Group[]} groups
  * @property {number} firstGroup the index of the one to show first
@@ -47,6 +48,7 @@
  * @property {number} [voteEpoch]
  * @property {string} [othersDown] the replicas and peers that it marks down
  *
+ * @typedef {{zero: number, lineGap: number}} Clock time 0 as a time of day, or else the time between lines that have none
  * @typedef {{from: number, to: number}} Stretch
  * @typedef {Stretch & {fate: "acked" | "lost" | "unserved" | "failed", count: number, node: string, cause: string}} Writes
  * @typedef {Stretch & {kind: string, label: string}} Span
@@ -82,12 +84,16 @@
  * @property {Message[]} messages
  */
 
+/** @type {{now?: Clock}} */
+const logsClock = {};
+
 /** @returns {Promise<Playback>} */
 async function loadPlayback() {
   const packed = Uint8Array.from(atob(byId("playback").textContent ?? ""), (c) => c.charCodeAt(0));
   const json = await new Response(new Blob([packed]).stream().pipeThrough(new DecompressionStream("gzip"))).text();
   /** @type {Playback} */
   const playback = JSON.parse(json, (_, value) => value ?? []); // Go writes an empty list as null
+  logsClock.now = playback.clock;
   // States and beliefs come as the History holds them, in nanoseconds.
   for (const node of playback.nodes) {
     for (const state of node.states) state.at /= 1000;

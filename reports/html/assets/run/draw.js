@@ -27,9 +27,12 @@ const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 
 const rem = () => parseFloat(getComputedStyle(document.documentElement).fontSize);
 
-/** Writes a time in seconds, with the decimals that tell apart times a step apart. @param {number} time @param {number} step */
+/** Writes a time in seconds, or as its logs do, with the decimals that tell apart times a step apart. @param {number} time @param {number} step */
 function formatTime(time, step = MILLISECOND) {
   const decimals = clamp(Math.ceil(-Math.log10(step / SECOND) - 1e-9), 0, 6);
+  const clock = logsClock.now;
+  if (clock?.lineGap) return `#${Math.floor(time / clock.lineGap)}`;
+  if (clock) return new Date((clock.zero + time) / MILLISECOND).toISOString().slice(11, decimals ? 20 + Math.min(decimals, 3) : 19);
   const unit = SECOND / 10 ** decimals;
   return `${((Math.floor(time / unit) * unit) / SECOND).toFixed(decimals)}s`; // cut off, as in a log
 }

@@ -41,6 +41,7 @@ function dataLook(state, real) {
 
 /** @param {State} state @param {Belief} belief @returns {Look} */
 function sentinelLook(state, belief) {
+  if (state.roleUnknown) return { kind: "absent", label: "its log was not given" };
   if (!belief.master) return { kind: "absent", label: "does not watch this group" };
   if (state.tilt) return { kind: "tilt", label: `TILT · master: ${belief.master}` };
   if (belief.odown) return { kind: "odown", label: `ODOWN · ${belief.suspect}` };

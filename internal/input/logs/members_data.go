@@ -1,0 +1,204 @@
+package logs
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/sentsim/sentsim/sentinel"
+	"github.com/sentsim/sentsim/sim/record"
+)
+
+// How surely a data node's log is that of an address. A log names its own only in an order, from Redis 6.2 on.
+const (
+	byElimination = 1 + iota // it is a replica, and so is the address
+	byRole                   // both are the first master
+	byOrder                  // it followed a master as the address was told to
+	byName                   // the file or label names the host, or only the address has its port
+	byPromotion
+	byOwnWord
+)
+
+// matchDataNodes gives the data nodes' logs to addresses, the surest first.
+func (r *roster) matchDataNodes(onlyGroup bool) {
+	var logs []*excerpt
+	hasSentinels := len(r.members) > 0
+	for _, x := range r.excerpts {
+		if !x.sentinel && (!hasSentinels || onlyGroup || r.concerns(x)) {
+			logs = append(logs, x)
+		}
+	}
+	for _, x := range logs {
+		for _, addr := range x.addressesNamed() {
+			if !hasSentinels {
+				r.dataNode(addr)
+			}
+		}
+	}
+	r.master = r.firstMaster(logs)
+	type match struct {
+		log    *excerpt
+		member *member
+		fit    int
+	}
+	var matches []match
+	for _, x := range logs {
+		for _, m := range r.members {
+			if fit := r.fit(x, m); fit > 0 {
+				matches = append(matches, match{x, m, fit})
+			}
+		}
+	}
+	slices.SortStableFunc(matches, func(a, b match) int { return b.fit - a.fit })
+	for i, one := range matches {
+		if one.log.member != nil || one.member.excerpt != nil {
+			continue
+		}
+		one.member.Guessed = slices.ContainsFunc(matches, func(other match) bool {
+			rival := other.log == one.log && (other.member.excerpt == nil || other.member.Guessed) || other.member == one.member && other.log.member == nil
+			return other != matches[i] && other.fit == one.fit && rival
+		})
+		one.member.wrote(one.log)
+	}
+	for _, x := range logs {
+		if x.member == nil && slices.ContainsFunc(x.lines, func(own line) bool { return own.kind != "" }) {
+			r.add(false).wrote(x)
+			x.member.Addr = x.own
+		}
+		if x.member != nil && x.own.Host != "" && r.data[x.own] == nil {
+			r.data[x.own] = x.member // its IP address, where the sentinels use its name
+		}
+	}
+}
+
+// concerns reports whether a data node's log has any address of the group.
+func (r *roster) concerns(x *excerpt) bool {
+	return r.data[x.own] != nil || slices.ContainsFunc(x.addressesNamed(), func(addr sentinel.Addr) bool { return r.data[addr] != nil })
+}
+
+// addressesNamed gives those of the masters and replicas of a data node.
+func (x *excerpt) addressesNamed() (all []sentinel.Addr) {
+	if x.master.Host != "" {
+		all = append(all, x.master)
+	}
+	for i := range x.lines {
+		if addr := x.lines[i].addr; addr.Host != "" && !slices.Contains(all, addr) {
+			all = append(all, addr)
+		}
+	}
+	return all
+}
+
+// firstMaster is the one that the first sign of trouble speaks of, or else that any line does.
+func (r *roster) firstMaster(dataLogs []*excerpt) *member {
+	var first *line
+	rank := func(own *line) int { return min(1, int(signOf(&own.message))) }
+	for _, x := range r.excerpts {
+		for i := range x.lines {
+			own := &x.lines[i]
+			if x.sentinel && !own.context && r.data[own.event.Master] != nil && (first == nil || cmp.Or(rank(own)-rank(first), int(first.common-own.common)) > 0) {
+				first = own
+			}
+		}
+	}
+	if first != nil {
+		return r.data[first.event.Master]
+	}
+	for _, x := range r.excerpts {
+		if x.master.Host != "" && (x.sentinel || x.role == 'S' && slices.Contains(dataLogs, x)) {
+			return r.dataNode(x.master)
+		}
+	}
+	for _, x := range dataLogs {
+		if i := slices.IndexFunc(x.lines, func(own line) bool { return own.kind == follows }); i >= 0 && x.firstRole() != 'M' {
+			return r.dataNode(x.lines[i].addr)
+		}
+	}
+	return r.add(false)
+}
+
+// firstRole is M or S, or 0 if the log does not show it.
+func (x *excerpt) firstRole() byte {
+	role := x.role
+	for i := 0; role != 'M' && role != 'S' && i < len(x.lines); i++ {
+		if role = x.lines[i].role; x.lines[i].kind == record.LinkDown || x.lines[i].kind == record.BecameMaster || x.lines[i].kind == follows {
+			role = 'S' // it writes M from the moment that it lets go of its master
+		}
+	}
+	if role == 'C' {
+		return 0
+	}
+	return role
+}
+
+func (r *roster) fit(x *excerpt, m *member) int {
+	samePort := func(other *member) bool { return !other.sentinel && other.Addr.Port == x.own.Port }
+	switch {
+	case m.sentinel:
+		return 0
+	case x.own.Host != "" && r.data[x.own] != nil:
+		if r.data[x.own] == m {
+			return byOwnWord
+		}
+		return 0
+	case slices.Contains(x.addressesNamed(), m.Addr), x.own.Port != 0 && !samePort(m) && slices.ContainsFunc(r.members, samePort):
+		return 0
+	case r.obeys(x, m, record.BecameMaster, sentinel.StateWaitPromotion, sentinel.PromotedReplica, sentinel.SwitchMaster):
+		return byPromotion
+	case x.isNamedAfter(m.Addr), x.own.Port != 0 && samePort(m) && !slices.ContainsFunc(r.members, func(o *member) bool { return o != m && samePort(o) }):
+		return byName
+	case r.obeys(x, m, record.BecameReplica, sentinel.ReconfSent, sentinel.ConvertToReplica, sentinel.FixReplicaConfig):
+		return byOrder
+	case m == r.master && (x.firstRole() == 'M' || x.firstRole() == 0 && m.Addr.Host == ""):
+		return byRole
+	case m != r.master && x.firstRole() != 'M' && r.listed(m):
+		return byElimination
+	}
+	return 0
+}
+
+// obeys reports whether a log has a change of role at about the time of an order to a member.
+func (r *roster) obeys(x *excerpt, m *member, change record.EntryKind, orders ...sentinel.EventKind) bool {
+	var times []millis
+	for i := range x.lines {
+		if x.lines[i].kind == change && x.lines[i].text != record.Operator {
+			times = append(times, x.lines[i].common)
+		}
+	}
+	for _, other := range r.excerpts {
+		for i := 0; other.sentinel && times != nil && i < len(other.lines); i++ {
+			if own := &other.lines[i]; own.event.Subject.Addr == m.Addr && slices.Contains(orders, own.event.Kind) &&
+				slices.ContainsFunc(times, func(at millis) bool { return (at - own.common).abs() <= sameMoment }) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// listed reports whether a member came with a whole list of replicas, and not only as the subject of an event.
+func (r *roster) listed(m *member) bool {
+	return slices.ContainsFunc(r.excerpts, func(x *excerpt) bool {
+		return slices.ContainsFunc(x.lines, func(own line) bool {
+			return own.event.Kind == sentinel.NewReplica && own.event.Subject.Addr == m.Addr || own.addr == m.Addr && own.kind != follows && m.Addr.Host != ""
+		})
+	})
+}
+
+// isNamedAfter reports whether a log's path or label has an IP address, or the first word of a host's name.
+func (x *excerpt) isNamedAfter(addr sentinel.Addr) bool {
+	host := addr.Host
+	if host == "" {
+		return false
+	} else if host[0] > '9' {
+		host, _, _ = strings.Cut(host, ".")
+	}
+	for _, name := range []string{x.end().label, filepath.ToSlash(x.end().name)} {
+		before, after, found := strings.Cut(name, host)
+		if found && strings.TrimRight(before, "abcdefghijklmnopqrstuvwxyz0123456789-") == before && strings.TrimLeft(after, "0123456789-") == after && len(host) > len("redis") {
+			return true
+		}
+	}
+	return false
+}
