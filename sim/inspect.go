@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/sentsim/sentsim/sentinel"
 	"github.com/sentsim/sentsim/sim/record"
 )
 
@@ -37,6 +38,19 @@ func (w *World) Node(name string) (record.NodeState, bool) {
 		return record.NodeState{}, false
 	}
 	return w.stateOf(w.members[i], ""), true
+}
+
+// Refuses reports whether a node that dials an address now is refused because no process runs there.
+// A host that is off or out of reach does not refuse: it is silent.
+func (w *World) Refuses(from string, addr sentinel.Addr) bool {
+	names := w.env.Names
+	to := names.Owner(addr)
+	if to < 0 || w.members[to].Status() != record.Down {
+		return false
+	}
+	ip, _, _ := names.Resolve(addr.Host)
+	caller, _ := names.Index(from)
+	return ip == names.IP(to) && !w.paths.Cut(caller, to) && !w.paths.Cut(to, caller)
 }
 
 // Directory tells which node each address and sentinel id seen so far belongs to.

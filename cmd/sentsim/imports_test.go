@@ -13,9 +13,10 @@ const module = "github.com/sentsim/sentsim/"
 // and may import only from its own layer and those below.
 var layers = [][]string{
 	{"cmd", "internal/tools"}, // programs
+	{"sim/simtest"},
 	{"reports"},
 	{"internal/input", "internal/lab", "internal/queue", "internal/terminal"},
-	{"sim/simtest"},
+	{"sim/live"},
 	{"sim/postmortem"},
 	{"sim/gateway"},
 	{"sim/audit"},

@@ -45,11 +45,14 @@ func main() {
 func exitStatus(err error, stderr io.Writer) int {
 	status, message := exitBadInput, fmt.Sprint(err)
 	var bug *explore.Bug
+	var command commandStatus
 	switch {
 	case err == nil:
 		return 0
 	case errors.Is(err, errFinding):
 		return exitFinding
+	case errors.As(err, &command):
+		return int(command)
 	case errors.Is(err, context.Canceled):
 		status, message = exitInterrupted, "interrupted"
 	case errors.As(err, &bug):

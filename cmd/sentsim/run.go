@@ -41,13 +41,19 @@ writes, and whether the expectations and invariants held.`,
 		Args: oneScenario,
 		RunE: c.run,
 	}
+	c.addFlags(cmd, "a log, state or trace")
+	c.views.add(cmd)
+	return cmd
+}
+
+// addFlags adds those that serve has too.
+func (c *runCommand) addFlags(cmd *cobra.Command, limitedByNode string) {
 	c.scenario.add(cmd)
 	c.scenario.addSeed(cmd)
 	addFormat(cmd, &c.format, "text", "json", "log")
-	cmd.Flags().StringSliceVar(&c.nodes, "node", nil, "show only these `NAMES` (of nodes, hosts or zones) in a log, state or trace")
+	cmd.Flags().StringSliceVar(&c.nodes, "node", nil, "show only these `NAMES` (of nodes, hosts or zones) in "+limitedByNode)
+	cmd.Flags().BoolVar(&c.views.explain, "explain", false, "tell the run in sentences: each wait, vote and choice, and the setting behind it")
 	c.files.add(cmd)
-	c.views.add(cmd)
-	return cmd
 }
 
 func (c *runCommand) run(cmd *cobra.Command, args []string) error {
@@ -72,12 +78,17 @@ func (c *runCommand) run(cmd *cobra.Command, args []string) error {
 		if notice := reports.ReplayNotice(plan.Scenario.Replay, h.Result, changed); notice != "" {
 			defer notify(cmd, notice) // last, where it is seen
 		}
-		if err := c.print(cmd.OutOrStdout(), h, nodes); err != nil {
-			return false, err
-		}
-		return h.Passed(), c.files.write(cmd, h)
+		return c.report(cmd, h, nodes)
 	})
 	return cmp.Or(err, finding(passed))
+}
+
+// report prints a finished run, and writes the files that were asked for.
+func (c *runCommand) report(cmd *cobra.Command, h *record.History, nodes []string) (passed bool, err error) {
+	if err := c.print(cmd.OutOrStdout(), h, nodes); err != nil {
+		return false, err
+	}
+	return h.Passed(), c.files.write(cmd, h)
 }
 
 func (c *runCommand) checkFlags() error {

@@ -27,7 +27,6 @@ type viewFlags struct {
 
 func (f *viewFlags) add(cmd *cobra.Command) {
 	flags := cmd.Flags()
-	flags.BoolVar(&f.explain, "explain", false, "tell the run in sentences: each wait, vote and choice, and the setting behind it")
 	flags.Func("at", "show every node's state and view at `TIME`, such as 12.5s (repeatable)", momentFlag(func(at time.Duration) { f.at = append(f.at, at) }))
 	flags.BoolVar(&f.trace, "trace", false, "show each message as it arrives; narrow it with --node, --from, --until and --kind")
 	flags.Func("from", "begin the trace at `TIME`", momentFlag(func(at time.Duration) { f.from = &at }))

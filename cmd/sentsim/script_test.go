@@ -13,7 +13,7 @@ import (
 
 // TestMain puts sentsim on the PATH of the tests.
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"sentsim": main})
+	testscript.Main(m, map[string]func(){"sentsim": main, "application": application})
 }
 
 // TestScripts runs testdata/script/*.txtar. Besides testscript's own commands, a script has

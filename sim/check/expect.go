@@ -102,15 +102,19 @@ func (j *judge) dualMaster(group *record.GroupResult) {
 	failure.Leading = Leading(j.result.Events, failure)
 }
 
+// Matches reports whether an expectation counts an event.
+func Matches(want *scenarios.EventExpectation, e *record.Event) bool {
+	is := func(wanted, got string) bool { return wanted == "" || wanted == got }
+	return is(want.Event, string(e.Kind)) && is(want.Node, e.Node) && is(want.Subject, e.Subject) &&
+		(e.Group == "" || is(want.Group, e.Group)) && within(e.At, want.After, want.Before)
+}
+
 func (j *judge) event(want *scenarios.EventExpectation) {
-	matches := func(wanted, got string) bool { return wanted == "" || wanted == got }
 	bounds := cmp.Or(want.Count, scenarios.AtLeast[int64](1))
 	var count int64
 	var excess *record.Event
 	for i := range j.result.Events {
-		e := &j.result.Events[i]
-		if matches(want.Event, string(e.Kind)) && matches(want.Node, e.Node) && matches(want.Subject, e.Subject) &&
-			(e.Group == "" || matches(want.Group, e.Group)) && within(e.At, want.After, want.Before) {
+		if e := &j.result.Events[i]; Matches(want, e) {
 			if count++; excess == nil && bounds.Max != nil && count > *bounds.Max {
 				excess = e
 			}

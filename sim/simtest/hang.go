@@ -1,0 +1,63 @@
+package simtest
+
+import (
+	"fmt"
+	"regexp"
+	"runtime"
+	"sync"
+	"sync/atomic"
+	"time"
+)
+
+// hangTime is how long, in real time, a bubble's clock may stand still because of a mutex.
+const hangTime = 5 * time.Second
+
+const hangAdvice = `sentsim: virtual time has stopped. Under testing/synctest the clock stands still while a goroutine waits for a
+mutex, and the one that holds this mutex waits for the clock. go-redis does that if one client is used by several
+goroutines while its sentinel is down. Give each goroutine its own client, keep faults off the sentinels, or call
+simtest.Start outside the bubble, where it runs on real time. This goroutine waits:
+
+%s`
+
+var mutexWaiter = regexp.MustCompile(`(?s)goroutine \d+ \[sync\.(RW)?Mutex\.R?Lock[^\]]*synctest bubble[^\]]*\]:.*?(\n\n|$)`)
+
+var (
+	clustersOpen, secondsPassed atomic.Int64 // in all bubbles
+	startWatchdog               = sync.OnceFunc(func() {
+		// The watchdog needs real time, and a cleanup is the one way from inside a bubble to a goroutine outside it.
+		runtime.AddCleanup(new([64]byte), func(struct{}) { go watchdog() }, struct{}{})
+		runtime.GC()
+	})
+)
+
+// watchForHang ends the process with the reason if the bubble hangs, which nothing inside it could notice or end.
+func watchForHang(done <-chan struct{}) {
+	startWatchdog()
+	clustersOpen.Add(1)
+	go func() {
+		defer clustersOpen.Add(-1)
+		for seconds := time.Tick(time.Second); ; secondsPassed.Add(1) {
+			select {
+			case <-seconds:
+			case <-done:
+				return
+			}
+		}
+	}()
+}
+
+func watchdog() {
+	var lastSeconds int64
+	var lastWaiter string
+	for range time.Tick(hangTime / 2) {
+		seconds, waiter := secondsPassed.Load(), ""
+		if seconds == lastSeconds && clustersOpen.Load() > 0 {
+			stacks := make([]byte, 4<<20)
+			waiter = string(mutexWaiter.Find(stacks[:runtime.Stack(stacks, true)]))
+		}
+		if waiter != "" && waiter == lastWaiter {
+			panic(fmt.Sprintf(hangAdvice, waiter))
+		}
+		lastSeconds, lastWaiter = seconds, waiter
+	}
+}
