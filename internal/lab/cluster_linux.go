@@ -28,6 +28,7 @@ type cluster struct {
 	plan     *scenarios.Plan
 	zero     time.Time
 	work     chan func()
+	finished chan struct{} // closed once no more work is done
 	over     bool
 	failure  error
 
@@ -80,6 +81,7 @@ func runCluster(j job) error {
 	for !c.over && c.failure == nil {
 		(<-c.work)()
 	}
+	close(c.finished)
 	if c.failure == nil {
 		c.finish()
 	}
@@ -91,7 +93,7 @@ func runCluster(j job) error {
 
 func newCluster(j job, plan *scenarios.Plan) (_ *cluster, err error) {
 	c := &cluster{
-		job: j, Scenario: plan.Scenario, plan: plan, sentTo: map[string]int{}, work: make(chan func(), 1<<12),
+		job: j, Scenario: plan.Scenario, plan: plan, sentTo: map[string]int{}, work: make(chan func(), 1<<12), finished: make(chan struct{}),
 		paths: script.NewPaths(plan), names: node.NewNames(plan), schedule: script.NewSchedule(plan.Scenario.Steps),
 		groups: slices.Repeat([]groupWatch{{leader: -1}}, len(plan.Groups)),
 		run:    Run{Result: &record.Result{Scenario: plan.Scenario.Name, Server: j.Server.Name, Duration: plan.Scenario.Duration}},

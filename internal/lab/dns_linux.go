@@ -28,7 +28,7 @@ func (c *cluster) serveDNS() error {
 func (c *cluster) answerLookup(w dns.ResponseWriter, query *dns.Msg) {
 	question, reply := query.Question[0], new(dns.Msg).SetReply(query)
 	reply.Authoritative, reply.RecursionAvailable = true, true
-	took := make(chan time.Duration)
+	took := make(chan time.Duration, 1)
 	c.work <- func() {
 		ip, found, wait := c.names.Resolve(strings.TrimSuffix(question.Name, "."))
 		if !found {
@@ -38,6 +38,11 @@ func (c *cluster) answerLookup(w dns.ResponseWriter, query *dns.Msg) {
 		}
 		took <- wait.Duration()
 	}
-	time.Sleep(<-took)
+	select {
+	case wait := <-took:
+		time.Sleep(wait)
+	case <-c.finished: // a server that is asked for its keys must not hang in a look-up
+		reply = new(dns.Msg).SetRcode(query, dns.RcodeNameError)
+	}
 	_ = w.WriteMsg(reply) // whoever asked may be gone
 }

@@ -103,7 +103,7 @@ func (c *cluster) subject(m *member, who sentinel.Instance) string {
 
 // countMasters accounts for the time since the last call. Call it before a role changes.
 func (c *cluster) countMasters(group int, until time.Duration) {
-	if group < 0 || until <= c.groups[group].counted {
+	if until = min(until, c.Scenario.Duration); group < 0 || until <= c.groups[group].counted {
 		return
 	}
 	watch := &c.groups[group]

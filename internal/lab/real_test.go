@@ -40,6 +40,7 @@ func TestRealServers(t *testing.T) {
 		"a node can reach and write nothing":     nodesAreSealedIn,
 		"a cluster with only TLS and ACL users":  func(t *testing.T) { stageOnce(t, "locked", Setup{}) },
 		"names that failed resolve again":        func(t *testing.T) { stageOnce(t, "names-return", Setup{}) },
+		"a master that has left keeps no writes": func(t *testing.T) { stageOnce(t, "master-leaves", Setup{}) },
 		"passwords stay out of what is recorded": passwordsStayOut,
 	} {
 		tests.Go(func() { t.Run(name, test) })

@@ -25,6 +25,7 @@ type Network struct {
 	ports    map[netip.Addr]*Port
 	inFlight []packet // by due time
 	lateness Lateness
+	silent   bool
 }
 
 type packet struct {
@@ -80,7 +81,7 @@ func (n *Network) ForgetLateness() { n.Change(func() { n.lateness = Lateness{} }
 
 // Silence drops every packet from now on, and tells how late the others were.
 func (n *Network) Silence() (lateness Lateness) {
-	n.Change(func() { n.ports, lateness = nil, n.lateness })
+	n.Change(func() { n.silent, lateness = true, n.lateness })
 	return lateness
 }
 
@@ -92,7 +93,7 @@ func (n *Network) send(from *Port, data []byte) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	to := n.ports[netip.AddrFrom4([4]byte(data[destinationOffset:]))]
-	if to == nil || n.ports[from.Addr] != from {
+	if n.silent || to == nil || n.ports[from.Addr] != from {
 		return
 	}
 	delay, arrives := n.route(from.owner, to.owner, data)
@@ -122,7 +123,7 @@ func (n *Network) deliver() {
 			return
 		}
 		n.lateness = Lateness{Packets: n.lateness.Packets + 1, Total: n.lateness.Total + late, Worst: max(n.lateness.Worst, late)}
-		if to := n.ports[p.to]; to != nil {
+		if to := n.ports[p.to]; to != nil && !n.silent {
 			write(to.tun, p.data)
 		}
 	}
