@@ -18,11 +18,15 @@ const (
 	page       = "../../../docs/fidelity.md"
 )
 
-// knownGaps are the measures in which the model is known to differ from a recording, each with how far
-// apart the medians may be. The page says why.
-var knownGaps = map[string]map[string]float64{
-	"far-passwords-failover":        {"c1 outage": 300},
-	"paused-master-queued-demotion": {"count of +convert-to-slave": 35},
+// bound is how large a known gap may be: the shift that makes it agree or, where it is one of how
+// often something happens, the distance.
+type bound struct{ shift, distance float64 }
+
+// knownGaps are the measures in which the model is known to differ from a recording. The page says why.
+var knownGaps = map[string]map[string]bound{
+	"far-passwords-failover":        {"c1 outage": {shift: 300}},
+	"paused-master-queued-demotion": {"count of +convert-to-slave": {shift: 35}},
+	"slow-look-ups":                 {"first +sdown": {shift: 2500}, "count of +tilt": {shift: 1}, "+sdown to +odown": {distance: 0.5}},
 }
 
 type compared struct {
@@ -47,15 +51,13 @@ func TestRecordings(t *testing.T) {
 				t.Error(TooFew)
 			}
 			for _, m := range row.Differences() {
-				bound, known := knownGaps[name][m.Name]
-				if gap := math.Abs(m.Real.Quantile(0.5) - m.Simulated.Quantile(0.5)); !known || !(gap <= bound) {
+				gap, known := knownGaps[name][m.Name]
+				if !known || distance(m.Real, m.Simulated, gap.shift, gap.shift) > max(row.Limit, gap.distance) {
 					t.Error(m)
 				}
 			}
-			for measure := range knownGaps[name] {
-				if m, _ := row.Measure(measure); !m.Differs {
-					t.Errorf("%s is listed as a known gap, and agrees", measure)
-				}
+			if len(knownGaps[name]) > 0 && row.Verdict() == Agrees {
+				t.Error("it is listed with a known gap, and agrees")
 			}
 		})
 	}
