@@ -38,7 +38,9 @@ type note struct {
 
 func (r Replay) blocks(mostEvents int) []block {
 	blocks := []block{r.settings()}
-	if r.Replay == nil {
+	if r.Replay == nil && r.NoReplay == "" {
+		return blocks
+	} else if r.Replay == nil {
 		return append(blocks, block{Title: "Not reproduced", Notes: []note{{Text: capital(r.NoReplay) + "."}}})
 	}
 	blocks = append(blocks, r.reproduction(mostEvents))

@@ -125,22 +125,20 @@ func readEvidence(h *record.History) *evidence {
 			e.all, e.logOf[l.Node] = append(e.all, l), append(e.logOf[l.Node], l)
 		}
 	}
-	if first := e.all.within(h.Logs.Began, record.Never).of(troubles...); len(first) > 0 {
+	for _, node := range h.Plan.Nodes {
+		if node.Data != nil {
+			e.data = append(e.data, node.Name)
+		} else if node.Sentinel != nil {
+			e.sentinels = append(e.sentinels, node.Name)
+		}
+	}
+	e.observers = slices.DeleteFunc(slices.Clone(e.sentinels), func(name string) bool { return !h.HasLog(name) })
+	_, wait := tightest(e.downAfterBounds())
+	e.dead = slices.DeleteFunc(slices.Clone(e.sentinels), func(name string) bool { return !e.isDead(name, wait.high) })
+	e.sentinels = slices.DeleteFunc(e.sentinels, func(name string) bool { return slices.Contains(e.dead, name) })
+	if first := e.all.within(1, record.Never).of(troubles...).where(func(l line) bool { return !slices.Contains(e.dead, l.Peer) }); len(first) > 0 {
 		e.start = first[0].At
 		e.end = min(max(h.Duration, first[0].At), e.start+longestReplay)
-	}
-	for _, node := range h.Plan.Nodes {
-		switch {
-		case node.Data != nil:
-			e.data = append(e.data, node.Name)
-		case node.Sentinel == nil:
-		case e.isDead(node.Name):
-			e.dead = append(e.dead, node.Name)
-		default:
-			if e.sentinels = append(e.sentinels, node.Name); h.HasLog(node.Name) {
-				e.observers = append(e.observers, node.Name)
-			}
-		}
 	}
 	e.marks = e.marksOf(e.all.within(e.start-infoPeriod, e.end).where(func(l line) bool {
 		return l.At >= e.start && l.kind != started || l.kind == started && e.isRestart(l)
@@ -148,12 +146,21 @@ func readEvidence(h *record.History) *evidence {
 	return e
 }
 
-// isDead reports whether a sentinel was marked down before the trouble, and gave no sign of life from then on.
-func (e *evidence) isDead(name string) bool {
+// isDead reports whether a sentinel never gave a sign of life after it was marked down, which was
+// before the incident or as soon after a peer's start as down-after-milliseconds allows.
+func (e *evidence) isDead(name string, downAfter int64) bool {
 	about := e.all.about(name)
 	marked := about.of(sentinel.SDown)
-	return len(marked) > 0 && marked[0].At < e.start && len(e.logOf[name].within(marked[0].At+1, record.Never)) == 0 &&
-		len(about.within(marked[0].At+1, record.Never).of(sentinel.SDownOver, sentinel.PeerVoted, sentinel.VoteForLeader, sentinel.ConfigUpdateFrom, sentinel.NewPeer)) == 0
+	if len(marked) == 0 || e.h.HasLog(name) {
+		return false
+	}
+	first, alive := marked[0], []sentinel.EventKind{sentinel.SDownOver, sentinel.PeerVoted, sentinel.VoteForLeader, sentinel.ConfigUpdateFrom, sentinel.NewPeer}
+	if first.At == 0 {
+		return len(about.after(first).of(alive...)) == 0
+	}
+	own := e.logOf[first.Node]
+	return own[0].kind == started && len(own.within(0, first.At).of(sentinel.NewPeer, sentinel.NewReplica)) == 0 && first.since(own[0]) <= downAfter+late && len(about.of(alive...)) == 0 &&
+		!slices.ContainsFunc(e.observers, func(other string) bool { return len(e.logOf[other].of(started)) == 0 }) // one that ran all along would have it from before
 }
 
 // isRestart tells a start that is part of the incident from the one with which a log begins.
@@ -204,7 +211,7 @@ func (e *evidence) masterAt(at time.Duration) string {
 func (e *evidence) isForced(try line) bool {
 	own := e.logOf[try.Node]
 	soon := own.within(try.At, try.At+tick)
-	return !e.hadQuorum(try) && len(soon.of(sentinel.ElectedLeader)) > 0 && len(soon.of(sentinel.PeerVoted)) == 0
+	return (try.grounds().Forced || !e.hadQuorum(try) && e.loggedFrom(try.Node) < try.At) && len(soon.of(sentinel.ElectedLeader)) > 0 && len(soon.of(sentinel.PeerVoted)) == 0
 }
 
 func (e *evidence) hadQuorum(try line) bool {

@@ -114,7 +114,7 @@ func (s *sight) outage(g *gap) (fault, bool) {
 	for _, observer := range s.observers {
 		if other := s.gapAt(observer, node, from); other != nil {
 			seen = append(seen, other)
-		} else if !brief && !s.mayHaveLost(observer, node, from) {
+		} else if !brief && !s.mayHaveLost(observer, node, g) {
 			return f, false
 		}
 	}
@@ -195,7 +195,7 @@ func (s *sight) endOfProcess(node string, when window) line {
 }
 
 func endedBy(end line) scenarios.Action {
-	if end.kind == stopped {
+	if end.kind == stopped && end.Text == string(scenarios.Stop) {
 		return scenarios.Stop
 	}
 	return scenarios.Crash
@@ -250,7 +250,7 @@ func (s *sight) cut(gaps []*gap) fault {
 	var can, must []string
 	for _, node := range slices.Concat(s.data, s.sentinels) {
 		if slices.ContainsFunc(f.nodes, func(lost string) bool {
-			return lost == node || node != first.observer && (!s.mayHaveLost(node, lost, at) || !s.mayHaveLost(lost, node, at))
+			return lost == node || node != first.observer && (!s.mayHaveLost(node, lost, first) || !s.mayHaveLost(lost, node, first))
 		}) {
 			continue
 		}

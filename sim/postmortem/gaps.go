@@ -183,9 +183,14 @@ func (s *sight) gapAt(observer, subject string, from time.Duration) *gap {
 	return nil
 }
 
-// mayHaveLost reports whether a sentinel's log allows that a node was out of its reach from some time on.
-func (s *sight) mayHaveLost(observer, subject string, from time.Duration) bool {
-	due := from + s.waitOf(observer) + pingPeriod
-	switched := slices.Contains(s.data, subject) && len(s.logOf[observer].within(from, due).of(sentinel.SwitchMaster)) > 0
-	return observer == subject || !slices.Contains(s.observers, observer) || switched || s.gapAt(observer, subject, from) != nil || !s.judges(observer, due, s.gaps)
+// mayHaveLost reports whether a sentinel's log allows that a node was out of its reach for the time of another's gap.
+func (s *sight) mayHaveLost(observer, subject string, like *gap) bool {
+	from, wait := like.from.last, s.waitOf(observer)
+	due := from + wait + pingPeriod
+	if switched := s.logOf[observer].within(from, due).of(sentinel.SwitchMaster); slices.Contains(s.data, subject) && len(switched) > 0 {
+		if due = switched.last().At + wait + tick; like.to.first < due && like.to.last != record.Never { // its wait began again
+			return true
+		}
+	}
+	return observer == subject || !slices.Contains(s.observers, observer) || s.gapAt(observer, subject, from) != nil || !s.judges(observer, due, s.gaps)
 }
