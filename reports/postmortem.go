@@ -22,6 +22,7 @@ type Postmortem struct {
 	Logs    *logs.Logs
 	Chosen  int             // in Logs.Incidents
 	History *record.History // nil to list the incidents alone
+	Replay  *Replay         // may be nil
 }
 
 // The most rows of the lists in a postmortem's text. Its JSON has them all.
@@ -44,12 +45,15 @@ func (p *Postmortem) WriteText(w io.Writer) error {
 	} else {
 		story := diagnose.Explain(h)
 		out.WriteString(terminal.Bold(terminal.Wrap(p.headline(), "")) + "\n\n")
-		for _, fact := range p.facts(story) {
+		for _, fact := range append(p.facts(story), p.Replay.facts()...) {
 			out.WriteString(hang(fmt.Sprintf("  %-13s", fact[0]), fact[1]) + "\n")
 		}
 		section("Who is who", p.nodeTable().String()+wrapped(p.clockNotes()))
 		section("Timeline", p.timeline())
 		section("What happened, and why", storyText(story, h))
+		if p.Replay != nil {
+			out.WriteString(p.Replay.text())
+		}
 		if len(p.Logs.Incidents) > 1 {
 			section("All incidents", p.incidentList(mostIncidents))
 		}

@@ -27,6 +27,7 @@ type postmortemJSON struct {
 	Failovers  []failoverJSON   `json:"failovers,omitempty"`
 	Timeline   []entryJSON      `json:"timeline,omitempty"`
 	Findings   []findingJSON    `json:"findings,omitempty"`
+	Replay     *Replay          `json:"replay,omitempty"`
 }
 
 type incidentJSON struct {
@@ -97,7 +98,7 @@ func (p *Postmortem) WriteJSON(w io.Writer) error {
 			out.TwoMasters = new(h.TwoMasters.Milliseconds())
 		}
 		out.Nodes, out.Failovers, out.Timeline = loggedNodesJSON(h), failoversJSON(h), p.timelineJSON()
-		out.Findings = findingsJSON(diagnose.Explain(h), h)
+		out.Findings, out.Replay = findingsJSON(diagnose.Explain(h), h), p.Replay
 	}
 	return jsonEncoder(w, "").Encode(out)
 }

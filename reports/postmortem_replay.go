@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/sentsim/sentsim/internal/text"
+	"github.com/sentsim/sentsim/sim/audit"
 	"github.com/sentsim/sentsim/sim/diagnose"
 	"github.com/sentsim/sentsim/sim/postmortem"
 	"github.com/sentsim/sentsim/sim/record"
@@ -91,23 +92,31 @@ func rangeOf(s postmortem.Setting) string {
 	return "any"
 }
 
-// Headline says in one line whether the incident was reproduced, and how.
-func (r Replay) Headline() string {
-	if r.Replay == nil {
-		return "not reproduced: " + r.NoReplay
+// facts are the lines for the report's first screen.
+func (r *Replay) facts() (facts [][2]string) {
+	if r == nil || r.Replay == nil {
+		return nil
 	}
 	var faults []string
 	for _, f := range r.Replay.Faults {
-		faults = append(faults, f.Text)
+		faults = append(faults, f.Text+strings.Repeat(" (other faults fit too)", min(len(f.Others), 1)))
 	}
-	how := text.List(faults, 3) + fmt.Sprintf(" (seed %d)", *r.Replay.Scenario.Seed)
-	switch r.Replay.Verdict {
+	switch how := text.List(faults, 3); r.Replay.Verdict {
 	case postmortem.Reproduced:
-		return "reproduced: " + how
+		facts = [][2]string{{"replay", "reproduced: " + how}}
 	case postmortem.OtherTiming:
-		return "reproduced, but with other timing: " + how
+		facts = [][2]string{{"replay", "the same events, with other timing: " + how}}
+	case postmortem.Departs:
+		facts = [][2]string{{"replay", "not reproduced: the closest run departs " + r.Replay.Departure}}
 	}
-	return "not reproduced: the closest run departs " + r.Replay.Departure
+	if p := r.Prevention; p != nil && p.Remedies != nil {
+		var changes []string
+		for _, remedy := range p.Remedies {
+			changes = append(changes, audit.Remedy{Changes: remedy.Changes}.Text())
+		}
+		facts = append(facts, [2]string{"would help", text.List(changes, 1)})
+	}
+	return facts
 }
 
 func (r Replay) reproduction(mostEvents int) block {

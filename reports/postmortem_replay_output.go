@@ -3,7 +3,6 @@ package reports
 import (
 	"encoding/json"
 	"html/template"
-	"io"
 	"slices"
 	"strings"
 
@@ -13,8 +12,8 @@ import (
 	"github.com/sentsim/sentsim/sim/record"
 )
 
-// WriteText prints the sections for a terminal.
-func (r Replay) WriteText(w io.Writer) error {
+// text gives the sections for a terminal.
+func (r Replay) text() string {
 	const mostEvents, widestEvidence = 20, 52
 	var out strings.Builder
 	for i, b := range r.blocks(mostEvents) {
@@ -34,8 +33,7 @@ func (r Replay) WriteText(w io.Writer) error {
 		}
 		writeNotes(&out, b.After)
 	}
-	_, err := io.WriteString(w, out.String())
-	return err
+	return out.String()
 }
 
 func wrapLastCells(rows [][]string, width int) (wrapped [][]string) {
@@ -73,9 +71,12 @@ const replayPage = `{{define "notes"}}{{range .}}<p{{if .Minor}} class="muted"{{
 {{end}}
 {{with .Scenario}}<section class="panel"><details><summary>The scenario that replays it</summary><pre>{{.}}</pre></details></section>{{end}}`
 
-// HTML gives the sections as panels for the incident's page.
-func (r Replay) HTML() (template.HTML, error) {
+// panels gives the sections as panels for the incident's page.
+func (r *Replay) panels() (template.HTML, error) {
 	const mostEvents = 1000
+	if r == nil {
+		return "", nil
+	}
 	page, err := template.New("replay").Funcs(template.FuncMap{"has": slices.Contains[[]int]}).Parse(replayPage)
 	if err != nil {
 		return "", err

@@ -20,6 +20,7 @@ type postmortemCommand struct {
 	list     bool
 	format   string
 	page     pageFlags
+	replay   replayFlags
 }
 
 func newPostmortemCommand() *cobra.Command {
@@ -30,9 +31,12 @@ func newPostmortemCommand() *cobra.Command {
 		Long: `Read the logs of sentinels and data nodes, and tell what happened and why. One sentinel's log is enough.
 
 It takes Redis 3 to 8 and Valkey, plain or gzipped, and finds their lines behind any prefix: that of
-compose, kubectl, Docker, journald or syslog. The file - is standard input. Of many incidents it tells the worst.`,
+compose, kubectl, Docker, journald or syslog. The file - is standard input. Of many incidents it tells the worst.
+
+Then it infers the settings, searches for a scenario that replays the incident, and tries the audit's
+remedies on that. Config files (*.conf) beside the logs replace its guesses.`,
 		Example: `  sentsim postmortem sentinel.log
-  sentsim postmortem /var/log/redis --html incident.html
+  sentsim postmortem /var/log/redis -o incident.yaml --html incident.html
   docker compose logs | sentsim postmortem -
   sentsim postmortem logs/ --list
   sentsim postmortem logs/ --from "2027-01-04 03:00" --to 04:00`,
@@ -51,6 +55,7 @@ compose, kubectl, Docker, journald or syslog. The file - is standard input. Of m
 	cmd.Flags().StringVar(&c.options.Group, "group", "", "look only at the master of this `NAME`")
 	addFormat(cmd, &c.format, "text", "json")
 	c.page.add(cmd)
+	c.replay.add(cmd)
 	return cmd
 }
 
@@ -60,10 +65,16 @@ func (c *postmortemCommand) run(cmd *cobra.Command, paths []string) error {
 	} else if c.list && c.page.path != "" {
 		return errors.New("--list makes no page: pick an incident with --incident")
 	}
-	if err := c.page.check(paths...); err != nil {
+	if err := cmp.Or(c.page.check(paths...), checkOutput(c.replay.output, c.page.force, paths...)); err != nil {
 		return err
 	}
 	report, err := c.read(cmd, paths)
+	if err == nil && report.History != nil {
+		err = c.replay.investigate(cmd, report)
+	}
+	if err == nil {
+		err = c.replay.save(cmd, report, c.page.force, paths)
+	}
 	if err != nil {
 		return err
 	}

@@ -47,6 +47,7 @@ func runScript() template.JS {
 
 // Incident is what the page of a History from logs says before its timeline.
 type Incident struct {
+	Panels   template.HTML // of the replay, which come after the timeline
 	Headline string
 	Facts    [][2]string // a topic, and what is known of it
 	Nodes    [][]string  // the rows of a table

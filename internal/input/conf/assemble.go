@@ -22,6 +22,7 @@ type deployment struct {
 	template   *config            // for data nodes in groups of which there is no file
 	taken      map[string]bool    // names
 	oneHost    bool
+	unwatched  bool     // no sentinel's file was given
 	otherHosts []string // those that the files name, and at which they have no server
 	version    string
 	dns        *scenarios.DNS

@@ -30,7 +30,7 @@ func (d *deployment) describe(configs []*config) (*Import, error) {
 		return nil, err
 	}
 	d.guessClientLogins(s, plan)
-	imported := &Import{Scenario: s, Assumed: d.assumed, Unknowns: d.unknowns, Files: slices.Compact(slices.Sorted(slices.Values(d.usedACLFiles))), Warnings: d.warnings, DataAssumed: d.template == nil, comments: d.comments(s, defaults)}
+	imported := &Import{Scenario: s, Assumed: d.assumed, Unknowns: d.unknowns, Files: slices.Compact(slices.Sorted(slices.Values(d.usedACLFiles))), Warnings: d.warnings, DataAssumed: d.template == nil, SentinelsAssumed: d.unwatched, comments: d.comments(s, defaults)}
 	for _, c := range configs {
 		imported.Files = append(imported.Files, c.path)
 	}

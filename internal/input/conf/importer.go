@@ -36,6 +36,8 @@ type Import struct {
 	Warnings []string // what in them looks wrong, or is beyond the model
 	// DataAssumed: no data node's file was given.
 	DataAssumed bool
+	// SentinelsAssumed: no sentinel's file was given.
+	SentinelsAssumed bool
 	// PublicVariables are those of the given ones that were used, and never for a password.
 	PublicVariables []string
 	// Names has the name in the scenario of each Server that was given, or "" if it was passed over.

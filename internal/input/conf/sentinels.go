@@ -207,7 +207,7 @@ func (d *deployment) addAssumedSentinels(files []*config) {
 	wanted := d.Sentinels
 	switch {
 	case len(files) == 0:
-		wanted = cmp.Or(wanted, usualSentinels)
+		wanted, d.unwatched = cmp.Or(wanted, usualSentinels), true
 		d.unknown("give a sentinel.conf", "no sentinel's file was given, so there are taken to be %s with Redis's default timings", text.Count(wanted, "sentinel"))
 	case wanted > 0 || len(d.sentinels) > 1:
 	case files[0].rewritten:
