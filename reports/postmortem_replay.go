@@ -53,11 +53,11 @@ func (r Replay) blocks(mostEvents int) []block {
 
 func capital(s string) string { return strings.ToUpper(s[:1]) + s[1:] }
 
-func placeOf(line *record.Line) string {
+func (r Replay) placeOf(line *record.Line) string {
 	if line == nil {
 		return ""
 	}
-	return " (" + line.String() + ")"
+	return " (" + shortLine(r.History, *line) + ")"
 }
 
 func (r Replay) settings() block {
@@ -74,7 +74,7 @@ func (r Replay) settings() block {
 			b.Rows = append(b.Rows, append(row, "no line shows it"))
 		}
 		for _, clue := range s.Evidence {
-			b.Rows, row = append(b.Rows, append(row, clue.Text+placeOf(clue.Line))), make([]string, len(row))
+			b.Rows, row = append(b.Rows, append(row, clue.Text+r.placeOf(clue.Line))), make([]string, len(row))
 		}
 	}
 	return b
@@ -87,9 +87,9 @@ func rangeOf(s postmortem.Setting) string {
 	case s.High != postmortem.NoLimit:
 		return fmt.Sprintf("%d..%d", s.Low, s.High)
 	case s.Low > 1 || s.Low == 1 && s.Name != "quorum" && len(s.Evidence) > 0:
-		return fmt.Sprintf("%d or more", s.Low)
+		return fmt.Sprintf("%d..", s.Low)
 	}
-	return "any"
+	return ""
 }
 
 // facts are the lines for the report's first screen.
@@ -127,7 +127,7 @@ func (r Replay) reproduction(mostEvents int) block {
 		b.Title, b.Notes = b.Title+", but with other timing", []note{{Text: "It departs " + p.Departure + "."}}
 	case postmortem.Departs:
 		b.Title = "Not reproduced"
-		b.Notes = []note{{Text: fmt.Sprintf("None of %s fits the logs. The closest has the faults below. It first departs %s.", text.Count(r.Runs, "run"), p.Departure)}}
+		b.Notes = []note{{Text: fmt.Sprintf("None of %s fits the logs. The closest has the faults below. It first departs %s.", text.Count(r.Runs, "run"), p.Departure+r.placeOf(p.DepartsAt))}}
 	case postmortem.Reproduced:
 	}
 	const mostFaults = 8
@@ -141,7 +141,7 @@ func (r Replay) reproduction(mostEvents int) block {
 			length = ", for " + text.ShortSeconds((f.To - f.From).Round(time.Second/10))
 		}
 		indent := strings.Repeat(" ", len(clock(f.From))+2)
-		b.Notes = append(b.Notes, note{Label: clock(f.From) + "  ", Text: f.Text + length + placeOf(f.Line)})
+		b.Notes = append(b.Notes, note{Label: clock(f.From) + "  ", Text: f.Text + length + r.placeOf(f.Line)})
 		if f.Others != nil {
 			b.Notes = append(b.Notes, note{Label: indent + "or: ", Text: strings.Join(f.Others, "; ")}, note{Label: indent + "to tell: ", Text: f.ToTell, Minor: true})
 		}
@@ -221,7 +221,7 @@ func eventName(pair postmortem.Pair) string {
 func (r Replay) prevention() block {
 	p := r.Prevention
 	low, high := p.Likely.Interval()
-	b := block{Title: "What would have prevented it", Head: []string{"", "runs", "no writes for", "writes lost", "two masters", "failovers"}}
+	b := block{Title: "What would have prevented it", Head: []string{"", "runs", "no writes for", "writes lost", "two writable", "failovers"}}
 	b.Notes = []note{{Text: fmt.Sprintf("With the settings as they were, these faults end this way in %d of %s: %.0f%% (%.0f%% to %.0f%%).",
 		p.Likely.Count, text.Count(p.Likely.Of, "run"), 100*p.Likely.Rate(), 100*low, 100*high)}}
 	add := func(name string, f postmortem.Figures) {

@@ -14,7 +14,7 @@ import (
 
 // text gives the sections for a terminal.
 func (r Replay) text() string {
-	const mostEvents, widestEvidence = 20, 52
+	const mostEvents, widestEvidence = 20, 42
 	var out strings.Builder
 	for i, b := range r.blocks(mostEvents) {
 		out.WriteString("\n" + terminal.Bold(b.Title) + "\n")
@@ -173,7 +173,7 @@ func (r Replay) MarshalJSON() ([]byte, error) {
 			}
 		}
 		for _, clue := range s.Evidence {
-			setting.Evidence = append(setting.Evidence, clue.Text+placeOf(clue.Line))
+			setting.Evidence = append(setting.Evidence, clue.Text+r.placeOf(clue.Line))
 		}
 		out.Settings = append(out.Settings, setting)
 	}
@@ -203,7 +203,11 @@ func logged(entry *record.Entry, shift int64) *loggedJSON {
 	if entry == nil {
 		return nil
 	}
-	return &loggedJSON{entry.At.Milliseconds() + shift, entry.Node, strings.Trim(placeOf(entry.Line), " ()")}
+	out := &loggedJSON{At: entry.At.Milliseconds() + shift, Node: entry.Node}
+	if entry.Line != nil {
+		out.Line = entry.Line.String()
+	}
+	return out
 }
 
 func remedyJSONOf(remedy postmortem.Remedy) remedyJSON {

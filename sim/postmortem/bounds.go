@@ -27,6 +27,9 @@ func millis(ms int64) string { return text.Seconds(time.Duration(ms) * time.Mill
 func (e *evidence) eachWithPast(visit func(l line, past lines), kinds ...sentinel.EventKind) {
 	const recent = 300
 	for _, observer := range e.observers {
+		if e.h.Logs.Untimed {
+			return
+		}
 		own, from := e.logOf[observer], 0
 		for i, l := range own {
 			if l.kind == started || l.kind == sentinel.OptionSet || l.kind == sentinel.Monitor && (i == 0 || l.since(own[from]) > late) {
@@ -85,7 +88,7 @@ func (e *evidence) downAfterBounds() (bounds []bound) {
 		b := bound{l, 0, gap + late, fmt.Sprintf("%s marks %s down %s after it began to watch it", l.Node, l.Peer, millis(gap))}
 		if from.kind == sentinel.SwitchMaster && e.stayedDown(l, from, past) {
 			b.low, b.high = gap-late, gap+1
-			b.text = fmt.Sprintf("%s marks %s down again %s after +switch-master, which restarts the wait", l.Node, l.Peer, millis(gap))
+			b.text = fmt.Sprintf("%s marks %s again %s after its switch", l.Node, l.Peer, millis(gap))
 		}
 		if gap > 0 {
 			bounds = append(bounds, b)
@@ -146,7 +149,7 @@ func (e *evidence) failoverTimeoutBounds() (bounds []bound) {
 		case sentinel.FailoverDelayed: // its time is cut to whole seconds
 			wait := int64(l.grounds().RetryAt - from.Wall)
 			b.low, b.high = (wait-desync-late)/2, (wait+1000+late)/2
-			b.text = fmt.Sprintf("%s will not try again until %s after %s: twice the setting, and up to 1s", l.Node, millis(wait), from.kind)
+			b.text = fmt.Sprintf("%s will not try again for %s, which is twice this and up to 1s", l.Node, millis(wait))
 		case sentinel.AbortNotElected:
 			if b.low = min(gap-desync-late, electionTimeout); gap >= electionTimeout {
 				b.high = NoLimit
@@ -230,7 +233,7 @@ func (e *evidence) sentinelCount(configured int, quorum number) number {
 // deadVoters counts the sentinels that were marked down all along. An election that was lost with the
 // votes of most of the rest shows that there are more.
 func (e *evidence) deadVoters() number {
-	least, clues := len(e.dead), []Clue{{Text: "no sentinel is marked down from before the incident"}}
+	least, clues := len(e.dead), []Clue{{Text: "none was marked down before the incident"}}
 	if least > 0 {
 		clues = []Clue{{text.Names(e.dead) + " stayed marked down from before the incident", e.all.about(e.dead[0]).of(sentinel.SDown)[0].Line}}
 	}

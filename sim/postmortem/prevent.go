@@ -43,10 +43,23 @@ type Figures struct {
 // aftermath is how long the runs go on after the logs end.
 const aftermath = 45 * time.Second
 
-// always are the causes whose remedies are tried on any incident. Those of its findings come on top.
-var always = []diagnose.Cause{
-	diagnose.NoMinReplicas, diagnose.MinReplicasTooHigh, diagnose.FewSentinels, diagnose.CrowdedSentinels, diagnose.CrowdedData, diagnose.StaleSentinels, diagnose.QuorumTooHigh,
-	diagnose.PriorityZero, diagnose.NoReplica, diagnose.NoPersistence, diagnose.FalseAlarm, diagnose.DetectionTime, diagnose.SplitVote, diagnose.Forced,
+// causes are those whose remedies have a chance against the incident's faults.
+func (s *search) causes(t *trial) []diagnose.Cause {
+	causes := []diagnose.Cause{
+		diagnose.NoMinReplicas, diagnose.MinReplicasTooHigh, diagnose.StaleSentinels, diagnose.QuorumTooHigh, diagnose.PriorityZero,
+		diagnose.DetectionTime, diagnose.SplitVote, diagnose.Forced, diagnose.FewSentinels,
+	}
+	for _, f := range t.faults {
+		hit := slices.Concat(f.nodes, f.ways[f.way].from)
+		add := func(applies bool, more ...diagnose.Cause) {
+			causes = append(causes, more[:len(more)*oneIf(applies)]...)
+		}
+		add(slices.ContainsFunc(hit, func(name string) bool { return slices.Contains(s.sentinels, name) }), diagnose.CrowdedSentinels)
+		add(slices.ContainsFunc(hit, func(name string) bool { return slices.Contains(s.data[1:], name) }), diagnose.CrowdedData, diagnose.NoReplica)
+		add(f.restarts(), diagnose.NoPersistence, diagnose.StillLoading)
+		add(f.to != record.Never || t.flapping, diagnose.FalseAlarm)
+	}
+	return causes
 }
 
 func (s *search) prevent(r *Replay) (*Prevention, error) {
@@ -68,7 +81,7 @@ func (s *search) prevent(r *Replay) (*Prevention, error) {
 	if p.AsItWas, err = s.measure("measuring the settings as they were", loaded, 100); err != nil {
 		return nil, err
 	}
-	remedies, err := audit.Remedies(loaded, always...)
+	remedies, err := audit.Remedies(loaded, s.causes(t)...)
 	if err != nil {
 		return nil, err
 	}
@@ -171,7 +184,7 @@ func (f Figures) compare(after Figures) (better, worse []string) {
 		{"recovery", f.Unrecovered, after.Unrecovered, 0.2},
 		{"outage", f.Outage.Seconds(), after.Outage.Seconds(), 1},
 		{"lost writes", f.Lost.Seconds(), after.Lost.Seconds(), 1},
-		{"two masters", f.TwoWritable.Seconds(), after.TwoWritable.Seconds(), 2},
+		{"two writable masters", f.TwoWritable.Seconds(), after.TwoWritable.Seconds(), 2},
 	} {
 		if luck := max(figure.least, max(figure.was, figure.now)/5); figure.now < figure.was-luck {
 			better = append(better, figure.name)

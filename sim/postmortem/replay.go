@@ -34,6 +34,7 @@ type Replay struct {
 	Pairs    []Pair
 	// Departure says where it first differs from the logs; empty if it is Reproduced.
 	Departure string
+	DepartsAt *record.Line // the line that it does not repeat, if that is the difference
 	Drift     time.Duration // how far its promotions are from the logs', at most, counted from the first attempt
 	Partial   bool          // the incident is too long, and only its start was replayed
 
@@ -65,7 +66,8 @@ func (s *search) replayOf(t *trial) (*Replay, error) {
 	}
 	r.Scenario.Expect, r.Pairs = s.expectations(t, sim.New(plan, plan.Seed, sim.Options{}).Finish()), s.pairs(t)
 	if !t.fits() {
-		if r.Verdict, r.Departure = Departs, s.departure(t); t.sameStory() {
+		r.Departure, r.DepartsAt = s.departure(t)
+		if r.Verdict = Departs; t.sameStory() {
 			r.Verdict = OtherTiming
 		}
 	}
@@ -208,22 +210,22 @@ func (m *mark) String() string {
 	return strings.TrimSpace(fmt.Sprintf("%s logs %s %s", m.Node, m.kind, m.subject))
 }
 
-func (s *search) departure(t *trial) string {
+func (s *search) departure(t *trial) (string, *record.Line) {
 	for _, i := range t.missing {
 		if m := &s.marks[i]; m.at == t.departs {
-			return fmt.Sprintf("at %s, where %s (%v) and the replay does not", s.h.Clock(m.at), m, m.Line)
+			return fmt.Sprintf("at %s, where %s and the replay does not", s.h.Clock(m.at), m), m.Line
 		}
 	}
 	for _, i := range t.extra {
 		if m := &t.replayed[i]; m.at == t.departs {
-			return fmt.Sprintf("at %s, where %s only in the replay", s.h.Clock(m.at), m)
+			return fmt.Sprintf("at %s, where %s only in the replay", s.h.Clock(m.at), m), nil
 		}
 	}
 	if t.mistimed < 0 {
-		return "in how often nodes are marked down"
+		return "in how often nodes are marked down", nil
 	}
 	m := &s.marks[t.mistimed]
-	return fmt.Sprintf("at %s, where the promotion of %s (%v) is up to %s off", s.h.Clock(m.at), m.subject, m.Line, text.Seconds(t.drift))
+	return fmt.Sprintf("at %s, where the promotion of %s is up to %s off", s.h.Clock(m.at), m.subject, text.Seconds(t.drift)), m.Line
 }
 
 // expectations hold the run to its outcome, and to each turn that it shares with the logs, at the logs' time.

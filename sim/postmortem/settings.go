@@ -120,7 +120,10 @@ func newNumber(name string, bounds []bound, guesses ...int64) number {
 		return disagreeing(name, bounds)
 	}
 	n.Low, n.High = low.low, high.high
-	for _, b := range slices.Compact([]bound{low, high}) {
+	for _, b := range slices.Compact([]bound{high, low}) {
+		if b == low && b != high && high.low >= low.low-late { // the first says as much
+			continue
+		}
 		if b.Entry != nil {
 			n.Evidence = append(n.Evidence, Clue{b.text, b.Line})
 		}
@@ -208,7 +211,7 @@ func (e *evidence) version() Setting {
 	s := Setting{Name: Version, Value: e.h.Plan.Version.String(), Certainty: diagnose.Unknown}
 	if strings.ContainsAny(e.h.Server, "0123456789") {
 		s.Value, s.Certainty = e.h.Server, diagnose.Seen
-		s.Evidence = []Clue{{Text: "logged at a start; replayed as " + e.h.Plan.Version.String()}}
+		s.Evidence = []Clue{{Text: "its start; replayed as " + e.h.Plan.Version.String()}}
 	}
 	return s
 }
