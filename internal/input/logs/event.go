@@ -48,7 +48,7 @@ func (m *message) readEvent(kind sentinel.EventKind, words []string) {
 }
 
 func (m *message) readSubject(words []string) {
-	e, _ := sentinel.ParseEvent(strings.Join(words, " "))
+	e, _ := sentinel.ParseEvent(strings.TrimSpace(strings.Join(words, " ")))
 	if e.Why != nil {
 		m.agreeing, m.quorum = e.Why.Agreeing, e.Why.Quorum
 	}
