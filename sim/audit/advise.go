@@ -50,7 +50,7 @@ func (s *study) troubles() (troubles []trouble) {
 		switch {
 		case o.kind == Weakness && same >= 0:
 			troubles[same].outcomes = append(troubles[same].outcomes, o)
-		case o.kind == Weakness || o.cause == diagnose.Forced:
+		case o.kind == Weakness || o.cause == diagnose.Forced || o.cause == diagnose.NoPreStop:
 			troubles = append(troubles, trouble{[]*outcome{o}, remediesFor(o)})
 		case o.hasSlowRetry():
 			troubles = append(troubles, trouble{[]*outcome{o}, []remedy{{retryWithin(s.deployment, slowRetry/2)}}})
@@ -256,7 +256,7 @@ func helped(before, after *outcome) bool {
 		return after.harm() < before.harm()
 	}
 	return Loss.Compare(before.Figures, after.Figures) < 0 || OutageTail.Compare(before.Figures, after.Figures) < 0 ||
-		before.cause == diagnose.Forced && Outage.Compare(before.Figures, after.Figures) < 0
+		(before.cause == diagnose.Forced || before.cause == diagnose.NoPreStop) && Outage.Compare(before.Figures, after.Figures) < 0
 }
 
 // newlyMissed finds a failure that met the limits before a change, and does not after it.

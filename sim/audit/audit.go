@@ -69,7 +69,9 @@ func Run(ctx context.Context, plan *scenarios.Plan, options Options) (*Report, e
 	if a.Objectives.limited() && !slices.ContainsFunc(a.Faults, a.Objectives.gates) {
 		return nil, errors.New("the limits leave out the failure of two hosts, and no other is tried: add --gate-pairs, or more --faults")
 	}
-	report.NotTried = slices.DeleteFunc(slices.Clone(Faults), func(fault Fault) bool { return slices.Contains(a.Faults, fault) })
+	report.NotTried = slices.DeleteFunc(slices.Clone(Faults), func(fault Fault) bool {
+		return slices.Contains(a.Faults, fault) || slices.Contains(podFaults, fault) && !hasPods(plan)
+	})
 	source, err := newSource(plan, a.Load)
 	if err != nil {
 		return nil, err
@@ -98,6 +100,7 @@ func Run(ctx context.Context, plan *scenarios.Plan, options Options) (*Report, e
 	}) {
 		report.Assumed = []string{"the data stays below maxmemory, which is left out of the runs and of their scenarios"}
 	}
+	report.Assumed = append(report.Assumed, kinds[0].loadLimitNote()...)
 	if source.raisesRate() {
 		report.Assumed = append(report.Assumed, "each client writes at least every 2s, since a failure can fall between rarer writes and not be seen")
 	}

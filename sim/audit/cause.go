@@ -80,6 +80,9 @@ func diagnoseOutcome(o, healthy *outcome) (diagnosis, error) {
 	if healthy != nil && healthy.kind == Weakness && !healthy.Recovers() && !o.Recovers() {
 		return healthy.diagnosis, nil // it comes before what a failure adds to it
 	}
+	if found := e.inContainers(); found != nil {
+		return *found, e.err
+	}
 	found := cmp.Or(e.severalMasters(), e.noWrites())
 	if found != nil {
 		return *found, e.err

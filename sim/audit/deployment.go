@@ -65,7 +65,7 @@ func newDeployment(s *scenarios.Scenario, h habits) (*deployment, error) {
 	config := d.master.Data
 	size := float64(config.DataSize) + d.bytesPerSecond*(d.hold+connect).Seconds()
 	d.fullSync = time.Duration(min(size/float64(config.SyncRate)+size/float64(config.LoadRate), 2*longestFullSync.Seconds()) * float64(time.Second))
-	d.patience = (d.patience + time.Duration(min(len(d.replicas)+1, 4))*d.fullSync).Round(time.Second)
+	d.patience = (d.patience + d.podTime() + time.Duration(min(len(d.replicas)+1, 4))*d.fullSync).Round(time.Second)
 	return d, nil
 }
 
@@ -143,6 +143,11 @@ func shapeOf(d *deployment) shape {
 					named[word] = true
 				}
 			}
+		}
+		if inPod(node) { // each ordinal has its place in a rollout and in the scripts
+			label += " " + node.Pod
+		} else if node.Pod != "" {
+			label += " " + d.WorkloadOf(node).Name
 		}
 		for i, link := range d.Scenario.Network.Links {
 			label += fmt.Sprint(" ", i, in(node, link.Between[0]), in(node, link.Between[1]))

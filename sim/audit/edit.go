@@ -70,8 +70,8 @@ func arrange(s *scenarios.Scenario, all nodes) {
 	}
 	s.Hosts, s.Zones = nil, nil
 	for _, host := range all.hosts() {
-		if host.name != host.nodes[0].Name {
-			s.Hosts = append(s.Hosts, scenarios.Place{Name: host.name, Members: host.names()})
+		if host.name != cmp.Or(host.nodes[0].Pod, host.nodes[0].Name) {
+			s.Hosts = append(s.Hosts, scenarios.Place{Name: host.name, Members: host.placeNames()})
 		}
 	}
 	for i, zone := range all.zones() {

@@ -27,7 +27,7 @@ const (
 )
 
 // Faults lists the kinds of failure that can be chosen.
-var Faults = []Fault{Crash, PowerOff, Restart, Cut, Freeze, Manual, Pair}
+var Faults = []Fault{Crash, PowerOff, Restart, Cut, Freeze, Manual, Pair, DeletePod, Rollout, Drain, Liveness, AllPods}
 
 // The names, in a row, of the run with no failure and of the two ways to fail over by hand.
 const (
@@ -48,10 +48,12 @@ type failure struct {
 	nodes     nodes
 	stall     []scenarios.Step
 	successor bool // it strikes a replica that has become the master
+	// slowLookups: names that are gone are slow to fail.
+	slowLookups bool
 }
 
 // key names the same failure in a deployment that a remedy has changed.
-func (f failure) key() string { return fmt.Sprint(f.fault, f.targets, f.successor) }
+func (f failure) key() string { return fmt.Sprint(f.fault, f.targets, f.successor, f.slowLookups) }
 
 // heals reports whether the failure ends by itself. The others that last must be repaired.
 func (f failure) heals() bool { return f.fault == Cut || f.fault == Freeze }
@@ -95,7 +97,10 @@ func failuresOf(d *deployment, faults []Fault) []failure {
 			all = append(all, failure{in: d, fault: Pair, targets: targets, place: "host", nodes: slices.Concat(first.nodes, second.nodes)})
 		}
 	}
-	all = slices.DeleteFunc(append(all, successorFailures(d)...), func(f failure) bool { return !slices.Contains(faults, f.fault) })
+	all = slices.DeleteFunc(withWorkloads(d, append(all, successorFailures(d)...)), func(f failure) bool {
+		crashes := f.fault == Restart && inPod(f.nodes[0]) && slices.Contains(faults, Crash)
+		return !slices.Contains(faults, f.fault) && !crashes
+	})
 	for i, steps := range d.stalls {
 		all = append(all, failure{in: d, fault: Stall, targets: []string{fmt.Sprint(i)}, stall: steps})
 	}
@@ -127,6 +132,8 @@ func (f failure) subject() string {
 
 func (f failure) String() string {
 	switch {
+	case f.containerText() != "":
+		return f.containerText()
 	case f.fault == None:
 		return NothingFails
 	case f.fault == Manual && f.in.recipe:
@@ -147,6 +154,9 @@ func (f failure) String() string {
 
 // steps make the failure happen. One that lasts is over after the hold, unless it is to go on for good.
 func (f failure) steps(forGood bool) (steps []scenarios.Step) {
+	if steps := f.containerSteps(forGood); steps != nil {
+		return steps
+	}
 	d := f.in
 	step := scenarios.Step{At: faultAt, Action: scenarios.Action(f.fault), Targets: f.targets}
 	repair := scenarios.Step{At: faultAt + d.hold, Action: scenarios.Restart, Targets: f.targets}
@@ -198,6 +208,9 @@ func (f failure) scenario(end time.Duration, forGood bool) *scenarios.Scenario {
 	s := f.in.Scenario.Clone()
 	s.Description, s.Duration = f.String(), end
 	s.Steps = slices.DeleteFunc(f.steps(forGood), func(step scenarios.Step) bool { return step.At > end })
+	if f.slowLookups && s.DNS != nil {
+		s.DNS.FailedLookup = new(slowLookup)
+	}
 	if f.fault == Cut && f.hitsMaster() {
 		side := &s.Steps[0].Sides[0]
 		*side = append(*side, addNeighbours(f.in, s)...)

@@ -21,7 +21,7 @@ var libraryNames = slices.DeleteFunc(slices.Clone(scenarios.ClientKinds), func(k
 // some of the master's, unless there are limits to meet.
 func (a *auditor) libraries(s *study) (libraries []Library, err error) {
 	var shown, tried []*outcome
-	for _, fault := range []Fault{Crash, PowerOff, Freeze, Manual} {
+	for _, fault := range []Fault{DeletePod, Crash, PowerOff, Freeze, Manual} {
 		if i := slices.IndexFunc(s.outcomes, func(o *outcome) bool { return o.fault == fault && (o.hitsMaster() || fault == Manual) }); i >= 0 && s.outcomes[i].WritesReturn() {
 			shown = append(shown, s.outcomes[i])
 		}

@@ -8,6 +8,9 @@ import (
 )
 
 func addSentinels(d *deployment, total int) remedy {
+	if last := d.sentinels[len(d.sentinels)-1]; last.Pod != "" && total > len(d.sentinels) {
+		return addPods(d, last, total-len(d.sentinels))
+	}
 	var changes []Change
 	for all, like := d.all, d.sentinels[0]; len(all.where(isSentinel)) < total; {
 		node, where := placed(all, scenarios.Node{Name: all.freeName("s"), Group: -1, Sentinel: like.Sentinel})
@@ -22,6 +25,9 @@ func addSentinels(d *deployment, total int) remedy {
 
 func addReplica(d *deployment) remedy {
 	like := d.all.where(isData)[len(d.replicas)]
+	if like.Pod != "" {
+		return addPods(d, like, 1)
+	}
 	node, where := placed(d.all, scenarios.Node{Name: d.all.freeName(prefix(d.Scenario, 0) + "r"), Data: like.Data})
 	return remedy{{Text: fmt.Sprintf("add replica %s on %s", d.shortNames(node)[0], where), edits: []edit{add(node, like)}}}
 }
@@ -36,6 +42,9 @@ func moveReplicas(d *deployment) remedy { return thinOut(d, isData, 1) }
 
 // thinOut moves the nodes of a kind that are beyond the most that one place may hold.
 func thinOut(d *deployment, kind func(*scenarios.Node) bool, most int) remedy {
+	if hasPods(d.Plan) || d.isOneMachine() {
+		return keepApart(d)
+	}
 	var changes []Change
 	all := slices.Clone(d.all)
 	for i, node := range all {

@@ -81,6 +81,9 @@ func (d *deployment) changedBy(r remedy) (changed *deployment, err error) {
 // remediesFor lists the likely remedies for an outcome's cause, the smallest change first.
 func remediesFor(o *outcome) []remedy {
 	d, count := o.in, len(o.in.sentinels)
+	if r := podRemedies(o); r != nil {
+		return r
+	}
 	switch o.cause {
 	case diagnose.FewSentinels:
 		return []remedy{addSentinels(d, 3)}

@@ -26,6 +26,7 @@ type run struct {
 	redundancy              time.Duration
 	acked, lost             int64
 	failovers, elections    int
+	probeKills              int
 
 	waited, unrecovered bool
 	staysDown           bool // even after the end of the failure
@@ -79,7 +80,10 @@ func (r *runner) run(seed uint64, stopBy time.Duration, skipSync bool) (run, err
 		}
 		waited := r.lasts() && !r.writesResume(w, r.over()-r.in.pollEvery()-time.Millisecond, r.over()-time.Millisecond)
 		restless := r.runUntilWhole(w, skipSync)
-		whole := r.summarise(w.FinishNow())
+		settled, whole := w.PodsSettled(), r.summarise(w.FinishNow())
+		if r.replacesPods() && !settled {
+			whole.redundancy = Forever
+		}
 		if whole.restless = restless; skipSync && !whole.stuck() && whole.duration < r.over()+r.in.patience {
 			whole.redundancy = 0
 		}
@@ -157,7 +161,7 @@ func (r *runner) runUntilWhole(w *sim.World, skipSync bool) (restless bool) {
 	)
 	w.RunUntil(r.over() + firstEffects)
 	for end, wholeSince := r.over()+r.in.patience, w.Now(); w.Now() < end; {
-		if !r.writesFlow(w, w.Now()+r.in.pollEvery()) || !w.Redundant() && (!skipSync || !r.hasOneMaster(w)) {
+		if !r.writesFlow(w, w.Now()+r.in.pollEvery()) || !w.Redundant() && (!skipSync || !r.hasOneMaster(w)) || r.replacesPods() && !w.PodsSettled() {
 			wholeSince = w.Now()
 		} else if rest := r.sentinelsRest(w); rest || w.Now()-wholeSince > longestDoubt {
 			return !rest
@@ -199,10 +203,16 @@ func (r *runner) summarise(result *record.Result) run {
 		twoMasters: result.TwoMasters, twoWritable: min(result.TwoWritable, result.TwoMasters), redundancy: result.Redundancy,
 		failovers: result.Failovers, elections: result.Elections + result.Unsettled, retried: result.Rounds > 1,
 	}
+	if r.replacesPods() { // each master in turn may hand over, in a round of its own
+		s.retried = s.retried && s.outage > 2*r.in.failoverTimeout
+	}
 	if result.NotRedundant {
 		s.redundancy = Forever
 	} else if r.fault == None {
 		s.redundancy = 0
+	}
+	for _, step := range result.Steps {
+		s.probeKills += oneIf(step.Actor == record.Probe)
 	}
 	for _, client := range result.Clients {
 		if s.lost += r.lostAtFullRate(client); client.Pinned {

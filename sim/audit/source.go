@@ -129,6 +129,7 @@ func (s *source) extract(groups ...int) (*deployment, error) {
 		part.Client = part.Nodes[clients[0].Name]
 		delete(part.Nodes, clients[0].Name)
 	}
+	part.Workloads = workloadsOf(plan, kept)
 	arrange(part, kept)
 	d, err := newDeployment(part, habits{alike: names})
 	if err == nil && s.load.DataSize > 0 {

@@ -21,6 +21,7 @@ const (
 	quietSeeds    = 3  // where the master stays, all runs are much alike
 	wholeSeeds    = 8  // enough to show what usually follows a failover
 	stallSeeds    = 30 // whether a stall is noticed depends on the phases of the sentinels' pings
+	podSeeds      = 12 // a pod takes minutes to replace, and a hook that hands over needs no votes
 	hopelessSeeds = 3  // so many runs that do not recover settle a row, and they are the longest
 )
 
@@ -42,6 +43,8 @@ func (a *auditor) enough(f failure, rs runs) bool {
 		return true
 	case f.fault == Stall:
 		return len(rs) >= stallSeeds
+	case f.replacesPods() && (f.hitsMaster() || elections > 0):
+		return len(rs) >= podSeeds
 	case elections == 0 && f.fault != None && !f.hitsMaster():
 		return len(rs) >= quietSeeds || rs[0].duration > longRun
 	case elections == 0 || !a.Objectives.gates(f.fault):
@@ -55,7 +58,7 @@ func (a *auditor) enough(f failure, rs runs) bool {
 // stopBy is the time by which a further run is known to be like those so far if its writes are back.
 // More seeds are then needed only for the rare election that fails. It is 0 if runs must go to their end.
 func (a *auditor) stopBy(f failure, rs runs) (by time.Duration) {
-	if len(rs) < wholeSeeds || !f.hitsMaster() || len(rs) < a.Seeds && a.Objectives.needsWholeRuns(f, f.figures(rs...)) {
+	if len(rs) < wholeSeeds || !f.hitsMaster() || f.replacesPods() || f.fault == Liveness || len(rs) < a.Seeds && a.Objectives.needsWholeRuns(f, f.figures(rs...)) {
 		return 0
 	}
 	for _, r := range rs[:wholeSeeds] {
@@ -137,7 +140,7 @@ func (a *auditor) extend(s *study, failures []failure, e effort, stage string) e
 func (a *auditor) add(s *study, failures []failure, e effort, stage string) error {
 	shape, healthy := shapeOf(s.deployment), s.healthy()
 	kindOf := func(f failure) string {
-		if f.fault == Stall || f.successor {
+		if f.fault == Stall || f.successor || f.slowLookups {
 			return f.key()
 		}
 		return string(f.fault) + shape.with(f.nodes)

@@ -56,7 +56,7 @@ func promote(name string) edit {
 
 // outcomeOf finds a failure of another study in this one, or nil. A successor that is now like the master fares as that does.
 func (s *study) outcomeOf(f failure) *outcome {
-	if o := s.byKey[f.key()]; o != nil || !f.successor {
+	if o := s.byKey[f.key()]; o != nil || !f.successor && !f.slowLookups {
 		return o
 	}
 	return s.byKey[failure{fault: f.fault, targets: []string{s.master.Name}}.key()]

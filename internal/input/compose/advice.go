@@ -1,10 +1,13 @@
 package compose
 
 import (
+	"cmp"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/sentsim/sentsim/internal/input/conf"
 	"github.com/sentsim/sentsim/internal/input/container"
 	"github.com/sentsim/sentsim/internal/text"
 	"github.com/sentsim/sentsim/scenarios"
@@ -42,8 +45,9 @@ func (p *project) reword(change *audit.Change, before, after *scenarios.Plan) {
 	if !plain {
 		return
 	}
+	p.plan = cmp.Or(p.plan, before)
 	var all edits
-	for _, s := range p.servers {
+	for i, s := range p.servers {
 		for _, setting := range settings {
 			if slices.Contains(setting.Nodes, s.node) {
 				where, line := p.whereToSet(s, setting)
@@ -51,9 +55,16 @@ func (p *project) reword(change *audit.Change, before, after *scenarios.Plan) {
 			}
 		}
 		for _, field := range change.Fields {
-			if w := before.WorkloadOf(&before.Nodes[before.Members[s.node][0]]); w != nil && w.Name == field.Workload {
-				where, line := keyFor(s, field)
+			switch w := workloadOf(before, s.node); {
+			case field.Path == audit.Addresses:
+				p.fixAddress(&all, i)
+			case w == nil || w.Name != field.Workload:
+			case field.Path != audit.Replicas:
+				where, line := storageFor(s)
 				all.add(s.service.Name, where, line)
+			case !slices.ContainsFunc(p.servers[i+1:], func(later server) bool { return workloadOf(before, later.node) == w }):
+				total, _ := strconv.Atoi(field.Value)
+				all.scale(s, s.service.GetScale()+total-len(workloadOf(p.plan, s.node).Pods))
 			}
 		}
 	}
@@ -62,10 +73,12 @@ func (p *project) reword(change *audit.Change, before, after *scenarios.Plan) {
 	}
 	change.Lines, change.InFiles = nil, true
 	for _, e := range all {
-		change.Lines = append(change.Lines, "# "+strings.Replace(e.where, "%s", text.Names(e.services), 1), e.line)
+		if change.Lines = append(change.Lines, "# "+strings.Replace(e.where, "%s", text.Names(e.services), 1)); e.line != "" {
+			change.Lines = append(change.Lines, e.line)
+		}
 	}
-	if slices.ContainsFunc(settings, func(s container.Setting) bool { return s.Sentinel }) {
-		change.Caveat = strings.TrimSpace(change.Caveat + " A sentinel that has kept its file in a volume goes on with that file.")
+	if slices.ContainsFunc(settings, func(s container.Setting) bool { return s.Sentinel }) && slices.ContainsFunc(p.servers, func(s server) bool { return s.Sentinel && s.Bitnami != "" }) {
+		change.Caveat = strings.TrimSpace(change.Caveat + " Then recreate the sentinels without their volumes, or they keep their old files.")
 	}
 }
 
@@ -97,16 +110,48 @@ func (p *project) whereToSet(s server, setting container.Setting) (where, line s
 	return "at the end of the config that the command of %s writes", line
 }
 
-func keyFor(s server, field audit.Field) (where, line string) {
-	switch field.Path {
-	case audit.Replicas:
-		return "more services like %s, each with files and ports of its own; or else", "deploy: {replicas: " + field.Value + "}"
-	case "restartPolicy":
-		return "in %s", "restart: " + strconv.Quote(field.Value)
-	case "redis.storage":
-		return "in %s, in the place of the tmpfs; declare the volume too", "volumes: [" + s.service.Name + "-data:" + s.DataMount().Target + "]"
-	case "sentinel.storage":
-		return "in %s", "keep sentinel.conf in a folder that it can write to, and create the file only if it is not there"
+func workloadOf(plan *scenarios.Plan, node string) *scenarios.WorkloadPlan {
+	if at := plan.Members[node]; len(at) > 0 {
+		return plan.WorkloadOf(&plan.Nodes[at[0]])
 	}
-	return "in %s", field.Path + ": " + field.Value
+	return nil
+}
+
+// scale adds containers to a service, unless it has something that only one can have.
+func (all *edits) scale(s server, count int) {
+	if s.service.ContainerName == "" && len(s.service.Ports)+len(s.service.Volumes) == 0 && s.Address == conf.Unassigned(s.number) && (s.Sentinel || s.Follows()) {
+		all.add(s.service.Name, "in %s", "deploy: {replicas: "+strconv.Itoa(count)+"}")
+		return
+	}
+	like := "copy the service %s, with a name, ports, an address and files of its own"
+	if !s.Sentinel && !s.Follows() {
+		all.add(s.service.Name, like+", and add the flag", "--replicaof "+s.service.Name+" "+s.Port())
+	} else {
+		all.add(s.service.Name, like, "")
+	}
+}
+
+func storageFor(s server) (where, line string) {
+	if s.Sentinel {
+		return "in %s, keep sentinel.conf in a folder that it can write to, and create the file only if it is not there", ""
+	}
+	return "in %s, in the place of the tmpfs; declare the volume too", "volumes: [" + s.service.Name + "-data:" + s.DataMount().Target + "]"
+}
+
+// fixAddress gives a data node an address of its own, and makes a sentinel monitor the master's.
+func (p *project) fixAddress(all *edits, i int) {
+	s := p.servers[i]
+	address := func(s server) string {
+		if s.Address != conf.Unassigned(s.number) {
+			return s.Address
+		}
+		return "172.30.0." + strconv.Itoa(100+s.number%150)
+	}
+	network := cmp.Or(append(slices.Sorted(maps.Keys(s.service.Networks)), "default")...)
+	if master := slices.IndexFunc(p.servers, func(s server) bool { return s.node == p.plan.Nodes[0].Name }); s.Sentinel && master >= 0 {
+		all.add(s.service.Name, "as the master's host for %s, with no host name announced", address(p.servers[master]))
+	} else if !s.Sentinel && address(s) != s.Address && !s.Follows() {
+		all.add("", "at the top", "networks: {"+network+": {ipam: {config: [{subnet: 172.30.0.0/24}]}}}")
+		all.add(s.service.Name, "in %s", "networks: {"+network+": {ipv4_address: "+address(s)+"}}")
+	}
 }

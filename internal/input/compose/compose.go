@@ -32,6 +32,7 @@ type project struct {
 	servers   []server
 	opened    []string
 	imported  *conf.Import
+	plan      *scenarios.Plan // before any advice
 }
 
 // instance is one container of a service.
@@ -39,6 +40,7 @@ type instance struct {
 	*container.Container
 	service *types.ServiceConfig
 	names   []string
+	number  int // from 1
 }
 
 type server struct {
@@ -109,12 +111,12 @@ func (p *project) addInstances() error {
 			return fmt.Errorf("has over %d containers", mostContainers)
 		}
 		for n := range service.GetScale() {
-			in := &instance{Container: p.containerOf(service), service: service}
+			in := &instance{Container: p.containerOf(service), service: service, number: len(p.instances) + 1}
 			if service.GetScale() > 1 {
 				in.Name += "-" + strconv.Itoa(n+1)
 			}
 			in.names = []string{name, service.ContainerName, service.Hostname, fmt.Sprintf("%s-%s-%d", p.Name, name, n+1)}
-			in.Address = conf.Unassigned(len(p.instances) + 1)
+			in.Address = conf.Unassigned(in.number)
 			for _, key := range slices.Sorted(maps.Keys(service.Networks)) {
 				if network := service.Networks[key]; network != nil {
 					in.Address, in.names = cmp.Or(network.Ipv4Address, in.Address), slices.Concat(in.names, network.Aliases, []string{network.Ipv4Address, network.Ipv6Address})

@@ -146,6 +146,8 @@ func (s *server) origin() string {
 
 // Marshal writes the scenario with its comments.
 func (i *Import) Marshal() []byte {
-	i.comments[""] = i.heading()
+	if i.comments[""] = i.heading(); i.Scenario.Client["kind"] != "" {
+		i.comments["cluster.clients"] = "assumed: it writes 10 times a second"
+	}
 	return i.Scenario.Marshal(i.comments)
 }

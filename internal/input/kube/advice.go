@@ -1,6 +1,9 @@
 package kube
 
 import (
+	"cmp"
+	"encoding/json"
+	"fmt"
 	"maps"
 	"slices"
 	"strconv"
@@ -20,8 +23,9 @@ func (m *manifests) reword(change *audit.Change, before, after *scenarios.Plan) 
 		return
 	}
 	change.Lines, change.InFiles = nil, true
+	anySentinel := m.pods[slices.IndexFunc(m.pods, func(p *pod) bool { return p.sentinel != nil })].sentinel
 	for _, w := range m.workloads {
-		a := advice{workload: w, Change: change, subchart: m.subchart, group: after.Groups[0].Name}
+		a := advice{workload: w, Change: change, subchart: m.subchart, group: after.Groups[0].Name, sentinel: cmp.Or(w.pods[0].sentinel, anySentinel)}
 		for _, field := range change.Fields {
 			if field.Workload == w.Metadata.Name {
 				a.field(field)
@@ -42,6 +46,7 @@ type advice struct {
 	*workload
 	*audit.Change
 	subchart, group string
+	sentinel        *server // one that a hook can ask
 }
 
 // value adds the option for helm that sets one of the chart's values.
@@ -107,16 +112,13 @@ func extraFlags(s *server) (flags []string) {
 }
 
 // chartValues gives, for a field of a workload, the value in Bitnami's charts and that in redis-ha.
-// One that ends in a dot is followed by the rest of the field's path, and one without = by its value.
+// A name without = gets the field's value.
 var chartValues = map[string][2]string{
 	audit.Replicas:                  {"replica.replicaCount", "replicas"},
 	audit.Apart:                     {"replica.podAntiAffinityPreset=hard", "hardAntiAffinity=true"},
 	"maxUnavailable":                {"replica.pdb.create=true replica.pdb.minAvailable= replica.pdb.maxUnavailable", "podDisruptionBudget.maxUnavailable"},
-	"podManagementPolicy":           {"replica.podManagementPolicy", "podManagementPolicy"},
-	"minReadySeconds":               {"replica.minReadySeconds", "minReadySeconds"},
 	"terminationGracePeriodSeconds": {"sentinel.terminationGracePeriodSeconds", "redis.terminationGracePeriodSeconds"},
 	"redis.storage":                 {"replica.persistence.enabled=true", "persistentVolume.enabled=true"},
-	"sentinel.storage":              {"sentinel.persistence.enabled=true", "persistentVolume.enabled=true"},
 }
 
 func (a advice) field(field audit.Field) {
@@ -127,17 +129,17 @@ func (a advice) field(field audit.Field) {
 			values[i], known = section+"."+probe+"Probe.enabled=true "+section+"."+rest, true
 		}
 	}
-	if rest == "preStop" && field.Value == scenarios.None {
-		values, known = [2]string{"sentinel.redisShutdownWaitFailover=false", "redis.lifecycle.preStop=null"}, true
-	}
-	switch {
-	case a.chart == "" || !known && rest != "preStop":
+	switch isHA := a.chart == scenarios.RedisHA; {
+	case rest == "preStopSeconds" || rest == "startupProbe.check" && a.chart != "": // the command holds the one, and a chart fixes the other
+	case rest == "preStop" && a.chart != "":
+		if kind += ".lifecycle"; !isHA {
+			kind = strings.Replace(kind, "redis", "replica", 1) + "Hooks"
+		}
+		a.value("--set-json", kind+".preStop.exec.command", a.hook(field))
+	case a.chart == "" || !known:
 		a.manifestField(field)
-	case !known:
-		section := map[bool]string{false: "replica.lifecycleHooks", true: "redis.lifecycle"}[a.chart == scenarios.RedisHA]
-		a.value("--set-json", section+".preStop.exec.command", a.hook())
 	default:
-		for value := range strings.FieldsSeq(values[map[bool]int{true: 1}[a.chart == scenarios.RedisHA]]) {
+		for value := range strings.FieldsSeq(values[map[bool]int{true: 1}[isHA]]) {
 			name, fixed, isFixed := strings.Cut(value, "=")
 			if !isFixed {
 				fixed = field.Value
@@ -147,9 +149,48 @@ func (a advice) field(field audit.Field) {
 	}
 }
 
-// hook is a preStop command that stops the master's writes, hands over, and waits for that.
-func (a advice) hook() string {
-	return `["sh", "-c", "true"]`
+// hook gives, as JSON, the command of a preStop hook.
+func (a advice) hook(field audit.Field) string {
+	seconds := a.Fields[slices.IndexFunc(a.Fields, func(f audit.Field) bool { return f.Path == field.Path+"Seconds" })].Value
+	script := "sleep " + seconds
+	if data := a.pods[0].data; field.Value != scenarios.PreStopSleep {
+		wait, _ := strconv.Atoi(seconds)
+		script = fmt.Sprintf(`r() { %s "$@"; }; s() { %s "$@"; }; m() { s sentinel get-master-addr-by-name %s; }; r role | grep -q ^master || exit 0; was=$(m); `+
+			`r client pause %d write; s sentinel failover %[3]s; for i in $(seq %[5]d); do [ "$(m)" = "$was" ] || break; sleep 1; done`,
+			data.cli(data), data.cli(a.sentinel), shellescape.Quote(a.group), (wait+2)*1000, wait)
+		a.Script, a.Caveat = true, strings.TrimSpace(a.Caveat+" --all shows the hooks.")
+	}
+	var out strings.Builder
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode([]string{"sh", "-c", script}) // text always encodes
+	return strings.TrimSpace(out.String())
+}
+
+// cli is the command by which a container reaches a server. It names a variable that holds the password, if it has one.
+func (s *server) cli(to *server) string {
+	command := "redis-cli"
+	if version, _ := s.In.Version(); version == "valkey" {
+		command = "valkey-cli"
+	}
+	if to.pod != s.pod {
+		command += " -h " + to.pod.names[len(to.pod.names)-1]
+	}
+	if command += " -p " + to.Port(); to.Value("tls-port") == to.Port() {
+		command += " --tls --cert " + s.Value("tls-cert-file") + " --key " + s.Value("tls-key-file") + " --cacert " + s.Value("tls-ca-cert-file")
+	}
+	password := to.Value("requirepass")
+	if password == "" {
+		return command
+	}
+	for _, name := range slices.Sorted(maps.Keys(s.In.Env)) {
+		if file, _ := s.In.Open(s.In.Env[name]); s.In.Env[name] == password {
+			return `REDISCLI_AUTH="$` + name + `" ` + command
+		} else if strings.TrimSpace(file.Text) == password {
+			return `REDISCLI_AUTH="$(cat "$` + name + `")" ` + command
+		}
+	}
+	return "REDISCLI_AUTH=YOUR-PASSWORD " + command
 }
 
 func (a advice) manifestField(field audit.Field) {
@@ -165,21 +206,18 @@ func (a advice) manifestField(field audit.Field) {
 			"spec: {maxUnavailable: "+field.Value+", selector: "+labels+"}")
 	case field.Path == "terminationGracePeriodSeconds":
 		a.at("in "+a.name()+", under spec.template.spec", field.Path+": "+field.Value)
-	case field.Path == "publishNotReadyAddresses":
-		a.at("in Service "+a.Spec.ServiceName+", under spec", field.Path+": "+field.Value)
+	case field.Path == "scripts.sentinelId":
+		a.at("in the start script of "+a.name()+", add to the config file", "sentinel myid $(hostname | sha1sum | cut -c1-40)")
 	case kind == "scripts":
-		a.at("in the start script of "+a.name(), "# "+a.Text)
+		a.at("in the start script of "+a.name()+", take the master from this if it answers", cmp.Or(a.pods[0].data, a.pods[0].sentinel).cli(a.sentinel)+" sentinel get-master-addr-by-name "+shellescape.Quote(a.group))
 	case s == nil:
 		a.at("in "+a.name()+", under spec", field.Path+": "+field.Value)
 	case rest == "storage":
 		a.storage(s)
-	case rest == "preStop" && field.Value == scenarios.None:
-		a.at("in "+a.name()+", for the container "+s.spec.Name, "lifecycle: {}")
 	case rest == "preStop":
-		a.at("in "+a.name()+", for the container "+s.spec.Name, "lifecycle: {preStop: {exec: {command: "+a.hook()+"}}}")
+		a.at("in "+a.name()+", for the container "+s.spec.Name, "lifecycle: {preStop: {exec: {command: "+a.hook(field)+"}}}")
 	case isProbe && key == "check":
-		a.at("in "+a.name()+", under "+probe+" of the container "+s.spec.Name, `exec: {command: [sh, -c, "redis-cli -p `+s.Port()+` ping | grep -q PONG"]}`)
-		a.Caveat = strings.TrimSpace(a.Caveat + " With a password, set REDISCLI_AUTH in the container.")
+		a.at("in "+a.name()+", under "+probe+" of the container "+s.spec.Name, "exec: {command: [sh, -c, "+strconv.Quote(s.cli(s)+" ping | grep -q PONG")+"]}")
 	case isProbe:
 		a.at("in "+a.name()+", under "+probe+" of the container "+s.spec.Name, key+": "+field.Value)
 	}

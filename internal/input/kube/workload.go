@@ -71,10 +71,8 @@ func (s *server) describe() scenarios.Container {
 	} else if mount == nil && !s.Sentinel && s.pod.of.chart != "" {
 		c.Storage = scenarios.EmptyDir
 	}
-	if s.Sentinel && s.Rebuilt && s.pod.of.chart == "" { // whatever the volume keeps is overwritten
-		if c.Storage == scenarios.Claim {
-			c.Storage = scenarios.EmptyDir
-		}
+	if s.Sentinel && s.Rebuilt && s.pod.of.chart == "" && c.Storage == scenarios.Claim { // what the volume keeps is overwritten
+		c.Storage = scenarios.EmptyDir
 	}
 	c.PreStop, c.PreStopSeconds = s.preStop()
 	return c
@@ -216,8 +214,6 @@ func (m *manifests) explain(w *workload, d *scenarios.Workload) {
 	shorten(d, reflect.ValueOf(d).Elem())
 }
 
-// addProxy gives the client the HAProxy of redis-ha, if that is among the manifests.
-func (m *manifests) addProxy() {}
 
 // shorten empties each field without which the workload, filled in, stays the same.
 func shorten(w *scenarios.Workload, field reflect.Value) {
