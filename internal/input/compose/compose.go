@@ -27,7 +27,7 @@ type File struct {
 // project is a loaded project, and the servers in it.
 type project struct {
 	*types.Project
-	name      string
+	name, dir string
 	instances []*instance
 	servers   []server
 	opened    []string
@@ -51,7 +51,7 @@ type server struct {
 
 // Read imports the Redis and Valkey services of a project. Relative paths start at dir.
 func Read(files []File, dir string, options conf.Options) (*conf.Import, error) {
-	p := &project{name: files[0].Name}
+	p := &project{name: files[0].Name, dir: dir}
 	unset, err := p.load(files, dir, options.Variables)
 	var missing []string
 	if err == nil {

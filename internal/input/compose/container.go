@@ -31,11 +31,16 @@ func (p *project) opener(root string) func(string) (container.File, bool) {
 		defer func() { _ = file.Close() }()
 		content, err := io.ReadAll(io.LimitReader(text.Decode(file), container.MaxText+1))
 		p.opened = append(p.opened, name)
-		if near, err := filepath.Rel(p.WorkingDir, name); err == nil {
-			name = filepath.Join(filepath.Dir(p.name), near)
-		}
-		return container.File{Name: name, Text: string(content)}, err == nil
+		return container.File{Name: p.shown(name), Text: string(content)}, err == nil
 	}
+}
+
+// shown gives a path as the user would write it.
+func (p *project) shown(name string) string {
+	if near, err := filepath.Rel(p.WorkingDir, name); err == nil {
+		return filepath.Join(p.dir, near)
+	}
+	return name
 }
 
 func (p *project) containerOf(service *types.ServiceConfig) *container.Container {
@@ -44,9 +49,9 @@ func (p *project) containerOf(service *types.ServiceConfig) *container.Container
 		WorkDir: service.WorkingDir, Env: service.Environment.ToMapping(),
 	}
 	for _, v := range service.Volumes {
-		m := container.Mount{Target: v.Target, Volume: v.Source, Storage: scenarios.Claim, ReadOnly: v.ReadOnly, Fixed: v.ReadOnly}
+		m := container.Mount{Target: v.Target, Volume: "volume " + cmp.Or(v.Source, service.Name+v.Target), Storage: scenarios.Claim, ReadOnly: v.ReadOnly, Fixed: v.ReadOnly}
 		if v.Type == types.VolumeTypeBind {
-			m.Volume, m.Open, m.Fixed = filepath.ToSlash(v.Source), p.opener(v.Source), v.ReadOnly || isFile(v.Source)
+			m.Volume, m.Open, m.Fixed = filepath.ToSlash(p.shown(v.Source)), p.opener(v.Source), v.ReadOnly || isFile(v.Source)
 		} else if v.Type == types.VolumeTypeTmpfs {
 			m.Volume, m.Storage = service.Name+v.Target, scenarios.None
 		}
@@ -92,6 +97,11 @@ type image struct {
 // build reads the service's Dockerfile, and puts what the compose file says on top of it.
 func (p *project) build(in *instance) {
 	build := in.service.Build
+	for _, other := range p.instances { // one service may build the image that others run
+		if build == nil && in.Image != "" && other.service.Image == in.Image {
+			build = other.service.Build
+		}
+	}
 	if build == nil {
 		return
 	}

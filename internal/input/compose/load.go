@@ -67,6 +67,13 @@ func (p *project) load(files []File, dir string, variables map[string]string) (u
 	if p.Project, err = p.WithServicesEnvironmentResolved(true); err != nil {
 		return nil, withoutValues(p.name, err)
 	}
+	for name, service := range p.Services {
+		for variable, value := range service.Environment {
+			if value == nil {
+				unset[name] = append(unset[name], variable)
+			}
+		}
+	}
 	return unset, nil
 }
 

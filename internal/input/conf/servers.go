@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"net/netip"
 	"slices"
 	"strconv"
 	"strings"
@@ -123,12 +124,22 @@ func (r *reader) reach(all knownServers, caller *config, a address) (arrives add
 		return address{owner.own(), a.port}, false
 	}
 	for _, c := range all {
-		if port := c.known.Published[a.port]; c.listensOn(port) || c.own() == loopback && c.known.Published != nil && c.listensOn(a.port) {
+		onHost := c.own() == loopback && c.known.Published != nil && c.listensOn(a.port)
+		if port := c.known.Published[a.port]; onHost || c.listensOn(port) && (!isDockers(a.host) || r.said[machineKey+a.host] || caller.announceHost == a.host) {
+			r.said[machineKey+a.host] = true
 			r.assume("%s is the machine that the containers run on", a.host)
 			return address{c.own(), cmp.Or(port, a.port)}, true
 		}
 	}
 	return a, false
+}
+
+const machineKey = "machine "
+
+// isDockers reports whether an address looks like one that Docker hands to a container.
+func isDockers(host string) bool {
+	ip, err := netip.ParseAddr(host)
+	return err == nil && netip.MustParsePrefix("172.16.0.0/12").Contains(ip) && ip.As4()[2] == 0 && ip.As4()[3] > 1
 }
 
 // followAddresses writes every address in the configs as that of the server which it leads to.
@@ -198,7 +209,7 @@ func (r *reader) dropStrangers(all knownServers, m *monitor) {
 	m.replicas = slices.DeleteFunc(m.replicas, func(a address) bool { return all.owner(a.host) == nil })
 	m.peers = slices.DeleteFunc(m.peers, func(p peer) bool { return all.owner(p.host) == nil })
 	if len(m.replicas)+len(m.peers) < before {
-		r.unknown("delete the known-replica and known-sentinel lines", "%s lists servers of an earlier run, whose addresses no service has; they are left out", m.at.file)
+		r.unknown("delete the known-replica and known-sentinel lines", "sentinels' files list servers of an earlier run, whose addresses no service has; they are left out")
 	}
 }
 

@@ -110,6 +110,9 @@ func (c *Container) Read() ([]*Process, error) {
 	if c.WorkDir == "" && c.IsServerImage() && !c.isBitnami() {
 		c.WorkDir = "/data"
 	}
+	if own := c.IsServerImage() && !c.isBitnami() && strings.Contains(c.Image, "-sentinel"); own && len(c.Entrypoint) == 0 && !serverName.MatchString(strings.Join(c.Args, " ")) {
+		return nil, fmt.Errorf("%s: how the image %s starts is not known. Give the sentinel.conf of a running container, or audit redis://HOST:26379", c.Name, c.Image)
+	}
 	s, err := c.follow(c.command())
 	if err == nil && len(s.started) == 0 && c.IsServerImage() {
 		if s.lacks != "" {
@@ -145,7 +148,12 @@ func (s *shell) start(name string, args []string) {
 	} else if len(args) > 0 && !strings.HasPrefix(args[0], "--") {
 		var found bool
 		if file, found = s.Open(args[0]); !found {
-			s.err = cmp.Or(s.err, fmt.Errorf("its config file %s is in no file, volume or script that was given", shownPath(args[0])))
+			where := "no volume or script holds it"
+			if m := s.MountOf(args[0]); m != nil {
+				rel, _ := m.within(s.Abs(args[0]))
+				where = "there is no " + shownPath(path.Join(m.Volume, rel))
+			}
+			s.err = cmp.Or(s.err, fmt.Errorf("its config file %s is missing: %s", shownPath(args[0]), where))
 			return
 		}
 		p.Config, args = s.Abs(args[0]), args[1:]

@@ -205,6 +205,8 @@ func (m *manifests) firstMaster() *server {
 func (m *manifests) settle(s, master *server) {
 	resolves := s.Value("sentinel resolve-hostnames") == "yes"
 	_, resolvesOnce := s.In.Version()
+	announced := s.Value("sentinel announce-ip")
+	announcesName := s.Value("sentinel announce-hostnames") == "yes" && announced != s.pod.address && !strings.Contains(announced, container.Unknown)
 	s.Drop(slices.Concat(container.OwnAddressLines, []string{"replicaof", "sentinel known-replica", "sentinel known-sentinel"})...)
 	if s.pod.of.chart != "" || s.pod.of.fixedID {
 		s.Drop("sentinel myid")
@@ -216,7 +218,7 @@ func (m *manifests) settle(s, master *server) {
 		s.Add("sentinel monitor " + scenarios.DefaultGroup + " - - 2")
 	}
 	s.EditMaster(func(host, _ string) (string, string) {
-		byName := resolves && (s.pod.of.chart == "" && host != master.pod.address || s.Value("sentinel announce-hostnames") == "yes")
+		byName := resolves && (s.pod.of.chart == "" && host != master.pod.address || announcesName)
 		if byName || s.Sentinel && s.pod.of.chart == "" && !resolvesOnce && m.named(host) != nil && host != m.resolve(host) {
 			return master.pod.name, master.Port()
 		}

@@ -214,7 +214,6 @@ func (m *manifests) explain(w *workload, d *scenarios.Workload) {
 	shorten(d, reflect.ValueOf(d).Elem())
 }
 
-
 // shorten empties each field without which the workload, filled in, stays the same.
 func shorten(w *scenarios.Workload, field reflect.Value) {
 	whole, was := w.Filled(), reflect.ValueOf(field.Interface())

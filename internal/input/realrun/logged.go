@@ -187,4 +187,3 @@ func (r *run) answersACutOffSentinel(master string, at int) bool {
 	}
 	return false
 }
-
