@@ -105,6 +105,7 @@ func runMeasures(h *record.History) string {
 		out.WriteString(labelled("Writes", fmt.Sprintf("%s acknowledged, %s of them lost%s; %s failed; longest outage %s",
 			text.Number(r.Writes.Acked), text.Number(r.Writes.Lost), unserved, text.Number(r.Writes.Failed), outage)))
 	}
+	out.WriteString(harmedCommands(r))
 	out.WriteString(labelled("Masters", mastersText(h)))
 	if r.Unsettled > 0 {
 		out.WriteString(labelled("Warning", fmt.Sprintf("The cluster was not still at time 0: the sentinels had already begun %s, "+
@@ -294,6 +295,12 @@ func unjudgedHarms(r *record.Result) string {
 	}
 	if r.Writes.Lost > 0 {
 		harms = append(harms, text.Count(r.Writes.Lost, "acknowledged write")+" lost")
+	}
+	if r.Writes.Repeated > 0 {
+		harms = append(harms, text.Count(r.Writes.Repeated, "write")+" applied twice")
+	}
+	if r.StaleReads > 0 {
+		harms = append(harms, text.Count(r.StaleReads, "stale read"))
 	}
 	if r.Judged || len(harms) == 0 {
 		return ""

@@ -42,6 +42,8 @@ type ClientOutcome struct {
 	WriteOutage    *Bounds[time.Duration]
 	LostWrites     *Bounds[int64]
 	UnservedWrites *Bounds[int64]
+	RepeatedWrites *Bounds[int64]
+	StaleReads     *Bounds[int64]
 }
 
 // limits are the keys of expect that bound a measure. The table of measures in sim/record names them.
@@ -56,6 +58,8 @@ var limits = []limit{
 	boundedTime("write-outage", "The longest time without an acknowledged write.", func(o *Outcome) **Bounds[time.Duration] { return &o.WriteOutage }),
 	boundedCount("lost-writes", "Acknowledged writes that are gone at the end.", func(o *Outcome) **Bounds[int64] { return &o.LostWrites }),
 	boundedCount("unserved-writes", "Acknowledged writes that some node holds at the end, while no master runs that the sentinels name.", func(o *Outcome) **Bounds[int64] { return &o.UnservedWrites }),
+	boundedCount("repeated-writes", "A real application's writes that were applied again after their reply was lost.", func(o *Outcome) **Bounds[int64] { return &o.RepeatedWrites }),
+	boundedCount("stale-reads", "A real application's reads that missed an acknowledged write.", func(o *Outcome) **Bounds[int64] { return &o.StaleReads }),
 }
 
 // limit is a field of Outcome. get and set copy its bounds, with times in nanoseconds.

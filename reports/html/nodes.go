@@ -41,7 +41,9 @@ type network struct {
 func nodesOf(h *record.History) (nodes []node) {
 	clients := map[string]record.ClientResult{}
 	for _, client := range h.Clients {
-		clients[client.Name] = client
+		if client.Group == h.NodeGroup(client.Name) { // an application may use other groups too
+			clients[client.Name] = client
+		}
 	}
 	for i, planned := range h.Plan.Nodes {
 		n := node{Name: planned.Name, Kind: "sentinel", Zone: planned.Zone, Group: h.NodeGroup(planned.Name), Track: h.Tracks[i]}
@@ -55,6 +57,9 @@ func nodesOf(h *record.History) (nodes []node) {
 			continue
 		case planned.Client != nil:
 			n.Kind, n.Every = "client", microsOf(planned.Client.WriteEvery)
+			if client.Kind == record.Application { // its pace is its own, so only its waits are stalls
+				n.Every = 0
+			}
 			n.Outage = between(client.OutageFrom, client.OutageFrom+client.Outage)
 			for _, s := range client.Spans {
 				n.Writes = append(n.Writes, writes{between(s.From, s.To), s.Fate, s.Count, s.Node, s.Cause})

@@ -81,7 +81,7 @@ func writeRun(w io.Writer, h *record.History, incident *Incident) error {
 		open := slices.ContainsFunc(h.Clients, func(c record.ClientResult) bool {
 			return c.Group == g.Name && c.OutageOpen && c.Outage == g.Outage
 		})
-		data.Groups = append(data.Groups, groupSummary{g, len(plan.Groups[i].Clients) > 0, open, phasesOf(g.Failover), stories[g.Name].Blocker})
+		data.Groups = append(data.Groups, groupSummary{g, len(plan.Groups[i].Clients) > 0 || g.Writes != record.Writes{}, open, phasesOf(g.Failover), stories[g.Name].Blocker})
 	}
 	page := Page{
 		Kind: "run", Title: cmp.Or(plan.Scenario.Name, "scenario"), Description: plan.Scenario.Description,

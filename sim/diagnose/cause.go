@@ -94,6 +94,12 @@ const (
 	TooFewReplicas Cause = "too-few-replicas"
 )
 
+// Why a real application's write was repeated or its read was stale, besides ReplicaLag.
+const (
+	LostReply Cause = "lost-reply" // the write had been applied, but the application could not know
+	AfterLoss Cause = "after-loss" // the write that it missed is lost
+)
+
 // What changed in the sentinels' lists.
 const (
 	Forgot     Cause = "forgot"             // SENTINEL RESET or REMOVE

@@ -87,6 +87,7 @@ func (r *run) tell() []Finding {
 		r.tellSyncTrouble(g)
 		for _, client := range clients[g.name] {
 			r.tellOutage(g, client)
+			r.tellHarms(g, client)
 		}
 		r.tellDisagreement(g)
 		r.tellTrap(g)

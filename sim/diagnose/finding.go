@@ -101,6 +101,8 @@ const (
 	Outage     Kind = "outage"      // a client's longest wait
 	Loss       Kind = "loss"        // acknowledged writes are lost
 	Unserved   Kind = "unserved"    // acknowledged writes exist, but no master has them to serve
+	Twice      Kind = "twice"       // a real application's write is applied twice
+	Stale      Kind = "stale"       // its reads miss acknowledged writes
 	Stuck      Kind = "stuck"       // a group ends in a trap
 	Timing     Kind = "timing"      // where a failover's time went
 	Repeat     Kind = "repeat"      // why a failover followed another, in a History from logs

@@ -38,7 +38,7 @@ func (r *run) tellLosses(g *group, clients []record.ClientResult) {
 			f.because(why)
 			f.Count, untold = f.Count+span.Count, untold-span.Count
 			f.Nodes = appendNew(f.Nodes, client.Name)
-			f.Details = append(f.Details, fmt.Sprintf("%s: %s, acknowledged %s", client.Name, text.Count(span.Count, "write"), interval{span.From, span.To}.text()))
+			f.Details = append(f.Details, fmt.Sprintf("%s: %s, acknowledged %s", client.Name, text.Count(span.Count, "write"), interval{span.From, span.To}.text())+lostCommands(client, span))
 		}
 	}
 	for _, f := range losses {

@@ -34,7 +34,11 @@ func (r *run) tellOutage(g *group, client record.ClientResult) {
 	if found := n.last(wait.until, record.LookedUp); found != nil && found.At > wait.from {
 		f.Details = append(f.Details, fmt.Sprintf("it learned of %s from %s at %s", found.Peer, found.Text, moment(found.At)))
 	}
-	if r.blameOutage(g, n, client, wait, failures, &f); f.Cause != FailedWrites {
+	blame := r.blameOutage
+	if client.Kind == record.Application {
+		blame = r.blameApplication
+	}
+	if blame(g, n, client, wait, failures, &f); f.Cause != FailedWrites {
 		f.merge(inferred)
 	}
 	r.add(f)

@@ -41,7 +41,8 @@ func (g Goal) Measure() (record.Measure, bool) {
 	if g == LongestOutage {
 		return record.Outage, true
 	}
-	return record.MeasureExpected(string(g))
+	m, found := record.MeasureExpected(string(g))
+	return m, found && m < record.MeasureCount
 }
 
 func (g Goal) score(result *record.Result) int64 {

@@ -26,6 +26,9 @@ func isHTTP(name string) bool {
 }
 
 func unknownCommand(words []string) resp.Reply {
+	if len(words) == 1 {
+		return resp.Errorf("ERR unknown command '%.128s'", words[0])
+	}
 	var args string
 	for _, word := range words[1:] {
 		if len(args) < 128 {

@@ -174,7 +174,7 @@ func (g *Gateway) Apply(step scenarios.Step) error { return g.world.Apply(step) 
 // History ends the run now, and returns all that was recorded.
 func (g *Gateway) History() *record.History {
 	g.ended = true
-	g.world.FinishNow()
+	g.plan.Scenario.Duration = g.world.FinishNow().Duration // the scenario is the Gateway's own copy
 	return g.world.History()
 }
 

@@ -43,10 +43,10 @@ func (p *process) accept(guest *node.Guest, conn *Conn) *session {
 
 // keyspace gives the keys that come of the writes that the server holds.
 func (p *process) keyspace(held *wire.Dataset) *keyspace.Keyspace {
-	if p.held == held && !p.keys.Broken() {
+	if p.held == held {
 		return p.keys
 	}
-	g, loaded := p.gateway, p.held != nil && p.held != held
+	g, loaded := p.gateway, p.held != nil
 	p.keys, p.held = keyspace.New(int(g.plan.Seed)+p.machine.Index), held
 	for _, numbers := range held.Held(g.ordinal) {
 		for _, w := range g.writes[numbers.From:numbers.To] {

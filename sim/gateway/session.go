@@ -95,6 +95,9 @@ func (s *session) execute(r *request, call command.Call, message wire.Message) {
 	if call.Name != "client|caching" && s.transaction == nil && s.tracker != nil {
 		s.tracker.remember(pass.Reads)
 	}
+	if s.held != nil && s.keys.Broken() {
+		s.held = nil
+	}
 	if s.commit(r, pass); s.closing {
 		s.guest.Close()
 	}

@@ -1,6 +1,11 @@
 package record
 
-import "time"
+import (
+	"fmt"
+	"time"
+
+	"github.com/sentsim/sentsim/internal/text"
+)
 
 // Application is the Kind of a client that a real program has played.
 const Application = "application"
@@ -26,6 +31,28 @@ type Command struct {
 	Text string        `result:"command"` // its name and keys. Values are there only if they were asked for
 	// Earlier is the first try of a repeated write, or the write that a stale read missed.
 	Earlier *EarlierWrite `result:"earlier,omitempty"`
+}
+
+// Why says what makes the command a repeat, or stale; nothing of one that is lost.
+func (c Command) Why() string {
+	switch e := c.Earlier; {
+	case e == nil:
+		return ""
+	case c.Harm == WriteRepeated:
+		return fmt.Sprintf("%s had applied it at %s, with no reply", e.Node, text.Seconds(e.At))
+	default:
+		return fmt.Sprintf("it missed %s, which %s acknowledged at %s", e.Text, e.Node, text.Seconds(e.At))
+	}
+}
+
+// Harmed lists the commands that came to one harm.
+func (c *ClientResult) Harmed(harm Harm) (commands []Command) {
+	for _, command := range c.Commands {
+		if command.Harm == harm {
+			commands = append(commands, command)
+		}
+	}
+	return commands
 }
 
 // EarlierWrite is a write that explains a Command.

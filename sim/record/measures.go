@@ -38,6 +38,13 @@ const (
 	MeasureCount
 )
 
+// The measures that only a real application has. Sweeps and the fuzzer run none, so these come after MeasureCount.
+const (
+	RepeatedWrites = MeasureCount + iota
+	StaleReads
+	allMeasures
+)
+
 // MeasureRow is all that is known of a measure.
 type MeasureRow struct {
 	Key     string // in JSON and CSV. That of a time ends in _ms
@@ -64,7 +71,7 @@ const (
 
 const ofWrites = OfClients | PerClient
 
-var measures = [MeasureCount]MeasureRow{
+var measures = [allMeasures]MeasureRow{
 	FailoverTime: {Key: "failover_time_ms", Name: "failover time", Expect: "failover-time", Traits: OfFailover | Charted, access: access{get: failoverTime}},
 	Detect: {Key: "detect_ms", Name: "detect", Traits: OfFailover, access: phase(0),
 		Meaning: "From when the master stopped answering until a sentinel marks it down (SDOWN)."},
@@ -101,6 +108,10 @@ var measures = [MeasureCount]MeasureRow{
 		access: field(func(o *Outcome) *int { return &o.SplitVotes }), Meaning: "Election rounds with several candidates and no leader."},
 	Redundancy: {Key: "redundancy_time_ms", Name: "time to redundancy", Expect: "redundancy-time", Traits: Rare,
 		access: field(func(o *Outcome) *time.Duration { return &o.Redundancy })},
+	RepeatedWrites: {Key: "repeated_writes", Name: "repeated writes", Expect: "repeated-writes", Traits: ofWrites | Rare,
+		access: field(func(o *Outcome) *int64 { return &o.Writes.Repeated })},
+	StaleReads: {Key: "stale_reads", Name: "stale reads", Expect: "stale-reads", Traits: ofWrites | Rare,
+		access: field(func(o *Outcome) *int64 { return &o.StaleReads })},
 }
 
 // access reads and writes a measure of an outcome: a count, or nanoseconds. One that is OfFailover has no set.
@@ -194,7 +205,7 @@ func (m Measure) Text(value int64) string {
 
 // add takes in the outcome of one of its groups.
 func (o *Outcome) add(group *Outcome) {
-	for m := range MeasureCount {
+	for m := range allMeasures {
 		switch {
 		case m.Is(OfFailover):
 		case m.IsTime():

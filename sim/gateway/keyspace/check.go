@@ -1,6 +1,9 @@
 package keyspace
 
 import (
+	"slices"
+	"strings"
+
 	"github.com/sentsim/sentsim/sim/gateway/command"
 	"github.com/sentsim/sentsim/sim/gateway/resp"
 )
@@ -22,6 +25,16 @@ func check(call command.Call) resp.Reply {
 		return resp.Unsupported("a string of over 64 MB")
 	case (name == "srandmember" || name == "hrandfield" || name == "zrandmember") && len(call.Words) > 2 && number(2) < -MaxRandom:
 		return resp.Unsupported("a count below -1000000")
+	case name == "xgroup|create" && len(call.Words) == 6 && !strings.EqualFold(call.Words[5], "mkstream"):
+		return resp.SyntaxError
 	}
 	return nil
+}
+
+// readsOtherType finds an XREAD of a key that is no stream, which miniredis takes for an empty one.
+func (k *Keyspace) readsOtherType(call command.Call, keys []Key) bool {
+	return call.Name == "xread" && slices.ContainsFunc(keys, func(key Key) bool {
+		kind := k.redis.DB(key.DB).Type(key.Name)
+		return kind != "" && kind != "stream"
+	})
 }

@@ -47,6 +47,9 @@ func (k *Keyspace) Has(key Key, now int64) bool { return !k.broken && now < k.un
 
 // Count tells how many keys a database has at a time, and how many of those will expire.
 func (k *Keyspace) Count(db int, now int64) (keys, expiring int) {
+	if k.broken {
+		return 0, 0
+	}
 	for _, name := range k.redis.DB(db).Keys() {
 		if until := k.until(Key{db, name}); now < until {
 			if keys++; until != math.MaxInt64 {

@@ -108,13 +108,18 @@ func (k *Keyspace) Run(pass *Pass, db int, protocol resp.Version, call command.C
 	}()
 	keys := Keys(db, call)
 	hidden := k.expire(pass, db, call, keys)
-	if call.Write {
+	switch {
+	case call.Write:
 		reply = k.write(pass, db, protocol, call, keys)
-	} else {
+	case k.readsOtherType(call, keys):
+		reply = resp.Error("WRONGTYPE Operation against a key holding the wrong kind of value")
+	default:
 		pass.Reads = append(pass.Reads, keys...)
 		k.withTimesToLive(pass.Now, keys, func() { reply = k.run(db, protocol, call) })
 	}
-	k.reveal(hidden)
+	if k.reveal(hidden); protocol == 3 {
+		return reshape(call, reply)
+	}
 	return reply
 }
 

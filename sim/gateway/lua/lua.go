@@ -8,6 +8,7 @@ import (
 	"errors"
 	"math/rand/v2"
 	"slices"
+	"strconv"
 	"strings"
 
 	glua "github.com/yuin/gopher-lua"
@@ -112,11 +113,11 @@ func (e *Engine) standard(name string, replaced map[string]glua.LGFunction) *glu
 func (e *Engine) addBase() {
 	l := e.state
 	for name := range strings.FieldsSeq(`assert error getmetatable ipairs next pairs rawequal rawget select setmetatable
-		tonumber type unpack xpcall _VERSION`) {
+		type unpack xpcall _VERSION`) {
 		e.globals.RawSetString(name, l.GetGlobal(name))
 	}
 	own := func(name string) glua.LGFunction { return l.GetGlobal(name).(*glua.LFunction).GFunction }
-	rawSet, toString, protectedCall := own("rawset"), own("tostring"), own("pcall")
+	rawSet, toString, toNumber, protectedCall := own("rawset"), own("tostring"), own("tonumber"), own("pcall")
 	l.SetFuncs(e.globals, map[string]glua.LGFunction{
 		"rawset": func(l *glua.LState) int {
 			if slices.Contains(e.readOnly, l.CheckTable(1)) {
@@ -129,6 +130,14 @@ func (e *Engine) addBase() {
 				return push(l, glua.LString(formatNumber(number, 14)))
 			}
 			return toString(l)
+		},
+		"tonumber": func(l *glua.LState) int { // gopher-lua's does not read 1e3 or inf
+			if text, ok := l.Get(1).(glua.LString); ok && l.GetTop() == 1 {
+				if number, err := strconv.ParseFloat(strings.TrimSpace(string(text)), 64); err == nil {
+					return push(l, glua.LNumber(number))
+				}
+			}
+			return toNumber(l)
 		},
 		"pcall": func(l *glua.LState) int { // gives an error of redis.call as text
 			count := protectedCall(l)

@@ -15,13 +15,14 @@ import (
 const (
 	MaxSteps  = 10_000_000 // instructions of Lua's machine
 	callSteps = 50         // what a redis.call counts for
-	MaxMemory = 512 << 20
+	MaxMemory = 256 << 20
 	maxDepth  = 200 // of tables in tables
 )
 
 var (
-	errSteps  = errors.New("it has run for over 10 million steps")
-	errMemory = errors.New("it has taken over 512 MB")
+	errSteps    = errors.New("it has run for over 10 million steps")
+	errLongText = errors.New("it has made a string of over 64 MB")
+	errMemory   = errors.New("it has taken over 256 MB")
 )
 
 // meter is a context that counts steps in place of time: gopher-lua calls Done before each one.
@@ -44,7 +45,7 @@ func (m *meter) Done() <-chan struct{} {
 	case m.exceeded != nil:
 	case m.steps > MaxSteps:
 		m.stop(errSteps)
-	case (m.checks%4096 == 0 || m.checks%3 == 0 && m.holdsLongText()) && m.heapGrowth() > MaxMemory:
+	case (m.checks%4096 == 0 || m.checks%3 == 0 && m.holdsLongText()) && m.exceeded == nil && m.heapGrowth() > MaxMemory:
 		m.stop(errMemory)
 	}
 	return m.done
@@ -59,7 +60,9 @@ func (m *meter) stop(why error) {
 func (m *meter) holdsLongText() bool {
 	for i := m.state.GetTop(); i > 0; i-- {
 		if text, ok := m.state.Get(i).(glua.LString); ok && len(text) > 16<<10 {
-			m.steps += len(text) >> 14
+			if m.steps += len(text) >> 14; len(text) > resp.MaxWord {
+				m.stop(errLongText)
+			}
 			return true
 		}
 	}

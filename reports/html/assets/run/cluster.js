@@ -35,7 +35,7 @@ function cardOf(run, node, time) {
 function clientCard(card, { master = "", linked }, time) {
   const { node } = card;
   const writes = node.writes[countWhile(node.writes, (w) => w.from <= time) - 1];
-  const stalled = outageOf(node).some(({ from, to }) => from <= time && time < to) || time > writes?.to + Math.max(2 * node.every, SECOND / 2);
+  const stalled = outageOf(node).some(({ from, to }) => from <= time && time < to) || node.every > 0 && time > writes?.to + Math.max(2 * node.every, SECOND / 2);
   const fate = !writes || (stalled && writes.fate !== "failed") ? "waiting" : writes.fate;
   const words = { waiting: "waiting", acked: "writes OK", lost: "will be lost", unserved: "writes OK", failed: writes?.cause }[fate];
   const link = { from: node.name, to: master, kind: linked ? "writes" : "broken" };

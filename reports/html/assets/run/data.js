@@ -23,7 +23,7 @@
  * @property {State[]} states
  * @property {{group: string, beliefs: Belief[]}[]} watches
  * @property {Writes[]} writes
- * @property {number} every how often a client writes
+ * @property {number} every how often a client writes; 0 for a real application
  * @property {Stretch} outage its longest wait for an acknowledgement
  *
  * @typedef {object} State a node's state from a time on
