@@ -46,7 +46,7 @@ func (p *Postmortem) WriteText(w io.Writer) error {
 		story := diagnose.Explain(h)
 		out.WriteString(terminal.Bold(terminal.Wrap(p.headline(), "")) + "\n\n")
 		for _, fact := range append(p.facts(story), p.Replay.facts()...) {
-			out.WriteString(hang(fmt.Sprintf("  %-13s", fact[0]), fact[1]) + "\n")
+			out.WriteString(hang(fmt.Sprintf("  %-14s", fact[0]), fact[1]) + "\n")
 		}
 		section("Who is who", p.nodeTable().String()+wrapped(p.clockNotes()))
 		section("Timeline", p.timeline())
@@ -133,7 +133,7 @@ func (p *Postmortem) facts(story *diagnose.Story) (facts [][2]string) {
 			facts = append(facts, [2]string{topic, answer})
 		}
 	}
-	var missing []string
+	var missing, tilted []string
 	for _, warning := range p.Logs.Warnings {
 		say("mind", warning)
 	}
@@ -148,7 +148,11 @@ func (p *Postmortem) facts(story *diagnose.Story) (facts [][2]string) {
 		case f.Kind == diagnose.Timing:
 			say("failover", marked(p.failoverText(), f.Certainty))
 		case f.Kind == diagnose.Tilt:
-			say("TILT", marked(fmt.Sprintf("%s judged nobody from %s to %s", f.Nodes[0], h.Clock(f.At), h.Clock(f.Until)), diagnose.Seen))
+			tilted = append(tilted, fmt.Sprintf("%s from %s", f.Nodes[0], h.Clock(f.At)))
+		case f.Kind == diagnose.Membership && h.Elections+h.Failovers == 0:
+			say("others", marked(f.Text, f.Certainty))
+		case f.Kind == diagnose.Agreement && f.Cause == diagnose.Tilted && story.Blocker == nil:
+			say("delay", marked("the quorum waited "+text.ShortSeconds(f.Waited)+" for sentinels in TILT", f.Certainty))
 		case f.Kind == diagnose.Repeat:
 			say("again", marked(f.Text, f.Certainty))
 		case f.Kind == diagnose.NoFailover:
@@ -168,9 +172,14 @@ func (p *Postmortem) facts(story *diagnose.Story) (facts [][2]string) {
 			missing = append(missing, f.Missing)
 		}
 	}
+	if tilted != nil {
+		say("TILT", marked(text.List(tilted, 3)+": for 30s a sentinel then judges nobody", diagnose.Seen))
+	}
 	if h.Failovers > 0 {
 		say("two masters", "none that these logs show")
 	}
+	order := []string{"mind", "cause", "replicas", "others", "TILT", "failover", "delay", "again", "no failover", "two masters", "data"}
+	slices.SortStableFunc(facts, func(a, b [2]string) int { return slices.Index(order, a[0]) - slices.Index(order, b[0]) })
 	if missing != nil {
 		say("to know more", "get "+strings.Join(missing[:min(3, len(missing))], "; "))
 	}
@@ -187,7 +196,7 @@ func (p *Postmortem) failoverText() string {
 	case fo.Forced:
 		return took + " from the command to the promotion"
 	case fo.Detect == 0:
-		took += " from the first line, after the wait of down-after-milliseconds"
+		took = "down-after-milliseconds, and then " + took
 	case !fo.Exact:
 		took = "about " + took
 	}
@@ -200,7 +209,7 @@ func (p *Postmortem) nodeTable() *terminal.Table {
 	for i, n := range h.Logs.Nodes {
 		role, addr, files := "replica", addressText(n.Addr), "no log"
 		switch planned := &h.Plan.Nodes[i]; {
-		case planned.Sentinel != nil && n.Files == nil && n.ID.IsZero() && addr == "":
+		case planned.Sentinel != nil && n.Files == nil && n.ID.IsZero() && addr == "" && len(h.Events) == 0:
 			continue // only the plan needs it
 		case planned.Sentinel != nil:
 			if role = "sentinel"; !n.ID.IsZero() {
@@ -279,7 +288,7 @@ func (p *Postmortem) timeline() string {
 	h := p.History
 	moments := slices.DeleteFunc(wording.Moments(h, wording.Minor), func(m wording.Moment) bool {
 		settling := m.At < h.Logs.Began && m.Kind != record.Stopped && m.Kind != record.LinkDown && m.Kind != record.SyncRefused
-		return m.At == 0 || settling || m.Inferred && m.Event == nil
+		return m.At == 0 || settling || m.Inferred && (m.Event == nil && m.Kind != record.ClockStepped || m.Event != nil && m.Event.Kind != sentinel.PromotedReplica)
 	})
 	table := terminal.Table{Align: "r", Indent: "  "}
 	for i, m := range moments {
@@ -343,5 +352,5 @@ func (p *Postmortem) reading() []string {
 	if p.History == nil {
 		return append([]string{said}, p.Logs.Warnings...)
 	}
-	return []string{said + " The logs are of " + p.History.Server + "."}
+	return []string{said + " They are of " + p.History.Server + "."}
 }

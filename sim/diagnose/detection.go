@@ -204,7 +204,7 @@ func (r *run) detection(g *group, s *suspicion) Finding {
 	for _, other := range why.details {
 		f.Details = append(f.Details, s.master+", also: "+other)
 	}
-	if len(s.sdowns) > 1 && numbers.Limit != 0 {
+	if len(s.sdowns) > 1 && numbers.Limit != 0 && !r.untimed() {
 		f.Details = append(f.Details, fmt.Sprintf("%s within %s", act(loggers(s.sdowns[1:]), "follow"), moment(f.Until-f.At)))
 	}
 	return f

@@ -150,7 +150,7 @@ func (r *run) voterTrouble(g *group, a *attempt, peer *node) (reason, bool) {
 		return reason{}, false
 	}
 	if r.fromLogs() {
-		return r.trouble(a.node, peer.Name, instant(a.from))
+		return r.trouble(a.node, peer.Name, instant(min(a.until, cmp.Or(a.elected, a.end, a.try).At)))
 	}
 	listed := a.count().Ballots == nil
 	for _, ballot := range a.count().Ballots {
@@ -208,9 +208,12 @@ func (r *run) lostElection(g *group, ro *round) Finding {
 		Details: r.ballotLines(g, a),
 	}
 	if f.because(s); r.fromLogs() {
-		f.Text = fmt.Sprintf("%s not elected%s: %s.", act(s.nodes, "are"), inEpoch(ro.epoch), s.text)
+		f.Text, f.Details = fmt.Sprintf("%s not elected%s: %s.", act(s.nodes, "are"), inEpoch(ro.epoch), s.text), append(f.Details, s.details...)
+		if s.cause == RunEnded {
+			f.Text = fmt.Sprintf("%s for votes%s, and the logs end before the count.", act(s.nodes, "ask"), inEpoch(ro.epoch))
+		}
 	}
-	if a.endedBy(sentinel.AbortNotElected) && a.until > a.from {
+	if a.endedBy(sentinel.AbortNotElected) && (!r.fromLogs() || grounds(a.end).Limit > 0 && a.until > a.from) {
 		f.Waited, f.Limit = millis(grounds(a.end).Waited), millis(grounds(a.end).Limit)
 		f.Details = append(f.Details, fmt.Sprintf("%s gives up at %s, after the election's limit of %s", a.node, r.clock(a.until), moment(f.Limit)))
 	}
@@ -353,6 +356,9 @@ func (r *run) cutShort(a *attempt, s *reason) {
 	case a.end == nil:
 		s.cause, s.fix = RunEnded, durationFix
 		s.text = fmt.Sprintf("the attempt that %s began at %s was still running at the end", a.node, r.clock(a.from))
+		if r.fromLogs() && a.selected != nil && a.promoted == nil {
+			s.text = fmt.Sprintf("they end while %s is about to promote %s", a.node, a.selected.Subject)
+		}
 	default:
 		why := a.count()
 		s.cause, s.fix, s.Certainty = NoMajority, retryFix, Inferred

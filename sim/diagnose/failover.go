@@ -21,6 +21,9 @@ func (r *run) tellAttempt(g *group, a *attempt) {
 		return
 	}
 	s := r.attemptReason(g, a)
+	if s.cause == RunEnded && r.fromLogs() { // it may well have promoted someone
+		return
+	}
 	f := Finding{
 		At: a.until, Kind: Promotion, Group: g.name, Nodes: s.nodes, Numbers: s.Numbers, Details: s.details,
 		Text: fmt.Sprintf("The attempt of epoch %d promotes nobody: %s.", a.round.epoch, s.text),
@@ -72,7 +75,7 @@ func (r *run) attemptReason(g *group, a *attempt) reason {
 	default:
 		r.cutShort(a, &s)
 	}
-	if a.endedBy(sentinel.AbortReplicaTimeout) {
+	if a.endedBy(sentinel.AbortReplicaTimeout) && (s.Limit > 0 || !r.fromLogs()) {
 		s.details = append(s.details, fmt.Sprintf("%s neither repeats the order nor tries another replica, but waits out failover-timeout, %s", a.node, moment(s.Limit)))
 	}
 	return s

@@ -17,6 +17,8 @@ import (
 
 func (r *run) fromLogs() bool { return r.history.Logs != nil }
 
+func (r *run) untimed() bool { return r.fromLogs() && r.history.Logs.Untimed }
+
 func (r *run) indexEntries() {
 	if !r.fromLogs() {
 		return
@@ -138,8 +140,10 @@ func (r *run) placeInLogs(f *Finding) {
 			Tilt:      "the host's own log: NTP, a paused or moved machine, a slow disk or slow DNS",
 			Selection: "no log has it; SENTINEL REPLICAS shows each replica's priority, offset and link",
 		}[f.Kind]
-		if f.Missing == "" || f.Cause == NoGoodReplica {
-			f.Missing = cmp.Or(r.logsOf(f.Nodes...), f.Missing)
+		if f.Cause == NoGoodReplica {
+			f.Missing = cmp.Or(r.logsOf(namesOf(r.groups[0].data[1:])...), "SENTINEL REPLICAS, which shows each replica's priority and link")
+		} else if f.Missing == "" {
+			f.Missing = cmp.Or(r.logsOf(f.Nodes...), "the hosts' own logs")
 		}
 	}
 	f.Text = logsForRun.Replace(f.Text)
@@ -227,13 +231,14 @@ func (r *run) tellLoggedFailovers(g *group) {
 		if i > 0 {
 			r.add(r.furtherFailover(g, failovers[i-1], fo))
 		}
-		if f.Kind, f.Evidence, f.Waited = Timing, cite(fo.Marks...), fo.Time(); r.history.Logs.Untimed || fo.Time() == 0 {
+		if f.Kind, f.Evidence, f.Waited = Timing, cite(fo.Marks...), fo.Time(); r.untimed() || fo.Time() == 0 {
 			continue
 		}
 		f.Text = fmt.Sprintf("From %s to the promotion of %s took %s: %s.", r.clock(fo.Start), fo.To, moment(fo.Time()), PhasesText(&fo.Failover))
 		if fo.Detect == 0 && !fo.Forced {
 			f.Text += " The wait to detect came before that, and the logs do not show how long it was."
-		} else if !fo.Forced {
+		}
+		if fo.Detect > 0 || slices.ContainsFunc(fo.Marks, func(mark *record.Entry) bool { return mark.Node != promoted.Node }) { // it rests on clocks that agree
 			f.merge(inferred)
 		}
 		r.add(f)
@@ -255,7 +260,7 @@ func PhasesText(f *record.Failover) string {
 func (r *run) furtherFailover(g *group, before, fo record.LoggedFailover) Finding {
 	earlier, promoted := before.Marks[len(before.Marks)-1], fo.Marks[len(fo.Marks)-1]
 	f := Finding{At: promoted.At, Kind: Repeat, Group: g.name, Nodes: []string{fo.Leader, fo.From}, Evidence: cite(fo.Marks[0], earlier)}
-	f.Text = fmt.Sprintf("This failover follows the last by %s, because ", moment(promoted.At-earlier.At))
+	f.Text = fmt.Sprintf("This failover follows that of %s, because ", r.clock(earlier.At))
 	sdowns := slices.DeleteFunc(slices.Clone(g.between(sentinel.SDown, interval{earlier.At, promoted.At})), func(e *record.Event) bool { return e.Subject != fo.From })
 	switch {
 	case fo.Forced:

@@ -54,8 +54,12 @@ func (r *run) loggedSilence(g *group, sdown *record.Event) reason {
 		return why
 	}
 	met := r.metByReplicas(g, master.Name, window)
-	back := master.first(interval{window.from, never}, record.Started, record.BecameReplica, record.ReplicaLost, record.ReplicaOnline, record.Stopped)
+	back := master.first(interval{sdown.At, never}, record.Started, record.BecameReplica, record.ReplicaLost, record.ReplicaOnline, record.Stopped)
 	stop := master.last(sdown.At, record.Stopped, record.Started)
+	if stop != nil && stop.Kind == record.Started && stop.At >= window.from && r.history.Knows(downAfter) && r.ranBefore(stop.Entry) {
+		back = stop
+	}
+	answered, rebooted := r.returnOf(g, sdown)
 	switch busy := master.first(window, record.WritesRefused); {
 	case stop != nil && stop.Kind == record.Stopped:
 		return r.loggedStop(stop)
@@ -74,19 +78,38 @@ func (r *run) loggedSilence(g *group, sdown *record.Event) reason {
 		return guess(ErrorReplies, met["MISCONF"], "answering MISCONF, since a save to disk failed")
 	case back != nil && back.Kind == record.Started && !back.Inferred:
 		return guess(Crashed, back.Entry, "its process ended with no word (a kill, or its host failed), and a new one started at %s", r.clock(back.At))
+	case rebooted != nil:
+		return guess(Crashed, r.entries[rebooted.Raw], "restarted: %s saw a new run id at %s", rebooted.Node, r.clock(rebooted.At))
 	case r.answeredOthers(g, sdown) != "":
 		return guess(Partitioned, r.entries[sdown.Raw], "most likely cut off from %s: %s never marked it down", sdown.Node, r.answeredOthers(g, sdown))
 	case back != nil && !back.Inferred && back.At > sdown.At:
 		why := guess(NoReply, back.Entry, "frozen or cut off, but not restarted: the same process logs again at %s", r.clock(back.At))
 		why.Certainty, why.Missing = Unknown, "the log of its host, or its SLOWLOG"
 		return why
+	case answered != nil:
+		why := guess(NoReply, r.entries[answered.Raw], "frozen or cut off, but not restarted: it answers again at %s, with no +reboot", r.clock(answered.At))
+		why.Certainty = Unknown
+		return why
 	}
-	missing := r.logsOf(append([]string{master.Name}, namesOf(g.data)...)...)
+	missing := r.logsOf(namesOf(g.data)...)
 	why := reason{interval: window, cause: NoReply, text: "a crash, a freeze and a cut would all look like this", Evidence: unknown(cmp.Or(r.logsOf(master.Name), missing, "the log of its host"))}
 	if r.history.HasLog(master.Name) && back == nil {
 		why.text = "its own log has no word of it: a kill, a host that failed, a freeze and a cut all fit"
 	}
 	return why
+}
+
+// returnOf gives the -sdown that ended a +sdown while its subject was still the master, and the +reboot that came with it.
+func (r *run) returnOf(g *group, sdown *record.Event) (answered, rebooted *record.Event) {
+	judged := r.sdowns[[2]string{sdown.Node, sdown.Subject}]
+	i := slices.Index(judged, sdown)
+	if i < 0 || i+1 == len(judged) || judged[i+1].Kind != sentinel.SDownOver || judged[i+1].Raw.Subject.Role != sentinel.Master {
+		return nil, nil
+	}
+	if e := g.latest(sentinel.Reboot, sdown.Node, judged[i+1].At+grace); e != nil && e.At >= sdown.At && e.Subject == sdown.Subject {
+		rebooted = e
+	}
+	return judged[i+1], rebooted
 }
 
 // metByReplicas gives the first of each answer that replicas had from a master.
@@ -120,6 +143,11 @@ func (r *run) answeredOthers(g *group, sdown *record.Event) string {
 func (r *run) loggedNode(name string) *record.LoggedNode {
 	i, _ := r.plan.Index(name)
 	return &r.history.Logs.Nodes[i]
+}
+
+// skewOf is a clock's offset, less what its time zone explains.
+func skewOf(n *record.LoggedNode) time.Duration {
+	return n.ClockOffset - n.ClockOffset.Round(15*time.Minute)
 }
 
 // loggedDisagreement says why, at that moment, a peer did not tell the asker that the master was down.
@@ -201,9 +229,10 @@ func (r *run) loggedDefeat(g *group, a *attempt, s reason) reason {
 		r.cutShort(a, &s)
 	case r.implied(a.try):
 		s.cause, s.text = NoMajority, "it gave up at "+r.clock(a.until)+", and the lines with its votes were not given"
+		s.details = []string{"the usual causes: the vote was split, too few sentinels answered, or it still counts sentinels that are long gone"}
 		s.merge(unknown("the earlier lines of " + a.node))
 	case len(candidates) > 1 && int(s.Count) < enough:
-		s.cause, s.text = SplitVote, fmt.Sprintf("%s asked for votes at once, and split the vote. The best of these got %d", list(candidates), s.Count)
+		s.cause, s.text = SplitVote, fmt.Sprintf("the vote was split between %s, and %s got only %d", list(candidates), a.node, s.Count)
 	case able < enough && s.Count >= 2 && int(s.Count) == able && absent.reasons != nil && r.downForLong(a, absent):
 		s.cause, s.fix = StaleSentinels, staleFix
 		s.text = fmt.Sprintf("all %d sentinels that answer voted for it, but it also counts those that are gone (%s)", able, absent.inline())
@@ -249,6 +278,8 @@ func (r *run) loggedBlocker(g *group) *Finding {
 		last := rounds[len(rounds)-1].frontRunner()
 		if why.merge(r.cite(cmp.Or(last.end, last.selected, last.try))); last.round.leader() == nil && why.cause != RunEnded {
 			why.text = fmt.Sprintf("%s was not elected: %s", why.nodes[0], why.text)
+		} else if why.cause == PromotionUnseen && why.Limit > 0 {
+			why.text += ", and gave up after " + moment(why.Limit)
 		}
 	case doubt != nil && doubt.odown == nil:
 		why = r.noQuorum(g, doubt)
@@ -290,7 +321,7 @@ func (r *run) loggedWait(g *group, s *suspicion) reason {
 func (r *run) neverDoubted(g *group, master string) reason {
 	given := slices.DeleteFunc(namesOf(g.watchers), func(name string) bool { return !r.history.HasLog(name) })
 	if len(given) == 0 {
-		return reason{cause: NoSentinel, text: "none of them is a sentinel's", Evidence: unknown("the log of any sentinel")}
+		return reason{cause: NoSentinel, text: "only a sentinel's log would show one, and none was given", Evidence: unknown("the log of any sentinel")}
 	}
 	why := reason{cause: NotNeeded, nodes: given, text: fmt.Sprintf("%s %s down in these lines", strings.Replace(act(given, "mark"), " mark", " never mark", 1), master)}
 	if reboots := g.events[sentinel.Reboot]; len(reboots) > 0 && reboots[0].Subject == master {

@@ -109,6 +109,9 @@ func (r *run) noReplica(g *group, a *attempt, s *reason) {
 				why = priorityZero
 			} else if !troubled {
 				why = reason{text: "excluded by a rule that the log does not name", Evidence: Evidence{Certainty: Unknown}}
+				if e := g.latest(sentinel.Reboot, a.node, a.until); r.fromLogs() && e != nil && e.Subject == n.Name {
+					why.text += ", after its restart at " + r.clock(e.At)
+				}
 			}
 			excluded.addReason(n.Name, why)
 		}

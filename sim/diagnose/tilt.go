@@ -77,6 +77,9 @@ func (r *run) tiltReason(n *node, e *record.Event) reason {
 		return reason{cause: SlowLookups, text: "it was blocked looking up the name " + slowest.Text, fix: advice, Evidence: blameSetting("dns")}
 	case gap > 0 && n.Sentinel.SaveTime > 0:
 		return reason{cause: SlowDisk, text: "it was blocked saving its config file", fix: saveTimeFix, Evidence: Evidence{Certainty: Inferred, Settings: []string{saveTimeFix.setting}}}
+	case r.fromLogs() && e.At > 0 && r.loggedNode(n.Name).ClockError != never && skewOf(r.loggedNode(n.Name)).Abs() > millis(periods.TiltTrigger):
+		text := "it was stalled or, more likely, its clock was stepped: afterwards that is off by " + moment(skewOf(r.loggedNode(n.Name)))
+		return reason{text: text, Evidence: Evidence{Certainty: Unknown}}
 	case e.At == 0:
 		return reason{text: "it was so when the run began", Evidence: Evidence{Certainty: Unknown}}
 	}

@@ -55,7 +55,7 @@ func (r *roster) setClocks() *clocks {
 		c.ahead[i] = slices.Repeat([]millis{unbounded}, len(c.all))
 		c.ahead[i][i] = 0
 	}
-	for _, pair := range append(steps, r.messagePairs()...) {
+	for _, pair := range slices.Concat(steps, r.messagePairs(), r.guessedVotes()) {
 		c.tie(pair[0], pair[1])
 	}
 	c.fix()
@@ -202,6 +202,31 @@ func (r *roster) messagePairs() (pairs [][2]*line) {
 			gap := func(other *line) millis { return (other.common - one.common).abs() }
 			if nearest := slices.MinFunc(lines, func(a, b *line) int { return cmp.Compare(gap(a), gap(b)) }); len(lines) == 1 && one.epoch != 0 || gap(nearest) < leadIn {
 				pairs = append(pairs, [2]*line{nearest, one.line})
+			}
+		}
+	}
+	return pairs
+}
+
+// guessedVotes ties the votes of sentinels whose ids are not known to the last answer of their epoch,
+// if the candidate heard from all that they could be.
+func (r *roster) guessedVotes() (pairs [][2]*line) {
+	doubtful := slices.DeleteFunc(slices.Clone(r.members), func(m *member) bool { return !m.sentinel || m.excerpt != nil && !m.Guessed })
+	heardAll := map[int64]*line{}
+	for _, x := range r.excerpts {
+		heard := map[int64]int{}
+		for i := range x.lines {
+			if own := &x.lines[i]; own.event.Kind == sentinel.PeerVoted && slices.Contains(doubtful, r.of(own.event.Subject)) {
+				if heard[own.number]++; heard[own.number] == len(doubtful) {
+					heardAll[own.number] = own
+				}
+			}
+		}
+	}
+	for _, x := range r.excerpts {
+		for i := range x.lines {
+			if own := &x.lines[i]; x.member.Guessed && own.event.Kind == sentinel.VoteForLeader && heardAll[own.number] != nil {
+				pairs = append(pairs, [2]*line{own, heardAll[own.number]})
 			}
 		}
 	}

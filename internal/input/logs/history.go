@@ -21,6 +21,7 @@ func (l *Logs) History(in Incident) (*record.History, error) {
 	r := newRoster(l.excerpts(in), len(l.groups) < 2)
 	clocks := r.setClocks()
 	r.meetDataPeers()
+	r.addUnnamed()
 	r.giveNames()
 	r.describeLogs()
 	group := cmp.Or(in.Group, scenarios.DefaultGroup)
@@ -33,7 +34,7 @@ func (l *Logs) History(in Incident) (*record.History, error) {
 		w := journalWriter{roster: r, excerpt: x, clocks: clocks, zero: zero, group: group}
 		h.Journal = append(h.Journal, w.entries()...)
 	}
-	slices.SortStableFunc(h.Journal, func(a, b record.Entry) int { return cmp.Compare(a.At, b.At) })
+	sortCausesFirst(h.Journal)
 	h.Directory = r.directory()
 	for _, m := range r.members {
 		h.Logs.Nodes = append(h.Logs.Nodes, m.LoggedNode)
@@ -45,10 +46,34 @@ func (l *Logs) History(in Incident) (*record.History, error) {
 	return realrun.FromLogs(h)
 }
 
+// sortCausesFirst orders entries by time. Within a millisecond a leader goes first, and a data node last.
+func sortCausesFirst(journal []record.Entry) {
+	type moment struct {
+		at   time.Duration
+		node string
+	}
+	rank := map[moment]int{}
+	for _, entry := range journal {
+		switch at := (moment{entry.At, entry.Node}); {
+		case entry.Role != sentinel.Peer:
+			rank[at] = 1
+		case entry.Event != nil && (entry.Event.Kind == sentinel.TryFailover || entry.Event.Kind == sentinel.PromotedReplica):
+			rank[at] = -1
+		}
+	}
+	slices.SortStableFunc(journal, func(a, b record.Entry) int {
+		if a.At != b.At {
+			return cmp.Compare(a.At, b.At)
+		}
+		return rank[moment{a.At, a.Node}] - rank[moment{b.At, b.Node}]
+	})
+}
+
 // Assume puts settings of the sentinels that were inferred or configured into a History from logs.
 func Assume(h *record.History, settings scenarios.Settings) error {
 	s := h.Plan.Scenario.Clone()
-	s.Sentinel = maps.Clone(settings)
+	s.Sentinel = scenarios.Settings{}
+	maps.Copy(s.Sentinel, settings)
 	for name, value := range h.Plan.Scenario.Sentinel {
 		s.Sentinel[name] = cmp.Or(settings[name], value)
 	}
@@ -70,8 +95,23 @@ func (r *roster) meetDataPeers() {
 			}
 		}
 	}
-	if !slices.ContainsFunc(r.members, func(m *member) bool { return m.sentinel }) {
-		r.add(true) // a plan needs one
+}
+
+// addUnnamed adds the sentinels that an +odown counts, and no line names. A plan needs one at least.
+func (r *roster) addUnnamed() {
+	missing := 1
+	for _, x := range r.excerpts {
+		for i := range x.lines {
+			missing = max(missing, min(x.lines[i].agreeing, scenarios.MaxSentinels))
+		}
+	}
+	for _, m := range r.members {
+		if m.sentinel {
+			missing--
+		}
+	}
+	for range missing {
+		r.add(true)
 	}
 }
 

@@ -78,9 +78,10 @@ func (in *Incident) Summary() string {
 	say(in.failovers > 0, text.Count(int(in.failovers), "failover"))
 	say(in.failedAttempts > 0, text.Count(int(in.failedAttempts), "failed attempt"))
 	say(in.unresolved(), "master still marked down at the end")
-	say(in.signs&masterDown != 0 && !in.unresolved(), "master marked down for "+text.ShortSeconds(in.longestDown.duration()))
+	say(in.signs&masterDown != 0 && !in.unresolved() && in.from > day, "master marked down for "+text.ShortSeconds(in.longestDown.duration()))
+	say(in.signs&masterDown != 0 && all == nil, "master marked down") // in lines with no times
 	say(in.signs&masterRestarted != 0, "master restarted")
-	say(in.signs&tilted != 0, "TILT")
+	say(in.signs&tilted != 0, "a sentinel in TILT")
 	say(all == nil && in.signs&attempted != 0, "an election")
 	say(all == nil && in.signs&roleChanged != 0, "a change of role")
 	say(all == nil && in.signs&otherDown != 0, "a replica or sentinel marked down")
@@ -240,15 +241,15 @@ func merged(all []Incident, gap millis) []Incident {
 // absorbed leaves out the trouble that is minor, or of no one group, where it is part of greater. All is by time.
 func absorbed(all []Incident) []Incident {
 	const furthest = 64 // incidents to look through, either way
-	rank := func(in *Incident) int {
-		return 2*min(1, int(in.signs&^minorSigns)) + min(1, len(in.Group))
+	rank, gone := make([]int8, len(all)), make([]bool, len(all))
+	for i := range all {
+		rank[i] = int8(2*min(1, int(all[i].signs&^minorSigns)) + min(1, len(all[i].Group)))
 	}
-	gone := make([]bool, len(all))
 	for i := range all {
 		in := &all[i]
-		for j := max(0, i-furthest); rank(in) < 3 && j < min(len(all), i+furthest); j++ {
+		for j := max(0, i-furthest); rank[i] < 3 && j < min(len(all), i+furthest); j++ {
 			other := &all[j]
-			if rank(other) <= rank(in) || in.Group != "" && other.Group != "" && in.Group != other.Group || in.to < other.from-leadIn || in.from > other.to+quiet {
+			if rank[j] <= rank[i] || in.Group != "" && other.Group != "" && in.Group != other.Group || in.to < other.from-leadIn || in.from > other.to+quiet {
 				continue
 			}
 			if gone[i] = true; !in.minor() || other.minor() {

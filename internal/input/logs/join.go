@@ -79,14 +79,15 @@ func (s *stream) direction() int {
 	return 1
 }
 
-// dropUnusable leaves out lines with no time beside those with one, and a client's news of a switch.
+// dropUnusable leaves out lines with no time beside those with one, and those of other programs that only sound alike.
 func (r *reader) dropUnusable() {
 	timed := slices.ContainsFunc(r.streams, func(s *stream) bool { return !s.untimed && s.used > 0 })
 	headed := slices.ContainsFunc(r.streams, func(s *stream) bool { return !s.bare && s.used > 0 })
 	for _, s := range r.streams {
 		quotes := s.bare && headed
 		for i := 0; quotes && i < s.count; i++ {
-			quotes = r.messages[s.at(i).message].event.Kind == sentinel.SwitchMaster
+			m := &r.messages[s.at(i).message]
+			quotes = m.event.Kind == sentinel.SwitchMaster || m.kind == record.Started || m.kind == ready
 		}
 		if s.untimed && timed && s.count > 0 && !quotes {
 			r.warn("The lines of %s have no times, so they cannot be merged with the others. Give that file alone.", s.name)
@@ -126,7 +127,8 @@ func (r *reader) split(parts []part, s *stream) []part {
 	for i := range s.count {
 		n := s.at(i)
 		m := &r.messages[n.message]
-		if i > p.from && (m.stage > 0 && (m.stage <= stage || stage == 0) || p.breaksAt(n, m)) {
+		startsAgain := m.stage > 0 && (m.stage <= stage || stage == 0) && (p.tells || n.at-p.first > second)
+		if i > p.from && (startsAgain || p.breaksAt(n, m)) {
 			parts, p, stage = append(parts, p), part{stream: s, from: i}, 0
 		}
 		if i == p.from {
@@ -155,7 +157,7 @@ func (p *part) breaksAt(n note, m *message) bool {
 		return false
 	}
 	summerEnds := back > 50*minute && back <= hour
-	return p.pid <= lowPID && !summerEnds || p.find(n) >= 0
+	return (p.pid <= lowPID || n.at <= p.first) && !summerEnds || p.find(n) >= 0
 }
 
 // find gives the place of a note like this one, or -1.

@@ -52,7 +52,12 @@ func (r *roster) matchDataNodes(onlyGroup bool) {
 	}
 	slices.SortStableFunc(matches, func(a, b match) int { return b.fit - a.fit })
 	for i, one := range matches {
-		if one.log.member != nil || one.member.excerpt != nil {
+		if one.log.member != nil || one.log.log == nil {
+			continue
+		} else if first := one.member.excerpt; first != nil {
+			if one.fit > byElimination {
+				first.takeOver(one.log)
+			}
 			continue
 		}
 		one.member.Guessed = slices.ContainsFunc(matches, func(other match) bool {
@@ -70,6 +75,21 @@ func (r *roster) matchDataNodes(onlyGroup bool) {
 			r.data[x.own] = x.member // its IP address, where the sentinels use its name
 		}
 	}
+}
+
+// takeOver adds the log of a process that ran wholly before or after, such as a pod's previous container.
+// That log is then empty.
+func (x *excerpt) takeOver(other *excerpt) {
+	early, late := x, other
+	if other.parts[0].first < x.parts[0].first {
+		early, late = other, x
+	}
+	if early.end().last > late.parts[0].first || !late.parts[0].starts {
+		return
+	}
+	x.log = &log{parts: slices.Concat(early.parts, late.parts), shifts: x.shifts}
+	x.lines, x.role, x.master = slices.Concat(early.lines, late.lines), early.role, early.master
+	*other = excerpt{}
 }
 
 // concerns reports whether a data node's log has any address of the group.

@@ -27,8 +27,14 @@ func (r *roster) giveNames() {
 		}
 		return 1
 	}
+	speaks := func(m *member) int { // a sentinel's own view comes first
+		if m.sentinel && m.excerpt != nil {
+			return 1
+		}
+		return 0
+	}
 	slices.SortStableFunc(r.members, func(a, b *member) int {
-		return cmp.Or(rank(a)-rank(b), min(1, len(b.Addr.Host))-min(1, len(a.Addr.Host)), text.CompareNames(a.Addr.String(), b.Addr.String()))
+		return cmp.Or(rank(a)-rank(b), speaks(b)-speaks(a), min(1, len(b.Addr.Host))-min(1, len(a.Addr.Host)), text.CompareNames(a.Addr.String(), b.Addr.String()))
 	})
 	wanted, taken := map[string]int{}, map[string]bool{}
 	for _, m := range r.members {
@@ -85,6 +91,8 @@ func (r *roster) describeLogs() {
 				m.Label = cmp.Or(m.Label, strings.TrimSpace(label))
 			case other.end().pid != x.end().pid:
 				m.Label = strings.TrimSpace(label + "pid " + strconv.Itoa(x.end().pid))
+			case other.sentinel == x.sentinel:
+				m.Label = "from line " + strconv.Itoa(x.parts[0].at(x.parts[0].from).line)
 			}
 		}
 	}

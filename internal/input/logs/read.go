@@ -93,6 +93,8 @@ func (r *reader) nothingFound() error {
 	switch {
 	case len(names) == 0:
 		return errors.New("found no log file: give the logs of the sentinels, and of the data nodes if you have them")
+	case r.Warnings != nil:
+		return errors.New(r.Warnings[0])
 	case routine > 0:
 		return fmt.Errorf("%s: %s of a server, but none on roles, links or failovers: give a sentinel's log, or a longer time", text.List(names, 3), text.Count(routine, "line"))
 	}

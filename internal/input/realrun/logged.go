@@ -41,7 +41,9 @@ func FromLogs(logged *record.History) (*record.History, error) {
 		}
 		r.track(n)
 	}
-	group.Intervals = r.twoMasters()
+	if !r.Logs.Untimed {
+		group.Intervals = r.twoMasters()
+	}
 	r.Groups = []record.GroupResult{group}
 	r.Unknown.Writable, r.Unknown.Outage, r.Unknown.Masters = true, true, group.Intervals == nil
 	r.Summarize()
