@@ -114,7 +114,11 @@ func (p *Postmortem) headline() string {
 	case len(failovers) == 1:
 		what = fmt.Sprintf("%s was replaced by %s", p.withAddress(failovers[0].From), master)
 	case len(failovers) > 1:
-		what = fmt.Sprintf("%d failovers, from %s to %s", len(failovers), p.withAddress(failovers[0].From), master)
+		var between []string
+		for _, f := range failovers[:len(failovers)-1] {
+			between = append(between, f.To)
+		}
+		what = fmt.Sprintf("%d failovers, from %s by way of %s to %s", len(failovers), p.withAddress(failovers[0].From), text.List(between, 3), master)
 	case h.Elections > 0 || slices.ContainsFunc(h.Events, func(e record.Event) bool { return e.Kind == sentinel.SDown && e.Subject == h.Master }):
 		what = fmt.Sprintf("%s was marked down, and these logs show no failover", master)
 	}

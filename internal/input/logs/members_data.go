@@ -162,6 +162,8 @@ func (r *roster) fit(x *excerpt, m *member) int {
 			return byOwnWord
 		}
 		return 0
+	case m == r.master && x.firstRole() == 'M' && slices.ContainsFunc(x.lines, func(own line) bool { return own.addr == m.Addr && own.text == record.Operator }):
+		return byRole // a planned failover makes it a replica of itself
 	case slices.Contains(x.addressesNamed(), m.Addr), x.own.Port != 0 && !samePort(m) && slices.ContainsFunc(r.members, samePort):
 		return 0
 	case r.obeys(x, m, record.BecameMaster, sentinel.StateWaitPromotion, sentinel.PromotedReplica, sentinel.SwitchMaster):

@@ -244,7 +244,7 @@ func readOrder(m *message, rest string) {
 			}
 		case "cmd":
 			if m.id.IsZero() && value != "exec" { // a sentinel's orders are transactions
-				m.text = record.Operator
+				m.text, m.own = record.Operator, sentinel.Addr{} // who may well have come by loopback
 			}
 		}
 	}
