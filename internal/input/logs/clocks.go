@@ -92,7 +92,13 @@ func (c *clocks) tie(first, then *line) {
 	}
 }
 
-func (c *clocks) width(a, b int) millis { return min(c.ahead[a][b]+c.ahead[b][a], unbounded) }
+// width is how far apart the bounds on two clocks are.
+func (c *clocks) width(a, b int) millis {
+	if max(c.ahead[a][b], c.ahead[b][a]) == unbounded {
+		return unbounded
+	}
+	return c.ahead[a][b] + c.ahead[b][a]
+}
 
 // reference is the clock that most others agree with, and of those one that was never in doubt.
 func (c *clocks) reference() (best int) {
@@ -104,6 +110,9 @@ func (c *clocks) reference() (best int) {
 			if c.width(i, j) < unbounded && j != i {
 				score |= 4
 			}
+		}
+		if nearestZone(c.all[i].shift) == 0 { // the zone in which the incidents are listed
+			score += 8 * len(c.all)
 		}
 		if !c.all[i].afterTilt {
 			score += 2

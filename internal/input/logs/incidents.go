@@ -47,7 +47,7 @@ const (
 	minorSigns = started | otherDown | linkDown
 )
 
-// From is the time of its first line, by the clock of the first sentinel.
+// From is the time of its first line, by the clock that most logs have.
 func (in *Incident) From() time.Time { return in.from.time() }
 
 // Length is the time from its first line to its last.
@@ -90,15 +90,17 @@ func (in *Incident) Summary() string {
 	return strings.Join(all, ", ")
 }
 
+var entrySigns = map[record.EntryKind]sign{
+	record.Started: started, record.Stopped: started, record.LinkDown: linkDown, record.SyncRefused: linkDown,
+	record.BecameMaster: roleChanged, record.BecameReplica: roleChanged, record.Unresolved: otherDown,
+}
+
 // signOf says what a message is a sign of; 0 if it is no trouble.
 func signOf(m *message) sign {
 	ofMaster := m.event.Subject.Role == sentinel.Master
 	switch m.event.Kind {
 	case "":
-		return map[record.EntryKind]sign{
-			record.Started: started, record.Stopped: started, record.LinkDown: linkDown, record.SyncRefused: linkDown,
-			record.BecameMaster: roleChanged, record.BecameReplica: roleChanged, record.Unresolved: otherDown,
-		}[m.kind]
+		return entrySigns[m.kind]
 	case sentinel.SDown, sentinel.SDownOver, sentinel.ODown:
 		if ofMaster {
 			return masterDown

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -207,6 +208,17 @@ func TestEachClockIsFoundWithinItsError(t *testing.T) {
 	}
 	if h.Failovers != 1 || h.Failover.Time() > 2*time.Second {
 		t.Errorf("%d failovers: %+v", h.Failovers, h.Failover)
+	}
+}
+
+func TestTimesAreInTheZoneOfMostLogs(t *testing.T) {
+	files := written(plain, nodes...)
+	maps.Copy(files, written(func(_ string, l redistext.LogLine) string { l.Time = l.Time.Add(-5 * time.Hour); return l.String() }, "s1"))
+	if diff := cmp.Diff(journal(worst(t, written(plain, nodes...))), journal(worst(t, files))); diff != "" {
+		t.Error(diff)
+	}
+	if all := read(t, files, logs.Options{}).Incidents; len(all) != 1 || all[0].From().Hour() != 15 {
+		t.Errorf("the incidents are %+v", all)
 	}
 }
 

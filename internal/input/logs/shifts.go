@@ -53,43 +53,47 @@ func (h happening) unique() bool {
 	return h.what == "vote" || h.what == "promotion" && h.addr.Host != ""
 }
 
-func (r *reader) marksOf(l *log) (marks []mark) {
+func (r *reader) marksOf(l *log, marked []bool) (marks []mark) {
 	var latest []note
 	for _, n := range l.notes() {
-		switch m := &r.messages[n.message]; m.event.Kind {
-		case sentinel.VoteForLeader, sentinel.SwitchMaster, sentinel.StateWaitPromotion, sentinel.ConvertToReplica, sentinel.SDown, "":
-			if m.event.Kind == "" && m.kind != record.BecameMaster && m.kind != record.BecameReplica && m.kind != record.LinkDown {
-				continue
-			} else if len(latest) == 2*mostMarks {
-				latest = slices.Delete(latest, 0, mostMarks)
-			}
-			latest = append(latest, n)
-		default:
+		if !marked[n.message] {
+			continue
+		} else if len(latest) == 2*mostMarks {
+			latest = slices.Delete(latest, 0, mostMarks)
 		}
+		latest = append(latest, n)
 	}
 	for _, n := range latest {
-		add := func(what string, addr sentinel.Addr) {
-			marks = append(marks, mark{happening{what: what, addr: addr}, n.at})
-		}
-		switch m := &r.messages[n.message]; {
-		case m.event.Kind == sentinel.VoteForLeader:
-			marks = append(marks, mark{happening{what: "vote", id: m.event.Subject.ID, epoch: n.number}, n.at})
-		case m.event.Kind == sentinel.SwitchMaster, m.event.Kind == sentinel.StateWaitPromotion:
-			add("switch", m.event.Subject.Addr)
-			add("promoted", m.event.Subject.Addr)
-			add("promoted", sentinel.Addr{})
-		case m.event.Kind == sentinel.ConvertToReplica:
-			add("demoted", m.event.Master)
-		case m.kind == record.BecameMaster:
-			add("promotion", m.own)
-			add("promotion", sentinel.Addr{})
-		case m.kind == record.BecameReplica:
-			add("follow", m.addr)
-		case m.kind == record.LinkDown || m.event.Subject.Role == sentinel.Master:
-			add("down", sentinel.Addr{})
+		for _, h := range happeningsOf(&r.messages[n.message]) {
+			if h.what == "vote" {
+				h.epoch = n.number
+			}
+			marks = append(marks, mark{h, n.at})
 		}
 	}
 	return marks
+}
+
+func happeningsOf(m *message) []happening {
+	switch subject := m.event.Subject; {
+	case m.event.Kind == sentinel.VoteForLeader:
+		return []happening{{what: "vote", id: subject.ID}}
+	case m.event.Kind == sentinel.SwitchMaster, m.event.Kind == sentinel.StateWaitPromotion:
+		return []happening{{what: "switch", addr: subject.Addr}, {what: "promoted", addr: subject.Addr}, {what: "promoted"}}
+	case m.event.Kind == sentinel.ConvertToReplica:
+		return []happening{{what: "demoted", addr: m.event.Master}}
+	case m.kind == record.BecameMaster:
+		return []happening{{what: "promotion", addr: m.own}, {what: "promotion"}}
+	case m.kind == record.BecameReplica:
+		return []happening{{what: "follow", addr: m.addr}}
+	case m.kind == record.LinkDown, m.event.Kind == sentinel.SDown && subject.Role == sentinel.Master:
+		return []happening{{what: "down"}}
+	case m.event.Kind == sentinel.SDown, m.event.Kind == sentinel.Reboot, m.event.Kind == sentinel.NewReplica:
+		return []happening{{what: string(m.event.Kind), addr: subject.Addr}}
+	case m.kind == record.LinkUp, m.kind == record.ReplicaOnline:
+		return []happening{{what: "synced"}}
+	}
+	return nil
 }
 
 // counterparts are what other nodes log of it.
@@ -109,13 +113,16 @@ func (r *reader) findShifts() {
 	if len(r.logs) < 2 || r.Untimed {
 		return
 	}
-	placed := map[happening][]millis{}
+	placed, marked := map[happening][]millis{}, make([]bool, len(r.messages))
+	for i := range r.messages {
+		marked[i] = happeningsOf(&r.messages[i]) != nil
+	}
 	for _, sentinels := range []bool{true, false} {
 		for _, l := range r.logs {
 			if l.sentinel != sentinels {
 				continue
 			}
-			marks := r.marksOf(l)
+			marks := r.marksOf(l, marked)
 			l.followSummerTime(marks, placed, likeliestShift(marks, placed))
 			for _, m := range marks {
 				if len(placed[m.happening]) < 2*mostMarks {
@@ -125,6 +132,29 @@ func (r *reader) findShifts() {
 			for _, times := range placed {
 				slices.Sort(times)
 			}
+		}
+	}
+	r.takeUsualZone()
+}
+
+// takeUsualZone makes the common clock that of the zone which most logs are in. A log that shares
+// nothing with the others is most likely in it too.
+func (r *reader) takeUsualZone() {
+	first := r.logs[max(0, slices.IndexFunc(r.logs, func(l *log) bool { return l.sentinel }))]
+	first.shifts = []shift{{}}
+	var usual millis
+	count := map[millis]int{}
+	for _, l := range r.logs {
+		if l.shifts != nil {
+			zone := nearestZone(l.shifts[0].by)
+			if count[zone]++; count[zone] > count[usual] {
+				usual = zone
+			}
+		}
+	}
+	for _, l := range r.logs {
+		for i := range l.shifts {
+			l.shifts[i].by -= usual
 		}
 	}
 }
