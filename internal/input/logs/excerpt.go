@@ -209,13 +209,16 @@ func (x *excerpt) keepVotesOf(group string, all []*excerpt) {
 	})
 }
 
+func isMasked(host string) bool {
+	host = strings.ToLower(host)
+	return strings.ContainsAny(host, "*<#?") || strings.Contains(host, "xx") || strings.Contains(host, "redacted") || slices.Contains(strings.Split(host, "."), "x")
+}
+
 // tellMaskedApart gives each master in turn its own address, if the log writes one for them all.
 func (x *excerpt) tellMaskedApart() (masked bool) {
 	if !slices.ContainsFunc(x.lines, func(own line) bool {
 		e := &own.event
-		isMask := strings.ContainsAny(e.Master.Host, "*<#?") || strings.Contains(strings.ToLower(e.Master.Host), "xx") ||
-			slices.ContainsFunc(strings.Split(strings.ToLower(e.Master.Host), "."), func(piece string) bool { return piece == "x" })
-		return e.Subject.Addr == e.Master && (e.Kind == sentinel.SwitchMaster || isMask && e.Subject.Role == sentinel.Replica)
+		return e.Subject.Addr == e.Master && (e.Kind == sentinel.SwitchMaster || e.Subject.Role == sentinel.Replica && isMasked(e.Master.Host))
 	}) {
 		return false
 	}

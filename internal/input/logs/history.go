@@ -220,7 +220,7 @@ func nearestVersion(server string) sentinel.Version {
 func (r *roster) hosts() (hosts []scenarios.Place) {
 	byHost := map[string][]string{}
 	for _, m := range r.members {
-		if ip, _ := netip.ParseAddr(m.Addr.Host); m.Addr.Host != "" && !ip.IsLoopback() && !m.Guessed {
+		if ip, _ := netip.ParseAddr(m.Addr.Host); m.Addr.Host != "" && !ip.IsLoopback() && !isMasked(m.Addr.Host) && !m.Guessed {
 			byHost[m.Addr.Host] = append(byHost[m.Addr.Host], m.Name)
 		}
 	}

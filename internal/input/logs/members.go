@@ -120,7 +120,7 @@ func (r *roster) of(who sentinel.Instance) *member {
 		return r.dataNode(who.Addr)
 	}
 	m := r.ids[who.ID]
-	if there := r.peers[who.Addr]; m == nil && there != nil && who.Addr.Port != 0 {
+	if there := r.peers[who.Addr]; m == nil && there != nil && who.Addr.Port != 0 && (who.ID.IsZero() || !isMasked(who.Addr.Host)) {
 		m = there
 	} else if m == nil {
 		m = r.add(true)
