@@ -14,6 +14,7 @@ type addressBook struct {
 	outside map[sentinel.Addr]sentinel.Addr
 	inside  map[string]sentinel.Addr
 	assign  func(inside sentinel.Addr) sentinel.Addr // chooses the outside one
+	told    map[sentinel.Addr]bool                   // the inside ones that a reply or event has named; its reader clears it
 }
 
 func newAddressBook() addressBook {
@@ -26,7 +27,7 @@ func newAddressBook() addressBook {
 		}
 		return addr
 	}
-	return addressBook{map[sentinel.Addr]sentinel.Addr{}, map[string]sentinel.Addr{}, withoutName}
+	return addressBook{map[sentinel.Addr]sentinel.Addr{}, map[string]sentinel.Addr{}, withoutName, map[sentinel.Addr]bool{}}
 }
 
 func (b *addressBook) outsideOf(inside sentinel.Addr) sentinel.Addr {
@@ -36,6 +37,12 @@ func (b *addressBook) outsideOf(inside sentinel.Addr) sentinel.Addr {
 		b.outside[inside], b.inside[hostPort(outside)] = outside, inside
 	}
 	return outside
+}
+
+// tell gives the address for a reply or an event.
+func (b *addressBook) tell(inside sentinel.Addr) sentinel.Addr {
+	b.told[inside] = true
+	return b.outsideOf(inside)
 }
 
 func hostPort(addr sentinel.Addr) string { return net.JoinHostPort(addr.Host, strconv.Itoa(addr.Port)) }

@@ -49,7 +49,7 @@ type Cluster struct {
 // New returns a settled cluster. Its clock starts when it is first used, and its scenario's duration does not end it.
 func New(scenario *scenarios.Scenario, options Options) (*Cluster, error) {
 	c := &Cluster{conns: map[*conn]struct{}{}, addressBook: newAddressBook(), advanced: func() {}, virtual: InBubble()}
-	g, err := gateway.New(scenario, gateway.Options{Playback: options.Playback, Values: options.Values, Rewrite: c.outsideOf, Control: c.control})
+	g, err := gateway.New(scenario, gateway.Options{Playback: options.Playback, Values: options.Values, Rewrite: c.tell, Control: c.control})
 	if err != nil {
 		return nil, err
 	}
@@ -101,6 +101,7 @@ func (c *Cluster) Finish() (history *record.History, err error) {
 	err = c.guard(func() {
 		if c.timer != nil {
 			c.advance()
+			c.gateway.RunUntil(c.gateway.Now().Truncate(time.Millisecond) + time.Millisecond) // for a plain duration
 		}
 		history = c.gateway.History()
 	})

@@ -118,6 +118,29 @@ func TestOnlyAStoppedProcessRefuses(t *testing.T) {
 	}
 }
 
+func TestARefusedDialCountsAsAWait(t *testing.T) {
+	t.Parallel()
+	s := serve(t, quick+"}")
+	write := func() error {
+		master, err := redis.Strings(ask(s.Sentinels()[0], "SENTINEL", "get-master-addr-by-name", "mymaster"))
+		if err == nil {
+			_, err = ask(strings.Join(master, ":"), "SET", "key", "value")
+		}
+		return err
+	}
+	s.control("STEP", "crash: m1")
+	for write() != nil && s.Now() < time.Minute {
+		time.Sleep(20 * time.Millisecond)
+	}
+	run, err := s.Finish()
+	if err != nil {
+		t.Fatal(err)
+	}
+	if run.Writes.Acked != 1 || run.Outage < run.Duration/2 {
+		t.Errorf("in %s of trying, %d writes were acknowledged, and the outage is %s", run.Duration, run.Writes.Acked, run.Outage)
+	}
+}
+
 func TestTheClockStartsAtTheFirstConnection(t *testing.T) {
 	t.Parallel()
 	s := serve(t, "duration: 1m")

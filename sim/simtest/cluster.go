@@ -2,6 +2,7 @@ package simtest
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/tls"
 	"net"
@@ -19,6 +20,7 @@ import (
 // T is what a Cluster needs of a *testing.T, *testing.B or *rapid.T.
 type T interface {
 	Helper()
+	Name() string
 	Cleanup(func())
 	Failed() bool
 	Logf(format string, args ...any)
@@ -51,6 +53,8 @@ func Load(t T, fileOrBuiltin string) *scenarios.Scenario {
 // Start starts a settled cluster at time 0, on the clock of the synctest bubble that it is called in, or
 // else on real time. When the test ends, it is failed if an expectation or invariant did not hold.
 // The log of a failed test has the scenario, the verdict on the application's data, and the explanation.
+//
+// The first call in a bubble replaces net.DefaultResolver with one that asks no DNS server from a bubble.
 func Start(t T, scenario *scenarios.Scenario) *Cluster {
 	t.Helper()
 	return StartWith(t, scenario, Options{})
@@ -59,10 +63,13 @@ func Start(t T, scenario *scenarios.Scenario) *Cluster {
 // StartWith is Start with options.
 func StartWith(t T, scenario *scenarios.Scenario, options Options) *Cluster {
 	t.Helper()
+	scenario = scenario.Clone()
+	scenario.Name = cmp.Or(scenario.Name, "test")
 	running, err := live.New(scenario, live.Options{Playback: options.Page != "", Values: options.Values})
 	must(t, err)
 	c := &Cluster{Dialer: Dialer{cluster: running}, t: t, scenario: scenario, options: options}
 	if live.InBubble() {
+		prepareForBubbles()
 		watchForHang(running.Done())
 		// A bubble fails if a goroutine outlives it, and a library's may be asleep before a retry.
 		t.Cleanup(func() { time.Sleep(time.Minute) })
@@ -128,7 +135,7 @@ func (c *Cluster) Finish() *record.History {
 	if c.history == nil {
 		history, err := c.cluster.Finish()
 		must(c.t, err)
-		c.history = history
+		c.history, history.Replay = history, "go test -run "+reports.Quote(c.t.Name())
 	}
 	return c.history
 }

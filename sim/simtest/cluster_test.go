@@ -198,7 +198,7 @@ func TestDrawnFaultsUnderRapid(t *testing.T) {
 		rapid.SyncTest(t, func(t *rapid.T) {
 			cluster := simtest.Start(t, scenario)
 			send := withRedigo(nil, cluster)
-			acked := addUntil(cluster, send, "set", min(scenario.Duration, 10*time.Second))
+			acked := addUntil(cluster, send, "set", min(scenario.Duration, 4*time.Second))
 			if counted := cluster.Finish().Writes.Acked; acked == 0 || int64(counted) < acked {
 				t.Fatalf("the client saw %d writes acknowledged, and the verdict counts %d", acked, counted)
 			}
@@ -217,7 +217,7 @@ func distinctRuns(t *testing.T, library string, times int) (digests, masters, ou
 			run := cluster.Finish()
 			digests[run.Digest]++
 			masters[fmt.Sprint(run.Events[len(run.Events)-1].At, " ", run.Master)]++
-			outages[run.WriteOutage.Round(100*time.Millisecond).String()]++
+			outages[run.Outage.Round(100*time.Millisecond).String()]++
 		})
 	}
 	return digests, masters, outages

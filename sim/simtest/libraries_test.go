@@ -11,17 +11,11 @@ import (
 
 	redigo "github.com/gomodule/redigo/redis"
 	"github.com/redis/go-redis/v9"
-	"github.com/redis/go-redis/v9/logging"
 	"github.com/valkey-io/valkey-go"
 
 	"github.com/sentsim/sentsim/scenarios"
 	"github.com/sentsim/sentsim/sim/simtest"
 )
-
-func TestMain(m *testing.M) {
-	logging.Disable()
-	m.Run()
-}
 
 func plain() *scenarios.Scenario {
 	return &scenarios.Scenario{Duration: time.Minute, Sentinel: scenarios.Settings{"down-after-milliseconds": "5000", "failover-timeout": "20000"}}

@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/redis/go-redis/v9/logging"
 	"pgregory.net/rapid"
 
 	"github.com/sentsim/sentsim/scenarios"
@@ -19,6 +20,7 @@ import (
 
 // TestMain fixes the seed, so that CI is repeatable. -rapid.seed=0 draws a new one.
 func TestMain(m *testing.M) {
+	logging.Disable()
 	for name, value := range map[string]string{"rapid.seed": "1", "rapid.nofailfile": "true"} {
 		if err := flag.Set(name, value); err != nil {
 			panic(err)

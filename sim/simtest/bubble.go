@@ -1,12 +1,17 @@
 package simtest
 
 import (
+	"context"
+	"errors"
 	"fmt"
+	"net"
 	"regexp"
 	"runtime"
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/sentsim/sentsim/sim/live"
 )
 
 // hangTime is how long, in real time, a bubble's clock may stand still because of a mutex.
@@ -21,18 +26,39 @@ simtest.Start outside the bubble, where it runs on real time. This goroutine wai
 
 var mutexWaiter = regexp.MustCompile(`(?s)goroutine \d+ \[sync\.(RW)?Mutex\.R?Lock[^\]]*synctest bubble[^\]]*\]:.*?(\n\n|$)`)
 
-var (
-	clustersOpen, secondsPassed atomic.Int64 // in all bubbles
-	startWatchdog               = sync.OnceFunc(func() {
-		// The watchdog needs real time, and a cleanup is the one way from inside a bubble to a goroutine outside it.
-		runtime.AddCleanup(new([64]byte), func(struct{}) { go watchdog() }, struct{}{})
+var clustersOpen, secondsPassed atomic.Int64 // in all bubbles
+
+// prepareForBubbles does what must be done outside any bubble. From inside one, a cleanup is the only way there.
+var prepareForBubbles = sync.OnceFunc(func() {
+	var unfinished sync.Mutex // a channel would belong to this bubble
+	unfinished.Lock()
+	runtime.AddCleanup(new([64]byte), func(struct{}) {
+		defer unfinished.Unlock()
+		keepLookUpsOutOfBubbles()
+		go watchdog()
+	}, struct{}{})
+	for !unfinished.TryLock() {
 		runtime.GC()
-	})
-)
+	}
+})
+
+// keepLookUpsOutOfBubbles is for go-redis, which looks up the name "FailoverClient" for each client that it makes.
+// That would wait for the real network, and crash in the second bubble if the first had made the resolver's channels.
+func keepLookUpsOutOfBubbles() {
+	resolver := func(refuses func() bool) *net.Resolver {
+		return &net.Resolver{PreferGo: true, Dial: func(ctx context.Context, network, address string) (net.Conn, error) {
+			if refuses() {
+				return nil, errors.New("sentsim: there is no DNS under testing/synctest")
+			}
+			return new(net.Dialer).DialContext(ctx, network, address)
+		}}
+	}
+	_, _ = resolver(func() bool { return true }).LookupHost(context.Background(), "makes-the-channels.invalid")
+	net.DefaultResolver = resolver(live.InBubble)
+}
 
 // watchForHang ends the process with the reason if the bubble hangs, which nothing inside it could notice or end.
 func watchForHang(done <-chan struct{}) {
-	startWatchdog()
 	clustersOpen.Add(1)
 	go func() {
 		defer clustersOpen.Add(-1)
