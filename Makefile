@@ -1,7 +1,8 @@
 GO ?= go
 CHROMIUM ?= chromium
+SERVE = ../../bin/sentsim serve ../cluster.yaml --
 
-.PHONY: build test test-portable test-real lint mutants bench profile picture golden dist
+.PHONY: build test test-portable test-real test-examples lint mutants bench profile picture golden dist
 
 build: ## bin/sentsim
 	$(GO) build -o bin/ ./cmd/sentsim
@@ -16,8 +17,15 @@ test-portable: ## the golden digests, with 32-bit integers and with newer instru
 test-real: ## against real servers: needs Linux, and redis-server and redis-cli on PATH
 	$(GO) test -tags real -count=1 -p 1 -timeout 20m ./internal/...
 
+test-examples: build ## installs and runs examples/: needs Python, Maven and npm too
+	cd examples/go && $(GO) test -count=1 ./...
+	cd examples/python && python3 -m venv .venv && .venv/bin/pip install -q -r requirements.txt && $(SERVE) .venv/bin/pytest -q
+	cd examples/java && $(SERVE) mvn -B -q test
+	cd examples/node && npm ci --silent && $(SERVE) npm test
+
 lint:
 	golangci-lint run --build-tags real ./...
+	cd examples/go && golangci-lint run ./...
 
 mutants: ## plant bugs in the sentinel package, and see the fuzzer find them
 	$(GO) run ./internal/tools/mutants

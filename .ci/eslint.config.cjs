@@ -5,4 +5,6 @@ module.exports = [
     languageOptions: { sourceType: "script" },
     rules: { "no-undef": "off", "no-unused-vars": ["error", { vars: "local" }] },
   },
+  { files: ["examples/**"], languageOptions: { sourceType: "module" }, rules: { "no-undef": "error" } },
+  { ignores: ["**/.venv/"] },
 ];
