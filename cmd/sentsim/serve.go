@@ -117,7 +117,7 @@ func (c *serveCommand) host(cmd *cobra.Command, cluster *live.Cluster, command [
 	}()
 	variables := []string{
 		"SENTSIM_SENTINELS=" + strings.Join(cluster.Sentinels(), ","),
-		"SENTSIM_GROUP=" + cluster.Plan().Groups[0].Name,
+		"SENTSIM_GROUP=" + cluster.Plan().Groups[0].MasterName,
 		"SENTSIM_CONTROL=" + loopback.Control,
 	}
 	out := cmd.OutOrStdout()

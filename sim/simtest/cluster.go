@@ -90,7 +90,7 @@ func must(t T, err error) {
 func (c *Cluster) Sentinels() []string { return c.cluster.Sentinels() }
 
 // Group is the name by which the sentinels know the first master.
-func (c *Cluster) Group() string { return c.cluster.Plan().Groups[0].Name }
+func (c *Cluster) Group() string { return c.cluster.Plan().Groups[0].MasterName }
 
 // Address gives a data node's or sentinel's address, as host:port.
 func (c *Cluster) Address(node string) string {
