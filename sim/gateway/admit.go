@@ -96,7 +96,8 @@ func (s *session) admit(call command.Call, r *request) resp.Reply {
 	refusal := s.checkAccess(call)
 	switch {
 	case refusal != nil:
-	case s.transaction != nil && call.NoTransaction:
+	case s.transaction != nil && call.NoTransaction,
+		s.transaction != nil && s.gateway.plan.Version == sentinel.Valkey && (call.Name == "multi" || call.Name == "watch"):
 		return resp.Error("ERR Command not allowed inside a transaction")
 	case s.protocol == 2 && s.subscriptions() > 0 && !slices.Contains(runsWhileSubscribed, call.Name):
 		return resp.Errorf("ERR Can't execute '%s': only (P|S)SUBSCRIBE / (P|S)UNSUBSCRIBE / PING / QUIT / RESET are allowed in this context", call.Name)

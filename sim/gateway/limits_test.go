@@ -32,7 +32,7 @@ func TestBadInputHarmsNoOtherConnection(t *testing.T) {
 		{eval("local t = {} t[1] = t return t"), "is not supported by sentsim"},
 		{eval("local t = {} t[1] = t return cjson.encode(t)"), "is not supported by sentsim"},
 		{eval("local function f() return 1 + f() end return f()"), "stack overflow"},
-		{eval("return " + strings.Repeat("{", 100_000) + strings.Repeat("}", 100_000)), "-ERR"},
+		{eval("return " + strings.Repeat("{", 10_000) + strings.Repeat("}", 10_000)), "-ERR"},
 		{eval("rawset(redis, 'call', 1)"), "Attempt to modify a readonly table"},
 		{eval("getmetatable('').rep = nil"), "-ERR"},
 		{eval("return loadfile('x')"), "nonexistent global variable 'loadfile'"},

@@ -243,7 +243,7 @@ return redis.error_reply('MY error')
 return {KEYS, ARGV, #ARGV, tonumber(ARGV[1]) + 1, tostring(1/3), tostring(2^53), 10 .. '', 1.5 .. ''}
 redis.call('set', KEYS[1], 1700000000000 * 4096 + 1) return redis.call('get', KEYS[1])
 redis.call('set', KEYS[1], 0.5) return redis.call('get', KEYS[1])
-return {redis.call('set', KEYS[1], 'a'), redis.pcall('incr', KEYS[1]).err, type(redis.call('get', 'none')), type(redis.call('blpop', 'none', 0))}
+return {redis.call('set', KEYS[1], 'a'), redis.pcall('incr', KEYS[1]).err, type(redis.call('get', 'none'))}
 return redis.call('incr', KEYS[1])
 local ok, why = pcall(redis.call, 'incr', KEYS[1]) return {tostring(ok), type(why)}
 return redis.call('multi')

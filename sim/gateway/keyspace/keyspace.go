@@ -9,6 +9,7 @@ import (
 	"errors"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/alicebob/miniredis/v2"
@@ -123,23 +124,13 @@ func (k *Keyspace) Run(pass *Pass, db int, protocol resp.Version, call command.C
 	return reply
 }
 
-// write learns from WATCH which keys a command changes.
 func (k *Keyspace) write(pass *Pass, db int, protocol resp.Version, call command.Call, keys []Key) (reply resp.Reply) {
 	var changed []Key
 	k.withTimesToLive(pass.Now, keys, func() {
-		watchers := make([]*server.Peer, len(keys))
-		for i, key := range keys {
-			watchers[i] = server.NewPeer(k.writer)
-			if key.DB != 0 {
-				k.send(watchers[i], "SELECT", strconv.Itoa(key.DB))
-			}
-			k.send(watchers[i], "WATCH", key.Name)
-		}
-		reply = k.run(db, protocol, call)
-		for i, watcher := range watchers {
-			if k.send(watcher, "MULTI"); k.send(watcher, "EXEC").IsNull() {
-				changed = append(changed, keys[i])
-			}
+		if !changesUnlessRefused[call.Name] || call.Name == "set" && slices.ContainsFunc(call.Words[3:], isGet) {
+			changed = k.watch(keys, func() { reply = k.run(db, protocol, call) })
+		} else if reply = k.run(db, protocol, call); !reply.IsError() && !reply.IsNull() {
+			changed = keys
 		}
 	})
 	if len(changed) == 0 && !changesUnwatched(call, keys, reply) {
@@ -153,6 +144,33 @@ func (k *Keyspace) write(pass *Pass, db int, protocol resp.Version, call command
 	}
 	pass.Wrote, pass.Effects = true, append(pass.Effects, Effect{db, call})
 	return reply
+}
+
+// changesUnlessRefused are common commands whose reply tells enough, which spares the cost of watching.
+var changesUnlessRefused = map[string]bool{
+	"set": true, "setex": true, "psetex": true, "mset": true, "incr": true, "incrby": true, "decr": true, "decrby": true,
+	"lpush": true, "rpush": true, "hset": true, "hmset": true, "hincrby": true, "xadd": true,
+}
+
+func isGet(word string) bool { return strings.EqualFold(word, "get") }
+
+// watch learns from miniredis's WATCH which keys a command changes.
+func (k *Keyspace) watch(keys []Key, run func()) (changed []Key) {
+	watchers := make([]*server.Peer, len(keys))
+	for i, key := range keys {
+		watchers[i] = server.NewPeer(k.writer)
+		if key.DB != 0 {
+			k.send(watchers[i], "SELECT", strconv.Itoa(key.DB))
+		}
+		k.send(watchers[i], "WATCH", key.Name)
+	}
+	run()
+	for i, watcher := range watchers {
+		if k.send(watcher, "MULTI"); k.send(watcher, "EXEC").IsNull() {
+			changed = append(changed, keys[i])
+		}
+	}
+	return changed
 }
 
 // changesUnwatched reports a change that WATCH does not see: to a whole database, or to a consumer group.
