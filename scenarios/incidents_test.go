@@ -61,6 +61,25 @@ var incidents = map[string][]trial{
 		with("another name leaves a fight for the replica", "{groups: {blog: {master: blog-m1, lost-writes: 0}}, events: [{event: +fix-slave-config, group: shop}]}",
 			"groups.blog.master-name=blog"),
 	},
+	"prestop-loses-writes": {
+		// Now and then the pod's sentinel stops before it has told the others, and the failover comes to nothing.
+		asReported.on(nearlyAlways),
+		with("a pause first", "{failovers: 1, lost-writes: 0, write-outage: {max: 4s}}",
+			"workloads.redis-node.redis.preStop=pause-and-failover", "workloads.redis-node.sentinel.preStop=wait").on(nearlyAlways),
+	},
+	"pod-returns-empty": {
+		asReported,
+		with("a claim", "{lost-writes: 0}", "workloads.valkey-node.redis.storage=claim"),
+		with("the chart's hooks", "{failovers: 1, lost-writes: 0}", "workloads.valkey-node.redis.preStop=null", "workloads.valkey-node.sentinel.preStop=null"),
+	},
+	"dead-node": {
+		asReported,
+		with("no reset", "{failovers: 1, write-outage: {max: 70s}, settles: true}", "workloads.redis-node.scripts.resetPeers=false", "duration=200s").on(nearlyAlways),
+	},
+	"master-pod-deleted-often": {
+		asReported.on(percent{85, 100}),
+		with("fixed ids", "{failovers: 5, write-outage: {max: 8s}}", "workloads.redis.scripts.sentinelId=fixed").on(percent{85, 100}),
+	},
 	"two-boxes": {
 		asReported,
 		with("a third sentinel", "{failovers: 1, master: r1}", "cluster.sentinels=3", "sentinel.quorum=2"),

@@ -38,6 +38,7 @@ var themes = []struct{ title, names string }{
 	{"Partitions", "split-brain* partition-* minority-master"},
 	{"Stalls and TILT", "slow-command-failover tilt-* dns-tilt"},
 	{"Restarts", "empty-master-returns loading-master master-returns-at-new-address only-the-replica-returns replication-loop"},
+	{"Kubernetes", "prestop-loses-writes pod-returns-empty dead-node master-pod-deleted-often"},
 	{"Operators and settings", "manual-failover* planned-failover reset-blind-window renamed-config-command unreachable-announced-address"},
 	{"Clients", "client-* missed-switch-message"},
 	{"Traps: states that Sentinel never leaves by itself", "trap-*"},

@@ -54,6 +54,7 @@ func (r *run) blocker(groups []*group) *Finding {
 	if f.because(chosen); r.sparse {
 		f.merge(inferred)
 	}
+	r.adviseForPods(f)
 	return f
 }
 

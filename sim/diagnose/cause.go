@@ -100,6 +100,14 @@ const (
 	AfterLoss Cause = "after-loss" // the write that it missed is lost
 )
 
+// What Kubernetes, or a script in a pod, did.
+const (
+	StartScript Cause = "start-script" // it chose the node's master, or sent a command
+	PreStopHook Cause = "pre-stop"
+	FailedProbe Cause = "failed-probe" // a liveness or start-up probe, for which the container is stopped
+	PodHeld     Cause = "pod-held"     // a pod cannot be replaced, evicted or started
+)
+
 // What changed in the sentinels' lists.
 const (
 	Forgot     Cause = "forgot"             // SENTINEL RESET or REMOVE

@@ -58,6 +58,7 @@ func (r *run) tell() []Finding {
 	}
 	r.tellSteps()
 	r.tellExits()
+	r.tellHeldPods()
 	r.tellTurnedAway()
 	r.tellSharedIDs()
 	r.tellTilts()

@@ -53,6 +53,10 @@ var lessons = map[string][]lesson{
 	"parallel-syncs":     {{Reconfig, "", "parallel-syncs"}},
 
 	"minority-master":               {{Loss, Partitioned, "min-replicas-to-write"}},
+	"prestop-loses-writes":          {{Step, PreStopHook, "SENTINEL FAILOVER"}, {Loss, Forced, "redis.preStop"}},
+	"pod-returns-empty":             {{Loss, EmptyRestart, "still name m1"}, {Loss, EmptyRestart, "redis.storage"}, {NoFailover, BackInTime, ""}},
+	"dead-node":                     {{Step, StartScript, "SENTINEL RESET"}, {Restart, PodHeld, "failing to start"}, {NoFailover, NoKnownReplica, "scripts.resetPeers"}},
+	"master-pod-deleted-often":      {{Membership, StaleSentinels, "scripts.sentinelId"}, {Election, StaleSentinels, "long gone"}},
 	"two-boxes":                     {{NoFailover, NoMajority, "s1: powered off"}},
 	"ghost-sentinels":               {{Membership, StaleSentinels, "SENTINEL RESET"}, {Election, StaleSentinels, "3 sentinels long gone"}},
 	"cloned-myid":                   {{NoFailover, SharedID, "myid"}},

@@ -242,6 +242,11 @@ func (r *run) lostInRestart(g *group, taker *node, span record.WriteSpan, gap ga
 		why.fix.advice = "A replica that keeps its data on disk does not come back empty."
 		why.merge(chosen.Evidence)
 	}
+	if started := gap.node.last(gap.wipe.At, record.Started); started != nil && by == nil {
+		if scripted, ok := r.scriptedStart(started); ok {
+			why.text += " (" + scripted.text + ")"
+		}
+	}
 	why.text += "."
 	var copies tally
 	for _, n := range g.data {

@@ -89,6 +89,8 @@ var (
 	durationFix        = fix{"duration", "A longer run would show how it ends."}
 )
 
+const forcedSetting = "SENTINEL FAILOVER"
+
 func (r *run) forcedFix(g *group) fix {
-	return fix{"SENTINEL FAILOVER", r.plan.PlannedFailover(g.data[0].Group).Summary()}
+	return fix{forcedSetting, r.plan.PlannedFailover(g.data[0].Group).Summary()}
 }

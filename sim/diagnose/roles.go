@@ -69,12 +69,15 @@ func (r *run) roleReason(n *node, at time.Duration) reason {
 // startReason says why a data node's config file gave it the role in which it started.
 func (r *run) startReason(n *node, started *note) reason {
 	why := reason{interval: interval{started.At, never}, text: "that is what its config file says", Evidence: r.blameNote(started)}
+	if scripted, ok := r.scriptedStart(started); ok {
+		return scripted
+	}
 	before := n.before(started, roleChanges...)
 	if n.masterAfter(before) == n.masterAfter(started) {
 		return why
 	}
 	switch boot := r.bootOf(started); {
-	case boot.Set["replicaof"] != "":
+	case boot.Set["replicaof"] != "" && n.Pod == "":
 		why.cause, why.text = ManualChange, "its config file was edited"
 	case before == nil:
 	default:
@@ -98,6 +101,9 @@ func (r *run) bootOf(started *note) (boot scenarios.Boot) {
 
 // lostConfig says why a node started from an outdated config file. The cause is empty if nothing shows that it did.
 func (r *run) lostConfig(n *node, started, failedRewrite *note) reason {
+	if scripted, ok := r.scriptedStart(started); ok {
+		return scripted
+	}
 	why := reason{interval: interval{started.At, never}, Evidence: r.blameNote(started)}
 	switch boot := r.bootOf(started); {
 	case boot.WipeDisk || boot.OriginalConfig:
@@ -240,6 +246,9 @@ func (r *run) loopReason(g *group, ring []string, at time.Duration) reason {
 	why.fix = cmp.Or(why.fix, fix{"replicaof", "A node must restart from a config file that records its promotion: keep the file that Redis rewrites."})
 	if len(ring) == 1 {
 		why.text = ring[0] + " replicates from itself"
+		if r.followsOldAddress(r.node(ring[0]), at) {
+			why.cause, why.text, why.fix = Moved, ring[0]+" follows its own old address, where nobody answers", namesFix
+		}
 		if wrong, misled := r.misannounced(g, ring[0], at); misled {
 			why.details, why.fix, why.Evidence = append(why.details, wrong.text), wrong.fix, wrong.Evidence
 		}

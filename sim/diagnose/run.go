@@ -174,13 +174,7 @@ func (r *run) monitored(name string, port int) bool {
 	})
 }
 
-// step gives the step that fired, or an empty one if it was applied from code.
-func (r *run) step(fired record.FiredStep) scenarios.Step {
-	if fired.Index < 0 {
-		return *cmp.Or(fired.Taken, &scenarios.Step{})
-	}
-	return r.plan.Scenario.Steps[fired.Index]
-}
+func (r *run) step(fired record.FiredStep) scenarios.Step { return r.history.StepOf(fired) }
 
 // stepsOn gives the steps that acted on a node in a window.
 func (r *run) stepsOn(n *node, window interval) []int {
@@ -210,6 +204,7 @@ func (r *run) add(f Finding) {
 	if f.Kind == Election && r.history.Unknown.Votes {
 		f.Certainty, f.Details = Unknown, append(f.Details, "the logs do not say which group each vote was for, so these counts are a guess")
 	}
+	r.adviseForPods(&f)
 	f.Times = 1
 	f.Until = min(max(f.Until, f.At), r.history.Duration)
 	if r.fromLogs() {

@@ -14,6 +14,9 @@ func (r *run) tellSteps() {
 	replies := r.history.Replies // one for each node of each command, in order
 	for _, step := range r.history.Steps {
 		f := Finding{At: step.At, Until: step.Until, Kind: Step, action: step.Action, Nodes: step.Nodes, Text: r.stepText(step)}
+		if step.Actor != "" {
+			r.tellTaken(&f, step)
+		}
 		if step.Action == scenarios.Command {
 			var answers tally
 			for _, name := range step.Nodes {

@@ -45,10 +45,8 @@ func changesIn(h *record.History, group string) (changes []change) {
 		announces(n.Settings)
 	}
 	for _, fired := range h.Steps {
-		if at = fired.At; fired.Index < 0 {
-			continue
-		}
-		boot := h.Plan.Scenario.Steps[fired.Index].Boot
+		at = fired.At
+		boot := h.StepOf(fired).Boot
 		if node = boot.Address; node != "" && node != scenarios.Fresh {
 			add(true, AddressTaken, "loses its address")
 		}
@@ -61,7 +59,7 @@ func changesIn(h *record.History, group string) (changes []change) {
 			add(boot.WipeDisk || boot.OriginalConfig, LostConfig, "restarts from its first config file")
 			add(boot.Address != "", Moved, "restarts at another address")
 			add(boot.MyID != "", NewID, "restarts with another id")
-			add(boot.Set != nil || fired.Action == scenarios.Command, Reconfigured, "is changed by an operator")
+			add(boot.Set != nil || fired.Action == scenarios.Command, Reconfigured, "is changed by "+cmp.Or(string(fired.Actor), record.Operator))
 			add(fired.Action == scenarios.Leave, Gone, "leaves")
 			add(fired.Action == scenarios.FailDisk, FailedSave, "has a failing disk")
 			add(fired.Action == scenarios.ClockJump, ClockJumped, "has its clock changed")
@@ -74,6 +72,9 @@ func changesIn(h *record.History, group string) (changes []change) {
 		case record.ConfigSaved, record.ConfigUnsaved:
 			unsaved[node] = entry.Kind == record.ConfigUnsaved
 		case record.Started:
+			if i, _ := h.Plan.Index(node); h.Plan.Nodes[i].Pod != "" && h.Initial != nil {
+				add(entry.Addr != h.Initial[i].Addr, Moved, "starts at the address of a new pod")
+			}
 			add(unsaved[node], UnsavedConfig, "restarts from a config file that it could not rewrite")
 			add(entry.Peer != "", ClaimsReplica, "starts as a replica of "+entry.Peer)
 		case record.BecameReplica:

@@ -101,7 +101,7 @@ func NewFuzzer(job FuzzJob) (*Fuzzer, error) {
 		return nil, err
 	}
 	if len(job.Faults) == 0 {
-		f.space.Actions = Accidents
+		f.space.Actions = slices.Concat(Accidents, podFaults)
 	}
 	if job.Maximize == "" {
 		f.Expect = lasting(scenario.Expect)
@@ -112,6 +112,9 @@ func NewFuzzer(job FuzzJob) (*Fuzzer, error) {
 	}
 	if m, ok := job.Maximize.Measure(); !hasClients(f.base) && (ok && m.Is(record.OfClients) || f.Expect.ClientOutcome != scenarios.ClientOutcome{}) {
 		return nil, errors.New("lost writes and outages need a client, and the scenario has none: add --set cluster.clients=1")
+	}
+	if len(scenario.Workloads) == 0 && len(job.Faults) > 0 && onlyPodFaults(job.Faults) {
+		return nil, errors.New("these kinds of fault need pods: add a workloads section to the scenario")
 	}
 	if scenario.DNS == nil && slices.Equal(job.Faults, []scenarios.Action{scenarios.SetDNS}) {
 		return nil, errors.New(`faults of the kind dns need names: add "dns: {}" to the scenario`)
@@ -193,6 +196,9 @@ func (f *Fuzzer) draw(number uint64) *scenarios.Scenario {
 		cluster := f.space.Cluster(chooser)
 		if f.Maximize != "" && cluster.Cluster.Clients == nil {
 			cluster.Cluster.Clients = scenarios.Count(1)
+		}
+		if f.drawsPods(number) {
+			InPods(chooser, cluster)
 		}
 		var err error
 		if plan, err = cluster.Resolve(); err != nil {

@@ -29,7 +29,7 @@ var Accidents = []scenarios.Action{
 }
 
 // FaultKinds are all the kinds that the generator can draw.
-var FaultKinds = slices.Concat(Accidents, []scenarios.Action{scenarios.Command, Rebuild, scenarios.Leave, scenarios.Join})
+var FaultKinds = slices.Concat(Accidents, []scenarios.Action{scenarios.Command, Rebuild, scenarios.Leave, scenarios.Join}, podFaults)
 
 var stageableKinds = []scenarios.Action{
 	scenarios.Crash, scenarios.Partition, scenarios.PowerOff, scenarios.Restart, scenarios.Pause, scenarios.Cut,

@@ -87,7 +87,7 @@ func (f *faultDraw) readPlan() {
 func (f *faultDraw) chooseKinds(allowed []scenarios.Action) {
 	var usable []scenarios.Action
 	for _, kind := range allowed {
-		if kind != scenarios.SetDNS || f.plan.Scenario.DNS != nil {
+		if (kind != scenarios.SetDNS || f.plan.Scenario.DNS != nil) && (!isPodFault(kind) || len(f.plan.Workloads) > 0) {
 			usable = append(usable, kind)
 		}
 	}
@@ -209,6 +209,8 @@ func (f *faultDraw) act(step *scenarios.Step, kind scenarios.Action, atMaster bo
 			Fail:         &[]string{pick(f.dice, slices.Concat(f.data, f.sentinels)...)},
 			FailedLookup: new(pick(f.dice, 0, 500*time.Millisecond, 5*time.Second)),
 		}
+	case scenarios.DeletePod, scenarios.ForceDelete, scenarios.Rollout, scenarios.Drain:
+		step.Targets = []string{f.inPod(atMaster)}
 	case scenarios.Command:
 		f.command(step)
 	}
@@ -263,7 +265,7 @@ func (f *faultDraw) toRestart() string {
 // absent at first would leave nothing to test.
 func (f *faultDraw) join(step *scenarios.Step) {
 	late := slices.Concat(f.sentinels[min(1, len(f.sentinels)):], f.data[1:])
-	if len(late) == 0 || f.trigger != nil {
+	if len(late) == 0 || f.trigger != nil || len(f.plan.Workloads) > 0 {
 		step.Action, step.Targets = scenarios.Restart, []string{f.toRestart()}
 		return
 	}

@@ -15,6 +15,7 @@ func (s *shrinker) simplifyCluster() {
 			s.attempt(fewSeeds, edit)
 		}
 	}
+	try(len(s.best.Workloads) > 0, func(c *scenarios.Scenario) { c.Workloads = nil })
 	try(len(s.best.Groups) > 0, func(c *scenarios.Scenario) { keepOneGroup(c, 0) })
 	try(len(s.best.Groups) > 1, func(c *scenarios.Scenario) { keepOneGroup(c, 1) })
 	try(s.best.Cluster.Clients != nil, func(c *scenarios.Scenario) {

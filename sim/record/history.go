@@ -56,6 +56,17 @@ func (h *History) Source() string {
 	return fmt.Sprint("seed ", h.Seed)
 }
 
+// StepOf gives the step that fired, or an empty one if it was applied from code.
+func (h *History) StepOf(fired FiredStep) scenarios.Step {
+	switch {
+	case fired.Index >= 0:
+		return h.Plan.Scenario.Steps[fired.Index]
+	case fired.Taken != nil:
+		return *fired.Taken
+	}
+	return scenarios.Step{}
+}
+
 // GroupOf is the group that an entry concerns; empty if there is no one such.
 func (h *History) GroupOf(entry *Entry) string {
 	if entry.Event != nil {

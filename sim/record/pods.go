@@ -14,6 +14,12 @@ const (
 	Sidecar     Actor = "a sidecar"
 )
 
+// Parts of the Reason of a start by a script.
+const (
+	ScriptFinds   = "; "             // between why it ran and what it found
+	ScriptGuesses = ", so it takes " // it had to do without the sentinels' word
+)
+
 // Notes about a pod, made for one of its containers.
 const (
 	PodReady    EntryKind = "pod-ready"

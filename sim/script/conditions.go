@@ -78,6 +78,9 @@ func (c *checker) unfinished() string {
 			}
 			continue
 		}
+		if fired.Action.Is(scenarios.AsksKubernetes) && c.PodsBusy {
+			return "the pods are not all replaced and ready"
+		}
 		return firstOf(fired.Nodes, func(name string) string {
 			node, _ := c.Plan.Index(name)
 			switch status := c.Nodes[node].Status; {

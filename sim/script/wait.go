@@ -12,8 +12,9 @@ import (
 
 // Sight is what an operator sees who asks every server. A node that has a process and does not answer is Frozen.
 type Sight struct {
-	Nodes []record.NodeState      // in the order of the plan
-	Owner func(sentinel.Addr) int // the node at an address; negative if none
+	Nodes    []record.NodeState      // in the order of the plan
+	Owner    func(sentinel.Addr) int // the node at an address; negative if none
+	PodsBusy bool                    // some pod is not ready, or is still to be replaced
 }
 
 // An operator looks often at first, and then ever more rarely.

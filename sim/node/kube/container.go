@@ -23,10 +23,11 @@ const (
 // container is what the kubelet does for one node.
 type container struct {
 	*node.Machine
-	spec   *scenarios.Container
-	pod    *pod
-	shell  *network.Endpoint // the sockets of its scripts and probes, which neither freeze nor die with the server
-	probes [3]*probe
+	spec    *scenarios.Container
+	pod     *pod
+	shell   *network.Endpoint // the sockets of its scripts and probes, which neither freeze nor die with the server
+	probes  [3]*probe
+	firstIP string
 
 	// Its start script or its wait for a restart, its preStop hook, and the end of its grace period.
 	script, hook, deadline *task
@@ -50,7 +51,7 @@ func newContainer(p *pod, m *node.Machine) *container {
 	c.shell = k.Network.Endpoint("shell of " + m.Node.Name)
 	c.shell.Node = m.Index
 	c.shell.PowerOn()
-	c.state, c.hasConfig, c.probes = serving, true, newProbes(c)
+	c.state, c.hasConfig, c.probes, c.firstIP = serving, true, newProbes(c), m.Endpoint.IP
 	if c.Plan.Scenario.ColdStart {
 		c.beginProbes()
 	} else {
@@ -103,7 +104,7 @@ func (c *container) launch(chosen *choice) {
 	if chosen != nil {
 		c.writeConfig(&step.Boot, chosen)
 		if chosen.why != "" {
-			actor, reason = record.StartScript, reason+", and "+chosen.why
+			actor, reason = record.StartScript, reason+record.ScriptFinds+chosen.why
 		}
 	}
 	c.state, c.boot, c.written, c.hasConfig = serving, scenarios.Boot{}, nil, true
@@ -205,10 +206,14 @@ const leastStopTime = 2 * clock.Second
 // terminate runs the hook for as long as the grace period allows, sends SIGTERM, and at its end SIGKILL.
 func (c *container) terminate(grace clock.Time, actor record.Actor, reason string) {
 	if c.state != serving {
+		if c.isUp() && !c.pod.deleted {
+			c.pod.noteHeld("failing to start: " + c.Node.Name + " is stopped while its start script still runs, since " + reason)
+		}
 		if c.isUp() {
 			c.exited()
+		} else {
+			c.script.cancel()
 		}
-		c.cancelRestart()
 		return
 	}
 	if actor == record.Kubelet {
@@ -233,12 +238,6 @@ func (c *container) terminate(grace clock.Time, actor record.Actor, reason strin
 		c.hook.sleep(0, func() { c.runPreStop(signal) })
 	case c.hook.active():
 		c.deadline.sleep(end-c.Now(), signal)
-	}
-}
-
-func (c *container) cancelRestart() {
-	if c.pod.deleted {
-		c.script.cancel()
 	}
 }
 

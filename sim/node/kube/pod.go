@@ -39,10 +39,10 @@ type podState struct {
 	readySince  clock.Time
 	outdated    bool
 	deleted     bool
-	unreachable bool   // the control plane has given up on its host
-	unlisted    bool   // it was deleted by force, so no Service knows it any more
-	whyNotReady string // for the journal
-	held        string // what was last noted to hold it up
+	unreachable bool     // the control plane has given up on its host
+	unlisted    bool     // it was deleted by force, so no Service knows it any more
+	whyNotReady string   // for the journal
+	held        []string // what has been noted to hold it up
 	initDelay   backOff
 }
 
@@ -79,8 +79,8 @@ func (p *pod) note(kind record.EntryKind, text string) {
 }
 
 func (p *pod) noteHeld(why string) {
-	if p.held != why {
-		p.held = why
+	if !slices.Contains(p.held, why) {
+		p.held = append(p.held, why)
 		p.note(record.PodHeld, why)
 	}
 }
@@ -119,7 +119,7 @@ func (p *pod) updateReadiness() {
 	}
 	switch p.ready, p.readySince = ready, p.k.Clock.Now(); {
 	case ready:
-		p.held = ""
+		p.held = nil
 		p.note(record.PodReady, "")
 	case !p.deleted && p.phase == running:
 		p.note(record.PodNotReady, p.whyNotReady)

@@ -48,7 +48,7 @@ func (p *pod) runStartScript(t *task, from *container, then func(*choice)) {
 		case scenarios.MasterAskAndPing:
 			s.askAndPing(then)
 		default:
-			then(&choice{})
+			then(s.asConfigured())
 		}
 	}
 	if *p.Scripts.ResetPeers && p.sentinel != nil && (from == p.sentinel || *p.Scripts.InitContainer) {
@@ -56,6 +56,17 @@ func (p *pod) runStartScript(t *task, from *container, then func(*choice)) {
 	} else {
 		choose()
 	}
+}
+
+// asConfigured asks nobody. No file is made with a pod's address in it, so a fresh one is taken to name the first
+// master's pod, even where the sentinels go by addresses.
+func (s script) asConfigured() *choice {
+	names, first := s.from.Names, s.pod.k.containers[s.from.Plan.Groups[s.group].Master]
+	fresh := s.Scripts.Master == scenarios.MasterFromOriginal || !s.from.hasConfig
+	if !fresh || names.InUse() || first == nil || first.firstIP == names.IP(first.Index) {
+		return &choice{}
+	}
+	return &choice{master: names.Addr(first.Index)}
 }
 
 func (s script) resetPeers(peers []*container, then func()) {
@@ -99,7 +110,7 @@ func (s script) command(to *container, line string, actor record.Actor, reason s
 // service picks a sentinel as the Service in front of them does.
 func (s script) service() *container { return s.pod.k.endpointAmong(s.pod.k.sentinelsOf(s.group)) }
 
-func (s script) masterName() string { return s.from.Plan.Groups[s.group].MasterName }
+func (p *pod) masterName() string { return p.k.Plan.Groups[p.group].MasterName }
 
 // lookUp asks one sentinel, and gives a zero address if it names none.
 func (s script) lookUp(asked *container, limit clock.Time, then func(sentinel.Addr)) {
@@ -133,7 +144,11 @@ func (s script) named(master sentinel.Addr) *choice {
 	if s.isOwn(master) {
 		return &choice{master: master, why: "the sentinels still name " + s.data.Node.Name + " as the master"}
 	}
-	return &choice{master: master, why: "the sentinels name " + s.from.Names.Name(master) + " as the master"}
+	name := s.from.Names.Name(master)
+	if s.from.endpoint(master).Host != name && s.from.Names.Owner(master) >= 0 {
+		name = "an old address of " + name
+	}
+	return &choice{master: master, why: "the sentinels name " + name + " as the master"}
 }
 
 // isOwn reports whether an address is the one that the pod's data node has now.
@@ -151,7 +166,7 @@ func (s script) ask(then func(*choice)) {
 		default:
 			s.call(query{from: s.from, to: master, request: ping}, func(reply *wire.Message) {
 				if reply == nil {
-					s.from.Note(record.Entry{Kind: record.PodHeld, Text: "failing to start, since the sentinels name " + s.from.Names.Name(master) + " as the master and it does not answer"})
+					s.noteHeld("failing to start, since the master that the sentinels name does not answer")
 					then(nil)
 					return
 				}
@@ -165,16 +180,16 @@ func (s script) fallback(why string) *choice {
 	names, plan := s.from.Names, s.from.Plan
 	if s.Scripts.Fallback == scenarios.FallbackFirstPod || s.data == nil {
 		first := plan.Groups[s.group].Master
-		return &choice{master: names.Addr(first), why: why + ", so it takes the first master, " + plan.Nodes[first].Name}
+		return &choice{master: names.Addr(first), why: why + record.ScriptGuesses + "the first master, " + plan.Nodes[first].Name}
 	}
 	if s.sentinel != nil && s.sentinel.hasConfig {
 		if host, ok := s.sentinel.Process.(*node.Sentinel); ok {
 			if saved := host.SavedMaster(s.masterName()); saved.Host != "" {
-				return &choice{master: saved, why: why + ", so it takes " + names.Name(saved) + " from its sentinel's file for the master"}
+				return &choice{master: saved, why: why + record.ScriptGuesses + names.Name(saved) + " from its sentinel's file for the master"}
 			}
 		}
 	}
-	return &choice{master: names.Addr(s.data.Index), why: why + ", so it takes its own pod for the master"}
+	return &choice{master: names.Addr(s.data.Index), why: why + record.ScriptGuesses + "its own pod for the master"}
 }
 
 func (s script) askAndPing(then func(*choice)) {
@@ -234,7 +249,7 @@ func (c *container) writeConfig(boot *scenarios.Boot, chosen *choice) {
 	anew := p.Scripts.Master != scenarios.MasterFromConfig
 	if c.Node.Data == nil {
 		anew = p.Scripts.Master == scenarios.MasterFromOriginal || p.Scripts.Peers != scenarios.Saved
-		boot.Watch = &scenarios.WatchEdit{Group: p.masterNameFor(c), SavedState: scenarios.SavedState{Monitor: master}}
+		boot.Watch = &scenarios.WatchEdit{Group: p.masterName(), SavedState: scenarios.SavedState{Monitor: master}}
 		if p.Scripts.Peers == scenarios.PeersListed {
 			c.listPeers(&boot.Watch.SavedState)
 		}
@@ -248,8 +263,6 @@ func (c *container) writeConfig(boot *scenarios.Boot, chosen *choice) {
 	}
 	boot.OriginalConfig = (boot.OriginalConfig || anew) && !boot.WipeDisk
 }
-
-func (p *pod) masterNameFor(c *container) string { return script{pod: p, from: c}.masterName() }
 
 // endpoint names the node that has an address now, so that steps read well.
 func (c *container) endpoint(addr sentinel.Addr) scenarios.Endpoint {
