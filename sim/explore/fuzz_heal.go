@@ -99,6 +99,12 @@ func (s simulation) remedies(steps []scenarios.Step, leftForGood bool) (remedies
 		remedies = append(remedies, scenarios.Step{Action: scenarios.Heal})
 	}
 	remedies = append(remedies, s.Plan.Undo(steps)...)
+	for _, fired := range s.Steps {
+		if fired.Action == scenarios.Drain && slices.ContainsFunc(fired.Nodes, s.isInPod) {
+			inPods := slices.DeleteFunc(slices.Clone(fired.Nodes), func(name string) bool { return !s.isInPod(name) })
+			remedies = append(remedies, scenarios.Step{Action: scenarios.Uncordon, Targets: inPods})
+		}
+	}
 	down := scenarios.Step{Action: scenarios.Restart}
 	for i, node := range s.Final {
 		switch exiting, edits := s.needs(&s.Plan.Nodes[i], node.Addr != s.Initial[i].Addr); {

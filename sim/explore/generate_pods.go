@@ -117,6 +117,11 @@ func (d dice) probe(failures int, checks ...string) scenarios.Probe {
 	}
 }
 
+func (s simulation) isInPod(name string) bool {
+	i, _ := s.Plan.Index(name)
+	return s.Plan.Nodes[i].Pod != ""
+}
+
 // inPod names a node that is in a pod.
 func (f *faultDraw) inPod(atMaster bool) string {
 	var names []string

@@ -235,7 +235,7 @@ func (c *container) terminate(grace clock.Time, actor record.Actor, reason strin
 	case !c.stopping:
 		c.stopping = true
 		c.deadline.sleep(grace, signal)
-		c.hook.sleep(0, func() { c.runPreStop(signal) })
+		c.runPreStop(signal)
 	case c.hook.active():
 		c.deadline.sleep(end-c.Now(), signal)
 	}

@@ -13,7 +13,19 @@ import (
 // Bitnami's hook pauses writes for this much longer than it waits.
 const pauseMarginSeconds = 2
 
+// The runtime takes from this long to twice as long to start a hook in a container. It is a round figure, and
+// decides whether a sentinel with no hook of its own is still there to be asked.
+const hookLaunch = 40 * clock.Millisecond
+
 func (c *container) runPreStop(done func()) {
+	if c.spec.PreStop == scenarios.None {
+		c.hook.sleep(0, done)
+	} else {
+		c.hook.sleep(hookLaunch+c.pod.k.upTo(hookLaunch), func() { c.playHook(done) })
+	}
+}
+
+func (c *container) playHook(done func()) {
 	s, wait := script{c.hook, c.pod, c}, *c.spec.PreStopSeconds
 	poll := func(finished func(func(bool))) func() {
 		return func() { s.retry(wait, always(clock.Second), finished, func(bool) { done() }) }
@@ -33,7 +45,7 @@ func (c *container) runPreStop(done func()) {
 	switch hook := c.spec.PreStop; {
 	case hook == scenarios.PreStopSleep:
 		s.sleep(seconds(wait), done)
-	case hook == scenarios.None || s.data == nil:
+	case s.data == nil:
 		done()
 	case hook == scenarios.PreStopWait:
 		unless(s.isReplaced, poll(s.isReplaced))()

@@ -7,7 +7,7 @@ import (
 	"github.com/sentsim/sentsim/sim/wire"
 )
 
-// A command in a script takes from this long to twice as long to start, as measured for redis-cli under bash.
+// A command in a script takes from this long to twice as long to start. It is a round figure.
 const commandLaunch = 5 * clock.Millisecond
 
 // task is a script, a probe or a wait. It waits for one thing at a time, and always goes on from its own timer.
