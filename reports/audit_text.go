@@ -107,9 +107,12 @@ func writeLibraries(out *strings.Builder, libraries []audit.Library) {
 		return
 	}
 	cells := libraryTable(libraries)
+	for i, failure := range cells[0][1:] {
+		cells[0][i+1] = terminal.Clip(failure, widestFailure/2)
+	}
 	table := terminal.Table{Header: cells[0], Align: "lrrrrrr", Indent: "     "}
 	for _, row := range cells[1:] {
-		table.Add(append([]string{terminal.Clip(row[0], widestFailure)}, row[1:]...)...)
+		table.Add(row...)
 	}
 	out.WriteString("\n" + table.String())
 }

@@ -336,15 +336,15 @@ func worstFigures(subject string, rows []*audit.Row) string {
 	return figures
 }
 
-// libraryTable has a row for each failure and a column for each library. Its first row is the header.
+// libraryTable has a row for each library and a column for each failure. Its first row is the header.
 func libraryTable(libraries []audit.Library) [][]string {
 	table := [][]string{{"outage / lost, by library"}}
 	for _, failure := range libraries[0].Failures {
-		table = append(table, []string{failure})
+		table[0] = append(table[0], strings.TrimPrefix(strings.TrimSuffix(failure, " by hand"), "master "))
 	}
-	for _, library := range libraries {
-		table[0] = append(table[0], library.Name)
-		for i, f := range library.Figures {
+	for i, library := range libraries {
+		table = append(table, []string{library.Name})
+		for _, f := range library.Figures {
 			cell := strings.Replace(roughly(f.OutageP50), "never", "stuck", 1)
 			if f.LostTime > time.Second/2 {
 				cell += " / " + fmt.Sprintf("%.0fs", f.LostTime.Seconds())

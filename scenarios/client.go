@@ -98,15 +98,16 @@ type Lookup struct {
 	Order           AskOrder
 	Reads           Reading
 	Learns          bool // it adds the sentinels that the one it asks knows
-	LearnsApart     bool // which takes a round trip of its own
 	Forgets         bool // it does not ask those that the last one saw failing
 	KeepsConnection bool
-	HoldsWrites     bool          // no write is sent during a look-up
-	Rounds          int           // how often it goes round the sentinels again while none answers
+	HoldsWrites     bool          // no write is sent during a look-up, whose further rounds are the write's Retries
+	Persists        bool          // it goes round the sentinels until one answers
 	RoundPause      time.Duration // between two rounds. 0: 10 ms more each time, up to 1 s
 	Retries         int           // of one sentinel
-	Backoff         Backoff
-	Survey          Survey
+	Backoff         Backoff       // zero: the writes' Backoff
+	// ExtraTrips are round trips besides the question. With AllAtOnce, only a sentinel that is new to it takes them.
+	ExtraTrips int
+	Survey     Survey
 	// Connections is how many a Survey opens to each node, one after another.
 	Connections int
 }

@@ -51,7 +51,8 @@ func (c *ClientConfig) likeGoRedis() {
 	c.Oversleep = time.Millisecond // Go's runtime waits for timers in whole milliseconds
 	c.Retries, c.Backoff.Shape = 3, RandomAboveBase
 	c.Dialing = Dialing{Retries: 4, Pause: 100 * time.Millisecond, CoversLookup: true, PoolSize: 40}
-	c.Lookup = Lookup{Order: AllAtOnce, Learns: true, LearnsApart: true, KeepsConnection: true, Retries: c.Retries, Backoff: c.Backoff}
+	c.Lookup = Lookup{Order: AllAtOnce, Learns: true, KeepsConnection: true, Retries: c.Retries}
+	c.Lookup.ExtraTrips = 1 // SENTINEL SENTINELS
 	c.Subscription = Subscription{To: OneSentinel, RetryIn: 100 * time.Millisecond, PingEvery: 3 * time.Second, Awaited: true}
 }
 
@@ -60,7 +61,8 @@ func (c *ClientConfig) likeValkeyGo() {
 	c.Timeout, c.ConnectTimeout = 10*time.Second, 5*time.Second
 	c.Handshake, c.KeepOnReadOnly, c.Dialing.CoversHandshake = 1, true, true
 	c.Keepalive = Keepalive{Idle: time.Second, Interval: 15 * time.Second, Count: 9}
-	c.Lookup.AtStart, c.Lookup.Learns, c.Lookup.Rounds = true, true, Unlimited
+	c.Lookup.AtStart, c.Lookup.Learns, c.Lookup.Persists = true, true, true
+	c.Lookup.ExtraTrips = 2 // UNSUBSCRIBE; ROLE, of the master
 	c.Subscription = Subscription{
 		To: OneSentinel, RetryIn: time.Second, PingEvery: time.Second, AwaitsPong: true, OnLoss: AskAgain, Grace: time.Second,
 	}
@@ -91,7 +93,8 @@ func (c *ClientConfig) likeLettuce() {
 func (c *ClientConfig) likeLettuceMasterReplica() {
 	c.likeLettuce()
 	c.Lookup.AtStart, c.Lookup.Reads, c.Lookup.Survey, c.Lookup.Connections = true, Listing, SurveyAll, 1
-	c.Subscription = Subscription{To: EverySentinel, RetryIn: time.Second, Heeds: TopologyEvents, Delay: 5 * time.Second, Grace: MaxWait}
+	c.Lookup.ExtraTrips = 1 // PING, to each node
+	c.Subscription = Subscription{To: EverySentinel, RetryIn: time.Second, Heeds: TopologyEvents, Delay: 5 * time.Second, Grace: MaxWait, Awaited: true}
 }
 
 // likeRedisson is Redisson 4.7's useSentinelServers.
@@ -105,7 +108,7 @@ func (c *ClientConfig) likeRedisson() {
 	c.Backoff = Backoff{Base: time.Second, Max: 2 * time.Second, Shape: RandomFromHalf}
 	c.Lookup = Lookup{
 		AtStart: true, Every: time.Second, Order: Shuffled, Learns: true, Forgets: true, KeepsConnection: true,
-		Retries: 1, Backoff: c.Backoff, Survey: SurveyNewMaster, Connections: 23, // the pool's 24th is the one that it writes on
+		Retries: 1, Survey: SurveyNewMaster, Connections: 23, // the pool's 24th is the one that it writes on
 	}
 	c.Subscription.Grace = MaxWait
 }
@@ -127,7 +130,8 @@ func (c *ClientConfig) likeIORedis() {
 	c.Keepalive = Keepalive{Idle: 30 * time.Second, Interval: time.Second, Count: 10}
 	c.Reconnects, c.Retries = true, 20
 	c.Backoff = Backoff{Base: 50 * time.Millisecond, Max: 5 * time.Second, Jitter: 200 * time.Millisecond}
-	c.Lookup.Order, c.Lookup.Learns, c.Lookup.LearnsApart, c.Lookup.Rounds = InTurn, true, true, Unlimited
+	c.Lookup.Order, c.Lookup.Learns, c.Lookup.Persists = InTurn, true, true
+	c.Lookup.ExtraTrips = 1 // SENTINEL SENTINELS
 	c.Subscription = Subscription{RetryIn: time.Minute, Always: true, Grace: 2 * time.Second}
 }
 
@@ -139,11 +143,11 @@ func (c *ClientConfig) likeNodeRedis() {
 	c.Retries, c.Retried, c.RetriesAtOnce = 16, []string{"READONLY"}, true
 	c.Backoff = Backoff{Base: time.Second, Max: time.Second}
 	c.Lookup.Order, c.Lookup.Reads, c.Lookup.Learns, c.Lookup.HoldsWrites = AsListed, ListingOnceSettled, true, true
-	c.Lookup.Rounds, c.Lookup.RoundPause = 16, time.Second
+	c.Lookup.RoundPause = time.Second
 	c.Subscription = Subscription{To: OneSentinel, RetryIn: time.Second, AwaitsPong: true, OnLoss: AskAnother, Heeds: HealthEvents}
 }
 
-// likeHAProxy is the plain client behind HAProxy 2.6, with that's defaults.
+// likeHAProxy is the plain client behind HAProxy 2.6, with HAProxy's defaults.
 func (c *ClientConfig) likeHAProxy() {
 	c.Proxy = Proxy{On: true, Every: 2 * time.Second, Rise: 2, Fall: 3}
 	c.Dialing = Dialing{Retries: 3, Pause: time.Second}

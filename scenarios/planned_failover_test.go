@@ -21,6 +21,12 @@ const (
 	laggingReplicas = "steps: [{at: 2s, partition: [[m1], [r1, r2]]}, {at: 12s, heal: all}]"
 )
 
+// lateBy is how much later than the rest some kinds hear of a new master: by a refresh that is put
+// off, by polling, or by waiting for the failover's end.
+var lateBy = map[string]time.Duration{
+	"lettuce-master-replica": 5 * time.Second, "haproxy": 6 * time.Second, "redisson": 9 * time.Second, "node-redis": 2 * time.Second,
+}
+
 // everyClient is a cluster with one client of each kind, named after it.
 func everyClient(t *testing.T, version sentinel.Version, more string) *scenarios.Scenario {
 	var nodes []string
@@ -65,7 +71,7 @@ func TestPlannedFailoverLosesNothing(t *testing.T) {
 					}
 					for _, client := range r.Clients {
 						longest[client.Name] = max(longest[client.Name], client.Outage)
-						if client.Name != "pinned" && client.Outage > c.outage {
+						if client.Name != "pinned" && client.Outage > c.outage+lateBy[client.Name] {
 							t.Errorf("seed %d: %s waited %s", r.Seed, client.Name, client.Outage)
 						}
 					}

@@ -19,9 +19,9 @@ const lateTicks = 5
 
 func (m *member) runsProgram() bool { return m.Client != nil && writer.IsProgram(m.Client.Kind) }
 
-// priority keeps a library that takes seconds of CPU to start from holding up every server.
+// priority keeps a JVM, which loads classes for tenths of a second at a time, from holding up the rest.
 func (m *member) priority() sandbox.Priority {
-	if m.Client != nil && writer.StartUp(m.Client.Kind) > 0 {
+	if m.Client != nil && writer.StartUp(m.Client.Kind) > time.Second {
 		return sandbox.Library
 	}
 	return sandbox.Player
@@ -31,9 +31,16 @@ func (m *member) priority() sandbox.Priority {
 func (c *cluster) startPrograms() {
 	for _, m := range c.members {
 		if m.runsProgram() && !m.Absent && (!c.Scenario.ColdStart || writer.StartUp(m.Client.Kind) > 0) {
-			c.at(-Warmup-c.slowStart(), func() { c.start(m) })
+			c.at(-Warmup-c.slowStart()+c.StartUp/staggerShare, func() { c.start(m) })
 		}
 	}
+}
+
+// firstConnectionMatters reports whether a simulated client, which connects for its first write, could
+// take long over that. Otherwise a real library keeps the connection that it made in the warm-up.
+func (c *cluster) firstConnectionMatters() bool {
+	firstStep, found := c.schedule.Next()
+	return c.paths.Slowest() > time.Millisecond || found && firstStep < time.Second/2
 }
 
 func (c *cluster) checkPrograms() error {

@@ -145,7 +145,7 @@ func (l *Lab) RunMany(ctx context.Context, runs, atOnce int, done func()) (*Batc
 		// Clusters that take the same step at the same moment would slow each other.
 		const stagger = 137 * time.Millisecond
 		select {
-		case <-time.After(stagger):
+		case <-time.After(stagger + StartUp(l.plan, 1)/staggerShare):
 		case <-groupCtx.Done():
 		}
 	}

@@ -39,6 +39,10 @@ func (l *Lab) findLibraries() (err error) {
 	return nil
 }
 
+// staggerShare is the share of StartUp by which runs are spread out, since a fault makes libraries
+// load more code. Libraries start that much later, by when the runs that went before have ended.
+const staggerShare = 3
+
 // StartUp is how much longer the warm-up takes, so that one core can start the real libraries of all
 // the runs that are made at once before any of them reaches time 0.
 func StartUp(plan *scenarios.Plan, atOnce int) (sum time.Duration) {

@@ -156,6 +156,7 @@ func (c *cluster) clientJob(m *member) writer.Job {
 	}
 	if c.now() < 0 && !c.Scenario.ColdStart {
 		job.RehearseAt = c.zero.Add(-allStarted - c.slowStart() + time.Second/2)
+		job.ConnectsAnew = c.firstConnectionMatters()
 	}
 	for _, i := range append([]int{group.Master}, group.Replicas...) {
 		job.DataAddrs = append(job.DataAddrs, c.names.Addr(i).String())

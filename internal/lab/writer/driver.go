@@ -103,8 +103,12 @@ func (l *language) open(job *Job) (library, error) {
 // rehearse has the library load and compile its code, which would otherwise count as an outage.
 func (d driver) rehearse(job *Job) {
 	time.Sleep(time.Until(job.RehearseAt))
-	for range 2 {
-		if err := errors.Join(d.ask("rehearsal x"), d.ask("close")); err != nil {
+	for range 3 {
+		err := d.ask("rehearsal x")
+		if job.ConnectsAnew {
+			err = errors.Join(err, d.ask("close"))
+		}
+		if err != nil {
 			log.Print(err) // if the cause lasts, the run will show it
 		}
 	}

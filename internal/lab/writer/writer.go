@@ -27,6 +27,7 @@ type Job struct {
 	Set           []string  // the settings that the scenario sets
 	Folder        string    // where libraries are installed
 	RehearseAt    time.Time // from when the cluster is up, if that is before the first tick
+	ConnectsAnew  bool      // it closes its connection after the rehearsal
 	// With TLS: the certificate and its key, and the list of addresses that speak it.
 	CertificateFile, TLSServersFile string
 	FirstTick                       time.Time

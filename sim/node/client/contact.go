@@ -16,7 +16,8 @@ type contact struct {
 
 	busy        bool
 	shunned     bool        // it is left out of look-ups
-	answer      *wire.Found // kept while it waits for the list of sentinels
+	answer      *wire.Found // kept during the extra round trips
+	trips       int
 	retries     int
 	dialRetries int
 }
@@ -57,14 +58,14 @@ func (c *contact) cancel() {
 }
 
 func (c *contact) opened() {
-	c.answer = nil
+	c.answer, c.trips = nil, 0
 	c.ask(c.finder.request)
 }
 
 func (c *contact) received(reply wire.Message) {
 	found := cmp.Or(c.answer, foundIn(reply))
-	if found != nil && c.answer == nil && c.config.Lookup.LearnsApart && c.finder.learnsFrom(c) {
-		c.answer = found
+	if found != nil && c.trips < c.config.Lookup.ExtraTrips && c.finder.asksInFull(c) {
+		c.answer, c.trips = found, c.trips+1
 		c.ask(c.finder.request)
 		return
 	}
@@ -91,7 +92,7 @@ func (c *contact) ended(string) {
 	case c.retries < c.config.Lookup.Retries && (c.established || c.config.Lookup.Order != scenarios.Shuffled):
 		c.retries++
 		c.dialRetries = 0
-		c.after(backoff(c.m, &c.config.Lookup.Backoff, c.retries), c.attempt)
+		c.after(backoff(c.m, new(cmp.Or(c.config.Lookup.Backoff, c.config.Backoff)), c.retries), c.attempt)
 	default:
 		c.busy = false
 		c.finder.heard(c, nil)

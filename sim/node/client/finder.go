@@ -141,7 +141,7 @@ func (f *finder) roundFailed() {
 	if !slices.ContainsFunc(f.known, func(c *contact) bool { return !c.shunned }) {
 		f.shun(nil)
 	}
-	if f.rounds >= f.lookup.Rounds {
+	if !f.lookup.Persists && (!f.lookup.HoldsWrites || f.rounds >= f.client.config.Retries) {
 		f.client.watcher.conclude(false)
 		return
 	}
@@ -211,7 +211,7 @@ func (f *finder) heardInRace(from *contact, found *wire.Found) {
 
 func (f *finder) believe(from *contact, found *wire.Found) {
 	f.interrupted, f.answer = 0, found
-	if f.learnsFrom(from) {
+	if f.lookup.Learns && f.asksInFull(from) {
 		for _, peer := range found.Peers {
 			f.add(peer)
 		}
@@ -227,8 +227,9 @@ func (f *finder) believe(from *contact, found *wire.Found) {
 	f.subscribe()
 }
 
-func (f *finder) learnsFrom(c *contact) bool {
-	return f.lookup.Learns && (c != f.current || f.lookup.Order != scenarios.AllAtOnce)
+// asksInFull reports whether a sentinel is asked for more than the address.
+func (f *finder) asksInFull(c *contact) bool {
+	return c != f.current || f.lookup.Order != scenarios.AllAtOnce
 }
 
 func (f *finder) reorder(answered *contact) {

@@ -9,6 +9,7 @@ import (
 
 func TestLibrariesAfterAFault(t *testing.T) {
 	const silentSentinel = "{at: 5s, power-off: [m1, s1]}"
+	const frozenSentinel = "{at: 1s, pause: s1, for: 1m}, " + crash
 	for _, c := range []struct {
 		why                     string
 		client, steps, duration string
@@ -51,6 +52,30 @@ func TestLibrariesAfterAFault(t *testing.T) {
 			"acked m1, failed timeout, acked new", 5 * second, 11 * second},
 		{"a time-out that keeps the connection does not help", "kind: ioredis, timeout: 1s", freeze, "50s",
 			"acked m1, failed timeout, lost m1, acked new", 24900 * ms, 25100 * ms},
+		{"ioredis's commandTimeout does not reach a frozen sentinel", "kind: ioredis, timeout: 1s", frozenSentinel, "",
+			"acked m1, failed timeout", 34 * second, 35 * second},
+		{"its sentinelCommandTimeout does", "kind: ioredis, sentinel-timeout: 1s", frozenSentinel, "",
+			"acked m1, acked new", 5 * second, 14 * second},
+		{"node-redis holds the write until the failover is over", "kind: node-redis", crash, "",
+			"acked m1, acked new", 6 * second, 10100 * ms},
+		{"node-redis leaves a frozen master", "kind: node-redis", freeze, "",
+			"acked m1, acked new", 6 * second, 10100 * ms},
+		{"node-redis waits for ever on a frozen first sentinel", "kind: node-redis", frozenSentinel, "",
+			"acked m1", 34 * second, 35 * second},
+		{"node-redis gives up after 17 rounds", "kind: node-redis", "{at: 5s, crash: [m1, r1, r2]}", "",
+			"lost m1, failed no master", 34 * second, 35 * second},
+		{"valkey-go fails each write until it hears of the switch", "kind: valkey-go", crash, "",
+			"acked m1, failed closed, failed refused, acked new", 5 * second, 8500 * ms},
+		{"valkey-go leaves a sentinel that answers no PING", "kind: valkey-go", frozenSentinel, "",
+			"acked m1, failed closed, failed refused, acked new", 10 * second, 13 * second},
+		{"MasterReplica looks 5 s after the election", "kind: lettuce-master-replica", crash, "",
+			"acked m1, failed switch-master, acked new", 10 * second, 11500 * ms},
+		{"a frozen old master holds up its first look", "kind: lettuce-master-replica", freeze, "",
+			"acked m1, failed switch-master, acked new", 15 * second, 19 * second},
+		{"Redisson polls, and sends the write again", "kind: redisson", freeze, "",
+			"acked m1, acked new", 7 * second, 14 * second},
+		{"without polling it never moves", "kind: redisson, ask-every: never", crash, "",
+			"acked m1, failed refused", 34 * second, 35 * second},
 	} {
 		t.Run(c.why, func(t *testing.T) {
 			story{client: c.client, steps: c.steps, duration: c.duration}.each(t, func(o outcome) {

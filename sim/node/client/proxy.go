@@ -19,7 +19,7 @@ type proxy struct {
 	config  *scenarios.Proxy
 	servers []*check // one for each data node
 	votes   []*check // one for each data node and sentinel
-	next    int
+	turns   int64
 }
 
 func (p *proxy) init(c *Client) {
@@ -47,7 +47,7 @@ func (p *proxy) start() {
 }
 
 func (p *proxy) forget() {
-	p.next = 0
+	p.turns = 0
 	for _, c := range slices.Concat(p.servers, p.votes) {
 		c.forget()
 	}
@@ -55,17 +55,25 @@ func (p *proxy) forget() {
 
 // choose gives the client the address for a new connection, if any node is up.
 func (p *proxy) choose() bool {
-	i := slices.IndexFunc(p.servers, p.elected)
-	for tried := 0; i < 0 && tried < len(p.servers); tried++ {
-		if p.servers[p.next].up() {
-			i = p.next
+	var chosen *check
+	if i := slices.IndexFunc(p.servers, p.elected); i >= 0 {
+		chosen = p.servers[i]
+	} else if chosen = p.firstInLine(); chosen == nil {
+		return false
+	} else {
+		chosen.queueUp()
+	}
+	p.client.adopt(chosen.addr, "HAProxy")
+	return true
+}
+
+func (p *proxy) firstInLine() (first *check) {
+	for _, server := range p.servers {
+		if server.up() && (first == nil || server.turn < first.turn) {
+			first = server
 		}
-		p.next = (p.next + 1) % len(p.servers)
 	}
-	if i >= 0 {
-		p.client.adopt(p.servers[i].addr, "HAProxy")
-	}
-	return i >= 0
+	return first
 }
 
 func (p *proxy) elected(server *check) bool {
@@ -89,11 +97,18 @@ type check struct {
 	health int // it is up from rise, and fall-1 above that at the most
 	until  clock.Time
 	pinged bool
+	turn   int64 // its place in the round robin
 }
 
 func (c *check) up() bool { return c.health >= c.rise }
 
+func (c *check) queueUp() {
+	c.proxy.turns++
+	c.turn = c.proxy.turns
+}
+
 func (c *check) start() {
+	c.queueUp()
 	config := c.proxy.config
 	c.timeout = clock.Of(cmp.Or(config.CheckTimeout, config.Every))
 	c.addr = c.m.Names.Addr(c.asked)
@@ -137,7 +152,10 @@ func (c *check) received(reply wire.Message) {
 		c.await()
 	case c.pinged:
 		c.close()
-		if c.health++; c.up() {
+		if c.health++; c.health == c.rise {
+			c.queueUp()
+		}
+		if c.up() {
 			c.health = c.rise + c.fall - 1
 		}
 		c.after(clock.Of(c.proxy.config.Every), c.begin)
@@ -166,7 +184,9 @@ func (c *check) ended(string) {
 	}
 	c.health = 0
 	if link := &c.proxy.client.link; wasUp && c.proxy.config.ShutsDown && link.conn != nil && link.addr == c.addr {
-		link.dialRetries = c.config.Dialing.Retries
+		if !link.ready {
+			link.dialRetries = c.config.Dialing.Retries
+		}
 		link.end(wire.EndOfStream.String())
 	}
 }

@@ -20,6 +20,7 @@ type watcher struct {
 }
 
 type watcherState struct {
+	polling    bool
 	again      bool // an event came during the look-up
 	masterless bool // the last survey did not reach the master
 
@@ -124,8 +125,12 @@ func (w *watcher) conclude(found bool) {
 
 func (w *watcher) act(found bool) {
 	c := w.client
-	if w.lookup.Every > 0 {
-		c.m.Clock.After(w.poll, sleep(c.m, clock.Of(w.lookup.Every)))
+	if every := clock.Of(w.lookup.Every); every > 0 {
+		if !w.polling {
+			every = clock.Time(c.m.Random.Below(int64(every))) // so that polls are out of step with the scenario
+		}
+		w.polling = true
+		c.m.Clock.After(w.poll, sleep(c.m, every))
 	}
 	if found {
 		c.adopt(w.master, c.name(w.informant))
