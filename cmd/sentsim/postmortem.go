@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"runtime/debug"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -95,6 +96,7 @@ func (c *postmortemCommand) read(cmd *cobra.Command, paths []string) (*reports.P
 			bytes %= megabyte
 		}
 	}
+	defer debug.SetGCPercent(debug.SetGCPercent(20)) // nearly all that is read is kept, so the heap need not double
 	all, err := logs.Read(paths, c.options)
 	if bar.clear(); err != nil {
 		return nil, err

@@ -158,7 +158,7 @@ type kindOfTrouble struct {
 
 // troubleIn adds the times of trouble in one log.
 func (r *reader) troubleIn(all []Incident, l *log, signs []sign, kinds []int, count int) []Incident {
-	open := make([]int, count) // 1 more than the place in all
+	open, major := make([]int, count), 0 // 1 more than places in all: of each kind's last, and of the last in a group that is not minor
 	for _, n := range l.notes() {
 		s := signs[n.message]
 		if s == 0 {
@@ -167,6 +167,15 @@ func (r *reader) troubleIn(all []Incident, l *log, signs []sign, kinds []int, co
 		at, m, place := l.shifted(n.at), &r.messages[n.message], &open[kinds[n.message]]
 		if at < r.from || at > r.to {
 			continue
+		}
+		if major > 0 && (at-all[major-1].to).abs() <= quiet && at-all[major-1].from <= longestIncident {
+			// It would be absorbed later. Doing so now saves most of the memory.
+			if in := &all[major-1]; s&minorSigns != 0 && (m.event.Group == "" || m.event.Group == in.Group) {
+				continue
+			} else if m.event.Group == "" {
+				in.note(at, m, s)
+				continue
+			}
 		}
 		if *place > 0 {
 			if in := &all[*place-1]; at > in.to+quiet && in.downSince == 0 || (at-in.from).abs() > longestIncident {
@@ -177,7 +186,9 @@ func (r *reader) troubleIn(all []Incident, l *log, signs []sign, kinds []int, co
 			all = append(all, Incident{Group: m.event.Group, from: at, to: at})
 			*place = len(all)
 		}
-		all[*place-1].note(at, m, s)
+		if all[*place-1].note(at, m, s); s&minorSigns == 0 && m.event.Group != "" {
+			major = *place
+		}
 	}
 	return all
 }

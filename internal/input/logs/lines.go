@@ -71,7 +71,6 @@ func (r *reader) drop(s *stream) {
 
 func (r *reader) readLine(line string) {
 	r.line++
-	line = withoutColours(line)
 	logged, before, headed := redistext.FindLogLine(line)
 	if !headed {
 		if logged, before = r.findBare(line); logged.Text == "" {
@@ -165,7 +164,7 @@ func (r *reader) findBare(line string) (logged redistext.LogLine, before string)
 	}
 	before, logged.Text = line[:start], strings.Replace(line[start:], `","`, " ", 1) // redis-cli --csv
 	if said, _ := cutWrapper(logged.Text); eventKinds[said] {
-		r.channel, logged.Text = said, ""
+		r.channel, logged.Text = strings.Clone(said), ""
 		r.file.Other, r.file.Used = r.file.Other-1, r.file.Used+1
 	}
 	if logged.Time, _ = redistext.FindTime(before); logged.Time.IsZero() {
@@ -194,7 +193,7 @@ func (r *reader) readMessage(said string, at time.Time) (index int, number int64
 	if known {
 		return index, number
 	}
-	said = strings.Clone(said) // or it would hold on to its chunk
+	said = strings.Clone(said) // its chunk will be overwritten
 	if m := p.parse(said); m.kind != "" {
 		if index = r.ids[m]; index == 0 {
 			index = len(r.messages)

@@ -298,6 +298,7 @@ func FuzzRead(f *testing.F) {
 			f.Add(strings.Join(lines[17:min(len(lines), 43)], ""))
 		}
 	}
+	f.Add("+sdown sentinel 10.0.0.7:\n+sdown master g 10.0.0.1 6379\n")
 	f.Fuzz(func(t *testing.T, content string) {
 		all, err := logs.Read([]string{"-"}, logs.Options{Stdin: strings.NewReader(content)})
 		if err != nil {

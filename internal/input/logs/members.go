@@ -120,7 +120,7 @@ func (r *roster) of(who sentinel.Instance) *member {
 		return r.dataNode(who.Addr)
 	}
 	m := r.ids[who.ID]
-	if there := r.peers[who.Addr]; m == nil && there != nil && who.Addr.Port != 0 && (who.ID.IsZero() || !isMasked(who.Addr.Host)) {
+	if there := r.peers[who.Addr]; m == nil && there != nil && (who.ID.IsZero() || who.Addr.Port != 0 && !isMasked(who.Addr.Host)) {
 		m = there
 	} else if m == nil {
 		m = r.add(true)
@@ -128,7 +128,7 @@ func (r *roster) of(who sentinel.Instance) *member {
 	if !who.ID.IsZero() && r.ids[who.ID] == nil {
 		m.ID, r.ids[who.ID] = who.ID, m
 	}
-	if who.Addr.Host != "" && (who.Addr.Port != 0 || m.Addr.Host == "") {
+	if who.ID.IsZero() || who.Addr.Host != "" && (who.Addr.Port != 0 || m.Addr.Host == "") {
 		m.Addr, r.peers[who.Addr] = who.Addr, m
 	}
 	return m

@@ -20,6 +20,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unsafe"
 
 	"github.com/sentsim/sentsim/internal/text"
 )
@@ -178,7 +179,7 @@ func isArchive(start string) bool {
 		slices.ContainsFunc(marks, func(mark string) bool { return strings.HasPrefix(start, mark) })
 }
 
-// readLines makes one string of each chunk, so that a line costs no allocation.
+// readLines passes on lines that lie in the chunk, and cost no allocation. What is kept of one must be cloned.
 func (r *reader) readLines(from io.Reader) error {
 	held, tooLong := 0, false
 	for {
@@ -194,9 +195,13 @@ func (r *reader) readLines(from io.Reader) error {
 		} else if held == len(r.chunk) {
 			held, tooLong = 0, true
 		}
-		for line := range strings.Lines(string(r.chunk[:end])) {
+		chunk := unsafe.String(&r.chunk[0], end)
+		coloured := hasColours(chunk)
+		for line := range strings.Lines(chunk) {
 			if tooLong {
 				line, tooLong = "", false
+			} else if coloured {
+				line = withoutColours(line)
 			}
 			r.readLine(line)
 		}

@@ -9,8 +9,12 @@ import (
 
 var colours = regexp.MustCompile(`(\x1b|\\u001[bB]|#033)\[[0-9;]*[A-Za-z]`)
 
+func hasColours(text string) bool {
+	return strings.IndexByte(text, 0x1b) >= 0 || strings.Contains(text, `\u001`) || strings.Contains(text, "#033[")
+}
+
 func withoutColours(line string) string {
-	if strings.IndexByte(line, 0x1b) < 0 && !strings.Contains(line, `\u001`) && !strings.Contains(line, "#033[") {
+	if !hasColours(line) {
 		return line
 	}
 	var plain strings.Builder // the pattern alone would take most of the time
@@ -33,7 +37,9 @@ func withoutColours(line string) string {
 func cutWrapper(rest string) (said, after string) {
 	end, escaped := 0, false
 	for ; end < len(rest); end++ {
-		if c := rest[end]; c < ' ' || c == '"' || c == '|' || c == 0xe2 && strings.HasPrefix(rest[end:], "\xe2\x94") {
+		if c := rest[end]; c-'#' < '\\'-'#' || c-'a' < 26 || c == ' ' { // most bytes
+			continue
+		} else if c < ' ' || c == '"' || c == '|' || c == 0xe2 && strings.HasPrefix(rest[end:], "\xe2\x94") {
 			break
 		} else if c == '\\' {
 			if !strings.HasPrefix(rest[end:], `\u`) {
