@@ -357,7 +357,7 @@ func (r *run) cutShort(a *attempt, s *reason) {
 		s.cause, s.fix = RunEnded, durationFix
 		s.text = fmt.Sprintf("the attempt that %s began at %s was still running at the end", a.node, r.clock(a.from))
 		if r.fromLogs() && a.selected != nil && a.promoted == nil {
-			s.text = fmt.Sprintf("they end while %s is about to promote %s", a.node, a.selected.Subject)
+			s.text = fmt.Sprintf("the logs end while %s is about to promote %s", a.node, a.selected.Subject)
 		}
 	default:
 		why := a.count()

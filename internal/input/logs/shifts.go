@@ -124,6 +124,9 @@ func (r *reader) findShifts() {
 			}
 			marks := r.marksOf(l, marked)
 			l.followSummerTime(marks, placed, likeliestShift(marks, placed))
+			if !sentinels && l.shifts == nil && len(placed) > 0 { // its own zone is not known, so it cannot tell others'
+				continue
+			}
 			for _, m := range marks {
 				if len(placed[m.happening]) < 2*mostMarks {
 					placed[m.happening] = append(placed[m.happening], l.shifted(m.at))
