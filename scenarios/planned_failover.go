@@ -130,6 +130,34 @@ func (f PlannedFailover) Summary() string {
 	return summary
 }
 
+// Runbook does it with steps that wait, as Script does, by way of the given sentinel. It starts only in
+// a settled group, and fails over only the master that it has fenced.
+func (f PlannedFailover) Runbook(via string) []Step {
+	var steps []Step
+	send := func(node, command string, conditions ...Condition) {
+		steps = append(steps, Step{After: new(time.Duration), WaitFor: conditions, Action: Command, Command: command, Targets: []string{node}})
+	}
+	isMaster, failover := Condition{IsMaster, []string{f.master}}, f.failover(redistext.Quote(f.Group))
+	if f.coordinated() {
+		send(via, failover, Condition{Check: Settled}, isMaster)
+		return steps
+	}
+	send(f.master, fenceMaster, Condition{Check: Settled}, isMaster)
+	if f.scriptsPassFence() {
+		send(f.master, pauseScripts, Condition{Check: CaughtUp})
+	}
+	send(f.master, "REPLICAOF "+f.master+" "+strconv.Itoa(f.port), Condition{Check: CaughtUp})
+	send(f.master, setMinReplicas+strconv.Itoa(f.minReplicas))
+	if f.scriptsPassFence() {
+		send(f.master, resumeScripts)
+	}
+	send(via, failover, isMaster)
+	send(f.master, "REPLICAOF "+CurrentMaster+" "+strconv.Itoa(f.newPort), Condition{IsReplica, []string{f.master}})
+	send(f.master, closeClients)
+	send(f.master, saveRole)
+	return steps
+}
+
 // Steps does it in a scenario, starting at the given time.
 func (f PlannedFailover) Steps(at time.Duration) []Step {
 	var steps []Step

@@ -22,6 +22,14 @@ func (w *World) Redundant() bool {
 	return !slices.ContainsFunc(w.groups, func(g groupWatch) bool { return g.redundantFrom == record.Never })
 }
 
+// Master is the node that the running sentinel with the highest config epoch names, for Plan.Groups[group]. It may be "".
+func (w *World) Master(group int) string {
+	if i := w.masterOf(group); i >= 0 {
+		return w.plan.Nodes[i].Name
+	}
+	return ""
+}
+
 // State copies the state of every node, in the order of the plan.
 func (w *World) State() []record.NodeState {
 	states := make([]record.NodeState, len(w.members))

@@ -25,9 +25,9 @@ type auditFlags struct {
 	configs  configFlags
 	options  audit.Options
 
-	format, html        string
-	row                 int
-	advised, all, force bool
+	format, html, runbook string
+	row                   int
+	advised, all, force   bool
 	// given are the flags that decide what the rows are, as words for a shell.
 	given []string
 }
@@ -41,19 +41,23 @@ func newAuditCommand() *cobra.Command {
 first. For each weakness, try the likely remedies and recommend those that are measured to help. If a
 --max limit is missed, search for the gentlest settings that meet them all.
 
-The deployment is config files, a compose file or Kubernetes manifests (read as by sentsim import), or a
-scenario. The exit status is 1 only if an objective is given, and is missed or cannot be vouched for.`,
+With --runbook, or a scenario whose steps wait, try each failure after each step. That exits with 1 if the
+runbook does harm by itself, or leaves the cluster less safe.
+
+The deployment is config files, a compose file, Kubernetes manifests or a sentinel's URL (read as by sentsim
+import), or a scenario. The exit status is 1 only if an objective is given, and is missed or cannot be vouched for.`,
 		Example: `  sentsim audit /etc/redis/sentinel.conf /etc/redis/redis.conf
   helm template cache ./chart | sentsim audit -
   sentsim audit compose.yaml
   sentsim audit prod.yaml --html audit.html
   sentsim audit prod.yaml --row 2 > row2.yaml
   sentsim audit configs/ --rate 5000/s --data-size 20gb --client jedis --stall 2s --max-outage 8s --max-lost 1s`,
-		Args: someInput,
+		Args: f.checkArgs,
 		RunE: f.run,
 	}
 	flags := cmd.Flags()
 	flags.SortFlags = false
+	f.addRunbook(cmd)
 	f.addLoad(cmd)
 	f.addObjectives(cmd)
 	f.remember(cmd, "faults", "try only the `KINDS` listed: "+faultNames(), f.setFaults)
@@ -134,6 +138,9 @@ func (f *auditFlags) run(cmd *cobra.Command, args []string) error {
 	if err := checkOutput(f.html, f.force, args...); err != nil {
 		return err
 	}
+	if len(args) == 0 {
+		args = []string{f.runbook}
+	}
 	plan, report, err := f.load(args)
 	if err != nil {
 		return err
@@ -145,6 +152,9 @@ func (f *auditFlags) run(cmd *cobra.Command, args []string) error {
 	defer cancel()
 	bar := &stageBar{cmd: cmd}
 	f.options.Progress, f.options.NoAdvice = bar.show, f.options.NoAdvice || f.row > 0
+	if f.runbook != "" || isRunbook(plan) {
+		return f.auditRunbook(ctx, bar, args, plan, report)
+	}
 	report.Report, err = audit.Run(ctx, plan, f.options)
 	if bar.clear(); err != nil {
 		return err

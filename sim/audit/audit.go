@@ -33,9 +33,10 @@ type Options struct {
 	// Reword may rewrite the lines of a recommended change, given the plans before and after it.
 	Reword func(change *Change, before, after *scenarios.Plan)
 
-	NoAdvice bool
-	Workers  int            // 0: one for each core
-	Progress func(Progress) // called on the caller's goroutine after each failure is swept
+	NoAdvice  bool
+	PlainOnly bool           // a runbook is only run as it is, with no failure
+	Workers   int            // 0: one for each core
+	Progress  func(Progress) // called on the caller's goroutine after each failure is swept
 }
 
 // Progress says how far a stage of the audit is. How many stages there will be is not known ahead.

@@ -146,10 +146,12 @@ func (f failure) String() string {
 		who := strings.Replace(strings.Join(f.stall[0].Targets, "+"), "current-", "the ", 1)
 		return who + " stalls for " + text.Duration(f.stall[0].For)
 	}
-	return f.subject() + " " + map[Fault]string{
-		Crash: "crashes", PowerOff: "loses power", Restart: "restarts at once",
-		Cut: "is cut off", Freeze: "freezes", Pair: "lose power",
-	}[f.fault]
+	return f.subject() + " " + faultVerbs[f.fault]
+}
+
+var faultVerbs = map[Fault]string{
+	Crash: "crashes", PowerOff: "loses power", Restart: "restarts at once",
+	Cut: "is cut off", Freeze: "freezes", Pair: "lose power",
 }
 
 // steps make the failure happen. One that lasts is over after the hold, unless it is to go on for good.

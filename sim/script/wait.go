@@ -117,14 +117,17 @@ func (r *Resolver) fired() []record.FiredStep {
 	return r.Fired()
 }
 
-// doneAbove gives, for each node, the last thing that the steps above one did to its process: whether
-// they left it running. With sinceOwn it looks back only to that step's own last firing.
+// doneAbove gives, for each node that the steps above one have stopped or started, whether they left it
+// running. With sinceOwn it looks back only to that step's own last firing. Without, a start by a step
+// below counts too, as that belongs to an earlier round of steps that repeat.
 func (r *Resolver) doneAbove(index int, sinceOwn bool) map[string]bool {
 	runs, fromCode := map[string]bool{}, index == len(r.Plan.Scenario.Steps)
 	for _, fired := range slices.Backward(r.fired()) {
 		if sinceOwn && fired.Index == index {
 			break
-		} else if fired.Index >= index || fired.Index < 0 && !fromCode || !fired.Action.Is(scenarios.EndsProcess|scenarios.StartsProcess) {
+		}
+		counts := fired.Index < index || !sinceOwn && fired.Action.Is(scenarios.StartsProcess)
+		if !counts || fired.Index < 0 && !fromCode || !fired.Action.Is(scenarios.EndsProcess|scenarios.StartsProcess) {
 			continue
 		}
 		for _, name := range fired.Nodes {
