@@ -200,23 +200,26 @@ func (f *auditFlags) load(args []string) (*scenarios.Plan, reports.Audit, error)
 		words = append(words, "--gate-pairs")
 	}
 	finish := func(more ...string) {
-		command := reports.Source{File: args[0], Sets: f.scenario.sets}.Command("audit", args[1:]...)
+		shown := withoutLogin(args)
+		command := reports.Source{File: shown[0], Sets: f.scenario.sets}.Command("audit", shown[1:]...)
 		report.Command = strings.Join(slices.Concat([]string{command}, more, words), " ")
 		if slices.Contains(args, input.Stdin) {
 			report.Command = "... | " + report.Command
 		}
 	}
-	in, err := f.configs.open(args)
-	if err != nil {
-		return nil, report, err
-	}
-	if name, content, isScenario := in.Scenario(); isScenario {
-		if len(f.configs.words(nil)) > 0 {
-			return nil, report, errors.New("--var, --zone, --workdir and --sentinels are for config files; change a scenario with --set")
+	if !isLive(args) {
+		in, err := f.configs.open(args)
+		if err != nil {
+			return nil, report, err
 		}
-		finish()
-		plan, err := f.loadScenario(name, content)
-		return plan, report, err
+		if name, content, isScenario := in.Scenario(); isScenario {
+			if len(f.configs.words(nil)) > 0 {
+				return nil, report, errors.New("--var, --zone, --workdir and --sentinels are for config files; change a scenario with --set")
+			}
+			finish()
+			plan, err := f.loadScenario(name, content)
+			return plan, report, err
+		}
 	}
 	imported, err := f.configs.read(args)
 	if err != nil {

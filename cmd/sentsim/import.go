@@ -24,11 +24,14 @@ func newImportCommand() *cobra.Command {
 		force   bool
 	)
 	cmd := &cobra.Command{
-		Use:   "import FILE|DIR|-...",
+		Use:   "import FILE|DIR|-... | URL",
 		Short: "Make a scenario from config files, a compose file or Kubernetes manifests",
 		Long: `Make a scenario from sentinel.conf and redis.conf files, a compose file, or Kubernetes manifests. They
 are told apart by what they hold, and - is standard input. One sentinel.conf is enough. What the files do
-not say is marked as assumed. No address in them is dialled, no script is run, and passwords become labels.`,
+not say is marked as assumed. No address in them is dialled, no script is run, and passwords become labels.
+
+With redis://HOST:26379 or rediss://, it asks that sentinel, and the servers that it names, with read-only
+commands. Passwords come from SENTSIM_SENTINEL_PASSWORD and SENTSIM_REDIS_PASSWORD, or a prompt.`,
 		Example: `  sentsim import /etc/redis/sentinel.conf
   sentsim import host1/ host2/ host3/ -o prod.yaml
   sentsim import sentinel.conf.tpl --var QUORUM=2 --sentinels 3
@@ -68,6 +71,10 @@ func someInput(cmd *cobra.Command, args []string) error {
 	if len(args) == 0 {
 		return fmt.Errorf("name config files or a directory of them, as in: %s /etc/redis/sentinel.conf", cmd.CommandPath())
 	}
+	if isLive(args) { // before any message can repeat a password in it
+		_, err := liveTarget(args)
+		return err
+	}
 	return noLooseSetting(args)
 }
 
@@ -76,6 +83,8 @@ type configFlags struct {
 	variables, zones []string
 	workdir          string
 	sentinels        int
+
+	live liveFlags
 
 	cmd    *cobra.Command
 	opened *input.Input
@@ -96,6 +105,7 @@ func (f *configFlags) add(cmd *cobra.Command) {
 	flags.StringArrayVar(&f.zones, "zone", nil, "put hosts or nodes in a zone, as `NAME=HOST,HOST` (repeatable)")
 	flags.StringVar(&f.workdir, "workdir", "", "read relative paths from `DIR`: the servers' working directory, or a compose project's")
 	flags.Func("sentinels", "say that `N` sentinels run, where the files list more or fewer", countFlag(&f.sentinels, scenarios.MaxSentinels))
+	f.live.add(cmd)
 }
 
 func (f *configFlags) read(paths []string) (*conf.Import, error) {
@@ -113,6 +123,9 @@ func (f *configFlags) read(paths []string) (*conf.Import, error) {
 			return nil, errors.New("--zone takes NAME=HOST,HOST, such as east=10.0.0.1,10.0.0.2")
 		}
 		options.Zones = append(options.Zones, scenarios.Place{Name: name, Members: strings.Split(members, ",")})
+	}
+	if isLive(paths) {
+		return f.live.read(f.cmd, paths, options)
 	}
 	in, err := f.open(paths)
 	if err != nil {
@@ -142,5 +155,5 @@ func (f *configFlags) words(public []string) []string {
 	if f.sentinels > 0 {
 		words = append(words, "--sentinels", strconv.Itoa(f.sentinels))
 	}
-	return words
+	return append(words, f.live.words()...)
 }

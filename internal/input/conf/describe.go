@@ -101,6 +101,9 @@ func (i *Import) heading() string {
 	var out strings.Builder
 	out.WriteString(i.whoIsWho)
 	always := cmp.Or(i.Scenario.Version, "redis-8") + ", a fast network and a small data set"
+	if i.Scenario.Redis["data-size"] != "" {
+		always = "a fast network"
+	}
 	if len(i.Scenario.Zones) == 0 {
 		always += "; no zones"
 	}

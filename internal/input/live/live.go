@@ -1,0 +1,208 @@
+// Package live makes a scenario of a running cluster. It asks one sentinel, and the servers which that
+// names, with commands that change nothing. It writes their answers as config lines for package conf.
+package live
+
+import (
+	"cmp"
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/netip"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/sentsim/sentsim/internal/input/conf"
+	"github.com/sentsim/sentsim/internal/terminal"
+	"github.com/sentsim/sentsim/internal/text"
+	"github.com/sentsim/sentsim/scenarios"
+	"github.com/sentsim/sentsim/sentinel"
+)
+
+// MaxServers is the most that one import asks.
+const MaxServers = 2000
+
+// atOnce is how many servers are asked at a time.
+const atOnce = 64
+
+// Options say how to get in.
+type Options struct {
+	conf.Options
+	TLS    *tls.Config // for a rediss target; nil verifies against the system's authorities
+	Getenv func(name string) string
+	// Prompt asks the user for the password of "the sentinels" or "the data nodes". It may be nil.
+	Prompt func(whom string) (string, error)
+	Log    io.Writer // is told who will be asked what, before they are dialled
+}
+
+type reader struct {
+	Options
+	target                   Target
+	sentinelLogin, dataLogin login
+	servers                  []*server // the first sentinel first
+
+	assumed, warnings []string
+	unknowns          []scenarios.Assumption
+}
+
+// Read imports the cluster that a sentinel knows.
+func Read(ctx context.Context, target Target, options Options) (*conf.Import, error) {
+	r := newReader(target, options)
+	host, port, _ := net.SplitHostPort(target.Addr)
+	first := &server{listed: fields{"ip": host, "port": port}, isSentinel: true}
+	r.servers = []*server{first}
+	_, _ = fmt.Fprintf(r.Log, "Asking %s, with these read-only commands:\n  sentinels:   %s\n  data nodes:  %s\n", text.Safe(target.String()), sentinelCommands, dataCommands)
+	switch r.ask(ctx, first); {
+	case ctx.Err() != nil:
+		return nil, context.Cause(ctx)
+	case first.err != nil:
+		return nil, fmt.Errorf("%s: %w%s", target, first.err, r.hint(first.err))
+	case first.watches == nil:
+		return nil, fmt.Errorf("%s: the sentinel monitors no such master", target)
+	}
+	if r.listServers(first); len(r.servers) > MaxServers {
+		return nil, fmt.Errorf("%s names %d servers, and the most is %d: add /MASTER-NAME to the URL", target, len(r.servers), MaxServers)
+	}
+	r.announce()
+	var asking errgroup.Group
+	asking.SetLimit(atOnce)
+	for _, s := range r.servers[1:] {
+		if s.skipped == "" {
+			asking.Go(func() error { r.ask(ctx, s); return nil })
+		}
+	}
+	if err := cmp.Or(asking.Wait(), context.Cause(ctx)); err != nil {
+		return nil, err
+	}
+	return r.assemble()
+}
+
+func newReader(target Target, options Options) *reader {
+	r := &reader{Options: options, target: target}
+	if r.TLS = cmp.Or(r.TLS, &tls.Config{}); !target.TLS {
+		r.TLS = nil
+	}
+	env := r.Getenv
+	r.sentinelLogin = login{whom: "the sentinels", variable: SentinelPassword, prompt: r.Prompt, Credentials: sentinel.Credentials{
+		User: cmp.Or(target.login.User, env(SentinelUser)), Password: cmp.Or(target.login.Password, env(SentinelPassword), env(AnyPassword)),
+	}}
+	r.dataLogin = login{whom: "the data nodes", variable: RedisPassword, prompt: r.Prompt, Credentials: sentinel.Credentials{
+		User: env(RedisUser), Password: cmp.Or(env(RedisPassword), env(AnyPassword)),
+	}}
+	if r.dataLogin.Credentials == (sentinel.Credentials{}) {
+		r.dataLogin.Credentials = target.login
+	}
+	return r
+}
+
+// wants reports whether a group is to be imported. Those that only other sentinels watch are not.
+func (r *reader) wants(name string) bool {
+	if len(r.servers) > 1 {
+		return slices.ContainsFunc(r.servers[0].watches, func(w *watch) bool { return w.master["name"] == name })
+	}
+	return r.target.Group == "" || r.target.Group == name
+}
+
+func (r *reader) hint(err error) string {
+	if _, unverified := errors.AsType[*tls.CertificateVerificationError](err); unverified {
+		return "; give the authority with --cacert, and the certificate's name with --sni"
+	}
+	if opError, ok := errors.AsType[*net.OpError](err); errors.Is(err, io.EOF) || ok && opError.Op != "dial" {
+		return "; for TLS write rediss://, and add --cert and --key if the server asks for them"
+	}
+	return ""
+}
+
+// listServers takes whom the first sentinel names. What the others name is never dialled.
+func (r *reader) listServers(first *server) {
+	ownIP, _ := netip.ParseAddr(first.ip)
+	seen := map[string]bool{}
+	add := func(s *server) {
+		switch ip, _ := netip.ParseAddr(s.listed["ip"]); {
+		case seen[s.listed.addr()] && s.isSentinel:
+			return
+		case s.isDead():
+			s.skipped = "it is marked down"
+		case (ip.IsLoopback() || ip.IsUnspecified() || s.listed["ip"] == "localhost") && !ownIP.IsLoopback(), ip.IsLinkLocalUnicast():
+			s.skipped = "that address means another machine here than at the sentinel"
+		}
+		seen[s.listed.addr()], r.servers = true, append(r.servers, s)
+	}
+	for _, w := range first.watches {
+		for _, node := range append([]fields{w.master}, w.replicas...) {
+			add(&server{listed: node, group: w})
+		}
+		for _, peer := range w.peers {
+			add(&server{listed: peer, isSentinel: true})
+		}
+	}
+}
+
+// isDead is true of a replica or peer that the first sentinel marks down. Its address may be anyone's by now.
+func (s *server) isDead() bool {
+	return (s.listed.has("s_down") || s.listed["port"] == "0") && !s.listed.has("master")
+}
+
+func (s *server) role() string {
+	switch {
+	case s.isSentinel:
+		return "sentinel"
+	case s.listed.has("master"):
+		return "master"
+	}
+	return "replica"
+}
+
+func (r *reader) announce() {
+	table := terminal.Table{Indent: "  "}
+	for _, s := range r.servers[1:] {
+		var note string
+		if s.skipped != "" {
+			note = "not asked: " + s.skipped
+		} else if s.group != nil {
+			note = "of " + s.group.master["name"]
+		}
+		table.Add(text.Safe(s.listed.addr()), s.role(), text.Safe(note))
+	}
+	_, _ = io.WriteString(r.Log, "It names these, which are asked next:\n"+table.String())
+}
+
+func (r *reader) unknown(fix, format string, args ...any) {
+	r.unknowns = append(r.unknowns, scenarios.Assumption{Text: fmt.Sprintf(format, args...), Fix: fix})
+}
+
+// addresses lists the servers that something holds for.
+func (r *reader) addresses(holds func(*server) bool) string {
+	var found []string
+	for _, s := range r.servers {
+		if holds(s) {
+			found = append(found, s.listed.addr())
+		}
+	}
+	return text.List(found, 4)
+}
+
+// release is the server's make and version, such as "redis 7.0.15".
+func (s *server) release() string {
+	if version := s.info["valkey_version"]; version != "" {
+		return "valkey " + version
+	}
+	return "redis " + s.info["redis_version"]
+}
+
+// version is the model's that is nearest to the server's.
+func (s *server) version() (version sentinel.Version, modelled bool) {
+	switch release := s.release(); {
+	case strings.HasPrefix(release, "valkey"):
+		return sentinel.Valkey, true
+	case text.CompareNames(release, "redis 7") < 0:
+		return sentinel.Redis62, strings.HasPrefix(release, "redis 6.2.")
+	case strings.HasPrefix(release, "redis 7."):
+		return sentinel.Redis7, true
+	}
+	return sentinel.Redis8, true
+}
