@@ -67,7 +67,7 @@ func TestOneHolderWhileAllIsWell(t *testing.T) {
 
 // A lock on one Sentinel group is not safe, so the property below is false. This test passes if rapid shows that.
 func TestRapidFindsTwoHolders(t *testing.T) {
-	faults := simtest.Faults(simtest.Load(t, "cluster.yaml"), explore.Space{
+	faults := simtest.DataFaults(simtest.Load(t, "cluster.yaml"), explore.Space{
 		Actions: []scenarios.Action{scenarios.Partition, scenarios.Heal},
 	})
 	var smallest *scenarios.Scenario

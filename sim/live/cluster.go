@@ -5,6 +5,7 @@
 package live
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -83,13 +84,21 @@ func (c *Cluster) Node(name string) (state record.NodeState, ok bool) {
 
 // Apply carries out a step now.
 func (c *Cluster) Apply(step scenarios.Step) (err error) {
-	return errors.Join(c.do(func() { err = c.apply(step) }), err)
+	if err := checkUntimed(step); err != nil {
+		return err
+	}
+	ended := c.do(func() { err = c.apply(step) })
+	return cmp.Or(ended, err)
+}
+
+func checkUntimed(step scenarios.Step) error {
+	if step.At != 0 || step.Every != 0 || step.When != nil || step.After != nil || step.WaitFor != nil {
+		return scenarios.ErrTimedStep
+	}
+	return nil
 }
 
 func (c *Cluster) apply(step scenarios.Step) error {
-	if step.At != 0 || step.Every != 0 || step.When != nil {
-		return scenarios.ErrTimedStep
-	}
 	c.lastStep = len(c.gateway.World().Events())
 	return c.gateway.Apply(step)
 }

@@ -51,7 +51,8 @@ func (c *Cluster) Dial(ctx context.Context, client, address string) (net.Conn, e
 	}
 	conn, err := c.open(client, &to)
 	if err != nil {
-		return nil, err
+		// The run is over. A library would retry a failed dial, asleep and with its mutex held; it gives up on a failed write.
+		conn.connected, conn.ended = true, err
 	}
 	conn.remote = net.TCPAddrFromAddrPort(netip.MustParseAddrPort(address))
 	defer context.AfterFunc(ctx, func() { conn.update(func() {}) })()
@@ -181,6 +182,9 @@ func (c *conn) Write(data []byte) (int, error) {
 func (c *conn) failure(operation string, err error) error {
 	if errors.Is(err, io.EOF) || operation == "read" && errors.Is(err, syscall.EPIPE) {
 		return io.EOF
+	}
+	if errors.Is(err, ErrFinished) {
+		return err
 	}
 	return &net.OpError{Op: operation, Net: "tcp", Addr: c.remote, Err: err}
 }

@@ -1,6 +1,7 @@
 package live
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -108,6 +109,7 @@ func (c *Cluster) control(words []string, reply func(sentinel.Value)) {
 	switch {
 	case verb == "STEP" && len(words) >= 2:
 		step, err := c.Plan().ParseStep(strings.Join(words[1:], " "))
+		err = cmp.Or(checkUntimed(step), err)
 		// The reply comes first, as the step may break this very connection.
 		if answer(sentinel.Value{Kind: sentinel.Simple, Text: "OK"}, err); err == nil {
 			_ = c.apply(step) // ParseStep has checked it

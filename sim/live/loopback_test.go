@@ -173,6 +173,7 @@ func TestControlSaysWhatIsWrong(t *testing.T) {
 		`did you mean "crash"`:     {"STEP", "crsh: m1"},
 		`such as "crash: m1"`:      {"STEP", "crash m1"},
 		"applied at once":          {"STEP", "at: 5s, crash: m1"},
+		"goes in the scenario":     {"STEP", "after: 5s, crash: m1"},
 		"no +sdown within 10ms":    {"WAIT", "+sdown", "10ms"},
 		"the time-out":             {"WAIT", "+sdown", "soon"},
 		"no data node or sentinel": {"ADDRESS", "app"},

@@ -18,9 +18,9 @@ import (
 const hangTime = 5 * time.Second
 
 const hangAdvice = `sentsim: virtual time has stopped. Under testing/synctest the clock stands still while a goroutine waits for a
-mutex, and the one that holds this mutex waits for the clock. go-redis does that if one client is used by several
-goroutines while its sentinel is down. Give each goroutine its own client, keep faults off the sentinels, or call
-simtest.Start outside the bubble, where it runs on real time. This goroutine waits:
+mutex, and the one that holds this mutex waits for the clock. go-redis and valkey-go can do that while a sentinel is
+down, slow or cut off from them. Keep faults off the sentinels, as simtest.DataFaults does, or call simtest.Start
+outside the bubble, where it runs on real time. This goroutine waits:
 
 %s`
 
@@ -58,7 +58,8 @@ func keepLookUpsOutOfBubbles() {
 }
 
 // watchForHang ends the process with the reason if the bubble hangs, which nothing inside it could notice or end.
-func watchForHang(done <-chan struct{}) {
+func watchForHang() (stop func()) {
+	done := make(chan struct{})
 	clustersOpen.Add(1)
 	go func() {
 		defer clustersOpen.Add(-1)
@@ -70,6 +71,7 @@ func watchForHang(done <-chan struct{}) {
 			}
 		}
 	}()
+	return func() { close(done) }
 }
 
 func watchdog() {

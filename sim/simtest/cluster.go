@@ -70,7 +70,7 @@ func StartWith(t T, scenario *scenarios.Scenario, options Options) *Cluster {
 	c := &Cluster{Dialer: Dialer{cluster: running}, t: t, scenario: scenario, options: options}
 	if live.InBubble() {
 		prepareForBubbles()
-		watchForHang(running.Done())
+		t.Cleanup(watchForHang())
 		// A bubble fails if a goroutine outlives it, and a library's may be asleep before a retry.
 		t.Cleanup(func() { time.Sleep(time.Minute) })
 	}

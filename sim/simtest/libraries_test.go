@@ -2,6 +2,7 @@ package simtest_test
 
 import (
 	"context"
+	"flag"
 	"net"
 	"strconv"
 	"sync"
@@ -14,6 +15,7 @@ import (
 	"github.com/valkey-io/valkey-go"
 
 	"github.com/sentsim/sentsim/scenarios"
+	"github.com/sentsim/sentsim/sim/explore"
 	"github.com/sentsim/sentsim/sim/simtest"
 )
 
@@ -157,3 +159,24 @@ func BenchmarkFailover(b *testing.B) {
 	}
 	b.ReportMetric(float64(b.N)*scenario.Duration.Seconds()/b.Elapsed().Seconds(), "times-real")
 }
+
+func TestDataFaultsDoNotStopVirtualTime(t *testing.T) {
+	scenario := plain()
+	scenario.Cluster.Clients = scenarios.Named("app")
+	faults, failovers := simtest.DataFaults(scenario, explore.Space{Actions: explore.Accidents}), 0
+	for _, library := range []string{"go-redis", "valkey-go"} {
+		for i := range *schedules {
+			synctest.Test(t, func(t *testing.T) {
+				drawn := faults.Example(i)
+				cluster := simtest.Start(t, drawn)
+				addUntil(cluster, libraries[library](t, cluster), "set", min(drawn.Duration, time.Minute))
+				failovers += int(cluster.Finish().Failovers)
+			})
+		}
+	}
+	if failovers < *schedules/2 {
+		t.Errorf("only %d failovers came of %d schedules", failovers, 2**schedules)
+	}
+}
+
+var schedules = flag.Int("schedules", 20, "how many drawn schedules each library goes through")
