@@ -37,7 +37,6 @@ func (p *podWorld) Take(step scenarios.Step, actor record.Actor, reason string) 
 	fired.Actor, fired.Reason, fired.Taken = actor, reason, &step
 	fired.Text += ", by " + string(actor) + ": " + reason
 	w.carryOut(firing, fired)
-	w.env.Clock.Interrupt() // the deadline for convergence has moved
 	if len(w.result.Replies) > replies && len(w.result.Replies[replies].Lines) > 0 {
 		return w.result.Replies[replies].Lines[0]
 	}

@@ -62,7 +62,11 @@ func (w *World) carryOut(firing script.Firing, fired record.FiredStep) {
 		w.sampler.keyMoment(fired.At)
 		w.trackAllSoon()
 	}
-	w.env.Checker.Fired(step, fired.Until)
+	if fired.Actor == "" { // converges counts from the scenario's own last step
+		w.env.Checker.Fired(step, fired.Until)
+	} else {
+		w.env.Checker.Booted(step)
+	}
 	switch {
 	case w.paths.Apply(firing):
 		w.env.Network.Reroute()

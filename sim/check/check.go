@@ -116,6 +116,12 @@ func (c *Checker) Reset() {
 
 // Fired notes a step, before it takes effect. Until is when it ends.
 func (c *Checker) Fired(step *scenarios.Step, until time.Duration) {
+	c.Booted(step)
+	c.settling.stepEnds(until)
+}
+
+// Booted is Fired for a step that Kubernetes takes, which does not start the wait for convergence anew.
+func (c *Checker) Booted(step *scenarios.Step) {
 	// A link is looked up only when it is dialled, so it can go on leading to the name's old address.
 	if node, taken := c.plan.Index(step.Boot.Address); taken && c.plan.Scenario.DNS != nil {
 		c.monitors[node].addressTaken = true
@@ -123,7 +129,6 @@ func (c *Checker) Fired(step *scenarios.Step, until time.Duration) {
 			c.groups[group].namesVary = "two names have had one address"
 		}
 	}
-	c.settling.stepEnds(until)
 }
 
 // Command notes an operator's command that a node is about to run.

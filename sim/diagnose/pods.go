@@ -142,3 +142,43 @@ func (r *run) adviseForPods(f *Finding) {
 		f.suggest(askFix)
 	}
 }
+
+// podHeld: some server of the group is in a pod that has been held up ever since it was last ready, or that
+// probes or a sidecar keep stopping.
+func (s *stuckGroup) podHeld() bool {
+	const many = 3
+	h := s.history
+	held := map[string][]change{} // by pod
+	podOf := func(name string) string {
+		i, _ := h.Plan.Index(name)
+		if node := &h.Plan.Nodes[i]; h.NodeGroup(name) == s.Name || s.plannedWatch(name) != nil || h.Plan.WorkloadOf(node) != nil && node.Data != nil {
+			return node.Pod
+		}
+		return ""
+	}
+	for _, entry := range h.Journal {
+		switch entry.Kind {
+		case record.PodReady:
+			delete(held, podOf(entry.Node))
+		case record.PodHeld:
+			held[podOf(entry.Node)] = []change{{entry.At, entry.Node, PodHeld, "is in a pod that is " + entry.Text + ","}}
+		}
+	}
+	stops := map[string][]change{}
+	for _, fired := range h.Steps {
+		if fired.Actor == "" {
+			clear(stops)
+		} else if fired.Actor == record.Probe || fired.Actor == record.Sidecar {
+			pod := podOf(fired.Nodes[0])
+			stops[pod] = append(stops[pod], change{fired.At, fired.Nodes[0], FailedProbe, "is stopped by " + string(fired.Actor)})
+		}
+	}
+	for _, w := range h.Plan.Workloads {
+		for _, pod := range w.Members {
+			if s.found = append(s.found, held[pod.Name]...); len(stops[pod.Name]) >= many {
+				s.found = append(s.found, stops[pod.Name][:many]...)
+			}
+		}
+	}
+	return len(s.found) > 0
+}

@@ -20,7 +20,11 @@ type Trap struct {
 var Traps = append(slices.Clone(plainTraps),
 	Trap{SharedID, "Two sentinels have one id, and the others keep only one of them.", (*stuckGroup).sharedID},
 	Trap{FailedSave, "A data node could not save, and has refused PING ever since.", (*stuckGroup).onlyOddNodesUnsettled},
-	Trap{FalseAlarm, "Each failover sets off the next, as down-after is shorter than the wait to reconnect.", (*stuckGroup).falseAlarms})
+	Trap{FalseAlarm, "Each failover sets off the next, as down-after is shorter than the wait to reconnect.", (*stuckGroup).falseAlarms},
+	podTrap)
+
+// podTrap alone can hold while some process is down, since that is then Kubernetes's doing.
+var podTrap = Trap{PodHeld, "A pod never gets ready, or is stopped again and again.", (*stuckGroup).podHeld}
 
 var plainTraps = []Trap{
 	{OwnReplica, "Sentinels list the master as its own replica, and tell it to follow itself.", (*stuckGroup).ownReplica},
@@ -43,15 +47,18 @@ func TrapOf(history *record.History, group string) *Finding {
 	faulty := func(n record.NodeState) bool {
 		return n.Status != record.Running && n.Status != record.Absent || n.CutFrom != nil
 	}
+	traps := Traps
 	if history.Final == nil || slices.ContainsFunc(history.Final, faulty) {
-		return nil
+		if traps = []Trap{podTrap}; history.Final == nil || len(history.Plan.Workloads) == 0 {
+			return nil
+		}
 	}
 	for _, state := range check.GroupStates(history.Plan, history.Final, history.Directory) {
 		if state.Name != group || state.Unsettled() == nil {
 			continue
 		}
 		s := &stuckGroup{GroupState: state, history: history, changes: changesIn(history, group)}
-		if trap := s.firstOf(Traps); trap != nil {
+		if trap := s.firstOf(traps); trap != nil {
 			return s.finding(trap)
 		}
 	}

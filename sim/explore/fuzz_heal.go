@@ -164,5 +164,8 @@ func (s simulation) patientRecovery() time.Duration {
 	for _, fired := range s.Steps {
 		patience += fired.By.Abs()
 	}
+	if len(s.Plan.Workloads) > 0 {
+		patience += podsPatience
+	}
 	return patience.Round(time.Second)
 }

@@ -107,6 +107,7 @@ func (s *Sentinel) Prepare(boot *scenarios.Boot, copied *Sentinel) {
 	if boot.WipeDisk || boot.OriginalConfig {
 		s.config, s.lastSaved = s.original, false
 	}
+	s.lastSaved = s.lastSaved && (boot.Watch == nil || boot.Watch.Monitor.Host == "")
 	config := s.config.Clone()
 	if copied != nil {
 		config.ID = copied.SavedID()

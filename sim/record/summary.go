@@ -25,7 +25,9 @@ func (h *History) Summarize() {
 	h.Outcome = Outcome{}
 	var lastStep time.Duration
 	for _, step := range h.Steps {
-		lastStep = max(lastStep, step.Until)
+		if step.Actor == "" {
+			lastStep = max(lastStep, step.Until)
+		}
 	}
 	for i := range h.Groups {
 		g := &h.Groups[i]

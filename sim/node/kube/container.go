@@ -90,6 +90,7 @@ func (c *container) start() {
 	} else {
 		p.runStartScript(c.script, c, func(chosen *choice) {
 			if chosen == nil {
+				p.noteHeld(scriptFails)
 				c.exited()
 			} else {
 				c.launch(cmp.Or(c.written, chosen))

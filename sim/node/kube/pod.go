@@ -73,7 +73,7 @@ func (p *pod) take(action scenarios.Action, actor record.Actor, reason string) {
 }
 
 func (p *pod) note(kind record.EntryKind, text string) {
-	if !p.isDocker() {
+	if !p.isDocker() || kind == record.PodHeld || len(p.held) > 0 {
 		p.containers[0].Note(record.Entry{Kind: kind, Text: text})
 	}
 }
@@ -119,8 +119,8 @@ func (p *pod) updateReadiness() {
 	}
 	switch p.ready, p.readySince = ready, p.k.Clock.Now(); {
 	case ready:
-		p.held = nil
 		p.note(record.PodReady, "")
+		p.held = nil
 	case !p.deleted && p.phase == running:
 		p.note(record.PodNotReady, p.whyNotReady)
 	}
@@ -161,6 +161,7 @@ func (p *pod) initialize() {
 	}
 	p.runStartScript(p.setUp, p.containers[0], func(chosen *choice) {
 		if chosen == nil {
+			p.noteHeld(scriptFails)
 			p.setUp.sleep(p.initDelay.next(p.workload), p.initialize)
 			return
 		}

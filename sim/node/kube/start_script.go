@@ -20,6 +20,8 @@ const (
 	pingTries, failoverWait      = 3, 10 * clock.Second // redis-ha's
 )
 
+const scriptFails = "failing to start: its script exits, having found no master that answers"
+
 // growingPause is redis-ha's.
 func growingPause(failures int) clock.Time { return seconds(3 + failures) }
 
@@ -166,7 +168,6 @@ func (s script) ask(then func(*choice)) {
 		default:
 			s.call(query{from: s.from, to: master, request: ping}, func(reply *wire.Message) {
 				if reply == nil {
-					s.noteHeld("failing to start, since the master that the sentinels name does not answer")
 					then(nil)
 					return
 				}
