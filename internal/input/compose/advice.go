@@ -42,10 +42,11 @@ func (all *edits) add(service, where, line string) {
 // reword names the key of each service in which a change is made.
 func (p *project) reword(change *audit.Change, before, after *scenarios.Plan) {
 	settings, plain := container.ChangedSettings(before, after)
-	if !plain {
+	if slices.ContainsFunc(change.Fields, func(f audit.Field) bool { return f.Path == audit.Addresses }) {
+		settings = nil // those about host names do no harm
+	} else if !plain {
 		return
 	}
-	p.plan = cmp.Or(p.plan, before)
 	var all edits
 	for i, s := range p.servers {
 		for _, setting := range settings {

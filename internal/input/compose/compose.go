@@ -99,7 +99,8 @@ func (p *project) read(options conf.Options) (err error) {
 	}
 	p.servers = slices.DeleteFunc(p.servers, func(s server) bool { return s.node == "" })
 	p.addWorkloads()
-	return nil
+	p.plan, err = p.imported.Scenario.Resolve()
+	return err
 }
 
 const mostContainers = 1000

@@ -206,7 +206,7 @@ func (r *reader) masterAt(all knownServers, caller *config, at position, a addre
 // dropStrangers is for a file that an earlier set of containers has rewritten.
 func (r *reader) dropStrangers(all knownServers, m *monitor) {
 	before := len(m.replicas) + len(m.peers)
-	m.replicas = slices.DeleteFunc(m.replicas, func(a address) bool { return all.owner(a.host) == nil })
+	m.replicas = slices.DeleteFunc(m.replicas, func(a address) bool { return all.owner(a.host) == nil || a == m.master })
 	m.peers = slices.DeleteFunc(m.peers, func(p peer) bool { return all.owner(p.host) == nil })
 	if len(m.replicas)+len(m.peers) < before {
 		r.unknown("delete the known-replica and known-sentinel lines", "sentinels' files list servers of an earlier run, whose addresses no service has; they are left out")

@@ -129,7 +129,10 @@ func (s *shell) list(statements []*syntax.Stmt) (result status) {
 }
 
 func (s *shell) statement(st *syntax.Stmt) status {
-	if s.steps++; s.steps > MaxSteps || s.depth > maxDepth || s.err != nil {
+	if s.depth > maxDepth {
+		s.steps = MaxSteps
+	}
+	if s.steps++; s.steps > MaxSteps || s.err != nil {
 		s.flow = exited
 		return open
 	}

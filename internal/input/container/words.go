@@ -155,7 +155,9 @@ func (s *shell) assign(a *syntax.Assign) {
 	case a.Append:
 		s.setText(name, old.String()+s.literal(a.Value))
 	case !a.Naked:
-		s.setText(name, s.literal(a.Value))
+		if text := s.literal(a.Value); text != "" || s.unsure == 0 { // a branch that found nothing hides no other's find
+			s.setText(name, text)
+		}
 	}
 }
 
