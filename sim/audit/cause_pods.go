@@ -48,8 +48,10 @@ func (e *evidence) replacedPods(w *scenarios.WorkloadPlan) *diagnosis {
 		return e.emptyRestart()
 	case lossy && slices.Contains([]string{scenarios.PreStopFailover, scenarios.PreStopFailoverUntilReplica}, w.Redis.PreStop) && e.fault != AllPods:
 		return Weakness.because(diagnose.HookLosesWrites, "the preStop hook fails over, but the old master goes on taking writes")
+	case lossy && e.hitsMaster() && e.fault != AllPods && w.Redis.PreStop != scenarios.PreStopPauseAndFailover:
+		return Weakness.because(diagnose.NoPreStop, "no preStop hook hands over, so the pod is back as a master while the sentinels replace it")
 	case lossy:
-		return cmp.Or(e.finding(TradeOff, diagnose.Loss), e.loss())
+		return e.loss()
 	case e.fault == AllPods:
 		return Limit.because(diagnose.Resync, "writes wait for the first pods to start and to become ready")
 	case e.OutageP50 <= handOver+d.unnoticed():
@@ -62,15 +64,6 @@ func (e *evidence) replacedPods(w *scenarios.WorkloadPlan) *diagnosis {
 		return TradeOff.because(diagnose.Resync, "the master lacks the replicas to take writes until one has synced again")
 	}
 	return TradeOff.because(diagnose.SlowToLearn, "writes wait while the preStop hook hands over, until the client has moved")
-}
-
-// finding gives the typical run's first finding of a kind as the cause, or nil.
-func (e *evidence) finding(kind Kind, of diagnose.Kind) *diagnosis {
-	found := from(find(e.during(), func(f *diagnose.Finding) bool { return f.Kind == of }))
-	if found != nil {
-		found.kind = kind
-	}
-	return found
 }
 
 // neverWhole explains pods that have been replaced, and a group that does not recover.
@@ -86,5 +79,5 @@ func (e *evidence) neverWhole() *diagnosis {
 	case blocker != nil && blocker.Cause != diagnose.NotNeeded:
 		return cmp.Or(e.standingFault(), from(blocker))
 	}
-	return cmp.Or(e.standingFault(), e.finding(Weakness, diagnose.Masters), e.stuckClient())
+	return cmp.Or(e.standingFault(), from(find(e.during(), func(f *diagnose.Finding) bool { return f.Kind == diagnose.Masters })), e.stuckClient())
 }

@@ -138,6 +138,11 @@ func (f failure) replacesPods() bool {
 	return f.fault != Liveness && slices.Contains(podFaults, f.fault)
 }
 
+// awaitsPods reports whether the failure is over only when Kubernetes has every pod ready again.
+func (f failure) awaitsPods() bool {
+	return f.replacesPods() || (f.fault == Restart || f.fault == Liveness) && inPod(f.nodes[0])
+}
+
 // containerSteps gives the steps of a failure that differs for containers, or nil.
 func (f failure) containerSteps(forGood bool) []scenarios.Step {
 	d, step := f.in, scenarios.Step{At: faultAt, Action: scenarios.Action(f.fault), Targets: f.targets}

@@ -81,7 +81,7 @@ func (r *runner) run(seed uint64, stopBy time.Duration, skipSync bool) (run, err
 		waited := r.lasts() && !r.writesResume(w, r.over()-r.in.pollEvery()-time.Millisecond, r.over()-time.Millisecond)
 		restless := r.runUntilWhole(w, skipSync)
 		settled, whole := w.PodsSettled(), r.summarise(w.FinishNow())
-		if r.replacesPods() && !settled {
+		if r.awaitsPods() && !settled {
 			whole.redundancy = Forever
 		}
 		if whole.restless = restless; skipSync && !whole.stuck() && whole.duration < r.over()+r.in.patience {
@@ -161,7 +161,7 @@ func (r *runner) runUntilWhole(w *sim.World, skipSync bool) (restless bool) {
 	)
 	w.RunUntil(r.over() + firstEffects)
 	for end, wholeSince := r.over()+r.in.patience, w.Now(); w.Now() < end; {
-		if !r.writesFlow(w, w.Now()+r.in.pollEvery()) || !w.Redundant() && (!skipSync || !r.hasOneMaster(w)) || r.replacesPods() && !w.PodsSettled() {
+		if !r.writesFlow(w, w.Now()+r.in.pollEvery()) || !w.Redundant() && (!skipSync || !r.hasOneMaster(w)) || r.awaitsPods() && !w.PodsSettled() {
 			wholeSince = w.Now()
 		} else if rest := r.sentinelsRest(w); rest || w.Now()-wholeSince > longestDoubt {
 			return !rest
@@ -210,6 +210,8 @@ func (r *runner) summarise(result *record.Result) run {
 		s.redundancy = Forever
 	} else if r.fault == None {
 		s.redundancy = 0
+	} else if len(r.in.Workloads) > 0 && len(result.Groups) == 1 { // the last step may be the controller's
+		s.redundancy = max(0, result.Groups[0].RedundantFrom-r.over())
 	}
 	for _, step := range result.Steps {
 		s.probeKills += oneIf(step.Actor == record.Probe)

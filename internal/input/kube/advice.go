@@ -26,6 +26,9 @@ func (m *manifests) reword(change *audit.Change, before, after *scenarios.Plan) 
 	anySentinel := m.pods[slices.IndexFunc(m.pods, func(p *pod) bool { return p.sentinel != nil })].sentinel
 	for _, w := range m.workloads {
 		a := advice{workload: w, Change: change, subchart: m.subchart, group: after.Groups[0].Name, sentinel: cmp.Or(w.pods[0].sentinel, anySentinel)}
+		if labels := w.Metadata.Labels; labels["app.kubernetes.io/managed-by"] == "Helm" || labels["heritage"] == "Helm" {
+			a.chart = w.chart
+		}
 		for _, field := range change.Fields {
 			if field.Workload == w.Metadata.Name {
 				a.field(field)
@@ -45,6 +48,7 @@ func (m *manifests) reword(change *audit.Change, before, after *scenarios.Plan) 
 type advice struct {
 	*workload
 	*audit.Change
+	chart           string // empty unless helm has rendered it, so that values can be set
 	subchart, group string
 	sentinel        *server // one that a hook can ask
 }
