@@ -21,7 +21,9 @@ func (e *evidence) inContainers() *diagnosis {
 	case e.slowLookups && e.OutageP50 > d.downAfter+slack:
 		return Weakness.because(diagnose.SlowLookups, "the name goes with the container. If a look-up then takes %s to fail, sentinels stay in TILT", text.Duration(slowLookup))
 	case e.typical.probeKills > 1 && loadLimit(&w.Redis) < d.fullSync+slack:
-		return Weakness.because(diagnose.ProbeKillsLoading, "a probe kills a data node after %s, again and again, before it has loaded its data", text.Duration(loadLimit(&w.Redis)))
+		found := Weakness.because(diagnose.ProbeKillsLoading, "a probe kills a data node after %s, again and again, before it has loaded its data", text.Duration(loadLimit(&w.Redis)))
+		found.ofSync = true
+		return found
 	case e.fault == Drain && *w.MaxUnavailable == 0 && e.hits(d.all.where(isData)) > 0:
 		return TradeOff.because(diagnose.NoBudget, "the disruption budget lets no pod be evicted, so the drain never ends")
 	case e.LostFromStart && (w.Redis.Storage == scenarios.None || w.Redis.Storage == scenarios.EmptyDir && e.replacesPods()):
