@@ -110,6 +110,7 @@ func (in *Input) add(name string, from io.Reader) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", name, err)
 	}
+	content = []byte(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(content)))
 	f := file{name, kindOf(name, content), content}
 	if in.size += len(content); in.size > MaxSize && f.kind != log {
 		return fmt.Errorf("%s: the input is over %d MiB; give only what is about Redis", name, MaxSize>>20)
