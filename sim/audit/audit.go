@@ -155,6 +155,8 @@ func (d *deployment) example() *scenarios.Scenario {
 	f := failure{in: d, fault: Crash, targets: []string{d.master.Name}, nodes: d.masters}
 	if d.recipe {
 		f = failure{in: d, fault: Manual}
+	} else if inPod(d.master) {
+		f.fault = Restart
 	}
 	s := f.scenario(faultAt+d.hold, true)
 	for _, step := range slices.Concat(d.stalls...) {
