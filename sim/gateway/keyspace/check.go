@@ -1,6 +1,7 @@
 package keyspace
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -27,14 +28,22 @@ func check(call command.Call) resp.Reply {
 		return resp.Unsupported("a count below -1000000")
 	case name == "xgroup|create" && len(call.Words) == 6 && !strings.EqualFold(call.Words[5], "mkstream"):
 		return resp.SyntaxError
+	case name == "xgroup|create" && !groupStart.MatchString(call.Words[4]):
+		return resp.Error("ERR Invalid stream ID specified as stream command argument")
 	}
 	return nil
 }
 
-// readsOtherType finds an XREAD of a key that is no stream, which miniredis takes for an empty one.
-func (k *Keyspace) readsOtherType(call command.Call, keys []Key) bool {
-	return call.Name == "xread" && slices.ContainsFunc(keys, func(key Key) bool {
-		kind := k.redis.DB(key.DB).Type(key.Name)
-		return kind != "" && kind != "stream"
-	})
+var groupStart = regexp.MustCompile(`^(\$|\d+(-\d+)?)$`)
+
+// readsOtherType finds a key of the wrong type where miniredis does not, or only after it has deleted the destination.
+func (k *Keyspace) readsOtherType(db int, call command.Call) bool {
+	var sources, kinds []string
+	switch call.Name {
+	case "xread":
+		sources, kinds = call.Keys(), []string{"", "stream"}
+	case "zunionstore", "zinterstore":
+		sources, kinds = call.Keys()[1:], []string{"", "zset", "set"}
+	}
+	return slices.ContainsFunc(sources, func(name string) bool { return !slices.Contains(kinds, k.redis.DB(db).Type(name)) })
 }

@@ -110,10 +110,12 @@ func (k *Keyspace) Run(pass *Pass, db int, protocol resp.Version, call command.C
 	keys := Keys(db, call)
 	hidden := k.expire(pass, db, call, keys)
 	switch {
+	case k.readsOtherType(db, call):
+		reply = resp.Error("WRONGTYPE Operation against a key holding the wrong kind of value")
 	case call.Write:
 		reply = k.write(pass, db, protocol, call, keys)
-	case k.readsOtherType(call, keys):
-		reply = resp.Error("WRONGTYPE Operation against a key holding the wrong kind of value")
+	case call.Name == "zinter" || call.Name == "zunion":
+		pass.Reads, reply = append(pass.Reads, keys...), k.runByScore(db, protocol, call)
 	default:
 		pass.Reads = append(pass.Reads, keys...)
 		k.withTimesToLive(pass.Now, keys, func() { reply = k.run(db, protocol, call) })

@@ -2,7 +2,9 @@ package keyspace
 
 import (
 	"bytes"
+	"cmp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/tidwall/redcon"
@@ -29,6 +31,29 @@ func reshape(call command.Call, reply resp.Reply) resp.Reply {
 		}
 	}
 	return reply
+}
+
+// runByScore is for ZINTER and ZUNION, whose members miniredis gives in the order of their names.
+func (k *Keyspace) runByScore(db int, protocol resp.Version, call command.Call) resp.Reply {
+	if reply := k.run(db, 2, call); reply.IsError() {
+		return reply
+	}
+	options := call.Words[2+len(call.Keys()):]
+	withScores := slices.ContainsFunc(options, func(word string) bool { return strings.EqualFold(word, "withscores") })
+	if !withScores {
+		call.Words = append(slices.Clip(call.Words), "WITHSCORES")
+	}
+	score := func(pair []string) float64 {
+		value, _ := strconv.ParseFloat(pair[1], 64)
+		return value
+	}
+	var items []resp.Reply
+	for _, pair := range slices.SortedStableFunc(slices.Chunk(texts(k.run(db, 2, call)), 2), func(a, b []string) int { return cmp.Compare(score(a), score(b)) }) {
+		if items = append(items, resp.Bulk(pair[0])); withScores {
+			items = append(items, protocol.Double(pair[1]))
+		}
+	}
+	return resp.Array(items...)
 }
 
 // inPairs nests a list of strings and numbers two by two, unless it is nested already.
