@@ -150,7 +150,7 @@ func (r Replay) reproduction(mostEvents int) block {
 		b.Notes = append(b.Notes, note{Label: "Assumed: ", Text: assumed + ". No line shows it, but no run fitted without it."})
 	}
 	if p.Partial {
-		b.Notes = append(b.Notes, note{Text: "Only the first hour of the incident is replayed. Pick a time range for the rest."})
+		b.Notes = append(b.Notes, note{Text: "The incident is long, and only its start is replayed. Pick a time range for the rest."})
 	}
 	r.addEvents(&b, mostEvents)
 	if r.Saved == "" {

@@ -115,9 +115,10 @@ func (e *evidence) downAfterHints() (hints []int64) {
 		gone := e.all.within(0, l.At).where(func(p line) bool {
 			return p.Node == l.Peer && p.kind == stopped || p.Peer == l.Peer && (p.kind == linkDown || p.kind == replicaLost)
 		}).last()
-		if gone.Entry != nil && len(hints) == 0 {
+		if gone.Entry != nil {
 			gap := (l.At - gone.At).Milliseconds()
 			hints = append(hints, roundest(gap-late, gap+late))
+			break
 		}
 	}
 	// A node that is down when a sentinel begins to watch it is marked just after a round wait.

@@ -15,9 +15,10 @@ const (
 	infoPeriod = 10500 * time.Millisecond
 	// redial is how long after a cut has healed TCP may take to try again.
 	redial = 8 * time.Second
-	// longestReplay is how much of an incident is replayed.
-	longestReplay = time.Hour
 )
+
+// Only so much of an incident is replayed.
+const longestReplay, mostTroubles = time.Hour, 500
 
 // line is an entry of a journal, with one name for its kind.
 type line struct {
@@ -138,7 +139,9 @@ func readEvidence(h *record.History) *evidence {
 	e.sentinels = slices.DeleteFunc(e.sentinels, func(name string) bool { return slices.Contains(e.dead, name) })
 	if first := e.all.within(1, record.Never).of(troubles...).where(func(l line) bool { return !slices.Contains(e.dead, l.Peer) }); len(first) > 0 {
 		e.start = first[0].At
-		e.end = min(max(h.Duration, first[0].At), e.start+longestReplay)
+		if e.end = min(max(h.Duration, first[0].At), e.start+longestReplay); len(first) > mostTroubles {
+			e.end = min(e.end, first[mostTroubles].At)
+		}
 	}
 	e.marks = e.marksOf(e.all.within(e.start-infoPeriod, e.end).where(func(l line) bool {
 		return l.At >= e.start && l.kind != started || l.kind == started && e.isRestart(l)

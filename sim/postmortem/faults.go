@@ -59,6 +59,7 @@ func (s *sight) faults(join bool) []fault {
 			}
 		}
 	}
+	faults = append(faults, s.joins()...)
 	faults = slices.Concat(faults, s.restarts(faults), s.tilts(faults))
 	if join {
 		faults = together(faults)

@@ -61,6 +61,25 @@ func (ls lines) lastAt() time.Duration {
 	return ls.last().At
 }
 
+// joins are the nodes of which a sentinel that had been running first heard during the incident.
+func (s *sight) joins() (faults []fault) {
+	for _, node := range slices.Concat(s.data[1:], s.sentinels) {
+		about, own := s.all.about(node), s.logOf[node]
+		if len(about) == 0 || about[0].At < s.start || about[0].At > s.end || about[0].kind != sentinel.NewPeer && about[0].kind != sentinel.NewReplica {
+			continue
+		}
+		news, when := about[0], window{about[0].At - 2*pingPeriod, about[0].At}
+		if len(own) > 0 {
+			when = exactly(own[0].At)
+		}
+		listed := s.logOf[news.Node].within(news.At-infoPeriod-tick, news.At).of(started, sentinel.SwitchMaster, sentinel.ResetMaster)
+		if len(listed) == 0 && (len(own) == 0 || own[0].kind == started && own[0].At > news.At-2*infoPeriod) {
+			faults = append(faults, fault{nodes: []string{node}, ways: []way{{action: scenarios.Join}}, fromIn: when, toIn: when, evidence: news})
+		}
+	}
+	return faults
+}
+
 // tilts gives a freeze or a step of the clock for each +tilt. A freeze that nobody marked was short.
 func (s *sight) tilts(known []fault) (faults []fault) {
 	const shortest = 2200 * time.Millisecond

@@ -254,7 +254,7 @@ func (g *guess) stepsOf(f *fault, hosts []scenarios.Place, until time.Duration) 
 		step.At, step.By = g.timeOf(f.to), w.by
 	case scenarios.Restart:
 		step.Boot = boots[f.boot]
-	case scenarios.Command:
+	case scenarios.Command, scenarios.Join:
 	case scenarios.SetNetwork:
 		if step.Targets, step.Network.Quality = nil, w.quality; f.to != record.Never {
 			well := scenarios.Quality{Latency: new(scenarios.DefaultLatency), Jitter: new(time.Duration(0)), Loss: new(0.0)}

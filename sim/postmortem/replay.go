@@ -34,7 +34,7 @@ type Replay struct {
 	Pairs    []Pair
 	// Departure says where it first differs from the logs; empty if it is Reproduced.
 	Departure string
-	DepartsAt *record.Line // the line that it does not repeat, if that is the difference
+	DepartsAt *record.Line  // the line that it does not repeat, if that is the difference
 	Drift     time.Duration // how far its promotions are from the logs', at most, counted from the first attempt
 	Partial   bool          // the incident is too long, and only its start was replayed
 
@@ -100,6 +100,8 @@ func (f *fault) describe(w way) string {
 		return who + verb("freezes", "freeze")
 	case scenarios.Restart:
 		return who + verb("restarts", "restart")
+	case scenarios.Join:
+		return who + verb("joins", "join")
 	case scenarios.ClockJump:
 		return "the clock of " + who + " jumps"
 	case scenarios.SetNetwork:

@@ -67,11 +67,17 @@ func printLogs(t *testing.T, run *record.History, dice random.Stream) (folder st
 	if dice.Below(4) == 0 {
 		by[given[dice.Below(int64(len(given)))]] += []sentinel.Millis{-4000, 2500, 3_600_000, -5 * 3_600_000}[dice.Below(4)]
 	}
-	wrong, wrap, folder := *run, wrappers[dice.Below(int64(len(wrappers)))], t.TempDir()
+	wrong := *run
 	wrong.Journal = skewed(run.Journal, by)
-	for _, node := range given {
+	return writeLogs(t, &wrong, given, wrappers[dice.Below(int64(len(wrappers)))])
+}
+
+func writeLogs(t *testing.T, run *record.History, nodes []string, wrap func(node, line string) string) (folder string) {
+	t.Helper()
+	folder = t.TempDir()
+	for _, node := range nodes {
 		var plain, wrapped bytes.Buffer
-		if err := reports.WriteLog(&plain, &wrong, []string{node}); err != nil {
+		if err := reports.WriteLog(&plain, run, []string{node}); err != nil {
 			t.Fatal(err)
 		}
 		for line := range strings.Lines(plain.String()) {

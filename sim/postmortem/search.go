@@ -80,8 +80,8 @@ func (s *search) try(stage string, toPass int, draw func() *guess) ([]*trial, er
 	trials, err := each(s, stage, batch, func(i int) (*trial, int64, error) {
 		g := guesses[i]
 		plan, err := g.scenario(until).Resolve()
-		if err != nil {
-			return nil, 0, err
+		if err != nil { // the logs can propose what no scenario may have, such as a cut with nobody on one side
+			return nil, searchBudget / 100, nil
 		}
 		world := sim.New(plan, g.seed, sim.Options{Journal: true})
 		for now, step := s.start+2*usualSlack, 2*usualSlack; now < until && toPass > 0; now, step = now+step, step*3/2 {
@@ -124,15 +124,17 @@ func (s *search) find() (*trial, error) {
 	}
 	budget := int64(searchBudget / (1 + 3*oneIf(s.Quick)))
 	var best *trial
-	for round := 0; len(climbs) > 0 && (best == nil || !best.fits() && s.work < budget); round++ {
+	for round := 0; len(climbs) > 0 && (best == nil || !best.fits()) && s.work < budget; round++ {
 		c := climbs[round/2%len(climbs)]
-		if round >= 2*len(climbs) && round%2 == 1 {
+		if round >= 2*len(climbs) && round%2 == 1 && best != nil {
 			c = climbs[slices.IndexFunc(climbs, func(c *climb) bool { return c.best == best })]
 		}
 		if err := s.advance(c); err != nil {
 			return nil, err
 		}
-		best = bestOf(best, c.best)
+		if c.best != nil {
+			best = bestOf(best, c.best)
+		}
 	}
 	if best == nil || !best.fits() || s.Quick {
 		return best, nil
@@ -151,14 +153,14 @@ func (s *search) advance(c *climb) error {
 	}
 	from := cmp.Or(c.current, &trial{c.proposal, &comparison{}})
 	trials, err := s.try("searching for a run that fits", from.progress, func() *guess { return s.vary(from, c.batches > 2 || from.flapping) })
+	if c.batches++; len(trials) == 0 {
+		return err
+	}
 	next := bestOf(c.current, trials...)
-	if c.current == nil || err == nil && next.progress > c.current.progress {
+	if c.current == nil || next.progress > c.current.progress {
 		c.stuckFor = 0
 	}
-	c.current, c.batches = next, c.batches+1
-	if err == nil {
-		c.best = bestOf(c.best, next)
-	}
+	c.current, c.best = next, bestOf(c.best, next)
 	return err
 }
 
@@ -198,7 +200,7 @@ func (s *search) vary(t *trial, bold bool) *guess {
 
 // near draws a time in a window: as often close to the present one as anywhere.
 func (s *search) near(at time.Duration, w window) time.Duration {
-	if w.last == record.Never {
+	if w.last == record.Never || w.last < w.first {
 		return at
 	}
 	if s.below(2) == 0 {
