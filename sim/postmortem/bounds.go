@@ -273,7 +273,7 @@ func (e *evidence) delays() (latency, save time.Duration) {
 		before := past.of(sentinel.NewEpoch, sentinel.VoteForLeader).last()
 		switch {
 		case before.Entry == nil || l.At-before.At > pingPeriod:
-		case l.kind == sentinel.VoteForLeader && before.kind == sentinel.NewEpoch:
+		case l.kind == sentinel.VoteForLeader && before.kind == sentinel.NewEpoch && (l.Peer != l.Node || e.hadQuorum(l)):
 			save = min(save, l.At-before.At)
 		case l.kind == sentinel.PeerVoted && before.kind == sentinel.VoteForLeader:
 			trip = min(trip, l.At-before.At)

@@ -1,6 +1,7 @@
 package postmortem
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -123,7 +124,13 @@ func readEvidence(h *record.History) *evidence {
 	e := &evidence{h: h, logOf: map[string]lines{}, start: record.Never}
 	for i := range h.Journal {
 		if l := lineOf(&h.Journal[i]); !l.Inferred || l.kind == clockStepped {
-			e.all, e.logOf[l.Node] = append(e.all, l), append(e.logOf[l.Node], l)
+			e.all = append(e.all, l)
+		}
+	}
+	e.alignLooseClocks()
+	for _, l := range e.all {
+		if !e.isDoubtful(l.Node) {
+			e.logOf[l.Node] = append(e.logOf[l.Node], l)
 		}
 	}
 	for _, node := range h.Plan.Nodes {
@@ -139,14 +146,49 @@ func readEvidence(h *record.History) *evidence {
 	e.sentinels = slices.DeleteFunc(e.sentinels, func(name string) bool { return slices.Contains(e.dead, name) })
 	if first := e.all.within(1, record.Never).of(troubles...).where(func(l line) bool { return !slices.Contains(e.dead, l.Peer) }); len(first) > 0 {
 		e.start = first[0].At
-		if e.end = min(max(h.Duration, first[0].At), e.start+longestReplay); len(first) > mostTroubles {
+		if e.end = min(max(h.Duration, e.all.lastAt()), e.start+longestReplay); len(first) > mostTroubles {
 			e.end = min(e.end, first[mostTroubles].At)
 		}
 	}
 	e.marks = e.marksOf(e.all.within(e.start-infoPeriod, e.end).where(func(l line) bool {
-		return l.At >= e.start && l.kind != started || l.kind == started && e.isRestart(l)
+		return l.At >= e.start && l.kind != started || l.kind == started && !e.isDoubtful(l.Node) && e.isRestart(l)
 	}), 0)
 	return e
+}
+
+// isDoubtful reports whether the log that a data node was given may be another's.
+func (e *evidence) isDoubtful(node string) bool {
+	i, _ := e.h.Plan.Index(node)
+	return e.h.Plan.Nodes[i].Data != nil && e.h.Logs.Nodes[i].Guessed
+}
+
+// alignLooseClocks moves the lines of a sentinel whose clock no message ties to the others'. A cut works
+// both ways, so two sentinels that mark each other down do so at about the same time.
+func (e *evidence) alignLooseClocks() {
+	marked := e.all.within(1, record.Never).of(sentinel.SDown)
+	for _, node := range slices.Backward(e.h.Logs.Nodes) {
+		for _, theirs := range marked.about(node.Name) {
+			own := marked.about(theirs.Node).where(func(l line) bool { return l.Node == node.Name })
+			if node.ClockError <= tick || len(own) == 0 {
+				continue
+			}
+			if off := own[0].At - theirs.At; off.Abs() > pingPeriod && off.Abs() < infoPeriod {
+				e.shift(node.Name, -off)
+				marked = e.all.within(1, record.Never).of(sentinel.SDown)
+			}
+			break
+		}
+	}
+}
+
+func (e *evidence) shift(node string, by time.Duration) {
+	for i, l := range e.all {
+		if l.Node == node && l.At > 0 {
+			e.all[i].Entry = new(*l.Entry)
+			e.all[i].At = max(1, l.At+by)
+		}
+	}
+	slices.SortStableFunc(e.all, func(a, b line) int { return cmp.Compare(a.At, b.At) })
 }
 
 // isDead reports whether a sentinel never gave a sign of life after it was marked down, which was
@@ -185,7 +227,7 @@ func (e *evidence) whyNoReplay() string {
 // loggedFrom is when a node's log begins to tell what the node did.
 func (e *evidence) loggedFrom(node string) time.Duration {
 	i, known := e.h.Plan.Index(node)
-	if !known || !e.h.HasLog(node) {
+	if !known || !e.h.HasLog(node) || e.isDoubtful(node) {
 		return record.Never
 	}
 	// A log that begins near the start of the trouble, or was quiet before it, misses nothing.

@@ -156,11 +156,21 @@ func (s *sight) commands() (faults []fault) {
 			add(l, l.Node, now, "SENTINEL", "RESET", group)
 		case l.kind == becameMaster && l.Text == record.Operator:
 			add(l, l.Node, now, "REPLICAOF", "NO", "ONE")
+		case l.kind == sentinel.ConvertToReplica && s.isStray(l):
+			add(l, l.Peer, window{l.At - redial - infoPeriod, l.At - redial}, "REPLICAOF", "NO", "ONE")
 		case l.kind == becameReplica && l.Text == record.Operator && slices.Contains(s.data, l.Peer):
 			add(l, l.Node, now, "REPLICAOF", l.Peer, "6379")
 		}
 	}
 	return faults
+}
+
+// isStray reports whether a node that is told to become a replica had, by these logs, no reason to be a master.
+func (s *sight) isStray(order line) bool {
+	before := s.all.within(0, order.At)
+	reasons := before.about(order.Peer).of(sentinel.SelectedReplica, sentinel.SwitchMaster, sentinel.Reboot, sentinel.SDown, sentinel.ConvertToReplica)
+	return order.Peer != s.data[0] && slices.Contains(s.data, order.Peer) && s.loggedFrom(order.Peer) > order.At && reasons[0] == order &&
+		len(before.of(sentinel.VoteForLeader)) == 0
 }
 
 // forcedElsewhere reports whether the first news of a failover shows that a sentinel with no log was
@@ -169,7 +179,7 @@ func (s *sight) forcedElsewhere(news line) bool {
 	recent := s.all.within(max(news.At-time.Minute, s.logOf[news.Node].within(0, news.At-tick/10).of(sentinel.SwitchMaster, sentinel.PromotedReplica).lastAt()), news.At)
 	return slices.Contains(s.sentinels, news.Peer) && !s.h.HasLog(news.Peer) && s.all.within(news.At-pingPeriod, news.At).of(sentinel.ConfigUpdateFrom)[0] == news &&
 		len(s.logOf[news.Node].within(news.At-infoPeriod, news.At).of(sentinel.NewEpoch)) > 0 &&
-		len(recent.of(sentinel.VoteForLeader, sentinel.Tilt)) == 0 && len(s.logOf[news.Node].within(news.At-infoPeriod, news.At).of(started)) == 0 &&
+		len(recent.of(sentinel.VoteForLeader).about(news.Peer)) == 0 && len(s.logOf[news.Node].within(news.At-infoPeriod, news.At).of(started)) == 0 &&
 		!slices.ContainsFunc(s.gaps, func(g *gap) bool {
 			return (g.subject == news.Peer || g.subject == s.masterAt(news.At-1)) && g.from.first < news.At && g.to.last > news.At-infoPeriod
 		})

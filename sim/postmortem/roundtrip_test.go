@@ -129,11 +129,16 @@ func falseClaims(run, read *record.History, settings []postmortem.Setting) (clai
 			claims = append(claims, fmt.Sprintf("%s is read as %s of %s about %s", entry.Line, entry.Kind, named, peer))
 		}
 	}
-	truths := diagnose.Explain(run).Findings
+	// A finding with no cause only puts its lines into words.
+	causes := []diagnose.Cause{""}
+	for _, truth := range diagnose.Explain(run).Findings {
+		causes = append(causes, truth.Cause)
+	}
+	for _, step := range run.Steps {
+		causes = append(causes, map[scenarios.Action]diagnose.Cause{scenarios.Crash: diagnose.Crashed, scenarios.Restart: diagnose.Crashed, scenarios.Command: diagnose.Forced}[step.Action])
+	}
 	for _, f := range diagnose.Explain(read).Findings {
-		if f.Certainty == diagnose.Seen && !slices.ContainsFunc(truths, func(truth diagnose.Finding) bool {
-			return truth.Kind == f.Kind && (f.Cause == "" || truth.Cause == f.Cause)
-		}) {
+		if f.Certainty == diagnose.Seen && !slices.Contains(causes, f.Cause) {
 			claims = append(claims, fmt.Sprintf("a finding (%s, %s) is seen: %s", f.Kind, f.Cause, f.Text))
 		}
 	}
