@@ -86,8 +86,8 @@ func rangeOf(s postmortem.Setting) string {
 		return ""
 	case s.High != postmortem.NoLimit:
 		return fmt.Sprintf("%d..%d", s.Low, s.High)
-	case s.Low > 1 || s.Low == 1 && s.Name != "quorum" && len(s.Evidence) > 0:
-		return fmt.Sprintf("%d..", s.Low)
+	case s.Low > 1 || s.Low == 1 && (s.Name == postmortem.Replicas || s.Name == postmortem.Sentinels || s.Name == postmortem.DeadVoters):
+		return fmt.Sprintf("%d or more", s.Low)
 	}
 	return ""
 }

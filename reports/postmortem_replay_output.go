@@ -14,7 +14,7 @@ import (
 
 // text gives the sections for a terminal.
 func (r Replay) text() string {
-	const mostEvents, widestEvidence = 20, 42
+	const mostEvents, widestEvidence = 20, 38
 	var out strings.Builder
 	for i, b := range r.blocks(mostEvents) {
 		out.WriteString("\n" + terminal.Bold(b.Title) + "\n")

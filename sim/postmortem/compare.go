@@ -44,7 +44,7 @@ var rules = map[sentinel.EventKind]rule{
 	sentinel.TiltOver:              {slack: time.Second, personal: true},
 	started:                        {slack: time.Second, personal: true},
 	refused:                        {slack: usualSlack},
-	becameMaster:                   {slack: usualSlack, personal: true},
+	becameMaster:                   {slack: usualSlack, personal: true, optional: true},
 	becameReplica:                  {slack: infoPeriod, personal: true, optional: true},
 }
 
@@ -215,6 +215,7 @@ func (e *evidence) findExtra(c *comparison, flapping bool) {
 		m := &c.replayed[i]
 		switch logged := func(other mark) bool { return other.kind == m.kind }; {
 		case m.at > c.until || m.twin(e.marks) >= 0 || m.kind == sentinel.SDown && m.at < e.start-m.slack:
+		case (m.kind == sentinel.SDown || m.kind == sentinel.ODown) && e.loggedFrom(m.Node) > max(0, m.at-m.slack): // its log was cut there
 		case flapping && (m.kind == sentinel.SDown || m.kind == sentinel.SDownOver):
 		case m.optional || m.at > e.end-min(m.slack, usualSlack) && (!m.turn || slices.ContainsFunc(e.marks, logged)): // the logs may end just before it
 			c.cost += chanceCost

@@ -144,7 +144,11 @@ func readEvidence(h *record.History) *evidence {
 	_, wait := tightest(e.downAfterBounds())
 	e.dead = slices.DeleteFunc(slices.Clone(e.sentinels), func(name string) bool { return !e.isDead(name, wait.high) })
 	e.sentinels = slices.DeleteFunc(e.sentinels, func(name string) bool { return slices.Contains(e.dead, name) })
-	if first := e.all.within(1, record.Never).of(troubles...).where(func(l line) bool { return !slices.Contains(e.dead, l.Peer) }); len(first) > 0 {
+	first := e.all.within(1, record.Never).of(troubles...).where(func(l line) bool { return !slices.Contains(e.dead, l.Peer) })
+	if len(first) == 0 { // a restart that nobody noticed
+		first = e.all.within(h.Logs.Began, record.Never).of(started)
+	}
+	if len(first) > 0 {
 		e.start = first[0].At
 		if e.end = min(max(h.Duration, e.all.lastAt()), e.start+longestReplay); len(first) > mostTroubles {
 			e.end = min(e.end, first[mostTroubles].At)
@@ -232,6 +236,9 @@ func (e *evidence) loggedFrom(node string) time.Duration {
 	}
 	// A log that begins near the start of the trouble, or was quiet before it, misses nothing.
 	first := e.logOf[node].within(e.h.Logs.Nodes[i].From, record.Never)
+	if len(first) > 1 && first[0].kind == sentinel.NewEpoch {
+		first = first[1:]
+	}
 	if len(first) > 0 && slices.Contains(continuations, first[0].kind) {
 		return first[0].At
 	}
@@ -256,7 +263,7 @@ func (e *evidence) masterAt(at time.Duration) string {
 func (e *evidence) isForced(try line) bool {
 	own := e.logOf[try.Node]
 	soon := own.within(try.At, try.At+tick)
-	return (try.grounds().Forced || !e.hadQuorum(try) && e.loggedFrom(try.Node) < try.At) && len(soon.of(sentinel.ElectedLeader)) > 0 && len(soon.of(sentinel.PeerVoted)) == 0
+	return (try.grounds().Forced || !e.hadQuorum(try)) && len(soon.of(sentinel.ElectedLeader)) > 0 && len(soon.of(sentinel.PeerVoted)) == 0
 }
 
 func (e *evidence) hadQuorum(try line) bool {

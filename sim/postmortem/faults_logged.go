@@ -80,6 +80,8 @@ func (s *sight) joins() (faults []fault) {
 	return faults
 }
 
+var midFailover = []sentinel.EventKind{sentinel.StateSelect, sentinel.StateSendPromotion, sentinel.StateWaitPromotion, sentinel.StateReconf, sentinel.ReconfSent}
+
 // tilts gives a freeze or a step of the clock for each +tilt. A freeze that nobody marked was short.
 func (s *sight) tilts(known []fault) (faults []fault) {
 	const shortest = 2200 * time.Millisecond
@@ -89,6 +91,9 @@ func (s *sight) tilts(known []fault) (faults []fault) {
 		}
 		f := fault{nodes: []string{l.Node}, toIn: exactly(l.At), evidence: l}
 		f.fromIn = window{l.At - max(shortest, s.downAfter-tick), l.At - shortest}
+		if last := s.logOf[l.Node].within(0, l.At-shortest).last(); slices.Contains(midFailover, last.kind) { // it would have gone on at once
+			f.fromIn = window{last.At, min(last.At+pingPeriod, f.fromIn.last)}
+		}
 		f.ways = []way{{action: scenarios.Pause}, {action: scenarios.ClockJump, by: shortest}}
 		if stepped := s.logOf[l.Node].within(l.At-pingPeriod, l.At+tick).of(clockStepped); len(stepped) > 0 {
 			f.ways = []way{{action: scenarios.ClockJump, by: (time.Duration(stepped[0].Count) * time.Millisecond).Round(tick / 3)}}

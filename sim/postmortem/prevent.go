@@ -3,9 +3,11 @@ package postmortem
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/sentsim/sentsim/scenarios"
+	"github.com/sentsim/sentsim/sentinel"
 	"github.com/sentsim/sentsim/sim"
 	"github.com/sentsim/sentsim/sim/audit"
 	"github.com/sentsim/sentsim/sim/diagnose"
@@ -15,7 +17,7 @@ import (
 
 // Prevention is the incident's faults over many seeds, with the settings as they were and with remedies.
 type Prevention struct {
-	// Likely is how often the logs would have shown the same turns of events, and as many promotions.
+	// Likely is how often the faults bring as many promotions, and the same kinds of failed attempt.
 	Likely  explore.Share
 	AsItWas Figures
 	// Remedies are those that helped, the best first. Useless names the ones that were tried and did not.
@@ -39,6 +41,9 @@ type Figures struct {
 	Failovers   float64       // the mean
 	Unrecovered float64       // the share of runs that end with writes still failing
 }
+
+// writeEvery is the pace of the clients.
+const writeEvery = 100 * time.Millisecond
 
 // aftermath is how long the runs go on after the logs end.
 const aftermath = 45 * time.Second
@@ -64,12 +69,14 @@ func (s *search) causes(t *trial) []diagnose.Cause {
 
 func (s *search) prevent(r *Replay) (*Prevention, error) {
 	p, t := &Prevention{}, r.found
-	plain := t.scenario(s.horizon()).Clone()
+	plain := t.scenario(t.until + usualSlack).Clone()
+	found, err := sim.Run(plain)
+	if err != nil {
+		return nil, err
+	}
 	s.keepRoles(t, plain)
-	real := outcome(s.marks, s.end)
-	same, err := sweep(s, "counting how likely it was", plain, 200, remedyBudget/4, sim.Options{Journal: true}, func(h *record.History) bool {
-		c := s.compare(h.Journal, t.frame)
-		return slices.Equal(outcome(c.replayed, c.until), real)
+	same, err := sweep(s, "counting how likely it was", plain, 200, remedyBudget/4, func(result *record.Result) bool {
+		return slices.Equal(ending(result), ending(found))
 	})
 	for i, has := range same {
 		p.Likely.Add(uint64(i+1), has)
@@ -88,6 +95,17 @@ func (s *search) prevent(r *Replay) (*Prevention, error) {
 	return p, s.tryRemedies(p, loaded, remedies)
 }
 
+// ending is how a run went, whichever sentinels took part: its promotions, and the ways in which attempts failed.
+func ending(result *record.Result) (kinds []sentinel.EventKind) {
+	for _, e := range result.Events {
+		if e.Kind == sentinel.PromotedReplica || strings.HasPrefix(string(e.Kind), "-failover-abort") && !slices.Contains(kinds, e.Kind) {
+			kinds = append(kinds, e.Kind)
+		}
+	}
+	slices.Sort(kinds)
+	return kinds
+}
+
 // keepRoles has the same replicas promoted on every seed if a later fault hits one, as it would otherwise miss the master.
 func (s *search) keepRoles(t *trial, scenario *scenarios.Scenario) {
 	if slices.ContainsFunc(t.faults, func(f fault) bool {
@@ -104,6 +122,7 @@ func (s *search) withClients(t *trial) *scenarios.Scenario {
 	scenario := t.scenario(s.end + aftermath).Clone()
 	s.keepRoles(t, scenario)
 	addClients(scenario, "c1")
+	scenario.Client = scenarios.Settings{"write-every": writeEvery.String()}
 	for _, step := range scenario.Steps {
 		near := func(name string) bool {
 			return name == s.data[0] || slices.ContainsFunc(scenario.Hosts, func(host scenarios.Place) bool { return host.Name == name && slices.Contains(host.Members, s.data[0]) })
@@ -135,7 +154,7 @@ func (s *search) tryRemedies(p *Prevention, loaded *scenarios.Scenario, remedies
 		switch {
 		case err != nil:
 			return err
-		case tried.Helps == nil || tried.Figures.Unrecovered > p.AsItWas.Unrecovered+0.1:
+		case tried.Helps == nil || tried.Figures.harm() >= p.AsItWas.harm():
 			p.Useless = append(p.Useless, remedy.Text())
 		default:
 			p.Remedies = append(p.Remedies, tried)
@@ -146,7 +165,7 @@ func (s *search) tryRemedies(p *Prevention, loaded *scenarios.Scenario, remedies
 }
 
 // sweep reads something from the runs of the first seeds: so many, or fewer if they are long.
-func sweep[T any](s *search, stage string, scenario *scenarios.Scenario, seeds int, budget int64, options sim.Options, read func(*record.History) T) ([]T, error) {
+func sweep[T any](s *search, stage string, scenario *scenarios.Scenario, seeds int, budget int64, read func(*record.Result) T) ([]T, error) {
 	const fewest = 4
 	plan, err := scenario.Resolve()
 	if err != nil {
@@ -154,15 +173,15 @@ func sweep[T any](s *search, stage string, scenario *scenarios.Scenario, seeds i
 	}
 	work := workOf(plan, scenario.Duration)
 	return each(s, stage, min(seeds, max(fewest, int(budget/work))), func(i int) (T, int64, error) {
-		return read(sim.New(plan, uint64(i+1), options).History()), work, nil
+		return read(sim.New(plan, uint64(i+1), sim.Options{}).Finish()), work, nil
 	})
 }
 
 func (s *search) measure(stage string, scenario *scenarios.Scenario, seeds int) (Figures, error) {
-	runs, err := sweep(s, stage, scenario, seeds, int64(seeds)*remedyBudget/400, sim.Options{}, func(h *record.History) Figures {
+	runs, err := sweep(s, stage, scenario, seeds, int64(seeds)*remedyBudget/400, func(h *record.Result) Figures {
 		f := Figures{Outage: h.Outage, TwoWritable: h.TwoWritable, Failovers: float64(h.Failovers), Unrecovered: float64(oneIf(h.Clients[0].Waiting > usualSlack))}
 		for _, client := range h.Clients {
-			f.Lost = max(f.Lost, time.Duration(client.Writes.Lost)*h.Plan.Nodes[h.Plan.Members[client.Name][0]].Client.WriteEvery)
+			f.Lost = max(f.Lost, time.Duration(client.Writes.Lost)*writeEvery)
 		}
 		return f
 	})
@@ -182,6 +201,7 @@ func (f Figures) compare(after Figures) (better, worse []string) {
 		was, now, least float64
 	}{
 		{"recovery", f.Unrecovered, after.Unrecovered, 0.2},
+		{"failovers", f.Failovers, after.Failovers, 0.4},
 		{"outage", f.Outage.Seconds(), after.Outage.Seconds(), 1},
 		{"lost writes", f.Lost.Seconds(), after.Lost.Seconds(), 1},
 		{"two writable masters", f.TwoWritable.Seconds(), after.TwoWritable.Seconds(), 2},
@@ -195,5 +215,7 @@ func (f Figures) compare(after Figures) (better, worse []string) {
 	return better, worse
 }
 
-// harm ranks remedies. A second of lost writes counts as two without writes.
-func (f Figures) harm() time.Duration { return f.Outage + 2*f.Lost + f.TwoWritable/2 }
+// harm ranks remedies, in seconds without writes. Lost writes count double, and a failover as a short outage.
+func (f Figures) harm() float64 {
+	return (f.Outage + 2*f.Lost + f.TwoWritable/2).Seconds() + float64(2*f.Failovers) + float64(aftermath.Seconds()*f.Unrecovered)
+}
