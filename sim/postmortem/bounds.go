@@ -199,13 +199,22 @@ func named(names []string) Clue {
 	return Clue{Text: "the logs name " + text.Names(names)}
 }
 
+// withAddress counts the nodes that are surely different. A log that has no address may be that of a node which others name.
+func (e *evidence) withAddress(names []string) (count int) {
+	for _, node := range e.h.Logs.Nodes {
+		count += oneIf(slices.Contains(names, node.Name) && node.Addr.Host != "")
+	}
+	return count
+}
+
 func (e *evidence) replicaCount(configured int) number {
 	replicas := e.data[1:]
-	n := count(Replicas, len(replicas), max(len(replicas), 1), named(replicas))
+	least := e.withAddress(replicas)
+	n := count(Replicas, least, max(len(replicas), 1), named(replicas))
 	if listed := e.all.of(sentinel.NewReplica); len(listed) > 0 { // a sentinel lists them all, at its start and after a switch
 		n.Certainty = diagnose.Inferred
 	} else if configured > len(replicas) {
-		n = count(Replicas, len(replicas), configured, named(replicas), asImported)
+		n = count(Replicas, least, configured, named(replicas), asImported)
 	}
 	return n
 }
@@ -227,6 +236,9 @@ func (e *evidence) sentinelCount(configured int, quorum number) number {
 	default: // there may be more than the logs name
 		n = count(Sentinels, least, usual, clues...)
 		n.values = append(n.values, int64(max(least, 1)))
+	}
+	if len(e.observers) > 1 && least == len(e.sentinels) {
+		n.Low = int64(max(len(e.observers), e.withAddress(e.sentinels)))
 	}
 	return n
 }

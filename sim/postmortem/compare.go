@@ -20,6 +20,9 @@ type rule struct {
 
 const usualSlack = 2 * time.Second
 
+// lastMoment is how long a saved run goes on after its last twin.
+const lastMoment = 20 * time.Millisecond
+
 // PromotionSlack is how far a replay's promotions may be from the logs', counted from the first attempt.
 const PromotionSlack = 300 * time.Millisecond
 
@@ -214,7 +217,7 @@ func (e *evidence) findExtra(c *comparison, flapping bool) {
 	for i := range c.replayed {
 		m := &c.replayed[i]
 		switch logged := func(other mark) bool { return other.kind == m.kind }; {
-		case m.at > c.until || m.twin(e.marks) >= 0 || m.kind == sentinel.SDown && m.at < e.start-m.slack:
+		case m.at > c.until+2*lastMoment || m.twin(e.marks) >= 0 || m.kind == sentinel.SDown && m.at < e.start-m.slack:
 		case (m.kind == sentinel.SDown || m.kind == sentinel.ODown) && e.loggedFrom(m.Node) > max(0, m.at-m.slack): // its log was cut there
 		case flapping && (m.kind == sentinel.SDown || m.kind == sentinel.SDownOver):
 		case m.optional || m.at > e.end-min(m.slack, usualSlack) && (!m.turn || slices.ContainsFunc(e.marks, logged)): // the logs may end just before it

@@ -215,7 +215,9 @@ func (e *evidence) isDead(name string, downAfter int64) bool {
 // isRestart tells a start that is part of the incident from the one with which a log begins.
 func (e *evidence) isRestart(start line) bool {
 	seen := len(e.all.within(start.At, start.At+infoPeriod).of(sentinel.Reboot).about(start.Node)) > 0
-	return start.At >= e.start || start.At > 0 && start.At >= e.start-infoPeriod && (seen || e.logOf[start.Node][0].At < start.At-tick)
+	// A sentinel that finds no peers had them in its config file.
+	alone := slices.Contains(e.sentinels, start.Node) && len(e.logOf[start.Node].of(sentinel.NewPeer)) == 0 && len(e.all.within(1, e.start).of(started)) == 1
+	return start.At >= e.start || start.At > 0 && start.At >= e.start-infoPeriod && (seen || alone || e.logOf[start.Node][0].At < start.At-tick)
 }
 
 func (e *evidence) whyNoReplay() string {
@@ -239,7 +241,7 @@ func (e *evidence) loggedFrom(node string) time.Duration {
 	if len(first) > 1 && first[0].kind == sentinel.NewEpoch {
 		first = first[1:]
 	}
-	if len(first) > 0 && slices.Contains(continuations, first[0].kind) {
+	if len(first) > 0 && slices.Contains(continuations, first[0].kind) && (first[0].kind != sentinel.TryFailover || !e.isForced(first[0])) {
 		return first[0].At
 	}
 	return 0

@@ -138,7 +138,7 @@ func (s *sight) addCandidate(l line) {
 		candidate = l.Peer
 	}
 	master := s.masterAt(l.At)
-	if l.kind == sentinel.VoteForLeader && s.loggedFrom(candidate) <= l.At-tick || !slices.Contains(s.sentinels, candidate) ||
+	if l.kind == sentinel.VoteForLeader && len(s.logOf[candidate].within(0, l.At+tick).of(sentinel.TryFailover)) > 0 || !slices.Contains(s.sentinels, candidate) ||
 		l.kind == sentinel.TryFailover && (s.isForced(l) || s.isCoordinated(l)) ||
 		slices.ContainsFunc(s.gaps, func(g *gap) bool {
 			return g.subject == master && g.marked.At <= l.At && g.to.last >= l.At-infoPeriod

@@ -62,6 +62,7 @@ func TestThePlantedFaultIsFound(t *testing.T) {
 		{"{at: 5s, partition: [[m1, s1], [others]]}, {at: 20s, heal: all}", sentinels, "cut off from the rest"},
 		{"{at: 5s, command: SENTINEL FAILOVER mymaster, node: s2}", sentinels, "s2 is sent SENTINEL FAILOVER mymaster"},
 		{"{at: 5s, command: SENTINEL FAILOVER mymaster, node: s2}", []string{"s1"}, "is sent SENTINEL FAILOVER mymaster"},
+		{"{at: 5s, command: SENTINEL FAILOVER mymaster, node: s1}", []string{"s1"}, "s1 is sent SENTINEL FAILOVER mymaster"},
 		// s1 only votes and never marks the master down, yet the sentinels chose this failover.
 		{"{at: 5s, partition: [[m1], [s2, s3]]}", []string{"s1"}, "m1 is cut off from"},
 	} {

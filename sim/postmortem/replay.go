@@ -59,7 +59,7 @@ type Pair struct {
 
 func (s *search) replayOf(t *trial) (*Replay, error) {
 	r := &Replay{Verdict: Reproduced, Origin: t.origin, Assumes: t.assumptions(), Drift: t.drift, Partial: s.end < s.h.Duration, found: t}
-	r.Scenario = t.scenario(t.until + tick/10).Clone()
+	r.Scenario = t.scenario(t.until + lastMoment).Clone()
 	plan, err := r.Scenario.Resolve()
 	if err != nil {
 		return nil, err

@@ -137,6 +137,9 @@ func falseClaims(run, read *record.History, settings []postmortem.Setting) (clai
 	for _, step := range run.Steps {
 		causes = append(causes, map[scenarios.Action]diagnose.Cause{scenarios.Crash: diagnose.Crashed, scenarios.Restart: diagnose.Crashed, scenarios.Command: diagnose.Forced}[step.Action])
 	}
+	if slices.ContainsFunc(run.Journal, func(e record.Entry) bool { return e.Kind == record.SyncRefused && e.Text == "NOMASTERLINK" }) {
+		causes = append(causes, diagnose.ClaimsReplica)
+	}
 	for _, f := range diagnose.Explain(read).Findings {
 		if f.Certainty == diagnose.Seen && !slices.Contains(causes, f.Cause) {
 			claims = append(claims, fmt.Sprintf("a finding (%s, %s) is seen: %s", f.Kind, f.Cause, f.Text))
