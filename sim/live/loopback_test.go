@@ -15,8 +15,6 @@ import (
 	"github.com/sentsim/sentsim/sim/live"
 )
 
-const quick = "{duration: 1s, sentinel: {down-after-milliseconds: 300, failover-timeout: 2000}"
-
 // served is a cluster on loopback.
 type served struct {
 	*live.Cluster
@@ -76,7 +74,7 @@ func exchange(t *testing.T, address, request string) string {
 
 func TestAFailoverOnLoopback(t *testing.T) {
 	t.Parallel()
-	s := serve(t, quick+", dns: {}}")
+	s := serve(t, "{duration: 1s, sentinel: {down-after-milliseconds: 300, failover-timeout: 2000}, dns: {}}")
 	if reply := exchange(t, s.address("m1"), "SET key value\r\nPING\r\n"); reply != "+OK\r\n+PONG\r\n" {
 		t.Fatalf("the master answers %q", reply)
 	}
@@ -120,7 +118,7 @@ func TestOnlyAStoppedProcessRefuses(t *testing.T) {
 
 func TestARefusedDialCountsAsAWait(t *testing.T) {
 	t.Parallel()
-	s := serve(t, quick+"}")
+	s := serve(t, "duration: 1m")
 	write := func() error {
 		master, err := redis.Strings(ask(s.Sentinels()[0], "SENTINEL", "get-master-addr-by-name", "mymaster"))
 		if err == nil {
@@ -129,6 +127,11 @@ func TestARefusedDialCountsAsAWait(t *testing.T) {
 		return err
 	}
 	s.control("STEP", "crash: m1")
+	if write() == nil {
+		t.Fatal("a crashed master took a write")
+	}
+	time.Sleep(300 * time.Millisecond)
+	s.control("STEP", "restart: m1")
 	for write() != nil && s.Now() < time.Minute {
 		time.Sleep(20 * time.Millisecond)
 	}
@@ -136,7 +139,7 @@ func TestARefusedDialCountsAsAWait(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if run.Writes.Acked != 1 || run.Outage < run.Duration/2 {
+	if run.Writes.Acked != 1 || run.Outage < 290*time.Millisecond {
 		t.Errorf("in %s of trying, %d writes were acknowledged, and the outage is %s", run.Duration, run.Writes.Acked, run.Outage)
 	}
 }
