@@ -14,7 +14,7 @@ test-portable: ## the golden digests, with 32-bit integers and with newer instru
 	GOARCH=386 $(GO) test ./sim -run Golden
 	GOAMD64=v3 $(GO) test ./sim -run Golden
 
-test-real: ## against real servers: needs Linux, and redis-server and redis-cli on PATH
+test-real: ## against real servers: needs Linux, redis-server, redis-cli and haproxy, and pip, npm and Maven for the libraries
 	$(GO) test -tags real -count=1 -p 1 -timeout 20m ./internal/...
 
 test-examples: build ## installs and runs examples/: needs Python, Maven and npm too

@@ -11,7 +11,7 @@ func TestStageable(t *testing.T) {
 	for text, want := range map[string]string{
 		"steps: [{at: 1s, crash: current-master}, {when: +odown, pause: event-node, for: 1s}]":      "",
 		"cluster: {clients: 1}\nclient: {kind: go-redis, retries: 0}":                               "",
-		"cluster: {clients: 1}\nclient: {kind: jedis}":                                              "c1: kind jedis has no real client",
+		"cluster: {clients: 1}\nclient: {kind: jedis, retries: 1}":                                  "c1: the real jedis client has no setting retries",
 		"cluster: {clients: 1}\nclient: {subscribe: all}":                                           "c1: the real sentinel client has no setting subscribe",
 		"cluster: {clients: 1}\nclient: {value-size: 1mb}":                                          "c1: a real client may write 64mb",
 		"cluster: {clients: 1}\nclient: {write-every: 1ms}":                                         "c1: a real client writes every 10ms",

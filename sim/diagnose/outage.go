@@ -105,11 +105,14 @@ func (r *run) blameOutage(g *group, n *node, client record.ClientResult, wait in
 		if n.Client.Subscription.To != scenarios.NoSentinel && !n.Client.Subscription.AsksFirst {
 			f.suggest(fix{"ask-on-subscribe", "With yes, it asks for the master each time that it subscribes anew, and so makes up for a missed message."})
 		}
-	case held != "" && held != term.master:
+	case held != "" && held != term.master && n.Client.Subscription.Delay == 0 && n.Client.Lookup.Every == 0:
 		f.Cause = NoTimeout
 		f.Text += fmt.Sprintf(" %s was master from %s, but it kept waiting on its connection to %s: nothing made it give up sooner, or ask again.",
 			term.master, moment(term.from), held)
 		f.suggest(fix{"timeout", "A shorter one, or a subscription to +switch-master, would move it sooner."})
+		if n.Client.Proxy.On {
+			f.suggest(fix{"shutdown-sessions", "With yes, HAProxy closes the connection when it marks the node down."})
+		}
 		if n.Client.KeepOnTimeout && n.Client.Timeout != 0 {
 			f.suggest(fix{"close-on-timeout", "With yes, a time-out makes it connect anew, and ask the sentinels."})
 		}
@@ -145,6 +148,10 @@ func (r *run) blameDetour(g *group, n *node, term term, wait interval, f *Findin
 		heard = "was slow to hear of that"
 	}
 	f.Text += fmt.Sprintf(" %s was master from %s, but it %s.", term.master, moment(term.from), heard)
+	if n.Client.Proxy.On {
+		f.suggest(fix{"check-every", "HAProxy takes a new master after rise good checks, this far apart. A check of a replica lasts until it times out."})
+		return
+	}
 	var useless tally
 	for _, s := range g.watchers {
 		if t, ok := r.trouble(n.Name, s.Name, instant(term.from)); ok {
@@ -154,9 +161,23 @@ func (r *run) blameDetour(g *group, n *node, term term, wait interval, f *Findin
 		}
 	}
 	f.Details = append(f.Details, useless.lines("no help from %s: %s")...)
-	f.suggest(fix{"connect-timeout", "Each try of the old master, or of a silent sentinel, costs this long."})
-	if n.Client.Reconnects && useless.reasons == nil {
-		f.suggest(fix{"max-backoff", "The wait between its reconnects grows to this."})
+	suggestQuickerLookup(n.Client, useless.reasons != nil, f)
+}
+
+func suggestQuickerLookup(c *scenarios.ClientConfig, badSentinel bool, f *Finding) {
+	switch {
+	case c.Subscription.Delay > 0:
+		f.Details = append(f.Details, fmt.Sprintf("it asks only %s after an event, and then waits for every sound node to answer", text.Duration(c.Subscription.Delay)))
+		f.suggest(fix{"timeout", "A silent sentinel or data node holds up each look-up for this long."})
+	case badSentinel && c.SentinelTimeout == scenarios.MaxWait:
+		f.suggest(fix{"sentinel-timeout", "Without one, it waits for ever on a sentinel that accepts the connection and is silent."})
+	case c.Lookup.Every > 0:
+		f.suggest(fix{"ask-every", "It learns of a new master only when it next asks."})
+	default:
+		f.suggest(fix{"connect-timeout", "Each try of the old master, or of a silent sentinel, costs this long."})
+		if c.Reconnects && !badSentinel {
+			f.suggest(fix{"max-backoff", "The wait between its reconnects grows to this."})
+		}
 	}
 }
 
