@@ -15,6 +15,7 @@ type contact struct {
 	listener listener
 
 	busy        bool
+	spareTry    bool        // valkey-go dials the sentinel that it lost once to learn its state, and once to ask it
 	shunned     bool        // it is left out of look-ups
 	answer      *wire.Found // kept during the extra round trips
 	trips       int
@@ -32,6 +33,7 @@ func newContact(f *finder) *contact {
 
 func (c *contact) forget() {
 	c.socket.forget()
+	c.spareTry = false
 	c.listener.forget()
 	c.busy, c.shunned, c.listener.started, c.listener.first = false, false, false, false
 }
@@ -69,7 +71,7 @@ func (c *contact) received(reply wire.Message) {
 		c.ask(c.finder.request)
 		return
 	}
-	c.busy = false
+	c.busy, c.spareTry = false, false
 	if !c.config.Lookup.KeepsConnection {
 		c.close()
 	}
@@ -86,6 +88,9 @@ func foundIn(reply wire.Message) *wire.Found {
 func (c *contact) ended(string) {
 	switch {
 	case !c.busy:
+	case c.spareTry:
+		c.spareTry = false
+		c.attempt()
 	case !c.established && c.dialRetries < c.config.Dialing.Retries:
 		c.dialRetries++
 		c.after(sleep(c.m, clock.Of(c.config.Dialing.Pause)), c.attempt)

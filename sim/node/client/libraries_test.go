@@ -67,7 +67,7 @@ func TestLibrariesAfterAFault(t *testing.T) {
 		{"valkey-go fails each write until it hears of the switch", "kind: valkey-go", crash, "",
 			"acked m1, failed closed, failed refused, acked new", 5 * second, 8500 * ms},
 		{"valkey-go leaves a sentinel that answers no PING", "kind: valkey-go", frozenSentinel, "",
-			"acked m1, failed closed, failed refused, acked new", 10 * second, 13 * second},
+			"acked m1, failed closed, failed refused, acked new", 15 * second, 18 * second},
 		{"MasterReplica looks 5 s after the election", "kind: lettuce-master-replica", crash, "",
 			"acked m1, failed switch-master, acked new", 10 * second, 11500 * ms},
 		{"a frozen old master holds up its first look", "kind: lettuce-master-replica", freeze, "",

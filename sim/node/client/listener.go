@@ -121,7 +121,8 @@ func (l *listener) follow(master sentinel.Addr) {
 
 func (l *listener) ended(string) {
 	if onLoss := l.config.Subscription.OnLoss; onLoss != scenarios.Resubscribe && l.subscribed {
-		l.started, l.contact.shunned = false, onLoss == scenarios.AskAnother
+		l.started = false
+		l.contact.shunned, l.contact.spareTry = onLoss == scenarios.AskAnother, onLoss == scenarios.AskAgain
 		l.contact.finder.client.watcher.refresh()
 		return
 	}
