@@ -62,7 +62,10 @@ func (l *listener) send(kind wire.Kind) {
 	l.conn.Send(wire.Message{Kind: kind})
 	every := clock.Of(l.config.Subscription.PingEvery)
 	if l.config.Subscription.AwaitsPong {
-		l.pingAt = within(l.m, cmp.Or(every, l.timeout/2))
+		if every = cmp.Or(every, l.timeout/2); l.first && every > 0 {
+			every = 1 + clock.Time(l.m.Random.Below(int64(every))) // so that pings are out of step with the scenario
+		}
+		l.pingAt = within(l.m, every)
 		l.at(within(l.m, l.timeout), l.expire)
 		return
 	}
