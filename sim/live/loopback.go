@@ -106,9 +106,10 @@ func (l *Loopback) followNodes() {
 			if err := l.listen(p); err != nil {
 				l.cluster.end(err)
 			}
-		case refuses && l.cluster.told[*p.inside]:
-			// The kernel refuses the application's dial and tells us nothing. So that its wait is not
-			// missed, it is taken to dial an address when it is told of it.
+		}
+		// The kernel refuses the application's dial and tells us nothing. So that its wait is not
+		// missed, it is taken to dial an address when it is told of it.
+		if p.listener == nil && l.cluster.told[*p.inside] {
 			g.Dial(client, *p.inside, (*peer)(&conn{cluster: l.cluster}))
 		}
 	}
