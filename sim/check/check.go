@@ -122,6 +122,13 @@ func (c *Checker) Fired(step *scenarios.Step, until time.Duration) {
 
 // Booted is Fired for a step that Kubernetes takes, which does not start the wait for convergence anew.
 func (c *Checker) Booted(step *scenarios.Step) {
+	if boot := &step.Boot; boot.Watch != nil && boot.Watch.Monitor.Host != "" && !boot.WipeDisk && !boot.OriginalConfig {
+		for i := range c.plan.Groups {
+			if c.plan.Groups[i].MasterName == boot.Watch.Group {
+				c.groups[i].namesVary = "a start script has edited a monitor line, and kept its config epoch"
+			}
+		}
+	}
 	// A link is looked up only when it is dialled, so it can go on leading to the name's old address.
 	if node, taken := c.plan.Index(step.Boot.Address); taken && c.plan.Scenario.DNS != nil {
 		c.monitors[node].addressTaken = true

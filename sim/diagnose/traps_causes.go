@@ -58,6 +58,7 @@ func changesIn(h *record.History, group string) (changes []change) {
 		for _, node = range fired.Nodes {
 			add(boot.WipeDisk || boot.OriginalConfig, LostConfig, "restarts from its first config file")
 			add(boot.Address != "", Moved, "restarts at another address")
+			add(boot.Watch != nil && boot.Watch.Monitor.Host != "", StartScript, "has its monitor line written by a start script")
 			add(boot.MyID != "", NewID, "restarts with another id")
 			add(boot.Set != nil || fired.Action == scenarios.Command, Reconfigured, "is changed by "+cmp.Or(string(fired.Actor), record.Operator))
 			add(fired.Action == scenarios.Leave, Gone, "leaves")
@@ -193,9 +194,9 @@ func (s *stuckGroup) masterLost(w check.Watcher) bool {
 		(s.because(node.Name, 0, ClaimsReplica, Reconfigured, WrongAddress, Moved, AddressTaken) || w.ConfigEpoch == 0 && s.monitoredAnew())
 }
 
-// monitoredAnew: SENTINEL MONITOR takes any address for the master's, in config epoch 0.
+// monitoredAnew: SENTINEL MONITOR, or a start script, takes any address for the master's, in config epoch 0.
 func (s *stuckGroup) monitoredAnew() bool {
-	return slices.ContainsFunc(s.Watchers, func(w check.Watcher) bool { return s.because(w.Node.Name, 0, NoSentinel) })
+	return slices.ContainsFunc(s.Watchers, func(w check.Watcher) bool { return s.because(w.Node.Name, 0, NoSentinel, StartScript) })
 }
 
 // jammed: commands pile up only while the master holds them back, or the network holds back its replies.

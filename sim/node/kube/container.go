@@ -187,7 +187,7 @@ func (c *container) restartNow(step *scenarios.Step) {
 		return
 	}
 	p, wiped := c.pod, c.boot.WipeDisk
-	c.boot, c.cause = step.Boot, "an operator has asked for it"
+	c.boot, c.cause = step.Boot, "its container is restarted"
 	if c.boot.Set = maps.Clone(c.boot.Set); wiped || c.boot.WipeDisk {
 		c.wipe()
 	}
