@@ -63,8 +63,10 @@ func (r Runbook) WriteText(w io.Writer) error {
 		}
 	}
 	if r.Tried {
-		method := fmt.Sprintf("%s. Failures last %s, or longer while writes are down. In %s a step that waits stopped the runbook.",
-			text.Count(r.Runs, "run"), text.Duration(r.Facts.Hold), text.Number(r.Halts))
+		method := fmt.Sprintf("%s. Failures last %s, or longer while writes are down.", text.Count(r.Runs, "run"), text.Duration(r.Facts.Hold))
+		if r.Halts > 0 {
+			method += " In " + text.Count(r.Halts, "run") + " the runbook stopped at a step that waits."
+		}
 		out.WriteString(terminal.Faint(terminal.Wrap(method, "")) + "\n")
 	}
 	if len(r.Rows()) > 0 {

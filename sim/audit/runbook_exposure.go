@@ -159,6 +159,10 @@ func (e *Exposure) explain() error {
 	if err != nil {
 		return err
 	}
+	if why := strandedClient(history); why != "" && e.Harm == DownForGood {
+		e.Cause, e.Why = diagnose.StuckClient, why
+		return nil
+	}
 	story := diagnose.Explain(history)
 	kinds := []diagnose.Kind{diagnose.NoFailover, diagnose.Refusal, diagnose.Outage}
 	switch {

@@ -97,7 +97,7 @@ func TestAClientLeftWithRetiredSentinelsIsCaught(t *testing.T) {
 	}
 	whole.Steps[1].Boot.Set = nil
 	bad := auditRunbook(t, threeHosts, Runbook{From: whole}, options)
-	if bad.Faults != nil || bad.Passed() || !bad.LessSafe() || bad.Afterwards[0].Failures[0] != "the master crashes" {
+	if bad.Faults != nil || bad.Passed() || !bad.LessSafe() || bad.Afterwards[0].Failures[0] != "the master crashes" || !strings.Contains(bad.Afterwards[0].Why, "only s1, s2 and s3") {
 		t.Fatalf("it should work, and leave the cluster less safe: %+v", bad)
 	}
 	replayed, err := sim.Run(bad.Afterwards[0].Scenario)

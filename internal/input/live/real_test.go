@@ -151,7 +151,7 @@ func (c *cluster) written() (lines []string) {
 
 func auditText(t *testing.T, imported *conf.Import) string {
 	var out strings.Builder
-	report := must(audit.Run(t.Context(), must(imported.Scenario.Resolve()), audit.Options{Seeds: 4}))
+	report := must(audit.Run(t.Context(), must(imported.Scenario.Resolve()), audit.Options{Seeds: 4, NoAdvice: true}))
 	if err := (reports.Audit{Report: report}).WriteText(&out); err != nil {
 		t.Fatal(err)
 	}
