@@ -124,7 +124,7 @@ var detailKeys = []key[stepText]{
 	betweenKey,
 	field("disk", "Whether a restart or join finds its disk.", func(s *stepText) *bool { return &s.Boot.WipeDisk }, twoWords("kept", "wiped")),
 	field("config", "Which config file a restart or join reads.", func(s *stepText) *bool { return &s.Boot.OriginalConfig }, twoWords("rewritten", "original")),
-	field("set", "Edits to that config file.", func(s *stepText) *Settings { return &s.Boot.Set }, settingsForm("sentinel", "redis")),
+	field("set", "Edits to that config file.", func(s *stepText) *Settings { return &s.Boot.Set }, settingsForm("sentinel", "redis", "client")),
 	field("myid", "new, or the sentinel whose id to copy.", func(s *stepText) *string { return &s.Boot.MyID }, wordForm),
 	field("address", "new, or the node whose address to take.", func(s *stepText) *string { return &s.Boot.Address }, wordForm),
 	field("group", "The group in which current-master and the like are looked up.", func(s *stepText) *string { return &s.Group }, wordForm),
