@@ -12,6 +12,7 @@ import (
 	"net"
 	"net/netip"
 	"slices"
+	"strconv"
 	"strings"
 
 	"golang.org/x/sync/errgroup"
@@ -186,22 +187,16 @@ func (r *reader) addresses(holds func(*server) bool) string {
 	return text.List(found, 4)
 }
 
-// release is the server's make and version, such as "redis 7.0.15".
-func (s *server) release() string {
-	if version := s.info["valkey_version"]; version != "" {
-		return "valkey " + version
-	}
-	return "redis " + s.info["redis_version"]
-}
-
 // version is the model's that is nearest to the server's.
 func (s *server) version() (version sentinel.Version, modelled bool) {
-	switch release := s.release(); {
-	case strings.HasPrefix(release, "valkey"):
+	release := s.info["redis_version"]
+	first, _, _ := strings.Cut(release, ".")
+	switch major, _ := strconv.Atoi(first); {
+	case s.info["valkey_version"] != "":
 		return sentinel.Valkey, true
-	case text.CompareNames(release, "redis 7") < 0:
-		return sentinel.Redis62, strings.HasPrefix(release, "redis 6.2.")
-	case strings.HasPrefix(release, "redis 7."):
+	case major < 7:
+		return sentinel.Redis62, strings.HasPrefix(release, "6.2.")
+	case major == 7:
 		return sentinel.Redis7, true
 	}
 	return sentinel.Redis8, true

@@ -1,6 +1,7 @@
 package live
 
 import (
+	"fmt"
 	"io"
 	"net"
 	"strings"
@@ -62,6 +63,14 @@ func TestAServerThatIsNoSentinelGivesAnError(t *testing.T) {
 		_, err = Read(t.Context(), target, Options{Getenv: func(string) string { return "" }, Log: io.Discard})
 		if _ = listener.Close(); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hunter2") {
 			t.Errorf("%q: got %v, want %q", reply, err, want)
+		}
+	}
+}
+
+func TestTheVersionIsTheServers(t *testing.T) {
+	for release, want := range map[string]string{"5.0.14": "redis-6.2 false", "6.2.14": "redis-6.2 true", "7.4.1": "redis-7 true", "10.0.0": "redis-8 true"} {
+		if got := fmt.Sprint((&server{info: fields{"redis_version": release}}).version()); got != want {
+			t.Errorf("%s: got %s, want %s", release, got, want)
 		}
 	}
 }
