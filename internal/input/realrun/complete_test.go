@@ -32,6 +32,9 @@ func must[T any](value T, err error) T {
 // stripped is a simulated run as the shortest recording would have it.
 func stripped(full *record.History) *record.Result {
 	r := &record.Result{Scenario: full.Scenario, Server: "redis-8.8.0", Outcome: record.Outcome{Master: full.Master, Writes: full.Writes}}
+	if full.Plan.Scenario.IsRunbook() { // no event shows when a wait ended
+		r.Steps = full.Steps
+	}
 	for _, e := range full.Events {
 		if len(full.Groups) == 1 || e.Kind == sentinel.VoteForLeader {
 			e.Group = ""
@@ -89,7 +92,7 @@ func differences(plan *scenarios.Plan) map[string]string {
 	for i, e := range byNode(inferred) {
 		where, want := fmt.Sprint(e.At, " ", e.Node, " ", e.Kind, " ", e.Subject), seen[i].Raw
 		same("roles", where, e.Raw.Subject.Role, want.Subject.Role)
-		same("groups", where, e.Group, want.Group)
+		same("groups", where, e.Group, seen[i].Group)
 		if slices.Contains([]sentinel.EventKind{sentinel.NewEpoch, sentinel.TryFailover, sentinel.VoteForLeader, sentinel.ElectedLeader, sentinel.PromotedReplica, sentinel.SwitchMaster}, e.Kind) {
 			same("epochs", where, e.Raw.Epoch, want.Epoch)
 		}
