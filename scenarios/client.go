@@ -14,6 +14,8 @@ type ClientConfig struct {
 	// WaitReplicas, if above 0, follows each write with WAIT, and the write fails unless that many have it.
 	WaitReplicas int
 	WaitTimeout  time.Duration // 0 is for ever
+	// WaitBlocks says that a write with WAIT has no time-out, and is not cut short by a switch.
+	WaitBlocks bool
 
 	Sentinels          []string // its own list; none: every sentinel present at the start
 	User, SentinelUser string   // empty: default

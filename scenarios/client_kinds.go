@@ -59,7 +59,7 @@ func (c *ClientConfig) likeGoRedis() {
 // likeValkeyGo is valkey-go 1.0.81's NewClient with a MasterSet. It sends no write twice.
 func (c *ClientConfig) likeValkeyGo() {
 	c.Timeout, c.ConnectTimeout = 10*time.Second, 5*time.Second
-	c.Handshake, c.KeepOnReadOnly, c.Dialing.CoversHandshake = 1, true, true
+	c.Handshake, c.KeepOnReadOnly, c.Dialing.CoversHandshake, c.WaitBlocks = 1, true, true, true
 	c.Keepalive = Keepalive{Idle: time.Second, Interval: 15 * time.Second, Count: 9}
 	c.Lookup.AtStart, c.Lookup.Learns, c.Lookup.Persists = true, true, true
 	c.Lookup.ExtraTrips = 2 // UNSUBSCRIBE; ROLE, of the master

@@ -27,9 +27,11 @@ var knownGaps = map[string]map[string]bound{
 	"far-passwords-failover":        {"c1 outage": {shift: 300}},
 	"paused-master-queued-demotion": {"count of +convert-to-slave": {shift: 35}},
 	"slow-look-ups":                 {"first +sdown": {shift: 2500}, "count of +tilt": {shift: 1}, "+sdown to +odown": {distance: 0.5}},
+	"libraries-far":                 {"lettuce-master-replica outage": {shift: 200}, "node-redis outage": {shift: 250}},
 	// The JVMs' own CPU time.
-	"libraries-crash":  {"lettuce outage": {shift: 250}},
-	"libraries-freeze": {"jedis writes acked": {shift: 12}, "redisson writes acked": {shift: 12}},
+	"libraries-crash":   {"lettuce outage": {shift: 250}},
+	"libraries-freeze":  {"jedis writes acked": {shift: 12}, "redisson writes acked": {shift: 12}},
+	"libraries-options": {"lettuce outage": {shift: 250}, "redisson outage": {shift: 500}},
 	"libraries-planned-failover": {
 		"jedis outage": {shift: 250}, "lettuce outage": {shift: 250}, "redisson outage": {shift: 250},
 		"lettuce writes acked": {shift: 12}, "redisson writes acked": {shift: 12},

@@ -78,6 +78,9 @@ func New(m *node.Machine, ordinal int) *Client {
 			Kind: wire.Wait, N: int64(config.WaitReplicas), Body: &wire.Body{Timeout: clock.Of(config.WaitTimeout)},
 		},
 	}
+	if c.blocks() {
+		c.timeout = 0
+	}
 	c.timer = m.NewTimer(c.wake)
 	c.link.init(c)
 	c.finder.init(c)
@@ -85,6 +88,8 @@ func New(m *node.Machine, ordinal int) *Client {
 	c.proxy.init(c)
 	return c
 }
+
+func (c *Client) blocks() bool { return c.config.WaitBlocks && c.config.WaitReplicas > 0 }
 
 // Reset begins a new run.
 func (c *Client) Reset() {

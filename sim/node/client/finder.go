@@ -279,6 +279,7 @@ func (f *finder) distrust() {
 // interrupt calls off a look-up that ran out of time. That does not count against the current
 // sentinel, so a silent one is asked again and again, until the pool of connections to it gives up
 // dialling. Each look-up leaves one dial behind, which fails once it has used all its attempts.
+// A frozen sentinel accepts every dial, so that one is never given up.
 func (f *finder) interrupt() {
 	f.client.m.Clock.Stop(f.timer)
 	for _, contact := range f.known {
@@ -287,7 +288,9 @@ func (f *finder) interrupt() {
 		}
 	}
 	f.running, f.racing, f.subscribing = false, false, false
-	f.interrupted++
+	if f.interrupted++; f.current != nil && f.current.established {
+		f.interrupted = 1
+	}
 	if dialing := f.client.config.Dialing; dialing.PoolSize > 0 && f.interrupted > dialing.PoolSize+dialing.Retries {
 		f.dropCurrent()
 	}

@@ -169,7 +169,11 @@ func (l *link) attemptFailed(cause string) {
 		return
 	}
 	l.dialRetries, l.lastFailure = 0, cause
-	l.failedDials++
+	if !l.established {
+		l.failedDials++
+	} else if l.givenUp() {
+		l.failedDials = 0 // the probe only dials
+	}
 	l.pause(cause)
 }
 
@@ -218,8 +222,9 @@ func (l *link) switched(always bool) {
 	case subscription.Grace > 0 && !l.ready:
 		l.retired = true
 	case subscription.Grace > 0 && l.client.inFlight():
-		l.retired = true
-		l.after(clock.Of(subscription.Grace), l.released)
+		if l.retired = true; !l.client.blocks() {
+			l.after(clock.Of(subscription.Grace), l.released)
+		}
 	case l.ready:
 		l.hangUp(causeSwitched)
 	case l.established:
