@@ -62,7 +62,7 @@ func TestTheController(t *testing.T) {
 			[]taken{{"stop s2", 1, 1.2}, {"stop r1", 2, 2}}},
 		"a rollout goes down the ordinals, and waits for readiness": {
 			"duration: 120s\nworkloads: {w: {minReadySeconds: 10, redis: {" + ready20 + "}}}\nsteps: [{at: 1s, rollout: w}]", "delete-pod",
-			[]taken{{"delete-pod r2 s3", 1, 1}, {"delete-pod r1 s2", 34, 35.5}, {"delete-pod m1 s1", 67, 70}}},
+			[]taken{{"delete-pod r2 s3", 1, 1}, {"delete-pod r1 s2", 34, 36.5}, {"delete-pod m1 s1", 67, 72}}},
 		"OnDelete replaces nothing": {
 			"duration: 30s\nworkloads: {w: {updateStrategy: OnDelete}}\nsteps: [{at: 1s, rollout: w}]", "delete-pod", nil},
 		"Recreate replaces all at once": {
@@ -70,31 +70,31 @@ func TestTheController(t *testing.T) {
 			[]taken{{"delete-pod s2", 1, 1}, {"delete-pod s1", 1, 1}}},
 		"pods are created in order": {
 			"duration: 90s\nworkloads: {w: {pods: [r1, r2], redis: {" + ready20 + "}}}\nsteps: [{at: 1s, delete-pod: w}]", "restart",
-			[]taken{{"restart r1", 4, 4.5}, {"restart r2", 27, 28.5}}},
+			[]taken{{"restart r1", 4, 5.5}, {"restart r2", 27, 30.5}}},
 		"a drain keeps to the budget": {
 			"duration: 90s\nhosts: {h: [w-1, w-2]}\nworkloads: {w: {maxUnavailable: 1, redis: {" + ready20 + "}}}\nsteps: [{at: 1s, drain: h}]", "delete-pod",
-			[]taken{{"delete-pod r1 s2", 1, 1}, {"delete-pod r2 s3", 26, 26}}},
+			[]taken{{"delete-pod r1 s2", 1, 1}, {"delete-pod r2 s3", 26, 31}}},
 		"with no spare host, a pod waits for its own": {
 			"duration: 60s\nhosts: {h: [r1]}\nworkloads: {w: {pods: [r1], spareHosts: false}}\nsteps: [{at: 1s, drain: h}, {at: 40s, uncordon: h}]", "restart",
-			[]taken{{"restart r1", 43, 43}}},
+			[]taken{{"restart r1", 43, 44}}},
 		"a pod that has moved outlives its old host": {
 			"duration: 400s\nhosts: {h: [r1]}\nworkloads: {w: {pods: [r1]}}\nsteps: [{at: 1s, drain: h}, {at: 10s, power-off: h}]", "delete-pod",
 			[]taken{{"delete-pod r1", 1, 1}}},
 		"a lost StatefulSet pod stays until it is forced": {
 			"duration: 520s\nworkloads: {w: {pods: [r1]}}\nsteps: [{at: 1s, power-off: r1}, {at: 500s, force-delete: r1}]", "delete-pod restart",
-			[]taken{{"delete-pod r1", 341, 356}, {"restart r1", 503, 503}}},
+			[]taken{{"delete-pod r1", 341, 356}, {"restart r1", 503, 504}}},
 		"a Deployment replaces it": {
 			"duration: 400s\nworkloads: {w: {kind: Deployment, pods: [s1]}}\nsteps: [{at: 1s, power-off: s1}]", "restart",
-			[]taken{{"restart s1", 344, 359}}},
+			[]taken{{"restart s1", 344, 360}}},
 		"a host that returns in time keeps its pods": {
 			"duration: 400s\nworkloads: {w: {pods: [r1]}}\nsteps: [{at: 1s, power-off: r1}, {at: 100s, restart: r1}]", "delete-pod restart",
-			[]taken{{"restart r1", 103, 103}}},
+			[]taken{{"restart r1", 103, 104}}},
 		"Docker restarts after a failure only, if told so": {
 			"duration: 30s\nworkloads: {c: {kind: Container, pods: [r1, r2], restartPolicy: on-failure}}\nsteps: [{at: 1s, crash: r1}, {at: 2s, crash: r1}, {at: 5s, stop: r2}]", "leave restart",
 			[]taken{{"leave r1", 1, 1}, {"restart r1", 1.1, 1.1}, {"leave r1", 2, 2}, {"restart r1", 2.2, 2.2}, {"leave r2", 5, 5.2}}},
 		"a step can wait for a rollout": {
 			"duration: 90s\nworkloads: {w: {pods: [r1], redis: {" + ready20 + "}}}\nsteps: [{at: 1s, rollout: w}, {after: 0s, delete-pod: r1}]", "stop",
-			[]taken{{"stop r1", 1, 1.2}, {"stop r1", 24, 28}}},
+			[]taken{{"stop r1", 1, 1.2}, {"stop r1", 24, 29}}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			var got []record.FiredStep

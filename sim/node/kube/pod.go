@@ -135,14 +135,18 @@ func (p *pod) publish() {
 }
 
 func (p *pod) create() {
-	p.podState = podState{phase: unscheduled, createdAt: p.k.Clock.Now()}
+	p.podState = podState{phase: unscheduled}
 	p.schedule()
 }
 
 // start sets the pod up on its host: when it is new, or when the host has come back.
 func (p *pod) start() {
-	p.phase = starting
-	p.setUp.sleep(clock.Of(*p.StartTime), func() {
+	var noticed clock.Time // by the kubelet
+	if !p.isDocker() {
+		noticed = p.k.upTo(relistPeriod)
+	}
+	p.phase, p.createdAt = starting, p.k.Clock.Now()+noticed
+	p.setUp.sleep(noticed+clock.Of(*p.StartTime), func() {
 		for _, c := range p.containers {
 			if !*p.StableAddress && !p.isDocker() {
 				p.k.world.Readdress(c.Index)
