@@ -16,6 +16,7 @@ test-portable: ## the golden digests, with 32-bit integers and with newer instru
 
 test-real: ## against real servers: needs Linux, redis-server, redis-cli and haproxy, and pip, npm and Maven for the libraries
 	$(GO) test -tags real -count=1 -p 1 -timeout 20m ./internal/...
+	$(GO) test -tags real -count=1 ./sim/gateway -run Real
 
 test-examples: build ## installs and runs examples/: needs Python, Maven and npm too
 	cd examples/go && $(GO) test -count=1 ./...
