@@ -50,6 +50,7 @@ type Conn struct {
 	proceeding  bool
 	ended       bool
 	dialledAt   clock.Time
+	endedAt     clock.Time
 	protocol    resp.Version // as the server last answered
 
 	unsent, unanswered ring.Ring[*request]
@@ -261,6 +262,7 @@ func (c *Conn) end(why wire.Ending) {
 	c.ended, c.reader, c.unsent = true, resp.Reader{}, ring.Ring[*request]{}
 	if c.socket != nil {
 		c.socket.Close()
+		c.endedAt = c.player.Now()
 		c.noteEnded(why)
 	}
 	if c.player != nil {

@@ -60,10 +60,10 @@ func (l *ledger) log(s *session, r *request, pass *pass) wire.WriteID {
 	w := &write{number: int64(len(l.writes)), effects: pass.Effects, wall: pass.Now, size: streamSize(pass.Effects)}
 	if pass.Wrote {
 		w.player, w.command, w.server, w.sentAt, w.at = s.conn.player, pass.command, s.machine.Index, r.sentAt, s.guest.Now()
-		if pass.calls == nil {
-			pass.calls = []command.Call{{Spec: pass.command, Words: r.Words}}
+		w.fingerprint, r.write, r.changes = s.fingerprint(r, pass), w, pass.Changes
+		if s.conn.ended {
+			s.conn.noteAbandoned(w)
 		}
-		w.fingerprint, r.write, r.changes = fingerprint(s.db, pass.calls), w, pass.Changes
 	}
 	const overhead = 250
 	l.writes, l.memory = append(l.writes, w), l.memory+w.size+overhead*int64(len(w.effects))
@@ -87,8 +87,11 @@ func streamSize(effects []keyspace.Effect) int64 {
 }
 
 // fingerprint takes a script for the same whether it is sent whole or by name.
-func fingerprint(db int, calls []command.Call) uint64 {
-	hash := uint64(db)
+func (s *session) fingerprint(r *request, pass *pass) uint64 {
+	hash, calls := uint64(s.db), pass.calls
+	if calls == nil {
+		calls = []command.Call{{Spec: pass.command, Words: r.Words}}
+	}
 	for _, call := range calls {
 		name, args := call.Name, call.Words[1:]
 		if call.Script && strings.HasPrefix(name, "evalsha") {

@@ -29,8 +29,8 @@ type experience struct {
 	longest          interval
 
 	failures   []outcome
-	abandoned  []abandonedWrite
-	stale      []staleRead // the first of them
+	abandoned  map[uint64][]abandonedWrite // by fingerprint
+	stale      []staleRead                 // the first of them
 	staleCount int64
 }
 
@@ -41,10 +41,12 @@ type wait struct {
 
 type interval struct{ from, to clock.Time }
 
-// abandonedWrite had no reply when its connection ended. It may have run, or may still.
+func (i interval) contains(at clock.Time) bool { return i.from <= at && at < i.to }
+
+// abandonedWrite has run, but its connection ended before the reply.
 type abandonedWrite struct {
-	*request
-	at clock.Time
+	*write
+	retry interval // an equal write that is sent in this time repeats it
 }
 
 func (p *player) Reset()                  {}
@@ -212,8 +214,31 @@ func (c *Conn) noteEnded(why wire.Ending) {
 	}
 	for c.unanswered.Len() > 0 {
 		r := c.unanswered.Pop()
-		if c.noteFailed(r, cause); r.isWrite {
-			e.abandoned = append(e.abandoned, abandonedWrite{r, c.player.Now()})
+		if c.noteFailed(r, cause); r.write != nil {
+			c.noteAbandoned(r.write)
+		}
+	}
+}
+
+// noteAbandoned is called when a write has run and its connection has ended, whichever comes last.
+func (c *Conn) noteAbandoned(w *write) {
+	e := c.experience()
+	if e.abandoned == nil {
+		e.abandoned = map[uint64][]abandonedWrite{}
+	}
+	e.abandoned[w.fingerprint] = append(e.abandoned[w.fingerprint], abandonedWrite{w, interval{c.endedAt, clock.Never}})
+}
+
+// noteNoChange ends the wait for a retry when the retry finds nothing left to do, as a second DEL does.
+func (s *session) noteNoChange(r *request, pass *pass) {
+	e := s.conn.experience()
+	if e == nil || e.abandoned == nil {
+		return
+	}
+	tries := e.abandoned[s.fingerprint(r, pass)]
+	for i := range tries {
+		if retry := &tries[i].retry; retry.contains(r.sentAt) {
+			retry.to = r.sentAt
 		}
 	}
 }

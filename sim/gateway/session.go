@@ -90,6 +90,9 @@ func (s *session) execute(r *request, call command.Call, message wire.Message) {
 	reply := s.run(pass, s.db, s.protocol, call)
 	if !call.Blocking || !s.block(r, call, reply, message) {
 		r.refusal, r.stale = pass.refusal, s.gateway.findStale(s, r, call, pass)
+		if r.isWrite && r.byMaster && !pass.Wrote && !reply.IsError() {
+			s.noteNoChange(r, pass)
+		}
 		s.answer(r, reply)
 	}
 	if call.Name != "client|caching" && s.transaction == nil && s.tracker != nil {

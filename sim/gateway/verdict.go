@@ -95,25 +95,25 @@ func extend(spans []record.WriteSpan, next record.WriteSpan) []record.WriteSpan 
 var spanGap = (1500 * clock.Millisecond).Duration()
 
 // addRepeats takes the next equal command after one that got no reply for its retry.
-func (v verdict) addRepeats(result *record.ClientResult, own []*write, abandoned []abandonedWrite) {
-	tries := map[uint64][]abandonedWrite{}
-	for _, try := range abandoned {
-		if try.write != nil && v.holds(try.write) {
-			tries[try.write.fingerprint] = append(tries[try.write.fingerprint], try)
-		}
-	}
+func (v verdict) addRepeats(result *record.ClientResult, own []*write, abandoned map[uint64][]abandonedWrite) {
+	retried := map[*write]bool{}
 	for _, w := range own {
-		waiting := tries[w.fingerprint]
-		i := slices.IndexFunc(waiting, func(try abandonedWrite) bool { return try.write != w && try.at <= w.sentAt })
-		if i < 0 || !v.holds(w) {
+		tries := abandoned[w.fingerprint]
+		i := slices.IndexFunc(tries, func(try abandonedWrite) bool {
+			return try.write != w && !retried[try.write] && try.retry.contains(w.sentAt) && v.holds(try.write)
+		})
+		if i < 0 {
+			continue
+		}
+		// After a retry that was neither answered nor kept, there may be another.
+		if retried[tries[i].write] = w.acked || v.holds(w); !v.holds(w) {
 			continue
 		}
 		if result.Writes.Repeated++; result.Writes.Repeated <= record.MaxCommands {
 			repeat := v.harmed(record.WriteRepeated, w)
-			repeat.Earlier = v.earlier(waiting[i].write)
+			repeat.Earlier = v.earlier(tries[i].write)
 			result.Commands = append(result.Commands, repeat)
 		}
-		tries[w.fingerprint] = slices.Delete(waiting, i, i+1)
 	}
 }
 
@@ -136,7 +136,7 @@ const (
 func (v verdict) describeWrite(w *write) string {
 	last := w.effects[len(w.effects)-1] // those before it delete expired keys
 	if w.command.Name == "spop" {
-		return "SPOP " + showWord(last.Words[1])
+		return "SPOP " + v.show(last.Words[1])
 	}
 	if w.command.Write {
 		return v.describe(last.Call)
@@ -155,7 +155,7 @@ func (v verdict) describeRead(call command.Call) string {
 	if call.ReadOnly && !call.Script {
 		return v.describe(call)
 	}
-	return strings.ToUpper(call.Name) + " that read " + showWord(call.Words[1])
+	return strings.ToUpper(call.Name) + " that read " + v.show(call.Words[1])
 }
 
 func (v verdict) describe(call command.Call) string {
@@ -164,7 +164,7 @@ func (v verdict) describe(call command.Call) string {
 		args = call.Words[len(words):]
 	}
 	for _, arg := range args[:min(len(args), mostWords)] {
-		words = append(words, showWord(v.hidePassword(arg)))
+		words = append(words, v.show(arg))
 	}
 	if len(args) > mostWords {
 		words = append(words, "...")
@@ -172,18 +172,12 @@ func (v verdict) describe(call command.Call) string {
 	return strings.Join(words, " ")
 }
 
-// hidePassword is for an application that stores its own connection string.
-func (v verdict) hidePassword(word string) string {
-	for _, password := range v.passwords {
-		if strings.Contains(word, password) {
-			return "(holds a password)"
-		}
+// show quotes a word that has more than plain letters and signs, so that no byte of it can act on a terminal.
+func (v verdict) show(word string) string {
+	// An application may store its own connection string.
+	if slices.ContainsFunc(v.passwords, func(password string) bool { return strings.Contains(word, password) }) {
+		word = "(holds a password)"
 	}
-	return word
-}
-
-// showWord quotes a word that has more than plain letters and signs, so that no byte of it can act on a terminal.
-func showWord(word string) string {
 	if len(word) > mostBytes {
 		word = word[:mostBytes] + "..."
 	}
