@@ -55,8 +55,10 @@ type Conn struct {
 
 	unsent, unanswered ring.Ring[*request]
 	// A connection keeps its order, so the network only carries the news that the next of these is there.
-	unread  ring.Ring[*request]
-	outputs ring.Ring[output]
+	unread      ring.Ring[*request]
+	outputs     ring.Ring[output]
+	outputBytes int
+	overflowed  bool // the outputs took too much, so both ends give up
 
 	transaction struct{ open, writes bool }
 	batch       []*write // those that a WAIT would be about
@@ -233,7 +235,9 @@ func (r *receiver) Receive(m wire.Message) {
 	case wire.Closed:
 		c.end(wire.Ending(m.N))
 	case wire.Output:
-		c.deliver(c.outputs.Pop())
+		out := c.outputs.Pop()
+		c.outputBytes -= len(out.bytes)
+		c.deliver(out)
 	case wire.WaitReply:
 		c.noteWait(*c.unanswered.At(0), m.N)
 		c.deliver(output{resp.Int(m.N), true})
@@ -259,7 +263,7 @@ func (c *Conn) end(why wire.Ending) {
 	if c.ended || c.gateway.ended {
 		return
 	}
-	c.ended, c.reader, c.unsent = true, resp.Reader{}, ring.Ring[*request]{}
+	c.ended, c.reader, c.unsent, c.outputs = true, resp.Reader{}, ring.Ring[*request]{}, ring.Ring[output]{}
 	if c.socket != nil {
 		c.socket.Close()
 		c.endedAt = c.player.Now()

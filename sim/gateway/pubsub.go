@@ -57,11 +57,12 @@ func (p *process) eachListener(channel string, visit func(s *session, pattern *s
 }
 
 func (p *process) publish(channel, message string) {
+	name, payload := resp.Bulk(channel), resp.Bulk(message)
 	p.eachListener(channel, func(s *session, pattern *string) {
 		if pattern == nil {
-			s.push(resp.Bulk("message"), resp.Bulk(channel), resp.Bulk(message))
+			s.push(resp.Bulk("message"), name, payload)
 		} else {
-			s.push(resp.Bulk("pmessage"), resp.Bulk(*pattern), resp.Bulk(channel), resp.Bulk(message))
+			s.push(resp.Bulk("pmessage"), resp.Bulk(*pattern), name, payload)
 		}
 	})
 }

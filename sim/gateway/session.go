@@ -54,7 +54,7 @@ func (s *session) serve(message wire.Message) {
 	switch {
 	case r.malformed != nil:
 		s.hangUp(r, protocolError(r.malformed))
-	case r.Spec == nil && isHTTP(r.Words[0]):
+	case s.conn.overflowed, r.Spec == nil && isHTTP(r.Words[0]):
 		s.guest.Close()
 	case !s.conn.accepted && len(s.sessions) > MaxClients:
 		s.hangUp(r, resp.Error("ERR max number of clients reached"))
@@ -149,11 +149,19 @@ func (s *session) hangUp(r *request, reply resp.Reply) {
 	s.guest.Close()
 }
 
-func (s *session) push(items ...resp.Reply) { s.send(output{bytes: s.protocol.Push(items...)}) }
+func (s *session) push(items ...resp.Reply) {
+	if !s.conn.overflowed {
+		s.send(output{bytes: s.protocol.Push(items...)})
+	}
+}
 
 func (s *session) send(out output) {
-	if !s.conn.ended {
-		s.conn.outputs.Push(out)
+	if c := s.conn; c.outputBytes > resp.MaxReply {
+		c.overflowed = true
+		c.end(wire.Reset)
+	} else if !c.ended {
+		c.outputs.Push(out)
+		c.outputBytes += len(out.bytes)
 	}
 	s.guest.Send(wire.Message{Kind: wire.Output})
 }

@@ -102,7 +102,7 @@ func (s *session) exec(pass *pass) resp.Reply {
 	replies, size := make([]resp.Reply, len(t.calls)), 0
 	for i, call := range t.calls {
 		replies[i] = s.run(pass, s.db, s.protocol, call)
-		if size += len(replies[i]); size > keyspace.MaxReply {
+		if size += len(replies[i]); size > resp.MaxReply {
 			replies[i] = resp.Unsupported("a reply of over 256 MB")
 		}
 	}

@@ -15,7 +15,7 @@ func (k *Keyspace) deadline(key Key) int64 { return int64(k.redis.DB(key.DB).TTL
 
 // withTimesToLive turns some keys' deadlines into times to live, for the length of a command.
 func (k *Keyspace) withTimesToLive(now int64, keys []Key, run func()) {
-	k.setTime(now)
+	k.redis.SetTime(time.UnixMilli(now))
 	for _, key := range keys {
 		if deadline := k.deadline(key); deadline != 0 {
 			left := time.Duration(min(deadline-now, math.MaxInt64/int64(time.Millisecond))) * time.Millisecond

@@ -10,7 +10,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/alicebob/miniredis/v2"
 	"github.com/alicebob/miniredis/v2/server"
@@ -22,9 +21,6 @@ import (
 
 // Databases is how many there are.
 const Databases = 16
-
-// MaxReply is the most bytes that one command may be answered with.
-const MaxReply = 256 << 20
 
 // Key is a name in a database.
 type Key struct {
@@ -71,7 +67,7 @@ var errTooLong = errors.New("the reply is over 256 MB")
 
 // Write panics past the limit, as nothing else stops a command that is making its reply.
 func (o *output) Write(b []byte) (int, error) {
-	if len(o.bytes)+len(b) > MaxReply {
+	if len(o.bytes)+len(b) > resp.MaxReply {
 		panic(errTooLong)
 	}
 	o.bytes = append(o.bytes, b...)
@@ -216,6 +212,9 @@ func (k *Keyspace) run(db int, protocol resp.Version, call command.Call) resp.Re
 		k.send(k.peer, "SELECT", strconv.Itoa(db))
 	}
 	k.peer.Resp3 = protocol == 3
+	if call.Name == "copy" {
+		return bytes.Clone(k.copy(db, call))
+	}
 	if !call.Blocking {
 		return bytes.Clone(k.send(k.peer, call.Words...))
 	}
@@ -227,6 +226,21 @@ func (k *Keyspace) run(db int, protocol resp.Version, call command.Call) resp.Re
 	return bytes.Clone(k.send(k.peer, "EXEC")[len("*1\r\n"):])
 }
 
+// copy does COPY's REPLACE itself. miniredis would keep the old time to live, and an old value of another type.
+func (k *Keyspace) copy(db int, call command.Call) resp.Reply {
+	options := slices.DeleteFunc(slices.Clone(call.Words[3:]), func(word string) bool { return strings.EqualFold(word, "replace") })
+	words := slices.Concat(call.Words[:3], options)
+	reply := k.send(k.peer, words...)
+	if len(words) == len(call.Words) || string(reply) != ":0\r\n" || !k.redis.DB(db).Exists(words[1]) {
+		return reply
+	}
+	if at := otherDatabase(call); at > 0 {
+		db, _ = strconv.Atoi(call.Words[at])
+	}
+	k.redis.DB(db).Del(words[2])
+	return k.send(k.peer, words...)
+}
+
 // send gives a reply that lasts until the next.
 func (k *Keyspace) send(peer *server.Peer, words ...string) resp.Reply {
 	if k.output.bytes = k.output.bytes[:0]; cap(k.output.bytes) > 1<<20 {
@@ -236,8 +250,6 @@ func (k *Keyspace) send(peer *server.Peer, words ...string) resp.Reply {
 	peer.Flush()
 	return k.output.bytes
 }
-
-func (k *Keyspace) setTime(now int64) { k.redis.SetTime(time.UnixMilli(now)) }
 
 // Keys lists once each key that a call names, in whatever database.
 func Keys(db int, call command.Call) []Key {

@@ -2,6 +2,8 @@ package lua
 
 import (
 	"errors"
+	"math"
+	"runtime"
 	"runtime/metrics"
 	"strings"
 	"time"
@@ -13,10 +15,11 @@ import (
 
 // The limits of one run of a script. The whole simulation waits while it runs.
 const (
-	MaxSteps  = 10_000_000 // instructions of Lua's machine
-	callSteps = 50         // what a redis.call counts for
-	MaxMemory = 256 << 20
-	maxDepth  = 200 // of tables in tables
+	MaxSteps   = 10_000_000 // instructions of Lua's machine
+	callSteps  = 50         // what a redis.call counts for
+	MaxMemory  = 256 << 20
+	maxDepth   = 200     // of tables in tables
+	maxSubject = 1 << 20 // of a pattern: each byte can take a frame of Go's stack, whose overflow ends the program
 )
 
 var (
@@ -46,7 +49,9 @@ func (m *meter) Done() <-chan struct{} {
 	case m.steps > MaxSteps:
 		m.stop(errSteps)
 	case (m.checks%4096 == 0 || m.checks%3 == 0 && m.holdsLongText()) && m.exceeded == nil && m.heapGrowth() > MaxMemory:
-		m.stop(errMemory)
+		if runtime.GC(); m.heapGrowth() > MaxMemory { // garbage does not count
+			m.stop(errMemory)
+		}
 	}
 	return m.done
 }
@@ -79,13 +84,33 @@ func (m *meter) heapGrowth() uint64 {
 	return now - m.heap
 }
 
-var stringFunctions = map[string]glua.LGFunction{"rep": func(l *glua.LState) int {
-	text, count := l.CheckString(1), max(l.CheckInt(2), 0)
-	if count > resp.MaxWord/max(len(text), 1) {
-		l.RaiseError("a string of over 64 MB is not supported by sentsim")
+// limitBuiltins checks the arguments of Lua's own functions, as the meter cannot stop one half way.
+func limitBuiltins(l *glua.LState) {
+	limit := func(library, names, what string, exceeds func(*glua.LState) bool) {
+		for name := range strings.FieldsSeq(names) {
+			function := l.GetField(l.GetGlobal(library), name).(*glua.LFunction)
+			own := function.GFunction
+			function.GFunction = func(l *glua.LState) int {
+				if exceeds(l) {
+					l.RaiseError("%s is not supported by sentsim", what)
+				}
+				return own(l)
+			}
+		}
 	}
-	return push(l, glua.LString(strings.Repeat(text, count)))
-}}
+	const longResult, longSubject = "a string of over 64 MB", "a pattern on a string of over 1 MB"
+	isLong := func(l *glua.LState) bool { return len(l.CheckString(1)) > maxSubject }
+	limit("string", "match gmatch gsub", longSubject, isLong)
+	limit("string", "find", longSubject, func(l *glua.LState) bool { return isLong(l) && !l.ToBool(4) })
+	limit("string", "rep", longResult, func(l *glua.LState) bool { return l.CheckInt(2) > resp.MaxWord/max(len(l.CheckString(1)), 1) })
+	limit("table", "concat", longResult, func(l *glua.LState) bool {
+		table, separator, size := l.CheckTable(1), l.OptString(2, ""), 0
+		for i, last := max(l.OptInt(3, 1), 1), min(l.OptInt(4, math.MaxInt), table.Len()); i <= last && size <= resp.MaxWord; i++ {
+			size += len(glua.LVAsString(table.RawGetInt(i))) + len(separator)
+		}
+		return size > resp.MaxWord
+	})
+}
 
 // checkSize stops a library that is encoding tables which hold themselves, or each other many times.
 func checkSize(l *glua.LState, size, depth int) {

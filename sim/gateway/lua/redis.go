@@ -119,13 +119,11 @@ type encoder struct {
 	size     int
 }
 
-const maxResult = 256 << 20
-
-func (e *encoder) tooLarge() bool { return e.size > maxResult }
+func (e *encoder) tooLarge() bool { return e.size > resp.MaxReply }
 
 func (e *encoder) reply(value glua.LValue, depth int) resp.Reply {
 	if e.size += 32; depth > maxDepth || e.tooLarge() {
-		e.size = maxResult + 1
+		e.size = resp.MaxReply + 1
 		return nil
 	}
 	switch value := value.(type) {

@@ -9,6 +9,9 @@ import (
 	"github.com/sentsim/sentsim/sentinel"
 )
 
+// MaxReply is the most bytes of one reply, and about the most that may be on their way to one client.
+const MaxReply = 256 << 20
+
 // Reply is one encoded reply. Nobody changes it once it is made.
 type Reply []byte
 
