@@ -13,8 +13,6 @@ import (
 	"github.com/sentsim/sentsim/sim/wire"
 )
 
-const masterRole = sentinel.Master
-
 // MaxHistory is about how much memory the application's writes may take. The gateway keeps them all.
 const MaxHistory int64 = 2 << 30
 

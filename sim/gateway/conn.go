@@ -92,7 +92,7 @@ type output struct {
 func (g *Gateway) Dial(from string, to sentinel.Addr, peer Peer) *Conn {
 	g.lastConn++
 	c := &Conn{gateway: g, peer: peer, id: g.lastConn, server: network.Nobody, dialledAt: g.env.Clock.Now(), protocol: 2}
-	i := slices.Index(g.options.Clients, from)
+	i := slices.Index(g.clients, from)
 	c.player = g.players[max(i, 0)]
 	c.player.conns = append(c.player.conns, c)
 	ip, found, took := g.env.Names.Resolve(to.Host)

@@ -10,7 +10,6 @@
 package gateway
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -32,9 +31,6 @@ const DefaultClient = "app"
 type Options struct {
 	Playback bool // as in sim.Options
 	Values   bool // the History shows the values in commands, and not only their keys
-	// Clients are the client nodes that the application plays. By default they are those whose names
-	// begin with "app", or else the scenario's first client, or else a new one.
-	Clients []string
 	// Rewrite changes each address that a reply or an event names.
 	Rewrite func(sentinel.Addr) sentinel.Addr
 	// Control gets the words after SENTSIM, from any connection, once the commands before have their
@@ -48,6 +44,7 @@ type Gateway struct {
 	plan    *scenarios.Plan
 	world   *sim.World
 	env     *node.Env
+	clients []string // the names of the players
 	players []*player
 	ready   []*Conn // they have something to do that must not be done inside an event
 	ended   bool
@@ -69,14 +66,12 @@ func New(scenario *scenarios.Scenario, options Options) (*Gateway, error) {
 	if err != nil {
 		return nil, err
 	}
-	if options.Clients, err = chooseClients(plan, options.Clients); err != nil {
-		return nil, err
-	}
+	clients := playedClients(plan)
 	if options.Rewrite == nil {
 		options.Rewrite = func(addr sentinel.Addr) sentinel.Addr { return addr }
 	}
 	g := &Gateway{
-		options: options, plan: plan, epoch: clock.Origin, players: make([]*player, len(options.Clients)),
+		options: options, plan: plan, epoch: clock.Origin, clients: clients, players: make([]*player, len(clients)),
 		unheard: map[int64]*Conn{}, sessions: map[*node.Guest]*session{}, processes: make([]*process, len(plan.Nodes)),
 		ledger: ledger{latest: make([]latestWrites, len(plan.Groups))},
 	}
@@ -111,20 +106,11 @@ func clientNames(plan *scenarios.Plan) (names []string) {
 	return names
 }
 
-func chooseClients(plan *scenarios.Plan, given []string) ([]string, error) {
-	all := clientNames(plan)
-	for i, name := range given {
-		if !slices.Contains(all, name) || slices.Contains(given[:i], name) {
-			return nil, fmt.Errorf("the application cannot play %q: name each once, from the scenario's clients (%s)", name, strings.Join(all, ", "))
-		}
+func playedClients(plan *scenarios.Plan) []string {
+	if named := slices.DeleteFunc(clientNames(plan), func(name string) bool { return !strings.HasPrefix(name, DefaultClient) }); len(named) > 0 {
+		return named
 	}
-	if len(given) == 0 {
-		given = slices.DeleteFunc(slices.Clone(all), func(name string) bool { return !strings.HasPrefix(name, DefaultClient) })
-	}
-	if len(given) == 0 {
-		given = all[:1]
-	}
-	return given, nil
+	return clientNames(plan)[:1]
 }
 
 // SetEpoch says what the servers' clocks read at time 0, for TIME, EXPIREAT and the ids of stream entries.
@@ -138,8 +124,9 @@ func (g *Gateway) timeAt(m *node.Machine) time.Time {
 // Plan is the scenario's, with the application in it.
 func (g *Gateway) Plan() *scenarios.Plan { return g.plan }
 
-// Clients are the nodes that the application plays.
-func (g *Gateway) Clients() []string { return g.options.Clients }
+// Clients are the nodes that the application plays: those whose names begin with "app", or else the
+// scenario's first client, or else a new one.
+func (g *Gateway) Clients() []string { return g.clients }
 
 // World is for looking at the cluster. Only the Gateway may run it.
 func (g *Gateway) World() *sim.World { return g.world }

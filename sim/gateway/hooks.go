@@ -15,7 +15,7 @@ import (
 type hooks Gateway
 
 func (h *hooks) Play(m *node.Machine, ordinal int) sim.Client {
-	i := slices.Index(h.options.Clients, m.Node.Name)
+	i := slices.Index(h.clients, m.Node.Name)
 	if i < 0 {
 		return nil
 	}

@@ -3,6 +3,7 @@ package gateway
 import (
 	"strings"
 
+	"github.com/sentsim/sentsim/sentinel"
 	"github.com/sentsim/sentsim/sim/clock"
 	"github.com/sentsim/sentsim/sim/gateway/command"
 	"github.com/sentsim/sentsim/sim/gateway/keyspace"
@@ -134,7 +135,9 @@ func (s *session) run(pass *pass, db int, protocol resp.Version, call command.Ca
 	return s.serverCommand(protocol, call)
 }
 
-func (s *session) isMaster() bool { return s.guest.Data != nil && s.guest.Data.Role() == masterRole }
+func (s *session) isMaster() bool {
+	return s.guest.Data != nil && s.guest.Data.Role() == sentinel.Master
+}
 
 func (s *session) now() int64 { return s.gateway.timeAt(s.machine).UnixMilli() }
 

@@ -6,6 +6,7 @@ import (
 	"github.com/tidwall/redcon"
 
 	"github.com/sentsim/sentsim/sentinel"
+	"github.com/sentsim/sentsim/sim/gateway/resp"
 )
 
 // serve answers a command from a client or a peer.
@@ -52,26 +53,6 @@ func (h *host) dispatch(conn redcon.Conn, now sentinel.Millis, name string, word
 			h.subscribers.Psubscribe(conn, pattern)
 		}
 	default:
-		writeValue(conn, h.sentinel.Command(now, words))
-	}
-}
-
-func writeValue(conn redcon.Conn, value sentinel.Value) {
-	switch value.Kind {
-	case sentinel.Null:
-		conn.WriteNull()
-	case sentinel.Simple:
-		conn.WriteString(value.Text)
-	case sentinel.Error:
-		conn.WriteError(value.Text)
-	case sentinel.Integer:
-		conn.WriteInt64(integer(value.Text))
-	case sentinel.Bulk:
-		conn.WriteBulkString(value.Text)
-	case sentinel.Array:
-		conn.WriteArray(len(value.Items))
-		for _, item := range value.Items {
-			writeValue(conn, item)
-		}
+		conn.WriteRaw(resp.Version(2).Value(h.sentinel.Command(now, words)))
 	}
 }

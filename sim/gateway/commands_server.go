@@ -90,16 +90,17 @@ func (s *session) sentinelCommand(call command.Call) resp.Reply {
 func (s *session) info(wanted []string) string {
 	section := func(name string) string { return s.gateway.rewriteInfo(s.guest.Command([]string{"INFO", name}).Text) }
 	version := s.gateway.plan.Version
-	server := section("server") + "redis_version:" + versionNumber(version) + "\r\n"
+	server, mode := section("server")+"redis_version:"+versionNumber(version)+"\r\n", "redis_mode"
 	if version == sentinel.Valkey {
 		server += "server_name:valkey\r\nvalkey_version:" + valkeyNumber + "\r\n"
+		mode = "server_mode"
 	}
 	clients := fmt.Sprintf("# Clients\r\nconnected_clients:%d\r\nblocked_clients:%d\r\n", len(s.sessions), len(s.blocked))
 	sections := []string{server, clients}
 	if d := s.guest.Data; d == nil {
 		sections = append(sections, section("sentinel"))
 	} else {
-		sections[0] += map[bool]string{false: "redis", true: "server"}[version == sentinel.Valkey] + "_mode:standalone\r\n"
+		sections[0] += mode + ":standalone\r\n"
 		sections = append(sections,
 			fmt.Sprintf("# Memory\r\nused_memory:%d\r\nmaxmemory:%d\r\nmaxmemory_policy:%s\r\n", d.Held().Bulk, d.MaxMemory, s.memoryPolicy()),
 			fmt.Sprintf("# Persistence\r\nloading:%d\r\naof_enabled:%d\r\n", oneIf(d.State().Loading), oneIf(d.AppendOnly)),
@@ -163,4 +164,38 @@ func savePoints(points []scenarios.SavePoint) string {
 		words = append(words, fmt.Sprint(point.After.Seconds(), point.Changes))
 	}
 	return strings.Join(words, " ")
+}
+
+// describeCommands is COMMAND, with no tips, key specifications or documentation.
+func (s *session) describeCommands(call command.Call) resp.Reply {
+	describe := func(name string) resp.Reply {
+		spec := command.Named(name)
+		if spec == nil || !spec.In(s.gateway.plan.Version) {
+			return s.protocol.Null()
+		}
+		category := func(name string) resp.Reply { return resp.Simple("@" + name) }
+		fields := []resp.Reply{
+			resp.Bulk(spec.Name), resp.Int(spec.Arity), s.protocol.Set(resp.Each(spec.Flags, resp.Simple)...),
+			resp.Int(spec.First), resp.Int(spec.Last), resp.Int(spec.Step), s.protocol.Set(resp.Each(spec.Categories, category)...),
+		}
+		if s.gateway.plan.Version != sentinel.Redis62 {
+			fields = append(fields, s.protocol.Set(), s.protocol.Set(), s.protocol.Set())
+		}
+		return resp.Array(fields...)
+	}
+	var names []string
+	for _, spec := range command.All() {
+		if spec.In(s.gateway.plan.Version) && !strings.Contains(spec.Name, "|") && spec.Name != "sentinel" {
+			names = append(names, spec.Name)
+		}
+	}
+	switch {
+	case call.Name == "command|count":
+		return resp.Int(len(names))
+	case call.Name == "command|docs":
+		return resp.Unsupported("COMMAND DOCS") // on which redis-cli turns to its own
+	case len(call.Words) > 2:
+		names = call.Words[2:]
+	}
+	return resp.Array(resp.Each(names, describe)...)
 }
