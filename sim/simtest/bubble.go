@@ -5,8 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"net"
-	"regexp"
 	"runtime"
+	"runtime/pprof"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -24,9 +25,7 @@ outside the bubble, where it runs on real time. This goroutine waits:
 
 %s`
 
-var mutexWaiter = regexp.MustCompile(`(?s)goroutine \d+ \[sync\.(RW)?Mutex\.R?Lock[^\]]*synctest bubble[^\]]*\]:.*?(\n\n|$)`)
-
-var clustersOpen, secondsPassed atomic.Int64 // in all bubbles
+var clustersOpen atomic.Int64 // in all bubbles
 
 // prepareForBubbles does what must be done outside any bubble. From inside one, a cleanup is the only way there.
 var prepareForBubbles = sync.OnceFunc(func() {
@@ -45,47 +44,48 @@ var prepareForBubbles = sync.OnceFunc(func() {
 // keepLookUpsOutOfBubbles is for go-redis, which looks up the name "FailoverClient" for each client that it makes.
 // That would wait for the real network, and crash in the second bubble if the first had made the resolver's channels.
 func keepLookUpsOutOfBubbles() {
+	dial := net.DefaultResolver.Dial
+	if dial == nil {
+		dial = new(net.Dialer).DialContext
+	}
 	resolver := func(refuses func() bool) *net.Resolver {
 		return &net.Resolver{PreferGo: true, Dial: func(ctx context.Context, network, address string) (net.Conn, error) {
 			if refuses() {
 				return nil, errors.New("sentsim: there is no DNS under testing/synctest")
 			}
-			return new(net.Dialer).DialContext(ctx, network, address)
+			return dial(ctx, network, address)
 		}}
 	}
 	_, _ = resolver(func() bool { return true }).LookupHost(context.Background(), "makes-the-channels.invalid")
 	net.DefaultResolver = resolver(live.InBubble)
 }
 
-// watchForHang ends the process with the reason if the bubble hangs, which nothing inside it could notice or end.
-func watchForHang() (stop func()) {
-	done := make(chan struct{})
-	clustersOpen.Add(1)
-	go func() {
-		defer clustersOpen.Add(-1)
-		for seconds := time.Tick(time.Second); ; secondsPassed.Add(1) {
-			select {
-			case <-seconds:
-			case <-done:
-				return
-			}
-		}
-	}()
-	return func() { close(done) }
-}
-
+// watchdog ends the program with the reason if a bubble hangs, which nothing inside it could notice or end.
 func watchdog() {
-	var lastSeconds int64
-	var lastWaiter string
+	var last string
 	for range time.Tick(hangTime / 2) {
-		seconds, waiter := secondsPassed.Load(), ""
-		if seconds == lastSeconds && clustersOpen.Load() > 0 {
-			stacks := make([]byte, 4<<20)
-			waiter = string(mutexWaiter.Find(stacks[:runtime.Stack(stacks, true)]))
+		var stacks strings.Builder
+		if clustersOpen.Load() > 0 {
+			_ = pprof.Lookup("goroutine").WriteTo(&stacks, 2)
 		}
-		if waiter != "" && waiter == lastWaiter {
+		waiter := stuckOnMutex(stacks.String())
+		if waiter != "" && waiter == last {
 			panic(fmt.Sprintf(hangAdvice, waiter))
 		}
-		lastSeconds, lastWaiter = seconds, waiter
+		last = waiter
 	}
+}
+
+// stuckOnMutex gives the stack of a bubble's goroutine that waits for a mutex, unless another is at work and may unlock it.
+func stuckOnMutex(stacks string) (waiter string) {
+	for stack := range strings.SplitSeq(stacks, "\n\n") {
+		switch state, _, _ := strings.Cut(stack, "\n"); {
+		case !strings.Contains(state, "synctest bubble"), strings.Contains(state, "(durable)"):
+		case strings.Contains(state, "Mutex."):
+			waiter = stack
+		default:
+			return ""
+		}
+	}
+	return waiter
 }

@@ -54,7 +54,11 @@ func Load(t T, fileOrBuiltin string) *scenarios.Scenario {
 // else on real time. When the test ends, it is failed if an expectation or invariant did not hold.
 // The log of a failed test has the scenario, the verdict on the application's data, and the explanation.
 //
-// The first call in a bubble replaces net.DefaultResolver with one that asks no DNS server from a bubble.
+// In a bubble, go-redis and valkey-go can stop the clock while a sentinel is down, slow or cut off from
+// them. Start then ends the test program with the reason. For such faults, call it outside a bubble.
+//
+// The first call in a bubble replaces net.DefaultResolver, for the whole program, with Go's own
+// resolver, made to ask no DNS server from a bubble.
 func Start(t T, scenario *scenarios.Scenario) *Cluster {
 	t.Helper()
 	return StartWith(t, scenario, Options{})
@@ -70,7 +74,8 @@ func StartWith(t T, scenario *scenarios.Scenario, options Options) *Cluster {
 	c := &Cluster{Dialer: Dialer{cluster: running}, t: t, scenario: scenario, options: options}
 	if live.InBubble() {
 		prepareForBubbles()
-		t.Cleanup(watchForHang())
+		clustersOpen.Add(1)
+		t.Cleanup(func() { clustersOpen.Add(-1) })
 		// A bubble fails if a goroutine outlives it, and a library's may be asleep before a retry.
 		t.Cleanup(func() { time.Sleep(time.Minute) })
 	}
