@@ -11,7 +11,11 @@ import (
 // rewritePair applies Options.Rewrite to a host and a port that are text.
 func (g *Gateway) rewritePair(host, port *string) {
 	if number, _ := strconv.Atoi(*port); number > 0 {
-		shown := g.options.Rewrite(sentinel.Addr{Host: *host, Port: number})
+		addr := sentinel.Addr{Host: *host, Port: number}
+		if g.options.Told != nil {
+			g.options.Told(addr)
+		}
+		shown := g.options.Rewrite(addr)
 		*host, *port = shown.Host, strconv.Itoa(shown.Port)
 	}
 }

@@ -33,6 +33,8 @@ type Options struct {
 	Values   bool // the History shows the values in commands, and not only their keys
 	// Rewrite changes each address that a reply or an event names.
 	Rewrite func(sentinel.Addr) sentinel.Addr
+	// Told is given each address that a reply names, before Rewrite changes it.
+	Told func(sentinel.Addr)
 	// Control gets the words after SENTSIM, from any connection, once the commands before have their
 	// replies. They do not cross the network. It may call Apply, and may reply at once or later.
 	Control func(words []string, reply func(sentinel.Value))

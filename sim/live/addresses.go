@@ -14,7 +14,7 @@ type addressBook struct {
 	outside map[sentinel.Addr]sentinel.Addr
 	inside  map[string]sentinel.Addr
 	assign  func(inside sentinel.Addr) sentinel.Addr // chooses the outside one
-	told    map[sentinel.Addr]bool                   // the inside ones that a reply or event has named; its reader clears it
+	wanted  map[sentinel.Addr]bool                   // the inside ones that the application is likely to dial now; its reader clears it
 }
 
 func newAddressBook() addressBook {
@@ -39,11 +39,7 @@ func (b *addressBook) outsideOf(inside sentinel.Addr) sentinel.Addr {
 	return outside
 }
 
-// tell gives the address for a reply or an event.
-func (b *addressBook) tell(inside sentinel.Addr) sentinel.Addr {
-	b.told[inside] = true
-	return b.outsideOf(inside)
-}
+func (b *addressBook) want(inside sentinel.Addr) { b.wanted[inside] = true }
 
 func hostPort(addr sentinel.Addr) string { return net.JoinHostPort(addr.Host, strconv.Itoa(addr.Port)) }
 

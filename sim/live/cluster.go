@@ -50,7 +50,7 @@ type Cluster struct {
 // New returns a settled cluster. Its clock starts when it is first used, and its scenario's duration does not end it.
 func New(scenario *scenarios.Scenario, options Options) (*Cluster, error) {
 	c := &Cluster{conns: map[*conn]struct{}{}, addressBook: newAddressBook(), advanced: func() {}, virtual: InBubble()}
-	g, err := gateway.New(scenario, gateway.Options{Playback: options.Playback, Values: options.Values, Rewrite: c.tell, Control: c.control})
+	g, err := gateway.New(scenario, gateway.Options{Playback: options.Playback, Values: options.Values, Rewrite: c.outsideOf, Told: c.want, Control: c.control})
 	if err != nil {
 		return nil, err
 	}

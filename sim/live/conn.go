@@ -27,6 +27,7 @@ const MaxUnread = 256 << 20
 type conn struct {
 	cluster    *Cluster
 	inner      *gateway.Conn
+	to         *sentinel.Addr // nil for no node
 	remote     net.Addr
 	toSentinel bool
 	changed    sync.Cond
@@ -69,7 +70,7 @@ func (c *Cluster) Dial(ctx context.Context, client, address string) (net.Conn, e
 
 // open begins a connection to an address inside the simulation or, for nil, to no node.
 func (c *Cluster) open(client string, to *sentinel.Addr) (*conn, error) {
-	conn := &conn{cluster: c, changed: sync.Cond{L: &c.mu}}
+	conn := &conn{cluster: c, to: to, changed: sync.Cond{L: &c.mu}}
 	return conn, c.doLocked(func() {
 		if c.conns[conn] = struct{}{}; to == nil {
 			conn.inner = c.gateway.DialControl((*peer)(conn))
@@ -162,7 +163,9 @@ func (c *conn) Write(data []byte) (int, error) {
 	switch {
 	case err != nil:
 	case errors.Is(c.ended, io.EOF): // as in TCP, the first write after the other end has closed succeeds
-		c.ended = syscall.EPIPE
+		if c.ended = syscall.EPIPE; c.to != nil {
+			err = c.cluster.doLocked(func() { c.cluster.want(*c.to) })
+		}
 	case c.ended != nil:
 		err = c.ended
 	default:

@@ -108,12 +108,12 @@ func (l *Loopback) followNodes() {
 			}
 		}
 		// The kernel refuses the application's dial and tells us nothing. So that its wait is not
-		// missed, it is taken to dial an address when it is told of it.
-		if p.listener == nil && l.cluster.told[*p.inside] {
+		// missed, it is taken to dial an address when a reply names it, or it writes to a closed connection there.
+		if p.listener == nil && l.cluster.wanted[*p.inside] {
 			g.Dial(client, *p.inside, (*peer)(&conn{cluster: l.cluster}))
 		}
 	}
-	clear(l.cluster.told)
+	clear(l.cluster.wanted)
 }
 
 func (l *Loopback) accept(listener *net.TCPListener, to *sentinel.Addr) {
@@ -140,7 +140,9 @@ func (l *Loopback) carry(socket *net.TCPConn, to *sentinel.Addr) {
 	if err != nil {
 		return
 	}
+	silent := make(chan struct{})
 	go func() {
+		defer close(silent)
 		_, _ = io.Copy(conn, socket)
 		// One who has only closed the sending half, as nc does, is still owed the replies on their way.
 		time.Sleep(2 * c.roundTrip)
@@ -148,6 +150,8 @@ func (l *Loopback) carry(socket *net.TCPConn, to *sentinel.Addr) {
 	}()
 	if _, err := io.Copy(socket, conn); err != nil {
 		_ = socket.SetLinger(0) // makes the close a reset
+	} else if socket.CloseWrite() == nil {
+		<-silent // a pool learns of the end only by its next command, which is when its wait begins
 	}
 	_ = conn.Close()
 }
