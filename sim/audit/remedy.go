@@ -252,8 +252,11 @@ func plannedFailover(d *deployment) (r remedy) {
 		return nil
 	}
 	recipe := ready.PlannedFailover(0)
-	script := recipe.Script()
-	return append(r, Change{Text: "fail over by hand only with the recipe for it", Lines: script, Script: len(script) > 1, Caveat: recipe.Summary() + " Then audit with --planned-failover.", recipe: true})
+	script, summary := recipe.Script(), recipe.Summary()
+	if len(script) == 1 {
+		summary += " Set SENTINELS to a sentinel's URL, such as redis://HOST:26379."
+	}
+	return append(r, Change{Text: "fail over by hand only with the recipe for it", Lines: script, Script: len(script) > 1, Caveat: summary + " Then audit with --planned-failover.", recipe: true})
 }
 
 func promotable(d *deployment) Change {

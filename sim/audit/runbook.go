@@ -163,7 +163,9 @@ func (a *auditor) plainRuns(d *deployment, report *RunbookReport) (trials []*run
 		}
 		plain := failure{in: d, fault: Stall}
 		report.Missed = union(report.Missed, a.Objectives.missedLimits(plain, plain.figures(c.plainRun(d))))
-		trials = append(trials, a.trialsAlong(d, c)...)
+		if trials = append(trials, a.trialsAlong(d, c)...); trials == nil {
+			return nil, errors.New("none of the --faults can happen to this deployment: give others")
+		}
 	}
 	return trials, nil
 }

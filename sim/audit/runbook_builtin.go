@@ -66,6 +66,8 @@ func (w *runbookWriter) rollingUpgrade() error {
 	const install = 5 * time.Second
 	if len(w.replicas) == 0 {
 		return errors.New("the master has no replica to hand over to")
+	} else if !slices.ContainsFunc(w.servers, func(n *scenarios.Node) bool { return !inPod(n) }) {
+		return w.replacePods()
 	}
 	upgrade := func(n *scenarios.Node) {
 		w.stop(n)
@@ -84,6 +86,9 @@ func (w *runbookWriter) rollingUpgrade() error {
 
 // hostMigration adds every new server and moves the clients, before it retires any old one.
 func (w *runbookWriter) hostMigration() error {
+	if err := w.cannotMigrate(); err != nil {
+		return err
+	}
 	var sentinels []string
 	for _, old := range w.servers {
 		added := *old
@@ -144,6 +149,8 @@ func (w *runbookWriter) passwordRotation() error {
 	}
 	if logins == nil {
 		return errors.New("nobody logs in to the data nodes, so there is no password to change")
+	} else if w.forgetsRewrites() {
+		return errors.New("a container that starts takes the password from its Secret or its command again, which undoes the change. Change it there too, before you take the old one away")
 	}
 	switches := w.steps
 	w.steps = nil
@@ -180,6 +187,6 @@ func (d *deployment) withBuiltinRunbook(name string) (*scenarios.Scenario, error
 		return nil, err
 	}
 	s := grown.Scenario.Clone()
-	s.Steps, s.Duration = w.steps, min(time.Duration(len(w.steps))*time.Minute+time.Duration(len(d.servers))*d.patience, scenarios.MaxDuration/4)
+	s.Steps, s.Duration = w.steps, min(time.Duration(len(w.steps))*time.Minute+time.Duration(len(d.servers))*d.patience+d.podTime(), scenarios.MaxDuration/4)
 	return s, nil
 }

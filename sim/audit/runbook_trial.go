@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -172,13 +173,15 @@ func trialsAt(w *sim.World, d *deployment, c *course, point int, faults []Fault)
 	masters := d.servers.where(func(n *scenarios.Node) bool { return isData(n) && w.Master(n.Group) == n.Name })
 	all := failuresOf(d, faults)
 	for _, client := range d.clients { // it reads its settings again, and forgets the sentinels that it has learned of
-		all = append(all, failure{in: d, fault: Restart, targets: []string{client.Name}, nodes: nodes{client}})
+		if slices.Contains(faults, Restart) {
+			all = append(all, failure{in: d, fault: Restart, targets: []string{client.Name}, nodes: nodes{client}})
+		}
 	}
 	for _, f := range all {
-		if f.fault == Freeze {
+		if f.fault == Freeze || f.fault == Liveness {
 			f.nodes, f.targets = masters, masters.names()
 		}
-		if f.nodes = f.nodes.where(runs); len(f.nodes) > 0 && !f.successor && slices.Contains(faults, f.fault) {
+		if f.nodes = f.nodes.where(runs); len(f.nodes) > 0 && !f.successor && !f.slowLookups && f.fault != Stall {
 			trials = append(trials, &runbookTrial{failure: f, course: c, class: f.class(f.hits(masters) > 0), point: point, at: w.Now()})
 		}
 	}
@@ -202,5 +205,5 @@ func (f failure) class(hitsMaster bool) string {
 	case isData(f.nodes[0]):
 		subject = "a replica"
 	}
-	return subject + " " + faultVerbs[f.fault]
+	return cmp.Or(f.containerClass(subject), subject+" "+faultVerbs[f.fault])
 }
