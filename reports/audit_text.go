@@ -160,7 +160,9 @@ func (a Audit) writeChange(out *strings.Builder, label string, change audit.Chan
 	out.WriteString(hanging(label, change.Text, terminal.Bold))
 	lines := change.Lines
 	if change.Script && !a.All {
-		lines = nil
+		if lines = nil; change.InFiles {
+			lines = []string{"# --all shows the lines to paste"}
+		}
 	} else if len(lines) > fewLines && !a.All && !change.InFiles {
 		lines = append(lines[:fewLines-1:fewLines-1], fmt.Sprintf("... and %d more (--all)", len(lines)-fewLines+1))
 	}

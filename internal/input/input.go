@@ -50,6 +50,8 @@ func Open(args []string, stdin io.Reader) (*Input, error) {
 		var err error
 		if info, missing := os.Stat(arg); arg == Stdin {
 			err = in.add(StdinName, stdin)
+		} else if missing != nil && matches(`^[\w.-]+:\d+$`, []byte(arg)) {
+			err = fmt.Errorf("%s is no file. To ask a running sentinel, give its URL: redis://%[1]s", arg)
 		} else if missing != nil {
 			in.files = append(in.files, file{name: arg, kind: kindOfMissing(arg)})
 		} else if info.IsDir() {
@@ -97,6 +99,8 @@ func (f file) refusal() error {
 		return fmt.Errorf("%s is a log, not a deployment. Run: sentsim postmortem %s", f.name, shellescape.Quote(f.name))
 	case f.name == StdinName && len(bytes.TrimSpace(f.content)) == 0:
 		return errors.New("standard input is empty; did the command before the pipe fail?")
+	case f.kind == scenario && f.content != nil && len(bytes.TrimSpace(f.content)) == 0:
+		return fmt.Errorf("%s is empty; did the command that wrote it fail?", f.name)
 	}
 	return nil
 }

@@ -47,8 +47,11 @@ func TestImports(t *testing.T) {
 		"running":    {sample(t, "pods.yaml") + running, "a: [cache-0, cache-2]|b: cache-1"},
 		"no Secret":  {sample(t, "pods.yaml", "metadata: {name: login}", "metadata: {name: other}"), "auth-pass: password-1|requirepass: password-1"},
 		"a budget":   {sample(t, "pods.yaml") + "---\n{apiVersion: policy/v1, kind: PodDisruptionBudget, spec: {minAvailable: 51%, selector: {}}}", "maxUnavailable: 1"},
+		"a proxy":    {sample(t, "pods.yaml") + "---\n{apiVersion: apps/v1, kind: Deployment, metadata: {name: door}, spec: {template: {spec: {containers: [{image: haproxy}]}}}}", "door"},
+		"a label":    {sample(t, "pods.yaml") + "---\n{apiVersion: v1, kind: Service, metadata: {name: door}, spec: {selector: {isMaster: 'true'}}}", "door"},
 		"on Windows": {"\ufeff" + sample(t, "pods.yaml", "\n", "\r\n"), "master: ask|down-after-milliseconds: 5000"},
 		"compose":    {sample(t, "compose.yaml"), "docker: [m1, r1, r2, s1, s2, s3]|pods: [[r1], [r2]]|restartPolicy: no|storage: none|masterauth: password-1|dns: {}|copy-2"},
+		"fronted":    {sample(t, "compose.yaml", "services:\n", "services:\n  door: {image: haproxy}\n"), "service door"},
 		"published":  {sample(t, "compose.yaml", "cache db 6379", "cache 192.168.1.9 7000", "    command: --req", "    ports: ['7000:6379']\n    command: --req"), "192.168.1.9 is the machine|replicas: [r1, r2]"},
 		"not set":    {sample(t, "compose.yaml", ":-hunter2}", "}x"), "not set, and so blank as in compose: SENTSIM_TEST_PASSWORD"},
 	} {
@@ -82,6 +85,18 @@ func TestRefusals(t *testing.T) {
 	} {
 		if _, err := piped(input); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hunter2") {
 			t.Errorf("%.60q: got %v, want %q and no password", input, err, want)
+		}
+	}
+}
+
+func TestAnEmptyFileAndABareAddressSayWhatIsWrong(t *testing.T) {
+	empty := t.TempDir() + "/rendered.yaml"
+	if err := os.WriteFile(empty, []byte("\n"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	for arg, want := range map[string]string{empty: "is empty", "cache:26379": "redis://cache:26379"} {
+		if _, err := Open([]string{arg}, nil); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want %q", arg, err, want)
 		}
 	}
 }

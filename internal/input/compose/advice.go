@@ -106,9 +106,9 @@ func (p *project) whereToSet(s server, setting container.Setting) (where, line s
 	case s.Config == "" || slices.Contains(s.Flags, name):
 		return "at the end of the server's flags, in the command of %s", "--" + line
 	case s.Source != "":
-		return "at the end of " + s.Source + ", for %s", line
+		return setting.Where() + s.Source + ", for %s", line
 	}
-	return "at the end of the config that the command of %s writes", line
+	return setting.Where() + "the config that the command of %s writes", line
 }
 
 func workloadOf(plan *scenarios.Plan, node string) *scenarios.WorkloadPlan {

@@ -99,6 +99,9 @@ func (p *project) read(options conf.Options) (err error) {
 	}
 	p.servers = slices.DeleteFunc(p.servers, func(s server) bool { return s.node == "" })
 	p.addWorkloads()
+	if i := slices.IndexFunc(p.instances, func(in *instance) bool { return container.IsProxy(in.service.Image) }); i >= 0 {
+		p.imported.Assumed = append(p.imported.Assumed, container.Bypassed("service "+p.instances[i].service.Name))
+	}
 	p.plan, err = p.imported.Scenario.Resolve()
 	return err
 }

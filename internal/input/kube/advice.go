@@ -84,9 +84,9 @@ func (a advice) setting(s *server, setting container.Setting) {
 	case a.chart == "" && (s.Config == "" || slices.Contains(s.Flags, setting.Name)):
 		a.at("in "+a.name()+", at the end of the server's flags in the container "+s.spec.Name, "--"+line)
 	case a.chart == "" && s.Source != "":
-		a.at("at the end of "+s.Source, line)
+		a.at(setting.Where()+s.Source, line)
 	case a.chart == "":
-		a.at("in "+a.name()+", at the end of the config that is written for the container "+s.spec.Name, line)
+		a.at("in "+a.name()+", "+setting.Where()+"the config that is written for the container "+s.spec.Name, line)
 	case setting.Name == "quorum" || a.chart != scenarios.RedisHA && s.Sentinel && bitnamiSentinelValues[setting.Name] != "":
 		a.value("--set", "sentinel."+bitnamiSentinelValues[setting.Name], value)
 	case a.chart == scenarios.RedisHA:
@@ -162,7 +162,7 @@ func (a advice) hook(field audit.Field) string {
 		script = fmt.Sprintf(`r() { %s "$@"; }; s() { %s "$@"; }; m() { s sentinel get-master-addr-by-name %s; }; r role | grep -q ^master || exit 0; was=$(m); `+
 			`r client pause %d write; s sentinel failover %[3]s; for i in $(seq %[5]d); do [ "$(m)" = "$was" ] || break; sleep 1; done`,
 			data.cli(data), data.cli(a.sentinel), shellescape.Quote(a.group), (wait+2)*1000, wait)
-		a.Script, a.Caveat = true, strings.TrimSpace(a.Caveat+" --all shows the hooks.")
+		a.Script = true
 	}
 	var out strings.Builder
 	encoder := json.NewEncoder(&out)

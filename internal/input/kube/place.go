@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/sentsim/sentsim/internal/text"
 	"github.com/sentsim/sentsim/scenarios"
 )
 
@@ -88,9 +89,10 @@ func (m *manifests) addPlaces(givenZones []scenarios.Place) {
 		s.Zones = slices.DeleteFunc(zones, func(zone scenarios.Place) bool { return zone.Name == "" })
 		m.assume("the pods are spread over " + strconv.Itoa(len(s.Zones)) + " zones (--zone says otherwise)")
 	}
+	const otherwise = " (--set hosts=null gives each pod a node; give the Pods too for their real nodes)"
+	var free []string
 	for _, w := range m.workloads {
 		required, preferred := w.rules()
-		const otherwise = " (--set hosts=null gives each pod a node; give the Pods too for their real nodes)"
 		switch {
 		case w.running || len(w.pods) < 2 || w.pods[0].node != w.pods[1].node:
 		case forbids(required, w.pods):
@@ -98,8 +100,11 @@ func (m *manifests) addPlaces(givenZones []scenarios.Place) {
 		case forbids(preferred, w.pods):
 			m.assume("two pods of " + w.Metadata.Name + " share a node, as keeping them apart is only preferred" + otherwise)
 		default:
-			m.assume("the pods of " + w.Metadata.Name + " share a node, as no rule keeps them apart" + otherwise)
+			free = append(free, w.Metadata.Name)
 		}
+	}
+	if free != nil {
+		m.assume("the pods of " + text.Names(free) + " share a node, as no rule keeps them apart" + otherwise)
 	}
 }
 

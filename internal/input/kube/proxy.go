@@ -36,6 +36,17 @@ func (m *manifests) addProxy() {
 			}
 		}
 	}
+	if i := slices.IndexFunc(m.objects, leadsToMaster); i >= 0 {
+		m.assume(container.Bypassed(m.objects[i].Kind + " " + m.objects[i].Metadata.Name))
+	}
+}
+
+// leadsToMaster reports whether an object is a proxy, or a Service for the pod that is labelled as the master.
+func leadsToMaster(o *object) bool {
+	if labels := o.selector.MatchLabels; o.Kind == "Service" {
+		return labels["isMaster"] == "true" || labels["isPrimary"] == "true" || labels["redis-role"] == "master" || labels["redisfailovers-role"] == "master"
+	}
+	return slices.ContainsFunc(o.Spec.Template.Spec.Containers, func(c containerSpec) bool { return container.IsProxy(c.Image) })
 }
 
 func proxyClient(backend, config string) scenarios.Settings {
