@@ -23,6 +23,9 @@ var fillings = map[string][]string{
 	"max":  {"+inf", "1", "(3"},
 	"ttl":  {"100000", "200000000"},
 	"id":   {"1-1", "2-0", "3-5", "7-0"},
+	"bits": {"u1", "u4", "i5", "u16", "u63", "i64", "u64"},
+	"at":   {"0", "3", "#1", "70"},
+	"big":  {"0", "1", "-1", "15", "-17", "70000", "9223372036854775807"},
 	"side": {"LEFT", "RIGHT"},
 	"db":   {"0", "0", "1", "16"},
 }
@@ -43,6 +46,9 @@ ZADD z |NX|XX|GT|LT |CH f v;ZADD z f v f v;ZADD z INCR f v;ZINCRBY z f v;ZREM z 
 ZRANGE z n n |REV |WITHSCORES;ZREVRANGE z n n |WITHSCORES;ZRANGEBYSCORE z min max |WITHSCORES;ZRANGEBYSCORE z min max LIMIT 0|1 p
 ZREVRANGEBYSCORE z max min |WITHSCORES;ZRANGE z min max BYSCORE;ZREMRANGEBYRANK z n n;ZREMRANGEBYSCORE z min max;ZPOPMIN z |p;ZPOPMAX z |p
 ZUNIONSTORE z 2 z z;ZINTERSTORE z 2 z z;ZUNION 2 z z |WITHSCORES;ZINTER 2 z z |WITHSCORES;ZDIFF 2 z z |WITHSCORES;ZMPOP 1 z MIN|MAX
+RPUSH numbers n f n;SORT numbers |DESC;SORT l|t|z ALPHA ASC|DESC;SORT l|t|z ALPHA LIMIT n n;SORT_RO l|t ALPHA ASC;SORT l|t|z ALPHA STORE l
+ZRANGESTORE z z n n |REV;ZRANGESTORE z z min max BYSCORE
+BITFIELD s SET|INCRBY bits at big GET bits at;BITFIELD s OVERFLOW SAT|FAIL|WRAP SET|INCRBY bits at big INCRBY bits at big;BITFIELD_RO s GET bits at
 XADD x id v v;XADD x MAXLEN p id v v;XLEN x;XRANGE x -|id +;XREVRANGE x + - COUNT p;XDEL x id;XTRIM x MAXLEN p;XREAD STREAMS x 0|id
 XGROUP CREATE x G 0|$ |MKSTREAM;XREADGROUP GROUP G C COUNT p STREAMS x >|0;XACK x G id;XPENDING x G
 MULTI;EXEC;EXEC;EXEC;DISCARD;WATCH k;UNWATCH;PING |v;ECHO v;PUBLISH v v;WAIT 0 0;NOTHING v;CLIENT SETNAME v;CLIENT GETNAME

@@ -114,6 +114,10 @@ func (c Call) Keys() []string {
 	case "xread", "xreadgroup":
 		streams := c.Words[c.StreamOption("streams")+1:]
 		return streams[:len(streams)/2]
+	case "sort":
+		for at := c.Option("store", 2); at > 0; at = c.Option("store", at+2) { // the last one counts
+			keys = []string{keys[0], c.Words[at+1]}
+		}
 	case "georadius", "georadiusbymember":
 		if at := max(c.Option("store", 5), c.Option("storedist", 5)); at > 0 {
 			return []string{keys[0], c.Words[at+1]}

@@ -207,6 +207,9 @@ func (k *Keyspace) LastEntry(key Key) string {
 
 // run puts a blocking command in a transaction, where it does not block.
 func (k *Keyspace) run(db int, protocol resp.Version, call command.Call) resp.Reply {
+	if reply := k.runComposed(db, protocol, call); reply != nil {
+		return reply
+	}
 	if db != k.db {
 		k.db = db
 		k.send(k.peer, "SELECT", strconv.Itoa(db))
