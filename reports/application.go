@@ -42,3 +42,16 @@ func harmedCommands(r *record.Result) string {
 	}
 	return out
 }
+
+// wroteNothingTo reports whether there is an application that has not used a new master, and does not wait for one.
+func wroteNothingTo(master string, clients []record.ClientResult) (found bool) {
+	for _, c := range clients {
+		if c.Kind != record.Application {
+			continue
+		}
+		if found = true; c.Waiting > 0 || slices.ContainsFunc(c.Spans, func(s record.WriteSpan) bool { return s.Node == master }) {
+			return false
+		}
+	}
+	return found
+}

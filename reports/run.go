@@ -139,6 +139,8 @@ func phasesText(f *record.Failover, clients []record.ClientResult) string {
 	}
 	prose := strings.Join(parts, " + ")
 	switch {
+	case f.Unrecovered && wroteNothingTo(f.To, clients):
+		prose += "; the application wrote nothing to " + f.To
 	case f.Unrecovered:
 		prose += "; a client never recovers"
 	case slices.ContainsFunc(clients, func(c record.ClientResult) bool { return !c.Pinned }):
@@ -220,6 +222,10 @@ func clientTable(clients []record.ClientResult) string {
 	})
 	table := terminal.Table{Header: []string{"client", "kind", "acknowledged", "lost", "failed", "outage"}, Align: "llrrrr"}
 	return shortTable(table, clients, func(c record.ClientResult) []string {
+		// An application has a row for each group that it used.
+		if slices.ContainsFunc(clients, func(other record.ClientResult) bool { return other.Name == c.Name && other.Group != c.Group }) {
+			c.Name += " on " + c.Group
+		}
 		return []string{
 			c.Name, c.Kind, text.Number(c.Writes.Acked), text.Number(c.Writes.Lost), text.Number(c.Writes.Failed),
 			outageText(c.Outage, c.OutageOpen),
@@ -258,7 +264,7 @@ func Verdict(r *record.Result, replay string) string {
 		out.WriteString(labelled("Checks", "the invariants are not checked in a real run"))
 	} else if r.Passed() {
 		harms := unjudgedHarms(r)
-		out.WriteString(harms + passed(r.Judged, harms != "", ""))
+		out.WriteString(harms + passed(r.Judged, harms != "", "", judgingKeys(r)))
 	}
 	// A broken invariant is the graver news.
 	failures := slices.Concat(
@@ -308,13 +314,31 @@ func unjudgedHarms(r *record.Result) string {
 	return warning(strings.Join(harms, "; "))
 }
 
+// usualKeys of expect judge the harm that modelled clients come to.
+const usualKeys = "lost-writes or converges"
+
+// judgingKeys names the keys of expect that would fail a run for its harm.
+func judgingKeys(r *record.Result) string {
+	var keys []string
+	if r.Writes.Repeated > 0 {
+		keys = append(keys, "repeated-writes")
+	}
+	if r.StaleReads > 0 {
+		keys = append(keys, "stale-reads")
+	}
+	if r.Writes.Lost > 0 || len(keys) == 0 {
+		keys = append(keys, usualKeys)
+	}
+	return strings.Join(keys, " or ")
+}
+
 // passed is the verdict when no check failed. It does not say PASS of harm that nothing has judged.
-func passed(judged, harmed bool, where string) string {
+func passed(judged, harmed bool, where, keys string) string {
 	if judged {
 		return paintedLabel(terminal.Good, "PASS", "every expectation and invariant held"+where)
 	}
 	if harmed {
-		return paintedLabel(terminal.Warning, "UNJUDGED", "every invariant held"+where+", and the scenario expects nothing. To fail on this, add expect: with lost-writes or converges")
+		return paintedLabel(terminal.Warning, "UNJUDGED", "every invariant held"+where+", and the scenario expects nothing. To fail on this, add expect: with "+keys)
 	}
 	return paintedLabel(terminal.Good, "PASS", "every invariant held"+where+"; the scenario expects nothing, so the outcome is not judged")
 }

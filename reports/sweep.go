@@ -240,7 +240,7 @@ func sweepVerdict(rows []*Row) string {
 	if len(failures) == 0 {
 		worst := slices.MaxFunc(rows, func(a, b *Row) int { return cmp.Compare(headline(a).Max, headline(b).Max) })
 		replay = worst.Replay(headline(worst).WorstSeed)
-		ending = firstLines(harms) + passed(rows[0].Summary.Judged, len(harms) > 0, " in every run")
+		ending = firstLines(harms) + passed(rows[0].Summary.Judged, len(harms) > 0, " in every run", usualKeys)
 	}
 	return firstLines(warnings) + ending + replayLine(replay)
 }
