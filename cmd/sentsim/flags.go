@@ -40,8 +40,12 @@ func (f *scenarioFlags) addSeed(cmd *cobra.Command) {
 
 // read reads a file or built-in and applies the flags, but does not check the outcome.
 func (f *scenarioFlags) read(name string) (*scenarios.Scenario, reports.Source, error) {
+	return f.readWith(scenarios.Load, name)
+}
+
+func (f *scenarioFlags) readWith(load func(string) (*scenarios.Scenario, error), name string) (*scenarios.Scenario, reports.Source, error) {
 	source := reports.Source{File: name, Sets: f.sets}
-	scenario, err := scenarios.Load(name)
+	scenario, err := load(name)
 	if err != nil && strings.EqualFold(filepath.Ext(name), ".conf") {
 		return nil, source, fmt.Errorf("%w\nA Redis config file is no scenario: give it to sentsim audit or sentsim import", err)
 	} else if err != nil {

@@ -72,7 +72,7 @@ func (c *serveCommand) serve(cmd *cobra.Command, args []string) error {
 	case c.nodes != nil && c.format != "log":
 		return errors.New("--node needs --format log")
 	}
-	scenario, source, err := c.scenario.read(args[0])
+	scenario, source, err := c.scenario.readWith(loadForApplication, args[0])
 	if err != nil {
 		return err
 	}
@@ -101,6 +101,22 @@ func (c *serveCommand) serve(cmd *cobra.Command, args []string) error {
 		notify(cmd, status.Error())
 	}
 	return cmp.Or(err, ended, finding(passed))
+}
+
+// loadForApplication drops what a built-in expects of its clients. That is how the modelled ones fare,
+// and an application must not fail because it lost less, or had nothing to write.
+func loadForApplication(name string) (*scenarios.Scenario, error) {
+	scenario, err := scenarios.Load(name)
+	if file, missing := os.Stat(name); err != nil || missing == nil && !file.IsDir() {
+		return scenario, err
+	}
+	expect := &scenario.Expect
+	expect.ClientOutcome, expect.Clients = scenarios.ClientOutcome{}, nil
+	for group, outcome := range expect.Groups {
+		outcome.ClientOutcome = scenarios.ClientOutcome{}
+		expect.Groups[group] = outcome
+	}
+	return scenario, nil
 }
 
 // host serves the cluster until the command has ended or, without one, until Ctrl-C.

@@ -88,7 +88,8 @@ func planWithClient(scenario *scenarios.Scenario) (*scenarios.Plan, error) {
 		scenario.Groups[0].Clients = scenarios.Count(1) // groups that are alike cannot share a name
 	}
 	plan, err := scenario.Resolve()
-	if err != nil || len(clientNames(plan)) > 0 {
+	// Without a client, the error may be only that the scenario speaks of the application.
+	if err == nil && len(clientNames(plan)) > 0 || err != nil && listsClients(scenario) {
 		return plan, err
 	}
 	if len(scenario.Groups) == 0 {
@@ -97,6 +98,11 @@ func planWithClient(scenario *scenarios.Scenario) (*scenarios.Plan, error) {
 		scenario.Groups[0].Clients = scenarios.Named(DefaultClient)
 	}
 	return scenario.Resolve()
+}
+
+func listsClients(scenario *scenarios.Scenario) bool {
+	some := func(nodes *scenarios.Nodes) bool { return nodes != nil && nodes.Count+len(nodes.Names) > 0 }
+	return some(scenario.Cluster.Clients) || slices.ContainsFunc(scenario.Groups, func(g scenarios.Group) bool { return some(g.Clients) })
 }
 
 func clientNames(plan *scenarios.Plan) (names []string) {

@@ -1,11 +1,13 @@
 package live
 
 import (
+	"errors"
 	"fmt"
 	"net"
 	"net/netip"
 	"strconv"
 
+	"github.com/sentsim/sentsim/scenarios"
 	"github.com/sentsim/sentsim/sentinel"
 )
 
@@ -54,7 +56,7 @@ func (c *Cluster) Sentinels() (addresses []string) {
 	return addresses
 }
 
-// Address gives a data node's or sentinel's address, as host:port.
+// Address gives a data node's or sentinel's address, as host:port. It also takes current-master, of the first group.
 func (c *Cluster) Address(node string) (string, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -63,6 +65,11 @@ func (c *Cluster) Address(node string) (string, error) {
 }
 
 func (c *Cluster) address(node string) (string, error) {
+	if node == scenarios.CurrentMaster {
+		if node = c.gateway.World().Master(0); node == "" {
+			return "", errors.New("no sentinel names a master")
+		}
+	}
 	state, known := c.gateway.World().Node(node)
 	if i, _ := c.Plan().Index(node); !known || c.Plan().Nodes[i].Client != nil {
 		return "", fmt.Errorf("the scenario has no data node or sentinel %.80q", node)

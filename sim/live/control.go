@@ -100,6 +100,9 @@ const controlUsage = `the commands are SENTSIM STEP "crash: m1", SENTSIM WAIT +s
 // control answers SENTSIM, the command by which a test in any language drives the cluster.
 func (c *Cluster) control(words []string, reply func(sentinel.Value)) {
 	answer := func(value sentinel.Value, err error) {
+		if located, ok := errors.AsType[*scenarios.Error](err); ok {
+			located.Line = 0 // there is no file
+		}
 		if err != nil {
 			value = sentinel.Value{Kind: sentinel.Error, Text: "ERR " + text.Safe(err.Error())}
 		}

@@ -82,7 +82,7 @@ func TestAFailoverOnLoopback(t *testing.T) {
 	s.control("step", "crash:", "current-master")
 	event, _ := redis.Strings(s.control("WAIT", "event: +switch-master, node: s1"), nil)
 	master, err := redis.Strings(ask(s.Sentinels()[0], "SENTINEL", "get-master-addr-by-name", "mymaster"))
-	if err != nil || event[1] != "s1" || master[0] != "127.0.0.1" || strings.Join(master, ":") != s.address(event[2]) {
+	if err != nil || event[1] != "s1" || master[0] != "127.0.0.1" || strings.Join(master, ":") != s.address(event[2]) || s.address("current-master") != s.address(event[2]) {
 		t.Fatalf("after %q the master is at %q (%v)", event, master, err)
 	}
 	if value, err := redis.String(ask(strings.Join(master, ":"), "GET", "key")); value != "value" {
@@ -179,6 +179,7 @@ func TestControlSaysWhatIsWrong(t *testing.T) {
 		"goes in the scenario":     {"STEP", "after: 5s, crash: m1"},
 		"no +sdown within 10ms":    {"WAIT", "+sdown", "10ms"},
 		"the time-out":             {"WAIT", "+sdown", "soon"},
+		`ERR unknown key "crsh"`:   {"STEP", "crsh: m1"},
 		"no data node or sentinel": {"ADDRESS", "app"},
 	} {
 		if _, err := ask(s.controlAddress, "SENTSIM", words...); err == nil || !strings.Contains(err.Error(), want) {
