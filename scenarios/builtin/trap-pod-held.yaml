@@ -1,21 +1,25 @@
-# The master's container crashes, and loading its data takes 80 s. Its liveness probe wants PONG, and
-# allows 30 s. Each restart begins the load again. LOADING counts as an answer, so the sentinels see no
-# reason for a failover, and the first waits between restarts are shorter than down-after-milliseconds.
+# After a failover, every pod is deleted at once. A StatefulSet creates its pods in order, and the
+# first now holds a replica, which is ready only when it is in sync. Its master is in the next pod,
+# which is not created until the first is ready.
 #
-# The way out is a probe that passes on LOADING, or a start-up probe that allows for the load.
+# The way out is podManagementPolicy: Parallel, or a readiness probe that does not need the master.
 name: trap-pod-held
-description: A liveness probe kills the master again and again, before it has loaded its data.
+description: The first pod waits for its master, whose pod waits for the first.
 duration: 3m
 
 cluster: {replicas: 2, sentinels: 3}
-sentinel: {quorum: 2, down-after-milliseconds: 60000}
-redis: {appendonly: yes, data-size: 8gb}
+sentinel: {quorum: 2, down-after-milliseconds: 5000, failover-timeout: 20000}
+redis: {appendonly: yes}
 workloads:
-  redis: {stableAddress: true, redis: {storage: claim, livenessProbe: ping}}
+  redis:
+    stableAddress: true
+    redis: {storage: claim, readinessProbe: synced}
+    sentinel: {storage: claim}
 
 steps:
-  - {at: 5s, crash: m1}
+  - {at: 5s, command: SENTINEL FAILOVER mymaster, node: s1}
+  - {at: 60s, delete-pod: redis}
 
 expect:
-  failovers: 0
-  redundancy-time: {min: 170s}
+  failovers: 1
+  no-master: {min: 115s}

@@ -57,6 +57,7 @@ var lessons = map[string][]lesson{
 	"pod-returns-empty":             {{Loss, EmptyRestart, "still name m1"}, {Loss, EmptyRestart, "redis.storage"}, {NoFailover, BackInTime, ""}},
 	"dead-node":                     {{Step, StartScript, "SENTINEL RESET"}, {Restart, PodHeld, "failing to start"}, {NoFailover, NoKnownReplica, "scripts.resetPeers"}},
 	"master-pod-deleted-often":      {{Membership, StaleSentinels, "scripts.sentinelId"}, {Election, StaleSentinels, "long gone"}},
+	"trap-pod-held":                 {{Restart, PodHeld, "OrderedReady"}, {Stuck, PodHeld, ""}},
 	"two-boxes":                     {{NoFailover, NoMajority, "s1: powered off"}},
 	"ghost-sentinels":               {{Membership, StaleSentinels, "SENTINEL RESET"}, {Election, StaleSentinels, "3 sentinels long gone"}},
 	"cloned-myid":                   {{NoFailover, SharedID, "myid"}},
@@ -87,7 +88,7 @@ var lessons = map[string][]lesson{
 }
 
 // byChance are the built-ins whose lesson shows only on some seeds.
-var byChance = []string{"vote-split", "split-vote", "ghost-sentinels", "many-groups-one-epoch", "select-by-run-id"}
+var byChance = []string{"prestop-loses-writes", "master-pod-deleted-often", "vote-split", "split-vote", "ghost-sentinels", "many-groups-one-epoch", "select-by-run-id"}
 
 func planOf(t testing.TB, scenario *scenarios.Scenario, err error) *scenarios.Plan {
 	t.Helper()

@@ -156,7 +156,7 @@ func (s *stuckGroup) unknownTo(w check.Watcher, node *record.NodeState) bool {
 			learned = e.At
 		}
 	}
-	return s.ignored(node) || s.because(w.Node.Name, learned, Forgot, NoSentinel, LostConfig, UnsavedConfig, LateStart) ||
+	return s.ignored(node) || s.because(w.Node.Name, learned, Forgot, NoSentinel, LostConfig, UnsavedConfig, LateStart, StartScript) ||
 		s.because(node.Name, learned, Moved, AddressTaken, WrongAddress, LateStart) ||
 		node.Sentinel != nil && s.because(node.Name, learned, NewID, LostConfig) // which evicts its old id from every group
 }

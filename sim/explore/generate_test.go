@@ -13,6 +13,9 @@ func TestDrawnScenariosAreValidAndSurviveAFile(t *testing.T) {
 	drawn := map[scenarios.Action]bool{}
 	for seed := range uint64(1000) {
 		scenario := Generate(seed, Space{})
+		if seed%podOdds == 0 {
+			scenario = (&Fuzzer{FuzzJob: FuzzJob{Seed: 1}}).draw(seed)
+		}
 		text := scenario.Marshal(nil)
 		if _, err := scenario.Resolve(); err != nil {
 			t.Fatalf("%v\n%s", err, text)
