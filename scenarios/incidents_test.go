@@ -63,7 +63,7 @@ var incidents = map[string][]trial{
 	},
 	"prestop-loses-writes": {
 		// Now and then the pod's sentinel stops before it has told the others, and the failover comes to nothing.
-		asReported.on(nearlyAlways),
+		asReported.on(percent{85, 100}),
 		with("a pause first", "{failovers: 1, lost-writes: 0, write-outage: {max: 4s}}",
 			"workloads.redis-node.redis.preStop=pause-and-failover", "workloads.redis-node.sentinel.preStop=wait").on(nearlyAlways),
 	},

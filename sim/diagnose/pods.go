@@ -21,6 +21,19 @@ var (
 	resetPeersFix = fix{"scripts.resetPeers", "A sentinel that is reset while the master is down never learns of the replicas again. Use sentinelId: fixed in its place."}
 )
 
+// joinSignals makes one step of the SIGTERMs that are sent at one moment for one reason.
+func joinSignals(steps []record.FiredStep) (joined []record.FiredStep) {
+	for _, step := range steps {
+		if last := len(joined) - 1; last >= 0 && step.Actor == record.Kubelet && step.Action == scenarios.Stop &&
+			joined[last].At == step.At && joined[last].Action == step.Action && joined[last].Reason == step.Reason {
+			joined[last].Nodes = slices.Concat(joined[last].Nodes, step.Nodes)
+		} else {
+			joined = append(joined, step)
+		}
+	}
+	return joined
+}
+
 // tellTaken tells a step of Kubernetes, Docker or a script.
 func (r *run) tellTaken(f *Finding, fired record.FiredStep) {
 	who, whom := upperFirst(string(fired.Actor)), list(fired.Nodes)

@@ -12,7 +12,7 @@ import (
 // tellSteps tells each step with what it means for the others.
 func (r *run) tellSteps() {
 	replies := r.history.Replies // one for each node of each command, in order
-	for _, step := range r.history.Steps {
+	for _, step := range joinSignals(r.history.Steps) {
 		f := Finding{At: step.At, Until: step.Until, Kind: Step, action: step.Action, Nodes: step.Nodes, Text: r.stepText(step)}
 		if step.Actor != "" {
 			r.tellTaken(&f, step)

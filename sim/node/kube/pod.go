@@ -201,7 +201,7 @@ func (p *pod) delete(graceSeconds int) {
 	default:
 		p.endSidecar(seconds(graceSeconds))
 		for _, c := range p.containers {
-			c.terminate(seconds(graceSeconds), record.Kubelet, "its pod is being deleted")
+			c.terminate(seconds(graceSeconds), record.Kubelet, "the pod is being deleted")
 		}
 	}
 }
