@@ -61,6 +61,14 @@ func (w *World) Refuses(from string, addr sentinel.Addr) bool {
 	return ip == names.IP(to) && !w.paths.Cut(caller, to) && !w.paths.Cut(to, caller)
 }
 
+// Silent reports whether what a node sends to an address now gets no answer: the process there is
+// paused, or its host is off or out of reach.
+func (w *World) Silent(from string, addr sentinel.Addr) bool {
+	to := w.env.Names.Owner(addr)
+	caller, _ := w.env.Names.Index(from)
+	return to < 0 || w.paths.Cut(caller, to) || w.paths.Cut(to, caller) || w.members[to].Status() != record.Running && w.members[to].Status() != record.Down
+}
+
 // Directory tells which node each address and sentinel id seen so far belongs to.
 func (w *World) Directory() *record.Directory {
 	return &record.Directory{Addrs: w.env.Names.All(), IDs: maps.Clone(w.owners)}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"net"
+	"sync/atomic"
 	"time"
 
 	"github.com/sentsim/sentsim/sentinel"
@@ -141,17 +142,37 @@ func (l *Loopback) carry(socket *net.TCPConn, to *sentinel.Addr) {
 		return
 	}
 	silent := make(chan struct{})
+	var hungUp atomic.Bool
 	go func() {
 		defer close(silent)
 		_, _ = io.Copy(conn, socket)
 		// One who has only closed the sending half, as nc does, is still owed the replies on their way.
 		time.Sleep(2 * c.roundTrip)
+		hungUp.Store(true)
 		conn.update(conn.hangUp)
 	}()
 	if _, err := io.Copy(socket, conn); err != nil {
 		_ = socket.SetLinger(0) // makes the close a reset
+	} else if to != nil && hungUp.Load() {
+		l.outlastSilence(*to)
 	} else if socket.CloseWrite() == nil {
 		<-silent // a pool learns of the end only by its next command, which is when its wait begins
 	}
 	_ = conn.Close()
+}
+
+// outlastSilence holds back the answer to the application's close while the node could give none.
+// Some libraries wait for it before they connect again.
+func (l *Loopback) outlastSilence(to sentinel.Addr) {
+	const longest, pause = 30 * time.Second, 100 * time.Millisecond
+	c, silent := l.cluster, true
+	for range longest / pause {
+		c.mu.Lock()
+		err := c.doLocked(func() { silent = c.gateway.World().Silent(c.gateway.Clients()[0], to) })
+		c.mu.Unlock()
+		if err != nil || !silent {
+			return
+		}
+		time.Sleep(pause)
+	}
 }

@@ -116,6 +116,15 @@ func TestOnlyAStoppedProcessRefuses(t *testing.T) {
 	}
 }
 
+func TestAFrozenNodeDoesNotAnswerAClose(t *testing.T) {
+	s := serve(t, "duration: 1m")
+	address, began := s.address("m1"), time.Now()
+	s.control("STEP", "{pause: m1, for: 500ms}")
+	if exchange(t, address, ""); time.Since(began) < 490*time.Millisecond {
+		t.Errorf("it closed after %v", time.Since(began))
+	}
+}
+
 func TestARefusedDialCountsAsAWait(t *testing.T) {
 	t.Parallel()
 	s := serve(t, "duration: 1m")

@@ -24,7 +24,7 @@ func TestLibrariesAfterAFault(t *testing.T) {
 			"acked m1, acked new", 5 * second, 9 * second},
 		{"go-redis stays with a silent sentinel until its pool gives up", "kind: go-redis, sentinels: [s1], pool-size: 10", silentSentinel, "2m",
 			"acked m1, failed no master, acked new", 80 * second, 85 * second},
-		{"but a frozen one accepts its dials", "kind: go-redis, sentinels: [s1], pool-size: 2", frozenSentinel, "",
+		{"but a frozen one accepts its dials", "kind: go-redis, sentinels: [s1], pool-size: 2, connect-timeout: 1s", frozenSentinel, "",
 			"acked m1, failed no master", 34 * second, 35 * second},
 		{"valkey-go gives WAIT no time-out", "kind: valkey-go, timeout: 1s, wait-replicas: 1, wait-timeout: 500ms", freeze, "",
 			"acked m1, failed WAIT, acked new", 25 * second, 26 * second},
