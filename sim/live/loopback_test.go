@@ -99,10 +99,12 @@ func TestOnlyAStoppedProcessRefuses(t *testing.T) {
 		{"power-off: m1", "silent"}, {"restart: m1", "answers"}, {"pause: m1, for: 1m", "silent"},
 	} {
 		s.control("STEP", test[0])
+		if test[1] == "answers" {
+			time.Sleep(200 * time.Millisecond) // a process takes time to start
+		}
 		seen := "refused"
 		if conn, err := redis.Dial("tcp", address, redis.DialReadTimeout(300*time.Millisecond)); err == nil {
 			if test[1] == "answers" {
-				time.Sleep(200 * time.Millisecond) // a process takes time to start
 				_, err = ask(address, "PING")
 			} else {
 				_, err = conn.Do("PING")
