@@ -103,6 +103,9 @@ func matchRecording(t *testing.T, runs, real []*record.Result) {
 	for _, client := range runs[0].Clients {
 		compare := func(what, format string, of func(record.ClientResult) float64, slack float64) {
 			want, got := sampleOf(real, client.Name, of), sampleOf(runs, client.Name, of)
+			if len(runs) < 3 {
+				slack *= 2.5 // a single run is no median, and Redisson waits up to 2 s between tries
+			}
 			low, high := want[0], want[len(want)-1]
 			if median := got.Quantile(0.5); median < low-slack || median > high+slack || high == 0 && median > 0 {
 				t.Errorf("%s: %s is %v, and on real servers %v", client.Name, what, got, want)
