@@ -8,6 +8,7 @@ import (
 
 	"github.com/sentsim/sentsim/internal/terminal"
 	"github.com/sentsim/sentsim/internal/text"
+	"github.com/sentsim/sentsim/scenarios"
 	"github.com/sentsim/sentsim/sim/record"
 	"github.com/sentsim/sentsim/sim/record/wording"
 )
@@ -39,6 +40,10 @@ func stepMoments(steps []record.FiredStep) []moment {
 	var moments []moment
 	place := map[int]int{}
 	for _, step := range steps {
+		// These only follow from a pod's deletion, and would crowd out what came of it.
+		if step.Actor == record.Kubelet && step.Action == scenarios.Stop || step.Actor != "" && step.Action == scenarios.Leave {
+			continue
+		}
 		if i, seen := place[step.Index]; seen && step.Index >= 0 {
 			moments[i].times++
 			continue
