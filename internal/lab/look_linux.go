@@ -145,7 +145,12 @@ func instanceViews(a answer) (views []sentinel.InstanceView) {
 		all[len(all)-1][a.lines[i]] = a.lines[i+1]
 	}
 	for _, fields := range all {
+		ago := func(field string) sentinel.Millis { // a time, on a clock that is at 0 now
+			age, _ := strconv.Atoi(fields[field])
+			return -sentinel.Millis(age)
+		}
 		view := sentinel.InstanceView{
+			WaitingSince: ago("last-ping-sent"), LastValidReply: ago("last-ok-ping-reply"),
 			SDown: strings.Contains(fields["flags"], "s_down"), Disconnected: strings.Contains(fields["flags"], "disconnected"),
 			LinkUp: fields["master-link-status"] == "ok", ReportedRole: sentinel.Replica,
 		}

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/sentsim/sentsim/scenarios"
 	"github.com/sentsim/sentsim/sim"
@@ -29,6 +30,15 @@ func TestARollingUpgradeDeletesTheMastersPodLast(t *testing.T) {
 		if report.Faults != nil || report.Plain.Failovers != 1 || !slices.Equal(deleted, []string{"cache-1", "cache-2", "cache-0"}) {
 			t.Errorf("%s: deleted %v, with %d failovers and the faults %v", chart, deleted, report.Plain.Failovers, report.Faults)
 		}
+	}
+}
+
+func TestSettledWaitsForLinksToAPodsOldAddress(t *testing.T) {
+	slow := strings.NewReplacer("3000", "60000", "10000", "180000").Replace(chartWithLogin)
+	report := auditRunbook(t, "version: valkey"+slow, Runbook{Builtin: "rolling-upgrade"}, Options{PlainOnly: true})
+	steps := ownSteps(report.Plain)
+	if took := steps[len(steps)-2].At - steps[len(steps)-3].At; report.Faults != nil || took > 30*time.Second {
+		t.Errorf("the failover took %v, with the faults %v", took, report.Faults)
 	}
 }
 

@@ -241,6 +241,13 @@ func (c *checker) agreed() string {
 	}))
 }
 
+// goneSilent reports whether a PING is long overdue, by the master's last reply. A link to a pod's old
+// address looks well by its flags until half of down-after-milliseconds has passed.
+func goneSilent(known *sentinel.InstanceView, view *sentinel.GroupView) bool {
+	const overdue sentinel.Millis = 2000
+	return known.WaitingSince != 0 && view.Master.LastValidReply-known.WaitingSince > overdue
+}
+
 func (c *checker) discovered(nodes []int) string {
 	return c.eachView(true, func(asked int, view *sentinel.GroupView) string {
 		master := c.Owner(view.Master.Addr)
@@ -255,7 +262,7 @@ func (c *checker) discovered(nodes []int) string {
 			for i := range listed {
 				switch known := &listed[i]; {
 				case c.Owner(known.Addr) != node:
-				case known.SDown || known.Disconnected:
+				case known.SDown || known.Disconnected || goneSilent(known, view):
 					text = " does not reach "
 				case c.Plan.Nodes[node].Data != nil && (!known.LinkUp || known.ReportedRole != sentinel.Replica):
 					text = " has not seen in sync "
