@@ -66,7 +66,7 @@ func (a Audit) writeRows(out *strings.Builder, section *audit.Section) {
 	table := terminal.Table{Header: slices.Concat([]string{"row", "failure"}, auditColumns), Align: "rlrrrrr"}
 	for _, row := range section.Rows {
 		more := strings.TrimPrefix(firstOf(row.Failures), row.Failures[0])
-		table.Add(slices.Concat([]string{strconv.Itoa(row.Number), terminal.Clip(row.Failures[0], widestFailure) + more}, auditCells(row))...)
+		table.Add(slices.Concat([]string{strconv.Itoa(row.Number), clipFailure(row.Failures[0], widestFailure) + more}, auditCells(row))...)
 	}
 	table.Paint = func(row, column int, cell string) string {
 		if column == 2 && !section.Rows[row].WritesReturn() || cell == "never" || column == 0 && len(section.Rows[row].Missed) > 0 {
