@@ -138,6 +138,7 @@ func (p *Postmortem) facts(story *diagnose.Story) (facts [][2]string) {
 		}
 	}
 	var missing, tilted []string
+	var restart *diagnose.Finding // the cause, if nothing else is: the first that has one itself
 	for _, warning := range p.Logs.Warnings {
 		say("mind", warning)
 	}
@@ -166,8 +167,12 @@ func (p *Postmortem) facts(story *diagnose.Story) (facts [][2]string) {
 			say("two masters", marked(fmt.Sprintf("%s for at least %s", text.Names(f.Nodes), text.ShortSeconds(h.TwoMasters)), f.Certainty))
 		case f.Kind == diagnose.Loss:
 			say("data", marked(f.Text, f.Certainty))
-		case f.Kind == diagnose.Step || f.Kind == diagnose.Restart && h.Elections+h.Failovers == 0:
+		case f.Kind == diagnose.Step:
 			say("cause", marked(f.Text, f.Certainty))
+		case f.Kind == diagnose.Restart && h.Elections+h.Failovers == 0:
+			if restart == nil || restart.Cause == "" && f.Cause != "" {
+				restart = &f
+			}
 		case f.Cause != "" && (f.Kind == diagnose.Election || f.Kind == diagnose.Selection || f.Kind == diagnose.Promotion || f.Kind == diagnose.Agreement) &&
 			f.Cause != diagnose.Overtaken && story.Blocker == nil:
 			say("delay", marked(f.Text, f.Certainty))
@@ -176,11 +181,14 @@ func (p *Postmortem) facts(story *diagnose.Story) (facts [][2]string) {
 			missing = append(missing, f.Missing)
 		}
 	}
+	if restart != nil {
+		say("cause", marked(restart.Text, restart.Certainty))
+	}
 	if tilted != nil {
 		say("TILT", marked(text.List(tilted, 3)+": for 30s a sentinel then judges nobody", diagnose.Seen))
 	}
 	if h.Failovers > 0 {
-		say("two masters", "none that these logs show")
+		say("two masters", p.noTwoMasters())
 	}
 	order := []string{"mind", "cause", "replicas", "others", "TILT", "failover", "delay", "again", "no failover", "two masters", "data"}
 	slices.SortStableFunc(facts, func(a, b [2]string) int { return slices.Index(order, a[0]) - slices.Index(order, b[0]) })
@@ -191,6 +199,20 @@ func (p *Postmortem) facts(story *diagnose.Story) (facts [][2]string) {
 		say("also", fmt.Sprintf("these logs hold %s, listed below. This is number %d, worst first", text.Count(count, "incident"), p.Chosen+1))
 	}
 	return facts
+}
+
+// noTwoMasters is for logs that show no time with two masters. That says little of an old master which ran on or came back.
+func (p *Postmortem) noTwoMasters() string {
+	h := p.History
+	for _, fo := range h.LoggedFailovers() {
+		back := slices.ContainsFunc(h.Events, func(e record.Event) bool {
+			return e.Kind == sentinel.SDownOver && e.Subject == fo.From && e.At > fo.Marks[len(fo.Marks)-1].At
+		})
+		if (back || fo.Forced) && !h.HasLog(fo.From) {
+			return marked(fmt.Sprintf("%s ran after the failover, and no line shows in which role. Its own log would", fo.From), diagnose.Unknown)
+		}
+	}
+	return "none that these logs show"
 }
 
 func (p *Postmortem) failoverText() string {
@@ -341,7 +363,7 @@ func (p *Postmortem) reading() []string {
 			reversed = append(reversed, f.Name)
 		}
 	}
-	said := fmt.Sprintf("%s in %s: %s used, %s skipped (%s routine, %s not from a server).",
+	said := fmt.Sprintf("%s in %s: %s used, %s skipped (%s routine, %s not recognized).",
 		text.Count(total.Used+total.Routine+total.Other, "line"), text.Count(len(p.Logs.Files), "file"),
 		text.Number(total.Used), text.Number(total.Routine+total.Other), text.Number(total.Routine), text.Number(total.Other))
 	if unused != nil {

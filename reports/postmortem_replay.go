@@ -98,10 +98,16 @@ func (r *Replay) facts() (facts [][2]string) {
 		return nil
 	}
 	var faults []string
+	others := ""
 	for _, f := range r.Replay.Faults {
-		faults = append(faults, f.Text+strings.Repeat(" (other faults fit too)", min(len(f.Others), 1)))
+		if faults = append(faults, f.Text); len(f.Others) > 0 {
+			others = " (other faults fit too)"
+		}
 	}
-	switch how := text.List(faults, 3); r.Replay.Verdict {
+	if more := len(faults) - 2; more > 1 {
+		faults = append(faults[:2], text.Count(more, "more step")+" below")
+	}
+	switch how := strings.Join(faults, "; ") + others; r.Replay.Verdict {
 	case postmortem.Reproduced:
 		facts = [][2]string{{"replay", "reproduced: " + how}}
 	case postmortem.OtherTiming:
@@ -110,11 +116,14 @@ func (r *Replay) facts() (facts [][2]string) {
 		facts = [][2]string{{"replay", "not reproduced: the closest run departs " + r.Replay.Departure}}
 	}
 	if p := r.Prevention; p != nil && p.Remedies != nil {
-		var changes []string
-		for _, remedy := range p.Remedies {
-			changes = append(changes, audit.Remedy{Changes: remedy.Changes}.Text())
+		best := audit.Remedy{Changes: p.Remedies[0].Changes}.Text()
+		if costs := p.Remedies[0].Costs; len(costs) > 0 {
+			best += " (but worse: " + strings.Join(costs, ", ") + ")"
 		}
-		facts = append(facts, [2]string{"would help", text.List(changes, 1)})
+		if more := len(p.Remedies) - 1; more > 0 {
+			best += "; or " + text.Count(more, "other change") + " below"
+		}
+		facts = append(facts, [2]string{"would help", best})
 	}
 	return facts
 }

@@ -82,7 +82,7 @@ func foldAttempts(findings []Finding) []Finding {
 			if f.Kind != Outage && f.Kind != Loss {
 				clear(streak)
 			}
-		} else if i, ok := streak[f.sort()]; ok && !promoted[attemptKey{f.Group, f.Epoch}] {
+		} else if i, ok := streak[f.sort()]; ok && !promoted[attemptKey{f.Group, f.Epoch}] && !onlyOneIsCounted(&kept[i], &f) {
 			kept[i].absorb(f)
 			continue
 		} else {
@@ -91,6 +91,11 @@ func foldAttempts(findings []Finding) []Finding {
 		kept = append(kept, f)
 	}
 	return kept
+}
+
+// onlyOneIsCounted tells an election that was won from one of which the logs show only some votes.
+func onlyOneIsCounted(a, b *Finding) bool {
+	return a.Kind == Election && a.Cause == "" && a.Lines != nil && (a.Count == 0) != (b.Count == 0)
 }
 
 func (f *Finding) absorb(repeat Finding) {

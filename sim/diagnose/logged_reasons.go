@@ -60,6 +60,7 @@ func (r *run) loggedSilence(g *group, sdown *record.Event) reason {
 		back = stop
 	}
 	answered, rebooted := r.returnOf(g, sdown)
+	broke, mended := r.loginChanges(g, sdown, window, answered)
 	switch busy := master.first(window, record.WritesRefused); {
 	case stop != nil && stop.Kind == record.Stopped:
 		return r.loggedStop(stop)
@@ -80,6 +81,8 @@ func (r *run) loggedSilence(g *group, sdown *record.Event) reason {
 		return guess(Crashed, back.Entry, "its process ended with no word (a kill, or its host failed), and a new one started at %s", r.clock(back.At))
 	case rebooted != nil:
 		return guess(Crashed, r.entries[rebooted.Raw], "restarted: %s saw a new run id at %s", rebooted.Node, r.clock(rebooted.At))
+	case broke != nil || mended != nil:
+		return r.loggedWrongLogin(broke, mended)
 	case r.answeredOthers(g, sdown) != "":
 		return guess(Partitioned, r.entries[sdown.Raw], "most likely cut off from %s: %s never marked it down", sdown.Node, r.answeredOthers(g, sdown))
 	case back != nil && !back.Inferred && back.At > sdown.At:

@@ -49,8 +49,8 @@ func (f *fault) separates(observer, subject string) bool {
 // for what is left. Restarts, TILT and commands have lines of their own.
 func (s *sight) faults(join bool) []fault {
 	var faults []fault
-	left := slices.Clone(s.gaps)
-	for _, g := range s.gaps {
+	logins, left := s.wrongLogins()
+	for _, g := range slices.Clone(left) {
 		if !slices.ContainsFunc(faults, func(f fault) bool {
 			return f.nodes[0] == g.subject && f.fromIn.first <= g.from.last+tick && g.from.last < f.toIn.last
 		}) {
@@ -69,7 +69,7 @@ func (s *sight) faults(join bool) []fault {
 		faults, left = append(faults, f), unexplained(left, &f)
 		slices.SortStableFunc(left, func(a, b *gap) int { return cmp.Compare(a.from.last, b.from.last) })
 	}
-	faults = append(faults, s.commands()...)
+	faults = slices.Concat(faults, logins, s.commands())
 	for i := range faults {
 		faults[i].pickTimes()
 	}

@@ -62,6 +62,7 @@ func (s *search) proposals() (all []*guess) {
 			g.flapping, g.base.Network.Latency, all = true, nil, append(all, g)
 		}
 	}
+	all = withWrongLogins(all)
 	slices.SortStableFunc(all, func(a, b *guess) int { return len(a.faults) - len(b.faults) })
 	return slices.DeleteFunc(all, func(g *guess) bool { return all[0].flapping && len(g.faults) > mostFaults/4 && !g.flapping })
 }

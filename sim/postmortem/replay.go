@@ -107,7 +107,7 @@ func (f *fault) describe(w way) string {
 	case scenarios.SetNetwork:
 		return "the network gets poor:" + strings.TrimPrefix(scenarios.Step{Action: w.action, Network: scenarios.Network{Quality: w.quality}}.Describe(), "network")
 	case scenarios.Command:
-		return who + " is sent " + w.command
+		return who + verb("is", "are") + " sent " + w.command
 	}
 	if w.from[0] == scenarios.Others {
 		return who + verb("is", "are") + " cut off from the rest"

@@ -11,6 +11,9 @@ import (
 // shownOptions are those of +set whose value is a number, and so no password.
 var shownOptions = []string{"quorum", "down-after-milliseconds", "failover-timeout", "parallel-syncs", "master-reboot-down-after-period"}
 
+// namedOptions are those of +set of which only the name is kept.
+var namedOptions = []string{"auth-pass", "auth-user"}
+
 // readEvent reads an event whose line may be cut short or masked. What is missing stays empty.
 func (m *message) readEvent(kind sentinel.EventKind, words []string) {
 	word := func(i int) string { return words[min(i, len(words)-1)] }
@@ -57,6 +60,8 @@ func (m *message) readSubject(words []string) {
 		if value, err := strconv.Atoi(detail[1]); err == nil {
 			e.Detail = strings.ToLower(detail[0]) + " " + strconv.Itoa(value)
 		}
+	} else if len(detail) >= 1 && e.Kind == sentinel.OptionSet && slices.Contains(namedOptions, strings.ToLower(detail[0])) {
+		e.Detail = strings.ToLower(detail[0])
 	} else if len(detail) >= 5 && (e.Kind == sentinel.RoleChange || e.Kind == sentinel.RoleMismatch) && (detail[4] == "master" || detail[4] == "slave") {
 		e.Detail = "new reported role is " + detail[4]
 	}

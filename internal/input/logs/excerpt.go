@@ -62,7 +62,48 @@ func (l *Logs) excerpts(in Incident) (all []*excerpt) {
 				"line with its node's name, as kubectl logs --prefix does.", mixed.part.name, mixed.line)
 		}
 	}
+	dropComingUp(all)
 	return all
+}
+
+// dropComingUp drops the refusals that a replica meets when it is started a moment before its master. They are
+// no trouble if its log begins with that start, and it gets its first sync before anything else goes wrong.
+func dropComingUp(all []*excerpt) {
+	waits, trouble := make([][]line, len(all)), unbounded
+	for i, x := range all {
+		waits[i] = x.beforeFirstSync()
+		for j := len(waits[i]); j < len(x.lines); j++ {
+			if own := &x.lines[j]; !own.context && signOf(&own.message) > started {
+				trouble = min(trouble, own.common)
+			}
+		}
+	}
+	for _, wait := range waits {
+		for i := range wait {
+			if wait[i].kind == record.SyncRefused && wait[len(wait)-1].common < trouble && trouble < unbounded {
+				wait[i].message = message{}
+			}
+		}
+	}
+}
+
+// beforeFirstSync gives the lines from the start with which a replica's log begins to its first sync, if it
+// only waited for its master in between.
+func (x *excerpt) beforeFirstSync() []line {
+	if first := &x.parts[0]; x.sentinel || !first.starts || len(x.lines) == 0 || x.lines[0].at != first.first {
+		return nil
+	}
+	for i := range x.lines {
+		switch own := &x.lines[i]; {
+		case own.part != &x.parts[0], own.kind == record.SyncRefused && own.text != "connection refused" && own.text != "LOADING":
+			return nil
+		case own.kind == record.FullSyncStarted || own.kind == record.LinkUp:
+			return x.lines[:i+1]
+		case own.kind != record.SyncRefused && signOf(&own.message) > started:
+			return nil
+		}
+	}
+	return nil
 }
 
 // goesOn reports whether a log that has no line in a window began before it, and has more after it.

@@ -157,7 +157,7 @@ func (w *journalWriter) readStart(entry *record.Entry, lines []line) {
 		if entry.Role == 0 {
 			entry.Role = map[byte]sentinel.Role{'M': sentinel.Master, 'S': sentinel.Replica}[own.role]
 		}
-		if own.kind == follows && entry.Peer == "" && (own.role == 0 || entry.Role == sentinel.Replica) {
+		if own.kind == follows && entry.Peer == "" && (own.role == 0 && !wasOrdered(lines[i:]) || entry.Role == sentinel.Replica) {
 			entry.Peer, entry.Role = w.data[own.addr].Name, sentinel.Replica
 		}
 		loaded = loaded || own.kind == record.LoadingEnded
@@ -168,5 +168,12 @@ func (w *journalWriter) readStart(entry *record.Entry, lines []line) {
 	}
 	if entry.Role == sentinel.Replica && entry.Peer == "" {
 		entry.Peer = w.master.Name
+	} else if entry.Role == 0 && isReady && lines[len(lines)-1].at > lines[0].at+second { // a replica would have dialled its master
+		entry.Role = sentinel.Master
 	}
+}
+
+// wasOrdered reports whether the first line, which dials a master, comes from a REPLICAOF. That is logged just after.
+func wasOrdered(lines []line) bool {
+	return slices.ContainsFunc(lines[:min(len(lines), 4)], func(next line) bool { return next.kind == record.BecameReplica && next.at-lines[0].at <= second })
 }

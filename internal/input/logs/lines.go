@@ -104,7 +104,12 @@ func (r *reader) readLine(line string) {
 	}
 	key := streamKey{pid: logged.PID, bare: !headed, untimed: logged.Time.IsZero()}
 	key.sentinel = logged.Role == 'X' || logged.Role == 0 && logged.PID == 0 && m.ofSentinel()
-	r.keep(r.streamOf(key), n, said)
+	s := r.streamOf(key)
+	if !headed && m.event.Kind == sentinel.FailoverDelayed && millis(n.number) >= 2*zoneStep {
+		n.number = 0 // the wrapper's time is most likely of another zone than the message's
+	}
+	s.noteZone(line, n.at)
+	r.keep(s, n, said)
 }
 
 // farOutside reports whether a time is out of the range by more than any zone.
@@ -213,8 +218,10 @@ func waitUntil(written string, now time.Time) int64 {
 	if !ok || now.IsZero() {
 		return 0
 	}
-	if until = until.AddDate(now.Year()-until.Year(), 0, 0); until.Before(now.Add(-time.Hour)) {
+	if until = until.AddDate(now.Year()-until.Year(), 0, 0); until.Before(now.AddDate(0, -6, 0)) {
 		until = until.AddDate(1, 0, 0)
+	} else if until.Before(now.Add(-time.Minute)) { // the two are of different zones
+		return 0
 	}
 	return until.Sub(now).Milliseconds()
 }

@@ -117,6 +117,7 @@ func (r *reader) findShifts() {
 	for i := range r.messages {
 		marked[i] = happeningsOf(&r.messages[i]) != nil
 	}
+	firstZone, firstKnown := r.firstLog().zone()
 	for _, sentinels := range []bool{true, false} {
 		for _, l := range r.logs {
 			if l.sentinel != sentinels {
@@ -124,6 +125,9 @@ func (r *reader) findShifts() {
 			}
 			marks := r.marksOf(l, marked)
 			l.followSummerTime(marks, placed, likeliestShift(marks, placed))
+			if zone, known := l.zone(); l.shifts == nil && known && firstKnown {
+				l.shifts = []shift{{by: zone - firstZone}}
+			}
 			if !sentinels && l.shifts == nil && len(placed) > 0 { // its own zone is not known, so it cannot tell others'
 				continue
 			}
@@ -140,11 +144,15 @@ func (r *reader) findShifts() {
 	r.takeUsualZone()
 }
 
+// firstLog is the one from whose clock the shifts are counted.
+func (r *reader) firstLog() *log {
+	return r.logs[max(0, slices.IndexFunc(r.logs, func(l *log) bool { return l.sentinel }))]
+}
+
 // takeUsualZone makes the common clock that of the zone which most logs are in. A log that shares
 // nothing with the others is most likely in it too.
 func (r *reader) takeUsualZone() {
-	first := r.logs[max(0, slices.IndexFunc(r.logs, func(l *log) bool { return l.sentinel }))]
-	first.shifts = []shift{{}}
+	r.firstLog().shifts = []shift{{}}
 	var usual millis
 	count := map[millis]int{}
 	for _, l := range r.logs {

@@ -67,6 +67,9 @@ type stream struct {
 	newYears  int // passed so far, if it has no years
 	years     int // to add to its times
 	yearKnown bool
+
+	zone      millis // how far its times are ahead of UTC
+	zoneKnown bool
 }
 
 const (

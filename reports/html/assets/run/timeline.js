@@ -256,6 +256,8 @@ const placeOf = ({ name, host, zone }) => `${name}${host ? ` on host ${host}` : 
 /** Lists the kinds of span that a timeline shows. @param {Timeline} timeline */
 function drawLegend(timeline) {
   const kinds = new Set(timeline.rows.flatMap((row) => timeline.visible(row.spans).map((span) => span.kind)));
-  byId("legend").replaceChildren(...[...LEGEND].filter(([kind]) => kinds.has(kind)).map(([kind, meaning]) =>
+  const meanings = new Map(LEGEND);
+  if (timeline.run.playback.clock) meanings.set("two-masters", "two masters"); // logs do not show which took writes
+  byId("legend").replaceChildren(...[...meanings].filter(([kind]) => kinds.has(kind)).map(([kind, meaning]) =>
     html("li", {}, svg("svg", {}, svg("rect", { class: `span ${kind}`, width: "100%", height: "100%" })), meaning)));
 }
