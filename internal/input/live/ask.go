@@ -73,7 +73,7 @@ func (r *reader) ask(ctx context.Context, s *server) {
 	if s.isSentinel {
 		as = &r.sentinelLogin
 	}
-	c, info := connect(ctx, s.listed.addr(), r.TLS, as)
+	c, info := r.connect(ctx, s.listed.addr(), as)
 	s.ip, s.info = c.ip, redistext.InfoFields(info)
 	isSentinel := s.info["redis_mode"] == "sentinel" || s.info["server_mode"] == "sentinel"
 	switch id := s.listed["runid"]; {

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/sentsim/sentsim/internal/input/conf"
 	"github.com/sentsim/sentsim/internal/text"
@@ -32,8 +33,8 @@ func (r *reader) assemble() (*conf.Import, error) {
 			config = r.sentinelText(s, withLogins)
 		}
 		servers[i] = conf.Server{Name: s.listed.addr(), Hosts: []string{s.ip, s.listed["ip"]}, Sentinel: s.isSentinel}
-		for _, line := range conf.Lines(servers[i].Name, config) {
-			servers[i].Lines = append(servers[i].Lines, conf.Line{File: line.File, Text: line.Text}) // no file has these numbers
+		for line := range strings.Lines(config) {
+			servers[i].Lines = append(servers[i].Lines, conf.Line{File: servers[i].Name, Text: line})
 		}
 	}
 	options := r.Options.Options

@@ -2,15 +2,16 @@ package live
 
 import (
 	"context"
-	"crypto/tls"
 	"errors"
 	"fmt"
 	"io"
 	"net"
 	"net/url"
+	"regexp"
 	"strconv"
 	"strings"
 	"sync"
+	"syscall"
 	"time"
 
 	"github.com/gomodule/redigo/redis"
@@ -32,16 +33,15 @@ type Target struct {
 	login sentinel.Credentials
 }
 
-// IsURL reports whether an argument asks for a running cluster.
-func IsURL(arg string) bool {
-	scheme, _, found := strings.Cut(strings.ToLower(arg), "://")
-	return found && (scheme == "redis" || scheme == "rediss")
-}
+var anyScheme = regexp.MustCompile(`^[a-zA-Z][\w+.-]+://`)
+
+// IsURL reports whether an argument is for ParseURL. One of any scheme is, as no message may repeat its password.
+func IsURL(arg string) bool { return anyScheme.MatchString(arg) }
 
 // ParseURL reads redis://[USER:PASSWORD@]HOST[:PORT][/MASTER-NAME]. Its errors repeat no part of the text.
 func ParseURL(text string) (Target, error) {
 	u, err := url.Parse(text)
-	if err != nil || !IsURL(text) || u.Hostname() == "" || strings.ContainsAny(text, "?#") || strings.ContainsAny(u.Path, "@") || strings.Contains(u.Host, ",") {
+	if err != nil || u.Scheme != "redis" && u.Scheme != "rediss" || u.Hostname() == "" || strings.ContainsAny(text, "?#") || strings.ContainsAny(u.Path, "@") || strings.Contains(u.Host, ",") {
 		return Target{}, errors.New("write the URL of one sentinel as redis://HOST:26379 or rediss://HOST:26379, and put a password in " + SentinelPassword)
 	}
 	port := u.Port()
@@ -80,8 +80,8 @@ const (
 
 // login is how to get into the sentinels, or into the data nodes.
 type login struct {
-	whom, variable string
-	sync.Mutex     // so that the user is asked once
+	whom, source string // whose password it is, and where the user gives it
+	sync.Mutex          // so that the user is asked once
 	sentinel.Credentials
 	prompt func(whom string) (string, error) // nil once it has been used
 }
@@ -112,10 +112,16 @@ type limitedConn struct {
 func (c limitedConn) Read(p []byte) (int, error) { return c.replies.Read(p) }
 
 // connect dials a server and logs in. A password is sent only if a user is named or the server asks for one.
-func connect(ctx context.Context, addr string, config *tls.Config, as *login) (c *connection, info string) {
+func (r *reader) connect(ctx context.Context, addr string, as *login) (c *connection, info string) {
 	c = &connection{}
+	check := func(_, resolved string, _ syscall.RawConn) error { // only now is it known where a name leads
+		if host, _, _ := net.SplitHostPort(resolved); r.meansAnother(host) {
+			return errors.New(anotherMachine)
+		}
+		return nil
+	}
 	dial := func(ctx context.Context, network, addr string) (net.Conn, error) {
-		conn, err := (&net.Dialer{Timeout: timeout}).DialContext(ctx, network, addr)
+		conn, err := (&net.Dialer{Timeout: timeout, Control: check}).DialContext(ctx, network, addr)
 		if err != nil {
 			return nil, err
 		}
@@ -124,7 +130,7 @@ func connect(ctx context.Context, addr string, config *tls.Config, as *login) (c
 		return limitedConn{conn, io.LimitReader(conn, mostBytes)}, nil
 	}
 	c.conn, c.err = redis.DialContext(ctx, "tcp", addr, redis.DialContextFunc(dial), redis.DialReadTimeout(timeout), redis.DialWriteTimeout(timeout),
-		redis.DialUseTLS(config != nil), redis.DialTLSConfig(config), redis.DialTLSHandshakeTimeout(timeout))
+		redis.DialUseTLS(r.target.TLS), redis.DialTLSConfig(r.TLS), redis.DialTLSHandshakeTimeout(timeout))
 	info, refusal := redis.String(c.do("INFO"))
 	if given, _ := as.get(false); c.err == nil && (given.User != "" || code(refusal) == "NOAUTH" || code(refusal) == "NOPERM") {
 		c.logIn(as)
@@ -143,9 +149,9 @@ func (c *connection) logIn(as *login) {
 		args = redis.Args{given.User, given.Password}
 	}
 	if c.err = err; err == nil && given.Password == "" {
-		c.err = errors.New("it asks for a password: put it in " + as.variable)
+		c.err = errors.New("it asks for a password: put it in " + as.source)
 	} else if _, refusal := c.do("AUTH", args...); c.err == nil && refusal != nil {
-		c.err = fmt.Errorf("it refuses the login (%s): check %s", code(refusal), as.variable)
+		c.err = fmt.Errorf("it refuses the login (%s): check %s", code(refusal), as.source)
 	}
 }
 

@@ -44,7 +44,8 @@ type reader struct {
 	Options
 	target                   Target
 	sentinelLogin, dataLogin login
-	servers                  []*server // the first sentinel first
+	servers                  []*server  // the first sentinel first
+	firstIP                  netip.Addr // where that one was reached
 
 	assumed, warnings []string
 	unknowns          []scenarios.Assumption
@@ -84,18 +85,15 @@ func Read(ctx context.Context, target Target, options Options) (*conf.Import, er
 
 func newReader(target Target, options Options) *reader {
 	r := &reader{Options: options, target: target}
-	if r.TLS = cmp.Or(r.TLS, &tls.Config{}); !target.TLS {
-		r.TLS = nil
-	}
 	env := r.Getenv
-	r.sentinelLogin = login{whom: "the sentinels", variable: SentinelPassword, prompt: r.Prompt, Credentials: sentinel.Credentials{
+	r.sentinelLogin = login{whom: "the sentinels", source: SentinelPassword, prompt: r.Prompt, Credentials: sentinel.Credentials{
 		User: cmp.Or(target.login.User, env(SentinelUser)), Password: cmp.Or(target.login.Password, env(SentinelPassword), env(AnyPassword)),
 	}}
-	r.dataLogin = login{whom: "the data nodes", variable: RedisPassword, prompt: r.Prompt, Credentials: sentinel.Credentials{
+	r.dataLogin = login{whom: "the data nodes", source: RedisPassword, prompt: r.Prompt, Credentials: sentinel.Credentials{
 		User: env(RedisUser), Password: cmp.Or(env(RedisPassword), env(AnyPassword)),
 	}}
-	if r.dataLogin.Credentials == (sentinel.Credentials{}) {
-		r.dataLogin.Credentials = target.login
+	if target.login.Password != "" {
+		r.sentinelLogin.source = "the URL"
 	}
 	return r
 }
@@ -118,18 +116,27 @@ func (r *reader) hint(err error) string {
 	return ""
 }
 
+const anotherMachine = "that address means another machine here than at the sentinel"
+
+// meansAnother is true of a link-local address, and of the first sentinel's loopback unless that is ours too.
+func (r *reader) meansAnother(host string) bool {
+	ip, _ := netip.ParseAddr(host)
+	loopback := ip.IsLoopback() || ip.Unmap().IsUnspecified() || host == "" || host == "localhost"
+	return r.firstIP.IsValid() && (ip.IsLinkLocalUnicast() || loopback && !r.firstIP.IsLoopback())
+}
+
 // listServers takes whom the first sentinel names. What the others name is never dialled.
 func (r *reader) listServers(first *server) {
-	ownIP, _ := netip.ParseAddr(first.ip)
+	r.firstIP, _ = netip.ParseAddr(first.ip)
 	seen := map[string]bool{}
 	add := func(s *server) {
-		switch ip, _ := netip.ParseAddr(s.listed["ip"]); {
+		switch {
 		case seen[s.listed.addr()] && s.isSentinel:
 			return
-		case s.isDead():
+		case s.isDead() || s.listed.has("s_down"): // its address may be anyone's by now, who would get the password
 			s.skipped = "it is marked down"
-		case (ip.IsLoopback() || ip.IsUnspecified() || s.listed["ip"] == "localhost") && !ownIP.IsLoopback(), ip.IsLinkLocalUnicast():
-			s.skipped = "that address means another machine here than at the sentinel"
+		case r.meansAnother(s.listed["ip"]):
+			s.skipped = anotherMachine
 		}
 		seen[s.listed.addr()], r.servers = true, append(r.servers, s)
 	}
@@ -143,7 +150,7 @@ func (r *reader) listServers(first *server) {
 	}
 }
 
-// isDead is true of a replica or peer that the first sentinel marks down. Its address may be anyone's by now.
+// isDead is true of a replica or peer that the first sentinel marks down.
 func (s *server) isDead() bool {
 	return (s.listed.has("s_down") || s.listed["port"] == "0") && !s.listed.has("master")
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"net"
+	"net/netip"
 	"strings"
 	"testing"
 )
@@ -17,10 +18,11 @@ func TestAURLPrintsWithoutItsLogin(t *testing.T) {
 		"redis://ops:123/hunter2@host":        "",
 		"redis://host?password=hunter2":       "",
 		"redis://:hun ter2@host":              "",
+		"redis-sentinel://:hunter2@host":      "",
 		"redis://a:26379,b:26379":             "",
 	} {
 		target, err := ParseURL(given)
-		if want == "" && (err == nil || strings.Contains(err.Error(), "ter2")) || want != "" && target.String() != want {
+		if !IsURL(given) || want == "" && (err == nil || strings.Contains(err.Error(), "ter2")) || want != "" && target.String() != want {
 			t.Errorf("%s: got %v, %v, want %q", given, target, err, want)
 		}
 	}
@@ -31,7 +33,7 @@ func TestOnlyAddressesThatMeanTheSameHereAreDialled(t *testing.T) {
 	first := &server{ip: "192.0.2.1", watches: []*watch{{
 		master:   at("192.0.2.2", "master"),
 		replicas: []fields{at("127.0.0.1", "slave"), at("fe80::1", "slave"), at("192.0.2.3", "s_down,slave")},
-	}}}
+	}, {master: at("192.0.2.4", "s_down,master")}}}
 	r := &reader{}
 	r.listServers(first)
 	for i, s := range r.servers {
@@ -41,12 +43,33 @@ func TestOnlyAddressesThatMeanTheSameHereAreDialled(t *testing.T) {
 	}
 }
 
+func TestANameThatLeadsToOurLoopbackIsNotDialled(t *testing.T) {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer func() { _ = listener.Close() }()
+	_, port, _ := net.SplitHostPort(listener.Addr().String())
+	r := &reader{firstIP: netip.MustParseAddr("192.0.2.1")}
+	if c, _ := r.connect(t.Context(), "localhost:"+port, &login{}); c.err == nil || !strings.Contains(c.err.Error(), anotherMachine) {
+		t.Errorf("got %v", c.err)
+	}
+}
+
+func TestTheLoginInAURLIsOnlyForTheSentinels(t *testing.T) {
+	target, _ := ParseURL("redis://ops:hunter2@host")
+	r := newReader(target, Options{Getenv: func(string) string { return "" }})
+	if r.sentinelLogin.Password != "hunter2" || r.dataLogin.User+r.dataLogin.Password != "" {
+		t.Errorf("the sentinels get %v, and the data nodes %v", r.sentinelLogin.Credentials, r.dataLogin.Credentials)
+	}
+}
+
 func TestAServerThatIsNoSentinelGivesAnError(t *testing.T) {
 	for reply, want := range map[string]string{
 		"$21\r\nredis_mode:standalone\r\n":                            "no sentinel",
 		"HTTP/1.1 400 Bad Request\r\n\r\n":                            "redis://127.0.0.1",
 		"$9223372036854775000\r\n":                                    "not Redis's",
-		"-NOAUTH\r\n-ERR unknown command AUTH, with args hunter2\r\n": "refuses the login (ERR)",
+		"-NOAUTH\r\n-ERR unknown command AUTH, with args hunter2\r\n": "refuses the login (ERR): check the URL",
 	} {
 		listener, err := net.Listen("tcp", "127.0.0.1:0")
 		if err != nil {
