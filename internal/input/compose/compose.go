@@ -31,6 +31,7 @@ type project struct {
 	instances []*instance
 	servers   []server
 	opened    []string
+	texts     map[string]string // of the opened files that containers see
 	imported  *conf.Import
 	plan      *scenarios.Plan // before any advice
 }
@@ -51,7 +52,7 @@ type server struct {
 
 // Read imports the Redis and Valkey services of a project. Relative paths start at dir.
 func Read(files []File, dir string, options conf.Options) (*conf.Import, error) {
-	p := &project{name: files[0].Name, dir: dir}
+	p := &project{name: files[0].Name, dir: dir, texts: map[string]string{}}
 	unset, err := p.load(files, dir, options.Variables)
 	var missing []string
 	if err == nil {
@@ -175,6 +176,7 @@ func (p *project) findServers() error {
 	for _, in := range ordered {
 		in.Disk = disk
 		p.build(in)
+		disk.Settle()
 		processes, err := in.Read()
 		if err != nil {
 			return fmt.Errorf("service %w", err)
@@ -258,7 +260,7 @@ func restartPolicy(service *types.ServiceConfig) string {
 func (p *project) addWorkloads() {
 	all := &p.imported.Scenario.Workloads
 	for _, s := range p.servers {
-		w := scenarios.Workload{Name: map[bool]string{false: "redis", true: "sentinel"}[s.Sentinel], Kind: scenarios.PlainContainer, RestartPolicy: restartPolicy(s.service)}
+		w := scenarios.Workload{Name: s.Kind(), Kind: scenarios.PlainContainer, RestartPolicy: restartPolicy(s.service)}
 		config := s.MountOf(s.Config)
 		lost := s.Config == "" || s.Rebuilt || config != nil && config.Fixed
 		switch data := s.DataMount(); {

@@ -2,37 +2,50 @@ package compose
 
 import (
 	"cmp"
-	"encoding/json"
 	"io"
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"strings"
 
 	"github.com/compose-spec/compose-go/v2/types"
 
+	"github.com/sentsim/sentsim/internal/input/conf"
 	"github.com/sentsim/sentsim/internal/input/container"
 	"github.com/sentsim/sentsim/internal/text"
 	"github.com/sentsim/sentsim/scenarios"
 )
 
-// opener reads the files at or below a path of this machine.
+// opener reads the files at or below a path of this machine. As in a container, no link leads out of it.
 func (p *project) opener(root string) func(string) (container.File, bool) {
 	return func(rel string) (container.File, bool) {
 		name := filepath.Join(root, filepath.FromSlash(rel))
-		if !isFile(name) {
-			return container.File{}, false
+		content, found := p.texts[name]
+		if !found && isFile(name) {
+			if content, found = readBelow(root, rel); found {
+				p.texts[name], p.opened = content, append(p.opened, name)
+			}
 		}
-		file, err := os.Open(name)
-		if err != nil {
-			return container.File{}, false
-		}
-		defer func() { _ = file.Close() }()
-		content, err := io.ReadAll(io.LimitReader(text.Decode(file), container.MaxText+1))
-		p.opened = append(p.opened, name)
-		return container.File{Name: p.shown(name), Text: string(content)}, err == nil
+		return container.File{Name: p.shown(name), Text: content}, found
 	}
+}
+
+// readBelow gives a file that is too large for a config as one that nothing is known of.
+func readBelow(root, rel string) (content string, found bool) {
+	open := os.Open
+	if rel != "" {
+		open = func(root string) (*os.File, error) { return os.OpenInRoot(root, rel) }
+	}
+	file, err := open(root)
+	if err != nil {
+		return "", false
+	}
+	defer func() { _ = file.Close() }()
+	read, err := io.ReadAll(io.LimitReader(text.Decode(file), conf.MaxFileSize+1))
+	if len(read) > conf.MaxFileSize {
+		return container.Unknown + "\n", true
+	}
+	return string(read), err == nil
 }
 
 // shown gives a path as the user would write it.
@@ -84,95 +97,4 @@ func (p *project) mountOf(name, dir string, use types.FileReferenceConfig, objec
 		m.Open = func(rel string) (container.File, bool) { return container.File{Name: name, Text: content}, rel == "" }
 	}
 	return m
-}
-
-var continuedLine = regexp.MustCompile(`\\[ \t]*\r?\n(\s*#.*\n)*`)
-
-// image is what a Dockerfile's last stage has made so far.
-type image struct {
-	container.Container
-	context string
-}
-
-// build reads the service's Dockerfile, and puts what the compose file says on top of it.
-func (p *project) build(in *instance) {
-	build := in.service.Build
-	for _, other := range p.instances { // one service may build the image that others run
-		if build == nil && in.Image != "" && other.service.Image == in.Image {
-			build = other.service.Build
-		}
-	}
-	if build == nil {
-		return
-	}
-	dockerfile, _ := p.opener(build.Context)(build.Dockerfile)
-	if filepath.IsAbs(build.Dockerfile) {
-		dockerfile, _ = p.opener(build.Dockerfile)("")
-	}
-	im := &image{container.Container{Name: in.Name, Disk: in.Disk, Env: build.Args.ToMapping()}, build.Context}
-	for line := range strings.Lines(continuedLine.ReplaceAllString(cmp.Or(build.DockerfileInline, dockerfile.Text), "")) {
-		if words := strings.Fields(line); len(words) > 1 {
-			p.instruct(im, strings.ToUpper(words[0]), strings.TrimSpace(strings.TrimSpace(line)[len(words[0]):]))
-		}
-	}
-	if in.Entrypoint == nil {
-		if in.Entrypoint = im.Entrypoint; in.Args == nil {
-			in.Args = im.Args
-		}
-	}
-	in.Image, in.WorkDir, in.Mounts = cmp.Or(im.Image, in.Image), cmp.Or(in.WorkDir, im.WorkDir), append(im.Mounts, in.Mounts...)
-	in.Env = types.Mapping(in.Env).Merge(im.Env)
-}
-
-func (p *project) instruct(im *image, instruction, rest string) {
-	var list []string
-	command := []string{"sh", "-c", rest}
-	words := im.Words(rest)
-	if json.Unmarshal([]byte(rest), &list) == nil {
-		command, words = list, list
-	}
-	for len(words) > 1 && strings.HasPrefix(words[0], "--") {
-		words = words[1:]
-	}
-	switch {
-	case instruction == "RUN":
-		im.Prepare(command)
-	case instruction == "CMD":
-		im.Args = command
-	case instruction == "ENTRYPOINT":
-		im.Entrypoint = command
-	case len(words) == 0:
-	case instruction == "FROM":
-		if im.Image, im.Entrypoint, im.Args, im.WorkDir = words[0], nil, nil, ""; im.IsServerImage() {
-			im.WorkDir = "/data"
-		}
-	case instruction == "WORKDIR":
-		im.WorkDir = im.Abs(words[0])
-	case instruction == "ENV" && !strings.Contains(words[0], "="):
-		im.Env[words[0]] = strings.Join(words[1:], " ")
-	case instruction == "ENV" || instruction == "ARG":
-		for _, word := range words {
-			if name, value, _ := strings.Cut(word, "="); instruction == "ENV" || im.Env[name] == "" {
-				im.Env[name] = value
-			}
-		}
-	case instruction == "COPY" || instruction == "ADD":
-		p.copy(im, words[:len(words)-1], words[len(words)-1])
-	}
-}
-
-func (p *project) copy(im *image, patterns []string, to string) {
-	for _, pattern := range patterns {
-		sources, _ := filepath.Glob(filepath.Join(im.context, pattern))
-		for _, source := range sources {
-			// Whether the target is a folder depends on the image, so a file is found in both places.
-			targets := []string{im.Abs(to)}
-			if isFile(source) {
-				targets = append(targets, path.Join(im.Abs(to), filepath.Base(source)))
-			}
-			for _, target := range targets {
-				im.Mounts = append(im.Mounts, container.Mount{Target: target, Open: p.opener(source)})
-			}
-		}
-	}
 }

@@ -110,7 +110,7 @@ func unsetVariables(files []File, environment types.Mapping) map[string][]string
 	return unset
 }
 
-var quotedValue = regexp.MustCompile("(?s)\n.*|\"[^\"]*\"|`[^`]*`|(quoted value|invalid hostPort:|invalid containerPort:) .*")
+var quotedValue = regexp.MustCompile(`(?s)\n.*|"(?:[^"\\]|\\.)*"|\x60[^\x60]*\x60|(quoted value|invalid hostPort:|invalid containerPort:) .*`)
 
 // withoutValues takes out of the loader's message what it quotes of a file, which may be a password.
 func withoutValues(file string, err error) error {

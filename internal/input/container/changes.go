@@ -66,7 +66,7 @@ func ChangedSettings(before, after *scenarios.Plan) (changed []Setting, plain bo
 		if at := before.Members[now.Name]; now.Client == nil && len(at) > 0 {
 			was := &before.Nodes[at[0]]
 			if note(now, "", was.Settings, now.Settings); now.Sentinel != nil {
-				note(now, after.Groups[0].Name, was.Sentinel.Watches[0].Settings, now.Sentinel.Watches[0].Settings)
+				note(now, after.Groups[0].MasterName, was.Sentinel.Watches[0].Settings, now.Sentinel.Watches[0].Settings)
 			}
 		}
 	}

@@ -88,7 +88,7 @@ func (s *shell) program(command string, args []string) status {
 func (s *shell) findScript(command string) (File, bool) {
 	for _, dir := range []string{"", "/usr/local/bin/", "/usr/bin/", "/bin/"} {
 		if file, found := s.Open(dir + command); found {
-			return file, true
+			return file, !strings.Contains(file.Text, "\x00") // a compiled program is no script
 		}
 	}
 	return File{}, false
@@ -126,7 +126,10 @@ func (s *shell) builtin(name string, args []string) (result status, known bool) 
 		return statusOf(isYes(first)), true
 	case "exit", "return", "break", "continue":
 		s.flow = map[string]flow{"exit": exited, "return": returned, "break": broken, "continue": continued}[name]
-		return cmp.Or(statusOf(first == "" || first == "0"), map[bool]status{true: s.status}[first == ""]), true
+		if first == "" {
+			return s.status, true
+		}
+		return statusOf(first == "0"), true
 	case "eval":
 		return s.script(strings.Join(args, " ")), true
 	case ".", "source":
@@ -140,7 +143,8 @@ func (s *shell) builtin(name string, args []string) (result status, known bool) 
 			s.params = args[1:]
 		}
 	case "shift":
-		s.params = s.params[min(1, len(s.params)):]
+		n, _ := strconv.Atoi(cmp.Or(first, "1"))
+		s.params = s.params[min(max(n, 0), len(s.params)):]
 	case "unset":
 		for _, name := range args {
 			delete(s.variables, name)
@@ -199,6 +203,9 @@ func (s *shell) copy(from, to string, keep bool) status {
 	}
 	if keep {
 		s.tested = append(s.tested, s.Abs(to))
+		if _, there := s.Open(to); there {
+			return succeeds
+		}
 	}
 	file.written = true
 	s.save(to, &file)

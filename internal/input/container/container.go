@@ -121,7 +121,8 @@ func (c *Container) Read() ([]*Process, error) {
 			err = fmt.Errorf("its start script takes over %d steps", MaxSteps)
 		}
 	}
-	if err != nil {
+	// The script of an application beside the servers need not be readable.
+	if err != nil && (c.IsServerImage() || serverName.MatchString(c.Scripts+strings.Join(c.command(), " "))) {
 		return nil, fmt.Errorf("%s: %w", c.Name, err)
 	}
 	return s.started, nil
@@ -231,6 +232,14 @@ func (p *Process) Value(name string) (value string) {
 		}
 	}
 	return value
+}
+
+// Kind is "redis" or "sentinel", as scenarios and charts name their sections.
+func (p *Process) Kind() string {
+	if p.Sentinel {
+		return "sentinel"
+	}
+	return "redis"
 }
 
 // Follows reports whether a data node starts as a replica.

@@ -6,7 +6,7 @@ import (
 )
 
 func withScript(script string) *Container {
-	files := map[string]string{"tpl.conf": "port 26379\nsentinel monitor m $HOST 6379 QUORUM\n", "base.conf": "appendonly yes\n"}
+	files := map[string]string{"tpl.conf": "port 26379\nsentinel monitor m $HOST 6379 QUORUM\n", "base.conf": "appendonly yes\n", "wait": "\x7fELF\x00)"}
 	return &Container{
 		Name: "c", Image: "redis:7", Args: []string{"sh", "-c", script}, Env: map[string]string{"HOST": "db"}, Hostname: "redis-1", Address: "10.0.0.2",
 		Resolve: func(name string) string { return map[string]string{"db": "10.0.0.1"}[name] },
@@ -29,6 +29,11 @@ var scripts = []struct{ name, script, want string }{
 	{"function and case", `role() { case $1 in *-0) echo 100;; *) echo 50;; esac; }; redis-server --replica-priority $(role $(hostname))`, "replica-priority 50"},
 	{"a wait", `until redis-cli -h db ping; do sleep 1; done; while true; do nc -z db 1 && break; done; redis-server --hz 5`, "hz 5"},
 	{"an answer that is not known", `M=$(redis-cli x | head -1); if [ -z "$M" ]; then M=; exit 1; fi; redis-server --replicaof $M 6379`, "replicaof ? 6379"},
+	{"shift", `f() { shift 2; redis-server "$@"; }; f a b --hz 5`, "hz 5"},
+	{"a copy that keeps", `echo hz 5 > r.conf; cp -n /in/base.conf r.conf; redis-server r.conf`, "hz 5"},
+	{"process substitution", `exec > >(tee log); redis-server --hz 5`, "hz 5"},
+	{"a compiled program", `/in/wait db && redis-server --hz 5`, "hz 5"},
+	{"braces", `redis-server --save {60,1} --hz {1..99}{1..99}`, "save 60 1|hz ?"},
 	{"two servers", `redis-server --port 1 & redis-server --port 2; redis-server --port 3`, "port 1|port 2"},
 }
 
@@ -60,6 +65,7 @@ func TestAFileThatIsWrittenOnlyOnceIsKept(t *testing.T) {
 var hostile = []string{
 	`f() { f; f; }; f; redis-server`, `x=aaaaaaaa; while true; do x=$x$x$x; done; redis-server`,
 	`cp /in/base.conf f; while :; do cat f f f > f; done; redis-server`, `redis-server --requirepass 'hunter2`,
+	"redis-server --hz $" + strings.Repeat("(", 250_000),
 }
 
 func TestScriptsPastTheLimitsAreRefused(t *testing.T) {
@@ -67,6 +73,14 @@ func TestScriptsPastTheLimitsAreRefused(t *testing.T) {
 		if _, err := withScript(script).Read(); err == nil || strings.Contains(err.Error(), "hunter2") {
 			t.Errorf("%s: %v", script, err)
 		}
+	}
+}
+
+func TestAnApplicationsScriptNeedNotBeReadable(t *testing.T) {
+	c := withScript(`x=aaaaaaaa; while true; do x=$x$x$x; done`)
+	c.Image = "shop"
+	if processes, err := c.Read(); processes != nil || err != nil {
+		t.Errorf("got %v, %v", processes, err)
 	}
 }
 

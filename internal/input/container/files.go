@@ -91,3 +91,13 @@ func (c *Container) save(name string, file *File) {
 	}
 	c.Disk[c.key(name)] = file
 }
+
+// Settle takes all that has been written so far to be there before the next container starts, so that
+// a restart of that container does not write it again.
+func (d Disk) Settle() {
+	for _, file := range d {
+		if file != nil {
+			file.written = false
+		}
+	}
+}

@@ -65,6 +65,9 @@ func (p *Process) EditMaster(edit func(host, port string) (string, string)) {
 // Port is the one at which other servers reach it.
 func (p *Process) Port() string {
 	if port := p.Value("port"); port != "0" && (p.Value("tls-replication") != "yes" || p.Value("tls-port") == "") {
+		if p.Sentinel {
+			return cmp.Or(port, "26379")
+		}
 		return cmp.Or(port, "6379")
 	}
 	return p.Value("tls-port")

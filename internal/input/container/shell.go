@@ -14,11 +14,12 @@ import (
 
 // The limits of one container's scripts.
 const (
-	MaxSteps = 20_000    // statements
-	MaxText  = 256 << 10 // bytes of a script, a variable or a file that it writes
-	maxDepth = 100
-	maxTurns = 64       // of one loop
-	maxBytes = 64 << 20 // handled in all
+	MaxSteps    = 20_000    // statements
+	MaxText     = 256 << 10 // bytes of a script, a variable or a file that it writes
+	maxDepth    = 100
+	maxBrackets = 10_000   // in one script: the parser has no limit of its own on nesting
+	maxTurns    = 64       // of one loop
+	maxBytes    = 64 << 20 // handled in all
 )
 
 // status is how a command ends, as far as reading can tell.
@@ -102,6 +103,10 @@ func (s *shell) script(text string) status {
 	}
 	if len(s.Scripts) < MaxText {
 		s.Scripts += text + "\n"
+	}
+	if strings.Count(text, "(")+strings.Count(text, "[") > maxBrackets {
+		s.err = fmt.Errorf("its start script opens over %d brackets", maxBrackets)
+		return open
 	}
 	file, err := syntax.NewParser().Parse(strings.NewReader(strings.ReplaceAll(text, "\r\n", "\n")), "")
 	if fault, ok := errors.AsType[syntax.ParseError](err); ok && strings.HasPrefix(fault.Text, "unclosed here-document") {

@@ -62,19 +62,25 @@ func (s *shell) config() *expand.Config {
 		}
 		_, err := io.WriteString(w, printed)
 		return err
-	}}
+	}, ProcSubst: func(*syntax.ProcSubst) (string, error) { return "/dev/" + Unknown, nil }}
 }
 
-var manyBraces = regexp.MustCompile(`(?s)\{.*\{.*\{|\{.*(\d{3}.*\.\.|\.\..*\d{3})`)
+var manyBraces = regexp.MustCompile(`(?s)\{.*(\{|\d{3}.*\.\.|\.\..*\d{3})`)
 
-// explodes reports whether a word could grow past every limit in a single expansion.
-func (s *shell) explodes(word *syntax.Word) (explodes bool) {
-	var bare string
+// multiplies reports whether a word's braces could make more than a few hundred words of it.
+func multiplies(word *syntax.Word) bool {
+	var bare strings.Builder
 	for _, part := range word.Parts {
 		if lit, ok := part.(*syntax.Lit); ok {
-			bare += lit.Value
+			bare.WriteString(lit.Value)
 		}
 	}
+	_, braces, _ := strings.Cut(bare.String(), "{")
+	return strings.Count(braces, ",") > maxTurns || manyBraces.MatchString("{"+braces)
+}
+
+// explodes reports whether a word's replacements could make it grow past every limit in a single expansion.
+func (s *shell) explodes(word *syntax.Word) (explodes bool) {
 	replacements := 0
 	syntax.Walk(word, func(node syntax.Node) bool {
 		if p, ok := node.(*syntax.ParamExp); ok && p.Repl != nil && p.Repl.With != nil && len(p.Repl.With.Lit()) != 1 {
@@ -83,7 +89,7 @@ func (s *shell) explodes(word *syntax.Word) (explodes bool) {
 		}
 		return true
 	})
-	return explodes || manyBraces.MatchString(bare) && !strings.Contains(bare, "\n")
+	return explodes
 }
 
 func (s *shell) expanded(word *syntax.Word, how func(*expand.Config, *syntax.Word) (string, error)) string {
@@ -104,8 +110,8 @@ func (s *shell) literal(word *syntax.Word) string { return s.expanded(word, expa
 func (s *shell) fields(words ...*syntax.Word) (all []string) {
 	for _, word := range words {
 		fields := []string{Unknown}
-		if !s.explodes(word) {
-			if known, err := expand.Fields(s.config(), word); err == nil {
+		if s.err == nil && !s.explodes(word) && !multiplies(word) {
+			if known, err := expand.Fields(s.config(), word); err == nil && s.spend(len(strings.Join(known, " "))) {
 				fields = known
 			}
 		}

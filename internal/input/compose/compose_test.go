@@ -1,0 +1,71 @@
+package compose
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/sentsim/sentsim/internal/input/conf"
+)
+
+const (
+	services = `
+services:
+  db: {image: "redis:7"}
+  watcher: {build: watcher, environment: {DOWN_AFTER: 4000}, volumes: ["./mounted:/mounted"]}
+`
+	monitor = "sentinel resolve-hostnames yes\nsentinel monitor cache db 6379 1\n"
+)
+
+// imported gives the scenario, or the error, of a project with some files. A text that begins with -> is a link.
+func imported(t *testing.T, files map[string]string) string {
+	dir := t.TempDir()
+	for name, text := range files {
+		name = filepath.Join(dir, name)
+		err := os.MkdirAll(filepath.Dir(name), 0o755)
+		if target, isLink := strings.CutPrefix(text, "->"); err == nil && isLink {
+			err = os.Symlink(target, name)
+		} else if err == nil {
+			err = os.WriteFile(name, []byte(text), 0o644)
+		}
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	result, err := Read([]File{{"compose.yaml", []byte(services)}}, dir, conf.Options{})
+	if err != nil {
+		return err.Error()
+	}
+	return string(result.Marshal())
+}
+
+func TestDockerfiles(t *testing.T) {
+	const timed = monitor + "sentinel down-after-milliseconds cache TIME\n"
+	for name, test := range map[string]struct{ dockerfile, config, want, unwanted string }{
+		"a command runs only at the start": {
+			"ENV DOWN_AFTER 30000\nCOPY s.conf /etc/\nCMD cd /etc && sed -i s/TIME/$DOWN_AFTER/ s.conf && redis-sentinel s.conf", timed, "down-after-milliseconds: 4000", "30000",
+		},
+		"what the build writes outlasts a restart": {"COPY s.conf /etc/\nRUN cp /etc/s.conf /etc/own.conf\nCMD redis-sentinel /etc/own.conf", monitor, "workloads:", "storage: none"},
+		"a large config is read to its end": {
+			"COPY s.conf /etc/\nCMD redis-sentinel /etc/s.conf", monitor + strings.Repeat("#\n", 200_000) + "sentinel failover-timeout cache 7000\n", "failover-timeout: 7000", "180000",
+		},
+		"nothing is copied from outside the context": {"COPY ../outside.conf /etc/s.conf\nCMD redis-sentinel /etc/s.conf", "", "is missing", "workloads:"},
+		"no link leads out of a mount":               {"CMD redis-sentinel /mounted/s.conf", "", "is missing", "workloads:"},
+	} {
+		got := imported(t, map[string]string{
+			"watcher/Dockerfile": "FROM redis:7\n" + test.dockerfile, "watcher/s.conf": test.config, "outside.conf": monitor, "mounted/s.conf": "->../outside.conf",
+		})
+		if !strings.Contains(got, test.want) || strings.Contains(got, test.unwanted) {
+			t.Errorf("%s: want %q and no %q in:\n%s", name, test.want, test.unwanted, got)
+		}
+	}
+}
+
+func TestABadEnvFileIsNotQuoted(t *testing.T) {
+	for _, line := range []string{`PASSWORD"hunter2`, `PASSWORD="hunter2`, `PASSWORD=a"hunter2${`} {
+		if got := imported(t, map[string]string{".env": line}); !strings.Contains(got, ".env") || strings.Contains(got, "hunter2") {
+			t.Errorf("%s: %s", line, got)
+		}
+	}
+}
