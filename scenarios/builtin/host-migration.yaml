@@ -46,6 +46,10 @@ steps:
   - {wait-for: settled, command: SENTINEL RESET mymaster, node: new-s2}
   - {wait-for: settled, command: SENTINEL RESET mymaster, node: new-s3}
   - {wait-for: settled, command: SENTINEL RESET mymaster, node: s3}
+  - {wait-for: settled, stop: s3}
+  - {wait-for: settled, command: SENTINEL RESET mymaster, node: new-s1}
+  - {wait-for: settled, command: SENTINEL RESET mymaster, node: new-s2}
+  - {wait-for: settled, command: SENTINEL RESET mymaster, node: new-s3}
   # The planned failover: "sentsim scenarios planned-failover" has it as a shell script.
   - {wait-for: [settled, is-master m1], command: CONFIG SET min-replicas-to-write 99, node: m1}
   - {wait-for: caught-up, command: REPLICAOF m1 6379, node: m1}
@@ -54,9 +58,8 @@ steps:
   - {wait-for: is-replica m1, command: REPLICAOF current-master 6379, node: m1}
   - {after: 0s, command: CLIENT KILL TYPE normal, node: m1}
   - {after: 0s, command: CONFIG REWRITE, node: m1}
-  # Retire the rest.
+  # Retire the old master, and let the sentinels forget it.
   - {wait-for: [settled, is-replica m1], stop: m1}
-  - {wait-for: settled, stop: s3}
   - {wait-for: settled, command: SENTINEL RESET mymaster, node: new-s1}
   - {wait-for: settled, command: SENTINEL RESET mymaster, node: new-s2}
   - {wait-for: settled, command: SENTINEL RESET mymaster, node: new-s3}

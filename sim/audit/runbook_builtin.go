@@ -107,19 +107,19 @@ func (w *runbookWriter) hostMigration() error {
 	for _, n := range w.replicas {
 		w.stop(n)
 	}
-	for i, n := range w.sentinels {
-		if i == len(w.sentinels)-1 {
-			if err := w.failOver(sentinels[0]); err != nil {
-				return err
-			}
-			w.stop(w.master)
-		}
-		w.stop(n)
-		for _, name := range slices.Concat(sentinels, w.sentinels[i+1:].names()) { // or the one that is gone would count as a voter
-			w.send(name, []string{"SENTINEL", "RESET", w.Groups[0].Name}, settled)
+	reset := func(names []string) {
+		for _, name := range names {
+			w.send(name, []string{"SENTINEL", "RESET", w.Groups[0].MasterName}, settled)
 		}
 	}
-	return nil
+	for i, n := range w.sentinels {
+		w.stop(n)
+		reset(slices.Concat(sentinels, w.sentinels[i+1:].names())) // or the one that is gone would count as a voter
+	}
+	err := w.failOver(sentinels[0])
+	w.stop(w.master)
+	reset(sentinels)
+	return err
 }
 
 // passwordRotation lets the data nodes take both passwords until everyone who logs in has the new one.
@@ -139,7 +139,7 @@ func (w *runbookWriter) passwordRotation() error {
 	}
 	for _, n := range w.sentinels {
 		if auth := n.Sentinel.Watches[0].Auth; auth.Password != "" {
-			w.send(n.Name, []string{"SENTINEL", "SET", w.Groups[0].Name, "auth-pass", renewed(auth.User, auth.Password)}, settled)
+			w.send(n.Name, []string{"SENTINEL", "SET", w.Groups[0].MasterName, "auth-pass", renewed(auth.User, auth.Password)}, settled)
 		}
 	}
 	for _, n := range w.clients {
