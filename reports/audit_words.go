@@ -3,6 +3,7 @@ package reports
 import (
 	"fmt"
 	"math"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -336,10 +337,14 @@ func worstFigures(subject string, rows []*audit.Row) string {
 	return figures
 }
 
+// ofPlace finds the failure of a place. That is always the master's, so a column's header needs no name.
+var ofPlace = regexp.MustCompile(`^(?:the )?(pod|node|host) .* (is \w+|loses power|crashes)$`)
+
 // libraryTable has a row for each library and a column for each failure. Its first row is the header.
 func libraryTable(libraries []audit.Library) [][]string {
 	table := [][]string{{"outage / lost, by library"}}
 	for _, failure := range libraries[0].Failures {
+		failure = ofPlace.ReplaceAllString(failure, "$1 $2")
 		table[0] = append(table[0], strings.TrimPrefix(strings.TrimSuffix(failure, " by hand"), "master "))
 	}
 	for i, library := range libraries {

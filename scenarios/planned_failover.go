@@ -25,7 +25,7 @@ import (
 //     some libraries keep a connection after READONLY.
 type PlannedFailover struct {
 	Version sentinel.Version
-	Group   string
+	Group   string // as its sentinels call it
 	// Obstacle is the master's setting, if any, with which this can lose writes or cannot be done. Script refuses to start then.
 	Obstacle string
 	// Renamed are the commands of Script that the master knows by other names. Script has SecretName for each.
@@ -34,6 +34,7 @@ type PlannedFailover struct {
 	// does. By default it is enough for the slowest path, but not for a fault.
 	CatchUp time.Duration
 
+	group            string // as a step names it
 	master, sentinel string
 	minReplicas      int
 	port, newPort    int           // of the master, and of its replicas
@@ -54,8 +55,8 @@ func (p *Plan) PlannedFailover(group int) PlannedFailover {
 	master := p.Nodes[p.Groups[group].Master]
 	spread := p.timeToSpread()
 	f := PlannedFailover{
-		Version: p.Version, Group: p.Groups[group].Name, CatchUp: spread,
-		master: master.Name, minReplicas: master.Data.MinReplicasToWrite, spread: spread,
+		Version: p.Version, Group: p.Groups[group].MasterName, CatchUp: spread,
+		group: p.Groups[group].Name, master: master.Name, minReplicas: master.Data.MinReplicasToWrite, spread: spread,
 	}
 	f.port = master.Data.PortFor(master.Data.TLSReplication)
 	for _, i := range p.Groups[group].Replicas {
@@ -163,7 +164,7 @@ func (f PlannedFailover) Steps(at time.Duration) []Step {
 	var steps []Step
 	send := func(node string, when *Trigger, commands ...string) {
 		for _, command := range commands {
-			step := Step{At: at, When: when, Action: Command, Command: command, Targets: []string{node}, Group: f.Group}
+			step := Step{At: at, When: when, Action: Command, Command: command, Targets: []string{node}, Group: f.group}
 			steps = append(steps, step.Clone())
 		}
 	}

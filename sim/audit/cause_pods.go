@@ -39,10 +39,13 @@ func (e *evidence) replacedPods(w *scenarios.WorkloadPlan) *diagnosis {
 	d := e.d
 	slow := !e.WritesReturn() || e.OutageP50 > d.downAfter+slack
 	evictsSeveral := e.fault == Drain && len(e.nodes.where(isData)) > 1 && *w.MaxUnavailable > 1
-	switch lossy := e.LostTime > 2*d.writeEvery; {
+	lossy := e.LostTime > 2*d.writeEvery
+	// A master that is back before the failover has ended loses writes whether it asks the sentinels or not.
+	lacksHook := lossy && e.hitsMaster() && e.fault != AllPods && w.Redis.PreStop != scenarios.PreStopPauseAndFailover
+	switch {
 	case evictsSeveral && (slow || lossy):
-		return Weakness.because(diagnose.NoBudget, "no disruption budget: the drain evicts %d pods at once", len(e.nodes.pods()))
-	case (!e.Recovers() || lossy) && !w.Scripts.Asks() && e.TwoMasters > 0:
+		return e.noBudget(Weakness)
+	case (!e.Recovers() || lossy && !lacksHook) && !w.Scripts.Asks() && e.TwoMasters > 0:
 		return Weakness.because(diagnose.FixedMaster, "a new pod does not ask who the master is, so the first one comes back as a second master")
 	case !e.Recovers():
 		return e.neverWhole()
@@ -50,7 +53,7 @@ func (e *evidence) replacedPods(w *scenarios.WorkloadPlan) *diagnosis {
 		return e.emptyRestart()
 	case lossy && slices.Contains([]string{scenarios.PreStopFailover, scenarios.PreStopFailoverUntilReplica}, w.Redis.PreStop) && e.fault != AllPods:
 		return Weakness.because(diagnose.HookLosesWrites, "the preStop hook fails over, but the old master goes on taking writes")
-	case lossy && e.hitsMaster() && e.fault != AllPods && w.Redis.PreStop != scenarios.PreStopPauseAndFailover:
+	case lacksHook:
 		return Weakness.because(diagnose.NoPreStop, "no preStop hook hands over, so the pod is back as a master while the sentinels replace it")
 	case lossy:
 		return e.loss()
@@ -58,6 +61,8 @@ func (e *evidence) replacedPods(w *scenarios.WorkloadPlan) *diagnosis {
 		return Limit.because(diagnose.Resync, "writes wait for the first pods to start and to become ready")
 	case e.OutageP50 <= handOver+d.unnoticed():
 		return Harmless.because(diagnose.Harmless, "writes go on")
+	case evictsSeveral:
+		return e.noBudget(TradeOff)
 	case e.hitsMaster() && (w.Redis.PreStop == scenarios.None || w.Redis.PreStop == scenarios.PreStopSleep):
 		return TradeOff.because(diagnose.NoPreStop, "no preStop hook hands over, so writes wait for a failover or for the new pod")
 	case e.hitsMaster() && w.Sentinel.PreStop == scenarios.None && d.WorkloadOf(d.sentinels[0]) == w:
@@ -68,6 +73,10 @@ func (e *evidence) replacedPods(w *scenarios.WorkloadPlan) *diagnosis {
 	return TradeOff.because(diagnose.SlowToLearn, "writes wait while the preStop hook hands over, until the client has moved")
 }
 
+func (e *evidence) noBudget(kind Kind) *diagnosis {
+	return kind.because(diagnose.NoBudget, "no disruption budget: the drain evicts %d pods at once", len(e.nodes.pods()))
+}
+
 // neverWhole explains pods that have been replaced, and a group that does not recover.
 func (e *evidence) neverWhole() *diagnosis {
 	blocker := e.during().Blocker
@@ -75,7 +84,7 @@ func (e *evidence) neverWhole() *diagnosis {
 	case blocker != nil && blocker.Cause == diagnose.StaleSentinels:
 		return Weakness.because(diagnose.StaleSentinels, "each new sentinel has a new id, and the old ones still count as voters")
 	case e.WritesReturn():
-		return e.noRedundancy()
+		return cmp.Or(from(find(e.during(), func(f *diagnose.Finding) bool { return f.Cause == diagnose.Moved && f.Kind == diagnose.Sync })), e.noRedundancy())
 	case e.refusesWrites():
 		return e.tooFewReplicas()
 	case blocker != nil && blocker.Cause != diagnose.NotNeeded:

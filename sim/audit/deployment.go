@@ -37,9 +37,10 @@ type deployment struct {
 
 // habits are what a deployment's scenario does not hold.
 type habits struct {
-	alike  []string // the groups that it stands for
-	stalls [][]scenarios.Step
-	recipe bool // a failover by hand follows scenarios.PlannedFailover
+	alike       []string // the groups that it stands for
+	masterNames []string // by which their sentinels know those
+	stalls      [][]scenarios.Step
+	recipe      bool // a failover by hand follows scenarios.PlannedFailover
 }
 
 const longestFullSync = 8 * time.Hour

@@ -177,7 +177,7 @@ func (f failure) steps(forGood bool) (steps []scenarios.Step) {
 		if d.recipe {
 			return d.PlannedFailover(0).Steps(faultAt)
 		}
-		step.Action, step.Command = scenarios.Command, "SENTINEL FAILOVER "+d.Groups[0].Name
+		step.Action, step.Command = scenarios.Command, "SENTINEL FAILOVER "+d.Groups[0].MasterName
 		return []scenarios.Step{step}
 	case Freeze:
 		if step.Action, step.For = scenarios.Pause, d.hold; forGood {

@@ -163,7 +163,7 @@ func onData(name, value, caveat string) Change {
 
 // forEachGroup gives a SENTINEL command for each of the alike groups that a deployment stands for.
 func (d *deployment) forEachGroup(verb string, args ...string) (lines []string) {
-	for _, group := range d.alike {
+	for _, group := range d.masterNames {
 		lines = append(lines, redistext.Join(slices.Concat([]string{"SENTINEL", verb, group}, args)...))
 	}
 	return lines

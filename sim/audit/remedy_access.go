@@ -143,7 +143,7 @@ func (d *deployment) masterLines(n *scenarios.Node, port int) (lines []string) {
 	} else if isData(n) {
 		return []string{"replicaof " + address + " " + number}
 	}
-	for _, group := range d.alike {
+	for _, group := range d.masterNames {
 		lines = append(lines, redistext.Join("sentinel", "monitor", group, address, number, strconv.Itoa(n.Sentinel.Watches[0].Quorum)))
 	}
 	return lines

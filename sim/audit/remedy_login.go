@@ -267,7 +267,7 @@ func onePassword(d *deployment, sentinels bool) remedy {
 func (d *deployment) passwordLines(r route) (lines []string) {
 	switch r.password {
 	case "auth-pass":
-		for _, group := range d.alike {
+		for _, group := range d.masterNames {
 			lines = append(lines, redistext.Join("sentinel", r.password, group, yourPassword))
 		}
 		return lines

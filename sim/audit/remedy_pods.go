@@ -40,7 +40,7 @@ func podRemedies(o *outcome) []remedy {
 	case diagnose.SlowLookups:
 		return []remedy{{useAddresses()}}
 	case diagnose.FixedMaster:
-		return []remedy{askSentinels(d, w)}
+		return []remedy{askSentinels(d)}
 	case diagnose.NoPreStop, diagnose.HookLosesWrites:
 		return []remedy{handOverInHook(d, w)}
 	case diagnose.StaleSentinels:
@@ -145,15 +145,12 @@ func useAddresses() Change {
 	}
 }
 
-func askSentinels(d *deployment, w *scenarios.WorkloadPlan) remedy {
+func askSentinels(d *deployment) remedy {
 	var changes []Change
 	for _, other := range d.Workloads {
 		if !other.Scripts.Asks() && other.Kind != scenarios.PlainContainer {
 			changes = append(changes, onWorkload(&other, "have a starting pod of "+other.Name+" ask the sentinels who the master is", "", "scripts.master", scenarios.MasterAsk))
 		}
-	}
-	if w.Kind == scenarios.PlainContainer {
-		return nil
 	}
 	return asOne(changes...)
 }

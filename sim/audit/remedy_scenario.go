@@ -27,7 +27,7 @@ func Remedies(s *scenarios.Scenario, causes ...diagnose.Cause) (all []Remedy, er
 	if err != nil {
 		return nil, err
 	}
-	d.alike = []string{d.Groups[0].Name}
+	d.alike, d.masterNames = []string{d.Groups[0].Name}, []string{d.Groups[0].MasterName}
 	for _, cause := range causes {
 		for _, r := range d.remediesOf(cause) {
 			changed, err := d.changedBy(r)

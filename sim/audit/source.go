@@ -62,7 +62,9 @@ func (s *source) kindsOfGroup() (kinds []*deployment, err error) {
 			kind += fmt.Sprint(step.At, strings.ReplaceAll(step.Describe(), group.Name+"-", ""))
 		}
 		if first := known[kind]; first != nil {
-			first.alike = append(first.alike, group.Name)
+			if first.alike = append(first.alike, group.Name); !slices.Contains(first.masterNames, group.MasterName) {
+				first.masterNames = append(first.masterNames, group.MasterName)
+			}
 		} else {
 			known[kind], kinds = d, append(kinds, d)
 		}
@@ -104,13 +106,17 @@ func (s *source) extract(groups ...int) (*deployment, error) {
 			delete(part.Nodes, n.Name)
 		}
 	}
-	var names []string
+	var names, masterNames []string
 	for i, g := range groups {
+		masterNames = append(masterNames, plan.Groups[g].MasterName)
 		if names = append(names, plan.Groups[g].Name); len(from.Groups) > 0 {
 			spec := specsOf(from)[g]
 			part.Groups = append(part.Groups, scenarios.Group{
 				Name: names[i], Master: spec.Master, Sentinel: spec.Sentinel, Redis: spec.Redis, Overrides: spec.Overrides, WatchedBy: spec.WatchedBy,
 			})
+			if len(groups) == 1 { // the runs of several tell them apart by name
+				part.Groups[i].MasterName = spec.MasterName
+			}
 		}
 		clients, err := clientSettings(plan, g, s.load)
 		if err != nil {
@@ -131,7 +137,7 @@ func (s *source) extract(groups ...int) (*deployment, error) {
 	}
 	part.Workloads = workloadsOf(plan, kept)
 	arrange(part, kept)
-	d, err := newDeployment(part, habits{alike: names})
+	d, err := newDeployment(part, habits{alike: names, masterNames: masterNames})
 	if err == nil && s.load.DataSize > 0 {
 		d, err = d.with(set(isData, "data-size", redistext.FormatSize(s.load.DataSize)))
 	}

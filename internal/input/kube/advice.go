@@ -25,7 +25,7 @@ func (m *manifests) reword(change *audit.Change, before, after *scenarios.Plan) 
 	change.Lines, change.InFiles = nil, true
 	anySentinel := m.pods[slices.IndexFunc(m.pods, func(p *pod) bool { return p.sentinel != nil })].sentinel
 	for _, w := range m.workloads {
-		a := advice{workload: w, Change: change, subchart: m.subchart, group: after.Groups[0].Name, sentinel: cmp.Or(w.pods[0].sentinel, anySentinel)}
+		a := advice{workload: w, Change: change, subchart: m.subchart, group: after.Groups[0].MasterName, sentinel: cmp.Or(w.pods[0].sentinel, anySentinel)}
 		if labels := w.Metadata.Labels; labels["app.kubernetes.io/managed-by"] == "Helm" || labels["heritage"] == "Helm" {
 			a.chart = w.chart
 		}
@@ -90,7 +90,7 @@ func (a advice) setting(s *server, setting container.Setting) {
 	case setting.Name == "quorum" || a.chart != scenarios.RedisHA && s.Sentinel && bitnamiSentinelValues[setting.Name] != "":
 		a.value("--set", "sentinel."+bitnamiSentinelValues[setting.Name], value)
 	case a.chart == scenarios.RedisHA:
-		a.value("--set-string", map[bool]string{false: "redis", true: "sentinel"}[s.Sentinel]+".config."+setting.Name, value)
+		a.value("--set-string", s.Kind()+".config."+setting.Name, value)
 	case s.Sentinel:
 		a.value("--set", "sentinel.configuration", line)
 		a.Caveat = strings.TrimSpace(a.Caveat + " If sentinel.configuration is set already, add the line to it.")
@@ -171,14 +171,29 @@ func (a advice) hook(field audit.Field) string {
 	return strings.TrimSpace(out.String())
 }
 
+// sharedName leads to any pod of the workload. A pod that is starting has no sentinel of its own to ask.
+func (p *pod) sharedName() string {
+	if len(p.names) > 2 {
+		return p.names[len(p.names)-1]
+	}
+	return cmp.Or(p.of.Spec.ServiceName, "YOUR-SERVICE")
+}
+
 // cli is the command by which a container reaches a server. It names a variable that holds the password, if it has one.
 func (s *server) cli(to *server) string {
+	if to.pod == s.pod {
+		return s.cliAt("", to)
+	}
+	return s.cliAt(to.pod.sharedName(), to)
+}
+
+func (s *server) cliAt(host string, to *server) string {
 	command := "redis-cli"
 	if version, _ := s.In.Version(); version == "valkey" {
 		command = "valkey-cli"
 	}
-	if to.pod != s.pod {
-		command += " -h " + to.pod.names[len(to.pod.names)-1]
+	if host != "" {
+		command += " -h " + host
 	}
 	if command += " -p " + to.Port(); to.Value("tls-port") == to.Port() {
 		command += " --tls --cert " + s.Value("tls-cert-file") + " --key " + s.Value("tls-key-file") + " --cacert " + s.Value("tls-ca-cert-file")
@@ -213,7 +228,7 @@ func (a advice) manifestField(field audit.Field) {
 	case field.Path == "scripts.sentinelId":
 		a.at("in the start script of "+a.name()+", add to the config file", "sentinel myid $(hostname | sha1sum | cut -c1-40)")
 	case kind == "scripts":
-		a.at("in the start script of "+a.name()+", take the master from this if it answers", cmp.Or(a.pods[0].data, a.pods[0].sentinel).cli(a.sentinel)+" sentinel get-master-addr-by-name "+shellescape.Quote(a.group))
+		a.at("in the start script of "+a.name()+", take the master from this if it answers", cmp.Or(a.pods[0].data, a.pods[0].sentinel).cliAt(a.sentinel.pod.sharedName(), a.sentinel)+" sentinel get-master-addr-by-name "+shellescape.Quote(a.group))
 	case s == nil:
 		a.at("in "+a.name()+", under spec", field.Path+": "+field.Value)
 	case rest == "storage":

@@ -65,11 +65,13 @@ func (m *manifests) addPods(w *workload) {
 
 // named finds the pod that a host name leads to, with or without its namespace and the cluster's domain.
 func (m *manifests) named(host string) *pod {
+	short, _, _ := strings.Cut(host+".", ".svc.")
+	short = strings.TrimSuffix(short, ".")
 	for _, p := range m.pods {
-		short, _, _ := strings.Cut(host+".", ".svc.")
-		if short = strings.TrimSuffix(short, "."); host == p.address || slices.Contains(p.names, short) || slices.Contains(p.names, strings.TrimSuffix(short, path.Ext(short))) && strings.Count(short, ".") > strings.Count(p.names[1], ".") {
-			return p
-		} else if slices.Contains(p.names[2:], strings.TrimSuffix(short, "."+p.of.namespace())) {
+		// POD.SERVICE takes any namespace, since helm template leaves that of the objects out.
+		inAnyNamespace := strings.Count(short, ".") > strings.Count(p.names[1], ".") && slices.Contains(p.names, strings.TrimSuffix(short, path.Ext(short)))
+		byService := slices.Contains(p.names[2:], strings.TrimSuffix(short, "."+p.of.namespace()))
+		if host == p.address || slices.Contains(p.names, short) || inAnyNamespace || byService {
 			return p
 		}
 	}

@@ -1,0 +1,33 @@
+package input
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/sentsim/sentsim/sim/audit"
+	"github.com/sentsim/sentsim/sim/diagnose"
+)
+
+func TestFaultsOfBudgetsAndStartScriptsAreFound(t *testing.T) {
+	const asking = "$(redis-cli -h cache -p 26379 sentinel get-master-addr-by-name cache | head -1)"
+	byAddress := func(edits ...string) string {
+		return sample(t, "pods.yaml", append(edits, "# rules", apart, "-hostnames yes", "-hostnames no", "=cache-0.cache", "=$(getent hosts cache-0.cache | awk '{print $1}')")...)
+	}
+	for _, test := range []struct {
+		input  string
+		fault  audit.Fault
+		cause  diagnose.Cause
+		advice string
+	}{
+		{sample(t, "pods.yaml"), audit.Drain, diagnose.NoBudget, ""},
+		{byAddress(asking, ""), audit.DeletePod, diagnose.FixedMaster, "redis-cli -h cache -p 26379 sentinel get-master-addr-by-name cache"},
+		{byAddress("  replicas: 3", "  replicas: 3\n  minReadySeconds: 20"), audit.Rollout, diagnose.Moved, ""},
+		{sample(t, "pods.yaml", "# rules", apart, asking, ""), audit.DeletePod, diagnose.NoPreStop, "s() { redis-cli -p 26379"},
+	} {
+		causes, advice := audited(t, test.input, audit.Options{Faults: []audit.Fault{test.fault}})
+		if lines := strings.Join(advice, "\n"); !slices.Contains(causes, test.cause) || !strings.Contains(lines, test.advice) {
+			t.Errorf("%s: want %s and %q; got %v and:\n%s", test.fault, test.cause, test.advice, causes, lines)
+		}
+	}
+}
