@@ -23,10 +23,14 @@ func (s *stuckGroup) podHeld() bool {
 
 // heldUp takes not being ready for a hold-up only where that hides the pod from the others.
 func (s *stuckGroup) heldUp(w *scenarios.WorkloadPlan, containers []string) []change {
+	// With no readiness probe, a pod is ready each time that its start script runs, even if no server ever starts.
+	unstarted := slices.ContainsFunc(containers, func(name string) bool {
+		return s.final(name).Status == record.Down || s.final(name).Status == record.Absent && w.Kind == scenarios.PlainContainer
+	})
 	for _, entry := range slices.Backward(s.history.Journal) {
 		switch {
 		case !slices.Contains(containers, entry.Node):
-		case entry.Kind == record.PodReady:
+		case entry.Kind == record.PodReady && !unstarted:
 			return nil
 		case entry.Kind == record.PodHeld:
 			return []change{{entry.At, entry.Node, PodHeld, "is in a pod that is " + entry.Text + ","}}

@@ -108,7 +108,7 @@ func (s simulation) remedies(steps []scenarios.Step, leftForGood bool) (remedies
 	down := scenarios.Step{Action: scenarios.Restart}
 	for i, node := range s.Final {
 		switch exiting, edits := s.needs(&s.Plan.Nodes[i], node.Addr != s.Initial[i].Addr); {
-		case leftForGood && node.Status == record.Absent && s.Plan.Nodes[i].Data != nil:
+		case leftForGood && node.Status == record.Absent && s.Plan.Nodes[i].Data != nil && (s.Plan.Nodes[i].Pod == "" || len(edits) == 0):
 		case len(edits) > 0:
 			remedies = append(remedies, scenarios.Step{Action: scenarios.Restart, Targets: []string{node.Name}, Boot: scenarios.Boot{Set: edits}})
 		case exiting || node.Status != record.Running && node.Status != record.Frozen:

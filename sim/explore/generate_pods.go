@@ -15,8 +15,8 @@ func isPodFault(kind scenarios.Action) bool { return slices.Contains(podFaults, 
 // One in so many of the clusters that a search draws runs in pods.
 const podOdds = 6
 
-// podsPatience is enough for a rollout, or for the kubelet's longest back-off.
-const podsPatience = 6 * time.Minute
+// podsPatience is enough for the kubelet's longest back-off, and for a rollout whose scripts wait for dead addresses.
+const podsPatience = 15 * time.Minute
 
 // drawsPods does not use the case's own choices, so that the other cases stay what they are.
 func (f *Fuzzer) drawsPods(number uint64) bool {
