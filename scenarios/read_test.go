@@ -132,7 +132,7 @@ steps: [{at: 5s, crash: m1}]
 		"inert":          replace("redis: {", "redis: {dir: /data, tls-port: 0, maxmemory: 0, timeout: 0, lazyfree-lazy-expire: yes, "),
 	} {
 		got := resolve(t, parse(t, text))
-		diff := cmp.Diff(want, got, cmpopts.IgnoreUnexported(scenarios.Scenario{}), cmpopts.IgnoreTypes(scenarios.Settings{}))
+		diff := cmp.Diff(want, got, cmp.AllowUnexported(scenarios.Plan{}), cmpopts.IgnoreUnexported(scenarios.Scenario{}), cmpopts.IgnoreTypes(scenarios.Settings{}))
 		if diff != "" {
 			t.Errorf("%s: %s", name, diff)
 		}

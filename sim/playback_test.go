@@ -45,7 +45,7 @@ func checkBeliefs(t *testing.T, track record.Track, node record.NodeState, world
 	for _, watch := range track.Watches {
 		var want record.Belief
 		for i := 0; node.Sentinel != nil && i < len(node.Sentinel.Groups); i++ {
-			if g := &node.Sentinel.Groups[i]; g.Name == watch.Group {
+			if g := &node.Sentinel.Groups[i]; g.Name == world.plan.MasterName(watch.Group) {
 				want = world.beliefOf(g, node.Wall)
 			}
 		}

@@ -60,7 +60,7 @@ func checkNewFolder(path string) error {
 	if _, err := os.Lstat(path); err == nil {
 		return fmt.Errorf("%s exists: give the name of a new folder", path)
 	}
-	return checkOutput(strings.TrimRight(path, "/"+string(filepath.Separator)), false)
+	return checkOutput(strings.TrimSuffix(path, "/"), false)
 }
 
 func isFile(path string, file fs.FileInfo) bool {

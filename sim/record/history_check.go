@@ -14,8 +14,9 @@ import (
 // as one from a file may. The diagnosis and the reports rely on that.
 func (h *History) Check() error {
 	nodes, groups := map[string]*scenarios.Node{}, map[string]bool{"": true}
+	index := map[string]int{}
 	for i := range h.Plan.Nodes {
-		nodes[h.Plan.Nodes[i].Name] = &h.Plan.Nodes[i]
+		nodes[h.Plan.Nodes[i].Name], index[h.Plan.Nodes[i].Name] = &h.Plan.Nodes[i], i
 	}
 	for _, g := range h.Plan.Groups {
 		groups[g.Name] = true
@@ -23,7 +24,7 @@ func (h *History) Check() error {
 	promoted := map[string]bool{}
 	for _, entry := range h.Journal {
 		if e := entry.Event; e != nil && e.Kind == sentinel.PromotedReplica {
-			promoted[e.Group] = true
+			promoted[h.Plan.GroupAt(index[entry.Node], e.Group)] = true
 		}
 	}
 	known := func(names ...string) bool { return all(names, func(name string) bool { return nodes[name] != nil }) }

@@ -142,7 +142,11 @@ func TestWhatIsInferredOfTheBuiltInsIsWhatHappened(t *testing.T) {
 	for _, builtin := range scenarios.Builtins() {
 		t.Run(builtin.Name, func(t *testing.T) {
 			t.Parallel()
-			for aspect, difference := range differences(must(must(scenarios.Load(builtin.Name)).Resolve())) {
+			plan := must(must(scenarios.Load(builtin.Name)).Resolve())
+			if len(plan.Workloads) > 0 {
+				t.Skip("verify stages no pods, so there is no real run to complete")
+			}
+			for aspect, difference := range differences(plan) {
 				t.Errorf("%s, %s", aspect, difference)
 			}
 		})
