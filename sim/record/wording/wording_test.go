@@ -27,8 +27,12 @@ func TestTheSameNewsFromOthersIsOneMoment(t *testing.T) {
 	down := func(at time.Duration, node, peer string, role sentinel.Role) record.Entry {
 		return record.Entry{At: at * time.Second, Node: node, Peer: peer, Event: &sentinel.Event{Kind: sentinel.SDown, Subject: sentinel.Instance{Role: role}}}
 	}
+	plan, err := (&scenarios.Scenario{Duration: time.Minute}).Resolve()
+	if err != nil {
+		t.Fatal(err)
+	}
 	var got []string
-	for _, m := range Moments(&record.History{Plan: &scenarios.Plan{}, Journal: []record.Entry{
+	for _, m := range Moments(&record.History{Plan: plan, Journal: []record.Entry{
 		down(1, "s1", "m1", sentinel.Master), down(1, "s1", "r2", sentinel.Replica), down(2, "s2", "m1", sentinel.Master), down(2, "s3", "r1", sentinel.Master),
 		down(3, "s1", "m1", sentinel.Master), down(7, "s2", "m1", sentinel.Master),
 	}}, Major) {
