@@ -23,16 +23,20 @@ func TestEveryEventHasWordsWithOrWithoutItsReason(t *testing.T) {
 	}
 }
 
-func TestTheSameNewsFromOthersIsOneMoment(t *testing.T) {
-	down := func(at time.Duration, node, peer string, role sentinel.Role) record.Entry {
-		return record.Entry{At: at * time.Second, Node: node, Peer: peer, Event: &sentinel.Event{Kind: sentinel.SDown, Subject: sentinel.Instance{Role: role}}}
-	}
+func standardPlan(t *testing.T) *scenarios.Plan {
 	plan, err := (&scenarios.Scenario{Duration: time.Minute}).Resolve()
 	if err != nil {
 		t.Fatal(err)
 	}
+	return plan
+}
+
+func TestTheSameNewsFromOthersIsOneMoment(t *testing.T) {
+	down := func(at time.Duration, node, peer string, role sentinel.Role) record.Entry {
+		return record.Entry{At: at * time.Second, Node: node, Peer: peer, Event: &sentinel.Event{Kind: sentinel.SDown, Subject: sentinel.Instance{Role: role}}}
+	}
 	var got []string
-	for _, m := range Moments(&record.History{Plan: plan, Journal: []record.Entry{
+	for _, m := range Moments(&record.History{Plan: standardPlan(t), Journal: []record.Entry{
 		down(1, "s1", "m1", sentinel.Master), down(1, "s1", "r2", sentinel.Replica), down(2, "s2", "m1", sentinel.Master), down(2, "s3", "r1", sentinel.Master),
 		down(3, "s1", "m1", sentinel.Master), down(7, "s2", "m1", sentinel.Master),
 	}}, Major) {
@@ -45,7 +49,7 @@ func TestTheSameNewsFromOthersIsOneMoment(t *testing.T) {
 
 func TestElectionsOfDifferentEpochsAreDifferentMoments(t *testing.T) {
 	for _, kind := range []sentinel.EventKind{sentinel.TryFailover, sentinel.ElectedLeader} {
-		moments := Moments(&record.History{Plan: &scenarios.Plan{}, Journal: []record.Entry{
+		moments := Moments(&record.History{Plan: standardPlan(t), Journal: []record.Entry{
 			{Node: "s1", Event: &sentinel.Event{Kind: kind, Epoch: 1}},
 			{Node: "s2", Event: &sentinel.Event{Kind: kind, Epoch: 2}, At: time.Second},
 		}}, Major)
