@@ -49,14 +49,14 @@ func (d *deployment) forgetsRewrites() bool {
 
 // containerClass names by roles a failure that only containers can meet, or gives "".
 func (f failure) containerClass(subject string) string {
-	switch {
-	case f.fault == Rollout || f.fault == AllPods:
+	switch f.fault {
+	case Rollout, AllPods:
 		return f.containerText()
-	case f.fault == Liveness:
+	case Liveness:
 		return subject + " hangs, and a probe kills it"
-	case f.fault == DeletePod:
+	case DeletePod:
 		return subject + " is deleted"
-	case f.fault == Drain:
+	case Drain:
 		return subject + " is drained"
 	}
 	return ""

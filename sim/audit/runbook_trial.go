@@ -38,7 +38,7 @@ type player struct {
 
 // fired counts the runbook's steps that have fired.
 func (p player) fired() (count int, last time.Duration) {
-	for _, step := range p.World.Steps() {
+	for _, step := range p.Steps() {
 		if step.Index >= 0 {
 			count, last = count+1, step.Until
 		}

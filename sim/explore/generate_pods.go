@@ -73,9 +73,10 @@ func (d dice) workload(name, kind string, pods [][]string) scenarios.Workload {
 	} else if d.oneIn(4) {
 		w.StableAddress, w.SpareHosts, w.PublishNotReadyAddresses = new(d.oneIn(2)), new(d.oneIn(2)), new(!d.oneIn(4))
 	}
-	if w.Chart == scenarios.RedisHA {
+	switch w.Chart {
+	case scenarios.RedisHA:
 		w.Scripts.SplitBrainFixSeconds = new(pick(d, 5, 20))
-	} else if w.Chart == "" {
+	case "":
 		w.Scripts = d.scripts()
 	}
 	w.Redis, w.Sentinel = d.container(w.Chart), d.container(w.Chart)

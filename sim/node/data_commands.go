@@ -133,7 +133,7 @@ func (d *Data) setUser(name string, rules []string) sentinel.Value {
 		line = []string{name}
 	}
 	line = slices.Concat(line, rules)
-	if _, err := redistext.ParseUser(line[1:], d.Access.Dialect(d.Plan.Version, false)); err != nil {
+	if _, err := redistext.ParseUser(line[1:], d.Dialect(d.Plan.Version, false)); err != nil {
 		return replyError("ERR Error in ACL SETUSER modifier")
 	}
 	d.Users = append(slices.DeleteFunc(slices.Clone(d.Users), func(other []string) bool { return other[0] == name }), line)

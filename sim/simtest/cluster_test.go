@@ -199,7 +199,7 @@ func TestDrawnFaultsUnderRapid(t *testing.T) {
 			cluster := simtest.Start(t, scenario)
 			send := withRedigo(nil, cluster)
 			acked := addUntil(cluster, send, "set", min(scenario.Duration, 4*time.Second))
-			if counted := cluster.Finish().Writes.Acked; acked == 0 || int64(counted) < acked {
+			if counted := cluster.Finish().Writes.Acked; acked == 0 || counted < acked {
 				t.Fatalf("the client saw %d writes acknowledged, and the verdict counts %d", acked, counted)
 			}
 		})

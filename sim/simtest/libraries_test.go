@@ -170,7 +170,7 @@ func TestDataFaultsDoNotStopVirtualTime(t *testing.T) {
 				drawn := faults.Example(i)
 				cluster := simtest.Start(t, drawn)
 				addUntil(cluster, libraries[library](t, cluster), "set", min(drawn.Duration, time.Minute))
-				failovers += int(cluster.Finish().Failovers)
+				failovers += cluster.Finish().Failovers
 			})
 		}
 	}

@@ -63,9 +63,10 @@ func (p *project) containerOf(service *types.ServiceConfig) *container.Container
 	}
 	for _, v := range service.Volumes {
 		m := container.Mount{Target: v.Target, Volume: "volume " + cmp.Or(v.Source, service.Name+v.Target), Storage: scenarios.Claim, ReadOnly: v.ReadOnly, Fixed: v.ReadOnly}
-		if v.Type == types.VolumeTypeBind {
+		switch v.Type {
+		case types.VolumeTypeBind:
 			m.Volume, m.Open, m.Fixed = filepath.ToSlash(p.shown(v.Source)), p.opener(v.Source), v.ReadOnly || isFile(v.Source)
-		} else if v.Type == types.VolumeTypeTmpfs {
+		case types.VolumeTypeTmpfs:
 			m.Volume, m.Storage = service.Name+v.Target, scenarios.None
 		}
 		c.Mounts = append(c.Mounts, m)

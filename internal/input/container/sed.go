@@ -83,9 +83,10 @@ var (
 // cutAt cuts a text at the first delimiter with no backslash before it.
 func cutAt(text, delimiter string) (before, after string) {
 	for i := 0; i < len(text); i++ {
-		if text[i] == '\\' {
+		switch text[i] {
+		case '\\':
 			i++
-		} else if text[i] == delimiter[0] {
+		case delimiter[0]:
 			return text[:i], text[i+1:]
 		}
 	}

@@ -204,9 +204,10 @@ func (m *manifests) parse(file File) error {
 
 // tidy counts aliases, and keeps the last of the keys that a mapping repeats, as kubectl does.
 func (m *manifests) tidy(node *yaml.Node) {
-	if node.Kind == yaml.AliasNode {
+	switch node.Kind {
+	case yaml.AliasNode:
 		m.aliases++
-	} else if node.Kind == yaml.MappingNode {
+	case yaml.MappingNode:
 		at, all := map[string]int{}, node.Content
 		node.Content = nil
 		for pair := range slices.Chunk(all, 2) {

@@ -188,10 +188,10 @@ func (r *reader) readMessage(said string, at time.Time) (index int, number int64
 	if p == nil {
 		return 0, 0
 	}
-	switch {
-	case p.event == sentinel.FailoverDelayed:
+	switch p.event {
+	case sentinel.FailoverDelayed:
 		number, said = waitUntil(said[len(p.start):], at), p.start
-	case p.event == sentinel.NewEpoch, p.event == sentinel.VoteForLeader, p.event == sentinel.PeerVoted:
+	case sentinel.NewEpoch, sentinel.VoteForLeader, sentinel.PeerVoted:
 		said, number = cutEpoch(said, p.event)
 	}
 	index, known := r.parsed[said]
@@ -229,9 +229,10 @@ func waitUntil(written string, now time.Time) int64 {
 // cutEpoch takes the epoch off the end of an event.
 func cutEpoch(said string, kind sentinel.EventKind) (rest string, epoch int64) {
 	words, end := 1, 0
-	if kind == sentinel.VoteForLeader {
+	switch kind {
+	case sentinel.VoteForLeader:
 		words = 2
-	} else if kind == sentinel.PeerVoted {
+	case sentinel.PeerVoted:
 		words = 4
 	}
 	for range words {

@@ -233,12 +233,12 @@ func (f *finder) asksInFull(c *contact) bool {
 }
 
 func (f *finder) reorder(answered *contact) {
-	switch i, order := slices.Index(f.known, answered), f.lookup.Order; {
-	case order == scenarios.InTurn:
+	switch i, order := slices.Index(f.known, answered), f.lookup.Order; order {
+	case scenarios.InTurn:
 		f.rotate(i + 1)
-	case order == scenarios.FromLastAnswer:
+	case scenarios.FromLastAnswer:
 		f.rotate(i)
-	case order == scenarios.AnswerMovesFirst:
+	case scenarios.AnswerMovesFirst:
 		f.known[0], f.known[i] = answered, f.known[0]
 	}
 }

@@ -87,7 +87,7 @@ func (k *Controller) Apply(step *scenarios.Step, node int) (done bool) {
 	case scenarios.ForceDelete:
 		p.forceDelete()
 	case scenarios.Rollout:
-		for _, other := range p.workload.pods {
+		for _, other := range p.pods {
 			other.outdated = other.phase != absent
 		}
 	case scenarios.Drain:

@@ -90,7 +90,7 @@ func (p *pod) serving() bool { return p.ready && !p.deleted }
 
 func (p *pod) available() bool {
 	from := p.readySince + seconds(*p.MinReadySeconds)
-	if timer := &p.workload.timer; p.serving() && from > p.k.Clock.Now() && (!timer.Armed() || from < p.k.Clock.When(timer)) {
+	if timer := &p.timer; p.serving() && from > p.k.Clock.Now() && (!timer.Armed() || from < p.k.Clock.When(timer)) {
 		p.k.Clock.Set(timer, from)
 	}
 	return p.serving() && from <= p.k.Clock.Now()
