@@ -27,7 +27,7 @@ func check[T any](t *testing.T, what string, got, want T) {
 
 func TestDefaults(t *testing.T) {
 	plan := resolve(t, &scenarios.Scenario{Duration: time.Second})
-	check(t, "groups", plan.Groups, []scenarios.GroupPlan{{Name: "mymaster", Replicas: []int{1, 2}}})
+	check(t, "groups", plan.Groups, []scenarios.GroupPlan{{Name: "mymaster", MasterName: "mymaster", Replicas: []int{1, 2}}})
 	check(t, "nodes", len(plan.Nodes), 6)
 	check(t, "seed", plan.Seed, 1)
 	check(t, "network", plan.Quality, scenarios.PathQuality{Latency: 200 * time.Microsecond})
@@ -52,7 +52,7 @@ func TestNamesAndPlaces(t *testing.T) {
 		names = append(names, n.Name)
 	}
 	check(t, "order", fmt.Sprint(names), "[cache1-m1 cache1-r1 cache2-m1 cache2-r1 q.0 q.1 q.2 s1 s2 watch.example cache1-c1 cache2-c1 app]")
-	check(t, "queue", plan.Groups[2], scenarios.GroupPlan{Name: "queue", Master: 4, Replicas: []int{5, 6}, Clients: []int{12}})
+	check(t, "queue", plan.Groups[2], scenarios.GroupPlan{Name: "queue", MasterName: "queue", Master: 4, Replicas: []int{5, 6}, Clients: []int{12}})
 	check(t, "east", plan.Members["east"], []int{4, 7, 5})
 	s1, s2 := node(t, plan, "s1"), node(t, plan, "s2")
 	check(t, "places", []string{s1.Host, s1.Zone, s2.Host, s2.Zone}, []string{"box", "east", "s2", "west"})

@@ -13,29 +13,29 @@ hosts:
   b: [r1, s2]
   c: [r2, s3]
 sentinel:
-  auth-pass: old-password
+  auth-pass: password-1
   down-after-milliseconds: 5000
   failover-timeout: 20000
   quorum: 2
-redis: {appendonly: yes, masterauth: old-password, requirepass: old-password}
+redis: {appendonly: yes, masterauth: password-1, requirepass: password-1}
 
 steps:
   # Add the new password.
-  - {at: 5s, wait-for: settled, command: ACL SETUSER default >new-password, node: [current-master, current-replicas]}
+  - {at: 5s, wait-for: settled, command: ACL SETUSER default >password-2, node: [current-master, current-replicas]}
   - {after: 0s, command: CONFIG REWRITE, node: [current-master, current-replicas]}
-  - {wait-for: settled, command: ACL SETUSER default >new-password, node: [current-master, current-replicas]}
+  - {wait-for: settled, command: ACL SETUSER default >password-2, node: [current-master, current-replicas]}
   - {after: 0s, command: CONFIG REWRITE, node: [current-master, current-replicas]}
   # Move everyone to it.
-  - {wait-for: settled, command: CONFIG SET masterauth new-password, node: [current-master, current-replicas]}
+  - {wait-for: settled, command: CONFIG SET masterauth password-2, node: [current-master, current-replicas]}
   - {after: 0s, command: CONFIG REWRITE, node: [current-master, current-replicas]}
-  - {wait-for: settled, command: SENTINEL SET mymaster auth-pass new-password, node: s1}
-  - {wait-for: settled, command: SENTINEL SET mymaster auth-pass new-password, node: s2}
-  - {wait-for: settled, command: SENTINEL SET mymaster auth-pass new-password, node: s3}
-  - {wait-for: settled, restart: c1, set: {password: new-password}}
-  - {wait-for: settled, command: CONFIG SET masterauth new-password, node: [current-master, current-replicas]}
+  - {wait-for: settled, command: SENTINEL SET mymaster auth-pass password-2, node: s1}
+  - {wait-for: settled, command: SENTINEL SET mymaster auth-pass password-2, node: s2}
+  - {wait-for: settled, command: SENTINEL SET mymaster auth-pass password-2, node: s3}
+  - {wait-for: settled, restart: c1, set: {password: password-2}}
+  - {wait-for: settled, command: CONFIG SET masterauth password-2, node: [current-master, current-replicas]}
   - {after: 0s, command: CONFIG REWRITE, node: [current-master, current-replicas]}
   # Take the old one away.
-  - {wait-for: settled, command: CONFIG SET requirepass new-password, node: [current-master, current-replicas]}
+  - {wait-for: settled, command: CONFIG SET requirepass password-2, node: [current-master, current-replicas]}
   - {after: 0s, command: CONFIG REWRITE, node: [current-master, current-replicas]}
   - {wait-for: settled}
 

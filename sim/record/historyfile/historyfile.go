@@ -136,7 +136,7 @@ func (f *file) restore() error {
 	h.Events = nil
 	for _, entry := range h.Journal {
 		if e := entry.Event; e != nil && slices.Contains(sentinel.EventKinds, e.Kind) {
-			h.Events = append(h.Events, record.Event{At: entry.At, Node: entry.Node, Kind: e.Kind, Subject: entry.Peer, Group: e.Group, Raw: e})
+			h.Events = append(h.Events, record.Event{At: entry.At, Node: entry.Node, Kind: e.Kind, Subject: entry.Peer, Group: h.GroupOf(&entry), Raw: e})
 		}
 	}
 	return nil
