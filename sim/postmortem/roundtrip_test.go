@@ -218,6 +218,28 @@ func steps(s *scenarios.Scenario, origin time.Duration) (all []string) {
 	return all
 }
 
+// In these draws a log fits a node that did not write it, which only another log or a wrong clock would show.
+func TestALogIsNotSurelyGivenToTheWrongNode(t *testing.T) {
+	for _, seed := range []uint64{54, 2004, 2087, 3282} {
+		_, run, read := draw(t, seed)
+		if claims := falseClaims(run, read, postmortem.Infer(read, nil)); claims != nil {
+			t.Errorf("draw %d: %q", seed, claims)
+		}
+	}
+}
+
+// draw runs a scenario, and reads back its logs. Read is nil if they show no incident.
+func draw(t *testing.T, seed uint64) (scenario *scenarios.Scenario, run, read *record.History) {
+	t.Helper()
+	scenario = explore.Generate(seed, explore.Space{Stageable: true, MaxSteps: 3})
+	plan, err := scenario.Resolve()
+	if err != nil {
+		t.Fatal(err)
+	}
+	run = sim.Record(plan, seed)
+	return scenario, run, readBack(t, printLogs(t, run, random.New(seed, "logs")))
+}
+
 // The scenarios are those that the fuzzer draws for real servers, with one to three steps.
 func TestRoundTrip(t *testing.T) {
 	seeds, err := explore.ParseSeeds(*draws)
@@ -226,14 +248,7 @@ func TestRoundTrip(t *testing.T) {
 	}
 	var incidents, reproduced, claims int
 	for seed := seeds.First; seed <= seeds.Last; seed++ {
-		scenario := explore.Generate(seed, explore.Space{Stageable: true, MaxSteps: 3})
-		plan, err := scenario.Resolve()
-		if err != nil {
-			t.Fatal(err)
-		}
-		run := sim.Record(plan, seed)
-		folder := printLogs(t, run, random.New(seed, "logs"))
-		read := readBack(t, folder)
+		scenario, run, read := draw(t, seed)
 		if read == nil {
 			continue
 		}

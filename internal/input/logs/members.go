@@ -172,10 +172,23 @@ func (r *roster) matchSentinels(unknown []*excerpt) {
 		x := unknown[0]
 		if i := slices.IndexFunc(options[x], func(m *member) bool { return m.excerpt == nil }); i >= 0 {
 			options[x][i].wrote(x)
-			x.member.Guessed = len(options[x]) > 1
+			x.member.Guessed = len(options[x]) > 1 || !r.mustBe(x, x.member)
 		} else {
 			r.add(true).wrote(x)
 		}
 		unknown = unknown[1:]
 	}
+}
+
+// mustBe reports whether a log is surely that of the only sentinel left for it. It could also be of one that
+// no line names, unless a sentinel has listed its peers, or each has a port of its own.
+func (r *roster) mustBe(x *excerpt, m *member) bool {
+	samePort := func(other *member) bool { return other.sentinel && other.Addr.Port == x.own.Port }
+	otherPort := func(other *member) bool { return other.sentinel && other.Addr.Port != 0 && !samePort(other) }
+	if x.own.Port != 0 && samePort(m) && slices.ContainsFunc(r.members, otherPort) {
+		return true
+	}
+	return slices.ContainsFunc(r.excerpts, func(other *excerpt) bool {
+		return slices.ContainsFunc(other.lines, func(own line) bool { return own.event.Kind == sentinel.NewPeer && r.of(own.event.Subject) == m })
+	})
 }

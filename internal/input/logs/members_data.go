@@ -152,6 +152,14 @@ func (x *excerpt) firstRole() byte {
 	return role
 }
 
+// alwaysHadMaster reports whether a log begins with the loss of a master, and shows no promotion or
+// start after that. +convert-to-slave is sent only to a master, so it was not sent to this node.
+func (x *excerpt) alwaysHadMaster() bool {
+	first := slices.IndexFunc(x.lines, func(own line) bool { return own.kind != "" })
+	return first >= 0 && x.lines[first].kind == record.LinkDown &&
+		!slices.ContainsFunc(x.lines, func(own line) bool { return own.kind == record.BecameMaster || own.kind == record.Started })
+}
+
 func (r *roster) fit(x *excerpt, m *member) int {
 	samePort := func(other *member) bool { return !other.sentinel && other.Addr.Port == x.own.Port }
 	switch {
@@ -170,7 +178,8 @@ func (r *roster) fit(x *excerpt, m *member) int {
 		return byPromotion
 	case x.isNamedAfter(m.Addr), x.own.Port != 0 && samePort(m) && !slices.ContainsFunc(r.members, func(o *member) bool { return o != m && samePort(o) }):
 		return byName
-	case r.obeys(x, m, record.BecameReplica, sentinel.ReconfSent, sentinel.ConvertToReplica, sentinel.FixReplicaConfig):
+	case r.obeys(x, m, record.BecameReplica, sentinel.ReconfSent, sentinel.FixReplicaConfig),
+		!x.alwaysHadMaster() && r.obeys(x, m, record.BecameReplica, sentinel.ConvertToReplica):
 		return byOrder
 	case m == r.master && (x.firstRole() == 'M' || x.firstRole() == 0 && m.Addr.Host == ""):
 		return byRole
