@@ -26,10 +26,10 @@ func millis(ms int64) string { return text.Seconds(time.Duration(ms) * time.Mill
 // started or had its settings changed. Only the recent past counts, which keeps long logs cheap.
 func (e *evidence) eachWithPast(visit func(l line, past lines), kinds ...sentinel.EventKind) {
 	const recent = 300
+	if e.h.Logs.Untimed {
+		return
+	}
 	for _, observer := range e.observers {
-		if e.h.Logs.Untimed {
-			return
-		}
 		own, from := e.logOf[observer], 0
 		for i, l := range own {
 			if l.kind == started || l.kind == sentinel.OptionSet || l.kind == sentinel.Monitor && (i == 0 || l.since(own[from]) > late) {
@@ -168,6 +168,12 @@ func (e *evidence) failoverTimeoutBounds() (bounds []bound) {
 			bounds = append(bounds, b)
 		}
 	}, sentinel.FailoverDelayed, sentinel.AbortNotElected, sentinel.AbortReplicaTimeout, sentinel.FailoverEndForTimeout)
+	e.eachWithPast(func(l line, past lines) { // a replica must be wrong for that long, and a switch begins the wait anew
+		if switched := past.of(sentinel.SwitchMaster).last(); switched.Entry != nil && l.since(switched) > 0 && past.undisturbed(switched) {
+			gap := l.since(switched)
+			bounds = append(bounds, bound{l, 0, gap + late, fmt.Sprintf("%s logs %s %s after its switch", l.Node, l.kind, millis(gap))})
+		}
+	}, sentinel.FixReplicaConfig)
 	return bounds
 }
 

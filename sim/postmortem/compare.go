@@ -1,6 +1,7 @@
 package postmortem
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -119,7 +120,7 @@ func (m *mark) twin(among []mark) (best int) {
 	distance := func(other *mark) time.Duration {
 		return (other.at - m.at).Abs() + time.Duration(oneIf(other.Node != m.Node))*m.slack
 	}
-	first, _ := slices.BinarySearchFunc(among, m.at-m.slack, func(other mark, at time.Duration) int { return oneIf(other.at >= at)*2 - 1 })
+	first, _ := slices.BinarySearchFunc(among, m.at-m.slack, func(other mark, at time.Duration) int { return cmp.Compare(other.at, at) })
 	for i := first; i < len(among) && among[i].at <= m.at+m.slack; i++ {
 		other := &among[i]
 		if other.kind == m.kind && other.subject == m.subject && (other.Node == m.Node || !m.personal || m.brief) && (best < 0 || distance(other) < distance(&among[best])) {
@@ -169,7 +170,7 @@ func (e *evidence) compare(journal []record.Entry, f *frame) *comparison {
 }
 
 func (e *evidence) marksBefore(at time.Duration) int {
-	count, _ := slices.BinarySearchFunc(e.marks, at, func(m mark, at time.Duration) int { return oneIf(m.at >= at)*2 - 1 })
+	count, _ := slices.BinarySearchFunc(e.marks, at, func(m mark, at time.Duration) int { return cmp.Compare(m.at, at) })
 	return count
 }
 

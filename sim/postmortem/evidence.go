@@ -79,7 +79,7 @@ func (ls lines) about(subject string) lines {
 
 // within includes both ends.
 func (ls lines) within(from, to time.Duration) lines {
-	first, _ := slices.BinarySearchFunc(ls, from, func(l line, at time.Duration) int { return oneIf(l.At >= at)*2 - 1 })
+	first, _ := slices.BinarySearchFunc(ls, from, func(l line, at time.Duration) int { return cmp.Compare(l.At, at) })
 	end, _ := slices.BinarySearchFunc(ls, to, func(l line, at time.Duration) int { return oneIf(l.At > at)*2 - 1 })
 	return ls[first:max(first, end)]
 }

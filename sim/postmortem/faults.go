@@ -18,8 +18,9 @@ type fault struct {
 	evidence     line
 
 	way      int
-	from, to time.Duration // to is Never if it lasts
-	boot     int           // in boots
+	from, to time.Duration   // to is Never if it lasts
+	boot     int             // in boots
+	changes  []networkChange // of a poor network, between from and to
 }
 
 // way is one way for a fault to come about.
@@ -73,8 +74,12 @@ func (s *sight) faults(join bool) []fault {
 	for i := range faults {
 		faults[i].pickTimes()
 	}
+	return inOrder(faults)[:min(len(faults), mostFaults)]
+}
+
+func inOrder(faults []fault) []fault {
 	slices.SortStableFunc(faults, func(a, b fault) int { return cmp.Compare(a.from, b.from) })
-	return faults[:min(len(faults), mostFaults)]
+	return faults
 }
 
 const mostFaults = 40
@@ -177,6 +182,32 @@ func (s *sight) waysOut(f *fault, g *gap, seen []*gap, brief bool) (ways []way) 
 	}
 	add(len(ways) == 0 && !isSentinel, scenarios.Partition, scenarios.Others)
 	return ways
+}
+
+// lateQuorum is for a master that was marked down long before there was a quorum or an election.
+// Sentinels with no log can have lost it only then.
+func (s *sight) lateQuorum() (fault, bool) {
+	unlogged := slices.DeleteFunc(slices.Clone(s.sentinels), s.h.HasLog)
+	signs := s.all.within(s.start, s.end).of(sentinel.ODown, sentinel.VoteForLeader)
+	if len(signs) == 0 || len(unlogged) == 0 {
+		return fault{}, false
+	}
+	first, master := signs[0], s.masterAt(signs[0].At)
+	marked := s.all.within(0, first.At).about(master).of(sentinel.SDown, sentinel.SDownOver).last()
+	if marked.kind != sentinel.SDown || marked.At > first.At-2*pingPeriod {
+		return fault{}, false
+	}
+	lost := first.At - s.downAfter
+	f := fault{nodes: []string{master}, fromIn: window{lost - 2*pingPeriod, lost}, toIn: exactly(record.Never), evidence: first}
+	if back := s.all.within(first.At, s.end).about(master).of(sentinel.SDownOver); len(back) > 0 {
+		f.toIn = window{max(first.At, back[0].At-redial), back[0].At}
+	}
+	if votes := signs.of(sentinel.VoteForLeader); len(votes) > 0 && slices.Contains(unlogged, votes[0].Peer) && len(unlogged) > 1 {
+		f.ways = []way{{action: scenarios.Partition, from: []string{votes[0].Peer}}}
+	}
+	f.ways = append(f.ways, way{action: scenarios.Partition, from: unlogged})
+	f.pickTimes()
+	return f, true
 }
 
 func observersOf(gaps []*gap) (observers []string) {

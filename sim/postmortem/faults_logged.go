@@ -1,7 +1,6 @@
 package postmortem
 
 import (
-	"cmp"
 	"slices"
 	"time"
 
@@ -105,44 +104,6 @@ func (s *sight) tilts(known []fault) (faults []fault) {
 	return faults
 }
 
-// longestFlap is the longest that a poor network is taken to keep a node marked down.
-const longestFlap = 15 * time.Second
-
-// withPoorNetwork explains the short gaps by one poor network, and only the rest as faults of their own.
-func (s *sight) withPoorNetwork() []fault {
-	const fewest = 3
-	poor := fault{fromIn: window{record.Never, record.Never}}
-	calm, flaps := *s, 0
-	calm.gaps = slices.DeleteFunc(slices.Clone(s.gaps), func(g *gap) bool {
-		if min(g.to.last, s.end)-g.marked.At > longestFlap && !g.assumed {
-			return false
-		}
-		if flaps += oneIf(g.to.last != record.Never); g.from.last < poor.fromIn.last {
-			poor.fromIn, poor.evidence = window{g.from.last - infoPeriod/2, g.from.last}, g.marked
-		}
-		poor.toIn.last = max(poor.toIn.last, min(g.to.last, s.end))
-		return true
-	})
-	if flaps < fewest {
-		return nil
-	}
-	if poor.toIn.first = poor.toIn.last - infoPeriod/2; s.end-poor.toIn.last < longestFlap {
-		poor.toIn = exactly(record.Never)
-	}
-	add := func(quality scenarios.Quality) {
-		poor.ways = append(poor.ways, way{action: scenarios.SetNetwork, quality: quality})
-	}
-	for _, tenths := range []time.Duration{3, 5, 8, 10} {
-		add(scenarios.Quality{Loss: new(float64(tenths*6) / 100)})
-		add(scenarios.Quality{Jitter: new(s.downAfter * tenths / 10)})
-		add(scenarios.Quality{Latency: new(s.downAfter * tenths / 10)})
-	}
-	poor.pickTimes()
-	faults := append(calm.faults(true), poor)
-	slices.SortStableFunc(faults, func(a, b fault) int { return cmp.Compare(a.from, b.from) })
-	return faults
-}
-
 // commands are what an operator sent.
 func (s *sight) commands() (faults []fault) {
 	group := s.h.Plan.Groups[0].Name
@@ -186,6 +147,8 @@ func (s *sight) forcedElsewhere(news line) bool {
 		len(s.logOf[news.Node].within(news.At-infoPeriod, news.At).of(sentinel.NewEpoch)) > 0 &&
 		len(recent.of(sentinel.VoteForLeader).about(news.Peer)) == 0 && len(s.logOf[news.Node].within(news.At-infoPeriod, news.At).of(started)) == 0 &&
 		!slices.ContainsFunc(s.gaps, func(g *gap) bool {
-			return (g.subject == news.Peer || g.subject == s.masterAt(news.At-1)) && g.from.first < news.At && g.to.last > news.At-infoPeriod
+			// A mark that stayed without a quorum for long shows that the others still saw the master.
+			alone := g.marked.At < news.At-3*pingPeriod && len(recent.of(sentinel.ODown)) == 0 && !s.h.Unknown.Votes
+			return (g.subject == news.Peer || g.subject == s.masterAt(news.At-1) && !alone) && g.from.first < news.At && g.to.last > news.At-infoPeriod
 		})
 }

@@ -27,6 +27,7 @@ type frame struct {
 	base            *scenarios.Scenario
 	unknowns        []unknown
 	origin          time.Duration // the time in the logs of the scenario's time 0
+	downAfter       time.Duration
 	servers, voters []string
 	flapping        bool // the network is poor, so which node is marked down for a moment is chance
 }
@@ -57,6 +58,9 @@ func (s *search) proposals() (all []*guess) {
 		if apart := sight.faults(false); len(apart) > len(faults) && len(apart) <= mostFaults/8 {
 			all = append(all, s.propose(wait, apart))
 		}
+		if late, ok := sight.lateQuorum(); ok && len(faults) > 0 && len(faults) <= mostFaults/8 {
+			all = append(all, s.propose(wait, inOrder(append(slices.Clone(faults), late))))
+		}
 		if poor := sight.withPoorNetwork(); poor != nil && len(poor)+1 < len(faults) {
 			g := s.propose(wait, poor)
 			g.flapping, g.base.Network.Latency, all = true, nil, append(all, g)
@@ -69,6 +73,7 @@ func (s *search) proposals() (all []*guess) {
 
 func (s *search) propose(wait int64, faults []fault) *guess {
 	f := &frame{base: s.baseScenario(wait), unknowns: s.unknowns(), origin: faults[0].from - lead, servers: slices.Concat(s.data, s.sentinels), voters: s.sentinels}
+	f.downAfter = time.Duration(wait) * time.Millisecond
 	for i := range faults {
 		faults[i].fromIn.first = max(faults[i].fromIn.first, f.origin+time.Second)
 	}
@@ -257,10 +262,7 @@ func (g *guess) stepsOf(f *fault, hosts []scenarios.Place, until time.Duration) 
 		step.Boot = boots[f.boot]
 	case scenarios.Command, scenarios.Join:
 	case scenarios.SetNetwork:
-		if step.Targets, step.Network.Quality = nil, w.quality; f.to != record.Never {
-			well := scenarios.Quality{Latency: new(scenarios.DefaultLatency), Jitter: new(time.Duration(0)), Loss: new(0.0)}
-			return []scenarios.Step{step, {At: g.timeOf(f.to), Action: w.action, Network: scenarios.Network{Quality: well}}}
-		}
+		return g.networkSteps(f)
 	default:
 		if f.to != record.Never {
 			return []scenarios.Step{step, {At: g.timeOf(f.to), Action: scenarios.Restart, Targets: targets, Boot: boots[f.boot]}}

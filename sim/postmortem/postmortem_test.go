@@ -74,6 +74,19 @@ func TestThePlantedFaultIsFound(t *testing.T) {
 	}
 }
 
+func TestFaultsThatOnlyOtherLogsShowAreFound(t *testing.T) {
+	for steps, want := range map[string]string{
+		"{at: 2s, cut: [s1, m1]}, {at: 12s, cut: [s3, m1]}":                                 "m1 is cut off from s",
+		"{at: 2s, cut: [s1, m1]}, {at: 12s, command: SENTINEL FAILOVER mymaster, node: s2}": "is sent SENTINEL FAILOVER",
+	} {
+		h := logsOf(t, cluster+"steps: ["+steps+"]", "s1")
+		report := investigate(t, h, postmortem.Options{Quick: true})
+		if why := whyNotReproduced(t, h, report); why != "" || len(report.Replay.Faults) != 2 || !strings.Contains(report.Replay.Faults[1].Text, want) {
+			t.Errorf("%s: found %q, want %q second. %s", steps, faultsOf(report), want, why)
+		}
+	}
+}
+
 func TestFaultsThatLookAlikeAreAllNamed(t *testing.T) {
 	file := cluster + "steps: [{at: 5s, pause: m1, for: 15s}]"
 	one := investigate(t, logsOf(t, file, sentinels...), postmortem.Options{Workers: 1})

@@ -76,6 +76,8 @@ func (s *search) replayOf(t *trial) (*Replay, error) {
 		told := Fault{From: f.from, To: f.to, Text: f.describe(f.ways[f.way]), Line: f.evidence.Line}
 		if f.action() == scenarios.ClockJump {
 			told.From = f.to
+		} else if len(f.changes) > 0 {
+			told.Text += ", and changes " + text.Count(len(f.changes), "time")
 		}
 		if r.Verdict != Departs && !s.Quick {
 			if told.Others, told.ToTell, err = s.otherWays(t, i); err != nil {
@@ -127,7 +129,7 @@ func (s *search) otherWays(t *trial, index int) (others []string, toTell string,
 			continue
 		}
 		g := t.clone()
-		g.faults[index].way = i
+		g.faults[index].way, g.faults[index].changes = i, nil
 		if other, err := s.seek("trying other faults", g, otherWayBudget, 0, same); err != nil {
 			return nil, "", err
 		} else if same(other.comparison) {

@@ -122,9 +122,8 @@ func (s *search) find() (*trial, error) {
 	for _, g := range s.proposals() {
 		climbs = append(climbs, &climb{proposal: g, patience: 8})
 	}
-	budget := int64(searchBudget / (1 + 3*oneIf(s.Quick)))
 	var best *trial
-	for round := 0; len(climbs) > 0 && (best == nil || !best.fits()) && s.work < budget; round++ {
+	for round := 0; len(climbs) > 0 && (best == nil || !best.fits()) && s.work < searchBudget; round++ {
 		c := climbs[round/2%len(climbs)]
 		if round >= 2*len(climbs) && round%2 == 1 && best != nil {
 			c = climbs[slices.IndexFunc(climbs, func(c *climb) bool { return c.best == best })]
@@ -169,6 +168,11 @@ func (s *search) below(n int) int { return int(s.random.Below(int64(n))) }
 // vary changes a guess a little. A step changes nothing before its time, so a change to the last fault
 // before the departure keeps all that fits up to there. A bold change may bring another kind of fault, or a hidden cause.
 func (s *search) vary(t *trial, bold bool) *guess {
+	if bold && t.flapping && t.twins != nil && !t.miscounted && s.below(4) > 0 {
+		if g := s.changeNetwork(t); g != nil {
+			return g
+		}
+	}
 	g := t.clone()
 	i := len(g.faults) - 1
 	for i > 0 && (g.faults[i].from > t.departs && t.twins != nil || s.below(3) == 0) {
@@ -194,6 +198,11 @@ func (s *search) vary(t *trial, bold bool) *guess {
 		g.choices[u] = s.below(len(g.unknowns[u]))
 	case choice < 8 && f.restarts():
 		f.boot = s.below(len(boots))
+	case choice < 9 && len(g.faults) > 1 && !g.flapping && f.to-f.from < infoPeriod: // a short +sdown can follow from the other faults
+		g.faults = slices.Delete(g.faults, i, i+1)
+	}
+	if g.flapping && (g.seed != t.seed || f.action() == scenarios.SetNetwork) {
+		g.steadyNetwork() // the changes went with the luck of the other run
 	}
 	return g
 }
@@ -212,7 +221,7 @@ func (s *search) near(at time.Duration, w window) time.Duration {
 // simplify takes out each fault and hidden cause that a run can fit without, and goes back to the
 // likeliest kind of fault. Any such edit changes the luck of the run, so it needs a search of its own.
 func (s *search) simplify(best *trial) (*trial, error) {
-	var edits []func(*guess) bool
+	edits := []func(*guess) bool{(*guess).steadyNetwork}
 	for i := range best.choices {
 		edits = append(edits, func(g *guess) (applies bool) {
 			applies, g.choices[i] = g.choices[i] != 0, 0

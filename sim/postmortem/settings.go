@@ -94,7 +94,7 @@ func (e *evidence) infer(configured *Configured) *inference {
 	in := &inference{version: e.version(), sentinel: scenarios.Settings{}, redis: files.Redis}
 	in.quorum = newNumber(quorum, e.quorumBounds())
 	in.downAfter = newNumber(downAfter, e.downAfterBounds(), append(e.downAfterHints(), 30_000, 5_000, 10_000, 3_000, 2_000, 1_000)...)
-	in.failoverTimeout = newNumber(failoverTimeout, e.failoverTimeoutBounds(), 180_000, 60_000, 10_000)
+	in.failoverTimeout = newNumber(failoverTimeout, e.failoverTimeoutBounds(), 180_000, 60_000, 10_000, 5_000)
 	in.replicas, in.sentinels, in.dead = e.replicaCount(files.Replicas), e.sentinelCount(files.Sentinels, in.quorum), e.deadVoters()
 	if count := in.sentinels.values[0]; in.quorum.Certainty == diagnose.Unknown {
 		in.quorum = newNumber(quorum, e.quorumBounds(), count/2+1, count, count+1, 1)
@@ -165,11 +165,16 @@ func tightest(bounds []bound) (low, high bound) {
 // delay or a second fault can make a wait look longer than it is, and nothing makes it look shorter.
 func disagreeing(name string, bounds []bound) number {
 	n := number{Setting: Setting{Name: name, Certainty: diagnose.Inferred, Low: NoLimit}, own: map[string]int64{}}
+	done := map[string]bool{}
 	for _, first := range bounds {
+		if done[first.Node] {
+			continue
+		}
+		done[first.Node] = true
 		own := slices.DeleteFunc(slices.Clone(bounds), func(b bound) bool { return b.Node != first.Node })
 		_, high := tightest(own)
 		one := newNumber(name, slices.DeleteFunc(own, func(b bound) bool { return b.low > high.high }))
-		if _, done := n.own[first.Node]; done || one.Certainty == diagnose.Unknown {
+		if one.Certainty == diagnose.Unknown {
 			continue
 		}
 		n.own[first.Node], n.values = one.values[0], append(n.values, one.values[0])
