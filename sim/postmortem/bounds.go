@@ -94,6 +94,20 @@ func (e *evidence) downAfterBounds() (bounds []bound) {
 			bounds = append(bounds, b)
 		}
 	}, sentinel.SDown)
+	return append(bounds, e.flapBounds()...)
+}
+
+// flapBounds uses the answer that ends a +sdown, which also begins the wait anew. A master can be marked for its role too.
+func (e *evidence) flapBounds() (bounds []bound) {
+	e.eachWithPast(func(l line, past lines) {
+		back := past.about(l.Peer).of(sentinel.SDown, sentinel.SDownOver).last()
+		if back.kind != sentinel.SDownOver || l.Peer == "" || l.Event.Subject.Role == sentinel.Master || len(past.of(sentinel.Tilt, sentinel.TiltOver)) > 0 {
+			return
+		}
+		if gap := l.since(back); gap > 0 {
+			bounds = append(bounds, bound{l, 0, gap + late, fmt.Sprintf("%s marks %s down again %s after its -sdown", l.Node, l.Peer, millis(gap))})
+		}
+	}, sentinel.SDown)
 	return bounds
 }
 

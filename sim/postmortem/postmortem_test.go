@@ -112,6 +112,9 @@ func TestDeadVotersAreFoundAndResetHelps(t *testing.T) {
 	if best := p.Remedies[0]; !strings.Contains(best.Changes[0].Text, "SENTINEL RESET") || best.Figures.Unrecovered > 0 || p.AsItWas.Unrecovered < 1 || p.Likely.Rate() < 0.9 {
 		t.Errorf("the prevention is %+v", p)
 	}
+	if costs := p.Remedies[0].Costs; slices.Contains(costs, "failovers") {
+		t.Errorf("the failover that it allows is among its costs: %v", costs)
+	}
 }
 
 // A leader asks for INFO each second, so nothing quiet makes it see a promotion 5s late.
@@ -141,6 +144,18 @@ func TestConfigFilesReplaceGuessesButNotEvidence(t *testing.T) {
 			if s.Value != "10100" || !s.Configured {
 				t.Errorf("%+v", s)
 			}
+		}
+	}
+}
+
+func TestWholeSecondsWidenTheRange(t *testing.T) {
+	h := logsOf(t, strings.Replace(cluster, "3000", "2500", 1)+"steps: [{at: 5s, crash: m1}]", "s1")
+	for i := range h.Journal {
+		h.Journal[i].Wall -= h.Journal[i].Wall % 1000
+	}
+	for _, s := range postmortem.Infer(h, nil) {
+		if s.Name == "down-after-milliseconds" && (s.Low > 2500 || s.High < 2500 || s.High > 4100) {
+			t.Errorf("%+v", s)
 		}
 	}
 }

@@ -218,12 +218,21 @@ func steps(s *scenarios.Scenario, origin time.Duration) (all []string) {
 	return all
 }
 
-// In these draws a log fits a node that did not write it, which only another log or a wrong clock would show.
-func TestALogIsNotSurelyGivenToTheWrongNode(t *testing.T) {
-	for _, seed := range []uint64{54, 2004, 2087, 3282} {
-		_, run, read := draw(t, seed)
-		if claims := falseClaims(run, read, postmortem.Infer(read, nil)); claims != nil {
-			t.Errorf("draw %d: %q", seed, claims)
+// This half of the round trip needs no search, so it can have many more draws.
+func TestNothingSeenIsFalse(t *testing.T) {
+	more, err := explore.ParseSeeds(*draws)
+	if err != nil {
+		t.Fatal(err)
+	}
+	seeds := []uint64{54, 2004, 2087, 3282} // in these a log also fits a node that did not write it
+	for seed := more.First; seed <= more.Last; seed++ {
+		seeds = append(seeds, seed)
+	}
+	for _, seed := range seeds {
+		if _, run, read := draw(t, seed); read != nil {
+			for _, claim := range falseClaims(run, read, postmortem.Infer(read, nil)) {
+				t.Errorf("draw %d: %s", seed, claim)
+			}
 		}
 	}
 }

@@ -93,8 +93,8 @@ func (e *evidence) infer(configured *Configured) *inference {
 	files := cmp.Or(configured, &Configured{})
 	in := &inference{version: e.version(), sentinel: scenarios.Settings{}, redis: files.Redis}
 	in.quorum = newNumber(quorum, e.quorumBounds())
-	in.downAfter = newNumber(downAfter, e.downAfterBounds(), append(e.downAfterHints(), 30_000, 5_000, 10_000, 3_000, 2_000, 1_000)...)
-	in.failoverTimeout = newNumber(failoverTimeout, e.failoverTimeoutBounds(), 180_000, 60_000, 10_000, 5_000)
+	in.downAfter = e.newWait(downAfter, e.downAfterBounds(), append(e.downAfterHints(), 30_000, 5_000, 10_000, 3_000, 2_000, 1_000)...)
+	in.failoverTimeout = e.newWait(failoverTimeout, e.failoverTimeoutBounds(), 180_000, 60_000, 10_000, 5_000)
 	in.replicas, in.sentinels, in.dead = e.replicaCount(files.Replicas), e.sentinelCount(files.Sentinels, in.quorum), e.deadVoters()
 	if count := in.sentinels.values[0]; in.quorum.Certainty == diagnose.Unknown {
 		in.quorum = newNumber(quorum, e.quorumBounds(), count/2+1, count, count+1, 1)
@@ -146,6 +146,22 @@ func newNumber(name string, bounds []bound, guesses ...int64) number {
 	}
 	n.Value = strconv.FormatInt(n.values[0], 10)
 	return n
+}
+
+// newWait is newNumber for a time. A log with whole seconds, as syslog's, can be a second off either way.
+func (e *evidence) newWait(name string, bounds []bound, guesses ...int64) number {
+	wholeSeconds := map[string]bool{}
+	for _, observer := range e.observers {
+		own := e.logOf[observer]
+		wholeSeconds[observer] = !slices.ContainsFunc(own, func(l line) bool { return l.since(own[0])%1000 != 0 })
+	}
+	likely := newNumber(name, bounds, guesses...).values
+	for i := range bounds {
+		if b := &bounds[i]; wholeSeconds[b.Node] {
+			b.low, b.high = max(b.low-1000, 0), min(b.high, NoLimit-1000)+1000
+		}
+	}
+	return newNumber(name, bounds, append(likely, guesses...)...)
 }
 
 func tightest(bounds []bound) (low, high bound) {
