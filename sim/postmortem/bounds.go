@@ -118,8 +118,12 @@ func (e *evidence) stayedDown(again, switched line, past lines) bool {
 		return p.kind == sentinel.SwitchMaster || p.Peer == again.Peer && (p.kind == sentinel.SDown || p.kind == sentinel.SDownOver)
 	})
 	meanwhile := e.all.within(switched.At, again.At)
-	return before.last().kind == sentinel.SDown && past.undisturbed(switched) && len(past[at:].about(again.Peer).of(sentinel.SDown)) == 0 &&
-		len(meanwhile.about(again.Peer).of(sentinel.SDownOver, sentinel.Reboot, sentinel.ConvertToReplica)) == 0 &&
+	// It may have come back unseen, and be lost with others to a new fault.
+	newFault := slices.ContainsFunc(e.logOf[again.Node].within(max(switched.At, again.At-pingPeriod), again.At+pingPeriod), func(p line) bool {
+		return p.kind == sentinel.SDown && p.Peer != again.Peer && past[:at].about(p.Peer).of(sentinel.SDown, sentinel.SDownOver).last().kind != sentinel.SDown
+	})
+	return !newFault && before.last().kind == sentinel.SDown && past.undisturbed(switched) && len(past[at:].about(again.Peer).of(sentinel.SDown)) == 0 &&
+		len(meanwhile.about(again.Peer).of(sentinel.SDownOver, sentinel.Reboot, sentinel.ConvertToReplica, sentinel.FixReplicaConfig)) == 0 &&
 		len(e.logOf[again.Peer].within(switched.At, again.At).of(started, becameReplica)) == 0
 }
 

@@ -224,7 +224,8 @@ func TestNothingSeenIsFalse(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	seeds := []uint64{54, 2004, 2087, 3282} // in these a log also fits a node that did not write it
+	// In the first four a log also fits a node that did not write it. In the rest a node comes back, and no line says how.
+	seeds := []uint64{54, 2004, 2087, 3282, 190, 266, 629}
 	for seed := more.First; seed <= more.Last; seed++ {
 		seeds = append(seeds, seed)
 	}

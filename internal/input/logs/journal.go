@@ -167,7 +167,7 @@ func (w *journalWriter) readStart(entry *record.Entry, lines []line) {
 		isReady = isReady || own.kind == ready
 	}
 	if entry.Role == sentinel.Replica && entry.Peer == "" {
-		entry.Peer = w.master.Name
+		entry.Peer = cmp.Or(w.data[w.following], w.master).Name // its config file has the last order
 	} else if entry.Role == 0 && isReady && lines[len(lines)-1].at > lines[0].at+second { // a replica would have dialled its master
 		entry.Role = sentinel.Master
 	}
