@@ -286,3 +286,12 @@ func TestRoundTrip(t *testing.T) {
 		t.Errorf("%d of %d incidents are reproduced, which is under 90%%", reproduced, incidents)
 	}
 }
+
+// In this draw, jitter brings a failover among many short +sdown. Few seeds repeat all of that with a steady network.
+func TestAPoorNetworkMayChange(t *testing.T) {
+	_, _, read := draw(t, 3209)
+	report := investigate(t, read, postmortem.Options{Quick: true})
+	if why := whyNotReproduced(t, read, report); why != "" || !strings.Contains(faultsOf(report), ", and changes ") {
+		t.Errorf("found %q. %s", faultsOf(report), why)
+	}
+}
