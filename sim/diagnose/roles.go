@@ -233,6 +233,11 @@ func (r *run) loop(name string, at time.Duration) []string {
 	return nil
 }
 
+// logsShowRoles is false if one of the nodes has no log, and so may have been promoted unseen.
+func (r *run) logsShowRoles(names []string) bool {
+	return !slices.ContainsFunc(names, func(name string) bool { return !r.history.HasLog(name) })
+}
+
 // loopReason blames the change of role that closed a ring.
 func (r *run) loopReason(g *group, ring []string, at time.Duration) reason {
 	var why reason
@@ -241,6 +246,9 @@ func (r *run) loopReason(g *group, ring []string, at time.Duration) reason {
 			why = role
 			why.details = []string{name + " " + role.text}
 		}
+	}
+	if !r.logsShowRoles(ring) {
+		why.Certainty = max(why.Certainty, Inferred)
 	}
 	why.cause, why.text = ReplicationLoop, list(ring)+" replicate from each other"
 	why.fix = cmp.Or(why.fix, fix{"replicaof", "A node must restart from a config file that records its promotion: keep the file that Redis rewrites."})
@@ -263,7 +271,7 @@ func (r *run) tellLoops(g *group) {
 		for _, change := range slices.Concat([]*note{{Entry: &record.Entry{}}}, n.notes[record.Started], n.notes[record.BecameReplica]) { // time 0 first
 			at := change.At
 			ring := r.loop(n.Name, at)
-			if ring == nil || told[at] {
+			if ring == nil || told[at] || !r.logsShowRoles(ring) {
 				continue
 			}
 			f := Finding{At: at, Until: never, Kind: Sync, Group: g.name, Nodes: ring}

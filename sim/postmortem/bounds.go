@@ -270,11 +270,10 @@ func (e *evidence) sentinelCount(configured int, quorum number) number {
 // deadVoters counts the sentinels that were marked down all along. An election that was lost with the
 // votes of most of the rest shows that there are more.
 func (e *evidence) deadVoters() number {
-	least, clues := len(e.dead), []Clue{{Text: "none was marked down before the incident"}}
-	if least > 0 {
+	likely, clues := len(e.dead), []Clue{{Text: "none was marked down before the incident"}}
+	if likely > 0 {
 		clues = []Clue{{text.Names(e.dead) + " stayed marked down from before the incident", e.all.about(e.dead[0]).of(sentinel.SDown)[0].Line}}
 	}
-	likely := least
 	e.eachWithPast(func(l line, past lines) {
 		try := past.of(sentinel.TryFailover).last()
 		if try.Entry == nil || len(past.after(try).of(sentinel.NewEpoch, sentinel.Tilt)) > 0 {
@@ -293,7 +292,7 @@ func (e *evidence) deadVoters() number {
 			clues = append(clues, Clue{fmt.Sprintf("%s was not elected with %s, so it counts %d voters or more", l.Node, text.Count(votes, "vote"), 2*votes), l.Line})
 		}
 	}, sentinel.AbortNotElected)
-	n := count(DeadVoters, least, likely, clues...)
+	n := count(DeadVoters, 0, likely, clues...) // one that is only cut off looks the same
 	if likely > 0 || len(e.all.of(sentinel.ElectedLeader)) > 0 && len(e.all.of(sentinel.NewPeer)) > 0 {
 		n.Certainty = diagnose.Inferred
 	}

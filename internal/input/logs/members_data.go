@@ -62,7 +62,7 @@ func (r *roster) matchDataNodes(onlyGroup bool) {
 		}
 		one.member.Guessed = slices.ContainsFunc(matches, func(other match) bool {
 			rival := other.log == one.log && (other.member.excerpt == nil || other.member.Guessed) || other.member == one.member && other.log.member == nil
-			return other != matches[i] && other.fit == one.fit && rival
+			return other != matches[i] && other.fit >= one.fit && rival
 		})
 		one.member.wrote(one.log)
 	}
