@@ -10,9 +10,9 @@ import (
 	"github.com/sentsim/sentsim/sim/record"
 )
 
-func podPlan(t *testing.T, text string) *scenarios.Plan {
+func planFrom(t *testing.T, text string) *scenarios.Plan {
 	t.Helper()
-	scenario, err := scenarios.Parse("pods", []byte(text))
+	scenario, err := scenarios.Parse("test.yaml", []byte(text))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -99,7 +99,7 @@ func TestTheController(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			var got []record.FiredStep
 			var told []string
-			for _, step := range New(podPlan(t, c.scenario), 1, Options{}).Finish().Steps {
+			for _, step := range New(planFrom(t, c.scenario), 1, Options{}).Finish().Steps {
 				if step.Actor != "" && strings.Contains(c.actions, string(step.Action)) {
 					got, told = append(got, step), append(told, fmt.Sprint(step.At, " ", step.Text))
 				}
@@ -124,7 +124,7 @@ func TestWhatANewPodKeeps(t *testing.T) {
 		"{scripts: {sentinelId: fixed}}":                        {id: true},
 	} {
 		// The cut keeps the new pod from copying the data again.
-		h := Record(podPlan(t, "duration: 20s\ncluster: {clients: 1}\nredis: {appendonly: yes}\nworkloads: {w: "+workload+
+		h := Record(planFrom(t, "duration: 20s\ncluster: {clients: 1}\nredis: {appendonly: yes}\nworkloads: {w: "+workload+
 			"}\nsteps: [{at: 5s, delete-pod: r1}, {at: 6s, cut: [r1, m1]}]"), 1)
 		r1, _ := h.Plan.Index("r1")
 		s2, _ := h.Plan.Index("s2")
@@ -143,7 +143,7 @@ func TestANameResolvesAsItsServiceSays(t *testing.T) {
 		"{stableAddress: true":             {true, true, true},
 		"{kind: Container, startTime: 3s":  {false, true, true},
 	} {
-		w := New(podPlan(t, "duration: 60s\ndns: {}\nworkloads: {w: "+workload+", pods: [r1], redis: {readinessProbe: {initialDelaySeconds: 20}}}}\nsteps: [{at: 1s, delete-pod: r1}]"), 1, Options{})
+		w := New(planFrom(t, "duration: 60s\ndns: {}\nworkloads: {w: "+workload+", pods: [r1], redis: {readinessProbe: {initialDelaySeconds: 20}}}}\nsteps: [{at: 1s, delete-pod: r1}]"), 1, Options{})
 		for i, at := range []time.Duration{2 * time.Second, 10 * time.Second, 50 * time.Second} {
 			if w.RunUntil(at); w.env.Names.Resolves("r1") != want[i] || w.PodsSettled() != (i == 2) {
 				t.Errorf("%s} at %v: resolves %v, settled %v", workload, at, !want[i], w.PodsSettled())
@@ -154,10 +154,10 @@ func TestANameResolvesAsItsServiceSays(t *testing.T) {
 
 func TestClientsFindNewPodsThroughTheService(t *testing.T) {
 	const rollout = "duration: 150s\ncluster: {clients: 1}\nworkloads: {w: {chart: bitnami-redis}}\nsteps: [{at: 1s, rollout: w}, {at: 120s, delete-pod: current-master}]\n"
-	if outage := New(podPlan(t, rollout), 1, Options{}).Finish().Outage; outage > 5*time.Second {
+	if outage := New(planFrom(t, rollout), 1, Options{}).Finish().Outage; outage > 5*time.Second {
 		t.Errorf("through the Service, the outage is %v", outage)
 	}
-	if !New(podPlan(t, rollout+"client: {sentinels: [s1, s2, s3]}"), 1, Options{}).Finish().Unrecovered {
+	if !New(planFrom(t, rollout+"client: {sentinels: [s1, s2, s3]}"), 1, Options{}).Finish().Unrecovered {
 		t.Error("a client that knows only the first pods' addresses has recovered")
 	}
 }

@@ -1,25 +1,9 @@
-package sim_test
+package sim
 
 import (
 	"testing"
 	"time"
-
-	"github.com/sentsim/sentsim/scenarios"
-	"github.com/sentsim/sentsim/sim"
 )
-
-func planFrom(t *testing.T, file string) *scenarios.Plan {
-	t.Helper()
-	scenario, err := scenarios.Parse("test.yaml", []byte(file))
-	if err != nil {
-		t.Fatal(err)
-	}
-	plan, err := scenario.Resolve()
-	if err != nil {
-		t.Fatal(err)
-	}
-	return plan
-}
 
 func TestTimeToRedundancy(t *testing.T) {
 	const busy = "cluster: {clients: 1}\nclient: {pipeline: 500, value-size: 1kb}\n"
@@ -36,7 +20,7 @@ func TestTimeToRedundancy(t *testing.T) {
 			"redis: {requirepass: a}\nsentinel: {auth-pass: a}\nnodes: {r1: {masterauth: a}, r2: {masterauth: a}}\nsteps: [{at: 5s, crash: m1}, {at: 60s, restart: m1}]", 0, 0,
 		},
 	} {
-		result := sim.New(planFrom(t, "duration: 15m\nexpect: {converges: 10m, redundancy-time: {max: 1h}}\n"+c.file), 1, sim.Options{}).Finish()
+		result := New(planFrom(t, "duration: 15m\nexpect: {converges: 10m, redundancy-time: {max: 1h}}\n"+c.file), 1, Options{}).Finish()
 		if never := c.to == 0; result.NotRedundant != never || never != (len(result.Failures) == 2) || !never && (result.Redundancy < c.from || result.Redundancy > c.to) {
 			t.Errorf("%s: redundant after %v (never: %v), with the failures %+v", name, result.Redundancy, result.NotRedundant, result.Failures)
 		}
@@ -45,7 +29,7 @@ func TestTimeToRedundancy(t *testing.T) {
 
 func TestAPipelineCountsAsItsWrites(t *testing.T) {
 	const file = "duration: 40s\ncluster: {clients: 1}\nsteps: [{at: 5s, command: SENTINEL FAILOVER mymaster, node: s1}]\n"
-	one, many := sim.New(planFrom(t, file), 1, sim.Options{}).Finish(), sim.New(planFrom(t, file+"client: {pipeline: 7}"), 1, sim.Options{}).Finish()
+	one, many := New(planFrom(t, file), 1, Options{}).Finish(), New(planFrom(t, file+"client: {pipeline: 7}"), 1, Options{}).Finish()
 	if one.Writes.Lost == 0 || many.Writes.Lost != 7*one.Writes.Lost || many.Writes.Acked != 7*one.Writes.Acked {
 		t.Errorf("one at a time %+v, and seven %+v", one.Writes, many.Writes)
 	}
@@ -53,9 +37,9 @@ func TestAPipelineCountsAsItsWrites(t *testing.T) {
 
 func TestFinishingEarlyIsAShorterRun(t *testing.T) {
 	const file = "cluster: {clients: 1}\nsteps: [{at: 5s, crash: m1}]\n"
-	long := sim.New(planFrom(t, file+"duration: 10m"), 1, sim.Options{})
+	long := New(planFrom(t, file+"duration: 10m"), 1, Options{})
 	long.RunUntil(40 * time.Second)
-	if early, short := long.FinishNow(), sim.New(planFrom(t, file+"duration: 40s"), 1, sim.Options{}).Finish(); early.Digest != short.Digest || early.Duration != short.Duration {
+	if early, short := long.FinishNow(), New(planFrom(t, file+"duration: 40s"), 1, Options{}).Finish(); early.Digest != short.Digest || early.Duration != short.Duration {
 		t.Errorf("it gave %s after %v, and the short run %s", early.Digest, early.Duration, short.Digest)
 	}
 	if long.Reset(1); long.Finish().Duration != 10*time.Minute || long.Now() != 10*time.Minute {
