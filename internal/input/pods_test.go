@@ -31,3 +31,23 @@ func TestFaultsOfBudgetsAndStartScriptsAreFound(t *testing.T) {
 		}
 	}
 }
+
+func TestSpreadingPodsIsNotChargedWithAnOutageThatWasThereBefore(t *testing.T) {
+	imported, err := piped(sample(t, "pods.yaml", "# rules", prefer))
+	if err != nil {
+		t.Fatal(err)
+	}
+	plan, err := imported.Scenario.Resolve()
+	if err != nil {
+		t.Fatal(err)
+	}
+	report, err := audit.Run(t.Context(), plan, audit.Options{Seeds: 3, Faults: []audit.Fault{audit.PowerOff, audit.Pair}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, cost := range report.Sections[0].Advice[0].Costs {
+		if cost.Pair && cost.Measure == audit.Outage {
+			t.Errorf("losing two hosts stopped writes already, and is listed as a cost: %v", cost.Failures)
+		}
+	}
+}

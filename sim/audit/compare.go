@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"time"
+
+	"github.com/sentsim/sentsim/scenarios"
 )
 
 // Measure is one of the Figures by which a change is judged.
@@ -77,7 +79,7 @@ func (a *auditor) compare(before, after *study) (helps, costs []Comparison) {
 		return before.byKey[f.key()] != nil || after.byKey[f.key()].Recovers() && after.byKey[f.key()].kind != Weakness
 	})
 	for _, f := range slices.Concat(before.failures, added) {
-		was, now := cmp.Or(before.byKey[f.key()], before.healthy()), after.outcomeOf(f) // a host that was not there could not fail
+		was, now := before.counterpart(f), after.outcomeOf(f)
 		if now == nil {
 			continue
 		}
@@ -96,6 +98,21 @@ func (a *auditor) compare(before, after *study) (helps, costs []Comparison) {
 		})
 	}
 	return helps, costs
+}
+
+// counterpart gives what a failure did before a change. Servers that have moved to a new host failed
+// with their old one, and a server that was not there could not fail.
+func (s *study) counterpart(f failure) *outcome {
+	if o := s.byKey[f.key()]; o != nil {
+		return o
+	}
+	for _, old := range s.failures {
+		spared := f.nodes.where(func(n *scenarios.Node) bool { return isServer(n) && !old.nodes.has(n.Name) })
+		if old.fault == f.fault && old.place == f.place && old.hitsMaster() == f.hitsMaster() && len(spared) == 0 {
+			return s.byKey[old.key()]
+		}
+	}
+	return s.healthy()
 }
 
 // nowMeets reports whether a change brings a measure within its limit. That is a gain, however small.
