@@ -72,13 +72,17 @@ func TestRapidFindsTwoHolders(t *testing.T) {
 	})
 	var smallest *scenarios.Scenario
 	var itsFailovers int
-	rapid.Check(&expectingFailure{t}, func(rt *rapid.T) {
-		scenario := faults.Draw(rt, "scenario")
-		if overlap, failovers := holdersOverlap(t, scenario); overlap {
-			smallest, itsFailovers = scenario, failovers // rapid runs the smallest case last
-			rt.Fatal("two workers held the lock at once")
-		}
-	})
+	// go-redis has jitter of its own, and rapid stops shrinking at a failure that does not come again.
+	// That spoils about one search in ten.
+	for search := 0; search < 5 && (smallest == nil || len(smallest.Steps) > 2); search++ {
+		rapid.Check(&expectingFailure{t}, func(rt *rapid.T) {
+			scenario := faults.Draw(rt, "scenario")
+			if overlap, failovers := holdersOverlap(t, scenario); overlap {
+				smallest, itsFailovers = scenario, failovers // rapid runs the smallest case last
+				rt.Fatal("two workers held the lock at once")
+			}
+		})
+	}
 	if smallest == nil {
 		t.Fatal("rapid found no schedule with two holders")
 	}
