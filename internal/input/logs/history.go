@@ -2,6 +2,7 @@ package logs
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"net/netip"
@@ -15,6 +16,9 @@ import (
 	"github.com/sentsim/sentsim/sentinel"
 	"github.com/sentsim/sentsim/sim/record"
 )
+
+// ErrTooLong is for an incident that is longer than a scenario can be.
+var ErrTooLong = errors.New("the incident's lines span more than 30 days, so a date may be wrong: choose a part with --from and --to")
 
 // History makes the History of an incident. It may add to the Warnings.
 func (l *Logs) History(in Incident) (*record.History, error) {
@@ -30,6 +34,9 @@ func (l *Logs) History(in Incident) (*record.History, error) {
 	}
 	h := &record.History{Result: &record.Result{Scenario: group, Server: r.version()}, Logs: &record.Logs{NoYear: l.NoYear, Untimed: l.Untimed}}
 	zero := r.span(h)
+	if h.Duration > scenarios.MaxDuration {
+		return nil, ErrTooLong
+	}
 	for _, x := range r.excerpts {
 		w := journalWriter{roster: r, excerpt: x, clocks: clocks, zero: zero, group: group}
 		h.Journal = append(h.Journal, w.entries()...)

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"compress/gzip"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -306,7 +307,9 @@ func FuzzRead(f *testing.F) {
 		}
 		for _, in := range all.Incidents {
 			h, err := all.History(in)
-			if err != nil {
+			if errors.Is(err, logs.ErrTooLong) {
+				continue
+			} else if err != nil {
 				t.Fatal(err)
 			}
 			story(h)
