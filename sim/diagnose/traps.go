@@ -105,11 +105,11 @@ func (s *stuckGroup) master(w check.Watcher) *record.NodeState {
 	return nil
 }
 
-// ownReplica: nothing checks the address that a replica announces. A failover may then promote that
-// very entry, which changes nothing for the other sentinels, and it all starts again.
+// ownReplica: nothing checks the address that a replica announces, or that a start script lists. A failover
+// may then promote that very entry, which changes nothing for the other sentinels, and it all starts again.
 func (s *stuckGroup) ownReplica() bool {
 	return slices.ContainsFunc(s.Watchers, func(w check.Watcher) bool {
-		return w.ListsMasterAsReplica() && s.because(s.history.Directory.Name(w.Master.Addr), 0, WrongAddress)
+		return w.ListsMasterAsReplica() && (s.because(s.history.Directory.Name(w.Master.Addr), 0, WrongAddress) || s.because(w.Node.Name, 0, StartScript))
 	})
 }
 

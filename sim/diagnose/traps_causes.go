@@ -59,6 +59,7 @@ func changesIn(h *record.History, group string) (changes []change) {
 			add(boot.WipeDisk || boot.OriginalConfig, LostConfig, "restarts from its first config file")
 			add(boot.Address != "", Moved, "restarts at another address")
 			add(boot.Watch != nil && boot.Watch.Monitor.Host != "", StartScript, "has its monitor line written by a start script")
+			add(boot.Watch != nil && boot.Watch.Monitor.Host == "" && len(boot.Watch.KnownReplicas) > 0, StartScript, "has every data node listed as a replica by a start script")
 			add(boot.MyID != "", NewID, "restarts with another id")
 			add(boot.Set != nil || fired.Action == scenarios.Command, Reconfigured, "is changed by "+cmp.Or(string(fired.Actor), record.Operator))
 			add(fired.Action == scenarios.Leave, Gone, "leaves")

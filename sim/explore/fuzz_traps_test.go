@@ -103,6 +103,10 @@ steps: [{at: 1s, crash: m1}, {when: +promoted-slave, leave: r1}, {at: 20s, resta
 		{"no-replica", quick + "cluster: {replicas: 1}\nnodes: {r1: {replica-priority: 0}}\nsteps: [{at: 1s, restart: m1, address: r1}]"},
 		{"no-replica", quick + `cluster: {sentinels: 1}
 steps: [{at: 1s, command: SENTINEL REMOVE mymaster, node: s1}, {at: 2s, command: SENTINEL MONITOR mymaster r1 6379 1, node: s1}]`},
+		{"own-replica", `cluster: {sentinels: 2}
+sentinel: {stale-sentinels: 2}
+workloads: {redis: {stableAddress: true, scripts: {master: config, sentinelId: fixed, peers: listed}}}
+steps: [{at: 1s, delete-pod: s1}]`},
 		{"strangers", quick + `groups: {a: {}, b: {}}
 steps:
   - {at: 1s, leave: b-m1}
