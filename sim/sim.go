@@ -3,6 +3,8 @@
 package sim
 
 import (
+	"context"
+
 	"github.com/sentsim/sentsim/scenarios"
 	"github.com/sentsim/sentsim/sim/record"
 )
@@ -23,6 +25,8 @@ type Options struct {
 	Trace func(record.Message)
 	// Invariants are checked along with the built-in ones.
 	Invariants []Invariant
+	// Context, if set, stops a run when it ends, also in New and Reset: see Stopped. It may listen too: see WithProgress.
+	Context context.Context
 	// Application, if set, does change the run: it plays some of the clients.
 	Application Application
 

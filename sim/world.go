@@ -35,6 +35,7 @@ type World struct {
 	pods      *kube.Controller // nil if there are none, and before time 0
 
 	started bool // the warm-up is over
+	watch   watch
 	log
 }
 
@@ -145,7 +146,8 @@ func (w *World) warmUp() {
 		}
 		w.env.Clock.Set(&m.boot, -early-age-clock.Time(m.Random.Below(int64(spread))))
 	}
-	w.env.Clock.RunUntil(0)
+	w.startWatch(w.result.Seed)
+	w.advance(0)
 }
 
 // begin is time 0. Loss, slow look-ups and the size of the data count from here on.
@@ -219,7 +221,7 @@ func (w *World) runUntil(until clock.Time) {
 		if len(w.tracker.changed) > 0 {
 			stop = min(stop, w.env.Clock.Now())
 		}
-		reached := w.env.Clock.RunUntil(stop)
+		reached := w.advance(stop)
 		if !reached || stop < until {
 			w.checkState()
 		}

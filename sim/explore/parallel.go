@@ -8,6 +8,8 @@ import (
 	"runtime"
 	"runtime/debug"
 	"sync"
+
+	"github.com/sentsim/sentsim/sim"
 )
 
 // Bug is a panic in a run. It is sentsim's fault, and says nothing about Sentinel or the scenario.
@@ -19,10 +21,14 @@ type Bug struct {
 
 func (b *Bug) Error() string { return fmt.Sprintf("a bug in sentsim, seed %d: %s", b.Seed, b.Cause) }
 
-// Guard calls run, and turns a panic into a *Bug.
+// Guard calls run, and turns a panic into a *Bug. Of a run that its context has stopped, it returns the cause.
 func Guard[T any](seed uint64, run func() (T, error)) (value T, err error) {
 	defer func() {
-		if cause := recover(); cause != nil {
+		switch cause := recover().(type) {
+		case nil:
+		case sim.Stopped:
+			err = cause.Cause
+		default:
 			err = &Bug{Seed: seed, Cause: fmt.Sprint(cause), Stack: string(debug.Stack())}
 		}
 	}()

@@ -2,7 +2,6 @@ package explore
 
 import (
 	"context"
-	"time"
 
 	"github.com/sentsim/sentsim/scenarios"
 	"github.com/sentsim/sentsim/sim"
@@ -29,9 +28,8 @@ func (s Sweep) Locate(run uint64) (plan int, seed uint64) {
 }
 
 // NewWorker makes a worker that does a run by its number. It uses one world for all seeds of a plan,
-// and gives up a long run when the context ends.
+// and gives up a run when the context ends.
 func (s Sweep) NewWorker(ctx context.Context) Worker[*sim.Result] {
-	const slice = 5 * time.Minute // of simulated time
 	var world *sim.World
 	built := -1
 	return func(run uint64) (*sim.Result, error) {
@@ -40,13 +38,7 @@ func (s Sweep) NewWorker(ctx context.Context) Worker[*sim.Result] {
 			if plan == built {
 				world.Reset(seed)
 			} else {
-				world, built = sim.New(s.Plans[plan], seed, sim.Options{}), plan
-			}
-			for at := slice; at < s.Plans[plan].Scenario.Duration; at += slice {
-				if ctx.Err() != nil {
-					return nil, context.Cause(ctx)
-				}
-				world.RunUntil(at)
+				world, built = sim.New(s.Plans[plan], seed, sim.Options{Context: ctx}), plan
 			}
 			return world.Finish(), nil
 		})
