@@ -31,7 +31,7 @@ var layers = [][]string{
 	{"scenarios"},
 	{"sentinel"},
 	{"redistext"},
-	{"internal/text", "internal/ring"},
+	{"internal/text", "internal/ring", "internal/memory"},
 }
 
 // layerOf gives -1 for a package that the layout does not place. Each under sim needs a place of its own.

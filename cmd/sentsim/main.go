@@ -11,6 +11,7 @@ import (
 	"runtime/debug"
 
 	"github.com/sentsim/sentsim/internal/lab"
+	"github.com/sentsim/sentsim/internal/memory"
 	"github.com/sentsim/sentsim/internal/text"
 	"github.com/sentsim/sentsim/sim/explore"
 )
@@ -37,7 +38,7 @@ func main() {
 			os.Exit(exitBug)
 		}
 	}()
-	go watchMemory()
+	go memory.Watch(func(err *memory.TooLarge) { os.Exit(exitStatus(err, os.Stderr)) })
 	os.Exit(exitStatus(newRootCommand().Execute(), os.Stderr))
 }
 
