@@ -28,6 +28,7 @@ const (
 	SetNetwork Action = "network"
 	SetDNS     Action = "dns"
 	Command    Action = "command"
+	Reseed     Action = "reseed"
 
 	DeletePod   Action = "delete-pod"
 	ForceDelete Action = "force-delete"
@@ -51,6 +52,7 @@ const (
 	HealsNetwork
 	ChangesNames   // a name may resolve differently afterwards
 	AsksKubernetes // it names whole pods, and what comes of it is the steps of their controller
+	OnlyChance     // it does nothing to the cluster, so no wait or measure counts from it
 )
 
 // actionRow is all that is known of an action, apart from its effect in sim and in internal/lab.
@@ -133,6 +135,9 @@ var actions = []actionRow{
 	{action: Uncordon, value: podsPart(), traits: AsksKubernetes | HostWide,
 		doc:      "kubectl uncordon: a drained host takes pods again.",
 		sentence: "The host of {nodes} takes pods again."},
+	{action: Reseed, value: seedPart, traits: OnlyChance,
+		doc:      "Keeps the past, and draws all that is random anew from now on. Each number gives another future.",
+		sentence: "From here on, chance takes another course: future {value}."},
 	{action: WaitFor, value: waitPart,
 		doc:      "Conditions that must hold before the step fires. Without at, it also waits for the step before it.",
 		sentence: "The wait is over: {value}."},

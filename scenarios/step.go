@@ -39,6 +39,7 @@ type Step struct {
 	DNS     DNS
 	Command string
 	Boot    Boot
+	Future  uint64 `json:",omitempty"` // the number that Reseed takes
 }
 
 // Ends gives the sides of a step that SplitsNetwork: those of a partition, or the two ends of a cut.

@@ -3,6 +3,7 @@ package scenarios
 import (
 	"errors"
 	"math"
+	"strconv"
 	"strings"
 	"time"
 )
@@ -15,7 +16,7 @@ type stepPart struct {
 	describe func(*Step) string
 }
 
-type stepFields uint8
+type stepFields uint16
 
 const (
 	targetsField stepFields = 1 << iota
@@ -26,13 +27,14 @@ const (
 	forField
 	byField
 	bootField
+	futureField
 )
 
 func (s *Step) filledFields() (filled stepFields) {
 	boot := &s.Boot
 	for i, isSet := range [...]bool{ // in the order of the constants
 		len(s.Targets) > 0, len(s.Sides) > 0, !s.Network.isEmpty(), s.DNS != DNS{}, s.Command != "", s.For != 0, s.By != 0,
-		boot.WipeDisk || boot.OriginalConfig || len(boot.Set) > 0 || boot.MyID != "" || boot.Address != "",
+		boot.WipeDisk || boot.OriginalConfig || len(boot.Set) > 0 || boot.MyID != "" || boot.Address != "", s.Future != 0,
 	} {
 		if isSet {
 			filled |= 1 << i
@@ -95,6 +97,9 @@ var (
 
 	commandPart = stepPart{part(func(s *stepText) *string { return &s.Command }, commandForm), commandField | targetsField,
 		(*Plan).checkCommandStep, func(s *Step) string { return MaskCommand(s.Command) + " on " + strings.Join(s.Targets, ", ") }}
+
+	seedPart = stepPart{part(func(s *stepText) *uint64 { return &s.Future }, seedForm), futureField,
+		func(*Plan, *Step) error { return nil }, func(s *Step) string { return strconv.FormatUint(s.Future, 10) }}
 
 	forPart = stepPart{fields: forField,
 		check: func(_ *Plan, s *Step) error {

@@ -5,7 +5,6 @@ import (
 	"github.com/sentsim/sentsim/sim/clock"
 	"github.com/sentsim/sentsim/sim/node"
 	"github.com/sentsim/sentsim/sim/node/kube"
-	"github.com/sentsim/sentsim/sim/random"
 	"github.com/sentsim/sentsim/sim/record"
 )
 
@@ -18,7 +17,7 @@ func (w *World) PodsSettled() bool { return w.pods == nil || w.pods.Settled() }
 
 func (w *World) beginPods() {
 	if len(w.plan.Workloads) > 0 {
-		w.pods = kube.New(&w.env, (*podWorld)(w), random.New(w.result.Seed, " pods"))
+		w.pods = kube.New(&w.env, (*podWorld)(w), w.stream(podsStream))
 		w.resolver.Moved = w.pods.Moved
 	}
 }

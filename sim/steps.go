@@ -62,6 +62,10 @@ func (w *World) carryOut(firing script.Firing, fired record.FiredStep) {
 		w.sampler.keyMoment(fired.At)
 		w.trackAllSoon()
 	}
+	if step.Action == scenarios.Reseed {
+		w.reseed(step.Future)
+		return
+	}
 	if fired.Actor == "" { // converges counts from the scenario's own last step
 		w.env.Checker.Fired(step, fired.Until)
 	} else {

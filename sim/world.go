@@ -10,7 +10,6 @@ import (
 	"github.com/sentsim/sentsim/sim/node"
 	"github.com/sentsim/sentsim/sim/node/client"
 	"github.com/sentsim/sentsim/sim/node/kube"
-	"github.com/sentsim/sentsim/sim/random"
 	"github.com/sentsim/sentsim/sim/record"
 	"github.com/sentsim/sentsim/sim/script"
 	"github.com/sentsim/sentsim/sim/wire"
@@ -22,6 +21,7 @@ type World struct {
 	options Options
 	env     node.Env
 	end     clock.Time
+	seed    uint64 // of the streams now in use: the run's own, until a reseed step
 
 	members   []*member // in the order of the plan
 	sentinels []*member
@@ -112,13 +112,13 @@ func (w *World) Reset(seed uint64) {
 		w.end = clock.Of(scenarios.MaxDuration) // it ends the run itself
 	}
 	w.paths, w.schedule = script.NewPaths(w.plan), script.NewSchedule(w.plan.Scenario.Steps)
-	w.pods, w.resolver.Moved = nil, nil
+	w.seed, w.pods, w.resolver.Moved = seed, nil, nil
 	w.resetLog(seed)
 	env.Clock.Reset(clock.Earliest)
-	env.Network.Reset(random.New(seed, " network"))
+	env.Network.Reset(w.stream(networkStream))
 	env.Names.Reset()
 	env.Checker.Reset()
-	clocks := random.New(seed, " clocks")
+	clocks := w.stream(clocksStream)
 	wall := clock.NewWall(clock.Time(clocks.Below(int64(clock.Second))))
 	for _, m := range w.members {
 		m.wall, m.Endpoint = wall, env.Network.Endpoint(env.Names.IP(m.Index))
@@ -126,7 +126,7 @@ func (w *World) Reset(seed uint64) {
 		if !m.Node.Absent {
 			m.Endpoint.PowerOn()
 		}
-		m.Reset(random.New(seed, m.Node.Name))
+		m.Reset(w.stream(m.Node.Name))
 	}
 	w.warmUp()
 	w.begin()

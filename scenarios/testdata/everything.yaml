@@ -50,6 +50,7 @@ steps:
   - {at: 11s, network: {latency: 50ms}, between: [s1, s2]}
   - {at: 12s, dns: {fail: q.0}}
   - {at: 13s, command: SENTINEL FAILOVER queue COORDINATED, node: s1}
+  - {at: 14s, reseed: 7}
 expect:
   failovers: 1
   elections: {min: 1}

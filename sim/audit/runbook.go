@@ -95,6 +95,7 @@ func (a *auditor) runbookDeployment(plan *scenarios.Plan, runbook Runbook) (*dep
 	}
 	s, err := source.runbookScenario(runbook)
 	if err == nil {
+		dropFuture(s)
 		err = checkRunbook(s)
 	}
 	if err != nil {

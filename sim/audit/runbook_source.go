@@ -96,6 +96,14 @@ func (d *deployment) withStepsOf(from *scenarios.Scenario) (*scenarios.Scenario,
 	return s, nil
 }
 
+// dropFuture takes away the reseed steps that picked one future of the runbook, since an audit tries its own.
+// Those among other steps stay, so that each step keeps its number and the one that it follows.
+func dropFuture(s *scenarios.Scenario) {
+	for len(s.Steps) > 0 && s.Steps[len(s.Steps)-1].Action.Is(scenarios.OnlyChance) {
+		s.Steps = s.Steps[:len(s.Steps)-1]
+	}
+}
+
 func checkRunbook(s *scenarios.Scenario) error {
 	if len(s.Steps) == 0 {
 		return errors.New("the runbook has no steps")

@@ -125,3 +125,12 @@ func TestARunbookThatCannotEndNeverPasses(t *testing.T) {
 		t.Errorf("got %+v", report)
 	}
 }
+
+func TestARunbookDoesNotWaitForAReseed(t *testing.T) {
+	const steps = "steps:\n  - {at: 1s, restart: r1}\n"
+	plain := auditRunbook(t, threeHosts+steps, Runbook{}, Options{PlainOnly: true})
+	reseeded := auditRunbook(t, threeHosts+steps+"  - {at: 59s, reseed: 1}\n", Runbook{}, Options{PlainOnly: true})
+	if reseeded.Plain.Digest != plain.Plain.Digest {
+		t.Errorf("the steps were %v", reseeded.Plain.Steps)
+	}
+}

@@ -38,7 +38,7 @@ func newSettling(plan *scenarios.Plan) settling {
 		}
 	}
 	for _, step := range scenario.Steps {
-		if step.When == nil {
+		if step.When == nil && !step.Action.Is(scenarios.OnlyChance) {
 			s.timed = max(s.timed, step.At)
 		}
 	}

@@ -205,7 +205,7 @@ func (r *run) sharedID(asker, peer *node, at time.Duration) (reason, bool) {
 // tellTrap tells of a group that will not settle by itself, once it has had the time to.
 func (r *run) tellTrap(g *group) {
 	const quiet = time.Minute
-	end, steps := r.history.Duration, r.history.Steps
+	end, steps := r.history.Duration, r.history.Acts()
 	lasting := slices.ContainsFunc(g.outcome.Intervals, func(i record.Interval) bool { return i.To == end })
 	if !lasting && !g.outcome.Unrecovered || len(steps) > 0 && end-steps[len(steps)-1].Until < quiet || len(r.groups) > mostGroups {
 		return

@@ -234,7 +234,7 @@ func (s *stuckGroup) linkLongDown(w check.Watcher, r sentinel.InstanceView, node
 func (s *stuckGroup) falseAlarms() bool {
 	const many, recent = 6, time.Minute
 	var calm, last time.Duration
-	for _, fired := range s.history.Steps {
+	for _, fired := range s.history.Acts() {
 		calm = max(calm, fired.Until)
 	}
 	for _, e := range s.history.Events {

@@ -84,7 +84,7 @@ func (s simulation) heal(scenario *scenarios.Scenario, leftForGood bool) (healed
 	if len(healed.Steps) < len(scenario.Steps) && slices.ContainsFunc(healed.Steps, func(step scenarios.Step) bool { return step.Action == scenarios.Join }) {
 		return healed, 0
 	}
-	for _, fired := range s.Steps {
+	for _, fired := range s.Acts() {
 		calm = max(calm, fired.Until)
 	}
 	for _, remedy := range s.remedies(healed.Steps, leftForGood) {

@@ -28,6 +28,7 @@ steps:
   - {at: 12s, cut: [s2, b-r3]}
   - {at: 31.7s, restart: [s4, b-m1], disk: wiped}
   - {at: 40s, heal: all}
+  - {at: 9s, reseed: 3}
 `
 
 func parse(t *testing.T, text string) *scenarios.Scenario {

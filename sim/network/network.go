@@ -60,6 +60,20 @@ func (n *Network) Reset(streams random.Stream) {
 	n.tickPhase = clock.Time(streams.Below(1 << 40))
 }
 
+// Reseed takes another source of randomness. Packets already on their way keep their fate.
+func (n *Network) Reseed(streams random.Stream) {
+	n.streams = streams
+	for _, e := range n.endpoints {
+		for _, p := range e.outgoing {
+			p.random = n.streamOf(e, p.to)
+		}
+	}
+}
+
+func (n *Network) streamOf(from, to *Endpoint) random.Stream {
+	return n.streams.Fork(from.IP).Fork(to.IP)
+}
+
 // Digest is a hash of when which message reached which connection.
 func (n *Network) Digest() uint64 { return n.digest }
 
@@ -112,7 +126,7 @@ type path struct {
 func (e *Endpoint) pathTo(to *Endpoint) *path {
 	p := e.paths[to]
 	if p == nil {
-		p = &path{from: e, to: to, random: e.network.streams.Fork(e.IP).Fork(to.IP)}
+		p = &path{from: e, to: to, random: e.network.streamOf(e, to)}
 		p.refresh()
 		e.paths[to] = p
 		e.outgoing = append(e.outgoing, p)

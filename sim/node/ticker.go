@@ -93,11 +93,20 @@ func (s *Sentinel) replan() {
 
 // Wake makes the next tick a real one. It must come before anything that the sentinel is not told
 // of but would notice in a tick: a pause, a step of its clock, a signal.
-func (s *Sentinel) Wake() {
+func (s *Sentinel) Wake() { s.wakeFrom(s.Now()) }
+
+// RedrawTicks keeps the next tick, whose time the last one has set, and draws those after it from the machine's stream.
+func (s *Sentinel) RedrawTicks() {
+	s.wakeFrom(s.Now() + 1) // a tick of this instant, skipped or not, is past
+	s.target.stream = random.Stream(s.Machine.Random.Uint64())
+	s.earliest.stream = s.target.stream
+}
+
+func (s *Sentinel) wakeFrom(at clock.Time) {
 	if s.awake || s.state == nil {
 		return
 	}
-	s.target, s.awake = s.earliest.from(s.Now()), true
+	s.target, s.awake = s.earliest.from(at), true
 	s.reportSkipped()
 	s.earliest = s.target
 	s.Clock.Set(s.tickTimer, s.target.at)

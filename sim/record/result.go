@@ -5,6 +5,7 @@ package record
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/sentsim/sentsim/scenarios"
@@ -40,6 +41,15 @@ type Result struct {
 
 // Passed reports whether every expectation and invariant held.
 func (r *Result) Passed() bool { return len(r.Failures) == 0 }
+
+// Acts are the steps that did something to the cluster: all but those that only drew another future.
+func (r *Result) Acts() []FiredStep {
+	onlyChance := func(step FiredStep) bool { return step.Action.Is(scenarios.OnlyChance) }
+	if !slices.ContainsFunc(r.Steps, onlyChance) {
+		return r.Steps
+	}
+	return slices.DeleteFunc(slices.Clone(r.Steps), onlyChance)
+}
 
 // Outcome is what became of a group.
 type Outcome struct {

@@ -24,7 +24,7 @@ func (h *History) Summarize() {
 	}
 	h.Outcome = Outcome{}
 	var lastStep time.Duration
-	for _, step := range h.Steps {
+	for _, step := range h.Acts() {
 		if step.Actor == "" {
 			lastStep = max(lastStep, step.Until)
 		}

@@ -55,6 +55,9 @@ func New(env *node.Env, world World, stream random.Stream) *Controller {
 	return k
 }
 
+// Reseed takes another source of randomness.
+func (k *Controller) Reseed(stream random.Stream) { k.random = stream }
+
 // soon has everything looked at once the present event is over.
 func (k *Controller) soon() { k.Clock.After(&k.timer, 0) }
 
