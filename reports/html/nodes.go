@@ -11,15 +11,33 @@ import (
 
 // node is a node with all its changes of state.
 type node struct {
-	Name  string `json:"name"`
-	Kind  string `json:"kind"`
-	Host  string `json:"host,omitempty"`
-	Zone  string `json:"zone,omitempty"`
-	Group string `json:"group,omitempty"`
-	record.Track
-	Writes []writes `json:"writes"`
-	Every  micros   `json:"every"`
-	Outage stretch  `json:"outage"`
+	Name    string   `json:"name"`
+	Kind    string   `json:"kind"`
+	Host    string   `json:"host,omitempty"`
+	Zone    string   `json:"zone,omitempty"`
+	Group   string   `json:"group,omitempty"`
+	States  []state  `json:"states"`
+	Watches []watch  `json:"watches"`
+	Writes  []writes `json:"writes"`
+	Every   micros   `json:"every"`
+	Outage  stretch  `json:"outage"`
+}
+
+// state and belief are the History's, with their times in the page's unit.
+type state struct {
+	record.State
+	At micros `json:"at"`
+}
+
+type belief struct {
+	record.Belief
+	At      micros `json:"at"`
+	RetryAt micros `json:"retryAt,omitempty"`
+}
+
+type watch struct {
+	Group   string   `json:"group"`
+	Beliefs []belief `json:"beliefs"`
 }
 
 type writes struct {
@@ -46,7 +64,8 @@ func nodesOf(h *record.History) (nodes []node) {
 		}
 	}
 	for i, planned := range h.Plan.Nodes {
-		n := node{Name: planned.Name, Kind: "sentinel", Zone: planned.Zone, Group: h.NodeGroup(planned.Name), Track: h.Tracks[i]}
+		n := node{Name: planned.Name, Kind: "sentinel", Zone: planned.Zone, Group: h.NodeGroup(planned.Name)}
+		n.States, n.Watches = trackOf(h.Tracks[i])
 		if planned.Host != planned.Name {
 			n.Host = planned.Host
 		}
@@ -68,6 +87,20 @@ func nodesOf(h *record.History) (nodes []node) {
 		nodes = append(nodes, n)
 	}
 	return nodes
+}
+
+func trackOf(track record.Track) ([]state, []watch) {
+	states, watches := make([]state, len(track.States)), make([]watch, len(track.Watches))
+	for i, s := range track.States {
+		states[i] = state{s, microsOf(s.At)}
+	}
+	for i, w := range track.Watches {
+		watches[i] = watch{w.Group, make([]belief, len(w.Beliefs))}
+		for j, b := range w.Beliefs {
+			watches[i].Beliefs[j] = belief{b, microsOf(b.At), microsOf(b.RetryAt)}
+		}
+	}
+	return states, watches
 }
 
 // runsAgain gives the first time after from at which a node starts, or else the end.

@@ -82,6 +82,7 @@ type election struct {
 
 type fault struct {
 	stretch
+	Step   int      `json:"step"`
 	Text   string   `json:"text"`
 	Nodes  []string `json:"nodes"`
 	Splits bool     `json:"splits"`
@@ -190,7 +191,7 @@ func withoutOverlaps(intervals []span) []span {
 func faultsOf(h *record.History) []fault {
 	faults := make([]fault, len(h.Steps))
 	for i, step := range h.Steps {
-		faults[i] = fault{stretch: between(step.At, step.Until), Text: text.Safe(step.Text), Nodes: slices.Concat(step.Nodes, slices.Concat(step.Sides...))}
+		faults[i] = fault{stretch: between(step.At, step.Until), Step: step.Index, Text: text.Safe(step.Text), Nodes: slices.Concat(step.Nodes, slices.Concat(step.Sides...))}
 		for _, name := range step.Nodes {
 			if step.Action.Is(scenarios.EndsProcess) {
 				faults[i].To = max(faults[i].To, microsOf(runsAgain(h.Tracks[h.Plan.Members[name][0]].States, step.At, h.Duration)))

@@ -145,7 +145,7 @@ func (p *tab) click(selector string) {
 // set changes a control as its user would.
 func (p *tab) set(id string, value any) {
 	p.Helper()
-	evaluate[bool](p, `((e) => (e.value = %q, ["input", "change"].every((kind) => e.dispatchEvent(new Event(kind)))))(byId(%q))`, fmt.Sprint(value), id)
+	evaluate[bool](p, `((e) => (e.value = %q, ["input", "change"].every((kind) => e.dispatchEvent(new Event(kind, {bubbles: true})))))(byId(%q))`, fmt.Sprint(value), id)
 }
 
 func (p *tab) cursor() micros {

@@ -4,8 +4,7 @@ for (const holder of /** @type {NodeListOf<HTMLDetailsElement>} */ (document.que
   holder.addEventListener(
     "toggle",
     async () => {
-      const packed = Uint8Array.from(atob(holder.dataset.run ?? ""), (c) => c.charCodeAt(0));
-      const srcdoc = await new Response(new Blob([packed]).stream().pipeThrough(new DecompressionStream("gzip"))).text();
+      const srcdoc = await unpack(holder.dataset.run ?? "");
       holder.append(Object.assign(document.createElement("iframe"), { srcdoc, title: "The timeline of the run" }));
     },
     { once: true },

@@ -23,3 +23,9 @@ for (const command of document.querySelectorAll("code.command")) {
   command.replaceWith(row);
   row.append(command, button);
 }
+
+/** The text that Go packed as gzip in base64. @param {string} packed */
+function unpack(packed) {
+  const bytes = Uint8Array.from(atob(packed), (c) => c.charCodeAt(0));
+  return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).text();
+}

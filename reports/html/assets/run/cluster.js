@@ -94,17 +94,19 @@ class Cluster {
     byId("boxes").style.setProperty("--card", `${clamp(longest * 0.65 + 1, 6, 9)}em`);
   }
 
-  /** @param {number} time @param {Message[]} messages those to show on their way, or just arrived */
+  /** @param {number} time @param {Message[]} messages those to show on their way, or just arrived @returns {boolean} whether the cards are new */
   draw(time, messages) {
     const cards = this.run.nodes.map((node) => cardOf(this.run, node, time));
     const network = inForce(this.run.playback.networks, time);
     const drawing = JSON.stringify([network.at, cards.map((card) => [card.tier, card.kind, card.lines, card.tip, card.link])]);
-    if (drawing !== this.#drawn) this.#drawCards(cards, network);
+    const changed = drawing !== this.#drawn;
+    if (changed) this.#drawCards(cards, network);
     this.#drawn = drawing;
     byId("flights").replaceChildren(...messages.slice(0, MOST_DOTS).map((message) => this.#drawFlight(message, time, messages.length <= MOST_TRAILS)));
     const flying = Map.groupBy(messages.filter((message) => message.at > time), styleOf);
     byId("flying").replaceChildren(...[...flying].map(([{ name, meaning }, { length }]) =>
       html("li", {}, svg("svg", {}, svg("circle", { class: `dot ${name}`, cx: "70%", cy: "50%", r: "0.35em" })), `${length} × ${meaning} on the way`)));
+    return changed;
   }
 
   /** @param {Card[]} cards @param {Network} network */
@@ -114,10 +116,12 @@ class Cluster {
     element.className = [walled && "walled", boxes.length > 1 && "several", boxes.length > 3 && "many", cards.length > 12 && "crowded"].filter(Boolean).join(" ");
     const widths = boxes.map(({ names }) => Math.max(...[...Map.groupBy(cards.filter((c) => names.includes(c.node.name)), (c) => c.tier).values()].map((tier) => tier.length)));
     element.style.gridTemplateColumns = boxes.length > 3 ? "" : widths.map((width) => `minmax(min-content, ${width}fr)`).join(" ");
+    const focused = element.querySelector(":focus")?.getAttribute("data-node");
     element.replaceChildren(...boxes.map(({ title, names }) => html("div", { class: "box" },
       html("div", { class: "box-title" }, title),
       ...Object.values(TIERS).map((tier) => html("div", { class: "tier" },
         ...cards.filter((card) => card.tier === tier && names.includes(card.node.name)).map((card) => this.#drawCard(card, title)))))));
+    if (focused) /** @type {HTMLElement | null} */ (element.querySelector(`[data-node="${CSS.escape(focused)}"]`))?.focus({ preventScroll: true });
     byId("cuts").replaceChildren(...notes.map((note) => html("li", {}, note)));
     this.#drawLinks(cards, network, cuts);
   }
@@ -179,7 +183,7 @@ class Cluster {
   /** @param {Card} card @param {string} boxTitle */
   #drawCard({ node, kind, lines, tip }, boxTitle) {
     const place = [node.host, node.zone].filter((name) => name && name !== boxTitle).join(", ");
-    return html("div", { class: `card ${node.kind} is-${kind}`, "data-node": node.name, "data-tip": tip },
+    return html("button", { type: "button", class: `card ${node.kind} is-${kind}`, "data-node": node.name, "data-tip": tip },
       html("b", {}, this.#brief(node.name)), ...(place ? [html("small", {}, place)] : []),
       ...lines.filter(Boolean).map((line) => html("span", {}, this.#brief(line))));
   }

@@ -1,12 +1,27 @@
-// Buttons, keys and the pointer, and the start of the page.
+// Buttons, links and keys.
+
+/** Brings the parts of player.html to life. A page calls it once, and then player.show as often as it likes. */
+function mountPlayer() {
+  const player = new Player();
+  const frame = /** @type {HTMLElement} */ (byId("timeline").parentElement);
+  bindButtons(player);
+  bindLinks(player);
+  bindKeys(player);
+  bindMouse(player, frame);
+  bindTouch(player, frame);
+  bindTips(player, frame);
+  bindSize(player, [frame, byId("cluster")]);
+  keepPlace(player);
+  return player;
+}
+
+/** @param {Player} player @param {string} name */
+const showGroupNamed = (player, name) => player.showGroup(player.playback.groups.find((group) => group.name === name) ?? player.run.group);
 
 /** @param {Player} player */
-function bindControls(player) {
-  const { playback } = player;
+function bindButtons(player) {
   /** @param {string} id @param {string} event @param {() => void} act */
-  const on = (id, event, act) => byId(id).addEventListener(event, act);
-  /** @param {string | null} name */
-  const showGroup = (name) => player.showGroup(playback.groups.find((group) => group.name === name) ?? player.run.group);
+  const on = (id, event, act) => byId(id).addEventListener(event, () => player.run && act());
   on("play", "click", () => player.togglePlay());
   on("previous", "click", () => player.step(-1));
   on("next", "click", () => player.step(1));
@@ -16,28 +31,35 @@ function bindControls(player) {
   on("zoom-run", "click", () => player.showRun());
   on("zoom-failover", "click", () => player.showFailover());
   on("zoom-election", "click", () => player.showNextElection());
-  on("messages", "change", () => player.layOut());
+  for (const menu of Object.keys(MENUS)) on(menu, "change", () => player.layOut());
   on("only", "click", () => player.toggleOnly(""));
-  on("group", "change", () => showGroup(control("group").value));
-  addEventListener("resize", () => player.layOut());
+  on("group", "change", () => showGroupNamed(player, control("group").value));
+}
 
-  document.addEventListener("pointerdown", ({ target, button }) => {
-    const name = target instanceof Element && target.closest("[data-node]")?.getAttribute("data-node");
-    if (name && button === 0) player.toggleOnly(name);
+/** Anything with a time is a link to that time, and perhaps to a group. @param {Player} player */
+function bindLinks(player) {
+  let pressed = { clientX: 0, clientY: 0 };
+  document.addEventListener("pointerdown", (down) => (pressed = down));
+  document.addEventListener("click", ({ target, detail, clientX, clientY }) => {
+    const dragged = detail > 0 && Math.hypot(clientX - pressed.clientX, clientY - pressed.clientY) > SLIP.mouse;
+    if (!(target instanceof Element) || !player.run || (dragged && !getSelection()?.isCollapsed)) return; // that selected text
+    const node = target.closest(":is(#boxes, #timeline) [data-node]");
+    if (node) player.onNode(node.getAttribute("data-node") ?? "", node);
+    const link = target.closest("[data-at], [data-show]");
+    if (link instanceof HTMLElement) followLink(player, link);
   });
+}
 
-  // Anything with a time is a link to that time, and perhaps to a group.
-  document.addEventListener("click", ({ target }) => {
-    const link = target instanceof Element ? target.closest("[data-at], [data-show]") : null;
-    if (!(link instanceof HTMLElement) || !getSelection()?.isCollapsed) return;
-    const { at, show, election } = link.dataset;
-    player.pause();
-    if (show && show !== player.run.group.name) showGroup(show);
-    if (at) player.seek(Number(at));
-    const zoom = player.run.group.elections.find(({ epoch }) => String(epoch) === election);
-    if (zoom) player.showElection(zoom);
-    if (zoom || !link.closest(".workspace")) byId("workspace").scrollIntoView({ block: link.closest(".summary") ? "nearest" : "start" });
-  });
+/** @param {Player} player @param {HTMLElement} link */
+function followLink(player, link) {
+  const { at, show, election } = link.dataset;
+  const [inTables, inSummary] = [link.closest("#tables"), link.closest("#summary")];
+  player.pause();
+  if (show && show !== player.run.group.name) showGroupNamed(player, show);
+  if (at) player.seek(Number(at));
+  const zoom = player.run.group.elections.find(({ epoch }) => String(epoch) === election);
+  if (zoom) player.showElection(zoom);
+  if (zoom || inTables || inSummary) byId("timeline").closest(".panel")?.scrollIntoView({ block: inSummary ? "nearest" : "start" });
 }
 
 /** @param {Player} player */
@@ -55,85 +77,35 @@ function bindKeys(player) {
     f: () => player.showFailover(),
     e: () => player.showNextElection(),
   };
+  const pressable = "button, summary, select, [type=checkbox], [type=radio]";
+  const takesKeys = "select, textarea, input:not(#scrubber), [contenteditable], [role=menu], dialog";
+  // Space presses a control that was reached by keyboard. One that was clicked only happens to have the focus.
+  /** @type {Element | null} */
+  let clicked = null;
+  document.addEventListener("pointerdown", ({ target }) => (clicked = target instanceof Element ? target.closest(pressable) : null));
+  document.addEventListener("focusin", ({ target }) => (clicked = target === clicked ? clicked : null));
   document.addEventListener("keydown", (event) => {
-    const pressesControl = event.key === " " && event.target instanceof Element && event.target.matches("button, summary, select");
-    const act = keys[event.key] ?? keys[event.key.toLowerCase()];
-    if (event.ctrlKey || event.metaKey || event.altKey || pressesControl || !act) return;
+    const { target, key } = event;
+    const act = keys[key] ?? keys[key?.toLowerCase()];
+    if (!act || !player.run || event.ctrlKey || event.metaKey || event.altKey || event.defaultPrevented || !(target instanceof Element)) return;
+    if (key === " " && target === clicked && target instanceof HTMLElement) target.blur();
+    else if (target.closest(takesKeys) || (key === " " && target.matches(pressable))) return;
     event.preventDefault();
     act(event);
   });
 }
 
-/** A drag scrubs. On the axis it pans, and with Shift it picks a stretch to zoom to. @param {Player} player */
-function bindPointer(player) {
-  const element = byId("timeline");
-  const pick = byId("pick");
-  /** @param {MouseEvent} event */
-  const point = ({ clientX, clientY }) => {
-    const { left, top } = element.getBoundingClientRect();
-    return { x: clientX - left, y: clientY - top };
+/** Draws anew when a drawing gets another width, and for paper. @param {Player} player @param {HTMLElement[]} drawings */
+function bindSize(player, drawings) {
+  const size = () => [rem(), ...drawings.map((drawing) => drawing.clientWidth)].join();
+  let drawn = "";
+  const fit = () => {
+    if (!player.run || size() === drawn) return;
+    player.layOut();
+    drawn = size();
   };
-  /** @param {MouseEvent} event */
-  const timeOf = (event) => clamp(player.timeline.timeAt(point(event).x), player.shown.from, player.shown.to);
-  /** @param {number} by */
-  const pan = (by) => player.zoom({ from: player.shown.from + by, to: player.shown.to + by });
-
-  element.addEventListener("pointerdown", (down) => {
-    if (down.button !== 0 || point(down).x < player.timeline.left) return;
-    const start = timeOf(down);
-    const zoomed = player.shown.to - player.shown.from < player.playback.duration;
-    /** @param {PointerEvent} event */
-    const picked = (event) => ({ from: Math.min(start, timeOf(event)), to: Math.max(start, timeOf(event)) });
-    /** @param {PointerEvent} event */
-    const drag = (event) => {
-      if (down.shiftKey) {
-        const [left, right] = player.timeline.extent(picked(event));
-        Object.assign(pick.style, { left: `${left}px`, width: `${right - left}px` });
-      } else if (zoomed && point(down).y < player.timeline.axisHeight) pan(start - timeOf(event));
-      else player.seek(timeOf(event));
-    };
-    player.pause();
-    pick.hidden = !down.shiftKey;
-    element.setPointerCapture(down.pointerId);
-    element.onpointermove = drag;
-    element.onpointerup = element.onpointercancel = (up) => {
-      element.onpointermove = element.onpointerup = element.onpointercancel = null;
-      pick.hidden = true;
-      if (down.shiftKey && Math.abs(up.clientX - down.clientX) > 4) player.zoom(picked(up));
-    };
-    drag(down);
-  });
-  element.addEventListener("dblclick", (event) => player.zoomBy(1 / 5, timeOf(event)));
-  element.addEventListener("wheel", (event) => {
-    if (event.ctrlKey || event.metaKey) player.zoomBy(Math.exp(clamp(event.deltaY, -40, 40) / 60), timeOf(event));
-    else if (Math.abs(event.deltaX) > Math.abs(event.deltaY)) pan(player.timeline.timeAt(event.deltaX) - player.timeline.timeAt(0));
-    else return;
-    event.preventDefault();
-  }, { passive: false });
-
-  document.addEventListener("pointermove", (event) => {
-    const target = event.target instanceof Element && event.buttons === 0 ? event.target : null;
-    const { x, y } = point(event);
-    showTip(event, target?.closest("[data-tip]")?.getAttribute("data-tip") ?? (element.contains(target) ? player.timeline.describe(x, y) : ""));
-  });
+  player.addEventListener("run", () => (drawn = size()));
+  const observer = new ResizeObserver(() => requestAnimationFrame(fit)); // drawing changes their heights, which an observer must not do
+  for (const drawing of drawings) observer.observe(drawing);
+  for (const kind of ["beforeprint", "afterprint"]) addEventListener(kind, fit);
 }
-
-/** @param {MouseEvent} event @param {string} text */
-function showTip({ clientX, clientY }, text) {
-  const tip = byId("tip");
-  tip.hidden = !text;
-  tip.textContent = text;
-  if (!text) return;
-  const below = clientY + 18 + tip.offsetHeight < innerHeight;
-  tip.style.translate = `${Math.min(clientX + 12, innerWidth - tip.offsetWidth - 24)}px ${below ? clientY + 18 : clientY - tip.offsetHeight - 10}px`;
-}
-
-/** The page's player, once its data is unpacked. */
-const ready = loadPlayback().then((playback) => {
-  const player = openPlayer(playback);
-  bindControls(player);
-  bindKeys(player);
-  bindPointer(player);
-  byId("unsupported").hidden = true;
-  return player;
-});

@@ -1,6 +1,11 @@
 // The run as the page receives it; playback.go is the other side. Times are microseconds since time 0.
 
 /**
+ * @typedef {object} View what the player shows
+ * @property {Playback} playback
+ * @property {string} [summary] HTML for #summary, unless the page came with it
+ * @property {string} [tables] HTML for #tables, likewise
+ *
  * @typedef {object} Playback
  * @property {number} duration
  * @property {boolean} real a run on real servers, which shows neither messages nor links
@@ -54,7 +59,7 @@
  * @typedef {Stretch & {kind: string, label: string}} Span
  * @typedef {{name: string, intervals: Span[], phases: Span[], elections: (Stretch & {epoch: number})[], story: Finding[]}} Group
  * @typedef {{at: number, text: string, repeats: string, details: string[], setting: string, advice: string, certainty: "seen" | "inferred" | "unknown", epoch: number}} Finding
- * @typedef {Stretch & {text: string, nodes: string[], splits: boolean}} Fault
+ * @typedef {Stretch & {step: number, text: string, nodes: string[], splits: boolean}} Fault step is its index in the scenario, or -1
  * @typedef {{at: number, sides: string[][], cuts: [number, number][]}} Network cuts go from one side to another
  * @typedef {{at: number, group?: string, text: string}} Moment
  * @typedef {{at: number, group?: string, node: string, text: string, mark?: string}} Line a mark labels it on its lane
@@ -87,19 +92,14 @@
 /** @type {{now?: Clock}} */
 const logsClock = {};
 
-/** @returns {Promise<Playback>} */
-async function loadPlayback() {
-  const packed = Uint8Array.from(atob(byId("playback").textContent ?? ""), (c) => c.charCodeAt(0));
-  const json = await new Response(new Blob([packed]).stream().pipeThrough(new DecompressionStream("gzip"))).text();
-  /** @type {Playback} */
-  const playback = JSON.parse(json, (_, value) => value ?? []); // Go writes an empty list as null
-  logsClock.now = playback.clock;
-  // States and beliefs come as the History holds them, in nanoseconds.
-  for (const node of playback.nodes) {
-    for (const state of node.states) state.at /= 1000;
-    for (const belief of node.watches.flatMap((watch) => watch.beliefs)) [belief.at, belief.retryAt] = [belief.at / 1000, (belief.retryAt ?? 0) / 1000];
+/** Go writes an empty list as null. This puts the lists back. @param {object} value */
+function restoreLists(value) {
+  const fields = /** @type {Record<string, unknown>} */ (value);
+  if (Array.isArray(value) && typeof value[0] !== "object" && value[0] !== undefined) return;
+  for (const [key, field] of Object.entries(fields)) {
+    if (field === null) fields[key] = [];
+    else if (typeof field === "object") restoreLists(field);
   }
-  return playback;
 }
 
 /** @param {Playback} playback @param {Group} group @returns {GroupRun} */

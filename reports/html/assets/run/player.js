@@ -1,33 +1,83 @@
-// The player holds where the reader is (group, cursor and zoom) and keeps every part of the page there.
+// The player holds where the reader is (group, cursor, zoom and filters) and keeps every part of the page there.
 
 const LEAST_ZOOM = MILLISECOND / 5;
 /** At the speed "fit", what the timeline shows plays in this many real milliseconds. */
 const FIT_MILLISECONDS = 20_000;
+/** The menus whose choice is part of the place, each with its default. */
+const MENUS = { messages: "1", speed: "0" };
 
-class Player {
+/**
+ * Its events: "run" when it shows another run or group, "timeline" and "cluster" when those have been drawn
+ * anew, and "cursor" when the cursor has moved.
+ */
+class Player extends EventTarget {
   at = 0;
-  /** The node whose messages alone are drawn, if any. */
-  #only = "";
   /** @type {Stretch} */
-  shown;
-  #frame = 0;
-  /** @type {Message[]} */
-  #messages = [];
-  #saving = 0;
-  /** @type {Story} */
-  #story;
+  shown = { from: 0, to: 0 };
+  /** How far the cursor can go. */
+  duration = 0;
+  /** The node whose messages alone are drawn, if any. */
+  only = "";
+  /** What a click on a node's card or name does. @type {(name: string, element: Element) => void} */
+  onNode = (name) => this.toggleOnly(name);
+  /** @type {Playback} */
+  playback;
   /** @type {GroupRun} */
   run;
   /** @type {Timeline} */
   timeline;
+  #frame = 0;
+  /** @type {Message[]} */
+  #messages = [];
+  /** @type {Story} */
+  #story;
+  #log = new Log();
   /** @type {Cluster} */
   #cluster;
 
-  /** @param {Playback} playback @param {Group} group */
-  constructor(playback, group) {
+  /** Shows a run: at the given place, or else where the reader is. @param {View} view @param {URLSearchParams} [place] */
+  show({ playback, summary, tables }, place = this.place()) {
+    restoreLists(playback);
     this.playback = playback;
-    this.shown = { from: 0, to: playback.duration };
-    this.showGroup(group);
+    logsClock.now = playback.clock;
+    // Go's templates have escaped the users' text in these.
+    for (const [id, markup] of Object.entries({ summary, tables })) if (markup !== undefined) byId(id).innerHTML = markup;
+    byId("group").replaceChildren(...playback.groups.map(({ name }) => html("option", { value: name }, name)));
+    byId("groups-menu").hidden = playback.groups.length < 2;
+    byId("messages").hidden = playback.real;
+    this.goTo(place);
+  }
+
+  /** Where the reader is, as the address holds it. What is as at first is left out. */
+  place() {
+    const place = new URLSearchParams();
+    if (!this.run) return place;
+    const seconds = (/** @type {number} */ time) => String(Math.round(time) / SECOND);
+    place.set("at", seconds(this.at));
+    if (this.isZoomed()) for (const [end, time] of Object.entries(this.shown)) place.set(end, seconds(time));
+    if (this.playback.groups.length > 1) place.set("group", this.run.group.name);
+    if (this.only) place.set("only", this.only);
+    for (const [id, usual] of Object.entries(MENUS)) if (control(id).value !== usual) place.set(id, control(id).value);
+    return place;
+  }
+
+  /** @param {URLSearchParams} place */
+  goTo(place) {
+    const { groups, firstGroup, duration } = this.playback;
+    /** @param {string} key @param {number} otherwise */
+    const time = (key, otherwise) => {
+      const given = Math.round(parseFloat(place.get(key) ?? "") * SECOND);
+      return Number.isFinite(given) ? given : otherwise;
+    };
+    for (const [id, usual] of Object.entries(MENUS)) {
+      control(id).value = place.get(id) ?? usual;
+      control(id).value ||= usual;
+    }
+    this.duration = duration;
+    this.shown = { from: time("from", 0), to: time("to", this.duration) };
+    this.at = clamp(time("at", this.shown.from), 0, this.duration);
+    this.only = place.get("only") ?? "";
+    this.showGroup(groups.find((group) => group.name === place.get("group")) ?? groups[firstGroup]);
   }
 
   /** @param {Group} group */
@@ -37,40 +87,49 @@ class Player {
       part.toggleAttribute("hidden", part.getAttribute("data-group") !== group.name);
     }
     this.#story = new Story(this.run);
+    this.#log.show(this.run.log);
     control("group").value = group.name;
     control("zoom-failover").disabled = group.phases.length === 0;
     control("zoom-election").disabled = group.elections.length === 0;
-    const ticks = new Set(this.run.moments.map(({ at }) => Math.round((at / this.playback.duration) * 1000)));
+    byId("scrubber").setAttribute("max", String(this.duration));
+    const ticks = new Set(this.run.moments.map(({ at }) => Math.round((at / this.duration) * 1000)));
     byId("ticks").setAttribute("d", [...ticks].map((x) => `M${x} 0v1`).join(""));
-    this.toggleOnly("");
+    if (!this.run.nodes.some((node) => node.name === this.only)) this.only = "";
+    this.layOut();
+    this.dispatchEvent(new Event("run"));
   }
 
   /** @param {string} name */
   toggleOnly(name) {
-    this.#only = name === this.#only ? "" : name;
-    byId("only").hidden = !this.#only;
-    byId("only").textContent = `Only ${this.#only} ✕`;
+    this.only = name === this.only ? "" : name;
     this.layOut();
   }
 
   /** Draws everything anew, for a new group, size of window or choice of messages. */
   layOut() {
     const detail = Number(control("messages").value);
-    this.#messages = this.run.messages.filter((m) => styleOf(m).detail <= detail && ["", m.from, m.to].includes(this.#only));
+    byId("only").hidden = !this.only;
+    byId("only").textContent = `Only ${this.only} ✕`;
+    this.#messages = this.run.messages.filter((m) => styleOf(m).detail <= detail && ["", m.from, m.to].includes(this.only));
     this.timeline = new Timeline(this.run);
     this.#cluster = new Cluster(this.run);
     this.zoom(this.shown);
   }
 
+  isZoomed() {
+    return this.shown.to - this.shown.from < this.duration;
+  }
+
   /** @param {Stretch} stretch */
   zoom({ from, to }) {
-    const { duration } = this.playback;
+    const { duration } = this;
     const length = clamp(to - from, Math.min(LEAST_ZOOM, duration), duration);
     const start = clamp((from + to - length) / 2, 0, duration - length);
     this.shown = { from: start, to: start + length };
     this.timeline.draw(this.shown, this.#messages);
     Object.assign(byId("window").style, { left: `${(100 * start) / duration}%`, width: `${(100 * length) / duration}%` });
     byId("window").hidden = length === duration;
+    this.dispatchEvent(new Event("timeline"));
     this.#showCursor();
   }
 
@@ -79,6 +138,11 @@ class Player {
     const { from, to } = this.shown;
     const allowed = Math.max(factor, LEAST_ZOOM / (to - from));
     this.zoom({ from: around - (around - from) * allowed, to: around + (to - around) * allowed });
+  }
+
+  /** @param {number} by */
+  pan(by) {
+    this.zoom({ from: this.shown.from + by, to: this.shown.to + by });
   }
 
   /** Shows a stretch with a margin, and brings the cursor there. @param {Stretch} stretch */
@@ -90,7 +154,7 @@ class Player {
 
   /** Moves the cursor, and the timeline too if the cursor would be off it. @param {number} time */
   seek(time) {
-    this.at = clamp(time, 0, this.playback.duration);
+    this.at = clamp(time, 0, this.duration);
     const { from, to } = this.shown;
     if (this.at >= from && this.at <= to) this.#showCursor();
     else this.zoom({ from: this.at - (to - from) / 4, to: this.at + ((to - from) * 3) / 4 });
@@ -101,11 +165,11 @@ class Player {
     const { moments } = this.run;
     const index = direction > 0 ? countUpTo(moments, this.at) : countWhile(moments, ({ at }) => at < this.at) - 1;
     this.pause();
-    this.seek(moments[index]?.at ?? (direction > 0 ? this.playback.duration : 0));
+    this.seek(moments[index]?.at ?? (direction > 0 ? this.duration : 0));
   }
 
   showRun() {
-    this.zoom({ from: 0, to: this.playback.duration });
+    this.zoom({ from: 0, to: this.duration });
   }
 
   showFailover() {
@@ -130,7 +194,7 @@ class Player {
 
   togglePlay() {
     if (this.#frame) return this.pause();
-    if (this.at >= this.playback.duration) this.seek(0);
+    if (this.at >= this.duration) this.seek(0);
     let before = performance.now();
     const advance = () => {
       const now = performance.now();
@@ -138,7 +202,7 @@ class Player {
       this.#frame = requestAnimationFrame(advance);
       this.seek(this.at + Math.min(now - before, 250) * speed);
       before = now;
-      if (this.at >= this.playback.duration) this.pause();
+      if (this.at >= this.duration) this.pause();
     };
     byId("play").textContent = "Pause";
     advance();
@@ -161,36 +225,13 @@ class Player {
     byId("moment").replaceChildren(html("span", { class: "muted" }, age), moment?.text ?? "The run begins.");
     // A message takes less than a frame, so while playing it lingers after it has arrived.
     const linger = this.#frame ? (shown.to - shown.from) / 60 : 0;
-    this.#cluster.draw(at, messagesIn(this.#messages, { from: at - linger + 1, to: at }));
+    const redrawn = this.#cluster.draw(at, messagesIn(this.#messages, { from: at - linger + 1, to: at }));
     this.#story.follow(at);
-    clearTimeout(this.#saving);
-    this.#saving = setTimeout(() => savePlace(this), 300);
+    this.#log.follow(at);
+    if (redrawn) this.dispatchEvent(new Event("cluster"));
+    this.dispatchEvent(new Event("cursor"));
   }
 }
 
 /** @param {string} id */
 const control = (id) => /** @type {HTMLInputElement | HTMLSelectElement} */ (byId(id));
-
-/** Keeps the reader's place in the address, so that a link or a reload comes back to it. @param {Player} player */
-function savePlace({ at, shown, playback, run }) {
-  const seconds = (/** @type {number} */ time) => String(Math.round(time) / SECOND);
-  const place = new URLSearchParams({ at: seconds(at) });
-  if (shown.to - shown.from < playback.duration) for (const end of /** @type {const} */ (["from", "to"])) place.set(end, seconds(shown[end]));
-  if (playback.groups.length > 1) place.set("group", run.group.name);
-  if (location.protocol === "about:") return; // inside another page, it has no address of its own
-  history.replaceState(null, "", `#${place}`);
-}
-
-/** @param {Playback} playback */
-function openPlayer(playback) {
-  const place = new URLSearchParams(location.hash.slice(1));
-  /** @param {string} key @param {number} otherwise */
-  const time = (key, otherwise) => {
-    const given = Math.round(parseFloat(place.get(key) ?? "") * SECOND);
-    return Number.isFinite(given) ? given : otherwise;
-  };
-  const player = new Player(playback, playback.groups.find((group) => group.name === place.get("group")) ?? playback.groups[playback.firstGroup]);
-  player.zoom({ from: time("from", 0), to: time("to", playback.duration) });
-  player.seek(time("at", player.shown.from));
-  return player;
-}

@@ -1,6 +1,4 @@
-// The explanation and the log, which both follow the cursor.
-
-const LOG_LINES = { before: 7, after: 2 };
+// The explanation, which follows the cursor.
 
 const CERTAINTIES = {
   seen: "The nodes recorded both this and its cause",
@@ -11,7 +9,6 @@ const CERTAINTIES = {
 class Story {
   #list = byId("story");
   #told = -1;
-  #logged = -1;
 
   /** @param {GroupRun} run */
   constructor(run) {
@@ -34,10 +31,9 @@ class Story {
 
   /** @param {number} time */
   follow(time) {
-    const [told, logged] = [this.run.group.story, this.run.log].map((items) => countUpTo(items, time));
+    const told = countUpTo(this.run.group.story, time);
     if (told !== this.#told) this.#markFindings(told);
-    if (logged !== this.#logged) this.#drawLog(logged);
-    [this.#told, this.#logged] = [told, logged];
+    this.#told = told;
   }
 
   /** Marks the latest findings, and scrolls to them unless the reader is in the list. @param {number} count how many are past */
@@ -47,13 +43,5 @@ class Story {
     const current = items.filter((_, i) => story[i].at === story[count - 1]?.at);
     for (const item of items) item.ariaCurrent = current.includes(item) ? "step" : null;
     if (!this.#list.matches(":hover")) this.#list.scrollTop = current[0]?.offsetTop ?? 0;
-  }
-
-  /** @param {number} count how many lines are past */
-  #drawLog(count) {
-    const first = Math.max(count - LOG_LINES.before, 0);
-    byId("log").replaceChildren(...this.run.log.slice(first, first + LOG_LINES.before + LOG_LINES.after).map((line, i) =>
-      html("li", { "data-at": line.at, class: first + i < count ? "" : "ahead" },
-        html("time", {}, formatTime(line.at)), html("b", {}, line.node), html("span", {}, line.text))));
   }
 }

@@ -117,7 +117,7 @@ class Timeline {
     return svg("g", { class: "names" }, ...this.rows.filter((row) => row.name).map(({ name, node, top, height }) => {
       const title = this.ruler.fit(name, this.left - 4) || this.ruler.shorten(node?.name ?? name, this.left - 4);
       const [own, place] = title.split(/(?= · )/);
-      return svg("text", { x: 0, y: top + height / 2, class: node ? "node" : "muted", "data-node": node?.name ?? "" }, own, svg("tspan", {}, place ?? ""));
+      return svg("text", { x: 0, y: top + height / 2, ...(node ? { class: "node", "data-node": node.name } : { class: "muted" }) }, own, svg("tspan", {}, place ?? ""));
     }));
   }
 
