@@ -182,7 +182,7 @@ func TestTheStoryMovesTheCursor(t *testing.T) {
 func TestTheAddressKeepsThePlace(t *testing.T) {
 	p := openTab(t, pageOf(planOf("crash")))
 	p.do(chromedp.Navigate("about:blank"))
-	p.check(browser.Open(p.ctx, p.path, "at=10.5&from=10&to=12", laptop))
+	p.check(browser.Open(p.ctx, p.address+"#at=10.5&from=10&to=12", laptop))
 	if at, shown := p.cursor(), p.shown(); at != 10_500_000 || shown != (stretch{10_000_000, 12_000_000}) {
 		t.Errorf("the page opened at %d, showing %v", at, shown)
 	}

@@ -18,7 +18,10 @@ import (
 	"github.com/sentsim/sentsim/internal/tools/browser"
 )
 
-var laptop = browser.Screen{Width: 1366, Height: 768}
+var (
+	laptop = browser.Screen{Width: 1366, Height: 768}
+	phone  = browser.Screen{Width: 390, Height: 844, Touch: true}
+)
 
 // chromium is the one browser that the tests share.
 var chromium struct {
@@ -38,8 +41,8 @@ func TestMain(m *testing.M) {
 // tab is a page in the browser. Its test fails if anything is logged to the console.
 type tab struct {
 	testing.TB
-	ctx  context.Context
-	path string
+	ctx     context.Context
+	address string
 
 	lock   sync.Mutex
 	logged []string
@@ -47,13 +50,24 @@ type tab struct {
 
 func openTab(t testing.TB, page []byte) *tab {
 	t.Helper()
+	return openOn(t, page, laptop)
+}
+
+func openOn(t testing.TB, page []byte, screen browser.Screen) *tab {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), "report.html")
+	must(0, os.WriteFile(path, page, 0o600))
+	return openURL(t, browser.FileURL(path), screen)
+}
+
+func openURL(t testing.TB, address string, screen browser.Screen) *tab {
+	t.Helper()
 	chromium.once.Do(func() { chromium.ctx, chromium.stop, chromium.err = browser.Start(context.Background()) })
 	if errors.Is(chromium.err, browser.ErrMissing) {
 		t.Skip(chromium.err)
 	}
-	p := &tab{TB: t, path: filepath.Join(t.TempDir(), "report.html")}
+	p := &tab{TB: t, address: address}
 	p.check(chromium.err)
-	p.check(os.WriteFile(p.path, page, 0o600))
 	ctx, closeTab := chromedp.NewContext(chromium.ctx, chromedp.WithListener(p.hear))
 	ctx, cancel := context.WithTimeout(ctx, 3*time.Minute)
 	p.ctx = ctx
@@ -64,7 +78,7 @@ func openTab(t testing.TB, page []byte) *tab {
 		closeTab()
 		cancel()
 	})
-	p.check(browser.Open(ctx, p.path, "", laptop))
+	p.check(browser.Open(ctx, address, screen))
 	return p
 }
 
@@ -131,15 +145,33 @@ func (p *tab) press(keys string) {
 	p.do(chromedp.KeyEvent(keys))
 }
 
+// middle scrolls to the first match, and gives its middle.
+func (p *tab) middle(selector string) browser.Point {
+	p.Helper()
+	return evaluate[browser.Point](p, `((e) => {
+		e.scrollIntoView({block: "center"});
+		const box = e.getBoundingClientRect();
+		return {X: box.x + box.width / 2, Y: box.y + box.height / 2};
+	})(document.querySelector(%q))`, selector)
+}
+
 // click clicks the first match with the mouse, so it fails to work if something covers that.
 func (p *tab) click(selector string) {
 	p.Helper()
-	at := evaluate[[2]float64](p, `((e) => {
-		e.scrollIntoView({block: "center"});
-		const box = e.getBoundingClientRect();
-		return [box.x + box.width / 2, box.y + box.height / 2];
-	})(document.querySelector(%q))`, selector)
-	p.do(chromedp.MouseClickXY(at[0], at[1]))
+	at := p.middle(selector)
+	p.do(chromedp.MouseClickXY(at.X, at.Y))
+}
+
+// waitFor returns once an expression is true.
+func (p *tab) waitFor(format string, args ...any) {
+	p.Helper()
+	condition := fmt.Sprintf(format, args...)
+	if !evaluate[bool](p, `await (async () => {
+		for (const end = Date.now() + 60_000; Date.now() < end; await new Promise((go) => setTimeout(go, 20))) if (%s) return true;
+		return false;
+	})()`, condition) {
+		p.Fatalf("%s did not come true", condition)
+	}
 }
 
 // set changes a control as its user would.

@@ -12,13 +12,16 @@ import (
 	"strings"
 
 	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/cdproto/input"
+	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
 )
 
 // ErrMissing is returned when there is no browser to start.
 var ErrMissing = errors.New("found no Chromium on PATH: install it, or name the program in $CHROMIUM")
 
-// Start starts a browser that makes no connections of its own. Stop ends it and removes its profile.
+// Start starts a browser that makes no connections of its own, and reaches only 127.0.0.1. Stop ends it and
+// removes its profile.
 func Start(parent context.Context) (ctx context.Context, stop func(), err error) {
 	program, err := find()
 	if err != nil {
@@ -28,7 +31,7 @@ func Start(parent context.Context) (ctx context.Context, stop func(), err error)
 		chromedp.ExecPath(program), chromedp.DisableGPU,
 		chromedp.Flag("no-sandbox", os.Geteuid() == 0), // Chromium does not start as root with its sandbox
 		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true),
-		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND"))
+		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"))
 	allocator, release := chromedp.NewExecAllocator(parent, options...)
 	ctx, cancel := chromedp.NewContext(allocator)
 	stop = func() {
@@ -57,12 +60,26 @@ func find() (string, error) {
 // Screen is what a page is shown on.
 type Screen struct {
 	Width, Height int64
-	Dark          bool
+	Dark, Touch   bool
 }
 
-// Open shows a report, by its absolute path, and returns once it has drawn itself. Place is what
-// follows # in its address.
-func Open(ctx context.Context, path, place string, screen Screen) error {
+// FileURL is the address of a file, by its absolute path.
+func FileURL(path string) string {
+	return (&url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/")}).String()
+}
+
+// Open shows a page, and returns once it has drawn itself: a page that takes time for that has a promise named ready.
+func Open(ctx context.Context, address string, screen Screen) error {
+	if err := Use(ctx, screen); err != nil {
+		return err
+	}
+	return chromedp.Do(ctx,
+		chromedp.Navigate(address),
+		chromedp.Evaluate[chromedp.Void](`typeof ready === "undefined" || ready.then(() => true)`, chromedp.EvalAwaitPromise))
+}
+
+// Use puts the page on another screen.
+func Use(ctx context.Context, screen Screen) error {
 	scheme := "light"
 	if screen.Dark {
 		scheme = "dark"
@@ -71,9 +88,43 @@ func Open(ctx context.Context, path, place string, screen Screen) error {
 	if _, err := chromedp.Call(ctx, emulation.SetEmulatedMedia, media); err != nil {
 		return err
 	}
-	address := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), Fragment: place}
-	return chromedp.Do(ctx,
-		chromedp.EmulateViewport(screen.Width, screen.Height),
-		chromedp.Navigate(address.String()),
-		chromedp.Evaluate[chromedp.Void](`typeof ready === "undefined" || ready.then(() => true)`, chromedp.EvalAwaitPromise))
+	var options []chromedp.EmulateViewportOption
+	if screen.Touch {
+		options = append(options, chromedp.EmulateTouch)
+	}
+	return chromedp.Do(ctx, chromedp.EmulateViewport(screen.Width, screen.Height, options...))
+}
+
+// Point is a place in the window, in CSS pixels.
+type Point struct{ X, Y float64 }
+
+// Stroke is the way of one finger. That of a tap ends where it begins.
+type Stroke struct{ From, To Point }
+
+// Touch puts down a finger for each stroke, moves them together, and lifts them.
+func Touch(ctx context.Context, strokes ...Stroke) error {
+	const moves = 4
+	kind := input.DispatchTouchEventTypeTouchStart
+	for move := range moves + 1 {
+		touch, share := input.DispatchTouchEventParams{Type: kind}, float64(move)/moves
+		for id, s := range strokes {
+			touch.TouchPoints = append(touch.TouchPoints,
+				&input.TouchPoint{ID: new(float64(id)), X: s.From.X + share*(s.To.X-s.From.X), Y: s.From.Y + share*(s.To.Y-s.From.Y)})
+		}
+		if _, err := chromedp.Call(ctx, input.DispatchTouchEvent, touch); err != nil {
+			return err
+		}
+		kind = input.DispatchTouchEventTypeTouchMove
+	}
+	_, err := chromedp.Call(ctx, input.DispatchTouchEvent, input.DispatchTouchEventParams{Type: input.DispatchTouchEventTypeTouchEnd, TouchPoints: []*input.TouchPoint{}})
+	return err
+}
+
+// PaperWidth is how many CSS pixels fit between the margins of what Print gives.
+const PaperWidth = 717
+
+// Print gives the page as a PDF on A4, with a browser's default of no background graphics.
+func Print(ctx context.Context) ([]byte, error) {
+	printed, err := chromedp.Call(ctx, page.PrintToPDF, page.PrintToPDFParams{PaperWidth: 8.27, PaperHeight: 11.69})
+	return printed.Data, err
 }

@@ -1,5 +1,5 @@
 "use strict";
-// What every page does: switch between light and dark, and copy commands.
+// What every page does: switch between light and dark, get ready for paper, and copy commands.
 
 document.getElementById("theme")?.addEventListener("click", () => {
   const style = document.documentElement.style;
@@ -7,14 +7,17 @@ document.getElementById("theme")?.addEventListener("click", () => {
   style.colorScheme = (style.colorScheme || system) === "dark" ? "light" : "dark";
 });
 
+addEventListener("beforeprint", () => document.documentElement.classList.add("paper"));
+addEventListener("afterprint", () => document.documentElement.classList.remove("paper"));
+
 for (const command of document.querySelectorAll("code.command")) {
   const button = Object.assign(document.createElement("button"), { type: "button", className: "copy", textContent: "Copy" });
   button.addEventListener("click", async () => {
-    getSelection()?.selectAllChildren(command);
     try {
       await navigator.clipboard.writeText(command.textContent ?? "");
       button.textContent = "Copied";
     } catch {
+      getSelection()?.selectAllChildren(command);
       button.textContent = "Selected";
     }
     setTimeout(() => (button.textContent = "Copy"), 1500);
