@@ -107,6 +107,9 @@ steps: [{at: 1s, command: SENTINEL REMOVE mymaster, node: s1}, {at: 2s, command:
 sentinel: {stale-sentinels: 2}
 workloads: {redis: {stableAddress: true, scripts: {master: config, sentinelId: fixed, peers: listed}}}
 steps: [{at: 1s, delete-pod: s1}]`},
+		{"pod-held", quick + `workloads: {redis: {scripts: {master: ask-and-ping, initContainer: true}}}
+redis: {replica-priority: 0}
+steps: [{at: 1s, delete-pod: m1}]`},
 		{"strangers", quick + `groups: {a: {}, b: {}}
 steps:
   - {at: 1s, leave: b-m1}

@@ -234,7 +234,12 @@ func (s script) keepPinging(master sentinel.Addr, then func(answered bool)) {
 	tries := 0
 	s.retry(pingTries, growingPause, func(done func(bool)) {
 		try := func(master sentinel.Addr) {
-			s.call(query{from: s.from, to: master, request: ping}, func(reply *wire.Message) { done(isOK(reply)) })
+			s.call(query{from: s.from, to: master, request: ping}, func(reply *wire.Message) {
+				if !isOK(reply) {
+					s.noteHeld("kept waiting by its start script, since the master that the sentinels name does not answer")
+				}
+				done(isOK(reply))
+			})
 		}
 		if tries++; tries == 1 {
 			try(master)
