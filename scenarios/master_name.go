@@ -1,7 +1,5 @@
 package scenarios
 
-import "slices"
-
 // GroupAt gives the name of the group that a sentinel means by a master name. The two names are the
 // same unless a group has a master-name.
 func (p *Plan) GroupAt(sentinel int, masterName string) string {
@@ -51,7 +49,7 @@ func (p *Plan) ownSentinels(group int) (names []string) {
 		return nil
 	}
 	for _, node := range p.Nodes {
-		if node.Sentinel != nil && !node.Absent && slices.ContainsFunc(node.Sentinel.Watches, func(w Watch) bool { return w.Group == group }) {
+		if !node.Absent && node.Watch(group) != nil {
 			names = append(names, node.Name)
 		}
 	}

@@ -1,6 +1,7 @@
 package scenarios
 
 import (
+	"sort"
 	"strings"
 	"time"
 
@@ -71,7 +72,7 @@ type SentinelConfig struct {
 	MyID           string        // myid. Any word: sentinels with the same one share an id. Empty: one is drawn
 	StaleSentinels int           // stale-sentinels: known-sentinel lines, in each group, for peers that are gone
 	SaveTime       time.Duration // save-time: how long a config rewrite blocks the process
-	Watches        []Watch
+	Watches        []Watch       // in the order of the groups
 }
 
 // Watch is a sentinel's settings for one group.
@@ -163,4 +164,17 @@ const (
 type BufferLimit struct {
 	Hard, Soft int64
 	SoftFor    time.Duration
+}
+
+// Watch gives a sentinel's settings for a group. It is nil if the node is no sentinel, or does not watch the group.
+func (n *Node) Watch(group int) *Watch {
+	if n.Sentinel == nil {
+		return nil
+	}
+	watches := n.Sentinel.Watches
+	i, found := sort.Find(len(watches), func(i int) int { return group - watches[i].Group })
+	if !found {
+		return nil
+	}
+	return &watches[i]
 }

@@ -64,7 +64,7 @@ func (p *Plan) PlannedFailover(group int) PlannedFailover {
 	}
 	f.port, f.newPort = cmp.Or(f.port, sentinel.DefaultDataPort), cmp.Or(f.newPort, sentinel.DefaultDataPort)
 	for _, n := range p.Nodes {
-		if n.Sentinel != nil && !n.Absent && slices.ContainsFunc(n.Sentinel.Watches, func(w Watch) bool { return w.Group == group }) {
+		if !n.Absent && n.Watch(group) != nil {
 			f.sentinel = n.Name
 			break
 		}

@@ -158,17 +158,14 @@ func (g *group) beginTerm(at time.Duration, master string, by *attempt) {
 
 // firstNamedBy gives the master in a sentinel's original config file.
 func (g *group) firstNamedBy(s *node) string {
-	if s.Sentinel != nil {
-		for _, watch := range s.Sentinel.Watches {
-			if monitor := watch.Monitor; watch.Group == g.data[0].Group && monitor.Host != "" {
-				if slices.ContainsFunc(g.data, func(n *node) bool { return n.Name == monitor.Host }) {
-					return monitor.Host
-				}
-				return sentinel.Addr{Host: monitor.Host, Port: cmp.Or(monitor.Port, sentinel.DefaultDataPort)}.String()
-			}
-		}
+	watch := s.Watch(g.data[0].Group)
+	switch {
+	case watch == nil || watch.Monitor.Host == "":
+		return g.data[0].Name
+	case slices.ContainsFunc(g.data, func(n *node) bool { return n.Name == watch.Monitor.Host }):
+		return watch.Monitor.Host
 	}
-	return g.data[0].Name
+	return sentinel.Addr{Host: watch.Monitor.Host, Port: cmp.Or(watch.Monitor.Port, sentinel.DefaultDataPort)}.String()
 }
 
 // namedBy gives the master that a sentinel watched at that moment.

@@ -212,12 +212,8 @@ func (h *History) planned(name string) *scenarios.Node {
 
 // options are a sentinel's settings for the group at the start; zero if it does not watch it.
 func (g *groupRun) options(name string) sentinel.GroupOptions {
-	if config := g.planned(name).Sentinel; config != nil {
-		for _, watch := range config.Watches {
-			if watch.Group == g.index {
-				return watch.GroupOptions
-			}
-		}
+	if watch := g.planned(name).Watch(g.index); watch != nil {
+		return watch.GroupOptions
 	}
 	return sentinel.GroupOptions{}
 }
