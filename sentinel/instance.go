@@ -67,7 +67,7 @@ func (g *group) newInstance(role Role, at location, id ID) *instance {
 }
 
 func (inst *instance) drop() {
-	inst.wake()
+	inst.changed()
 	if inst.link.release(inst) && inst.role == Peer {
 		delete(inst.group.sentinel.peerLinks, inst.id)
 	}

@@ -15,9 +15,12 @@ func (inst *instance) infoDeadline() Millis {
 	return inst.lastInfo + inst.link.sentinel.periods.Info
 }
 
+func (inst *instance) pingPeriod() Millis {
+	return min(inst.group.DownAfter, inst.link.sentinel.periods.Ping)
+}
+
 func (inst *instance) pingDeadline() Millis {
-	l := inst.link
-	period := min(inst.group.DownAfter, l.sentinel.periods.Ping)
+	l, period := inst.link, inst.pingPeriod()
 	return max(l.lastReply+period, l.lastPing+period/2)
 }
 

@@ -32,12 +32,15 @@ type groupShortcuts struct {
 }
 
 type linkShortcuts struct {
-	anyDown bool // some user may be SDOWN
+	anyDown bool      // some user may be SDOWN
+	pinger  *instance // of several users, the one that was first to send a PING when that was due
 }
 
 type instanceShortcuts struct {
 	due  Millis // no visit before this would do anything
 	sent *Hello // the last hello sent over the present connection
+	// downUntil is how long an instance that is down has nothing to be judged or closed, unless it is woken.
+	downUntil Millis
 }
 
 // VisitEverything turns the shortcuts off. That is slower and must change nothing.
@@ -56,15 +59,22 @@ func (g *group) changed() {
 	g.hello = nil
 	clear(g.heard)
 	for inst := range g.instances {
-		inst.wake()
+		inst.changed()
 	}
 	if !g.unsaved {
 		g.unsaved, g.sentinel.unsaved = true, append(g.sentinel.unsaved, g)
 	}
 }
 
+// changed also hands a pinger's work back to the link's other users.
+func (inst *instance) changed() {
+	if inst.wake(); inst.link.pinger == inst {
+		inst.link.changed()
+	}
+}
+
 func (l *link) changed() {
-	l.anyDown = false
+	l.anyDown, l.pinger = false, nil
 	for _, inst := range l.users {
 		inst.sent = nil // the local address may be another now
 		inst.wake()
@@ -160,7 +170,18 @@ func (g *group) visitDue() {
 func (inst *instance) visit() {
 	g := inst.group
 	inst.stopWaiting()
-	if routine := inst.inGoodOrder(); inst.contact() && routine {
+	if g.sentinel.now < inst.downUntil {
+		if inst.due = 0; !inst.sendPeriodic() {
+			inst.due = inst.nextVisit()
+		}
+		return
+	}
+	l, routine, lastPing := inst.link, inst.inGoodOrder(), inst.link.lastPing
+	sent := inst.contact()
+	if routine && l.lastPing != lastPing && l.pinger == nil && len(l.users) > 1 {
+		l.pinger = inst
+	}
+	if sent && routine {
 		inst.due = onReply
 		g.sentinel.waiting++
 		return
@@ -168,7 +189,11 @@ func (inst *instance) visit() {
 	if inst.judge(); inst.role == Master && g.hasAnswers {
 		g.hasAnswers = slices.ContainsFunc(g.peers, func(peer *instance) bool { return peer.answer.Down || !peer.answer.Vote.IsZero() })
 	}
-	inst.due = inst.nextVisit()
+	if inst.due = inst.nextVisit(); inst.sdown && inst.role != Master && l.waitingSince != 0 && !l.disconnected {
+		if inst.downUntil = inst.silenceDeadline(); inst.role != Peer {
+			inst.downUntil = min(inst.downUntil, l.subscriptionDeadline())
+		}
+	}
 }
 
 // inGoodOrder means that there is nothing to close and nothing to judge.
@@ -206,10 +231,19 @@ func (inst *instance) nextVisit() Millis {
 	if l.full() {
 		return last + 1
 	}
-	if last = min(last, inst.pingDeadline(), inst.helloDeadline()); inst.role != Peer {
+	if !inst.leavesPings() {
+		last = min(last, inst.pingDeadline())
+	}
+	if last = min(last, inst.helloDeadline()); inst.role != Peer {
 		last = min(last, inst.infoDeadline())
 	}
 	return last + 1
+}
+
+// leavesPings is true if another user of the link has the same PING period and is visited first.
+func (inst *instance) leavesPings() bool {
+	pinger := inst.link.pinger
+	return pinger != nil && pinger != inst && pinger.pingPeriod() == inst.pingPeriod()
 }
 
 // wake has the next tick visit the instance.
@@ -218,6 +252,7 @@ func (inst *instance) wake() { inst.setDue(0) }
 func (inst *instance) setDue(due Millis) {
 	g := inst.group
 	inst.stopWaiting()
+	inst.downUntil = 0
 	inst.due, g.due, g.sentinel.due = due, min(g.due, due), min(g.sentinel.due, due)
 }
 

@@ -110,13 +110,32 @@ func TestShortcutsChangeNothingUnderFaults(t *testing.T) {
 		"restart: s2", "cut: [s1, m1]", "heal: all", "crash: current-master", "restart: m1", "network: {latency: 70ms}",
 		"command: SENTINEL FAILOVER mymaster, node: s3", "command: SENTINEL RESET *, node: s1",
 		"command: SENTINEL SET mymaster down-after-milliseconds 300, node: s1", "command: SENTINEL DEBUG tilt-trigger 90, node: s2",
+		"restart: r1, address: new", "power-off: s3", "power-off: r2", "restart: r2", "pause: r1, for: 20s",
 	}
+	checkShortcuts(t, faults)
+}
+
+// Groups share the links to peers, and any of them may be the one that sends a PING.
+func TestShortcutsChangeNothingWithSharedLinks(t *testing.T) {
+	faults := []string{
+		"pause: s1, for: 150ms", "pause: s2, for: 7s", "power-off: s3", "restart: s3", "restart: s2, myid: new", "crash: a-m1", "cut: [s1, s2]",
+		"heal: all", "clock-jump: s1, by: -30ms", "network: {latency: 70ms}",
+	}
+	for _, group := range []string{"a", "b", "c"} {
+		for _, command := range []string{"RESET %s", "REMOVE %s", "SET %s down-after-milliseconds 300", "SET %s down-after-milliseconds 9000"} {
+			faults = append(faults, "node: s1, command: SENTINEL "+fmt.Sprintf(command, group))
+		}
+	}
+	checkShortcuts(t, faults, "groups={a: {}, b: {}, c: {sentinel: {down-after-milliseconds: 700}}}", "cluster={replicas: 1}")
+}
+
+func checkShortcuts(t *testing.T, faults []string, settings ...string) {
 	rapid.Check(t, func(t2 *rapid.T) {
 		var steps []string
 		for _, fault := range rapid.SliceOfN(rapid.SampledFrom(faults), 1, 8).Draw(t2, "faults") {
 			steps = append(steps, fmt.Sprintf("{at: %dms, %s}", rapid.IntRange(0, 30_000).Draw(t2, "at"), fault))
 		}
-		plan, seed := load(t, "testdata/standard.yaml", "duration=70s", "steps=["+strings.Join(steps, ", ")+"]"), rapid.Uint64().Draw(t2, "seed")
+		plan, seed := load(t, "testdata/standard.yaml", append(settings, "duration=70s", "steps=["+strings.Join(steps, ", ")+"]")...), rapid.Uint64().Draw(t2, "seed")
 		if quick, plain := New(plan, seed, Options{}).Finish(), New(plan, seed, Options{thorough: true}).Finish(); quick.Digest != plain.Digest {
 			t2.Fatalf("%v: %s with shortcuts, %s without", steps, quick.Digest, plain.Digest)
 		}

@@ -57,7 +57,9 @@ func (c *Conn) Send(message wire.Message) {
 		lane.Add()
 	case c.state == open && c.transfer == nil && c.path.reliable() && !c.timesOutEarly():
 		c.sendReliably(message)
-	case c.state <= open:
+	case c.state == connecting:
+		c.transfer.unsent.add(message, c.network.clock.Now()-c.transfer.dialled)
+	case c.state == open:
 		c.startTransfer().send(message)
 	}
 }

@@ -32,7 +32,12 @@ type Endpoint struct {
 func (e *Endpoint) Up() bool { return e.up }
 
 // PowerOn starts the kernel, which refuses connections until someone listens.
-func (e *Endpoint) PowerOn() { e.up = true }
+func (e *Endpoint) PowerOn() {
+	if !e.up {
+		e.up = true
+		e.wakeDiallers()
+	}
+}
 
 // PowerOff forgets every connection and tells nobody.
 func (e *Endpoint) PowerOff() {

@@ -120,6 +120,23 @@ func TestSynIsRepeatedAsTheKernelDoes(t *testing.T) {
 	}
 }
 
+func TestAHostThatComesUpAnswersTheSynThatWouldHaveCrossedAHealedCut(t *testing.T) {
+	for _, back := range []clock.Time{ms / 2, 300 * ms, 8 * second, 50 * second, 65 * second} {
+		cut := newRig(1, func(r *rig) { r.routes[1].Cut = true })
+		down := newRig(1, func(r *rig) { r.server.host.up = false })
+		for _, r := range []*rig{cut, down} {
+			for _, n := range []int{1, 2, 1, 3, 4, 5, 1} {
+				r.client.send(n)
+			}
+			r.RunUntil(back)
+			r.cut(false, false)
+			r.server.host.PowerOn()
+			r.RunUntil(200 * second)
+		}
+		down.server.expect(t, "1 2 1 3 4 5 1", cut.server.at[6], cut.server.at[6])
+	}
+}
+
 func TestAfterAHealDataWaitsForTheNextRetransmission(t *testing.T) {
 	r := connected()
 	r.cut(true, true)

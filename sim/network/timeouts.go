@@ -60,11 +60,15 @@ func wholeJiffies(t clock.Time) clock.Time { return (t + jiffy - 1) / jiffy * ji
 // kernelTimer is when a timer set now really fires. The kernel's timer wheel rounds up, and eight
 // times more coarsely for each eightfold of the delay: one second becomes 1.024.
 func (n *Network) kernelTimer(delay clock.Time) clock.Time {
+	return n.kernelTimerFrom(n.clock.Now(), delay)
+}
+
+func (n *Network) kernelTimerFrom(set, delay clock.Time) clock.Time {
 	delay = wholeJiffies(delay)
 	grain := jiffy
 	for delay >= 63*grain {
 		grain *= 8
 	}
 	phase := n.tickPhase - clock.Earliest
-	return ((n.clock.Now()+phase+delay)/grain+1)*grain - phase
+	return ((set+phase+delay)/grain+1)*grain - phase
 }

@@ -80,8 +80,6 @@ func (t *transfer) send(message wire.Message) {
 	now := t.conn.network.clock.Now()
 	t.queue.Push(segment{message: message, written: now, lastTry: now})
 	switch {
-	case t.conn.state == connecting:
-		return
 	case t.lastSend == now && t.sent == t.end()-1:
 		t.sent++
 		if !t.lastLost {
