@@ -30,6 +30,7 @@ type Page struct {
 	Style       template.CSS
 	Script      template.JS // the only script that the page will run
 	ShowsRuns   bool        // it holds pages from PackRun, and so allows their script too
+	AsksEngine  bool        // it may call the address that it came from, and run WebAssembly in a worker
 }
 
 // Write writes the page with a body made from a template. Control characters, such as a terminal's

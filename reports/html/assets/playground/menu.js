@@ -1,0 +1,87 @@
+// The one menu, which opens beside what was clicked, and the one line of notice.
+
+/** @typedef {{label: string, hint?: string, act: () => void}} Choice */
+
+/** @type {{selector: string}} what the menu gives the focus back to; that may be drawn anew meanwhile */
+const menuOwner = { selector: "" };
+
+/** @param {string} selector */
+const find = (selector) => /** @type {HTMLElement | null} */ (document.querySelector(selector));
+
+/** @param {string} label @param {() => void} act @param {Attributes} attributes */
+function buttonFor(label, act, attributes = {}) {
+  const button = html("button", { type: "button", ...attributes }, label);
+  button.addEventListener("click", act);
+  return button;
+}
+
+/** @param {Choice} choice */
+function menuItem({ label, hint = "", act }) {
+  const item = buttonFor("", act, { class: "item" });
+  item.append(html("b", {}, label), html("span", {}, hint));
+  return item;
+}
+
+/** A field of the menu, with the button that sends it. @param {string} title @param {HTMLElement} field @param {string} verb @param {(value: string) => void} send */
+function menuForm(title, field, verb, send) {
+  const form = html("form", {}, html("label", {}, title, field), html("button", {}, verb));
+  form.addEventListener("submit", (event) => {
+    event.preventDefault();
+    send(/** @type {HTMLInputElement} */ (field).value);
+  });
+  return form;
+}
+
+/** @param {string} owner a selector @param {string} title @param {string} subtitle @param {Element[]} parts */
+function openMenu(owner, title, subtitle, parts) {
+  const menu = byId("menu");
+  menuOwner.selector = owner;
+  playground.player.pause();
+  menu.ariaLabel = `${title} ${subtitle}`;
+  menu.replaceChildren(html("h2", {}, title, " ", html("span", { class: "muted" }, subtitle)), ...parts);
+  menu.togglePopover(true);
+  const { left, right, top } = (find(owner) ?? menu).getBoundingClientRect();
+  const x = right + 8 + menu.offsetWidth < innerWidth ? right + 8 : left - 8 - menu.offsetWidth;
+  menu.style.setProperty("--x", `${Math.max(x, 8)}px`);
+  menu.style.setProperty("--y", `${Math.max(Math.min(top - 24, innerHeight - menu.offsetHeight - 8), 8)}px`);
+  find("#menu :is(button, input)")?.focus({ preventScroll: true });
+}
+
+function closeMenu() {
+  if (!byId("menu").matches(":popover-open")) return;
+  byId("menu").hidePopover();
+  find(menuOwner.selector)?.focus({ preventScroll: true });
+}
+
+function bindMenu() {
+  const menu = byId("menu");
+  menu.addEventListener("keydown", (event) => {
+    event.stopPropagation(); // the player's keys would move the cursor under the menu
+    const stops = /** @type {HTMLElement[]} */ ([...menu.querySelectorAll("button, input")]);
+    const by = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+    if (by) stops.at((stops.findIndex((stop) => stop === event.target) + by) % stops.length)?.focus();
+    if (event.key === "Escape") closeMenu();
+    if (by) event.preventDefault();
+  });
+  menu.addEventListener("focusout", ({ relatedTarget }) => {
+    if (relatedTarget instanceof Node && !menu.contains(relatedTarget)) menu.hidePopover();
+  });
+  playground.on("text", closeMenu);
+}
+
+const NOTICE_MILLISECONDS = 7000;
+const noticeTimer = { id: 0 };
+
+/** Says what was done or, until it is dismissed, what went wrong. @param {string} text @param {{bad?: boolean, offer?: Choice}} how */
+function notify(text, { bad = false, offer } = {}) {
+  const notice = byId("notice");
+  const offered = offer ? [buttonFor(offer.label, () => (dismissNotice(), offer.act()))] : [];
+  notice.classList.toggle("trouble", bad);
+  notice.replaceChildren(html("span", {}, text), ...offered, buttonFor("✕", dismissNotice, { "aria-label": "Dismiss", class: "plain" }));
+  clearTimeout(noticeTimer.id);
+  if (!bad && !offer) noticeTimer.id = setTimeout(dismissNotice, NOTICE_MILLISECONDS);
+}
+
+function dismissNotice() {
+  byId("notice").replaceChildren();
+}

@@ -1,0 +1,3 @@
+// Joins the parts, and opens the first scenario.
+
+playground.player = mountPlayer();

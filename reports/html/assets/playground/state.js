@@ -1,0 +1,204 @@
+// The playground's state is the scenario's text. Each change goes to the engine, and what comes back is announced.
+
+/**
+ * @typedef {object} Panel a part of the page that another script fills
+ * @property {string} id
+ * @property {string} title the name on its tab
+ * @property {"side" | "below"} place beside the run, or under it
+ * @property {(element: HTMLElement) => void} mount fills it, once, when the first run is on show
+ *
+ * @typedef {{message: string, line?: number}} Trouble
+ * @typedef {URLSearchParams | {at?: number, from?: number, to?: number}} Look the keys of a link, or times for the cursor and the stretch to show
+ * @typedef {{base?: string, latest?: Edit}} Gesture edits that replace one another, as in a drag
+ * @typedef {"opened" | "typed" | "edited" | "undone"} Cause
+ */
+
+/** Keys pressed within so many milliseconds of each other are undone together. */
+const TYPING_BREAK = 1000;
+
+/**
+ * Its events are "change" when a new run is on show, "text" when the text is another, "status" when
+ * work starts, goes on or ends, "cursor" when the cursor moves, "panel" when a tab is chosen, and "link"
+ * when a link has been opened, and has set view.
+ */
+class Playground extends EventTarget {
+  text = "";
+  /** @type {RunReply} the last run that succeeded; it is stale if its text is not the present one */
+  reply;
+  /** @type {Cause} what led to that run */
+  cause = "opened";
+  /** @type {Trouble | undefined} why the present text has no run */
+  error;
+  /** @type {{done: number} | undefined} the share that is done, while the engine works */
+  working;
+  /** @type {Player} */
+  player;
+  /** @type {Panel[]} */
+  panels = [];
+  /** @type {Record<string, string>} what panels keep in the link */
+  view = {};
+  /** @type {string[]} */
+  past = [];
+  /** @type {string[]} */
+  future = [];
+  #work = new AbortController();
+  #queue = Promise.resolve(true);
+  #typedAt = -Infinity;
+
+  get cursor() {
+    return this.player.at;
+  }
+
+  get stale() {
+    return this.reply?.text !== this.text;
+  }
+
+  /** @param {Panel} panel */
+  addPanel(panel) {
+    this.panels.push(panel);
+  }
+
+  /** @param {string} kind @param {() => void} listener */
+  on(kind, listener) {
+    this.addEventListener(kind, listener);
+  }
+
+  /** @param {string} kind */
+  announce(kind) {
+    this.dispatchEvent(new Event(kind));
+  }
+
+  /** Keeps a value in the link, or with "" takes it out. @param {string} key @param {string} value */
+  keep(key, value) {
+    this.view[key] = value;
+    link.saveSoon();
+  }
+
+  /** Shows another scenario. It resolves to whether that ran. @param {string} text @param {Look} look */
+  open(text, look = {}) {
+    this.#remember();
+    return this.#replace(text, "opened", look);
+  }
+
+  /** @param {string} text */
+  type(text) {
+    if (performance.now() - this.#typedAt > TYPING_BREAK) this.#remember();
+    this.#typedAt = performance.now();
+    return this.#replace(text, "typed");
+  }
+
+  undo() {
+    return this.#travel(this.past, this.future);
+  }
+
+  redo() {
+    return this.#travel(this.future, this.past);
+  }
+
+  runAgain() {
+    return this.#replace(this.text, "typed");
+  }
+
+  /** Drops all work that is under way or waiting. */
+  cancel() {
+    this.#work.abort();
+    this.#work = new AbortController();
+    this.#queue = Promise.resolve(true);
+    this.working = undefined;
+    this.announce("status");
+  }
+
+  /**
+   * Has the engine change the text, after the changes before it. It resolves to whether that was done.
+   * @param {Edit} edit @param {Gesture} gesture
+   */
+  apply(edit, gesture = {}) {
+    gesture.latest = edit;
+    return this.#inTurn(async (signal) => {
+      if (gesture.latest !== edit) return false;
+      const reply = await this.#run({ ask: "run", text: gesture.base ?? this.text, edit }, signal);
+      if (signal.aborted) return false;
+      if ("error" in reply) {
+        notify(this.error ? `First put the scenario's text right: ${this.error.message}` : reply.error.message, { bad: true });
+        return false;
+      }
+      if (gesture.base === undefined && reply.text !== this.text) this.#remember();
+      gesture.base ??= this.text;
+      this.#setText(reply.text);
+      this.#show(reply, "edited");
+      return true;
+    });
+  }
+
+  #remember() {
+    this.#typedAt = -Infinity;
+    this.future = [];
+    if (this.text && this.past.at(-1) !== this.text) this.past.push(this.text);
+  }
+
+  /** @param {string[]} from @param {string[]} to */
+  async #travel(from, to) {
+    const text = from.pop();
+    if (text === undefined) return false;
+    this.#typedAt = -Infinity;
+    to.push(this.text);
+    return this.#replace(text, "undone");
+  }
+
+  /** @param {string} text */
+  #setText(text) {
+    this.text = text;
+    this.announce("text");
+  }
+
+  /** @param {string} text @param {Cause} cause @param {Look} [look] */
+  #replace(text, cause, look) {
+    this.cancel();
+    this.#setText(text);
+    return this.#inTurn(async (signal) => {
+      const reply = await this.#run({ ask: "run", text }, signal);
+      if (signal.aborted) return false;
+      if ("error" in reply) this.error = reply.error;
+      else this.#show({ ...reply, text }, cause, look);
+      return !this.error;
+    });
+  }
+
+  /** @param {(signal: AbortSignal) => Promise<boolean>} job it is left out if all work is dropped before its turn */
+  #inTurn(job) {
+    const { signal } = this.#work;
+    const turn = this.#queue.then(async () => {
+      try {
+        return !signal.aborted && (await job(signal));
+      } finally {
+        if (!signal.aborted) {
+          if (this.#queue === turn) this.working = undefined;
+          this.announce("status");
+        }
+      }
+    });
+    this.working ??= { done: 0 };
+    this.announce("status");
+    this.#queue = turn;
+    return turn;
+  }
+
+  /** @param {RunRequest} request @param {AbortSignal} signal @returns {Promise<RunReply | {error: Trouble}>} */
+  #run(request, signal) {
+    const onProgress = (/** @type {unknown} */ done) => {
+      if (signal.aborted || typeof done !== "number") return;
+      this.working = { done };
+      this.announce("status");
+    };
+    return engine.ask(request, { signal, onProgress }).catch((failure) => ({ error: { message: String(failure) } }));
+  }
+
+  /** @param {RunReply} reply @param {Cause} cause @param {Look} [look] */
+  #show(reply, cause, look) {
+    [this.reply, this.cause, this.error] = [reply, cause, undefined];
+    showRun(reply, look);
+    this.announce("change");
+  }
+}
+
+const playground = new Playground();
