@@ -1,6 +1,7 @@
 package reports
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"maps"
@@ -74,6 +75,12 @@ func (f *Fuzz) finding() string {
 	found := f.Finding
 	var out strings.Builder
 	switch {
+	case f.unshrunk() != 0:
+		verdict := terminal.Bad("FAIL")
+		if f.Tally.Failed == 0 {
+			verdict = terminal.Warning("WORST")
+		}
+		return fmt.Sprintf("%s case %d: interrupted before it was saved; --cases %[2]d..%[2]d finds it again\n", verdict, f.unshrunk())
 	case found == nil && f.Fuzzer.Maximize != "":
 		return fmt.Sprintf("No case had any %s.\n", strings.ReplaceAll(string(f.Fuzzer.Maximize), "-", " "))
 	case found == nil && len(f.Tally.Traps) > 0:
@@ -103,6 +110,14 @@ func (f *Fuzz) finding() string {
 		fmt.Fprintf(&out, "\nReplay: %s\n", f.replay())
 	}
 	return out.String()
+}
+
+// unshrunk is the case that there was no time to turn into a Finding, or 0.
+func (f *Fuzz) unshrunk() uint64 {
+	if f.Finding != nil {
+		return 0
+	}
+	return cmp.Or(f.Tally.Failed, f.Tally.Worst)
 }
 
 func (f *Fuzz) replay() string { return Source{File: f.Saved}.Command("run") }
@@ -168,6 +183,7 @@ type fuzzJSON struct {
 	Partial     bool                         `json:"partial"`
 	Checked     []string                     `json:"checked"`
 	Finding     *fuzzFindingJSON             `json:"finding"`
+	Unshrunk    uint64                       `json:"unshrunk_case,omitempty"`
 	Late        int64                        `json:"converged_late"`
 	Traps       map[string]explore.CaseCount `json:"traps"`
 	Exemptions  map[string]explore.CaseCount `json:"exemptions"`
@@ -192,7 +208,7 @@ type fuzzFindingJSON struct {
 // WriteJSON writes the same as one object.
 func (f *Fuzz) WriteJSON(w io.Writer) error {
 	out := fuzzJSON{
-		Seed: f.Fuzzer.Seed, Cases: f.Tally.Cases, SimulatedMs: f.Tally.Simulated.Milliseconds(), Partial: f.Partial,
+		Seed: f.Fuzzer.Seed, Cases: f.Tally.Cases, SimulatedMs: f.Tally.Simulated.Milliseconds(), Partial: f.Partial, Unshrunk: f.unshrunk(),
 		Checked: f.checks(), Late: f.Tally.Late, Traps: f.Tally.Traps, Exemptions: f.Tally.Exemptions, Reached: map[string]int64{},
 	}
 	for i, count := range f.Tally.Reached {

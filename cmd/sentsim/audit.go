@@ -156,6 +156,7 @@ func (f *auditFlags) run(cmd *cobra.Command, args []string) error {
 		return f.auditRunbook(ctx, bar, args, plan, report)
 	}
 	report.Report, err = audit.Run(ctx, plan, f.options)
+	cancel() // a page takes more runs, which Ctrl-C must end too
 	if bar.clear(); err != nil {
 		return err
 	}

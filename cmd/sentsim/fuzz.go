@@ -24,7 +24,7 @@ var fuzzKind = queue.Kind[explore.FuzzJob, explore.FuzzOutcome]{
 	Name: "fuzz",
 	Prepare: func(job explore.FuzzJob) (func(context.Context) explore.Worker[explore.FuzzOutcome], error) {
 		fuzzer, err := explore.NewFuzzer(job)
-		return func(context.Context) explore.Worker[explore.FuzzOutcome] { return fuzzer.Case }, err
+		return func(ctx context.Context) explore.Worker[explore.FuzzOutcome] { return fuzzer.WithContext(ctx).Case }, err
 	},
 }
 
@@ -118,10 +118,11 @@ func (f *fuzzFlags) run(cmd *cobra.Command, args []string) error {
 	}
 	var unsaved error
 	if number := cmp.Or(report.Tally.Failed, report.Tally.Worst); number != 0 {
-		if report.Finding, err = report.Fuzzer.Minimize(ctx, number); err != nil {
+		if report.Finding, err = minimize(ctx, cmd, report.Fuzzer, number); err == nil {
+			report.Saved, unsaved = f.save(report.Finding)
+		} else if ctx.Err() == nil {
 			return err
 		}
-		report.Saved, unsaved = f.save(report.Finding)
 	}
 	report.Partial = ctx.Err() != nil
 	write := report.WriteText
@@ -135,6 +136,15 @@ func (f *fuzzFlags) run(cmd *cobra.Command, args []string) error {
 		return report.Finding.Bug
 	}
 	return cmp.Or(finding(report.Tally.Failed == 0), ctx.Err())
+}
+
+func minimize(ctx context.Context, cmd *cobra.Command, fuzzer *explore.Fuzzer, number uint64) (*explore.FuzzFinding, error) {
+	grace, cancel := withGrace(ctx)
+	defer cancel()
+	defer time.AfterFunc(quietTime, func() {
+		notify(cmd, fmt.Sprintf("the search is over; shrinking case %d, which Ctrl-C cuts short", number))
+	}).Stop()
+	return fuzzer.WithContext(grace).Minimize(ctx, number)
 }
 
 func (f *fuzzFlags) prepare(args []string) (report *reports.Fuzz, err error) {

@@ -1,27 +1,61 @@
 package main
 
 import (
+	"context"
 	"fmt"
+	"sync/atomic"
 	"time"
 
+	"github.com/spf13/cobra"
+
 	"github.com/sentsim/sentsim/internal/text"
+	"github.com/sentsim/sentsim/sim"
 )
 
 // quietTime is how long a run may take before it says how far it is.
-const quietTime = 5 * time.Second
+const quietTime = 3 * time.Second
 
-// runWithProgress calls runUntil with ever later times, up to the end. It tells how much is left after a while, and then ever more seldom.
-func runWithProgress(runUntil func(time.Duration), end, after time.Duration, tell func(string)) {
-	began := time.Now()
-	for at := time.Millisecond; at < end; at += max(at/32, time.Millisecond) {
-		runUntil(at)
-		if spent := time.Since(began); spent >= after {
-			const longest = 1e6 * float64(time.Hour) // a Duration holds little more
-			left := time.Duration(min(float64(spent)*float64(end-at)/float64(at), longest))
-			tell(fmt.Sprintf("%s of the run is done; at this pace the rest takes %s",
-				text.Percent(float64(at)/float64(end)), text.Duration(left.Round(time.Second))))
-			after = 2 * spent
+// withSignsOfLife gives the command's context, under which a long run says how far it is, up to a simulated time.
+func withSignsOfLife(cmd *cobra.Command, until time.Duration) context.Context {
+	signs := &signsOfLife{began: time.Now(), until: until, tell: func(news string) { notify(cmd, news) }}
+	return sim.WithProgress(cmd.Context(), signs.listen)
+}
+
+// signsOfLife speaks for all runs of a command, ever more seldom.
+type signsOfLife struct {
+	began time.Time
+	until time.Duration
+	tell  func(string)
+	next  atomic.Int64 // the time since began at which it may speak again
+}
+
+func (s *signsOfLife) listen(seed uint64) sim.Listener {
+	began := time.Since(s.began)
+	zero := began // when the run passed time 0
+	return func(p sim.Progress) {
+		now, next := time.Since(s.began), s.next.Load()
+		if p.Now <= 0 {
+			zero = now
+		}
+		if p.Now < s.until && now-began >= quietTime && int64(now) >= next && s.next.CompareAndSwap(next, int64(now+min(now, time.Minute))) {
+			s.tell(fmt.Sprintf("seed %d: %s", seed, howFar(p, now-zero)))
 		}
 	}
-	runUntil(end)
+}
+
+func howFar(p sim.Progress, sinceZero time.Duration) string {
+	if p.Now <= 0 {
+		return fmt.Sprintf("the servers are starting and finding each other; %s of simulated time is left before time 0", text.Seconds(-p.Now))
+	}
+	const longest = 1e6 * float64(time.Hour) // a Duration holds little more
+	left := time.Duration(min(float64(sinceZero)*float64(p.End-p.Now)/float64(p.Now), longest))
+	return fmt.Sprintf("%s of the run is done; at this pace the rest takes %s",
+		text.Percent(float64(p.Now)/float64(p.End)), text.Duration(left.Round(time.Second)))
+}
+
+// withGrace gives a context that ends half a second after ctx, for work that saves what an interrupted command has found.
+func withGrace(ctx context.Context) (context.Context, context.CancelFunc) {
+	later, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	context.AfterFunc(ctx, func() { time.AfterFunc(time.Second/2, cancel) })
+	return later, cancel
 }

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"runtime"
 	"runtime/debug"
 
 	"github.com/sentsim/sentsim/internal/lab"
@@ -24,13 +23,8 @@ const (
 	exitInterrupted = 130
 )
 
-// ballastSize keeps the collector from running every few runs, as it would with their small heap. A
-// higher GOGC would do that too, but would also multiply the memory of a large scenario.
-const ballastSize = 40 << 20
-
 func main() {
 	lab.ServePart()
-	defer runtime.KeepAlive(make([]byte, ballastSize)) // never touched, so it takes no memory itself
 	defer func() {
 		// Go's own status for a panic is 2, which would blame the input.
 		if cause := recover(); cause != nil {
@@ -38,7 +32,7 @@ func main() {
 			os.Exit(exitBug)
 		}
 	}()
-	go memory.Watch(func(err *memory.TooLarge) { os.Exit(exitStatus(err, os.Stderr)) })
+	memory.Watch(func(err *memory.TooLarge) { os.Exit(exitStatus(err, os.Stderr)) })
 	os.Exit(exitStatus(newRootCommand().Execute(), os.Stderr))
 }
 

@@ -21,6 +21,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/sentsim/sentsim/internal/text"
+	"github.com/sentsim/sentsim/sim/record"
 )
 
 // addForce adds --force, for checkOutput and writeOutput.
@@ -128,9 +129,10 @@ func (p progress) clear() {
 }
 
 // interruptible gives a context that the first Ctrl-C or SIGTERM cancels. A second ends the process.
-// A command that then returns the context's error exits with status 130.
+// A command that then returns the context's error exits with status 130. Once the context is
+// cancelled, as before this call, Ctrl-C ends the process at once. Long runs under it give signs of life.
 func interruptible(cmd *cobra.Command) (context.Context, context.CancelFunc) {
-	ctx, cancel := context.WithCancel(cmd.Context())
+	ctx, cancel := context.WithCancel(withSignsOfLife(cmd, record.Never))
 	signalled, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(signalled, func() {
 		stop()

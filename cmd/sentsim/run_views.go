@@ -78,7 +78,7 @@ func (f *viewFlags) check(end time.Duration, nodes []string) error {
 func (f *viewFlags) simulate(cmd *cobra.Command, plan *scenarios.Plan, nodes []string, options sim.Options) (*record.History, error) {
 	out, end := cmd.OutOrStdout(), plan.Scenario.Duration
 	filter := reports.TraceFilter{From: *cmp.Or(f.from, new(time.Duration)), Until: min(*cmp.Or(f.until, &end), end), Nodes: nodes, Kinds: f.kinds}
-	trace, notifyAfter := reports.NewTrace(out, plan, filter), quietTime
+	trace, signsUntil := reports.NewTrace(out, plan, filter), record.Never
 	var world *sim.World
 	var states strings.Builder
 	type pause struct {
@@ -87,7 +87,7 @@ func (f *viewFlags) simulate(cmd *cobra.Command, plan *scenarios.Plan, nodes []s
 	}
 	var pauses []pause
 	if f.trace {
-		options.Trace, notifyAfter = func(m record.Message) { trace.Add(m, world) }, record.Never // the trace shows how far it is
+		options.Trace, signsUntil = func(m record.Message) { trace.Add(m, world) }, filter.From // then the trace shows how far it is
 		pauses = []pause{{filter.From - 1, func() { world.SetTracing(true) }}, {filter.Until, func() { world.SetTracing(false) }}}
 	}
 	for _, at := range f.at {
@@ -97,15 +97,14 @@ func (f *viewFlags) simulate(cmd *cobra.Command, plan *scenarios.Plan, nodes []s
 		}})
 	}
 	slices.SortStableFunc(pauses, func(a, b pause) int { return cmp.Compare(a.at, b.at) })
+	options.Context = withSignsOfLife(cmd, signsUntil)
 	world = sim.New(plan, plan.Seed, options)
 	world.SetTracing(false)
-	runWithProgress(func(until time.Duration) {
-		for ; len(pauses) > 0 && pauses[0].at <= until; pauses = pauses[1:] {
-			world.RunUntil(pauses[0].at)
-			pauses[0].do()
-		}
-		world.RunUntil(until)
-	}, end, notifyAfter, func(news string) { notify(cmd, news) })
+	for _, pause := range pauses {
+		world.RunUntil(pause.at)
+		pause.do()
+	}
+	world.RunUntil(end)
 	if f.trace {
 		if err := trace.End(world); err != nil {
 			return nil, err

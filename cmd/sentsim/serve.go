@@ -76,7 +76,7 @@ func (c *serveCommand) serve(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	cluster, err := live.New(scenario, live.Options{Playback: c.files.wanted(), Values: c.values})
+	cluster, err := live.New(scenario, live.Options{Playback: c.files.wanted(), Values: c.values, Context: withSignsOfLife(cmd, 0)})
 	if err != nil {
 		return err
 	}

@@ -75,7 +75,7 @@ func spread[Job, Outcome any](ctx context.Context, cmd *cobra.Command, where *sp
 		return err
 	}
 	if !remote {
-		return explore.InOrder(ctx, cases, where.workers, func() explore.Worker[Outcome] { return newWorker(ctx) }, emit)
+		return explore.InOrderWith(ctx, cases, where.workers, newWorker, emit)
 	}
 	conn, err := where.nats.connect(ctx, cmd)
 	if err != nil {

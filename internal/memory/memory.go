@@ -27,22 +27,30 @@ func (e *TooLarge) Error() string {
 		"give a shorter duration, or fewer nodes or steps, or %s", humanize.IBytes(e.Limit), e.More)
 }
 
+// ballast keeps the collector from running every few runs, as it would with their small heap. A higher
+// GOGC would do that too, but would also multiply the memory of a large scenario. It is never touched,
+// so it takes no memory itself and counts against no limit.
+var ballast []byte
+
 // Watch looks at the heap for as long as the process lives. When that is too large, it stops the work
 // of Within. If there is none, or that goes on growing, it calls exit.
 func Watch(exit func(*TooLarge)) {
-	limits := findLimits()
-	debug.SetMemoryLimit(int64(limits.tooLarge.Limit))
-	for range time.Tick(20 * time.Millisecond) {
-		if process.mustExit(limits, liveHeap) {
-			exit(limits.tooLarge)
+	ballast = make([]byte, 40<<20)
+	go func() {
+		limits := findLimits()
+		debug.SetMemoryLimit(int64(min(limits.tooLarge.Limit+uint64(len(ballast)), math.MaxInt64)))
+		for range time.Tick(20 * time.Millisecond) {
+			if process.mustExit(limits, liveHeap) {
+				exit(limits.tooLarge)
+			}
 		}
-	}
+	}()
 }
 
 func liveHeap() uint64 {
 	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	metrics.Read(live)
-	return live[0].Value.Uint64()
+	return max(live[0].Value.Uint64(), uint64(len(ballast))) - uint64(len(ballast))
 }
 
 // Within calls work with a context that ends when memory runs short, and then returns a *TooLarge: the

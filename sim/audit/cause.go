@@ -2,6 +2,7 @@ package audit
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -72,8 +73,8 @@ func (d *deployment) unnoticed() time.Duration { return time.Second/2 + 2*d.writ
 
 // diagnoseOutcome finds what in the deployment led to the runs of a failure. Healthy is the outcome
 // with no failure, unless this is it.
-func diagnoseOutcome(o, healthy *outcome) (diagnosis, error) {
-	e := &evidence{outcome: o, d: o.in, typical: o.runs.typical()}
+func diagnoseOutcome(ctx context.Context, o, healthy *outcome) (diagnosis, error) {
+	e := &evidence{outcome: o, ctx: ctx, d: o.in, typical: o.runs.typical()}
 	if healthy != nil {
 		e.usualWait = healthy.OutageMax
 	}

@@ -2,6 +2,7 @@ package audit
 
 import (
 	"cmp"
+	"context"
 	"slices"
 	"time"
 
@@ -15,6 +16,7 @@ import (
 // so it is told only when asked for.
 type evidence struct {
 	*outcome
+	ctx       context.Context
 	d         *deployment
 	typical   run
 	usualWait time.Duration // the longest that clients have with no failure, as on a network that drops packets
@@ -57,7 +59,7 @@ func (e *evidence) tell(story **diagnose.Story, scenario func() *scenarios.Scena
 		if err != nil {
 			return nil, err
 		}
-		return diagnose.Explain(sim.Record(plan, e.typical.seed)), nil
+		return diagnose.Explain(sim.New(plan, e.typical.seed, sim.Options{Journal: true, Context: e.ctx}).History()), nil
 	})
 	*story, e.err = cmp.Or(told, &diagnose.Story{}), cmp.Or(e.err, err)
 	return *story

@@ -2,6 +2,7 @@ package audit
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"slices"
 	"time"
@@ -147,12 +148,14 @@ func (r *Row) Marshal() []byte {
 }
 
 // History runs the row's worst run again, and records all that a page shows of it.
-func (r *Row) History() (*record.History, error) {
+func (r *Row) History() (*record.History, error) { return r.history(context.Background()) }
+
+func (r *Row) history(ctx context.Context) (*record.History, error) {
 	plan, err := r.Scenario.Resolve()
 	if err != nil {
 		return nil, err
 	}
 	return explore.Guard(plan.Seed, func() (*record.History, error) {
-		return sim.New(plan, plan.Seed, sim.Options{Journal: true, Playback: true}).History(), nil
+		return sim.New(plan, plan.Seed, sim.Options{Journal: true, Playback: true, Context: ctx}).History(), nil
 	})
 }

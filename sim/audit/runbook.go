@@ -66,7 +66,10 @@ func RunRunbook(ctx context.Context, plan *scenarios.Plan, runbook Runbook, opti
 	if options.Faults = slices.DeleteFunc(slices.Clone(options.Faults), func(f Fault) bool { return f == Manual }); len(options.Faults) == 0 {
 		return nil, errors.New("a failover by hand is not tried during a runbook: give other --faults")
 	}
-	a := newAuditor(ctx, plan, options)
+	return explore.Guard(plan.Seed, func() (*RunbookReport, error) { return newAuditor(ctx, plan, options).runRunbook(plan, runbook) })
+}
+
+func (a *auditor) runRunbook(plan *scenarios.Plan, runbook Runbook) (*RunbookReport, error) {
 	d, err := a.runbookDeployment(plan, runbook)
 	if err != nil {
 		return nil, err
@@ -145,7 +148,7 @@ func (a *auditor) plainRuns(d *deployment, report *RunbookReport) (trials []*run
 	}
 	steps, limit := len(plan.Scenario.Steps), d.Scenario.Duration
 	for seed := a.firstSeed; seed < a.firstSeed+uint64(a.Seeds); seed++ {
-		w := sim.New(plan, seed, sim.Options{})
+		w := sim.New(plan, seed, sim.Options{Context: a.ctx})
 		p, c := player{w, d}, &course{plan: plan, seed: seed}
 		for count := 0; count < steps && w.Now() < limit; count, _ = p.fired() {
 			w.RunUntil(min(w.Now()+time.Second, limit))
@@ -196,7 +199,7 @@ func plainFaults(d *deployment, r *record.Result) (faults []string, broken bool)
 // trialsAlong lists the trials just after each step, and at the end.
 func (a *auditor) trialsAlong(d *deployment, c *course) (trials []*runbookTrial) {
 	const justAfter = 500 * time.Microsecond // the next step that waits comes a millisecond later at the soonest
-	w, steps := sim.New(c.plan, c.seed, sim.Options{}), ownSteps(c.result)
+	w, steps := sim.New(c.plan, c.seed, sim.Options{Context: a.ctx}), ownSteps(c.result)
 	for i, step := range steps {
 		if i > 0 {
 			c.longestGap = max(c.longestGap, step.At-steps[i-1].At)
@@ -229,7 +232,7 @@ func (a *auditor) trialsBefore(d *deployment) (trials []*runbookTrial, err error
 		plan.Nodes[i] = d.Nodes[i] // those that the runbook adds stay absent
 	}
 	for seed := a.firstSeed; seed < a.firstSeed+uint64(max(a.Seeds, leastSeeds)); seed++ {
-		w := sim.New(plan, seed, sim.Options{})
+		w := sim.New(plan, seed, sim.Options{Context: a.ctx})
 		w.RunUntil(faultAt)
 		trials = append(trials, trialsAt(w, d, &course{plan: plan, seed: seed}, 0, a.Faults)...)
 	}
@@ -244,7 +247,7 @@ func (a *auditor) runTrials(trials []*runbookTrial) error {
 			if w := worlds[t.plan]; w != nil {
 				w.Reset(t.seed)
 			} else {
-				worlds[t.plan] = sim.New(t.plan, t.seed, sim.Options{})
+				worlds[t.plan] = sim.New(t.plan, t.seed, sim.Options{Context: a.ctx})
 			}
 			return struct{}{}, t.run(worlds[t.plan])
 		}

@@ -2,6 +2,7 @@ package audit
 
 import (
 	"cmp"
+	"context"
 	"slices"
 	"time"
 
@@ -91,7 +92,7 @@ func (a *auditor) judge(report *RunbookReport, before, trials []*runbookTrial) e
 		} else {
 			report.During = append(report.During, e)
 		}
-		if err := e.explain(); err != nil {
+		if err := e.explain(a.ctx); err != nil {
 			return err
 		}
 	}
@@ -153,9 +154,9 @@ func joinAlike(all []*Exposure) (joined []*Exposure) {
 }
 
 // explain replays the worst run, and takes the cause from its story.
-func (e *Exposure) explain() error {
+func (e *Exposure) explain(ctx context.Context) error {
 	e.Scenario = e.worst.scenario()
-	history, err := e.History()
+	history, err := e.history(ctx)
 	if err != nil {
 		return err
 	}

@@ -2,6 +2,7 @@ package audit
 
 import (
 	"cmp"
+	"context"
 	"slices"
 	"time"
 
@@ -44,6 +45,7 @@ func (r run) stuck() bool { return r.waited || r.unrecovered }
 // runner runs a failure with one seed after another, each for no longer than it takes to tell.
 type runner struct {
 	failure
+	ctx      context.Context
 	plan     *scenarios.Plan     // of any of the worlds, which have the same nodes
 	worlds   map[bool]*sim.World // by whether the failure goes on for good
 	hopeless *run                // one whose writes did not come back however long the failure went on
@@ -61,7 +63,7 @@ func (r *runner) world(seed uint64, forGood bool) (*sim.World, error) {
 	if r.worlds == nil {
 		r.worlds = map[bool]*sim.World{}
 	}
-	r.plan, r.worlds[forGood] = plan, sim.New(plan, seed, sim.Options{})
+	r.plan, r.worlds[forGood] = plan, sim.New(plan, seed, sim.Options{Context: r.ctx})
 	return r.worlds[forGood], nil
 }
 

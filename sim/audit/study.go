@@ -77,7 +77,7 @@ func (a *auditor) stopBy(f failure, rs runs) (by time.Duration) {
 
 // measure runs a failure with as many seeds as tell something, and with its rare ones.
 func (a *auditor) measure(f failure, e effort) (*outcome, error) {
-	o, r := &outcome{failure: f}, &runner{failure: f}
+	o, r := &outcome{failure: f}, &runner{failure: f, ctx: a.ctx}
 	try := func(seed uint64) error {
 		next, err := r.run(seed, a.stopBy(f, o.runs), len(o.runs) >= wholeSeeds && f.in.fullSync > time.Minute)
 		o.runs = append(o.runs, next)
@@ -166,7 +166,7 @@ func (a *auditor) add(s *study, failures []failure, e effort, stage string) erro
 	measure := func(i uint64) (*outcome, error) {
 		o, err := a.measure(distinct[i-1].failure, e)
 		if err == nil {
-			o.diagnosis, err = diagnoseOutcome(o, healthy)
+			o.diagnosis, err = diagnoseOutcome(a.ctx, o, healthy)
 		}
 		return o, err
 	}

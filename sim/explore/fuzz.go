@@ -2,6 +2,7 @@ package explore
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"maps"
@@ -75,6 +76,14 @@ type Fuzzer struct {
 
 	space Space
 	base  *scenarios.Plan // nil if clusters are drawn
+	ctx   context.Context // nil if nothing stops its runs
+}
+
+// WithContext returns a copy whose runs stop when the context ends. Its cause is then the error.
+func (f *Fuzzer) WithContext(ctx context.Context) *Fuzzer {
+	bound := *f
+	bound.ctx = ctx
+	return &bound
 }
 
 // NewFuzzer checks a job.
@@ -220,10 +229,10 @@ type trial struct {
 	bug        *Bug
 }
 
-// try runs faults, heals them and waits for the cluster to recover. Its error is an invalid scenario.
+// try runs faults, heals them and waits for the cluster to recover. Its error is an invalid scenario, or the context's.
 func (f *Fuzzer) try(faults *scenarios.Scenario) (*trial, error) {
 	t := &trial{}
-	if err := t.judge(withoutExpect(faults), simulate); err != nil || t.Failed != "" {
+	if err := t.judge(withoutExpect(faults), f.simulate); err != nil || t.Failed != "" {
 		return t, err
 	}
 	damage := t.simulation
@@ -239,7 +248,7 @@ func (f *Fuzzer) try(faults *scenarios.Scenario) (*trial, error) {
 		if demanded == 0 && f.Maximize == "" {
 			healed.Expect.Converges = &within
 		}
-		return t.judge(healed, simulate)
+		return t.judge(healed, f.simulate)
 	}
 	err := wait(cmp.Or(demanded, damage.usualRecovery()))
 	if late := t.Failed == check.Converges; err == nil && t.unsettled() && demanded == 0 {
@@ -251,16 +260,16 @@ func (f *Fuzzer) try(faults *scenarios.Scenario) (*trial, error) {
 	}
 	t.Score = f.Maximize.score(t.Result)
 	if t.unsettled() {
-		f.findTraps(t)
+		err = f.findTraps(t)
 	}
-	return t, nil
+	return t, err
 }
 
 func (t *trial) unsettled() bool { return t.Failed == check.Converges || t.Failed == check.Settles }
 
 // findTraps takes back a failure to converge or settle, if each group that failed is in a trap and the
 // user has asked for neither that trap nor that check.
-func (f *Fuzzer) findTraps(t *trial) {
+func (f *Fuzzer) findTraps(t *trial) error {
 	t.Failed, t.failure = "", nil
 	traps := map[string]string{} // by group
 	for i := range t.Failures {
@@ -271,16 +280,19 @@ func (f *Fuzzer) findTraps(t *trial) {
 		trap := cmp.Or(traps[failure.Group], trapOf(t.History, failure.Group))
 		if shorter := withoutExpect(t.scenario); trap == "" && failure.At < shorter.Duration {
 			shorter.Duration = failure.At // luck may have freed it in the last moments
-			if then, err := simulate(shorter); err == nil {
+			if then, err := f.simulate(shorter); err == nil {
 				trap = trapOf(then.History, failure.Group)
+			} else if f.stopped() {
+				return err
 			}
 		}
 		t.Trap, traps[failure.Group] = cmp.Or(t.Trap, trap), trap
 		if demanded := failure.Check == check.Settles && f.base != nil || f.convergesWithin() > 0; trap == "" || trap == f.Trap || demanded {
 			t.Failed, t.failure, t.Trap = failure.Check, failure, trap
-			return
+			break
 		}
 	}
+	return nil
 }
 
 // Diagnose names the trap in which a run ended, by running its seed again. It returns nothing if all

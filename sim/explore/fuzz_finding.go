@@ -27,7 +27,7 @@ type FuzzFinding struct {
 
 // Minimize shrinks a case that failed, or that scored, to a scenario that still does. If the context
 // ends first, the scenario is as small as it has become by then. A cluster that the job gave is kept
-// as it is.
+// as it is. The case is run once before that and once after, and only WithContext stops those runs.
 func (f *Fuzzer) Minimize(ctx context.Context, number uint64) (*FuzzFinding, error) {
 	faults := f.draw(number)
 	found, err := f.try(faults)
@@ -36,7 +36,7 @@ func (f *Fuzzer) Minimize(ctx context.Context, number uint64) (*FuzzFinding, err
 	}
 	drawnSteps := len(found.scenario.Steps)
 	best, start := found, faults
-	retry := f.try
+	retry := (*Fuzzer).try
 	if found.Failed != "" && !found.unsettled() {
 		// The steps that heal are then as dispensable as any other.
 		start = found.scenario.Clone()
@@ -45,13 +45,13 @@ func (f *Fuzzer) Minimize(ctx context.Context, number uint64) (*FuzzFinding, err
 		if found.failure == nil || found.failure.Invariant {
 			start.Expect = scenarios.Expect{}
 		}
-		retry = tryAsWritten
-		if best, err = retry(start); err != nil {
+		retry = (*Fuzzer).tryAsWritten
+		if best, err = retry(f, start); err != nil {
 			return nil, err
 		}
 	}
 	shrinker := shrinker{ctx: ctx, keepCluster: f.base != nil, keep: func(candidate *scenarios.Scenario) bool {
-		t, err := retry(candidate)
+		t, err := retry(f.WithContext(ctx), candidate)
 		if err != nil || t.signature() != found.signature() || t.Failed == "" && t.Score < found.Score {
 			return false
 		}
@@ -62,9 +62,9 @@ func (f *Fuzzer) Minimize(ctx context.Context, number uint64) (*FuzzFinding, err
 	return f.writeUp(number, drawnSteps, best)
 }
 
-func tryAsWritten(scenario *scenarios.Scenario) (*trial, error) {
+func (f *Fuzzer) tryAsWritten(scenario *scenarios.Scenario) (*trial, error) {
 	t := &trial{}
-	return t, t.judge(scenario, simulate)
+	return t, t.judge(scenario, f.simulate)
 }
 
 // signature is equal for trials that fail in the same way.
@@ -87,12 +87,14 @@ func (f *Fuzzer) writeUp(number uint64, drawnSteps int, t *trial) (*FuzzFinding,
 	if err != nil {
 		return nil, err
 	}
-	replayed, err := tryAsWritten(scenario)
-	if err != nil {
-		return nil, err
+	replayed, err := f.tryAsWritten(scenario)
+	if err == nil && replayed.unsettled() {
+		err = f.findTraps(replayed)
 	}
-	if replayed.unsettled() {
-		f.findTraps(replayed)
+	if err != nil && f.stopped() { // a file that was not tried is better than none
+		replayed = t
+	} else if err != nil {
+		return nil, err
 	}
 	if t.Failed != "" && replayed.signature() != t.signature() {
 		return nil, &Bug{Seed: f.Seed, Cause: fmt.Sprintf("case %d fails %s, but not when it is read back from a file", number, t.Failed)}

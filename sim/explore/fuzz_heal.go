@@ -17,7 +17,7 @@ import (
 //
 // What is down depends on the run, so the copy is right only for the scenario's own seed.
 func Heal(scenario *scenarios.Scenario, within time.Duration) (*scenarios.Scenario, error) {
-	damage, err := simulate(withoutExpect(scenario))
+	damage, err := new(Fuzzer).simulate(withoutExpect(scenario))
 	if err != nil {
 		return nil, err
 	}
@@ -37,13 +37,15 @@ type simulation struct {
 	*record.History
 }
 
-func simulate(scenario *scenarios.Scenario) (simulation, error) {
+func (f *Fuzzer) stopped() bool { return f.ctx != nil && f.ctx.Err() != nil }
+
+func (f *Fuzzer) simulate(scenario *scenarios.Scenario) (simulation, error) {
 	plan, err := scenario.Resolve()
 	if err != nil {
 		return simulation{}, err
 	}
 	return Guard(plan.Seed, func() (simulation, error) {
-		return simulation{sim.Record(plan, plan.Seed)}, nil
+		return simulation{sim.New(plan, plan.Seed, sim.Options{Journal: true, Context: f.ctx}).History()}, nil
 	})
 }
 

@@ -23,7 +23,7 @@ func builtin(t *testing.T, name string) *scenarios.Scenario {
 
 func mustSimulate(t *testing.T, scenario *scenarios.Scenario) simulation {
 	t.Helper()
-	run, err := simulate(scenario)
+	run, err := new(Fuzzer).simulate(scenario)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -46,6 +46,11 @@ const aheadPerWorker = 32
 // a worker of its own, and hands the outcomes to emit in order, on the caller's goroutine. It stops
 // at the first error in that order, be it a worker's, a *Bug or emit's, or when the context ends.
 func InOrder[T any](ctx context.Context, seeds Seeds, workers int, newWorker func() Worker[T], emit func(seed uint64, outcome T) error) error {
+	return InOrderWith(ctx, seeds, workers, func(context.Context) Worker[T] { return newWorker() }, emit)
+}
+
+// InOrderWith is InOrder with a context for the workers' runs, which ends once their outcomes are not wanted.
+func InOrderWith[T any](ctx context.Context, seeds Seeds, workers int, newWorker func(context.Context) Worker[T], emit func(seed uint64, outcome T) error) error {
 	type outcome struct {
 		value T
 		err   error
@@ -70,7 +75,7 @@ func InOrder[T any](ctx context.Context, seeds Seeds, workers int, newWorker fun
 	}()
 	for range min(uint64(workers), count) {
 		running.Go(func() {
-			work := newWorker()
+			work := newWorker(ctx)
 			for i := range tickets {
 				if ctx.Err() != nil {
 					return

@@ -47,7 +47,7 @@ func (s Sweep) NewWorker(ctx context.Context) Worker[*sim.Result] {
 
 // Each does the runs on several goroutines (0: one for each core) and hands over the results in order.
 func (s Sweep) Each(ctx context.Context, workers int, emit func(plan int, result *sim.Result) error) error {
-	return InOrder(ctx, s.Runs(), workers, func() Worker[*sim.Result] { return s.NewWorker(ctx) },
+	return InOrderWith(ctx, s.Runs(), workers, s.NewWorker,
 		func(run uint64, result *sim.Result) error {
 			plan, _ := s.Locate(run)
 			return emit(plan, result)

@@ -10,6 +10,7 @@
 package gateway
 
 import (
+	"context"
 	"slices"
 	"strings"
 	"time"
@@ -31,6 +32,8 @@ const DefaultClient = "app"
 type Options struct {
 	Playback bool // as in sim.Options
 	Values   bool // the History shows the values in commands, and not only their keys
+	// Context is as in sim.Options.
+	Context context.Context
 	// Rewrite changes each address that a reply or an event names.
 	Rewrite func(sentinel.Addr) sentinel.Addr
 	// Told is given each address that a reply names, before Rewrite changes it.
@@ -77,7 +80,7 @@ func New(scenario *scenarios.Scenario, options Options) (*Gateway, error) {
 		unheard: map[int64]*Conn{}, sessions: map[*node.Guest]*session{}, processes: make([]*process, len(plan.Nodes)),
 		ledger: ledger{latest: make([]latestWrites, len(plan.Groups))},
 	}
-	g.world = sim.New(plan, plan.Seed, sim.Options{Journal: true, Playback: options.Playback, Application: (*hooks)(g)})
+	g.world = sim.New(plan, plan.Seed, sim.Options{Journal: true, Playback: options.Playback, Application: (*hooks)(g), Context: options.Context})
 	g.wallAtZero = *g.players[0].Wall
 	return g, nil
 }

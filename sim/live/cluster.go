@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/sentsim/sentsim/scenarios"
@@ -27,6 +28,8 @@ var ErrFinished = errors.New("the run is finished")
 type Options struct {
 	Playback bool // what a page needs
 	Values   bool // the values in the application's commands, which are otherwise hidden
+	// Context, if set, hears the progress (see sim.WithProgress). Its end stops New, or the cluster, with its cause.
+	Context context.Context
 }
 
 // Cluster is a running simulation. It is safe for concurrent use.
@@ -35,6 +38,7 @@ type Cluster struct {
 	stop      context.CancelCauseFunc
 	roundTrip time.Duration // the longest that the scenario begins with
 	virtual   bool          // Go's clock is that of a synctest bubble
+	overdue   atomic.Bool   // Finish has waited long enough
 
 	mu       sync.Mutex
 	gateway  *gateway.Gateway
@@ -50,7 +54,11 @@ type Cluster struct {
 // New returns a settled cluster. Its clock starts when it is first used, and its scenario's duration does not end it.
 func New(scenario *scenarios.Scenario, options Options) (*Cluster, error) {
 	c := &Cluster{conns: map[*conn]struct{}{}, addressBook: newAddressBook(), advanced: func() {}, virtual: InBubble()}
-	g, err := gateway.New(scenario, gateway.Options{Playback: options.Playback, Values: options.Values, Rewrite: c.outsideOf, Told: c.want, Control: c.control})
+	g, err := explore.Guard(*cmp.Or(scenario.Seed, new(uint64(1))), func() (*gateway.Gateway, error) {
+		return gateway.New(scenario, gateway.Options{
+			Playback: options.Playback, Values: options.Values, Context: options.Context, Rewrite: c.outsideOf, Told: c.want, Control: c.control,
+		})
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -103,8 +111,10 @@ func (c *Cluster) apply(step scenarios.Step) error {
 	return c.gateway.Apply(step)
 }
 
-// Finish ends the run now, closes every connection, and returns all that was recorded.
+// Finish ends the run now, closes every connection, and returns all that was recorded. A cluster that
+// is too large to keep up with the clock ends where it has got to.
 func (c *Cluster) Finish() (history *record.History, err error) {
+	defer time.AfterFunc(300*time.Millisecond, func() { c.overdue.Store(true) }).Stop()
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	err = c.guard(func() {
@@ -183,6 +193,14 @@ func (c *Cluster) advance() {
 	now := time.Since(c.zero)
 	if now > scenarios.MaxDuration { // in a bubble, this is how a test ends that waits for ever
 		c.end(fmt.Errorf("a run may last %s at most", scenarios.FormatDuration(scenarios.MaxDuration)))
+	}
+	// The longer it takes to catch up, the further behind it is the next time, and Finish must not wait for that.
+	const stride = 20 * time.Millisecond
+	for !c.virtual && now-c.gateway.Next() > 10*stride {
+		if c.overdue.Load() {
+			return
+		}
+		c.gateway.RunUntil(c.gateway.Next() + stride)
 	}
 	if now >= c.gateway.Now() {
 		c.gateway.RunUntil(now)

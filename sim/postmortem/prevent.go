@@ -70,7 +70,7 @@ func (s *search) causes(t *trial) []diagnose.Cause {
 func (s *search) prevent(r *Replay) (*Prevention, error) {
 	p, t := &Prevention{}, r.found
 	plain := t.scenario(t.until + usualSlack).Clone()
-	found, err := sim.Run(plain)
+	found, err := s.runOnce(plain)
 	if err != nil {
 		return nil, err
 	}
@@ -173,7 +173,7 @@ func sweep[T any](s *search, stage string, scenario *scenarios.Scenario, seeds i
 	}
 	work := workOf(plan, scenario.Duration)
 	return each(s, stage, min(seeds, max(fewest, int(budget/work))), func(i int) (T, int64, error) {
-		return read(sim.New(plan, uint64(i+1), sim.Options{}).Finish()), work, nil
+		return read(sim.New(plan, uint64(i+1), sim.Options{Context: s.ctx}).Finish()), work, nil
 	})
 }
 

@@ -10,7 +10,6 @@ import (
 	"github.com/sentsim/sentsim/internal/text"
 	"github.com/sentsim/sentsim/scenarios"
 	"github.com/sentsim/sentsim/sentinel"
-	"github.com/sentsim/sentsim/sim"
 	"github.com/sentsim/sentsim/sim/record"
 )
 
@@ -60,11 +59,11 @@ type Pair struct {
 func (s *search) replayOf(t *trial) (*Replay, error) {
 	r := &Replay{Verdict: Reproduced, Origin: t.origin, Assumes: t.assumptions(), Drift: t.drift, Partial: s.end < s.h.Duration, found: t}
 	r.Scenario = t.scenario(t.until + lastMoment).Clone()
-	plan, err := r.Scenario.Resolve()
+	result, err := s.runOnce(r.Scenario)
 	if err != nil {
 		return nil, err
 	}
-	r.Scenario.Expect, r.Pairs = s.expectations(t, sim.New(plan, plan.Seed, sim.Options{}).Finish()), s.pairs(t)
+	r.Scenario.Expect, r.Pairs = s.expectations(t, result), s.pairs(t)
 	if !t.fits() {
 		r.Departure, r.DepartsAt = s.departure(t)
 		if r.Verdict = Departs; t.sameStory() {

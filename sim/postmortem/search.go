@@ -70,6 +70,17 @@ func each[T any](s *search, stage string, count int, job func(i int) (T, int64, 
 	return all, err
 }
 
+// runOnce runs a scenario with its own seed.
+func (s *search) runOnce(scenario *scenarios.Scenario) (*record.Result, error) {
+	plan, err := scenario.Resolve()
+	if err != nil {
+		return nil, err
+	}
+	return explore.Guard(plan.Seed, func() (*record.Result, error) {
+		return sim.New(plan, plan.Seed, sim.Options{Context: s.ctx}).Finish(), nil
+	})
+}
+
 // try runs a batch of guesses. It leaves out those that do not get past some marks of the logs, and
 // ends their runs as soon as that is sure.
 func (s *search) try(stage string, toPass int, draw func() *guess) ([]*trial, error) {
@@ -83,7 +94,7 @@ func (s *search) try(stage string, toPass int, draw func() *guess) ([]*trial, er
 		if err != nil { // the logs can propose what no scenario may have, such as a cut with nobody on one side
 			return nil, searchBudget / 100, nil
 		}
-		world := sim.New(plan, g.seed, sim.Options{Journal: true})
+		world := sim.New(plan, g.seed, sim.Options{Journal: true, Context: s.ctx})
 		for now, step := s.start+2*usualSlack, 2*usualSlack; now < until && toPass > 0; now, step = now+step, step*3/2 {
 			world.RunUntil(now - g.origin)
 			// One in four may only get as far, since it can be closer in all that follows.
