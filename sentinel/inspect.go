@@ -6,21 +6,26 @@ import (
 )
 
 // View copies all that the sentinel believes, with the groups in order of name.
-func (s *Sentinel) View() View { return s.viewOf(s.groups) }
+func (s *Sentinel) View() View { return s.viewOf(s.groups, nil) }
+
+// ViewOver is View in the memory of an earlier one, which is then no longer valid.
+func (s *Sentinel) ViewOver(old View) View { return s.viewOf(s.groups, old.Groups) }
 
 // ViewIn is View with only one of the groups, or none if there is no such group.
 func (s *Sentinel) ViewIn(name string) View {
 	if g := s.groupNamed(name); g != nil {
-		return s.viewOf([]*group{g})
+		return s.viewOf([]*group{g}, nil)
 	}
-	return s.viewOf(nil)
+	return s.viewOf(nil, nil)
 }
 
-func (s *Sentinel) viewOf(groups []*group) View {
+func (s *Sentinel) viewOf(groups []*group, old []GroupView) View {
 	view := View{ID: s.id, CurrentEpoch: s.epoch, Tilt: s.tilt, TiltSince: s.tiltSince, Periods: s.periods}
-	view.Groups = make([]GroupView, len(groups))
+	if view.Groups = old; old == nil || len(old) != len(groups) {
+		view.Groups = make([]GroupView, len(groups))
+	}
 	for i, g := range groups {
-		view.Groups[i] = g.view()
+		view.Groups[i] = g.view(view.Groups[i].Replicas, view.Groups[i].Peers)
 	}
 	slices.SortFunc(view.Groups, func(a, b GroupView) int { return strings.Compare(a.Name, b.Name) })
 	return view
@@ -29,7 +34,7 @@ func (s *Sentinel) viewOf(groups []*group) View {
 // Group copies what it believes about one group. The copy has no Name if there is no such group.
 func (s *Sentinel) Group(name string) GroupView {
 	if g := s.groupNamed(name); g != nil {
-		return g.view()
+		return g.view(nil, nil)
 	}
 	return GroupView{}
 }
@@ -76,20 +81,26 @@ func (s *Sentinel) Directions(name string) *Directions {
 	return d
 }
 
-func (g *group) view() GroupView {
-	views := make([]InstanceView, 0, len(g.replicas)+len(g.peers))
-	for inst := range g.instances {
-		if inst != g.master {
-			views = append(views, inst.view())
-		}
-	}
+// view writes over the lists that it is given, if they have room.
+func (g *group) view(replicas, peers []InstanceView) GroupView {
 	return GroupView{
 		Name: g.name, GroupOptions: g.GroupOptions, Announced: g.announced().addr, ConfigEpoch: g.configEpoch,
 		Vote: g.vote, VoteEpoch: g.voteEpoch, ODown: g.odown, ODownSince: g.odownSince, RetryAt: g.retryAt(),
 		Failover: g.failover.state, FailoverSince: g.failover.since, AttemptEpoch: g.failover.epoch,
 		Forced: g.failover.forced, Coordinated: g.failover.coordinated,
-		Master: g.master.view(), Replicas: slices.Clip(views[:len(g.replicas)]), Peers: views[len(g.replicas):],
+		Master: g.master.view(), Replicas: viewsOf(g.replicas, replicas), Peers: viewsOf(g.peers, peers),
 	}
+}
+
+func viewsOf(instances []*instance, views []InstanceView) []InstanceView {
+	if views == nil || cap(views) < len(instances) {
+		views = make([]InstanceView, len(instances))
+	}
+	views = views[:len(instances)]
+	for i, inst := range instances {
+		views[i] = inst.view()
+	}
+	return views
 }
 
 func (inst *instance) view() InstanceView {

@@ -40,7 +40,7 @@ func (w *World) scheduleNextStep() {
 
 func (w *World) fireSteps() {
 	if look, waits := w.schedule.NextLook(); waits && clock.Of(look) <= w.env.Clock.Now() {
-		w.schedule.Look(&w.resolver, script.Sight{Nodes: w.State(), Owner: w.env.Names.Owner, PodsBusy: !w.PodsSettled()}, w.Now())
+		w.schedule.Look(&w.resolver, w.sight(), w.Now())
 	}
 	for at, ok := w.schedule.Next(); ok && clock.Of(at) <= w.env.Clock.Now(); at, ok = w.schedule.Next() {
 		next := w.schedule.Pop()

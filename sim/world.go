@@ -32,6 +32,7 @@ type World struct {
 	paths     *script.Paths
 	schedule  *script.Schedule
 	stepTimer clock.Timer
+	sightings []sighting       // by node
 	pods      *kube.Controller // nil if there are none, and before time 0
 
 	started bool // the warm-up is over

@@ -65,7 +65,7 @@ func (c *cluster) look() {
 				fill()
 			}
 			c.looking = false
-			c.schedule.Look(&c.resolver, script.Sight{Nodes: states, Owner: c.names.Owner}, c.now())
+			c.schedule.Look(&c.resolver, script.Sight{State: func(i int) *record.NodeState { return &states[i] }, Owner: c.names.Owner}, c.now())
 			c.fireSteps()
 		}
 	}()

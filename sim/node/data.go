@@ -228,15 +228,20 @@ func (d *Data) InSync() int { return d.inSync }
 
 // State copies the node's state.
 func (d *Data) State() *record.DataState {
-	state := &record.DataState{
-		Role: d.Role(), Master: d.masterName(), LinkUp: d.upstream.state == linked, Loading: d.loading,
-		ReplicationID: d.streamID, Offset: d.offset, Writes: d.data.Weigh(d.pipeline), GoodReplicas: d.goodCount, Refusal: d.Refusal(),
-		HandingOver: d.handOver != nil,
-	}
+	state := new(d.OwnState())
+	state.Writes = d.data.Weigh(d.pipeline)
 	for _, r := range d.replicas {
 		state.Replicas, state.ListedAs = append(state.Replicas, r.peerName()), append(state.ListedAs, r.announced)
 	}
 	return state
+}
+
+// OwnState is State without what takes time to gather: the writes that it holds, and its replicas.
+func (d *Data) OwnState() record.DataState {
+	return record.DataState{
+		Role: d.Role(), Master: d.masterName(), LinkUp: d.upstream.state == linked, Loading: d.loading,
+		ReplicationID: d.streamID, Offset: d.offset, GoodReplicas: d.goodCount, Refusal: d.Refusal(), HandingOver: d.handOver != nil,
+	}
 }
 
 func (d *Data) fillInfo(info *sentinel.Info) {

@@ -16,8 +16,6 @@ type checker struct {
 	*wait
 	step  *scenarios.Step
 	group int
-	// The group's servers that should be running: all but those that steps above have taken down, or are yet to start.
-	data, sentinels []int
 }
 
 // mark is a place in a master's stream.
@@ -28,7 +26,16 @@ type mark struct {
 
 func newChecker(resolver *Resolver, sight Sight, step *scenarios.Step, w *wait) *checker {
 	c := &checker{Resolver: resolver, Sight: sight, wait: w, step: step, group: resolver.group(step, &record.Event{})}
-	done := resolver.doneAbove(w.index, false)
+	if fired := len(resolver.fired()); !w.looked || fired != w.listedAfter {
+		w.listedAfter = fired
+		c.listServers()
+	}
+	return c
+}
+
+func (c *checker) listServers() {
+	c.data, c.sentinels = nil, nil
+	done := c.doneAbove(c.index, false)
 	for i := range c.Plan.Nodes {
 		node := &c.Plan.Nodes[i]
 		switch runs, touched := done[node.Name]; {
@@ -39,7 +46,6 @@ func newChecker(resolver *Resolver, sight Sight, step *scenarios.Step, w *wait) 
 			c.sentinels = append(c.sentinels, i)
 		}
 	}
-	return c
 }
 
 func firstOf[T any](items []T, obstacle func(T) string) string {
@@ -59,7 +65,7 @@ func (c *checker) name(node int) string {
 }
 
 func (c *checker) silent(node int) string {
-	switch state := &c.Nodes[node]; {
+	switch state := c.State(node); {
 	case state.Status == record.Frozen, state.Data != nil && state.Data.Refusal == "BUSY":
 		return c.name(node) + " does not answer"
 	case state.Status != record.Running:
@@ -83,7 +89,7 @@ func (c *checker) unfinished() string {
 		}
 		return firstOf(fired.Nodes, func(name string) string {
 			node, _ := c.Plan.Index(name)
-			switch status := c.Nodes[node].Status; {
+			switch status := c.State(node).Status; {
 			case fired.Action.Is(scenarios.StartsProcess):
 				return c.silent(node)
 			case fired.Action == scenarios.Stop && (status == record.Running || status == record.Frozen) && !slices.Contains(restarted, name):
@@ -134,18 +140,27 @@ func (c *checker) check(condition scenarios.Condition) string {
 	case scenarios.Discovered:
 		return c.discovered(servers)
 	case scenarios.Settled:
-		return cmp.Or(c.inSync(data), c.agreed(), c.discovered(servers))
+		return c.settled(data, servers)
 	case scenarios.NewMaster:
 		return cmp.Or(c.allName(func(master int) bool { return master != c.firstMaster }), c.allName(func(master int) bool { return master == c.Master(c.group) }))
 	}
 	return c.allName(func(master int) bool { return slices.Contains(data, master) == (condition.Check == scenarios.IsMaster) })
 }
 
+func (c *checker) settled(data, servers []int) string {
+	if obstacle := c.inSync(data); obstacle != "" {
+		return obstacle
+	} else if obstacle := c.agreed(); obstacle != "" {
+		return obstacle
+	}
+	return c.discovered(servers)
+}
+
 // master finds the one data node that answers as a master.
 func (c *checker) master() (master int, obstacle string) {
 	master = -1
 	for _, node := range c.data {
-		if c.silent(node) != "" || c.Nodes[node].Data.Role != sentinel.Master {
+		if c.silent(node) != "" || c.State(node).Data.Role != sentinel.Master {
 			continue
 		} else if master >= 0 {
 			return -1, c.name(master) + " and " + c.name(node) + " are both masters"
@@ -161,7 +176,7 @@ func (c *checker) master() (master int, obstacle string) {
 func (c *checker) inSync(nodes []int) string {
 	master, obstacle := c.master()
 	return cmp.Or(obstacle, firstOf(nodes, func(node int) string {
-		switch data := c.Nodes[node].Data; {
+		switch data := c.State(node).Data; {
 		case c.silent(node) != "":
 			return c.silent(node)
 		case data.Loading:
@@ -169,7 +184,7 @@ func (c *checker) inSync(nodes []int) string {
 		case node == master:
 		case !data.LinkUp:
 			return c.name(node) + " has no link to " + cmp.Or(data.Master, "a master")
-		case master >= 0 && data.ReplicationID != c.Nodes[master].Data.ReplicationID:
+		case master >= 0 && data.ReplicationID != c.State(master).Data.ReplicationID:
 			return c.name(node) + " does not follow " + c.name(master)
 		}
 		return ""
@@ -181,11 +196,11 @@ func (c *checker) caughtUp(nodes []int) string {
 		return obstacle
 	}
 	master, _ := c.master()
-	if now := c.Nodes[master].Data; c.mark == nil || c.mark.stream != now.ReplicationID {
+	if now := c.State(master).Data; c.mark == nil || c.mark.stream != now.ReplicationID {
 		c.mark = &mark{now.ReplicationID, now.Offset}
 	}
 	return firstOf(nodes, func(node int) string {
-		if c.Nodes[node].Data.Offset < c.mark.offset {
+		if c.State(node).Data.Offset < c.mark.offset {
 			return c.name(node) + " is behind " + c.name(master)
 		}
 		return ""
@@ -202,7 +217,7 @@ func (c *checker) eachView(all bool, obstacle func(node int, view *sentinel.Grou
 			return ""
 		}
 		answers++
-		views := c.Nodes[node].Sentinel.Groups
+		views := c.State(node).Sentinel.Groups
 		i := slices.IndexFunc(views, func(view sentinel.GroupView) bool { return view.Name == c.Plan.Groups[c.group].MasterName })
 		if i < 0 {
 			return c.name(node) + " does not monitor the group"
@@ -234,7 +249,7 @@ func (c *checker) agreed() string {
 			return c.name(node) + " is failing over"
 		case view.Master.SDown || view.Master.Disconnected:
 			return c.name(node) + " does not reach " + c.name(master)
-		case c.Nodes[node].Sentinel.Tilt:
+		case c.State(node).Sentinel.Tilt:
 			return c.name(node) + " is in TILT"
 		}
 		return ""

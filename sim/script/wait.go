@@ -12,9 +12,9 @@ import (
 
 // Sight is what an operator sees who asks every server. A node that has a process and does not answer is Frozen.
 type Sight struct {
-	Nodes    []record.NodeState      // in the order of the plan
-	Owner    func(sentinel.Addr) int // the node at an address; negative if none
-	PodsBusy bool                    // some pod is not ready, or is still to be replaced
+	State    func(int) *record.NodeState // by its place in the plan. Only Status, Sentinel and Data without its replicas are read
+	Owner    func(sentinel.Addr) int     // the node at an address; negative if none
+	PodsBusy bool                        // some pod is not ready, or is still to be replaced
 }
 
 // An operator looks often at first, and then ever more rarely.
@@ -33,6 +33,9 @@ type wait struct {
 	firstMaster int   // at the first look
 	mark        *mark // for caught-up
 	obstacle    string
+	// The group's servers that should be running: all but those that steps above have taken down, or are yet to start.
+	data, sentinels []int
+	listedAfter     int // the number of steps that had fired when those were listed
 }
 
 // NextLook is the time at which some step that waits needs a Look.
