@@ -28,7 +28,7 @@ func TestSet(t *testing.T) {
 		"steps.0=null":                          func(s *S) { s.Steps = s.Steps[1:] },
 		"steps.8.when.after=1s":                 func(s *S) { s.Steps[8].When.After = time.Second },
 		"steps.14.network.latency=1s":           func(s *S) { *s.Steps[14].Network.Links[0].Latency = time.Second },
-		"steps.17={at: 0, heal: all}":           func(s *S) { s.Steps = append(s.Steps, scenarios.Step{Action: scenarios.Heal}) },
+		"steps.18={at: 0, heal: all}":           func(s *S) { s.Steps = append(s.Steps, scenarios.Step{Action: scenarios.Heal}) },
 		"dns=null":                              func(s *S) { s.DNS = nil },
 		"expect.failovers.max=4":                func(s *S) { s.Expect.Failovers.Max = new(int64(4)) },
 		"expect.clients.app.lost-writes.max=10": func(s *S) { *s.Expect.Clients["app"].LostWrites.Max = 10 },

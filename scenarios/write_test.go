@@ -100,7 +100,8 @@ cut-one-way s1 -> all-sentinels
 heal all
 network latency 50ms between s1 and s2
 dns fails for q.0
-SENTINEL FAILOVER queue COORDINATED on s1`)
+SENTINEL FAILOVER queue COORDINATED on s1
+reseed 7`)
 }
 
 func TestCloneSharesNothing(t *testing.T) {

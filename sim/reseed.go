@@ -7,15 +7,16 @@ const (
 	networkStream = " network"
 	clocksStream  = " clocks"
 	podsStream    = " pods"
+	reseedStream  = " reseed"
 )
 
 func (w *World) stream(label string) random.Stream { return random.New(w.seed, label) }
 
 // reseed replaces every stream. What was drawn before stays: ids, timers that are set, packets on their way.
-// The new seed follows from the old one and the time too, so that the same step gives unrelated draws
-// in runs whose pasts differ, and each time that it repeats.
+// The new seed follows from the old one too, so that the same step gives unrelated draws on other seeds,
+// and each time that it repeats.
 func (w *World) reseed(future uint64) {
-	w.seed = random.Mix(random.Fold(random.Fold(uint64(w.stream(" reseed")), future), uint64(w.env.Clock.Now())))
+	w.seed = random.Mix(random.Fold(uint64(w.stream(reseedStream)), future))
 	w.env.Network.Reseed(w.stream(networkStream))
 	if w.pods != nil {
 		w.pods.Reseed(w.stream(podsStream))
