@@ -75,6 +75,14 @@ func (s *source) isChanged(path string) bool {
 	})
 }
 
+// Line gives the line of its file at which a path such as steps.2 stood, or 0.
+func (s *Scenario) Line(path string) int {
+	if s.source == nil || s.source.isChanged(path) {
+		return 0
+	}
+	return s.source.lines[path]
+}
+
 // locate adds the file and line to an error that has a path.
 func (s *source) locate(err error) error {
 	fault, ok := errors.AsType[*Error](err)

@@ -292,7 +292,7 @@ func writeSettings(w *writer, settings *Settings) *yaml.Node {
 	node := &yaml.Node{Kind: yaml.MappingNode}
 	for _, name := range sortedKeys(*settings) {
 		value := (*settings)[name]
-		if !w.verbatim {
+		if !w.secrets {
 			value = w.labels.Setting(name, value)
 		}
 		written := plainNode(value)

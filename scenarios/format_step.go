@@ -106,7 +106,7 @@ var allForm = scalar(&schema{Enum: []string{"all"}},
 var commandForm = form[string]{
 	read: wordForm.read,
 	write: func(w *writer, line *string) *yaml.Node {
-		if w.verbatim {
+		if w.secrets {
 			return textNode(*line)
 		}
 		return textNode(w.labels.command(*line))

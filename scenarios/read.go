@@ -21,17 +21,24 @@ import (
 // Load reads a scenario file or, if there is no such file, the built-in of that name. A scenario
 // without a name takes the file's.
 func Load(fileOrBuiltin string) (*Scenario, error) {
-	data, err := readFile(fileOrBuiltin)
+	data, err := Text(fileOrBuiltin)
 	if err != nil {
-		if data, err = builtinInstead(fileOrBuiltin, err); err != nil {
-			return nil, err
-		}
+		return nil, err
 	}
 	s, err := Parse(fileOrBuiltin, data)
 	if err == nil && s.Name == "" {
 		s.Name = strings.TrimSuffix(filepath.Base(fileOrBuiltin), filepath.Ext(fileOrBuiltin))
 	}
 	return s, err
+}
+
+// Text gives the text that Load reads, in UTF-8.
+func Text(fileOrBuiltin string) ([]byte, error) {
+	data, err := readFile(fileOrBuiltin)
+	if err != nil {
+		return builtinInstead(fileOrBuiltin, err)
+	}
+	return data, nil
 }
 
 func readFile(name string) ([]byte, error) {

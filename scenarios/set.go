@@ -27,7 +27,7 @@ func (s *Scenario) Set(path, value string) error {
 	if err != nil {
 		return within(path, err)
 	}
-	root := scenarioForm.write(&writer{verbatim: true}, s)
+	root := scenarioForm.write(&writer{verbatim: true, secrets: true}, s)
 	spelled, err := put(root, "", parts, node)
 	if err != nil {
 		return within(path, err)

@@ -13,12 +13,20 @@ import (
 // Marshal writes the scenario as a short file. Secrets become labels that keep which are equal.
 // Comments are keyed by path; the empty path heads the file.
 func (s *Scenario) Marshal(comments map[string]string) []byte {
-	root := scenarioForm.write(&writer{}, s)
+	return marshal(scenarioForm.write(&writer{}, s), comments)
+}
+
+func marshal(root *yaml.Node, comments map[string]string) []byte {
 	layOut(root, "", comments)
 	var out bytes.Buffer
 	for line := range strings.Lines(comments[""]) {
 		out.WriteString(strings.TrimSpace("# "+commentText(line)) + "\n")
 	}
+	return append(out.Bytes(), encode(root)...)
+}
+
+func encode(root *yaml.Node) []byte {
+	var out bytes.Buffer
 	encoder := yaml.NewEncoder(&out)
 	encoder.SetIndent(2)
 	if err := encoder.Encode(root); err != nil {
@@ -29,7 +37,8 @@ func (s *Scenario) Marshal(comments map[string]string) []byte {
 
 // writer holds what the forms need to know while they write.
 type writer struct {
-	verbatim bool // for Set: keep the passwords, and spell every shorthand out
+	verbatim bool // for Set: spell every shorthand out
+	secrets  bool // keep the passwords
 	labels   Labels
 }
 

@@ -42,7 +42,7 @@ Exit status: 0 every check held, 1 one did not, 2 wrong input, 3 a bug in sentsi
 	}
 	root.SetFlagErrorFunc(flagError)
 	root.AddCommand(
-		newRunCommand(), newServeCommand(), newExplainCommand(), newPostmortemCommand(), newSweepCommand(), newReportCommand(), newFuzzCommand(), newWorkerCommand(),
+		newRunCommand(), newUICommand(), newServeCommand(), newExplainCommand(), newPostmortemCommand(), newSweepCommand(), newReportCommand(), newFuzzCommand(), newWorkerCommand(),
 		newAuditCommand(), newImportCommand(), newVerifyCommand(), newScenariosCommand(), newSchemaCommand(),
 	)
 	return root

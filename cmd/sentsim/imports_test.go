@@ -14,6 +14,7 @@ const module = "github.com/sentsim/sentsim/"
 var layers = [][]string{
 	{"cmd", "internal/tools"}, // programs
 	{"sim/simtest"},
+	{"internal/playground"},
 	{"reports"},
 	{"internal/input", "internal/lab", "internal/queue", "internal/terminal"},
 	{"sim/live"},
