@@ -14,7 +14,8 @@ import (
 // Audit is an audit with what its reader needs to know of the input. It prints as text, JSON or HTML.
 type Audit struct {
 	*audit.Report
-	Command           string // the audit's own command line, to which --row can be added
+	Command           string   // the audit's own command line, to which --row can be added
+	Files             []string // what it read, unless that was a scenario
 	Assumed, Warnings []string
 	DataAssumed       bool // no data node's file was given
 	All               bool // list every failure of a row, and every effect of a change
@@ -43,6 +44,15 @@ func (a Audit) weaknesses() (count int) {
 		count += len(audit.Weaknesses(section.Rows))
 	}
 	return count
+}
+
+// weaknessNumber counts from 1, and is the same for the rows of a section that have one cause.
+func (a Audit) weaknessNumber(in *audit.Section, row *audit.Row) int {
+	before := 0
+	for _, section := range a.Sections[:slices.Index(a.Sections, in)] {
+		before += len(audit.Weaknesses(section.Rows))
+	}
+	return before + 1 + slices.Index(audit.Weaknesses(in.Rows), row.Cause)
 }
 
 func countWeaknesses(count int) string {

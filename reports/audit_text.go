@@ -78,7 +78,7 @@ func (a Audit) writeRows(out *strings.Builder, section *audit.Section) {
 	out.WriteString("\n" + lines[0])
 	for i, row := range section.Rows {
 		if i == 0 || row.Kind != section.Rows[i-1].Kind {
-			out.WriteString(terminal.Bold(auditHeadings[row.Kind]) + "\n")
+			out.WriteString(terminal.Bold(auditHeading(section, row.Kind)) + "\n")
 		}
 		out.WriteString(lines[i+1])
 		if a.All {

@@ -20,6 +20,20 @@ var auditHeadings = map[audit.Kind]string{
 	audit.Limit: "Limits of Sentinel, which no setting avoids", audit.Harmless: "Harmless",
 }
 
+// auditHeading stands above the rows of a kind. The verdict counts causes, so it says if there are more rows than those.
+func auditHeading(s *audit.Section, kind audit.Kind) string {
+	causes, rows := len(audit.Weaknesses(s.Rows)), 0
+	for _, row := range s.Rows {
+		if row.Kind == audit.Weakness {
+			rows++
+		}
+	}
+	if kind == audit.Weakness && rows > causes {
+		return fmt.Sprintf("%s, seen in %d rows", countWeaknesses(causes), rows)
+	}
+	return auditHeadings[kind]
+}
+
 func auditTitle(s *audit.Section) string {
 	const fewGroups = 3
 	switch {

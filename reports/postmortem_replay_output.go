@@ -62,10 +62,10 @@ func writeNotes(out *strings.Builder, notes []note) {
 const replayPage = `{{define "notes"}}{{range .}}<p{{if .Minor}} class="muted"{{end}}><b>{{.Label}}</b>{{.Text}}</p>
 {{with .Lines}}<pre>{{range .}}{{.}}
 {{end}}</pre>{{end}}{{end}}{{end}}
-{{range .Blocks}}{{$bad := .Bad}}<section class="panel"><h2>{{.Title}}</h2>
+{{range .Blocks}}{{$bad := .Bad}}{{$head := .Head}}<section class="panel"><h2>{{.Title}}</h2>
 {{template "notes" .Notes}}
-{{if .Rows}}<div class="scroll"><table><thead><tr>{{range .Head}}<th>{{.}}</th>{{end}}</tr></thead><tbody>
-{{range $i, $row := .Rows}}<tr{{if has $bad $i}} class="bad"{{end}}>{{range $row}}<td>{{.}}</td>{{end}}</tr>
+{{if .Rows}}<div class="scroll"><table class="cards"><thead><tr>{{range .Head}}<th>{{.}}</th>{{end}}</tr></thead><tbody>
+{{range $i, $row := .Rows}}<tr{{if has $bad $i}} class="bad"{{end}}>{{range $column, $cell := $row}}<td{{with and (index $row 0) (index $head $column)}} data-label="{{.}}"{{else}} class="whole"{{end}}>{{$cell}}</td>{{end}}</tr>
 {{end}}</tbody></table></div>{{end}}
 {{template "notes" .After}}</section>
 {{end}}

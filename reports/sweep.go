@@ -112,27 +112,37 @@ func (s *Sweep) heading() string {
 	return fmt.Sprintf("%s: %s, %s\n", terminal.Bold(terminal.Clip(text.Safe(s.Scenario), 60)), runs, seeds)
 }
 
-// percentiles are min, p50, p90, p99 and max.
-var percentiles = []float64{0, 0.5, 0.9, 0.99, 1}
+var (
+	percentiles    = []float64{0, 0.5, 0.9, 0.99, 1}
+	percentileKeys = []string{"min", "p50", "p90", "p99", "max"}
+)
 
 func seedText(seed uint64) string { return strconv.FormatUint(seed, 10) }
 
 func measureTable(s *explore.Summary) string {
-	table := terminal.Table{Header: []string{"", "min", "p50", "p90", "p99", "max", "worst seed"}, Align: "lrrrrrr"}
+	table := terminal.Table{Header: slices.Concat([]string{""}, percentileKeys, []string{"worst seed"}), Align: "lrrrrrr"}
 	for _, m := range s.Shown() {
 		d := &s.Distributions[m]
-		row, values := []string{m.String()}, d.Quantiles(percentiles...)
+		row, values := []string{m.String()}, s.Figures(m, percentiles...)
 		if m.IsPhase() {
 			row[0] = "  " + row[0]
 		}
 		for _, value := range values {
-			row = append(row, m.Text(value))
+			row = append(row, value.String())
 		}
-		if values[0] == d.Max {
+		if values[0].Value == d.Max {
 			table.Add(append(row, "-")...)
 		} else {
 			table.Add(append(row, seedText(d.WorstSeed))...)
 		}
+	}
+	return withOpenNote(table)
+}
+
+// withOpenNote prints a table of figures, and explains the mark of an open one if it has any.
+func withOpenNote(table terminal.Table) string {
+	if slices.ContainsFunc(slices.Concat(table.Rows...), func(cell string) bool { return strings.HasSuffix(cell, "s+") }) {
+		return table.String() + terminal.Faint(explore.OpenNote) + "\n"
 	}
 	return table.String()
 }

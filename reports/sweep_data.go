@@ -39,14 +39,16 @@ type rowJSON struct {
 
 // measureJSON has null for "never".
 type measureJSON struct {
-	Min       *int64 `json:"min"`
-	P50       *int64 `json:"p50"`
-	P90       *int64 `json:"p90"`
-	P99       *int64 `json:"p99"`
-	Max       *int64 `json:"max"`
-	Never     int64  `json:"never"`
-	WorstSeed uint64 `json:"worst_seed"`
-	Replay    string `json:"replay"`
+	Min       *int64   `json:"min"`
+	P50       *int64   `json:"p50"`
+	P90       *int64   `json:"p90"`
+	P99       *int64   `json:"p99"`
+	Max       *int64   `json:"max"`
+	Never     int64    `json:"never"`
+	Open      int64    `json:"open,omitempty"`     // the runs that ended while it lasted
+	AtLeast   []string `json:"at_least,omitempty"` // the percentiles that those could have raised
+	WorstSeed uint64   `json:"worst_seed"`
+	Replay    string   `json:"replay"`
 }
 
 type shareJSON struct {
@@ -87,12 +89,17 @@ func newRowJSON(row *Row) rowJSON {
 	for _, m := range s.Measures() {
 		d := &s.Distributions[m]
 		var at [5]*int64
-		for i, value := range d.Quantiles(percentiles...) {
-			if value != explore.Never {
-				at[i] = &value
+		var atLeast []string
+		for i, figure := range s.Figures(m, percentiles...) {
+			if figure.Value != explore.Never {
+				at[i] = &figure.Value
+			}
+			if figure.Open {
+				atLeast = append(atLeast, percentileKeys[i])
 			}
 		}
-		out.Measures[m.Key()] = measureJSON{at[0], at[1], at[2], at[3], at[4], d.Nevers(), d.WorstSeed, row.Replay(d.WorstSeed)}
+		open := d.Ended().Nevers() - d.Nevers()
+		out.Measures[m.Key()] = measureJSON{at[0], at[1], at[2], at[3], at[4], d.Nevers(), open, atLeast, d.WorstSeed, row.Replay(d.WorstSeed)}
 	}
 	for _, trait := range explore.Traits() {
 		out.Shares[trait.Key()] = newShareJSON(s.Shares[trait])
@@ -186,7 +193,7 @@ func (s *Sweep) RunRecord(row *Row, sample *explore.Sample) []string {
 func (s *Sweep) WriteCSV(w io.Writer) error {
 	var measures, shares []string
 	for m := range record.MeasureCount {
-		for _, part := range []string{"min", "p50", "p90", "p99", "max", "worst_seed"} {
+		for _, part := range slices.Concat(percentileKeys, []string{"worst_seed"}) {
 			measures = append(measures, m.Key()+"_"+part)
 		}
 	}

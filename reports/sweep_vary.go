@@ -66,11 +66,11 @@ func variedMeasures(rows []*Row) string {
 			if !applies(row) {
 				return "-"
 			}
-			return column.measure.Text(row.Summary.Distributions[column.measure].Quantiles(column.share)[0])
+			return row.Summary.Figures(column.measure, column.share)[0].String()
 		})
 	}
 	addColumn(&table, rows, "slowest", "seed", func(row *Row) string { return seedText(headline(row).WorstSeed) })
-	return table.String()
+	return withOpenNote(table)
 }
 
 // variedShares has a table for every few traits, to keep within the width of a screen.

@@ -231,6 +231,9 @@ func (f *auditFlags) load(args []string) (*scenarios.Plan, reports.Audit, error)
 	}
 	finish(f.configs.words(imported.PublicVariables)...)
 	report.Assumed, report.Warnings, report.DataAssumed = imported.Assumed, imported.Warnings, imported.DataAssumed
+	if report.Files = imported.Files; len(report.Files) == 0 {
+		report.Files = withoutLogin(args)
+	}
 	imported.Scenario.Steps = nil // the example may name a node that --set takes away
 	if err := f.scenario.apply(imported.Scenario); err != nil {
 		return nil, report, err

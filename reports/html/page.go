@@ -40,7 +40,7 @@ func (p Page) Write(w io.Writer, body *template.Template, data any) error {
 	if err := body.Execute(&content, data); err != nil {
 		return fmt.Errorf("drawing the %s page: %w", p.Kind, err)
 	}
-	p.Style = template.CSS(asset("shell.css")) + p.Style
+	p.Style = template.CSS(asset("shell.css", "cards.css")) + p.Style
 	shared := template.JS(asset("shell.js"))
 	var allowed []string
 	if p.ShowsRuns {

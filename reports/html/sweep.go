@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"html/template"
 	"io"
+	"slices"
 
 	"github.com/sentsim/sentsim/internal/text"
 	"github.com/sentsim/sentsim/scenarios"
@@ -25,7 +26,9 @@ type Variant struct {
 const mostCharted = 24
 
 var sweepTemplate = template.Must(template.New("sweep").Funcs(template.FuncMap{
-	"count": text.Number[int64], "percent": text.Percent,
+	"count": text.Number[int64], "percent": text.Percent, "openNote": func() string { return explore.OpenNote },
+	"runs":        func(runs int64) string { return text.Count(runs, "run") },
+	"percentiles": func() []string { return []string{"p50", "p90", "p99", "max"} },
 }).Parse(asset("sweep/page.html")))
 
 type sweepPage struct {
@@ -41,15 +44,17 @@ type variantView struct {
 	Number int
 	Variant
 	Measures   []measureRow
+	Open       bool // a figure of Measures is open
 	Shares     []shareRow
 	Histograms []histogram
+	Harms      []explore.NamedShare // what a verdict of the checks must not hide
 }
 
 type measureRow struct {
-	Name                    string
-	Phase                   bool
-	Median, P95, P99, Worst string
-	Replay                  string // empty if every run gave the same
+	Name    string
+	Phase   bool
+	Figures []explore.Figure // p50, p90, p99 and max
+	Replay  string           // empty if every run gave the same
 }
 
 type shareRow struct {
@@ -68,6 +73,12 @@ func WriteSweep(w io.Writer, seeds explore.Seeds, variants []Variant) error {
 	for i, variant := range variants {
 		runs += variant.Summary.Runs
 		view := variantView{Number: i + 1, Variant: variant, Measures: measureRows(variant), Shares: shareRows(variant)}
+		view.Open = slices.ContainsFunc(view.Measures, func(row measureRow) bool { return row.Figures[len(row.Figures)-1].Open })
+		for _, trait := range []explore.Trait{explore.NeverRecovered, explore.LostAWrite} {
+			if share := variant.Summary.Shares[trait]; share.Count > 0 {
+				view.Harms = append(view.Harms, explore.NamedShare{Name: trait.String(), Share: share})
+			}
+		}
 		if data.Charted {
 			view.Histograms = histogramsOf(variant.Summary)
 		}
@@ -92,12 +103,9 @@ func measureRows(variant Variant) []measureRow {
 	var rows []measureRow
 	for _, m := range variant.Summary.Shown() {
 		d := &variant.Summary.Distributions[m]
-		q := d.Quantiles(0, 0.5, 0.95, 0.99)
-		row := measureRow{
-			Name: m.String(), Phase: m.IsPhase(),
-			Median: m.Text(q[1]), P95: m.Text(q[2]), P99: m.Text(q[3]), Worst: m.Text(d.Max),
-		}
-		if q[0] != d.Max || d.Max > 0 && !row.Phase {
+		figures := variant.Summary.Figures(m, 0, 0.5, 0.9, 0.99, 1)
+		row := measureRow{Name: m.String(), Phase: m.IsPhase(), Figures: figures[1:]}
+		if figures[0].Value != d.Max || d.Max > 0 && !row.Phase {
 			row.Replay = variant.Replay(d.WorstSeed)
 		}
 		rows = append(rows, row)

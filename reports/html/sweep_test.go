@@ -71,7 +71,7 @@ func TestOnlyUnbeatenVariantsAreFilled(t *testing.T) {
 		variants[i].Summary.Add(&sample)
 	}
 	var filled []bool
-	for _, p := range scatterOf("", variants, p95Of(record.Outage), p95Of(record.LostWrites)).Points {
+	for _, p := range scatterOf("", variants, costOf(record.Outage), costOf(record.LostWrites)).Points {
 		filled = append(filled, p.Unbeaten)
 	}
 	if !slices.Equal(filled, []bool{true, true, false}) {

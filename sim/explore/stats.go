@@ -19,6 +19,7 @@ type Distribution struct {
 	Max       int64
 	WorstSeed uint64 // the lowest seed that gave Max
 	counts    map[int64]int64
+	open      map[int64]int64 // those of counts that came by AddOpen
 }
 
 // Add counts one run's value.
@@ -31,6 +32,27 @@ func (d *Distribution) Add(seed uint64, value int64) {
 	}
 	d.counts[value]++
 	d.Runs++
+}
+
+// AddOpen counts the length so far of a time that had not ended when its run did.
+func (d *Distribution) AddOpen(seed uint64, value int64) {
+	if d.Add(seed, value); d.open == nil {
+		d.open = map[int64]int64{}
+	}
+	d.open[value]++
+}
+
+// Ended gives the distribution with Never in place of each value that came by AddOpen.
+func (d *Distribution) Ended() *Distribution {
+	ended := &Distribution{Runs: d.Runs, Max: d.Max, counts: maps.Clone(d.counts)}
+	for value, runs := range d.open {
+		ended.Max = Never
+		ended.counts[Never] += runs
+		if ended.counts[value] -= runs; ended.counts[value] == 0 {
+			delete(ended.counts, value)
+		}
+	}
+	return ended
 }
 
 // Nevers counts the runs whose value was Never.

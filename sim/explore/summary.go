@@ -51,6 +51,7 @@ type Sample struct {
 	Seed    uint64
 	Digest  string
 	Values  [record.MeasureCount]int64 // by Measure
+	Open    [record.MeasureCount]bool  // by Measure: the run ended first
 	Traits  [traitCount]bool           // by Trait
 	Clients bool
 	Judged  bool
@@ -63,12 +64,10 @@ func SampleOf(r *record.Result) Sample {
 	s := Sample{Seed: r.Seed, Digest: r.Digest, Clients: len(r.Clients) > 0, Judged: r.Judged, Traits: [traitCount]bool{
 		FailedOver: r.Failovers > 0, NoFailover: r.Failovers == 0, SplitVote: r.SplitVotes > 0,
 		LostAWrite: r.Writes.Lost > 0, Unsettled: r.Unsettled > 0, NeedlessFailover: r.Needless > 0, NeverRecovered: r.Unrecovered,
-		OpenOutage: slices.ContainsFunc(r.Clients, func(c record.ClientResult) bool {
-			return c.OutageOpen && c.Outage == r.Outage
-		}),
+		OpenOutage: record.Outage.Open(r),
 	}}
 	for m := range record.MeasureCount {
-		s.Values[m] = m.Of(&r.Outcome)
+		s.Values[m], s.Open[m] = m.Of(&r.Outcome), m.Open(r)
 	}
 	for _, step := range r.Skipped {
 		s.Skipped = append(s.Skipped, step.String())
@@ -128,7 +127,11 @@ func (s *Summary) Add(sample *Sample) {
 	s.Runs++
 	s.Clients, s.Judged = s.Clients || sample.Clients, s.Judged || sample.Judged
 	for m, value := range sample.Values {
-		s.Distributions[m].Add(sample.Seed, value)
+		if sample.Open[m] {
+			s.Distributions[m].AddOpen(sample.Seed, value)
+		} else {
+			s.Distributions[m].Add(sample.Seed, value)
+		}
 	}
 	for t, has := range sample.Traits {
 		s.Shares[t].Add(sample.Seed, has)
@@ -147,6 +150,33 @@ func (s *Summary) Shown() []record.Measure {
 	return slices.DeleteFunc(s.Measures(), func(m record.Measure) bool {
 		return m.Is(record.Minor) || m.Is(record.Rare) && s.Distributions[m].Max == 0 || m.IsPhase() && s.Shares[FailedOver].Count == 0
 	})
+}
+
+// Figure is a percentile of a measure.
+type Figure struct {
+	Measure record.Measure
+	Value   int64
+	Open    bool // runs that ended too soon could have raised it
+}
+
+// OpenNote explains the mark that an open figure has.
+const OpenNote = "A + after a time: at least that long, as runs ended while it still lasted."
+
+func (f Figure) String() string {
+	if f.Open {
+		return f.Measure.Text(f.Value) + "+"
+	}
+	return f.Measure.Text(f.Value)
+}
+
+// Figures gives the Quantiles of a measure.
+func (s *Summary) Figures(m record.Measure, shares ...float64) []Figure {
+	d := &s.Distributions[m]
+	most, figures := d.Ended().Quantiles(shares...), make([]Figure, len(shares))
+	for i, value := range d.Quantiles(shares...) {
+		figures[i] = Figure{m, value, value < most[i]}
+	}
+	return figures
 }
 
 // Failed lists the expectations and invariants that did not hold in some run.

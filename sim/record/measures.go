@@ -192,6 +192,23 @@ func (m Measure) Of(o *Outcome) int64 {
 	return value
 }
 
+// Open reports whether the run ended before the time that the measure counts did. The true value is then higher.
+func (m Measure) Open(r *Result) bool {
+	switch m {
+	case Outage:
+		return slices.ContainsFunc(r.Clients, func(c ClientResult) bool { return c.OutageOpen && c.Outage == r.Outage })
+	case TwoMastersTime:
+		return r.TwoMastersOpen
+	case TwoWritableTime:
+		return r.TwoWritableOpen
+	case NoMasterTime:
+		return r.NoMasterOpen
+	case Redundancy:
+		return r.NotRedundant
+	}
+	return false
+}
+
 // Text prints a value that Of gave.
 func (m Measure) Text(value int64) string {
 	switch {
@@ -215,6 +232,8 @@ func (o *Outcome) add(group *Outcome) {
 		}
 	}
 	o.Unrecovered, o.NotRedundant = o.Unrecovered || group.Unrecovered, o.NotRedundant || group.NotRedundant
+	o.TwoMastersOpen, o.TwoWritableOpen = o.TwoMastersOpen || group.TwoMastersOpen, o.TwoWritableOpen || group.TwoWritableOpen
+	o.NoMasterOpen = o.NoMasterOpen || group.NoMasterOpen
 	if group.Failover != nil && (o.Failover == nil || group.Failover.Time() > o.Failover.Time()) {
 		o.Failover = group.Failover
 	}

@@ -68,6 +68,10 @@ type Outcome struct {
 	TwoMasters  time.Duration `result:"two_masters_ms"`  // two or more running nodes had the role of master
 	TwoWritable time.Duration `result:"two_writable_ms"` // two or more would have accepted a write
 	NoMaster    time.Duration `result:"no_master_ms"`    // no running node had the role of master
+	// Each of these three says that the state still held at the end, so that its time is not the whole of it.
+	TwoMastersOpen  bool `result:"two_masters_open,omitempty"`
+	TwoWritableOpen bool `result:"two_writable_open,omitempty"`
+	NoMasterOpen    bool `result:"no_master_open,omitempty"`
 	// Redundancy runs from the end of the last step until there is one master with every running replica
 	// in sync, and at least one if the group has any. It runs to the end of the run if NotRedundant.
 	Redundancy   time.Duration `result:"redundancy_time_ms,omitempty"`

@@ -35,7 +35,7 @@ func (h *History) Summarize() {
 		g.Outcome = Outcome{Master: g.Master, Failover: run.firstFailover(), Needless: run.countNeedless(), Unrecovered: run.endsBadly(g)}
 		g.countElections(run.events)
 		g.addClients(run.clients)
-		g.addIntervals()
+		g.addIntervals(h.Duration)
 		g.Redundancy, g.NotRedundant = max(0, min(g.RedundantFrom, h.Duration)-lastStep), g.RedundantFrom == Never
 		h.add(&g.Outcome)
 	}
@@ -196,15 +196,15 @@ func (o *Outcome) addClients(clients []*ClientResult) {
 	}
 }
 
-func (g *GroupResult) addIntervals() {
+func (g *GroupResult) addIntervals(end time.Duration) {
 	for _, interval := range g.Intervals {
-		switch length := interval.To - interval.From; interval.Kind {
+		switch length, open := interval.To-interval.From, interval.To >= end; interval.Kind {
 		case TwoMasters:
-			g.TwoMasters += length
+			g.TwoMasters, g.TwoMastersOpen = g.TwoMasters+length, open
 		case TwoWritable:
-			g.TwoWritable += length
+			g.TwoWritable, g.TwoWritableOpen = g.TwoWritable+length, open
 		case NoMaster:
-			g.NoMaster += length
+			g.NoMaster, g.NoMasterOpen = g.NoMaster+length, open
 		}
 	}
 }
