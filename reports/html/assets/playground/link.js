@@ -29,6 +29,9 @@ const link = {
   waiting: 0,
   /** Counts the times that the address was to change, so that a slow packing never writes over a later one. */
   turn: 0,
+  /** Counts the links opened. The address is left alone while one is being opened. */
+  opened: 0,
+  opening: false,
 
   saveSoon() {
     link.hold();
@@ -43,7 +46,7 @@ const link = {
   /** Only a text that ran goes in, since only then has the engine found its passwords. */
   async save() {
     const turn = link.hold();
-    if (!playground.reply) return;
+    if (!playground.reply || link.opening) return;
     const scenario = await packText(playground.reply.shareable);
     if (turn !== link.turn) return;
     const place = playground.player.place();
@@ -66,19 +69,28 @@ const link = {
     }
   },
 
-  /** Shows what a link holds. It resolves to whether that was a scenario. @param {URLSearchParams} keys */
-  async open(keys) {
-    const turn = link.hold();
+  /** Shows what a link holds. @param {URLSearchParams} keys @param {string} [otherwise] the text to show if it holds none */
+  async open(keys, otherwise) {
     const packed = keys.get("scenario");
+    const turn = ++link.opened;
+    link.opening = true;
+    link.hold();
     const text = packed === null ? undefined : await unpackText(packed).catch(() => undefined);
-    if (turn !== link.turn) return true;
+    if (turn !== link.opened) return;
+    const damaged = packed !== null && text === undefined;
+    const place = new URLSearchParams(damaged ? [] : [...keys].filter(([key]) => PLACE_KEYS.includes(key)));
+    const view = Object.fromEntries([...keys].filter(([key]) => key !== "scenario" && !place.has(key)));
     dismissNotice();
-    if (packed !== null && text === undefined) notify("This link is damaged, perhaps cut short, so its scenario cannot be opened. Ask for the whole link.", { bad: true });
-    playground.view = Object.fromEntries([...keys].filter(([key]) => key !== "scenario" && !PLACE_KEYS.includes(key)));
-    if (text !== undefined) await playground.open(text, keys);
-    else if (packed === null && playground.reply) playground.player.goTo(keys);
-    link.saveSoon();
-    playground.announce("link");
-    return text !== undefined;
+    if (text !== undefined) await playground.open(text, place);
+    else if (otherwise !== undefined) await (place.size > 0 ? playground.open(otherwise, place) : openFresh(otherwise));
+    else if (place.size > 0 && playground.reply) playground.player.goTo(place);
+    if (turn !== link.opened) return;
+    link.opening = false;
+    if (damaged) notify("This link is damaged, perhaps cut short, so its scenario cannot be opened. Ask for the whole link.", { bad: true });
+    else {
+      playground.view = view;
+      playground.announce("link");
+    }
+    if (text === undefined || !playground.stale) link.saveSoon();
   },
 };

@@ -23,8 +23,11 @@ function menuItem({ label, hint = "", act }) {
 }
 
 /** A field of the menu, with the button that sends it. @param {string} title @param {HTMLElement} field @param {string} verb @param {(value: string) => void} send */
-function menuForm(title, field, verb, send) {
-  const form = html("form", {}, html("label", {}, title, field), html("button", {}, verb));
+const menuForm = (title, field, verb, send) => formOf([html("label", {}, title, field), html("button", {}, verb)], field, send);
+
+/** @param {Element[]} parts @param {HTMLElement} field @param {(value: string) => void} send */
+function formOf(parts, field, send) {
+  const form = html("form", {}, ...parts);
   form.addEventListener("submit", (event) => {
     event.preventDefault();
     send(/** @type {HTMLInputElement} */ (field).value);
@@ -40,11 +43,16 @@ function openMenu(owner, title, subtitle, parts) {
   menu.ariaLabel = `${title} ${subtitle}`;
   menu.replaceChildren(html("h2", {}, title, " ", html("span", { class: "muted" }, subtitle)), ...parts);
   menu.togglePopover(true);
-  const { left, right, top } = (find(owner) ?? menu).getBoundingClientRect();
+  placeMenu();
+  find("#menu :is(button, input)")?.focus({ preventScroll: true });
+}
+
+function placeMenu() {
+  const menu = byId("menu");
+  const { left, right, top } = (find(menuOwner.selector) ?? menu).getBoundingClientRect();
   const x = right + 8 + menu.offsetWidth < innerWidth ? right + 8 : left - 8 - menu.offsetWidth;
   menu.style.setProperty("--x", `${Math.max(x, 8)}px`);
   menu.style.setProperty("--y", `${Math.max(Math.min(top - 24, innerHeight - menu.offsetHeight - 8), 8)}px`);
-  find("#menu :is(button, input)")?.focus({ preventScroll: true });
 }
 
 function closeMenu() {
@@ -57,8 +65,8 @@ function bindMenu() {
   const menu = byId("menu");
   menu.addEventListener("keydown", (event) => {
     event.stopPropagation(); // the player's keys would move the cursor under the menu
-    const stops = /** @type {HTMLElement[]} */ ([...menu.querySelectorAll("button, input")]);
-    const by = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+    const stops = /** @type {HTMLElement[]} */ ([...menu.querySelectorAll(".item, summary, label input")]).filter((stop) => stop.checkVisibility());
+    const by = event.target instanceof HTMLInputElement && (event.target.type === "number" || event.target.value) ? 0 : { ArrowDown: 1, ArrowUp: -1 }[event.key];
     if (by) stops.at((stops.findIndex((stop) => stop === event.target) + by) % stops.length)?.focus();
     if (event.key === "Escape") closeMenu();
     if (by) event.preventDefault();
@@ -66,20 +74,26 @@ function bindMenu() {
   menu.addEventListener("focusout", ({ relatedTarget }) => {
     if (relatedTarget instanceof Node && !menu.contains(relatedTarget)) menu.hidePopover();
   });
+  menu.addEventListener("toggle", placeMenu, { capture: true });
   playground.on("text", closeMenu);
 }
 
 const NOTICE_MILLISECONDS = 7000;
 const noticeTimer = { id: 0 };
 
-/** Says what was done or, until it is dismissed, what went wrong. @param {string} text @param {{bad?: boolean, offer?: Choice}} how */
-function notify(text, { bad = false, offer } = {}) {
+/** Says what was done or, until it is dismissed, what went wrong. @param {string} text @param {{bad?: boolean}} how */
+function notify(text, { bad = false } = {}) {
   const notice = byId("notice");
-  const offered = offer ? [buttonFor(offer.label, () => (dismissNotice(), offer.act()))] : [];
+  if (bad && byId("menu").matches(":popover-open")) { // so that what was typed there can be put right
+    find("#menu [role=alert]")?.remove();
+    byId("menu").append(html("p", { role: "alert", class: "bad" }, text));
+    placeMenu();
+    return find("#menu [role=alert]")?.scrollIntoView({ block: "nearest" });
+  }
   notice.classList.toggle("trouble", bad);
-  notice.replaceChildren(html("span", {}, text), ...offered, buttonFor("✕", dismissNotice, { "aria-label": "Dismiss", class: "plain" }));
+  notice.replaceChildren(html("span", {}, text), buttonFor("✕", dismissNotice, { "aria-label": "Dismiss", class: "plain" }));
   clearTimeout(noticeTimer.id);
-  if (!bad && !offer) noticeTimer.id = setTimeout(dismissNotice, NOTICE_MILLISECONDS);
+  if (!bad) noticeTimer.id = setTimeout(dismissNotice, NOTICE_MILLISECONDS);
 }
 
 function dismissNotice() {

@@ -20,8 +20,7 @@ function showRun(reply, look, gesture) {
   const { player } = playground;
   if (!gesture || gesture !== earlier.gesture) Object.assign(earlier, { figures: look ? new Map() : figuresOnShow(), gesture });
   player.pause();
-  byId("starting").hidden = true;
-  byId("bench").hidden = false;
+  byId("bench").classList.remove("empty");
   player.show(reply.view, look && placeOfLook(look));
   for (const [name, value] of figuresOnShow()) {
     const before = earlier.figures.get(name)?.textContent;
@@ -33,7 +32,8 @@ function bindStatus() {
   let patience = 0;
   let slow = false;
   const show = () => {
-    const { working, stale, error, past, future, reply } = playground;
+    const { stale, error, past, future, reply } = playground;
+    const working = playground.errand ?? playground.working;
     if (!working) clearTimeout(patience);
     patience = working ? patience || setTimeout(() => ((slow = true), show()), PATIENCE) : 0;
     slow &&= Boolean(working);
@@ -44,13 +44,13 @@ function bindStatus() {
     control("undo").disabled = past.length === 0;
     control("redo").disabled = future.length === 0;
     control("copy-link").disabled = !reply;
-    if (working && !slow) return; // a quick run would make the marks flicker
+    if (playground.working && !slow) return; // a quick run would make the marks flicker
     byId("bench").classList.toggle("stale", stale);
-    byId("stale").hidden = !stale || slow;
-    byId("stale-why").textContent = `${error ? "The text has an error" : "The run was cancelled"}${reply ? ". This is the last good run." : "."}`;
+    byId("stale").hidden = !stale || Boolean(playground.working);
+    byId("stale-why").textContent = `${error?.line ? `Line ${error.line} has an error` : error ? "The text did not run" : "The run was cancelled"}${reply ? ". This is the last good run." : "."}`;
     byId("run-again").hidden = Boolean(error?.line);
   };
   playground.on("status", show);
-  byId("cancel").addEventListener("click", () => playground.cancel());
+  byId("cancel").addEventListener("click", () => (playground.errand ?? playground.working)?.cancel());
   byId("run-again").addEventListener("click", () => playground.runAgain());
 }

@@ -103,6 +103,7 @@ class Splitter {
   #draw(down) {
     if (down.button !== 0 || !down.isPrimary) return;
     const cluster = byId("cluster");
+    playground.player.pause(); // or the node may be gone from under the pointer
     const stroke = [{ x: down.clientX, y: down.clientY }];
     const drawing = new AbortController();
     /** @param {"pointermove" | "pointerup" | "pointercancel"} kind @param {(event: PointerEvent) => void} listener */
@@ -113,7 +114,6 @@ class Splitter {
     };
     during("pointermove", ({ clientX: x, clientY: y }) => {
       if (stroke.length === 1 && distance(stroke[0], { x, y }) < LEAST_STROKE) return;
-      playground.player.pause();
       cluster.setPointerCapture(down.pointerId); // so that the release is no click on a node
       stroke.push({ x, y });
       byId("stroke").setAttribute("points", stroke.map((point) => `${point.x},${point.y}`).join(" "));

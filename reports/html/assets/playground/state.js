@@ -7,7 +7,7 @@
  * @property {"side" | "below"} place beside the run, or under it
  * @property {(element: HTMLElement) => void} mount fills it, once, when the first run is on show
  *
- * @typedef {{message: string, line?: number}} Trouble
+ * @typedef {{task: string, done: number, cancel: () => void}} Work done is a share, or 0 while that is unknown
  * @typedef {URLSearchParams | {at?: number, from?: number, to?: number}} Look the keys of a link, or times for the cursor and the stretch to show
  * @typedef {{base?: string, latest?: Edit}} Gesture edits that replace one another, as in a drag
  * @typedef {"opened" | "typed" | "edited" | "undone"} Cause
@@ -27,10 +27,12 @@ class Playground extends EventTarget {
   reply;
   /** @type {Cause} what led to that run */
   cause = "opened";
-  /** @type {Trouble | undefined} why the present text has no run */
+  /** @type {ErrorReply["error"] | undefined} why the present text has no run */
   error;
-  /** @type {{done: number} | undefined} the share that is done, while the engine works */
+  /** @type {Work | undefined} the runs that are under way or waiting */
   working;
+  /** @type {Work | undefined} any other request */
+  errand;
   /** @type {Player} */
   player;
   /** @type {Panel[]} */
@@ -44,6 +46,8 @@ class Playground extends EventTarget {
   #work = new AbortController();
   #queue = Promise.resolve(true);
   #typedAt = -Infinity;
+  /** @type {Look | undefined} for the next run to be shown, if that is of another scenario */
+  #look;
 
   get cursor() {
     return this.player.at;
@@ -77,7 +81,8 @@ class Playground extends EventTarget {
   /** Shows another scenario. It resolves to whether that ran. @param {string} text @param {Look} look */
   open(text, look = {}) {
     this.#remember();
-    return this.#replace(text, "opened", look);
+    this.#look = look;
+    return this.#replace(text, "opened");
   }
 
   /** @param {string} text */
@@ -116,16 +121,16 @@ class Playground extends EventTarget {
     gesture.latest = edit;
     return this.#inTurn(async (signal) => {
       if (gesture.latest !== edit) return false;
-      const reply = await this.#run({ ask: "run", text: gesture.base ?? this.text, edit }, signal);
-      if (signal.aborted) return false;
+      const reply = await this.#run(gesture.base ?? this.text, edit, signal);
+      if (!reply) return false;
       if ("error" in reply) {
         notify(this.error ? `First put the scenario's text right: ${this.error.message}` : reply.error.message, { bad: true });
         return false;
       }
-      if (gesture.base === undefined && reply.text !== this.text) this.#remember();
+      if (reply.text !== this.text && this.text === (gesture.base ?? this.text)) this.#remember();
       gesture.base ??= this.text;
       this.#setText(reply.text);
-      this.#show(reply, "edited");
+      this.#show(reply, "edited", gesture);
       return true;
     });
   }
@@ -140,7 +145,7 @@ class Playground extends EventTarget {
   async #travel(from, to) {
     const text = from.pop();
     if (text === undefined) return false;
-    this.#typedAt = -Infinity;
+    [this.#typedAt, this.#look] = [-Infinity, undefined];
     to.push(this.text);
     return this.#replace(text, "undone");
   }
@@ -151,15 +156,16 @@ class Playground extends EventTarget {
     this.announce("text");
   }
 
-  /** @param {string} text @param {Cause} cause @param {Look} [look] */
-  #replace(text, cause, look) {
+  /** @param {string} text @param {Cause} cause */
+  #replace(text, cause) {
     this.cancel();
+    this.error = undefined;
     this.#setText(text);
     return this.#inTurn(async (signal) => {
-      const reply = await this.#run({ ask: "run", text }, signal);
-      if (signal.aborted) return false;
+      const reply = await this.#run(text, undefined, signal);
+      if (!reply) return false;
       if ("error" in reply) this.error = reply.error;
-      else this.#show({ ...reply, text }, cause, look);
+      else this.#show({ ...reply, text }, cause);
       return !this.error;
     });
   }
@@ -177,26 +183,54 @@ class Playground extends EventTarget {
         }
       }
     });
-    this.working ??= { done: 0 };
+    this.working ??= { task: "Running", done: 0, cancel: () => this.cancel() };
     this.announce("status");
     this.#queue = turn;
     return turn;
   }
 
-  /** @param {RunRequest} request @param {AbortSignal} signal @returns {Promise<RunReply | {error: Trouble}>} */
-  #run(request, signal) {
-    const onProgress = (/** @type {unknown} */ done) => {
-      if (signal.aborted || typeof done !== "number") return;
-      this.working = { done };
-      this.announce("status");
-    };
-    return engine.ask(request, { signal, onProgress }).catch((failure) => ({ error: { message: String(failure) } }));
+  /** @param {string} text @param {Edit | undefined} edit @param {AbortSignal} signal @returns {Promise<RunReply | ErrorReply | undefined>} */
+  #run(text, edit, signal) {
+    return this.#ask({ ask: "run", text, edit }, signal, this.working);
   }
 
-  /** @param {RunReply} reply @param {Cause} cause @param {Look} [look] */
-  #show(reply, cause, look) {
-    [this.reply, this.cause, this.error] = [reply, cause, undefined];
-    showRun(reply, look);
+  /**
+   * Asks for something other than a run, with progress on show. It gives nothing if that fails, which
+   * it says, or is cancelled, as it is by the next errand.
+   * @template {object} Reply @param {string} task @param {EngineRequest} request @returns {Promise<Reply | undefined>}
+   */
+  async consult(task, request) {
+    const stop = new AbortController();
+    this.errand?.cancel();
+    const errand = (this.errand = { task, done: 0, cancel: () => stop.abort() });
+    this.announce("status");
+    /** @type {Reply | ErrorReply | undefined} */
+    const reply = await this.#ask(request, stop.signal, errand);
+    if (this.errand === errand) this.errand = undefined;
+    this.announce("status");
+    if (!reply || !("error" in reply)) return reply;
+    notify(reply.error.message, { bad: true });
+  }
+
+  /**
+   * Gives nothing once the signal has aborted, even if the reply was already there.
+   * @template Reply @param {EngineRequest} request @param {AbortSignal} signal @param {Work | undefined} work
+   * @returns {Promise<Reply | ErrorReply | undefined>}
+   */
+  async #ask(request, signal, work) {
+    const onProgress = (/** @type {unknown} */ done) => {
+      if (work && typeof done === "number") work.done = done;
+      this.announce("status");
+    };
+    const reply = await /** @type {Promise<Reply | ErrorReply>} */ (engine.ask(request, { signal, onProgress })).catch(() => undefined);
+    return signal.aborted ? undefined : reply;
+  }
+
+  /** @param {RunReply} reply @param {Cause} cause @param {Gesture} [gesture] */
+  #show(reply, cause, gesture) {
+    const look = this.#look;
+    [this.reply, this.cause, this.error, this.#look] = [reply, cause, undefined, undefined];
+    showRun(reply, look, gesture);
     this.announce("change");
   }
 }

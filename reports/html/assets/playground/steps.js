@@ -35,7 +35,7 @@ class StepHandles {
     this.#layer.addEventListener("pointerdown", (down) => {
       const step = stepOf(down);
       this.#dragged = false;
-      if (step?.movable && down.button === 0 && isReady()) this.#drag(step, down);
+      if (step?.draggable && down.button === 0 && isReady()) this.#drag(step, down);
     });
     this.#layer.addEventListener("click", (click) => {
       const step = stepOf(click);
@@ -48,7 +48,7 @@ class StepHandles {
       event.preventDefault();
       if (!isReady()) return;
       if (deletes) this.#remove(step);
-      else if (by && step.movable) this.#nudge(step, (by * roundLength(40)) / (event.shiftKey ? 10 : 1));
+      else if (by && step.draggable) this.#nudge(step, (by * roundLength(40)) / (event.shiftKey ? 10 : 1));
     });
   }
 
@@ -68,15 +68,15 @@ class StepHandles {
         const room = (spans[i + 1] ? timeline.x(spans[i + 1].from) : timeline.width) - left;
         handle.textContent = span.label;
         handle.ariaLabel = `Step at ${formatTime(span.from)}: ${span.label}`;
-        handle.dataset.tip = `${span.label} at ${formatTime(span.from)}\n${step.movable ? "Drag to move it. Click for more." : "Click for more."}`;
-        handle.classList.toggle("movable", step.movable);
+        handle.dataset.tip = `${span.label} at ${formatTime(span.from)}\n${step.draggable ? "Drag to move it. Click for more." : "Click for more."}`;
+        handle.classList.toggle("movable", step.draggable);
         Object.assign(handle.style, { left: `${left}px`, top: `${top}px`, height: `${height}px`, maxWidth: `${room + rem() / 2}px` });
       }
     }
     for (const handle of [...this.#layer.children]) if (!drawn.has(handle)) handle.remove();
   }
 
-  /** The run is drawn anew all the way, and one undo takes the whole drag back. @param {StepView} step @param {PointerEvent} down */
+  /** The run is drawn anew all the way, and one undo takes the whole drag back. @param {ScenarioStep} step @param {PointerEvent} down */
   #drag(step, down) {
     const { player, reply } = playground;
     const moving = { index: step.index, at: step.at, gesture: {} };
@@ -101,12 +101,14 @@ class StepHandles {
       delete this.#layer.dataset.to;
       await done;
       if (this.#moving === moving) this.#moving = undefined;
-      if (this.#dragged) this.#focusMoved();
+      if (!this.#dragged) return;
+      this.#focusMoved();
+      coach("drag");
     };
     for (const end of ["pointerup", "pointercancel"]) addEventListener(end, drop, { signal: dragging.signal });
   }
 
-  /** Keys that come faster than the runs add up. @param {StepView} step @param {number} by */
+  /** Keys that come faster than the runs add up. @param {ScenarioStep} step @param {number} by */
   async #nudge(step, by) {
     const moving = (this.#moving ??= { index: step.index, at: step.at, gesture: {} });
     const at = (moving.at = Math.round(clamp(moving.at + by, 0, playground.player.duration - Math.abs(by))));
@@ -119,22 +121,22 @@ class StepHandles {
   }
 
   #focusMoved() {
-    find(handleSelector(playground.reply.step ?? -1))?.focus({ preventScroll: true });
+    find(handleSelector(playground.reply.step))?.focus({ preventScroll: true });
   }
 
-  /** @param {StepView} step */
+  /** @param {ScenarioStep} step */
   async #remove(step) {
     if (!(await playground.apply({ remove: step.index }))) return;
     tell(`Deleted “${step.text}”.`);
     (find("#handles button") ?? byId("undo")).focus({ preventScroll: true });
   }
 
-  /** @param {StepView} step */
+  /** @param {ScenarioStep} step */
   #openMenu(step) {
     const moveTo = async (/** @type {number} */ at) => (await playground.apply({ move: { index: step.index, at } })) && this.#focusMoved();
     const seconds = html("input", { type: "number", min: 0, step: "any", required: "", value: step.at / SECOND });
     openMenu(handleSelector(step.index), step.text, "", [
-      ...(step.movable ? [
+      ...(step.draggable ? [
         menuItem({ label: "Move to the cursor", hint: formatTime(actTime()), act: () => (closeMenu(), moveTo(actTime())) }),
         menuForm("At second", seconds, "Move", (value) => moveTo(Math.round(Number(value) * SECOND))),
       ] : []),

@@ -192,7 +192,8 @@ class Player extends EventTarget {
     this.seek(requestsInFlight(election, this.run.messages)?.at ?? election.from);
   }
 
-  togglePlay() {
+  /** @param {number} until where it stops by itself */
+  togglePlay(until = this.duration) {
     if (this.#frame) return this.pause();
     if (this.at >= this.duration) this.seek(0);
     let before = performance.now();
@@ -200,9 +201,9 @@ class Player extends EventTarget {
       const now = performance.now();
       const speed = Number(control("speed").value) * MILLISECOND || (this.shown.to - this.shown.from) / FIT_MILLISECONDS;
       this.#frame = requestAnimationFrame(advance);
-      this.seek(this.at + Math.min(now - before, 250) * speed);
+      this.seek(Math.min(this.at + Math.min(now - before, 250) * speed, this.at < until ? until : this.duration));
       before = now;
-      if (this.at >= this.duration) this.pause();
+      if (this.at === until || this.at >= this.duration) this.pause();
     };
     byId("play").textContent = "Pause";
     advance();
