@@ -6,7 +6,7 @@ const USUAL_ACTIONS = new Map([
   ["join", { label: "Join", hint: "It starts, and joins the cluster." }],
   ["crash", { label: "Crash", hint: "kill -9: its connections are reset at once." }],
   ["power-off", { label: "Power off", hint: "Its whole host goes silent." }],
-  ["pause", { label: "Freeze", hint: "It answers nothing, and then goes on." }],
+  ["pause", { label: "Freeze", hint: "It stalls, then goes on." }],
 ]);
 /** What the field beside an action starts with, in seconds. */
 const USUAL_LENGTH = 10;
@@ -80,7 +80,7 @@ function actionItem({ action, doc, needs }, name) {
 
 /** @param {NodeOffer} offer */
 function commandForm({ name, commands }) {
-  const usual = commands.find((command) => command.startsWith("SENTINEL FAILOVER")) ?? commands.find((command) => command.startsWith("REPLICAOF")) ?? "PING";
+  const usual = commands.find((command) => command.startsWith("SENTINEL FAILOVER")) ?? "ROLE";
   const field = html("input", { list: "commands", required: "", placeholder: usual, spellcheck: "false", autocapitalize: "off", autocomplete: "off" });
   const form = menuForm("Send a command", field, "Send", (command) => act({ action: "command", nodes: [name], command }));
   form.append(html("datalist", { id: "commands" }, ...commands.map((value) => html("option", { value }))));

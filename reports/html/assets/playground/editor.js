@@ -8,7 +8,9 @@ function drawLines() {
   const before = new Set([...list.children].map((line) => line.textContent));
   const typed = editorBox().value === playground.text;
   if (!typed) editorBox().value = playground.text;
-  list.replaceChildren(...lines.map((line) => html("li", { class: [/^\s*#/.test(line) && "comment", !typed && !before.has(line) && "new"].filter(Boolean).join(" ") }, line)));
+  const added = new Set(typed ? [] : lines.filter((line) => !before.has(line)));
+  const isNew = (/** @type {string} */ line) => added.has(line) && added.size < lines.length / 2; // not of another scenario
+  list.replaceChildren(...lines.map((line) => html("li", { class: `${/^\s*#/.test(line) ? "comment" : ""} ${isNew(line) ? "new" : ""}` }, line)));
   list.parentElement?.style.setProperty("--digits", String(String(lines.length).length));
 }
 

@@ -1,6 +1,6 @@
 // Other ways in and out: the built-in examples, the reader's own files, and the download.
 
-/** @typedef {{text?: string, title: string, page?: string, scenarios: {name: string, text: string}[]}} FilesAnswer */
+/** @typedef {{text?: string, title: string, page?: string, scenarios: {name: string, text: string}[], notes: string[]}} FilesAnswer */
 
 /** Files larger than this in all are refused before they are read. */
 const MOST_FILE_BYTES = 64 << 20;
@@ -57,7 +57,7 @@ async function openFiles(chosen) {
   }
   const files = await Promise.all(chosen.map(readFile)).catch((/** @type {Error} */ failure) => notify(failure.message, { bad: true }));
   const reply = files && (await /** @type {Promise<FilesAnswer | undefined>} */ (playground.consult("Reading your files", { ask: "files", files })));
-  if (reply?.page) showReport(reply, reply.page);
+  if (reply?.page) showReport(reply, await unpack(reply.page));
   else if (reply?.text) openFresh(reply.text);
 }
 
