@@ -216,7 +216,14 @@ func count(name string, least, likely int, clues ...Clue) number {
 
 var asImported = Clue{Text: "the number is that of sentsim import"}
 
-func named(names []string) Clue {
+// named leaves out a node that is there only because a cluster must have one.
+func (e *evidence) named(nodes []string) Clue {
+	var names []string
+	for _, node := range e.h.Logs.Nodes {
+		if slices.Contains(nodes, node.Name) && (node.Addr.Host != "" || !node.ID.IsZero() || len(node.Files) > 0) {
+			names = append(names, node.Name)
+		}
+	}
 	if len(names) == 0 {
 		return Clue{Text: "the logs name none"}
 	}
@@ -234,17 +241,17 @@ func (e *evidence) withAddress(names []string) (count int) {
 func (e *evidence) replicaCount(configured int) number {
 	replicas := e.data[1:]
 	least := e.withAddress(replicas)
-	n := count(Replicas, least, max(len(replicas), 1), named(replicas))
+	n := count(Replicas, least, max(len(replicas), 1), e.named(replicas))
 	if listed := e.all.of(sentinel.NewReplica); len(listed) > 0 { // a sentinel lists them all, at its start and after a switch
 		n.Certainty = diagnose.Inferred
 	} else if configured > len(replicas) {
-		n = count(Replicas, least, configured, named(replicas), asImported)
+		n = count(Replicas, least, configured, e.named(replicas), asImported)
 	}
 	return n
 }
 
 func (e *evidence) sentinelCount(configured int, quorum number) number {
-	least, clues := len(e.sentinels), []Clue{named(e.sentinels)}
+	least, clues := len(e.sentinels), []Clue{e.named(e.sentinels)}
 	for _, l := range e.all.of(sentinel.ODown) {
 		if agreeing := l.grounds().Agreeing; agreeing > least {
 			least, clues = agreeing, []Clue{clues[0], {fmt.Sprintf("%d agree with %s's +odown", agreeing, l.Node), l.Line}}
