@@ -344,7 +344,7 @@ func (p *Postmortem) incidentList(most int) string {
 		in := &all[i]
 		table.Add(fmt.Sprint(i+1), p.date(in.From()), text.Duration(in.Length().Round(time.Second)), in.Group, in.Summary())
 	}
-	hint := "Worst first. Pick one with --incident N, or a range of time with --from and --to."
+	hint := "Worst first. Pick one with --incident N, or a range of time with --from and --until."
 	if len(all) > most {
 		hint += fmt.Sprintf(" --list shows all %s.", text.Number(len(all)))
 	}

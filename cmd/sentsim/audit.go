@@ -123,10 +123,16 @@ func faultNames() string {
 func (f *auditFlags) setFaults(list string) error {
 	for name := range strings.SplitSeq(list, ",") {
 		fault := audit.Fault(strings.ToLower(strings.TrimSpace(name)))
-		if !slices.Contains(audit.Faults, fault) {
+		switch {
+		case fault == "all":
+			f.options.Faults = append(f.options.Faults, audit.Faults...)
+		case fault == audit.Fault(scenarios.Pause):
+			f.options.Faults = append(f.options.Faults, audit.Freeze)
+		case slices.Contains(audit.Faults, fault):
+			f.options.Faults = append(f.options.Faults, fault)
+		default:
 			return errors.New("choose from " + faultNames())
 		}
-		f.options.Faults = append(f.options.Faults, fault)
 	}
 	return nil
 }

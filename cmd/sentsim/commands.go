@@ -32,20 +32,30 @@ func newRootCommand() *cobra.Command {
 how long failover takes and what it loses. One scenario and seed always give the same run.
 
 Exit status: 0 every check held, 1 one did not, 2 wrong input, 3 a bug in sentsim, 130 interrupted.`,
-		Example: `  sentsim scenarios                      list the built-in scenarios
-  sentsim run split-brain                run one
-  sentsim scenarios split-brain > my.yaml
-  sentsim sweep my.yaml --seeds 10000    how often, and how bad at worst`,
+		Example: `  sentsim ui                               nothing in hand: break a cluster in your browser
+  sentsim run split-brain --explain        or run a built-in scenario
+  sentsim audit sentinel.conf redis.conf   configs, a chart or a compose file
+  sentsim postmortem sentinel.log          logs
+  sentsim serve crash -- pytest            an application`,
 		Version:       fmt.Sprintf("%s, model %d", buildVersion(), sim.ModelVersion),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
 	root.SetFlagErrorFunc(flagError)
-	root.AddCommand(
-		newRunCommand(), newUICommand(), newServeCommand(), newExplainCommand(), newPostmortemCommand(), newSweepCommand(), newReportCommand(), newFuzzCommand(), newWorkerCommand(),
-		newAuditCommand(), newImportCommand(), newVerifyCommand(), newScenariosCommand(), newSchemaCommand(),
-	)
+	cobra.EnableCommandSorting = false
+	addGroup(root, "Learn:", newUICommand(), newScenariosCommand(), newRunCommand(), newExplainCommand())
+	addGroup(root, "Bring what you have:", newAuditCommand(), newImportCommand(), newPostmortemCommand(), newServeCommand())
+	addGroup(root, "Many runs:", newSweepCommand(), newFuzzCommand(), newReportCommand(), newWorkerCommand())
+	root.AddCommand(newVerifyCommand(), newSchemaCommand())
 	return root
+}
+
+func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {
+	root.AddGroup(&cobra.Group{ID: title, Title: title})
+	for _, cmd := range commands {
+		cmd.GroupID = title
+		root.AddCommand(cmd)
+	}
 }
 
 // buildVersion is the tag or commit that Go stamped the binary with.

@@ -17,6 +17,7 @@ import (
 	"github.com/sentsim/sentsim/internal/queue"
 	"github.com/sentsim/sentsim/reports"
 	"github.com/sentsim/sentsim/scenarios"
+	"github.com/sentsim/sentsim/sim/audit"
 	"github.com/sentsim/sentsim/sim/explore"
 )
 
@@ -67,17 +68,17 @@ no-dual-master or lost-writes. Its steps and duration are not used. Without one,
 	f.addSeed(cmd)
 	flags := cmd.Flags()
 	flags.Func("cases", fmt.Sprintf("run the cases 1 to N, or `N|A..B` (default %d, or no limit with --time)", defaultFuzzCases), f.setCases)
-	flags.Func("time", "stop searching after this `long`, such as 30s", func(value string) (err error) {
+	flags.Func("time", "stop searching after `TIME`, such as 30s", func(value string) (err error) {
 		if f.limit, err = scenarios.ParseDuration(value); err == nil && f.limit <= 0 {
 			err = errors.New("must be above 0")
 		}
 		return err
 	})
-	flags.Func("faults", "draw only these `kinds`, such as crash,partition, or all", f.addFaults)
+	flags.Func("faults", "draw only these `KINDS`, such as crash,partition, or all", f.addFaults)
 	flags.IntVar(&f.job.MaxSteps, "steps", explore.DefaultMaxSteps, "draw up to `N` faults for a case")
-	addChoice(cmd, &f.maximize, "maximize", "search for the worst case of a `measure` instead, such as lost-writes or write-outage", explore.Goals()...)
-	flags.StringVar(&f.job.Trap, "trap", "", "count the trap of this `name` as a failure, so that it is shrunk and saved")
-	flags.StringVarP(&f.output, "output", "o", "", "save the finding in this `file` (default: a new one, named for it)")
+	addChoice(cmd, &f.maximize, "maximize", "search for the worst case of a `MEASURE` instead, such as lost-writes or write-outage", explore.Goals()...)
+	flags.StringVar(&f.job.Trap, "trap", "", "count the trap of this `NAME` as a failure, so that it is shrunk and saved")
+	flags.StringVarP(&f.output, "output", "o", "", "save the finding in this `FILE` (default: a new one, named for it)")
 	addForce(cmd, &f.force)
 	addFormat(cmd, &f.format, "text", "json")
 	f.where.add(cmd)
@@ -97,9 +98,12 @@ func (f *fuzzFlags) setCases(value string) (err error) {
 
 func (f *fuzzFlags) addFaults(list string) error {
 	for word := range strings.SplitSeq(strings.ToLower(list), ",") {
-		if kind := scenarios.Action(strings.TrimSpace(word)); kind == "all" {
+		switch kind := scenarios.Action(strings.TrimSpace(word)); kind {
+		case "all":
 			f.job.Faults = append(f.job.Faults, explore.FaultKinds...)
-		} else {
+		case scenarios.Action(audit.Freeze):
+			f.job.Faults = append(f.job.Faults, scenarios.Pause)
+		default:
 			f.job.Faults = append(f.job.Faults, kind)
 		}
 	}

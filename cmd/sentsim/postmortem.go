@@ -40,7 +40,7 @@ remedies on that. Config files (*.conf) beside the logs replace its guesses.`,
   sentsim postmortem /var/log/redis -o incident.yaml --html incident.html
   docker compose logs | sentsim postmortem -
   sentsim postmortem logs/ --list
-  sentsim postmortem logs/ --from "2027-01-04 03:00" --to 04:00`,
+  sentsim postmortem logs/ --from "2027-01-04 03:00" --until 04:00`,
 		RunE: c.run,
 	}
 	timeFlag := func(at *time.Time) func(string) error {
@@ -52,7 +52,7 @@ remedies on that. Config files (*.conf) beside the logs replace its guesses.`,
 	cmd.Flags().IntVar(&c.incident, "incident", 1, "tell incident `N`, counted from the worst")
 	cmd.Flags().BoolVar(&c.list, "list", false, "only list the incidents")
 	cmd.Flags().Func("from", "begin at `TIME` by the logs' own clock, such as \"2027-01-04 03:10\" or 03:10", timeFlag(&c.options.From))
-	cmd.Flags().Func("to", "end at `TIME`", timeFlag(&c.options.To))
+	cmd.Flags().Func("until", "end at `TIME`", timeFlag(&c.options.To))
 	cmd.Flags().StringVar(&c.options.Group, "group", "", "look only at the master of this `NAME`")
 	addFormat(cmd, &c.format, "text", "json")
 	c.page.add(cmd)

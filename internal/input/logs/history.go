@@ -18,7 +18,7 @@ import (
 )
 
 // ErrTooLong is for an incident that is longer than a scenario can be.
-var ErrTooLong = errors.New("the incident's lines span more than 30 days, so a date may be wrong: choose a part with --from and --to")
+var ErrTooLong = errors.New("the incident's lines span more than 30 days, so a date may be wrong: choose a part with --from and --until")
 
 // History makes the History of an incident. It may add to the Warnings.
 func (l *Logs) History(in Incident) (*record.History, error) {

@@ -226,7 +226,7 @@ func (r *reader) findIncidents(options Options) error {
 		r.Incidents = merged(r.Incidents, longestIncident)
 	}
 	if len(r.Incidents) == 0 && (!options.From.IsZero() || !options.To.IsZero()) {
-		r.warn("Only the range of --from and --to was searched. Without them, --list shows each incident with its time by the logs' own clock.")
+		r.warn("Only the range of --from and --until was searched. Without them, --list shows each incident with its time by the logs' own clock.")
 	}
 	slices.SortStableFunc(r.Incidents, func(a, b Incident) int {
 		return cmp.Or(b.severity()-a.severity(), cmp.Compare(b.longestDown, a.longestDown), cmp.Compare(b.from, a.from))

@@ -207,7 +207,7 @@ func (r *reader) readLines(from io.Reader) error {
 		}
 		held = copy(r.chunk, r.chunk[end:held])
 		if r.packed > mostPacked || len(r.messages) > mostMessages || len(r.streams) > mostStreams {
-			return errors.New("the logs hold too many events to keep: give fewer files, or the days that matter with --from and --to")
+			return errors.New("the logs hold too many events to keep: give fewer files, or the days that matter with --from and --until")
 		} else if errors.Is(err, io.EOF) {
 			return nil
 		} else if err != nil {
