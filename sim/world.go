@@ -63,6 +63,7 @@ func New(plan *scenarios.Plan, seed uint64, options Options) *World {
 	}
 	w.env.Gateway = options.Application
 	w.env.Network = network.New(w.env.Clock, w.route)
+	w.env.Network.Thorough = options.thorough
 	if linear := plan.Scenario.Network.SynLinearTimeouts; linear != nil {
 		w.env.Network.SynLinearTimeouts = *linear
 	}

@@ -1,5 +1,5 @@
-// Package clock is virtual time: a queue of timers, lanes for events that all have the same delay,
-// and each host's wall clock. Once grown to its load it allocates nothing.
+// Package clock is virtual time: a queue of timers, which take turns with the network's traffic, and
+// each host's wall clock. Once grown to its load it allocates nothing.
 package clock
 
 import "slices"
@@ -26,33 +26,45 @@ const (
 // Armed reports whether the timer is set or is firing.
 func (t *Timer) Armed() bool { return t.armed }
 
-// Clock is the event queue. Of the events of one instant, lanes come first, in the order in which
-// their events were added. Timers follow by phase, and then in the order in which they were armed; one
-// that is moved, or set again as it fires, keeps its place. So no event can change the order of two others.
+// Traffic is a queue of events that are never moved or called off, and so need no timers.
+type Traffic interface {
+	// Next is the time of its first event, or Never.
+	Next() Time
+	// Deliver handles its events, for as long as Clock.Advance lets it.
+	Deliver()
+}
+
+type noTraffic struct{}
+
+func (noTraffic) Next() Time { return Never }
+func (noTraffic) Deliver()   {}
+
+// Clock is the event queue. Of the events of one instant, traffic comes first. Timers follow by phase,
+// and then in the order in which they were armed; one that is moved, or set again as it fires, keeps
+// its place. So no event can change the order of two others.
 type Clock struct {
-	now   Time
-	limit uint64 // no key above this is due
+	Traffic Traffic
 
-	timerKeys tournament
-	timers    []*Timer // in the order in which they were armed, with nil for those that have stopped
-	slots     uint32   // used so far
-	free      []uint32
-	firing    *Timer // until it is set again or stopped
+	now         Time
+	limit       uint64 // no key above this is due
+	horizon     Time   // of the first timer or the limit
+	interrupted bool
 
-	// A lane is set and emptied for nearly every message, and mostly there is only one. In a
-	// tournament of their own, that costs next to nothing.
-	laneKeys tournament
-	lanes    []*laneEntry // by slot, which is by delay, the longest first
+	keys   tournament
+	timers []*Timer // in the order in which they were armed, with nil for those that have stopped
+	slots  uint32   // used so far
+	free   []uint32
+	firing *Timer // until it is set again or stopped
 }
 
 // New returns a clock with no timers.
 func New(now Time) *Clock {
-	c := &Clock{}
+	c := &Clock{Traffic: noTraffic{}}
 	c.Reset(now)
 	return c
 }
 
-// Reset stops every timer and sets the time. Lanes must be reset too.
+// Reset stops every timer and sets the time. The traffic must be reset too.
 func (c *Clock) Reset(now Time) {
 	for _, timer := range c.timers {
 		if timer != nil {
@@ -60,16 +72,15 @@ func (c *Clock) Reset(now Time) {
 		}
 	}
 	c.now, c.firing, c.slots = now, nil, 0
-	c.timers, c.free, c.lanes = c.timers[:0], c.free[:0], c.lanes[:0]
-	c.timerKeys.reset()
-	c.laneKeys.reset()
+	c.timers, c.free = c.timers[:0], c.free[:0]
+	c.keys.reset()
 }
 
 // Now is the current time.
 func (c *Clock) Now() Time { return c.now }
 
 // Next is the time of the next event, or Never.
-func (c *Clock) Next() Time { return timeOf(min(c.timerKeys.least, c.laneKeys.least)) }
+func (c *Clock) Next() Time { return min(timeOf(c.keys.least), c.Traffic.Next()) }
 
 // Set arms a timer or moves it. A time in the past means now.
 func (c *Clock) Set(timer *Timer, at Time) {
@@ -78,14 +89,17 @@ func (c *Clock) Set(timer *Timer, at Time) {
 	} else if !timer.armed {
 		c.arm(timer)
 	}
-	c.timerKeys.set(timer.slot, keyOf(min(max(at, c.now), Never), timer.rank))
+	c.keys.set(timer.slot, keyOf(min(max(at, c.now), Never), timer.rank))
+	c.findHorizon()
 }
+
+func (c *Clock) findHorizon() { c.horizon = timeOf(min(c.keys.least, c.limit)) }
 
 // After arms a timer to fire after a delay.
 func (c *Clock) After(timer *Timer, delay Time) { c.Set(timer, c.now+delay) }
 
 // When is the time for which an armed timer is set.
-func (c *Clock) When(timer *Timer) Time { return timeOf(c.timerKeys.key(timer.slot)) }
+func (c *Clock) When(timer *Timer) Time { return timeOf(c.keys.key(timer.slot)) }
 
 // Firing reports whether the timer is firing and has not been set again.
 func (c *Clock) Firing(timer *Timer) bool { return timer == c.firing }
@@ -98,7 +112,8 @@ func (c *Clock) Stop(timer *Timer) {
 	if timer == c.firing {
 		c.firing = nil
 	}
-	c.timerKeys.set(timer.slot, idle)
+	c.keys.set(timer.slot, idle)
+	c.findHorizon()
 	c.timers[timer.rank&indexMask], c.free, timer.armed = nil, append(c.free, timer.slot), false
 }
 
@@ -107,7 +122,7 @@ func (c *Clock) arm(timer *Timer) {
 		timer.slot, c.free = c.free[last], c.free[:last]
 	} else {
 		timer.slot, c.slots = c.slots, c.slots+1
-		c.timerKeys.makeRoom(timer.slot)
+		c.keys.makeRoom(timer.slot)
 	}
 	if len(c.timers) == min(cap(c.timers), indexMask) {
 		c.renumber()
@@ -127,7 +142,7 @@ func (c *Clock) renumber() {
 	for _, timer := range old {
 		if timer != nil {
 			c.rankLast(timer)
-			c.timerKeys.set(timer.slot, keyOf(c.When(timer), timer.rank))
+			c.keys.set(timer.slot, keyOf(c.When(timer), timer.rank))
 		}
 	}
 	if len(c.timers) == indexMask {
@@ -136,19 +151,27 @@ func (c *Clock) renumber() {
 	c.timers = slices.Grow(c.timers, 16*len(c.timers)+64)
 }
 
-// Interrupt makes RunUntil return after the present timer, or batch of a lane. That changes nothing in the run.
-func (c *Clock) Interrupt() { c.limit = 0 }
+// Interrupt makes RunUntil return after the present timer, or the traffic of this instant. That changes
+// nothing in the run.
+func (c *Clock) Interrupt() { c.interrupted, c.limit, c.horizon = true, keyOf(c.now, 0), c.now }
+
+// Advance moves on to an event of the traffic, unless a timer or the end of RunUntil comes before it.
+func (c *Clock) Advance(to Time) bool {
+	if to > c.horizon {
+		return false
+	}
+	c.now = to
+	return true
+}
 
 // RunUntil handles everything that is due up to and including a time, which is then the current time.
 // It reports false if it was interrupted.
 func (c *Clock) RunUntil(until Time) bool {
-	c.limit = keyOf(min(until, Never-1), 1<<rankBits-1)
+	c.interrupted, c.limit = false, keyOf(min(until, Never-1), 1<<rankBits-1)
+	c.findHorizon()
 	for {
-		key := c.timerKeys.least
-		if lane := c.laneKeys.least; lane <= min(key, c.limit) {
-			c.lanes[lane&indexMask].drain()
-			continue
-		}
+		c.Traffic.Deliver()
+		key := c.keys.least
 		if key > c.limit {
 			break
 		}
@@ -160,7 +183,7 @@ func (c *Clock) RunUntil(until Time) bool {
 			c.Stop(timer)
 		}
 	}
-	if c.limit == 0 {
+	if c.interrupted {
 		return false
 	}
 	c.now = max(c.now, until)

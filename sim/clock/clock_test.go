@@ -8,6 +8,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/sentsim/sentsim/internal/ring"
 	"github.com/sentsim/sentsim/sim/random"
 )
 
@@ -45,18 +46,18 @@ func TestTimersFireInOrderAtTheirLastSetting(t *testing.T) {
 	})
 }
 
-// Each actor is a timer or a lane with a script of its own. Small delays make many ties.
+// Each actor is a pair of timers, and a sender of traffic, with a script of its own. Small delays make many ties.
 func TestOtherEventsNeverChangeTheOrderOfTwo(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		seeds := rapid.SliceOfN(rapid.Uint64(), 3, 12).Draw(t, "actors")
 		run := func(skip int) (order []int) {
 			c := New(0)
+			traffic := newFixedDelay(c, 2)
 			for i, seed := range seeds {
 				if i == skip {
 					continue
 				}
 				r := random.Stream(seed)
-				var lane *Lane[int]
 				timers := []Timer{{Phase: Phase(r.Below(3))}, {}}
 				var act func()
 				act = func() {
@@ -65,10 +66,7 @@ func TestOtherEventsNeverChangeTheOrderOfTwo(t *testing.T) {
 						c.After(&timers[choice%2], Time(r.Below(4)))
 						return
 					}
-					if lane == nil {
-						lane = NewLane(c, Time(1+i), func(*int) { act() })
-					}
-					add(lane, 0)
+					traffic.add(act)
 				}
 				timers[0].Fire, timers[1].Fire = act, act
 				act()
@@ -92,22 +90,22 @@ func TestTheOrderOfOneInstant(t *testing.T) {
 	timer("e", Late)
 	timer("c", Normal)
 	timer("d", Normal)
-	quick := NewLane(c, 3, func(name *string) { order += *name })
-	add(NewLane(c, 10, func(name *string) { order += *name }), "a")
+	traffic := newFixedDelay(c, 3)
 	c.RunUntil(7)
-	add(quick, "b")
+	traffic.add(func() { order += "a" })
+	traffic.add(func() { order += "b" })
 	if c.RunUntil(10); order != "abcdef" {
 		t.Errorf("got %s", order)
 	}
 }
 
-func TestLaneTakesTurnsWithTimersAndStopsAtTheLimit(t *testing.T) {
+func TestTrafficTakesTurnsWithTimersAndStopsAtTheLimit(t *testing.T) {
 	c := New(0)
 	var order []string
-	lane := NewLane(c, 10, func(name *string) { order = append(order, *name) })
+	traffic := newFixedDelay(c, 10)
 	c.Set(&Timer{Fire: func() { order = append(order, "timer") }}, 12)
 	for _, name := range []string{"a", "b", "c"} {
-		add(lane, name)
+		traffic.add(func() { order = append(order, name) })
 		c.RunUntil(c.Now() + 3)
 	}
 	c.RunUntil(15)
@@ -143,17 +141,17 @@ func period(r *random.Stream) Time { return 50*Millisecond + Time(r.Below(int64(
 // pingPong returns a function that runs at least so many more events, and tells how many.
 func pingPong() func(events int) int {
 	c, r, count := New(0), random.Stream(1), 0
-	var lane *Lane[bool]
-	lane = NewLane(c, hop, func(ping *bool) {
-		if count++; *ping {
-			add(lane, false)
-		}
-	})
+	traffic := newFixedDelay(c, hop)
+	pong := func() { count++ }
+	ping := func() {
+		count++
+		traffic.add(pong)
+	}
 	timers := make([]Timer, actors)
 	for i := range timers {
 		timers[i].Fire = func() {
 			count++
-			add(lane, true)
+			traffic.add(ping)
 			c.After(&timers[i], period(&r))
 		}
 		c.After(&timers[i], period(&r))
@@ -241,8 +239,32 @@ func BenchmarkAgainstHeap(b *testing.B) {
 	b.ReportMetric(plain/clock, "x-heap")
 }
 
-func add[T any](lane *Lane[T], event T) {
-	room, _ := lane.Next()
-	*room = event
-	lane.Add()
+// fixedDelay is Traffic whose events all wait equally long.
+type fixedDelay struct {
+	clock  *Clock
+	delay  Time
+	events ring.Ring[heapEvent]
+}
+
+func newFixedDelay(c *Clock, delay Time) *fixedDelay {
+	traffic := &fixedDelay{clock: c, delay: delay}
+	c.Traffic = traffic
+	return traffic
+}
+
+func (f *fixedDelay) add(fire func()) {
+	f.events.Push(heapEvent{at: f.clock.Now() + f.delay, fire: fire})
+}
+
+func (f *fixedDelay) Next() Time {
+	if f.events.Len() == 0 {
+		return Never
+	}
+	return f.events.At(0).at
+}
+
+func (f *fixedDelay) Deliver() {
+	for f.clock.Advance(f.Next()) {
+		f.events.Pop().fire()
+	}
 }

@@ -6,7 +6,7 @@ import (
 )
 
 // A key packs a time above a rank, so one comparison orders two events and breaks their tie. A rank
-// is 0 for a lane or 1 + a timer's phase, above the index at which the clock finds the lane or timer.
+// is 1 + a timer's phase, above the index at which the clock finds the timer.
 const (
 	rankBits  = 22
 	indexBits = rankBits - 2

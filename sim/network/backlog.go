@@ -3,28 +3,21 @@ package network
 import (
 	"cmp"
 	"slices"
-
-	"github.com/sentsim/sentsim/sim/clock"
 )
 
 // backlog is the input of a frozen process, kept as an event loop finds it. One pass of that loop takes
 // the connections that are readable at its start, and reads from each all that has come by its turn.
 type backlog struct {
-	unread  map[*Conn][]unread
+	unread  map[*Conn][]packet
 	ready   []*Conn  // the keys of unread, as they became readable
 	inPass  int      // how many of those belong to the present pass
-	reading []unread // read from one connection, and not yet handled
+	reading []packet // read from one connection, and not yet handled
 	newest  uint64   // the id of the last connection made anywhere before the freeze
 }
 
-type unread struct {
-	packet
-	sent clock.Time
-}
-
-func (b *backlog) buffer(next unread) {
+func (b *backlog) buffer(next packet) {
 	if b.unread == nil {
-		b.unread = map[*Conn][]unread{}
+		b.unread = map[*Conn][]packet{}
 	}
 	earlier := b.unread[next.to]
 	if earlier == nil {

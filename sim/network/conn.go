@@ -16,7 +16,9 @@ const (
 
 // Conn is one end of a connection.
 type Conn struct {
-	lane        *clock.Lane[packet] // set while sending is just a matter of waiting out the latency
+	fixedDelay  clock.Time // set while sending is just a matter of waiting so long
+	reliable    bool       // set while it is a matter of waiting, be that for a drawn time
+	mayBeAlone  bool       // set while the path is lossy, and neither end has a transfer
 	peer        *Conn
 	receiver    Receiver // nil once the process has closed it
 	network     *Network
@@ -25,9 +27,10 @@ type Conn struct {
 	id          uint64     // in the order of making
 	lastArrival clock.Time // of what was last sent; nothing may overtake it
 
-	lastSend  clock.Time // of the last delayedPacket
+	lastSend  clock.Time // of the last packet whose delay was drawn
 	path      *path
 	transfer  *transfer // nil if nothing is unacknowledged
+	lone      *lone
 	state     connState
 	index     int // in home.conns
 	window    int // congestion window, in packets
@@ -50,17 +53,57 @@ func (c *Conn) RoundTrip() clock.Time { return c.path.roundTrip() }
 
 // Send always succeeds, and proves nothing. Messages sent at one instant share a packet.
 func (c *Conn) Send(message wire.Message) {
-	switch lane := c.lane; {
-	case lane != nil:
-		p, arrival := lane.Next()
-		p.to, p.message, c.lastArrival = c.peer, message, arrival
-		lane.Add()
-	case c.state == open && c.transfer == nil && c.path.reliable() && !c.timesOutEarly():
+	n := c.network
+	now := n.clock.Now()
+	if at := now + c.fixedDelay; c.fixedDelay > 0 && n.fitsLast(at) {
+		p := n.addLast(at)
+		p.sent, p.to, p.message, c.lastArrival = now, c.peer, message, at
+		return
+	}
+	c.send(message)
+}
+
+func (c *Conn) send(message wire.Message) {
+	switch {
+	case c.reliable:
 		c.sendReliably(message)
+	case c.mayBeAlone && c.sendAlone(message):
 	case c.state == connecting:
 		c.transfer.unsent.add(message, c.network.clock.Now()-c.transfer.dialled)
-	case c.state == open:
+	case c.state != open:
+	case !c.mayBeAlone && c.settle():
+		c.send(message)
+	default:
 		c.startTransfer().send(message)
+	}
+}
+
+// settle finds a way of sending that needs no transfer, if there is one.
+func (c *Conn) settle() bool {
+	switch {
+	case c.transfer != nil:
+	case c.path.reliable() && !c.timesOutEarly():
+		c.reliable, c.window, c.probeAcks, c.estimate.smoothed = true, initialWindow, 0, 0
+	case !c.path.reliable() && c.peer.transfer == nil && !c.network.Thorough:
+		c.allowLone()
+	}
+	return c.reliable || c.mayBeAlone
+}
+
+// unsettle has the next Send look at the connection and its path anew. After it, whatever is
+// unacknowledged is in a transfer.
+func (c *Conn) unsettle() {
+	c.reliable, c.fixedDelay = false, 0
+	if c.endLone(); c.peer != nil {
+		c.peer.endLone()
+	}
+}
+
+func (c *Conn) land(now clock.Time) {
+	if c.transfer != nil {
+		c.transfer.land(now)
+	} else {
+		c.landAlone(now)
 	}
 }
 
@@ -75,7 +118,8 @@ func (c *Conn) Close() {
 		if c.peer.receiver != nil {
 			c.Send(ending(wire.EndOfStream))
 		}
-		c.lane, c.state = nil, orphaned
+		c.unsettle()
+		c.state = orphaned
 		if c.transfer == nil {
 			c.forget()
 		}
@@ -120,7 +164,8 @@ func (c *Conn) discard() {
 }
 
 func (c *Conn) forget() {
-	c.lane, c.state = nil, gone
+	c.unsettle()
+	c.state = gone
 	conns := c.home.conns
 	last := conns[len(conns)-1]
 	conns[c.index], last.index = last, c.index
@@ -130,7 +175,7 @@ func (c *Conn) forget() {
 
 // answerWithReset answers data for a socket that no process holds.
 func (c *Conn) answerWithReset() {
-	if c.transfer != nil {
+	if c.unsettle(); c.transfer != nil {
 		c.transfer.acknowledgeDelivered(c.network.clock.Now())
 	}
 	c.sendReset()
@@ -146,18 +191,18 @@ func (c *Conn) sendReset() {
 // deliver gives a message to the process, or buffers it while the process is stopped.
 func (c *Conn) deliver(message wire.Message, sent clock.Time) {
 	if c.home.frozen {
-		c.home.buffer(unread{packet{c, message}, sent})
+		c.home.buffer(packet{sent: sent, to: c, message: message})
 		return
 	}
-	if tap := c.network.Tap; tap != nil {
-		tap(c, message, sent)
+	n := c.network
+	if n.Tap != nil {
+		n.Tap(c, message, sent)
 	}
-	c.count(message.Kind)
+	n.count(c, message.Kind, n.clock.Now())
 	c.receiver.Receive(message)
 }
 
-func (c *Conn) count(kind wire.Kind) {
-	n := c.network
-	n.digest += uint64(n.clock.Now()) * (c.salt + 2*uint64(kind))
+func (n *Network) count(to *Conn, kind wire.Kind, at clock.Time) {
+	n.digest += uint64(at) * (to.salt + 2*uint64(kind))
 	n.delivered++
 }

@@ -41,6 +41,7 @@ func (c *Conn) stopProbing() {
 }
 
 func (c *Conn) probe() {
+	c.unsettle()
 	switch timer := &c.prober.timer; {
 	case c.prober.misses >= c.keepalive.Count:
 		c.fail(wire.TimedOut)

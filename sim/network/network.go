@@ -8,6 +8,8 @@
 package network
 
 import (
+	"math/bits"
+
 	"github.com/sentsim/sentsim/sim/clock"
 	"github.com/sentsim/sentsim/sim/random"
 	"github.com/sentsim/sentsim/sim/wire"
@@ -28,34 +30,38 @@ const LossScale = 1 << 32
 type Network struct {
 	// SynLinearTimeouts is Linux's tcp_syn_linear_timeouts.
 	SynLinearTimeouts int
+	// Thorough turns off the shortcut for lone packets. That is slower and must change nothing.
+	Thorough bool
 	// Tap, if set, sees each message as it reaches a process.
 	Tap func(to *Conn, message wire.Message, sent clock.Time)
 
-	clock        *clock.Clock
-	route        func(from, to int) Route
-	streams      random.Stream
-	tickPhase    clock.Time // of the kernels' timer interrupt
-	byIP         map[string]*Endpoint
-	endpoints    []*Endpoint
-	lanes        []*clock.Lane[packet]
-	lanesUsed    int
-	spare        []*transfer
-	sparePackets []*delayedPacket
-	conns        int     // made so far
-	reusable     []*Conn // the first of them, which the next run uses again
-	digest       uint64
-	delivered    int64
+	clock     *clock.Clock
+	route     func(from, to int) Route
+	streams   random.Stream
+	tickPhase clock.Time // of the kernels' timer interrupt
+	byIP      map[string]*Endpoint
+	endpoints []*Endpoint
+	traffic
+	spare     []*transfer
+	conns     int     // made so far
+	reusable  []*Conn // the first of them, which the next run uses again
+	digest    uint64
+	delivered int64
 }
 
 // New returns an empty network. route is asked about pairs of Endpoint.Node, once until Reroute.
 func New(c *clock.Clock, route func(from, to int) Route) *Network {
-	return &Network{clock: c, route: route, byIP: map[string]*Endpoint{}, SynLinearTimeouts: 4}
+	n := &Network{clock: c, route: route, byIP: map[string]*Endpoint{}, SynLinearTimeouts: 4}
+	n.traffic.reset()
+	c.Traffic = n
+	return n
 }
 
 // Reset removes all endpoints, after the clock's Reset, and takes the source of all randomness.
 func (n *Network) Reset(streams random.Stream) {
 	clear(n.byIP)
-	n.endpoints, n.lanesUsed, n.conns, n.digest, n.delivered = n.endpoints[:0], 0, 0, 0, 0
+	n.traffic.reset()
+	n.endpoints, n.conns, n.digest, n.delivered = n.endpoints[:0], 0, 0, 0
 	n.streams = streams
 	n.tickPhase = clock.Time(streams.Below(1 << 40))
 }
@@ -106,7 +112,7 @@ func (n *Network) Reroute() {
 	}
 	for _, e := range n.endpoints {
 		for _, c := range e.conns {
-			c.lane = nil
+			c.unsettle()
 			if p := c.path; p.cutEitherWay() && !p.wasCut && !p.back.wasCut {
 				c.startProbing()
 			}
@@ -148,12 +154,24 @@ func (p *path) cutEitherWay() bool { return p.Cut || p.back.Cut }
 
 // carry decides the fate of a packet sent now.
 func (p *path) carry(now clock.Time) (arrival clock.Time, ok bool) {
-	if p.Cut || p.Loss > 0 && uint64(p.random.Below(LossScale)) < p.Loss {
+	switch {
+	case p.Cut:
 		return 0, false
+	case p.Loss == 0:
+		return now + p.drawDelay(), true
 	}
-	arrival = now + p.Latency
-	if p.Jitter > 0 {
-		arrival += clock.Time(p.random.Below(int64(p.Jitter) + 1))
+	draw := p.random.Uint64() // half of it for each question
+	return now + p.delay(draw<<32), draw>>32 >= p.Loss
+}
+
+func (p *path) drawDelay() clock.Time {
+	if p.Jitter == 0 {
+		return p.Latency
 	}
-	return arrival, true
+	return p.delay(p.random.Uint64())
+}
+
+func (p *path) delay(draw uint64) clock.Time {
+	jitter, _ := bits.Mul64(draw, uint64(p.Jitter)+1)
+	return p.Latency + clock.Time(jitter)
 }

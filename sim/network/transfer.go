@@ -11,7 +11,7 @@ import (
 // carries a range of them.
 type transfer struct {
 	conn  *Conn
-	timer clock.Timer // set for the first of: an arrival, an acknowledgement, retryAt and resetAt
+	timer clock.Timer // for the first of: a SYN's arrival, an acknowledgement, retryAt and resetAt
 
 	queue   ring.Ring[segment] // the unacknowledged messages, from number acked on
 	flights ring.Ring[flight]
@@ -56,9 +56,16 @@ type ack struct {
 }
 
 func (c *Conn) startTransfer() *transfer {
-	if c.transfer != nil {
-		return c.transfer
+	if c.transfer == nil {
+		c.unsettle()
 	}
+	if c.transfer == nil {
+		c.newTransfer()
+	}
+	return c.transfer
+}
+
+func (c *Conn) newTransfer() *transfer {
 	n := c.network
 	var t *transfer
 	if last := len(n.spare) - 1; last >= 0 {
@@ -67,7 +74,7 @@ func (c *Conn) startTransfer() *transfer {
 		t = &transfer{}
 		t.timer.Fire = t.run
 	}
-	t.conn, c.transfer, c.lane = c, t, nil
+	t.conn, c.transfer = c, t
 	c.startEstimating()
 	t.progress = progress{lastSend: clock.Never, retryAt: clock.Never, resetAt: clock.Never}
 	return t
@@ -119,7 +126,14 @@ func (t *transfer) transmit(now clock.Time, from, to int64) (onItsWay bool) {
 	}
 	c.lastArrival = max(at, c.lastArrival+1)
 	t.flights.Push(flight{at: c.lastArrival, sent: now, from: from, to: to})
+	c.launch()
 	return true
+}
+
+// launch has a packet land at lastArrival.
+func (c *Conn) launch() {
+	p := c.network.add(c.lastArrival)
+	p.to, p.message.Kind = c, heldBySender
 }
 
 func (t *transfer) restartTimer(now clock.Time) {
@@ -129,20 +143,32 @@ func (t *transfer) restartTimer(now clock.Time) {
 	if t.probeFirst {
 		delay = min(delay, 2*estimate.smoothed+minRTO)
 	}
-	t.retryAt = t.conn.network.kernelTimer(delay)
+	t.retryAt = t.conn.network.kernelTimerFrom(now, delay)
 }
 
-// run handles all that is due.
+// land takes the first packet that is on its way.
+func (t *transfer) land(now clock.Time) {
+	t.running = true
+	t.arrived(now, t.flights.Pop())
+	t.endLanding()
+}
+
+func (t *transfer) endLanding() {
+	peer := t.conn.peer
+	t.running = false
+	if t.schedule(); peer.transfer != nil {
+		peer.transfer.schedule()
+	}
+}
+
+// run handles all else that is due.
 func (t *transfer) run() {
 	c := t.conn
 	now := c.network.clock.Now()
 	t.running = true
-	for t.flights.Len() > 0 && t.flights.At(0).at <= now {
-		if packet := t.flights.Pop(); c.state == connecting {
-			t.synArrived(now)
-		} else {
-			t.arrived(now, packet)
-		}
+	for c.state == connecting && t.firstArrival() <= now {
+		t.flights.Pop()
+		t.synArrived(now)
 	}
 	for t.acks.Len() > 0 && t.acks.At(0).at <= now {
 		if a := t.acks.Pop(); c.state == connecting {
@@ -161,23 +187,38 @@ func (t *transfer) run() {
 	t.schedule()
 }
 
-// schedule sets the timer, or ends a transfer that has nothing left to do.
+func (t *transfer) firstArrival() clock.Time {
+	if t == nil || t.flights.Len() == 0 {
+		return clock.Never
+	}
+	return t.flights.At(0).at
+}
+
+// schedule sets the timer, or ends a transfer that has nothing left to do. If a packet lands first,
+// either way, it is left to that: mostly, no timer is ever needed.
 func (t *transfer) schedule() {
 	if t.running {
 		return
 	}
-	c, next := t.conn, min(t.retryAt, t.resetAt)
-	if t.flights.Len() > 0 {
-		next = min(next, t.flights.At(0).at)
-	}
+	c, next, landing := t.conn, min(t.retryAt, t.resetAt), t.firstArrival()
 	if t.acks.Len() > 0 {
 		next = min(next, t.acks.At(0).at)
 	}
-	if next < clock.Never {
+	switch {
+	case c.state == connecting:
+		c.network.clock.Set(&t.timer, min(next, landing))
+	case landing == clock.Never && next == clock.Never:
+		t.finish()
+	case next < landing && next < c.peer.transfer.firstArrival():
 		c.network.clock.Set(&t.timer, next)
-		return
 	}
-	c.network.clock.Stop(&t.timer)
+}
+
+func (t *transfer) finish() {
+	c := t.conn
+	if t.timer.Armed() {
+		c.network.clock.Stop(&t.timer)
+	}
 	t.queue.Clear()
 	c.transfer, c.network.spare = nil, append(c.network.spare, t)
 	if c.state == orphaned {
@@ -187,7 +228,7 @@ func (t *transfer) schedule() {
 
 // arrived is the receiving kernel's part.
 func (t *transfer) arrived(now clock.Time, packet flight) {
-	c, receiving := t.conn, t.conn.peer
+	receiving := t.conn.peer
 	if !receiving.home.up {
 		t.unanswered++
 		return
@@ -203,6 +244,12 @@ func (t *transfer) arrived(now clock.Time, packet flight) {
 	for number := max(packet.from, t.delivered); number < packet.to; number++ {
 		t.segment(number).arrived = true
 	}
+	t.deliverArrived(now, packet)
+}
+
+// deliverArrived gives the process all that has come in order, and acknowledges it.
+func (t *transfer) deliverArrived(now clock.Time, packet flight) {
+	c, receiving := t.conn, t.conn.peer
 	for t.delivered < t.sent && t.segment(t.delivered).arrived && receiving.receiver != nil {
 		next := t.segment(t.delivered)
 		next.deliveredAt = now
@@ -246,9 +293,9 @@ func (t *transfer) acknowledged(now clock.Time, a ack) {
 	advanced := a.through > t.acked
 	if advanced {
 		// Time stamps tell which copy of a retransmitted packet is being acknowledged.
-		c.estimate.sample(max(a.at-min(t.segment(t.acked).lastTry, t.lastEcho), c.path.Latency+c.path.back.Latency))
+		c.noteAcknowledged(a.at - min(t.segment(t.acked).lastTry, t.lastEcho))
 		t.queue.Drop(int(a.through - t.acked))
-		t.acked, c.probeAcks = a.through, max(0, c.probeAcks-1)
+		t.acked = a.through
 	}
 	// A packet has overtaken the oldest one, which must then be lost.
 	overtaken := t.acked < t.sent && a.packet.to > t.acked && !t.segment(t.acked).arrived &&
@@ -266,6 +313,12 @@ func (t *transfer) acknowledged(now clock.Time, a ack) {
 		t.restartTimer(now)
 	}
 	t.sendWaiting(now)
+}
+
+// noteAcknowledged is what a connection learns when new data is acknowledged.
+func (c *Conn) noteAcknowledged(took clock.Time) {
+	c.window, c.probeAcks = max(c.window, 2), max(0, c.probeAcks-1)
+	c.estimate.sample(max(took, c.path.Latency+c.path.back.Latency))
 }
 
 // resendOldest repeats the first gap, whose small segments the kernel merges into one packet.
