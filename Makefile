@@ -14,9 +14,10 @@ test-portable: ## the golden digests, with 32-bit integers and with newer instru
 	GOARCH=386 $(GO) test ./sim -run Golden
 	GOAMD64=v3 $(GO) test ./sim -run Golden
 
-test-real: ## against real servers: needs Linux, redis-server, redis-cli and haproxy, and pip, npm and Maven for the libraries
+test-real: ## against real servers: needs Linux, redis-server, redis-cli, haproxy and nats-server, and pip, npm and Maven for the libraries
 	$(GO) test -tags real -count=1 -p 1 -timeout 20m ./internal/...
 	$(GO) test -tags real -count=1 ./sim/gateway -run Real
+	$(GO) test -tags real -count=1 -parallel 4 ./cmd/sentsim -run RealNATS
 
 test-examples: build ## installs and runs examples/: needs Python, Maven and npm too
 	cd examples/go && $(GO) test -count=1 ./...

@@ -75,6 +75,8 @@ func (f *Fuzz) finding() string {
 	found := f.Finding
 	var out strings.Builder
 	switch {
+	case f.Partial && f.Tally.Cases == 0:
+		return "No case had ended.\n"
 	case f.unshrunk() != 0:
 		verdict := terminal.Bad("FAIL")
 		if f.Tally.Failed == 0 {

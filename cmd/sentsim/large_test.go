@@ -3,9 +3,7 @@ package main
 import (
 	"context"
 	"errors"
-	"os"
 	"os/exec"
-	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
@@ -132,14 +130,9 @@ func TestInterruptedShrinkingKeepsWhatItHas(t *testing.T) {
 // writeEndlessLog saves a scenario whose events fill any memory.
 func writeEndlessLog(t *testing.T) (path string) {
 	t.Helper()
-	path = filepath.Join(t.TempDir(), "flap.yaml")
-	const scenario = `duration: 30d
+	return writeTemporary(t, `duration: 30d
 sentinel: {down-after-milliseconds: 2000, failover-timeout: 5000}
-steps: [{every: 20s, pause: current-master, for: 5s}]`
-	if err := os.WriteFile(path, []byte(scenario), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	return path
+steps: [{every: 20s, pause: current-master, for: 5s}]`)
 }
 
 func TestALargeRunUnderUlimitEndsWithTheReason(t *testing.T) {
@@ -153,7 +146,7 @@ func TestALargeRunUnderUlimitEndsWithTheReason(t *testing.T) {
 			ulimit $0 $((idle + 300000)) && exec sentsim run "$2"`
 		process := exec.CommandContext(t.Context(), "sh", "-c", script, flag, field, writeEndlessLog(t))
 		out, _ := process.CombinedOutput() // its status is checked
-		if process.ProcessState.ExitCode() != exitBadInput || !strings.HasSuffix(string(out), "raise ulimit "+flag+"\n") {
+		if process.ProcessState.ExitCode() != exitBadInput || !strings.Contains(string(out), "raise ulimit "+flag) {
 			t.Errorf("ulimit %s: status %d: %.600s", flag, process.ProcessState.ExitCode(), out)
 		}
 	}

@@ -32,7 +32,9 @@ func main() {
 			os.Exit(exitBug)
 		}
 	}()
-	memory.Watch(func(err *memory.TooLarge) { os.Exit(exitStatus(err, os.Stderr)) })
+	memory.Watch(func(err *memory.TooLarge) {
+		os.Exit(exitStatus(fmt.Errorf("%w. Where many runs go on at once, fewer --workers help too", err), os.Stderr))
+	})
 	os.Exit(exitStatus(newRootCommand().Execute(), os.Stderr))
 }
 

@@ -3,10 +3,14 @@ package queue
 import (
 	"cmp"
 	"context"
+	"crypto/x509"
 	"errors"
 	"fmt"
+	"io"
+	"net"
 	"net/url"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/nats-io/nats.go"
@@ -31,6 +35,7 @@ type Conn struct {
 	hosts  string // the URL without credentials
 	model  int
 	notify func(string)
+	placed atomic.Pointer[jetstream.StreamInfo] // where the stream was when it last answered
 }
 
 // Connect reaches the server and sets up the queue for a model version. Notify is told, from any
@@ -45,13 +50,14 @@ func Connect(ctx context.Context, server Server, model int, notify func(string))
 	if err != nil {
 		return nil, err
 	}
-	if c.nats, err = nats.Connect(server.URL, append(options, c.options()...)...); err != nil {
-		return nil, fmt.Errorf("cannot connect to NATS at %s: %w", hosts, err)
+	connect := func() (*nats.Conn, error) { return nats.Connect(server.URL, append(options, c.options()...)...) }
+	if c.nats, err = unlessEnded(ctx, connect, (*nats.Conn).Close); err != nil {
+		return nil, fmt.Errorf("cannot connect to NATS at %s: %w%s", hosts, err, server.hintFor(err))
 	}
 	if c.js, err = jetstream.New(c.nats); err == nil {
 		_, _, err = c.setUp(ctx)
 	}
-	if err != nil {
+	if err != nil && !errors.Is(err, errUnavailable) { // jobs and workers wait for a cluster, and say so
 		c.Close()
 		return nil, err
 	}
@@ -99,7 +105,25 @@ func (s Server) options() ([]nats.Option, error) {
 		return options, nil
 	}
 	nkey, err := nats.NkeyOptionFromSeed(s.NKeyFile)
-	return append(options, nkey), err
+	if err != nil {
+		return nil, fmt.Errorf("--nats-nkey: %w", err)
+	}
+	return append(options, nkey), nil
+}
+
+// hintFor gives the likely fix for a failure to connect whose own words do not point to it.
+func (s Server) hintFor(err error) string {
+	network, _ := errors.AsType[*net.OpError](err)
+	_, unknownAuthority := errors.AsType[x509.UnknownAuthorityError](err)
+	switch {
+	case unknownAuthority:
+		return "; give the server's authority with --nats-ca"
+	case network != nil && (network.Op == "remote error" || errors.Is(err, nats.ErrTLS)): // an alert, or the close that follows it
+		return "; give --nats-cert and --nats-key with a certificate that the server trusts"
+	case !s.TLSFirst && (errors.Is(err, io.EOF) || network != nil && network.Op == "read" && network.Timeout()):
+		return "; it sent no greeting, and a server with handshake_first needs --nats-tls-first"
+	}
+	return ""
 }
 
 func (c *Conn) options() []nats.Option {
@@ -116,30 +140,29 @@ func (c *Conn) options() []nats.Option {
 	}
 }
 
-// setUp makes the stream of tasks and this version's consumer, unless they exist. Any party may be
-// the first, and a server may come back empty.
-func (c *Conn) setUp(ctx context.Context) (jetstream.Stream, jetstream.Consumer, error) {
-	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
-	defer cancel()
-	stream, err := c.js.Stream(ctx, streamName) // an administrator's own settings stay
-	if errors.Is(err, jetstream.ErrStreamNotFound) {
-		stream, err = c.js.CreateStream(ctx, jetstream.StreamConfig{
-			Name: streamName, Subjects: []string{taskSubjects + ".>"}, Retention: jetstream.WorkQueuePolicy, MaxAge: time.Hour,
-		})
+// unlessEnded waits for a call that takes no context only until the context ends. The call goes on by itself.
+func unlessEnded[T any](ctx context.Context, call func() (T, error), discard func(T)) (none T, _ error) {
+	type outcome struct {
+		value T
+		err   error
 	}
-	var consumer jetstream.Consumer
-	if err == nil {
-		consumer, err = stream.CreateOrUpdateConsumer(ctx, jetstream.ConsumerConfig{
-			Durable: "workers-" + c.version(), FilterSubject: taskSubjects + "." + c.version() + ".>",
-			AckWait: ackWait, MaxAckPending: -1, MaxWaiting: 1 << 16,
-		})
+	done := make(chan outcome)
+	go func() {
+		value, err := call()
+		select {
+		case done <- outcome{value, err}:
+		case <-ctx.Done():
+			if err == nil {
+				discard(value)
+			}
+		}
+	}()
+	select {
+	case o := <-done:
+		return o.value, o.err
+	case <-ctx.Done():
+		return none, context.Cause(ctx)
 	}
-	if errors.Is(err, nats.ErrNoResponders) || errors.Is(err, jetstream.ErrJetStreamNotEnabled) {
-		return nil, nil, fmt.Errorf("NATS at %s has no JetStream: start the server with --jetstream", c.hosts)
-	} else if err != nil {
-		return nil, nil, fmt.Errorf("cannot set up the stream %s at %s: %w", streamName, c.hosts, err)
-	}
-	return stream, consumer, nil
 }
 
 // closed is the error of a connection that has given up, as it does when its credentials are refused.

@@ -85,6 +85,7 @@ func (o *owner) run(ctx context.Context) error {
 			err = context.Cause(ctx)
 		case <-ticker.C:
 			err = o.tick(ctx)
+			ticker.Reset(heartbeat) // a tick may have waited long, and the inbox needs its turn
 		case message := <-inbox:
 			o.receive(message)
 			err = o.merge()
@@ -123,7 +124,7 @@ func (o *owner) publish(ctx context.Context, t *issued) {
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
 	if _, err := o.js.Publish(ctx, o.subject(t), encode(message)); err != nil {
-		o.trouble = fmt.Errorf("cannot queue work at %s: %w", o.hosts, err)
+		o.trouble = o.explain("queue work in", err)
 	}
 }
 
@@ -131,13 +132,17 @@ func (o *owner) tick(ctx context.Context) error {
 	if err := o.closed(); err != nil {
 		return err
 	}
+	began := time.Now()
 	if o.nats.IsConnected() {
 		o.reissue(ctx)
 	} else {
 		o.trouble = errors.New("no connection to NATS at " + o.hosts)
 	}
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
 	defer o.callRoll()
-	return o.roster.endRound(o.trouble)
+	return o.roster.endRound(o.trouble, heartbeat+time.Since(began))
 }
 
 func (o *owner) callRoll() {
@@ -148,17 +153,8 @@ func (o *owner) callRoll() {
 // reissue queues again each task that has no report and is not in the queue. A task that a dead
 // worker held is still there, and the server hands it on by itself.
 func (o *owner) reissue(ctx context.Context) {
-	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
-	defer cancel()
-	stream, err := o.js.Stream(ctx, streamName)
-	if err != nil {
-		stream, _, err = o.setUp(ctx)
-	}
 	var info *jetstream.StreamInfo
-	if err == nil {
-		info, err = stream.Info(ctx, jetstream.WithSubjectFilter(o.subjects()+".*"))
-	}
-	if o.trouble = err; err != nil {
+	if info, o.trouble = o.lookAtQueue(ctx); o.trouble != nil {
 		return
 	}
 	for _, t := range o.out {
@@ -166,6 +162,25 @@ func (o *owner) reissue(ctx context.Context) {
 			o.publish(ctx, t)
 		}
 	}
+}
+
+func (o *owner) lookAtQueue(ctx context.Context) (*jetstream.StreamInfo, error) {
+	look, cancel := context.WithTimeout(ctx, lookTimeout)
+	defer cancel()
+	stream, err := o.js.Stream(look, streamName)
+	if err != nil && !isSilence(err) {
+		_, _, err = o.setUp(ctx)
+		return &jetstream.StreamInfo{}, err
+	}
+	var info *jetstream.StreamInfo
+	if err == nil {
+		o.placed.Store(stream.CachedInfo())
+		info, err = stream.Info(look, jetstream.WithSubjectFilter(o.subjects()+".*"))
+	}
+	if err == nil && info.Config.Replicas > 1 && info.Cluster != nil && info.Cluster.Leader == "" {
+		err = jetstream.ErrNoStreamResponse // a replica tells what it last knew, but takes and gives out nothing
+	}
+	return info, o.explain("read", err)
 }
 
 // receive ignores what it cannot read, and leaves lost answers to the workers, who try again.
@@ -179,6 +194,9 @@ func (o *owner) receive(message *nats.Msg) {
 	case ownerSubject(o.template.JobID, verbWanted):
 		var first uint64
 		wanted := json.Unmarshal(message.Data, &first) == nil && o.awaited(first) != nil
+		if wanted {
+			o.roster.atWork()
+		}
 		_ = message.Respond(strconv.AppendBool(nil, wanted))
 	case ownerSubject(o.template.JobID, verbReport):
 		var p part
@@ -208,6 +226,7 @@ func (o *owner) merge() error {
 	for len(o.out) > 0 && o.out[0].report != nil {
 		t := o.out[0]
 		o.out = slices.Delete(o.out, 0, 1)
+		o.roster.progressed()
 		var r report
 		if err := unpack(t.report, &r); err != nil {
 			return fmt.Errorf("a worker sent a malformed report: %w", err)
@@ -232,12 +251,13 @@ func (o *owner) merge() error {
 	return nil
 }
 
-// withdraw takes the job's tasks off the queue. If it cannot, workers drop them on finding no owner.
+// withdraw calls the workers off, and takes the job's tasks off the queue. If it cannot, workers drop them on finding no owner.
 func (o *owner) withdraw(ctx context.Context, subscription *nats.Subscription) {
 	if subscription.Unsubscribe() != nil || !o.nats.IsConnected() {
 		return
 	}
-	ctx, cancel := context.WithTimeout(ctx, heartbeat)
+	_ = o.nats.Publish(rollCallSubject, encode(party{Name: o.template.JobID, Version: o.version(), Over: true}))
+	ctx, cancel := context.WithTimeout(ctx, heartbeat/2)
 	defer cancel()
 	if stream, err := o.js.Stream(ctx, streamName); err == nil {
 		_ = stream.Purge(ctx, jetstream.WithPurgeSubject(o.subjects()+".*"))

@@ -23,12 +23,13 @@ const (
 	rollCallSubject = "sentsim.rollcall" // the same in every version, so that a mismatch can be told
 
 	verbPresent = "present" // a worker answers the roll call
-	verbWanted  = "wanted"  // a worker asks if a task still needs doing
+	verbWanted  = "wanted"  // a worker asks if a task still needs doing: at first, and then at each heartbeat
 	verbReport  = "report"  // a worker sends a part of its report
 
 	heartbeat      = time.Second
 	ackWait        = 5 * heartbeat // a task goes to another worker after this much silence
 	requestTimeout = 5 * time.Second
+	lookTimeout    = 2 * time.Second // for the owner's look at the queue, during which workers wait for it
 
 	envelopeSize = 1024      // room for a message's fields beside its data
 	maxUnpacked  = 512 << 20 // bytes of a job or a report
@@ -43,7 +44,8 @@ func ownerSubject(job, verb string) string { return ownerSubjects + "." + job + 
 type party struct {
 	Name    string
 	Version string
-	Slots   int // how many tasks a worker does at a time
+	Slots   int  // how many tasks a worker does at a time
+	Over    bool `json:",omitempty"` // the job has ended, and this call needs no answer
 }
 
 // task is a range of a job's cases.

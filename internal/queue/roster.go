@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"maps"
 	"time"
+
+	"github.com/sentsim/sentsim/internal/text"
 )
 
 const (
@@ -17,7 +19,9 @@ type roster struct {
 	conn       *Conn
 	maxWait    time.Duration
 	round      int
-	idleRounds int
+	idle       time.Duration // for how long work has been impossible
+	reported   int           // the round of the last report
+	claimed    int           // the last round in which a worker had a task of this job
 	workers    map[string]attendance
 	turnedAway map[string]bool
 }
@@ -25,7 +29,7 @@ type roster struct {
 type attendance struct{ slots, round int }
 
 func newRoster(conn *Conn, maxWait time.Duration) *roster {
-	return &roster{conn: conn, maxWait: maxWait, workers: map[string]attendance{}, turnedAway: map[string]bool{}}
+	return &roster{conn: conn, maxWait: maxWait, claimed: -roundsToNotice, workers: map[string]attendance{}, turnedAway: map[string]bool{}}
 }
 
 func (r *roster) present(worker party) {
@@ -46,24 +50,47 @@ func (r *roster) slots() int {
 	return max(slots, 1)
 }
 
+func (r *roster) atWork() { r.claimed = r.round }
+
+func (r *roster) progressed() { r.reported, r.idle = r.round, 0 }
+
 // endRound returns an error when work has been impossible for too long: for want of workers, or for
-// the trouble given.
-func (r *roster) endRound(trouble error) error {
+// the trouble given. A round is longer than a heartbeat if the server let the owner wait.
+func (r *roster) endRound(trouble error, length time.Duration) error {
 	r.round++
 	maps.DeleteFunc(r.workers, func(_ string, a attendance) bool { return r.round-a.round > roundsToNotice })
 	if trouble == nil && len(r.workers) == 0 {
 		trouble = fmt.Errorf("no worker with %s answers at %s; start one with sentsim worker --nats URL", r.conn.version(), r.conn.hosts)
 	}
-	if trouble == nil {
-		r.idleRounds = 0
+	// A queue that is full is no trouble while the workers are busy with what is in it.
+	if trouble == nil || codeOf(trouble) == codeStoreFailed && r.isClaimed() {
+		r.idle = 0
+		r.tellOfWait()
 		return nil
 	}
-	r.idleRounds++
-	if time.Duration(r.idleRounds)*heartbeat >= r.maxWait {
+	const notice = roundsToNotice * heartbeat
+	before := r.idle
+	if r.idle += length; r.idle >= r.maxWait {
 		return fmt.Errorf("gave up after %s: %w", r.maxWait, trouble)
 	}
-	if r.idleRounds == roundsToNotice {
+	if before < notice && r.idle >= notice {
 		r.conn.notify(fmt.Sprintf("waiting up to %s: %s", r.maxWait, trouble))
 	}
 	return nil
+}
+
+func (r *roster) isClaimed() bool { return r.round-r.claimed < roundsToNotice }
+
+// tellOfWait gives a sign of life when no report has come for a while, and then once a minute.
+func (r *roster) tellOfWait() {
+	const first, every = 5, 60 // rounds
+	quiet := r.round - r.reported
+	if quiet != first && (quiet == 0 || quiet%every != 0) {
+		return
+	}
+	why := "the workers are busy with other jobs, or a task is being handed on"
+	if r.isClaimed() {
+		why = "the workers are in the middle of long runs"
+	}
+	r.conn.notify(fmt.Sprintf("no result for %s: %s", text.Duration(time.Duration(quiet)*heartbeat), why))
 }
