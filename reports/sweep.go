@@ -88,7 +88,7 @@ func (s *Sweep) WriteText(w io.Writer) error {
 		body = paragraphs(variedMeasures(rows), variedShares(rows), sweepVerdict(rows))
 	} else if len(rows) > 0 {
 		summary := &rows[0].Summary
-		body = paragraphs(measureTable(summary), histogram(summary), shareTable(summary), sweepVerdict(rows))
+		body = paragraphs(measureTable(summary, "seed"), histogram(summary), shareTable(summary, "seed"), sweepVerdict(rows))
 	}
 	_, err := io.WriteString(w, paragraphs(s.heading(), body))
 	return err
@@ -119,8 +119,9 @@ var (
 
 func seedText(seed uint64) string { return strconv.FormatUint(seed, 10) }
 
-func measureTable(s *explore.Summary) string {
-	table := terminal.Table{Header: slices.Concat([]string{""}, percentileKeys, []string{"worst seed"}), Align: "lrrrrrr"}
+// measureTable and shareTable name a run by its number, which is that of a seed or of a future.
+func measureTable(s *explore.Summary, number string) string {
+	table := terminal.Table{Header: slices.Concat([]string{""}, percentileKeys, []string{"worst " + number}), Align: "lrrrrrr"}
 	for _, m := range s.Shown() {
 		d := &s.Distributions[m]
 		row, values := []string{m.String()}, s.Figures(m, percentiles...)
@@ -208,8 +209,8 @@ func intervalText(share explore.Share) string {
 	return text.Percent(low) + " to " + text.Percent(high)
 }
 
-func shareTable(s *explore.Summary) string {
-	table := terminal.Table{Header: []string{"runs with", "count", "share", "95% interval", "first seed"}, Align: "lrrrr"}
+func shareTable(s *explore.Summary, number string) string {
+	table := terminal.Table{Header: []string{"runs with", "count", "share", "95% interval", "first " + number}, Align: "lrrrr"}
 	for _, trait := range shownTraits(s) {
 		share, seed := s.Shares[trait], "-"
 		if share.Count > 0 {

@@ -37,25 +37,33 @@ type rowJSON struct {
 	Skipped  map[string]shareJSON   `json:"skipped_steps,omitempty"`
 }
 
-// measureJSON has null for "never".
+// quantilesJSON has null for "never".
+type quantilesJSON struct {
+	Min     *int64   `json:"min"`
+	P50     *int64   `json:"p50"`
+	P90     *int64   `json:"p90"`
+	P99     *int64   `json:"p99"`
+	Max     *int64   `json:"max"`
+	Never   int64    `json:"never"`
+	Open    int64    `json:"open,omitempty"`     // the runs that ended while it lasted
+	AtLeast []string `json:"at_least,omitempty"` // the percentiles that those could have raised
+}
+
 type measureJSON struct {
-	Min       *int64   `json:"min"`
-	P50       *int64   `json:"p50"`
-	P90       *int64   `json:"p90"`
-	P99       *int64   `json:"p99"`
-	Max       *int64   `json:"max"`
-	Never     int64    `json:"never"`
-	Open      int64    `json:"open,omitempty"`     // the runs that ended while it lasted
-	AtLeast   []string `json:"at_least,omitempty"` // the percentiles that those could have raised
-	WorstSeed uint64   `json:"worst_seed"`
-	Replay    string   `json:"replay"`
+	quantilesJSON
+	WorstSeed uint64 `json:"worst_seed"`
+	Replay    string `json:"replay"`
+}
+
+type rateJSON struct {
+	Count int64   `json:"count"`
+	Rate  float64 `json:"rate"`
+	Low   float64 `json:"low"`
+	High  float64 `json:"high"`
 }
 
 type shareJSON struct {
-	Count     int64   `json:"count"`
-	Rate      float64 `json:"rate"`
-	Low       float64 `json:"low"`
-	High      float64 `json:"high"`
+	rateJSON
 	FirstSeed *uint64 `json:"first_seed"`
 }
 
@@ -87,24 +95,32 @@ func newRowJSON(row *Row) rowJSON {
 	s := &row.Summary
 	out := rowJSON{row.Vary, s.Runs, map[string]measureJSON{}, map[string]shareJSON{}, sharesJSON(s.Failed()), sharesJSON(s.Skipped())}
 	for _, m := range s.Measures() {
-		d := &s.Distributions[m]
-		var at [5]*int64
-		var atLeast []string
-		for i, figure := range s.Figures(m, percentiles...) {
-			if figure.Value != explore.Never {
-				at[i] = &figure.Value
-			}
-			if figure.Open {
-				atLeast = append(atLeast, percentileKeys[i])
-			}
-		}
-		open := d.Ended().Nevers() - d.Nevers()
-		out.Measures[m.Key()] = measureJSON{at[0], at[1], at[2], at[3], at[4], d.Nevers(), open, atLeast, d.WorstSeed, row.Replay(d.WorstSeed)}
+		worst := s.Distributions[m].WorstSeed
+		out.Measures[m.Key()] = measureJSON{newQuantilesJSON(s, m), worst, row.Replay(worst)}
 	}
 	for _, trait := range explore.Traits() {
 		out.Shares[trait.Key()] = newShareJSON(s.Shares[trait])
 	}
 	return out
+}
+
+func newQuantilesJSON(s *explore.Summary, m record.Measure) quantilesJSON {
+	var at [5]*int64
+	var atLeast []string
+	for i, figure := range s.Figures(m, percentiles...) {
+		if at[i] = nullIfNever(figure.Value); figure.Open {
+			atLeast = append(atLeast, percentileKeys[i])
+		}
+	}
+	d := &s.Distributions[m]
+	return quantilesJSON{at[0], at[1], at[2], at[3], at[4], d.Nevers(), d.Ended().Nevers() - d.Nevers(), atLeast}
+}
+
+func nullIfNever(value int64) *int64 {
+	if value == explore.Never {
+		return nil
+	}
+	return &value
 }
 
 func sharesJSON(shares []explore.NamedShare) map[string]shareJSON {
@@ -115,11 +131,15 @@ func sharesJSON(shares []explore.NamedShare) map[string]shareJSON {
 	return out
 }
 
-// newShareJSON rounds, as the last digits of an interval differ between processors.
-func newShareJSON(share explore.Share) shareJSON {
+// newRateJSON rounds, as the last digits of an interval differ between processors.
+func newRateJSON(share explore.Share) rateJSON {
 	round := func(x float64) float64 { return math.Round(x*1e8) / 1e8 }
 	low, high := share.Interval()
-	out := shareJSON{Count: share.Count, Rate: round(share.Rate()), Low: round(low), High: round(high)}
+	return rateJSON{Count: share.Count, Rate: round(share.Rate()), Low: round(low), High: round(high)}
+}
+
+func newShareJSON(share explore.Share) shareJSON {
+	out := shareJSON{rateJSON: newRateJSON(share)}
 	if share.Count > 0 {
 		out.FirstSeed = &share.FirstSeed
 	}

@@ -45,7 +45,7 @@ Exit status: 0 every check held, 1 one did not, 2 wrong input, 3 a bug in sentsi
 	cobra.EnableCommandSorting = false
 	addGroup(root, "Learn:", newUICommand(), newScenariosCommand(), newRunCommand(), newExplainCommand())
 	addGroup(root, "Bring what you have:", newAuditCommand(), newImportCommand(), newPostmortemCommand(), newServeCommand())
-	addGroup(root, "Many runs:", newSweepCommand(), newFuzzCommand(), newReportCommand(), newWorkerCommand())
+	addGroup(root, "Many runs:", newSweepCommand(), newFuturesCommand(), newFuzzCommand(), newReportCommand(), newWorkerCommand())
 	root.AddCommand(newVerifyCommand(), newSchemaCommand())
 	return root
 }

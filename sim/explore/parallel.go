@@ -85,6 +85,7 @@ func InOrderWith[T any](ctx context.Context, seeds Seeds, workers int, newWorker
 				if err != nil {
 					return
 				}
+				runtime.Gosched() // with one thread, as on wasm, emit would otherwise hear nothing until the window is full
 			}
 		})
 	}
