@@ -245,7 +245,7 @@ func (f *auditFlags) load(args []string) (*scenarios.Plan, reports.Audit, error)
 		return nil, report, err
 	}
 	plan, err := imported.Scenario.Resolve()
-	f.noteUnknowns(imported)
+	imported.Inform(&f.options)
 	return plan, report, err
 }
 

@@ -10,7 +10,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/sentsim/sentsim/internal/input/conf"
 	"github.com/sentsim/sentsim/redistext"
 	"github.com/sentsim/sentsim/scenarios"
 	"github.com/sentsim/sentsim/sim/audit"
@@ -58,16 +57,4 @@ func parseRate(value string) (float64, error) {
 		return 0, fmt.Errorf("give a rate from 1/m to %d/s, such as 5000/s", audit.MaxRate)
 	}
 	return rate, nil
-}
-
-// noteUnknowns tells the audit what the config files do not say.
-func (f *auditFlags) noteUnknowns(imported *conf.Import) {
-	client := imported.Scenario.Client
-	f.options.Reword = imported.Reword
-	f.options.ClientAssumed = client["kind"] == ""
-	f.options.RateAssumed = client["write-every"]+client["pipeline"] == ""
-	f.options.DataSizeAssumed = imported.Scenario.Redis["data-size"] == ""
-	for _, unknown := range imported.Unknowns {
-		f.options.Unknowns = append(f.options.Unknowns, unknown.Text+" ("+unknown.Fix+")")
-	}
 }

@@ -15,6 +15,7 @@ var layers = [][]string{
 	{"cmd", "internal/tools"}, // programs
 	{"sim/simtest"},
 	{"internal/playground"},
+	{"internal/incident"},
 	{"reports"},
 	{"internal/input", "internal/lab", "internal/queue", "internal/terminal"},
 	{"sim/live"},

@@ -6,12 +6,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/sentsim/sentsim/internal/input/conf"
-	"github.com/sentsim/sentsim/internal/input/logs"
+	"github.com/sentsim/sentsim/internal/incident"
 	"github.com/sentsim/sentsim/internal/terminal"
 	"github.com/sentsim/sentsim/internal/text"
 	"github.com/sentsim/sentsim/reports"
-	"github.com/sentsim/sentsim/sim/postmortem"
 )
 
 // replayFlags steer the part of a postmortem that takes the simulator.
@@ -31,51 +29,20 @@ func (f *replayFlags) add(cmd *cobra.Command) {
 
 // investigate adds the settings, the replay and the remedies to the report of an incident.
 func (f *replayFlags) investigate(cmd *cobra.Command, report *reports.Postmortem) error {
-	h := report.History
-	options := postmortem.Options{Configured: configuredFor(report), Workers: f.workers}
-	report.Replay = &reports.Replay{Report: &postmortem.Report{Settings: postmortem.Infer(h, options.Configured)}, History: h, Saved: f.output}
-	if !f.skip {
-		ctx, cancel := interruptible(cmd)
-		defer cancel()
-		bar, shown := newProgress(cmd, -1, "runs"), 0
-		options.Progress = func(stage string, runs int) {
-			if bar.bar != nil {
-				bar.bar.Describe(terminal.Clip(text.Safe(stage), 40))
-			}
-			bar.add(runs - shown)
-			shown = runs
+	ctx, cancel := interruptible(cmd)
+	defer cancel()
+	options, bar, shown := incident.Options{NoReplay: f.skip}, newProgress(cmd, -1, "runs"), 0
+	options.Workers, options.Progress = f.workers, func(stage string, runs int) {
+		if bar.bar != nil {
+			bar.bar.Describe(terminal.Clip(text.Safe(stage), 40))
 		}
-		found, err := postmortem.Investigate(ctx, h, options)
-		if bar.clear(); err != nil {
-			return err
-		}
-		report.Replay.Report = found
+		bar.add(runs - shown)
+		shown = runs
 	}
-	return logs.Assume(h, postmortem.Known(report.Replay.Settings))
-}
-
-// configuredFor reads the config files beside the logs. The logs are told even if those cannot be used.
-func configuredFor(report *reports.Postmortem) *postmortem.Configured {
-	all := report.Logs
-	if len(all.Configs) == 0 {
-		return nil
-	}
-	imported, err := conf.Read(all.Configs, conf.Options{})
-	if err != nil {
-		all.Warnings = append(all.Warnings, "The config files were not used: "+err.Error())
-		return nil
-	}
-	plan, err := imported.Scenario.Resolve()
-	if err != nil {
-		all.Warnings = append(all.Warnings, "The config files were not used: "+err.Error())
-		return nil
-	}
-	group := report.History.Plan.Groups[0].Name
-	configured := postmortem.Configure(plan, group, !imported.SentinelsAssumed)
-	if configured == nil {
-		all.Warnings = append(all.Warnings, "The config files were not used: they have several groups, and none is "+group+".")
-	}
-	return configured
+	err := incident.Investigate(ctx, report, options)
+	bar.clear()
+	report.Replay.Saved = f.output
+	return err
 }
 
 // save writes the scenario, if that was asked for. It writes the closest one too, which says that it is no more.

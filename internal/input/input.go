@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -17,6 +16,7 @@ import (
 	"github.com/sentsim/sentsim/internal/input/compose"
 	"github.com/sentsim/sentsim/internal/input/conf"
 	"github.com/sentsim/sentsim/internal/input/container"
+	"github.com/sentsim/sentsim/internal/input/disk"
 	"github.com/sentsim/sentsim/internal/input/kube"
 	"github.com/sentsim/sentsim/internal/text"
 )
@@ -38,17 +38,21 @@ type file struct {
 
 // Input is what some arguments hold, all of one kind.
 type Input struct {
+	disk   disk.Disk
 	files  []file
 	folder string // that a compose project was found in
 	size   int
 }
 
 // Open reads files, the files of folders, and standard input.
-func Open(args []string, stdin io.Reader) (*Input, error) {
-	in := &Input{}
+func Open(args []string, stdin io.Reader) (*Input, error) { return OpenOn(disk.Disk{}, args, stdin) }
+
+// OpenOn is Open for another disk than this machine's. Import reads from it too.
+func OpenOn(from disk.Disk, args []string, stdin io.Reader) (*Input, error) {
+	in := &Input{disk: from}
 	for _, arg := range args {
 		var err error
-		if info, missing := os.Stat(arg); arg == Stdin {
+		if info, missing := in.disk.Stat(arg); arg == Stdin {
 			err = in.add(StdinName, stdin)
 		} else if missing != nil && matches(`^[\w.-]+:\d+$`, []byte(arg)) {
 			err = fmt.Errorf("%s is no file. To ask a running sentinel, give its URL: redis://%[1]s", arg)
@@ -126,7 +130,7 @@ func (in *Input) add(name string, from io.Reader) error {
 }
 
 func (in *Input) addFile(name string) error {
-	opened, err := os.Open(name)
+	opened, err := in.disk.Open(name)
 	if err != nil {
 		return fmt.Errorf("%s: %w", name, errors.Unwrap(err))
 	}
@@ -134,9 +138,9 @@ func (in *Input) addFile(name string) error {
 	return in.add(name, opened)
 }
 
-func firstIn(dir string, names ...string) string {
+func (in *Input) firstIn(dir string, names ...string) string {
 	for _, name := range names {
-		if info, err := os.Stat(filepath.Join(dir, name)); err == nil && !info.IsDir() {
+		if info, err := in.disk.Stat(filepath.Join(dir, name)); err == nil && !info.IsDir() {
 			return filepath.Join(dir, name)
 		}
 	}
@@ -145,21 +149,21 @@ func firstIn(dir string, names ...string) string {
 
 // addFolder takes a compose project as compose does; else the config files below the folder; else its manifests.
 func (in *Input) addFolder(dir string, alone bool) error {
-	if firstIn(dir, "Chart.yaml") != "" {
+	if in.firstIn(dir, "Chart.yaml") != "" {
 		return chartRefusal(dir)
 	}
-	if main := firstIn(dir, "compose.yaml", "compose.yml", "docker-compose.yml", "docker-compose.yaml"); main != "" && alone {
+	if main := in.firstIn(dir, "compose.yaml", "compose.yml", "docker-compose.yml", "docker-compose.yaml"); main != "" && alone {
 		in.folder = dir
-		override := firstIn(dir, "compose.override.yml", "compose.override.yaml", "docker-compose.override.yml", "docker-compose.override.yaml")
+		override := in.firstIn(dir, "compose.override.yml", "compose.override.yaml", "docker-compose.override.yml", "docker-compose.override.yaml")
 		if err := in.addFile(main); err != nil || override == "" {
 			return err
 		}
 		return in.addFile(override)
 	}
-	below := filesBelow(dir)
+	below := in.filesBelow(dir)
 	switch {
 	case below[".conf"] != nil:
-	case firstIn(dir, "kustomization.yaml", "kustomization.yml") != "":
+	case in.firstIn(dir, "kustomization.yaml", "kustomization.yml") != "":
 		return fmt.Errorf("%s is a kustomization, not what it renders. Run: kubectl kustomize %s | sentsim audit -", dir, shellescape.Quote(dir))
 	default:
 		before := len(in.files)
@@ -180,9 +184,9 @@ func (in *Input) addFolder(dir string, alone bool) error {
 }
 
 // filesBelow lists the files that are not hidden, by their ending.
-func filesBelow(dir string) map[string][]string {
+func (in *Input) filesBelow(dir string) map[string][]string {
 	below := map[string][]string{}
-	_ = fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error { // the reader of config files reports errors
+	_ = in.disk.Walk(dir, func(name string, entry fs.DirEntry, err error) error { // the reader of config files reports errors
 		if hidden := err == nil && name != "." && strings.HasPrefix(entry.Name(), "."); hidden && entry.IsDir() {
 			return fs.SkipDir
 		} else if ending := strings.ToLower(filepath.Ext(name)); err == nil && !hidden && !entry.IsDir() {
@@ -203,7 +207,7 @@ func (in *Input) Import(options conf.Options) (*conf.Import, error) {
 	var names []string
 	var composeFiles []compose.File
 	var manifestFiles []kube.File
-	options.Texts = map[string]string{}
+	options.Disk, options.Texts = in.disk, map[string]string{}
 	for _, f := range in.files {
 		if names = append(names, f.name); f.content != nil && len(f.content) <= conf.MaxFileSize && !slices.Contains(f.content, 0) {
 			options.Texts[f.name] = string(f.content)
@@ -220,7 +224,7 @@ func (in *Input) Import(options conf.Options) (*conf.Import, error) {
 		return kube.Read(manifestFiles, options)
 	case composeFile:
 		imported, err := compose.Read(composeFiles, cmp.Or(options.Workdir, filepath.Dir(first.name)), options)
-		if errors.Is(err, container.ErrNoSentinel) && in.folder != "" && filesBelow(in.folder)[".conf"] != nil {
+		if errors.Is(err, container.ErrNoSentinel) && in.folder != "" && in.filesBelow(in.folder)[".conf"] != nil {
 			return conf.Read([]string{in.folder}, options)
 		}
 		return imported, err

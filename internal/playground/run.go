@@ -16,16 +16,18 @@ type runRequest struct {
 }
 
 type runReply struct {
-	Text      string    `json:"text"`
-	Shareable string    `json:"shareable"`
-	Notes     []string  `json:"notes"`
-	Step      int       `json:"step"`
-	Digest    string    `json:"digest"`
-	View      html.View `json:"view"`
-	Steps     []step    `json:"steps"`
-	Settings  []setting `json:"settings"`
-	Actions   []action  `json:"actions"`
-	Nodes     []node    `json:"nodes"`
+	Name        string    `json:"name"`
+	Description string    `json:"description"`
+	Text        string    `json:"text"`
+	Shareable   string    `json:"shareable"`
+	Notes       []string  `json:"notes"`
+	Step        int       `json:"step"`
+	Digest      string    `json:"digest"`
+	View        html.View `json:"view"`
+	Steps       []step    `json:"steps"`
+	Settings    []setting `json:"settings"`
+	Actions     []action  `json:"actions"`
+	Nodes       []node    `json:"nodes"`
 }
 
 func run(ctx context.Context, request runRequest, progress Progress) (*runReply, error) {
@@ -44,6 +46,7 @@ func run(ctx context.Context, request runRequest, progress Progress) (*runReply,
 		return nil, err
 	}
 	return &runReply{
+		Name: plan.Scenario.Name, Description: plan.Scenario.Description,
 		Text: state.text, Shareable: string(plan.Scenario.Shareable([]byte(state.text))), Notes: state.notes, Step: state.step,
 		Digest: h.Digest, View: *view, Steps: stepsOf(h), Settings: settingsOf(plan), Actions: actions(), Nodes: nodesOf(plan),
 	}, nil

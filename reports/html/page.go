@@ -46,6 +46,9 @@ func (p Page) Write(w io.Writer, body *template.Template, data any) error {
 	if p.ShowsRuns {
 		p.Script, allowed = p.Script+template.JS(asset("frame.js")), []string{hashOf(shared + runScript())}
 	}
+	if p.AsksEngine { // it shows the audit of dropped files in a frame
+		allowed = append(allowed, hashOf(shared+template.JS(asset("frame.js"))))
+	}
 	p.Script = shared + p.Script
 	err := shell.Execute(&page, struct {
 		Page

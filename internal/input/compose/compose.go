@@ -14,6 +14,7 @@ import (
 
 	"github.com/sentsim/sentsim/internal/input/conf"
 	"github.com/sentsim/sentsim/internal/input/container"
+	"github.com/sentsim/sentsim/internal/input/disk"
 	"github.com/sentsim/sentsim/internal/text"
 	"github.com/sentsim/sentsim/scenarios"
 )
@@ -27,6 +28,7 @@ type File struct {
 // project is a loaded project, and the servers in it.
 type project struct {
 	*types.Project
+	disk      disk.Disk
 	name, dir string
 	instances []*instance
 	servers   []server
@@ -52,7 +54,7 @@ type server struct {
 
 // Read imports the Redis and Valkey services of a project. Relative paths start at dir.
 func Read(files []File, dir string, options conf.Options) (*conf.Import, error) {
-	p := &project{name: files[0].Name, dir: dir, texts: map[string]string{}}
+	p := &project{disk: options.Disk, name: files[0].Name, dir: dir, texts: map[string]string{}}
 	unset, err := p.load(files, dir, options.Variables)
 	var missing []string
 	if err == nil {

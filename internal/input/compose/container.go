@@ -3,7 +3,7 @@ package compose
 import (
 	"cmp"
 	"io"
-	"os"
+	"io/fs"
 	"path"
 	"path/filepath"
 	"strings"
@@ -21,8 +21,8 @@ func (p *project) opener(root string) func(string) (container.File, bool) {
 	return func(rel string) (container.File, bool) {
 		name := filepath.Join(root, filepath.FromSlash(rel))
 		content, found := p.texts[name]
-		if !found && isFile(name) {
-			if content, found = readBelow(root, rel); found {
+		if !found && p.disk.IsFile(name) {
+			if content, found = p.readBelow(root, rel); found {
 				p.texts[name], p.opened = content, append(p.opened, name)
 			}
 		}
@@ -31,10 +31,10 @@ func (p *project) opener(root string) func(string) (container.File, bool) {
 }
 
 // readBelow gives a file that is too large for a config as one that nothing is known of.
-func readBelow(root, rel string) (content string, found bool) {
-	open := os.Open
+func (p *project) readBelow(root, rel string) (content string, found bool) {
+	open := p.disk.Open
 	if rel != "" {
-		open = func(root string) (*os.File, error) { return os.OpenInRoot(root, rel) }
+		open = func(root string) (fs.File, error) { return p.disk.OpenBelow(root, rel) }
 	}
 	file, err := open(root)
 	if err != nil {
@@ -65,7 +65,7 @@ func (p *project) containerOf(service *types.ServiceConfig) *container.Container
 		m := container.Mount{Target: v.Target, Volume: "volume " + cmp.Or(v.Source, service.Name+v.Target), Storage: scenarios.Claim, ReadOnly: v.ReadOnly, Fixed: v.ReadOnly}
 		switch v.Type {
 		case types.VolumeTypeBind:
-			m.Volume, m.Open, m.Fixed = filepath.ToSlash(p.shown(v.Source)), p.opener(v.Source), v.ReadOnly || isFile(v.Source)
+			m.Volume, m.Open, m.Fixed = filepath.ToSlash(p.shown(v.Source)), p.opener(v.Source), v.ReadOnly || p.disk.IsFile(v.Source)
 		case types.VolumeTypeTmpfs:
 			m.Volume, m.Storage = service.Name+v.Target, scenarios.None
 		}
@@ -91,7 +91,7 @@ func (p *project) mountOf(name, dir string, use types.FileReferenceConfig, objec
 		m.Target = path.Join(dir, m.Target)
 	}
 	content := cmp.Or(object.Content, p.Environment[object.Environment])
-	if content == "" && !isFile(object.File) && dir != "/" && path.Ext(m.Target) != ".conf" {
+	if content == "" && !p.disk.IsFile(object.File) && dir != "/" && path.Ext(m.Target) != ".conf" {
 		content = name
 	}
 	if content != "" {

@@ -101,11 +101,11 @@ func (p *project) declare(im *image, instruction string, words []string) {
 
 func (p *project) copy(im *image, patterns []string, to string) {
 	for _, pattern := range patterns {
-		sources, _ := filepath.Glob(filepath.Join(im.context, path.Clean("/"+pattern))) // Docker sees only the context
+		sources := p.disk.Glob(filepath.Join(im.context, path.Clean("/"+pattern))) // Docker sees only the context
 		for _, source := range sources {
 			// Whether the target is a folder depends on the image, so a file is found in both places.
 			targets := []string{im.Abs(to)}
-			if isFile(source) {
+			if p.disk.IsFile(source) {
 				targets = append(targets, path.Join(im.Abs(to), filepath.Base(source)))
 			}
 			for _, target := range targets {

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -29,20 +28,22 @@ func (p *project) load(files []File, dir string, variables map[string]string) (u
 			err = fmt.Errorf("%s is not a valid compose file; docker compose config says why", p.name)
 		}
 	}()
-	details := types.ConfigDetails{Environment: types.NewMapping(os.Environ())}
-	if details.WorkingDir, err = filepath.Abs(dir); err != nil {
+	details := types.ConfigDetails{Environment: types.NewMapping(p.disk.Environ())}
+	if details.WorkingDir, err = p.disk.Abs(dir); err != nil {
 		return nil, err
 	}
 	maps.Copy(details.Environment, variables)
-	if dotEnv := filepath.Join(dir, ".env"); isFile(dotEnv) {
-		saved, err := dotenv.GetEnvFromFile(details.Environment, []string{dotEnv})
-		if err != nil {
+	if dotEnv := filepath.Join(dir, ".env"); p.disk.IsFile(dotEnv) {
+		saved := types.Mapping{}
+		if err := p.readEnvFile(types.EnvFile{Path: dotEnv}, saved, details.Environment); err != nil {
 			return nil, withoutValues(dotEnv, err)
 		}
 		details.Environment, p.opened = details.Environment.Merge(saved), append(p.opened, dotEnv)
 	}
 	for i := range files {
-		files[i].Text = underServices(files[i].Text)
+		if files[i].Text = underServices(files[i].Text); p.disk.IsHeld() && includeKey.Match(files[i].Text) {
+			return nil, fmt.Errorf("%s: %w", files[i].Name, errOtherFile)
+		}
 	}
 	unset = unsetVariables(files, details.Environment)
 	for _, file := range files {
@@ -53,28 +54,54 @@ func (p *project) load(files []File, dir string, variables map[string]string) (u
 		o.SetProjectName(cmp.Or(loader.NormalizeProjectName(filepath.Base(details.WorkingDir)), "project"), false)
 		o.SkipResolveEnvironment, o.SkipResolveLabels, o.SkipConsistencyCheck = true, true, true
 		o.Profiles = strings.Split(details.Environment["COMPOSE_PROFILES"], ",")
+		if p.disk.IsHeld() {
+			keepOffTheDisk(o)
+		}
 	})
 	if err != nil {
 		return unset, withoutValues(p.name, err)
 	}
-	for name, service := range p.Services {
-		for i, file := range service.EnvFiles {
-			if !isFile(file.Path) && bool(file.Required) {
-				service.EnvFiles[i].Required, unset[name] = false, append(unset[name], "those of "+filepath.Base(file.Path))
-			}
-		}
-	}
-	if p.Project, err = p.WithServicesEnvironmentResolved(true); err != nil {
-		return nil, withoutValues(p.name, err)
+	if p.disk.IsHeld() {
+		p.resolvePaths()
 	}
 	for name, service := range p.Services {
-		for variable, value := range service.Environment {
-			if value == nil {
-				unset[name] = append(unset[name], variable)
-			}
+		missing, err := p.resolveEnvironment(&service)
+		if err != nil {
+			return nil, withoutValues(p.name, err)
 		}
+		p.Services[name], unset[name] = service, append(unset[name], missing...)
 	}
 	return unset, nil
+}
+
+// resolveEnvironment follows compose's order: a service's own variables go before those of its env files.
+func (p *project) resolveEnvironment(service *types.ServiceConfig) (missing []string, err error) {
+	own := service.Environment.Resolve(p.Environment.Resolve)
+	all, known := own.ToMapping(), p.Environment.Clone().Merge(own.ToMapping())
+	for _, file := range service.EnvFiles {
+		if p.disk.IsFile(file.Path) {
+			err = cmp.Or(err, p.readEnvFile(file, all, known))
+		} else if file.Required {
+			missing = append(missing, "those of "+filepath.Base(file.Path))
+		}
+	}
+	service.Environment = all.ToMappingWithEquals().OverrideBy(own)
+	for variable, value := range service.Environment {
+		if value == nil {
+			missing = append(missing, variable)
+		}
+	}
+	return missing, err
+}
+
+// readEnvFile fills in a $NAME from the known variables, or else from the lines above it.
+func (p *project) readEnvFile(file types.EnvFile, into, known types.Mapping) error {
+	opened, err := p.disk.Open(file.Path)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = opened.Close() }()
+	return dotenv.ParseWithFormat(opened, file.Path, into, known.Resolve, file.Format)
 }
 
 // underServices brings a file of the first version, whose services stand at the top, up to date.
@@ -115,9 +142,4 @@ var quotedValue = regexp.MustCompile(`(?s)\n.*|"(?:[^"\\]|\\.)*"|\x60[^\x60]*\x6
 // withoutValues takes out of the loader's message what it quotes of a file, which may be a password.
 func withoutValues(file string, err error) error {
 	return fmt.Errorf("%s: %s", file, strings.TrimSpace(quotedValue.ReplaceAllString(strings.ReplaceAll(err.Error(), "errors:\n", "errors:"), "$1")))
-}
-
-func isFile(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.Mode().IsRegular()
 }

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sentsim/sentsim/internal/input/disk"
 	"github.com/sentsim/sentsim/redistext"
 	"github.com/sentsim/sentsim/scenarios"
 	"github.com/sentsim/sentsim/sim/audit"
@@ -23,6 +24,7 @@ type Options struct {
 	Zones     []scenarios.Place // of hosts, as the files write them, or of nodes
 	Version   string            // as a scenario names it, if it is known
 	Texts     map[string]string // by path, the files that were read already, as a pipe can be only once
+	Disk      disk.Disk         // where the files are
 	Source    string            // what was read, for the scenario's first line; by default, so many files
 }
 
@@ -47,6 +49,18 @@ type Import struct {
 
 	comments map[string]string
 	whoIsWho string
+}
+
+// Inform tells an audit what the files do not say.
+func (i *Import) Inform(options *audit.Options) {
+	client := i.Scenario.Client
+	options.Reword = i.Reword
+	options.ClientAssumed = client["kind"] == ""
+	options.RateAssumed = client["write-every"]+client["pipeline"] == ""
+	options.DataSizeAssumed = i.Scenario.Redis["data-size"] == ""
+	for _, unknown := range i.Unknowns {
+		options.Unknowns = append(options.Unknowns, unknown.Text+" ("+unknown.Fix+")")
+	}
 }
 
 // Read imports files, and the *.conf and *.acl files below directories. An error has a line for each problem.
@@ -95,12 +109,12 @@ func (r *reader) readAll(paths []string) (configs, bases []*config) {
 	var sources []*source
 	seen, included := map[string]bool{}, map[string]bool{}
 	for _, path := range files {
-		id := identity(path)
+		id := r.Disk.Identity(path)
 		if seen[id] || r.stopped {
 			continue
 		}
 		seen[id] = true
-		if strings.EqualFold(filepath.Ext(path), ".acl") && isRegular(path) {
+		if strings.EqualFold(filepath.Ext(path), ".acl") && r.Disk.IsFile(path) {
 			r.aclFiles = append(r.aclFiles, path)
 			continue
 		}
@@ -113,7 +127,7 @@ func (r *reader) readAll(paths []string) (configs, bases []*config) {
 	}
 	// An ACL file may have any name.
 	for _, s := range sources {
-		if len(s.lines) > 0 && !included[identity(s.path)] && !slices.ContainsFunc(s.lines, func(l line) bool { return l.words[0] != "user" }) && slices.ContainsFunc(sources, (*source).hasACLFile) {
+		if len(s.lines) > 0 && !included[r.Disk.Identity(s.path)] && !slices.ContainsFunc(s.lines, func(l line) bool { return l.words[0] != "user" }) && slices.ContainsFunc(sources, (*source).hasACLFile) {
 			s.isACL, r.aclFiles = true, append(r.aclFiles, s.path)
 		}
 	}
@@ -121,7 +135,7 @@ func (r *reader) readAll(paths []string) (configs, bases []*config) {
 		if s.isACL {
 			continue
 		}
-		if !included[identity(s.path)] {
+		if !included[r.Disk.Identity(s.path)] {
 			configs = append(configs, r.parse(s))
 		} else if !slices.ContainsFunc(s.lines, func(l line) bool { return strings.EqualFold(l.words[0], "sentinel") }) {
 			bases = append(bases, r.parse(s))
@@ -132,7 +146,7 @@ func (r *reader) readAll(paths []string) (configs, bases []*config) {
 		r.checkStart(configs[i])
 	}
 	for _, path := range r.aclFiles {
-		if !isAmong(path, r.usedACLFiles) {
+		if !r.isAmong(path, r.usedACLFiles) {
 			r.warn(position{file: path}, "passed over: no aclfile line names it")
 		}
 	}

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -52,20 +51,9 @@ type source struct {
 	dir      string  // the last dir directive, which Redis obeys before it reads on
 }
 
-// identity is the same for all paths to one file.
-func identity(path string) string {
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		path = resolved
-	}
-	if absolute, err := filepath.Abs(path); err == nil {
-		return absolute
-	}
-	return path
-}
-
 // readText reads a file as UTF-8, or as its byte order mark says. Bytes that are neither stay as they are.
-func readText(path string) (string, error) {
-	file, err := os.Open(path)
+func (r *reader) readText(path string) (string, error) {
+	file, err := r.Disk.Open(path)
 	if err != nil {
 		return "", errors.Unwrap(err)
 	}
@@ -94,7 +82,7 @@ func (r *reader) load(into *source, trail []string) {
 	content, given := r.Texts[path]
 	var err error
 	if !given {
-		content, err = readText(path)
+		content, err = r.readText(path)
 	}
 	if err != nil {
 		r.fail(position{file: path}, "%v", err)
@@ -157,7 +145,7 @@ func (r *reader) take(into *source, l line, trail []string) {
 		return
 	}
 	for _, path := range r.findIncluded(l, into.dir, trail) {
-		into.included = append(into.included, identity(path))
+		into.included = append(into.included, r.Disk.Identity(path))
 		r.load(into, append(slices.Clip(trail), path))
 	}
 }
@@ -183,10 +171,10 @@ func (r *reader) findIncluded(l line, dir string, trail []string) []string {
 	for _, candidate := range r.includeCandidates(pattern, dir, trail[0]) {
 		matches := []string{candidate}
 		if isPattern {
-			matches, _ = filepath.Glob(candidate) // a bad pattern matches nothing, as in Redis
+			matches = r.Disk.Glob(candidate) // a bad pattern matches nothing, as in Redis
 		}
-		matches = slices.DeleteFunc(matches, func(path string) bool { return !isRegular(path) })
-		if open := slices.IndexFunc(matches, func(path string) bool { return isAmong(path, trail) }); open >= 0 {
+		matches = slices.DeleteFunc(matches, func(path string) bool { return !r.Disk.IsFile(path) })
+		if open := slices.IndexFunc(matches, func(path string) bool { return r.isAmong(path, trail) }); open >= 0 {
 			cycle = strings.Join(append(slices.Clip(trail), matches[open]), " includes ")
 		} else if len(matches) > 0 {
 			if candidate != pattern && r.Workdir == "" {
@@ -227,14 +215,9 @@ func (r *reader) includeCandidates(path, dir, top string) []string {
 	return candidates
 }
 
-func isRegular(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.Mode().IsRegular()
-}
-
-func isAmong(path string, paths []string) bool {
-	id := identity(path)
-	return slices.ContainsFunc(paths, func(other string) bool { return identity(other) == id })
+func (r *reader) isAmong(path string, paths []string) bool {
+	id := r.Disk.Identity(path)
+	return slices.ContainsFunc(paths, func(other string) bool { return r.Disk.Identity(other) == id })
 }
 
 // listFiles puts the *.conf files below each directory in its place. It passes over hidden ones, such
@@ -242,19 +225,19 @@ func isAmong(path string, paths []string) bool {
 func (r *reader) listFiles(paths []string) (files []string, found map[string]bool) {
 	found = map[string]bool{}
 	for _, root := range paths {
-		if info, err := os.Stat(root); err != nil || !info.IsDir() {
+		if info, err := r.Disk.Stat(root); err != nil || !info.IsDir() {
 			files = append(files, root)
 			continue
 		}
 		before := len(files)
-		err := fs.WalkDir(os.DirFS(root), ".", func(name string, entry fs.DirEntry, err error) error {
+		err := r.Disk.Walk(root, func(name string, entry fs.DirEntry, err error) error {
 			path := filepath.Join(root, filepath.FromSlash(name))
 			switch hidden := name != "." && err == nil && strings.HasPrefix(entry.Name(), "."); {
 			case err != nil:
 				return err
 			case hidden && entry.IsDir():
 				return fs.SkipDir
-			case !hidden && slices.Contains([]string{".conf", ".acl"}, strings.ToLower(filepath.Ext(name))) && isRegular(path):
+			case !hidden && slices.Contains([]string{".conf", ".acl"}, strings.ToLower(filepath.Ext(name))) && r.Disk.IsFile(path):
 				files, found[path] = append(files, path), true
 			}
 			return nil

@@ -114,9 +114,9 @@ func (r *reader) loadACLFile(into *source, path, dir, top string) bool {
 		candidates = append(candidates, namesakes[0])
 	}
 	// A file that was given goes before one that this machine happens to have at the server's path.
-	i := slices.IndexFunc(candidates, func(candidate string) bool { return isAmong(candidate, r.aclFiles) })
+	i := slices.IndexFunc(candidates, func(candidate string) bool { return r.isAmong(candidate, r.aclFiles) })
 	if i < 0 {
-		i = slices.IndexFunc(candidates, isRegular)
+		i = slices.IndexFunc(candidates, r.Disk.IsFile)
 	}
 	if i >= 0 {
 		r.load(into, []string{candidates[i]})

@@ -22,6 +22,7 @@ import (
 	"time"
 	"unsafe"
 
+	"github.com/sentsim/sentsim/internal/input/disk"
 	"github.com/sentsim/sentsim/internal/text"
 )
 
@@ -37,6 +38,7 @@ const (
 
 // Options say where to read, and what.
 type Options struct {
+	Disk     disk.Disk       // where the files are
 	Stdin    io.Reader       // for the path -
 	From, To time.Time       // the range of time, by the logs' own clock. Zero is open. See ParseTime
 	Group    string          // if set, the only master name of interest
@@ -110,18 +112,19 @@ func (r *reader) readPath(path string) error {
 	if path == "-" {
 		return r.readFile("stdin", r.Stdin)
 	}
-	if info, err := os.Stat(path); err != nil {
+	if info, err := r.Disk.Stat(path); err != nil {
 		return fmt.Errorf("cannot read %s: %w", path, errors.Unwrap(err))
 	} else if !info.IsDir() {
 		return r.open(path, info)
 	}
-	return filepath.WalkDir(path+string(filepath.Separator), func(name string, entry fs.DirEntry, err error) error {
+	return r.Disk.Walk(path, func(name string, entry fs.DirEntry, err error) error {
 		if err != nil {
-			return err
+			return fmt.Errorf("%s: %w", path, err)
 		} else if entry.IsDir() && entry.Name() == ".git" {
 			return filepath.SkipDir
 		}
-		info, err := os.Stat(name) // /var/log/containers holds links
+		name = filepath.Join(path, filepath.FromSlash(name))
+		info, err := r.Disk.Stat(name) // /var/log/containers holds links
 		if err == nil && info.Mode().IsRegular() && !slices.Contains(otherFiles, strings.ToLower(filepath.Ext(name))) {
 			return r.open(name, info)
 		}
@@ -138,7 +141,7 @@ func (r *reader) open(path string, info fs.FileInfo) error {
 		r.Configs = append(r.Configs, path)
 		return nil
 	}
-	file, err := os.Open(path)
+	file, err := r.Disk.Open(path)
 	if err != nil {
 		return fmt.Errorf("cannot read %s: %w", path, errors.Unwrap(err))
 	}

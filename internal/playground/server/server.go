@@ -6,16 +6,22 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"net/http"
 	"slices"
 
 	"github.com/sentsim/sentsim/internal/memory"
 	"github.com/sentsim/sentsim/internal/playground"
+	"github.com/sentsim/sentsim/internal/playground/files"
 )
 
-// New gives the handler of a server that listens on a port of 127.0.0.1. It answers only its own page.
+// New gives the handler of a server that listens on a port of 127.0.0.1. It answers only its own page, with
+// the engine and the reader of dropped files.
 func New(port int, page []byte, engine playground.Engine) http.Handler {
-	routes, engine := http.NewServeMux(), withinMemory(engine)
+	engine = maps.Clone(engine)
+	engine["files"] = playground.Handle(files.Read)
+	engine = withinMemory(engine)
+	routes := http.NewServeMux()
 	routes.HandleFunc("GET /{$}", func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Type", "text/html; charset=utf-8")
 		_, _ = w.Write(page) // the browser has gone

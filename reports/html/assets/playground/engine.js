@@ -26,6 +26,8 @@
  */
 /**
  * @typedef {object} RunReply
+ * @property {string} name
+ * @property {string} description
  * @property {string} text after the edit
  * @property {string} shareable the same run, with no password
  * @property {string[]} notes what else the edit had to change
