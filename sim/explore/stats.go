@@ -6,7 +6,6 @@ import (
 
 	"github.com/sentsim/sentsim/sim/record"
 	"gonum.org/v1/gonum/mathext"
-	"gonum.org/v1/gonum/stat"
 )
 
 // Never is the value of a measure whose end a run did not reach. It ranks above all others.
@@ -62,13 +61,16 @@ func (d *Distribution) Nevers() int64 { return d.counts[Never] }
 // not exceed. Runs with the value Never count, so it may be the answer. There must be a run.
 func (d *Distribution) Quantiles(shares ...float64) []int64 {
 	values := slices.Sorted(maps.Keys(d.counts))
-	ranks, weights := make([]float64, len(values)), make([]float64, len(values))
+	upTo, runs := make([]float64, len(values)), int64(0)
 	for i, value := range values {
-		ranks[i], weights[i] = float64(i), float64(d.counts[value])
+		runs += d.counts[value]
+		upTo[i] = float64(runs)
 	}
+	// This is gonum's stat.Quantile, whose package would add 1 MB of linear algebra to the playground's site.
 	found := make([]int64, len(shares))
 	for i, share := range shares {
-		found[i] = values[int(stat.Quantile(share, stat.Empirical, ranks, weights))]
+		rank, _ := slices.BinarySearch(upTo, share*float64(runs))
+		found[i] = values[rank]
 	}
 	return found
 }
