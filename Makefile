@@ -2,17 +2,21 @@ GO ?= go
 CHROMIUM ?= chromium
 SERVE = ../../bin/sentsim serve ../cluster.yaml --
 
-.PHONY: build test test-portable test-real test-examples lint mutants bench profile picture golden dist
+.PHONY: build site test test-portable test-real test-examples lint mutants bench profile picture golden dist
 
 build: ## bin/sentsim
 	$(GO) build -o bin/ ./cmd/sentsim
 
+site: ## the playground as static files, in bin/site; fails if it is too large
+	$(GO) run ./internal/tools/site bin/site
+
 test: ## needs only Go; tests that want Chromium or nats-server skip without them
 	$(GO) test ./...
 
-test-portable: ## the golden digests, with 32-bit integers and with newer instructions
+test-portable: ## the golden digests, with 32-bit integers, with newer instructions, and in WebAssembly, which needs Node
 	GOARCH=386 $(GO) test ./sim -run Golden
 	GOAMD64=v3 $(GO) test ./sim -run Golden
+	GOOS=js GOARCH=wasm $(GO) test -exec "env -i PATH='$(PATH)' $$($(GO) env GOROOT)/lib/wasm/go_js_wasm_exec" ./sim -run Golden
 
 test-real: ## against real servers: needs Linux, redis-server, redis-cli, haproxy and nats-server, and pip, npm and Maven for the libraries
 	$(GO) test -tags real -count=1 -p 1 -timeout 20m ./internal/...

@@ -1,7 +1,9 @@
 package playground
 
 import (
+	"fmt"
 	"maps"
+	"reflect"
 	"slices"
 	"strconv"
 
@@ -78,7 +80,9 @@ func (d *draft) forget(gone names, bare *scenarios.Scenario) error {
 	maps.DeleteFunc(s.Nodes, func(name string, _ scenarios.Settings) bool { return gone[name] })
 	for i := range s.Groups {
 		g := &s.Groups[i]
-		g.WatchedBy = orNil(gone.from(g.WatchedBy))
+		if g.WatchedBy = gone.from(g.WatchedBy); g.WatchedBy != nil && len(g.WatchedBy) == 0 {
+			return fmt.Errorf("no sentinel would be left to watch %s; change its watched-by first", g.Name)
+		}
 		maps.DeleteFunc(g.Overrides, func(name string, _ scenarios.Settings) bool { return gone[name] })
 	}
 	for i := 0; i < len(s.Workloads); i++ {
@@ -185,9 +189,13 @@ func (d *draft) forgetInExpect(gone names, plan *scenarios.Plan) {
 	}
 	e.Master = orNil(gone.from(e.Master))
 	maps.DeleteFunc(e.Groups, func(name string, _ scenarios.Outcome) bool { return groupGone(name) })
-	for name, outcome := range e.Groups {
-		outcome.Master = orNil(gone.from(outcome.Master))
-		e.Groups[name] = outcome
+	for _, group := range plan.Groups {
+		if outcome, expected := e.Groups[group.Name]; expected {
+			if outcome.Master = orNil(gone.from(outcome.Master)); len(group.Clients) == 0 {
+				outcome.ClientOutcome = scenarios.ClientOutcome{}
+			}
+			e.Groups[group.Name] = outcome
+		}
 	}
 	if maps.DeleteFunc(e.Clients, func(name string, _ scenarios.ClientOutcome) bool { return gone[name] }); len(e.Clients) == 0 {
 		e.Clients = nil
@@ -197,6 +205,9 @@ func (d *draft) forgetInExpect(gone names, plan *scenarios.Plan) {
 	}
 	e.Events = orNil(slices.DeleteFunc(e.Events, func(x scenarios.EventExpectation) bool { return gone[x.Node] || gone[x.Subject] || groupGone(x.Group) }))
 	e.Replies = orNil(slices.DeleteFunc(e.Replies, func(x scenarios.ReplyExpectation) bool { return gone[x.Node] }))
+	if !reflect.DeepEqual(*e, d.plan.Scenario.Expect) {
+		d.note("The expect section no longer speaks of the nodes that are gone.")
+	}
 }
 
 // welcome gives new nodes a place where the scenario lists every node, or every one of their kind.
