@@ -4,8 +4,8 @@ SERVE = ../../bin/sentsim serve ../cluster.yaml --
 
 .PHONY: build site test test-portable test-real test-examples lint mutants bench profile picture golden dist
 
-build: ## bin/sentsim
-	$(GO) build -o bin/ ./cmd/sentsim
+build: ## bin/sentsim, without the C library, as make dist builds it
+	CGO_ENABLED=0 $(GO) build -o bin/ ./cmd/sentsim
 
 site: ## the playground as static files, in bin/site; fails if it is too large
 	$(GO) run ./internal/tools/site bin/site

@@ -12,7 +12,7 @@ type limits struct {
 	ceiling  uint64 // with a larger heap, the system is about to end the process
 }
 
-// findLimits takes GOMEMLIMIT or else three quarters of the machine, and less if ulimit leaves less.
+// findLimits takes GOMEMLIMIT or else three quarters of the machine.
 func findLimits() limits {
 	machine, err := memlimit.ApplyFallback(memlimit.FromCgroup, memlimit.FromSystem)()
 	if err != nil { // an unknown size is no reason to refuse the work
@@ -22,10 +22,16 @@ func findLimits() limits {
 	if given := debug.SetMemoryLimit(-1); given < math.MaxInt64 {
 		l = limits{&TooLarge{Limit: uint64(given), More: "raise GOMEMLIMIT"}, max(l.ceiling, uint64(given))}
 	}
-	for _, u := range ulimits() {
+	return l
+}
+
+// under lowers the limits to what the ulimits allow, given the bytes that Go has already mapped.
+func (l limits) under(ulimits []ulimit, mapped uint64) limits {
+	for _, u := range ulimits {
 		// Go never gives addresses back, and a slice that grows leaves gaps that are too small for it.
-		if l.ceiling = min(l.ceiling, u.room/2); u.room/3 < l.tooLarge.Limit {
-			l.tooLarge = &TooLarge{Limit: u.room / 3, More: "raise ulimit " + u.flag}
+		room := u.room + mapped
+		if l.ceiling = min(l.ceiling, room/2); room/3 < l.tooLarge.Limit {
+			l.tooLarge = &TooLarge{Limit: room / 3, More: "raise ulimit " + u.flag}
 		}
 	}
 	return l

@@ -35,11 +35,20 @@ var ballast []byte
 // Watch looks at the heap for as long as the process lives. When that is too large, it stops the work
 // of Within. If there is none, or that goes on growing, it calls exit.
 func Watch(exit func(*TooLarge)) {
-	ballast = make([]byte, 40<<20)
+	limited := len(ulimits()) > 0
+	if !limited { // it does take addresses
+		ballast = make([]byte, 40<<20)
+	}
 	go func() {
-		limits := findLimits()
-		debug.SetMemoryLimit(int64(min(limits.tooLarge.Limit+uint64(len(ballast)), math.MaxInt64)))
-		for range time.Tick(20 * time.Millisecond) {
+		limits, applied := findLimits(), uint64(math.MaxUint64)
+		for ticks := time.Tick(20 * time.Millisecond); ; <-ticks {
+			if limited { // each new thread may take some of the room
+				limits = limits.under(ulimits(), metric("/memory/classes/total:bytes"))
+			}
+			if limit := limits.tooLarge.Limit; limit < applied {
+				debug.SetMemoryLimit(int64(min(limit+uint64(len(ballast)), math.MaxInt64)))
+				applied = limit
+			}
 			if process.mustExit(limits, liveHeap) {
 				exit(limits.tooLarge)
 			}
@@ -47,10 +56,14 @@ func Watch(exit func(*TooLarge)) {
 	}()
 }
 
+func metric(name string) uint64 {
+	sample := []metrics.Sample{{Name: name}}
+	metrics.Read(sample)
+	return sample[0].Value.Uint64()
+}
+
 func liveHeap() uint64 {
-	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
-	metrics.Read(live)
-	return max(live[0].Value.Uint64(), uint64(len(ballast))) - uint64(len(ballast))
+	return max(metric("/gc/heap/live:bytes"), uint64(len(ballast))) - uint64(len(ballast))
 }
 
 // Within calls work with a context that ends when memory runs short, and then returns a *TooLarge: the
