@@ -101,6 +101,19 @@ func TestEachKindOfWorkStopsInsideARun(t *testing.T) {
 	}
 }
 
+func TestAnAuditStopsBeforeItsFirstRun(t *testing.T) {
+	// Sorting thousands of groups takes long. If it went on here, it would get to the second and refuse that.
+	plan, _, err := new(scenarioFlags).load(writeTemporary(t, "duration: 1m\ngroups: {small: {replicas: 1}, large: {replicas: 100}}"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	if _, err := audit.Run(ctx, plan, audit.Options{}); !errors.Is(err, context.Canceled) {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestInterruptedShrinkingKeepsWhatItHas(t *testing.T) {
 	fuzzer, err := explore.NewFuzzer(explore.FuzzJob{Seed: 1, Maximize: explore.LongestOutage})
 	if err != nil {

@@ -77,7 +77,7 @@ func Run(ctx context.Context, plan *scenarios.Plan, options Options) (*Report, e
 	if err != nil {
 		return nil, err
 	}
-	kinds, err := source.kindsOfGroup()
+	kinds, err := source.kindsOfGroup(ctx)
 	if err != nil {
 		return nil, err
 	}

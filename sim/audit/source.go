@@ -1,6 +1,8 @@
 package audit
 
 import (
+	"cmp"
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -50,11 +52,11 @@ func (s *source) allGroups() (groups []int) {
 }
 
 // kindsOfGroup gives a deployment for each set of groups that differ only in names.
-func (s *source) kindsOfGroup() (kinds []*deployment, err error) {
+func (s *source) kindsOfGroup(ctx context.Context) (kinds []*deployment, err error) {
 	known := map[string]*deployment{}
 	for i, group := range s.plan.Groups {
 		d, err := s.group(i)
-		if err != nil {
+		if err := cmp.Or(err, context.Cause(ctx)); err != nil {
 			return nil, err
 		}
 		kind := fmt.Sprint(shapeOf(d).with(nil), d.recipe)

@@ -195,7 +195,7 @@ func (c *Cluster) advance() {
 		c.end(fmt.Errorf("a run may last %s at most", scenarios.FormatDuration(scenarios.MaxDuration)))
 	}
 	// The longer it takes to catch up, the further behind it is the next time, and Finish must not wait for that.
-	const stride = 20 * time.Millisecond
+	const stride = time.Millisecond
 	for !c.virtual && now-c.gateway.Next() > 10*stride {
 		if c.overdue.Load() {
 			return
