@@ -37,6 +37,8 @@ type Options struct {
 	PlainOnly bool           // a runbook is only run as it is, with no failure
 	Workers   int            // 0: one for each core
 	Progress  func(Progress) // called on the caller's goroutine after each failure is swept
+
+	thorough bool // take no shortcut
 }
 
 // Progress says how far a stage of the audit is. How many stages there will be is not known ahead.
@@ -51,6 +53,7 @@ type auditor struct {
 	ctx            context.Context
 	firstSeed      uint64
 	runs, numbered int
+	memory         memory
 	rowOf          map[string]int // by failure, in the section at hand
 }
 

@@ -147,7 +147,7 @@ func fold(list []Comparison, c Comparison) []Comparison {
 func (o *outcome) harm() int {
 	harm := 8
 	switch {
-	case o.kind != Weakness:
+	case o.kind != Weakness || !o.measured():
 		return 0
 	case o.fault == None:
 		harm = 36 + 4*oneIf(!o.WritesReturn())
@@ -172,6 +172,9 @@ func (o *outcome) harm() int {
 func brought(before, after *study) (worst *outcome) {
 	for _, f := range after.failures {
 		was, now := before.byKey[f.key()], after.byKey[f.key()]
+		if !now.measured() {
+			continue
+		}
 		var worse bool
 		if was == nil { // a new host's failure
 			worse = !slices.ContainsFunc(before.outcomes, func(o *outcome) bool { return o.kind == Weakness && o.harm() >= now.harm() })

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/sentsim/sentsim/scenarios"
@@ -33,6 +34,8 @@ type deployment struct {
 	// patience is how much longer a run goes on if it has not recovered: time for two more elections,
 	// for a client's kernel to give up on a connect, and for the full syncs.
 	patience time.Duration
+
+	withoutRestarts func() (*deployment, error) // withoutRestartSettings, made once
 }
 
 // habits are what a deployment's scenario does not hold.
@@ -51,6 +54,7 @@ func newDeployment(s *scenarios.Scenario, h habits) (*deployment, error) {
 		return nil, err
 	}
 	d := &deployment{Plan: plan, habits: h, master: &plan.Nodes[0], all: allNodes(plan)}
+	d.withoutRestarts = sync.OnceValues(d.withoutRestartSettings)
 	for _, group := range plan.Groups {
 		d.masters = append(d.masters, d.all[group.Master])
 	}

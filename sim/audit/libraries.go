@@ -54,7 +54,7 @@ func (a *auditor) library(s *study, name string, tried []*outcome, shown int) (L
 	failures := failuresOf(d, a.Faults)
 	for i, plain := range tried {
 		f := failures[slices.IndexFunc(failures, func(f failure) bool { return f.key() == plain.key() })]
-		o, err := a.measure(f, effort{seeds: min(a.Seeds, quietSeeds)})
+		o, err := a.measure(f, effort{seeds: min(a.Seeds, quietSeeds)}, nil)
 		if err != nil {
 			return library, err
 		}

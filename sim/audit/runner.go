@@ -21,6 +21,7 @@ type run struct {
 	partial  bool // it was stopped when writes were back, so it tells only of the outage
 
 	outage, outageFrom      time.Duration
+	promotedAt              time.Duration // in the first failover; 0 if there was none
 	refused                 time.Duration // of the outage, the time in which a master lacked replicas
 	clientLag               time.Duration // of the outage, the time after the promotion
 	twoMasters, twoWritable time.Duration // a replica that takes writes is no master
@@ -48,7 +49,13 @@ type runner struct {
 	ctx      context.Context
 	plan     *scenarios.Plan     // of any of the worlds, which have the same nodes
 	worlds   map[bool]*sim.World // by whether the failure goes on for good
-	hopeless *run                // one whose writes did not come back however long the failure went on
+	hopeless hopeless
+}
+
+// hopeless is how a run went whose writes did not come back, however long the failure went on.
+type hopeless struct {
+	seen, election bool
+	failovers      int
 }
 
 func (r *runner) world(seed uint64, forGood bool) (*sim.World, error) {
@@ -101,7 +108,8 @@ func (r *runner) withoutRepair(repaired run) (run, error) {
 	d, stuck := r.in, repaired
 	stuck.forGood, stuck.outage, stuck.duration = true, Forever, r.over()+d.patience
 	stuck.waited, stuck.unrecovered = r.heals() && !repaired.unrecovered, !r.heals() || repaired.unrecovered
-	if r.hopeless != nil && r.hopeless.failovers == stuck.failovers && min(r.hopeless.elections, 1) == min(stuck.elections, 1) {
+	like := hopeless{seen: true, election: stuck.elections > 0, failovers: stuck.failovers}
+	if r.hopeless == like {
 		return stuck, nil
 	}
 	w, err := r.world(repaired.seed, true)
@@ -109,7 +117,7 @@ func (r *runner) withoutRepair(repaired run) (run, error) {
 		return run{}, err
 	}
 	if !r.writesResume(w, r.over()-time.Millisecond, stuck.duration) {
-		r.hopeless = &stuck
+		r.hopeless = like
 		return stuck, nil
 	}
 	late := r.summarise(w.FinishNow())
@@ -205,6 +213,9 @@ func (r *runner) summarise(result *record.Result) run {
 		twoMasters: result.TwoMasters, twoWritable: min(result.TwoWritable, result.TwoMasters), redundancy: result.Redundancy,
 		failovers: result.Failovers, elections: result.Elections + result.Unsettled, retried: result.Rounds > 1,
 	}
+	if f := result.Failover; f != nil {
+		s.promotedAt = f.Start + f.Time()
+	}
 	if r.replacesPods() { // each master in turn may hand over, in a round of its own
 		s.retried = s.retried && s.outage > 2*r.in.failoverTimeout
 	}
@@ -280,7 +291,7 @@ func (r *runner) addClient(s *run, client record.ClientResult, result *record.Re
 			s.refused += max(0, min(span.To, until)-max(span.From, from))
 		}
 	}
-	if f := result.Failover; f != nil {
-		s.clientLag = max(0, until-max(from, f.Start+f.Time())-s.refused)
+	if result.Failover != nil {
+		s.clientLag = max(0, until-max(from, s.promotedAt)-s.refused)
 	}
 }

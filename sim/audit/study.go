@@ -2,6 +2,7 @@ package audit
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 	"time"
 
@@ -15,6 +16,9 @@ type outcome struct {
 	Figures
 	diagnosis
 }
+
+// measured is false only while its study is being made.
+func (o *outcome) measured() bool { return len(o.runs) > 0 }
 
 // Seeds are spent where they tell something.
 const (
@@ -33,7 +37,16 @@ type effort struct {
 	seeds int // the most runs of one failure
 	// rare has, by failure, more seeds with which its trouble has shown. Most would not show it.
 	rare map[string][]uint64
+	// oneSync: once a run has seen a long full sync to its end, those with the next seeds do not wait for theirs.
+	oneSync bool
+
+	// Settled is asked after each outcome, and ends the study with errSettled. The most urgent failures
+	// come first. Both may be nil.
+	settled func(soFar *study, last *outcome) bool
+	urgency func(failure) int
 }
+
+var errSettled = errors.New("the rest of the study is not needed")
 
 // enough reports whether more seeds would tell nothing new.
 func (a *auditor) enough(f failure, rs runs) bool {
@@ -55,31 +68,19 @@ func (a *auditor) enough(f failure, rs runs) bool {
 	return false
 }
 
-// stopBy is the time by which a further run is known to be like those so far if its writes are back.
-// More seeds are then needed only for the rare election that fails. It is 0 if runs must go to their end.
-func (a *auditor) stopBy(f failure, rs runs) (by time.Duration) {
-	if len(rs) < wholeSeeds || !f.hitsMaster() || f.replacesPods() || f.fault == Liveness || len(rs) < a.Seeds && a.Objectives.needsWholeRuns(f, f.figures(rs...)) {
-		return 0
+// measure runs a failure with as many seeds as tell something, and with its rare ones. Twin may be nil.
+func (a *auditor) measure(f failure, e effort, twin *outcome) (*outcome, error) {
+	r, err := a.runnerOf(f)
+	if err != nil {
+		return nil, err
 	}
-	for _, r := range rs[:wholeSeeds] {
-		if r.retried {
-			continue
-		} else if r.stuck() || r.failovers != 1 || r.outageFrom > faultAt+f.in.pollEvery() {
-			return 0
+	o := &outcome{failure: f}
+	try := func(seed uint64, e effort) (err error) {
+		by := a.stopBy(f, o.runs)
+		next, known := twin.standIn(o.runs, seed, by)
+		if !known {
+			next, err = r.run(seed, by, a.skipsSync(f, o.runs, e))
 		}
-		by = max(by, r.outageFrom+r.outage+2*f.in.pollEvery())
-	}
-	if f.lasts() {
-		return min(by, f.over()-2*f.in.pollEvery())
-	}
-	return by
-}
-
-// measure runs a failure with as many seeds as tell something, and with its rare ones.
-func (a *auditor) measure(f failure, e effort) (*outcome, error) {
-	o, r := &outcome{failure: f}, &runner{failure: f, ctx: a.ctx}
-	try := func(seed uint64) error {
-		next, err := r.run(seed, a.stopBy(f, o.runs), len(o.runs) >= wholeSeeds && f.in.fullSync > time.Minute)
 		o.runs = append(o.runs, next)
 		return cmp.Or(err, a.ctx.Err())
 	}
@@ -87,19 +88,18 @@ func (a *auditor) measure(f failure, e effort) (*outcome, error) {
 		e.seeds = max(e.seeds, stallSeeds)
 	}
 	for len(o.runs) == 0 || len(o.runs) < e.seeds && !a.enough(f, o.runs) {
-		if err := try(a.firstSeed + uint64(len(o.runs))); err != nil {
+		if err := try(a.firstSeed+uint64(len(o.runs)), e); err != nil {
 			return nil, err
 		}
 	}
 	for _, seed := range e.rare[f.key()] {
 		if slices.ContainsFunc(o.runs, func(r run) bool { return r.seed == seed }) {
 			continue
-		} else if err := try(seed); err != nil {
+		} else if err := try(seed, effort{}); err != nil {
 			return nil, err
 		}
 	}
 	// The run with the longest outage may be replayed, so it must be whole.
-	var err error
 	if worst := slices.MaxFunc(o.runs, compareRuns); worst.partial {
 		o.runs[slices.Index(o.runs, worst)], err = r.run(worst.seed, 0, false)
 	}
@@ -163,20 +163,38 @@ func (a *auditor) add(s *study, failures []failure, e effort, stage string) erro
 	if len(distinct) == 0 {
 		return nil
 	}
-	measure := func(i uint64) (*outcome, error) {
-		o, err := a.measure(distinct[i-1].failure, e)
-		if err == nil {
-			o.diagnosis, err = diagnoseOutcome(a.ctx, o, healthy)
+	s.outcomes = append(s.outcomes, distinct...)
+	return a.measureAll(s, distinct, e, stage)
+}
+
+// measureAll fills in some outcomes of a study, of which only the failure is known.
+func (a *auditor) measureAll(s *study, open []*outcome, e effort, stage string) error {
+	if e.urgency != nil {
+		slices.SortStableFunc(open, func(x, y *outcome) int { return e.urgency(y.failure) - e.urgency(x.failure) })
+	}
+	healthy := s.healthy()
+	if healthy != nil && !healthy.measured() {
+		healthy = nil
+	}
+	jobs := a.jobsFor(open, e)
+	measure := func(i uint64) (outcome, error) {
+		measured, err := jobs[i-1]()
+		if err != nil {
+			return outcome{}, err
 		}
+		o := *measured // its twin may be reading it
+		o.diagnosis, err = diagnoseOutcome(a.ctx, &o, healthy)
 		return o, err
 	}
-	return explore.InOrder(a.ctx, explore.FirstSeeds(uint64(len(distinct))), a.Workers,
-		func() explore.Worker[*outcome] { return measure },
-		func(i uint64, o *outcome) error {
-			*distinct[i-1] = *o
-			s.outcomes, a.runs = append(s.outcomes, distinct[i-1]), a.runs+len(o.runs)
+	return explore.InOrder(a.ctx, explore.FirstSeeds(uint64(len(open))), a.Workers,
+		func() explore.Worker[outcome] { return measure },
+		func(i uint64, o outcome) error {
+			*open[i-1], a.runs = o, a.runs+len(o.runs)
 			if a.Progress != nil {
-				a.Progress(Progress{Stage: stage, Done: int(i), Total: len(distinct), Runs: a.runs})
+				a.Progress(Progress{Stage: stage, Done: int(i), Total: len(open), Runs: a.runs})
+			}
+			if e.settled != nil && e.settled(s, open[i-1]) {
+				return errSettled
 			}
 			return nil
 		})

@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"errors"
 	"slices"
 	"strconv"
 	"time"
@@ -126,9 +127,10 @@ type tuner struct {
 	from   *study
 	effort effort
 	known  map[string]*study // by remedy
+	vetoes []string          // the failures that have ruled out a setting, in order
 }
 
-func (t *tuner) measure(knobs []knob, positions []int) (setting, error) {
+func (t *tuner) measure(knobs []knob, positions []int, e effort) (setting, error) {
 	s := setting{knobs: knobs, positions: positions}
 	r := s.remedy()
 	if s.study = t.known[r.String()]; s.study == nil {
@@ -136,22 +138,61 @@ func (t *tuner) measure(knobs []knob, positions []int) (setting, error) {
 		if err != nil {
 			return s, err
 		}
-		if s.study, err = t.study(d, t.effort, "tuning"); err != nil {
+		if s.study, err = t.study(d, e, "tuning"); err != nil {
 			return s, err
 		}
 		t.known[r.String()] = s.study
 	}
+	return t.judged(s), nil
+}
+
+// judged goes by the failures that have been measured. More of them can only make it worse.
+func (t *tuner) judged(s setting) setting {
 	s.brings = brought(t.from, s.study)
 	for _, o := range s.outcomes {
-		s.distance += t.Objectives.distance(o.failure, o.usual(), margin)
+		s.distance += t.distanceOf(o)
 	}
-	return s, nil
+	return s
+}
+
+func (t *tuner) distanceOf(o *outcome) float64 {
+	if o == nil || !o.measured() {
+		return 0
+	}
+	return t.Objectives.distance(o.failure, o.usual(), margin)
+}
+
+// against is an effort that ends once a setting is sure to be worse than a standard. It begins with the
+// failures that make up the standard's distance, and then takes those that are likeliest to add to it.
+func (t *tuner) against(standard setting) effort {
+	e := t.effort
+	if t.thorough {
+		return e
+	}
+	e.urgency = func(f failure) int {
+		if t.distanceOf(standard.byKey[f.key()]) > 0 {
+			return len(t.vetoes) + 2
+		} else if i := slices.Index(t.vetoes, f.key()); i >= 0 {
+			return i + 2
+		}
+		was := t.from.byKey[f.key()]
+		return oneIf(t.distanceOf(was) > 0 || was != nil && was.harm() > 0)
+	}
+	e.settled = func(soFar *study, last *outcome) bool {
+		if t.judged(setting{study: soFar}).noWorseThan(standard) {
+			return false
+		}
+		t.vetoes = append(slices.DeleteFunc(t.vetoes, func(key string) bool { return key == last.key() }), last.key())
+		return true
+	}
+	return e
 }
 
 // tune finds the gentlest settings that meet the limits, or else the nearest. It returns them and the
 // ways that it gave up, and the study with them.
 func (a *auditor) tune(from *study) ([]Advice, *study, error) {
 	t := &tuner{auditor: a, from: from, effort: a.trialEffort(from, tuningSeeds), known: map[string]*study{"": from}}
+	t.effort.oneSync = true // the runs that confirm the result do wait
 	var best setting
 	var starts []setting
 	var confirmed *study
@@ -231,7 +272,7 @@ func (t *tuner) missed(s *study) (missed []Objective) {
 
 // search returns the best setting, and those that it started from.
 func (t *tuner) search() (best setting, starts []setting, err error) {
-	if best, err = t.measure(nil, nil); err != nil {
+	if best, err = t.measure(nil, nil, t.effort); err != nil {
 		return best, nil, err
 	}
 	for _, way := range lossKnobs(t.from.deployment) {
@@ -257,7 +298,7 @@ func (t *tuner) turnAll(knobs []knob) (setting, error) {
 		knobs[i] = slices.DeleteFunc(slices.Clone(knobs[i]), func(r remedy) bool { return len(r) == 0 })
 		positions = append(positions, len(knobs[i]))
 	}
-	s, err := t.measure(knobs, positions)
+	s, err := t.measure(knobs, positions, t.effort)
 	if err != nil || s.brings == nil || s.brings.cause != diagnose.MinReplicasTooHigh {
 		return s, err
 	}
@@ -265,7 +306,7 @@ func (t *tuner) turnAll(knobs []knob) (setting, error) {
 	if more == nil {
 		more = addReplica(s.deployment)
 	}
-	return t.measure(append(knobs, knob{more}), append(positions, 1))
+	return t.measure(append(knobs, knob{more}), append(positions, 1), t.effort)
 }
 
 // relax first leaves out each knob that is not needed, and then turns back those that are.
@@ -274,8 +315,10 @@ func (t *tuner) relax(best setting) (setting, error) {
 	try := func(knob, position int) (bool, error) {
 		positions := slices.Clone(best.positions)
 		positions[knob] = position
-		s, err := t.measure(best.knobs, positions)
-		if err != nil || !s.noWorseThan(standard) {
+		s, err := t.measure(best.knobs, positions, t.against(standard))
+		if errors.Is(err, errSettled) {
+			return false, nil
+		} else if err != nil || !s.noWorseThan(standard) {
 			return false, err
 		}
 		if best = s; s.distance < standard.distance || s.harm() < standard.harm() {

@@ -54,7 +54,7 @@ func (a *auditor) missedWithMoreData(s *study) (string, error) {
 		if o := s.byKey[f.key()]; o == nil || o.key() != f.key() || !a.Objectives.gates(f.fault) || !f.hitsMaster() && f.fault != Manual {
 			continue
 		}
-		o, err := a.measure(f, effort{seeds: 2})
+		o, err := a.measure(f, effort{seeds: 2}, nil)
 		if err != nil || a.Objectives.missedLimits(f, o.usual()) != nil {
 			return f.String(), err
 		}
