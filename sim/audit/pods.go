@@ -83,6 +83,7 @@ func (d *deployment) podTime() (all time.Duration) {
 
 // withWorkloads leaves out the failures that cannot happen to containers, and adds their own.
 func withWorkloads(d *deployment, all []failure) []failure {
+	oneMachine := d.isOneMachine()
 	all = slices.DeleteFunc(all, func(f failure) bool {
 		switch pods := slices.ContainsFunc(f.nodes, inPod); {
 		case f.place == "":
@@ -90,7 +91,7 @@ func withWorkloads(d *deployment, all []failure) []failure {
 		case pods:
 			return f.fault == Crash || f.fault == Restart
 		}
-		return d.isOneMachine() && (f.fault == Crash || f.fault == Cut)
+		return oneMachine && (f.fault == Crash || f.fault == Cut)
 	})
 	if d.master.Pod == d.master.Name && d.Scenario.DNS != nil && d.Scenario.DNS.FailedLookup == nil {
 		all = append(all, failure{in: d, fault: Crash, targets: []string{d.master.Name}, nodes: d.masters, slowLookups: true})

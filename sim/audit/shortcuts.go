@@ -12,8 +12,11 @@ import (
 
 // stopBy is the time by which a further run is known to be like those so far if its writes are back.
 // More seeds are then needed only for the rare election that fails. It is 0 if runs must go to their end.
-func (a *auditor) stopBy(f failure, rs runs) (by time.Duration) {
-	if a.thorough || len(rs) < wholeSeeds || !f.hitsMaster() || f.replacesPods() || f.fault == Liveness || len(rs) < a.Seeds && a.Objectives.needsWholeRuns(f, f.figures(rs...)) {
+func (a *auditor) stopBy(o *outcome) (by time.Duration) {
+	f, rs := o.failure, o.runs
+	if len(rs) < wholeSeeds || !f.hitsMaster() || f.replacesPods() || f.fault == Liveness {
+		return 0
+	} else if len(rs) < a.Seeds && (a.thorough || a.Objectives.needsWholeRuns(f, o.Figures)) { // further seeds confirm only the outage
 		return 0
 	}
 	for _, r := range rs[:wholeSeeds] {
@@ -45,7 +48,7 @@ func (a *auditor) jobsFor(open []*outcome, e effort) []func() (*outcome, error) 
 	for i, o := range open {
 		f, twin := o.failure, twinAmong(open, o.failure)
 		jobs[i] = sync.OnceValues(func() (*outcome, error) {
-			if twin < 0 || twin == i || e.seeds <= wholeSeeds {
+			if twin < 0 || twin == i || a.thorough || e.seeds <= wholeSeeds {
 				return a.measure(f, e, nil)
 			}
 			measured, err := jobs[twin]()

@@ -49,10 +49,11 @@ type effort struct {
 var errSettled = errors.New("the rest of the study is not needed")
 
 // enough reports whether more seeds would tell nothing new.
-func (a *auditor) enough(f failure, rs runs) bool {
+func (a *auditor) enough(o *outcome) bool {
+	f, rs := o.failure, o.runs
 	elections := rs.count(func(r run) bool { return r.elections > 0 })
-	switch figures := f.figures(rs...); {
-	case rs.count(func(r run) bool { return r.stuck() || r.redundancy == Forever }) >= hopelessSeeds || figures.Needless >= hopelessSeeds:
+	switch {
+	case rs.count(func(r run) bool { return r.stuck() || r.redundancy == Forever }) >= hopelessSeeds || o.Needless >= hopelessSeeds:
 		return true
 	case f.fault == Stall:
 		return len(rs) >= stallSeeds
@@ -63,7 +64,7 @@ func (a *auditor) enough(f failure, rs runs) bool {
 	case elections == 0 || !a.Objectives.gates(f.fault):
 		return len(rs) >= wholeSeeds
 	case f.fault == Manual: // nobody votes
-		return len(rs) >= wholeSeeds && (len(rs) >= a.Seeds || !a.Objectives.needsWholeRuns(f, figures))
+		return len(rs) >= wholeSeeds && (len(rs) >= a.Seeds || !a.Objectives.needsWholeRuns(f, o.Figures))
 	}
 	return false
 }
@@ -76,18 +77,18 @@ func (a *auditor) measure(f failure, e effort, twin *outcome) (*outcome, error) 
 	}
 	o := &outcome{failure: f}
 	try := func(seed uint64, e effort) (err error) {
-		by := a.stopBy(f, o.runs)
+		by := a.stopBy(o)
 		next, known := twin.standIn(o.runs, seed, by)
 		if !known {
 			next, err = r.run(seed, by, a.skipsSync(f, o.runs, e))
 		}
-		o.runs = append(o.runs, next)
+		o.runs, o.Figures = append(o.runs, next), o.with(f.figures(next)) // percentiles come at the end
 		return cmp.Or(err, a.ctx.Err())
 	}
 	if f.fault == Stall {
 		e.seeds = max(e.seeds, stallSeeds)
 	}
-	for len(o.runs) == 0 || len(o.runs) < e.seeds && !a.enough(f, o.runs) {
+	for len(o.runs) == 0 || len(o.runs) < e.seeds && !a.enough(o) {
 		if err := try(a.firstSeed+uint64(len(o.runs)), e); err != nil {
 			return nil, err
 		}
