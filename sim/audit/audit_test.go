@@ -24,6 +24,7 @@ func staleLines(count int) (lines string) {
 
 // Each site differs from a sound one in one way. The audit must name that, and only that, and mend it.
 func TestWeaknessesInConfigFiles(t *testing.T) {
+	t.Parallel()
 	for name, c := range map[string]struct {
 		change      func(*site)
 		cause       diagnose.Cause
@@ -61,7 +62,7 @@ func TestWeaknessesInConfigFiles(t *testing.T) {
 			t.Parallel()
 			s := sound()
 			c.change(&s)
-			report := run(t, s.plan(t), audit.Options{})
+			report := run(t, s.plan(t), audit.Options{Load: noLibraries})
 			section := report.Sections[0]
 			if got := audit.Weaknesses(section.Rows); !slices.Equal(got, []diagnose.Cause{c.cause}) {
 				t.Fatalf("the weaknesses are %v, want %s:\n%s", got, c.cause, listRows(section.Rows))
@@ -80,6 +81,7 @@ func TestWeaknessesInConfigFiles(t *testing.T) {
 }
 
 func TestSoundLayoutsHaveOnlyLimits(t *testing.T) {
+	t.Parallel()
 	zones := func(members ...[]string) (places []scenarios.Place) {
 		for i, hosts := range members {
 			places = append(places, scenarios.Place{Name: fmt.Sprint("z", i), Members: hosts})
@@ -97,7 +99,7 @@ func TestSoundLayoutsHaveOnlyLimits(t *testing.T) {
 			t.Parallel()
 			s := sound()
 			change(&s)
-			report := run(t, s.plan(t), audit.Options{Objectives: audit.Objectives{NoWeakness: true}})
+			report := run(t, s.plan(t), audit.Options{Load: noLibraries, Objectives: audit.Objectives{NoWeakness: true}})
 			section := report.Sections[0]
 			if !report.Passed() || recommended(section) != "fail over by hand only with the recipe for it" {
 				t.Errorf("advice %+v for\n%s", section.Advice, listRows(section.Rows))
@@ -113,6 +115,7 @@ func TestSoundLayoutsHaveOnlyLimits(t *testing.T) {
 
 // These show in some runs only, so they need more seeds.
 func TestWeaknessesOfSomeRuns(t *testing.T) {
+	t.Parallel()
 	for cause, c := range map[diagnose.Cause]struct {
 		file  string
 		fault audit.Fault
@@ -129,6 +132,7 @@ func TestWeaknessesOfSomeRuns(t *testing.T) {
 }
 
 func TestARemedyThatBringsAWeaknessComesWithItsOwn(t *testing.T) {
+	t.Parallel()
 	s := sound()
 	s.data, s.redis = []int{1, 2}, "appendonly yes"
 	advice := run(t, s.plan(t), audit.Options{}).Sections[0].Advice[0]
@@ -138,6 +142,7 @@ func TestARemedyThatBringsAWeaknessComesWithItsOwn(t *testing.T) {
 }
 
 func TestWeaknessesThatHideEachOtherAreAllMended(t *testing.T) {
+	t.Parallel()
 	s := sound()
 	s.data, s.sentinels, s.redis = []int{1, 2}, []int{1, 2}, "save \"\"\nreplica-priority 0"
 	section := run(t, s.plan(t), audit.Options{}).Sections[0]
@@ -151,6 +156,7 @@ func TestWeaknessesThatHideEachOtherAreAllMended(t *testing.T) {
 }
 
 func TestEachRowReplays(t *testing.T) {
+	t.Parallel()
 	s := sound()
 	s.redis, s.quorum = "save \"\"", 3
 	limit := int64(20)
@@ -175,6 +181,7 @@ func TestEachRowReplays(t *testing.T) {
 }
 
 func TestAMissedObjectiveGetsTimings(t *testing.T) {
+	t.Parallel()
 	s := sound()
 	s.sentinel = "sentinel failover-timeout cache 5000"
 	limit := 25 * time.Second
@@ -199,6 +206,7 @@ func manyGroups(count int) string {
 }
 
 func TestAlikeGroupsAreAuditedOnce(t *testing.T) {
+	t.Parallel()
 	options := audit.Options{NoAdvice: true, Seeds: 2}
 	one, many := run(t, parse(t, manyGroups(1)), options), run(t, parse(t, manyGroups(48)), options)
 	if len(many.Sections) != 2 || len(many.Sections[0].Groups) != 48 || !many.Sections[1].Together || many.Runs != one.Runs+options.Seeds {
@@ -211,6 +219,7 @@ func TestAlikeGroupsAreAuditedOnce(t *testing.T) {
 }
 
 func TestWorkersDoNotChangeTheReportAndProgressIsTold(t *testing.T) {
+	t.Parallel()
 	plan := sound().plan(t)
 	var last audit.Progress
 	alone := run(t, plan, audit.Options{Workers: 1, Progress: func(p audit.Progress) { last = p }})
@@ -223,6 +232,7 @@ func TestWorkersDoNotChangeTheReportAndProgressIsTold(t *testing.T) {
 }
 
 func TestRefusals(t *testing.T) {
+	t.Parallel()
 	if _, err := audit.Run(t.Context(), parse(t, "duration: 1s\ncluster: {sentinels: 70}"), audit.Options{}); err == nil {
 		t.Error("70 sentinels were audited")
 	}

@@ -12,6 +12,7 @@ import (
 )
 
 func TestGatesThatMustNotPass(t *testing.T) {
+	t.Parallel()
 	const (
 		waits = "{wait-replicas: 1, wait-timeout: 500ms}"
 		two   = threeZones + "cluster: {clients: 2}\n"
@@ -50,6 +51,7 @@ func TestGatesThatMustNotPass(t *testing.T) {
 }
 
 func TestAnAssumedDataSizeIsUnknownWhereItMatters(t *testing.T) {
+	t.Parallel()
 	options := audit.Options{Objectives: audit.Objectives{MaxOutage: new(40 * time.Second)}, Load: audit.Load{Client: "jedis"}, DataSizeAssumed: true, NoAdvice: true}
 	for fault, passes := range map[audit.Fault]bool{audit.Crash: true, audit.Restart: false} {
 		options.Faults = only(fault)
@@ -60,12 +62,14 @@ func TestAnAssumedDataSizeIsUnknownWhereItMatters(t *testing.T) {
 }
 
 func TestAGateThatJudgesNothingIsRefused(t *testing.T) {
+	t.Parallel()
 	if _, err := audit.Run(t.Context(), parse(t, fenced), audit.Options{Faults: only(audit.Pair), Objectives: audit.Objectives{MaxLost: new(time.Second)}}); err == nil {
 		t.Error("it ran")
 	}
 }
 
 func TestTheRowWithNoFailureHasOnlyItsOwnFigures(t *testing.T) {
+	t.Parallel()
 	report := run(t, parse(t, fenced+"nodes: {r2: {masterauth: unasked}}"), audit.Options{NoAdvice: true})
 	row := report.Rows()[slices.IndexFunc(report.Rows(), func(row *audit.Row) bool { return row.Healthy })]
 	result, err := sim.Run(row.Scenario)
@@ -75,6 +79,7 @@ func TestTheRowWithNoFailureHasOnlyItsOwnFigures(t *testing.T) {
 }
 
 func TestARateThatIsNotReachedIsTold(t *testing.T) {
+	t.Parallel()
 	plan := parse(t, strings.Replace(fenced, "network: {", "network: {loss: 0.05, ", 1))
 	report := run(t, plan, audit.Options{Faults: only(audit.Freeze), Load: audit.Load{Rate: 5000, DataSize: 1 << 20, Client: "jedis"}, NoAdvice: true})
 	if reached := report.Sections[0].Facts.Reached; reached > 0.9 || reached < 0.5 || len(report.Unknowns) != 1 {
@@ -83,6 +88,7 @@ func TestARateThatIsNotReachedIsTold(t *testing.T) {
 }
 
 func TestAnyLossAndAnyNewTailIsACost(t *testing.T) {
+	t.Parallel()
 	plain := audit.Figures{Runs: 100, UsualOutage: 6 * time.Second, OutageP50: 6 * time.Second, OutageP99: 7 * time.Second}
 	losing, splitting := plain, plain
 	losing.Lost, losing.LostTime = 1, 100*time.Millisecond

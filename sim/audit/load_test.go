@@ -9,6 +9,7 @@ import (
 )
 
 func TestNamingTheLibraryKeepsItsOptions(t *testing.T) {
+	t.Parallel()
 	options := audit.Options{Faults: only(audit.Freeze, audit.PowerOff), Load: audit.Load{Client: "jedis"}, Objectives: audit.Objectives{MaxOutage: new(15 * time.Second)}, NoAdvice: true}
 	for client, passes := range map[string]bool{
 		"{}":                             true,
@@ -23,6 +24,7 @@ func TestNamingTheLibraryKeepsItsOptions(t *testing.T) {
 }
 
 func TestRareWritesHideNoFailure(t *testing.T) {
+	t.Parallel()
 	options := audit.Options{Faults: only(audit.Restart, audit.Cut), Load: audit.Load{Rate: audit.MinRate}, NoAdvice: true}
 	report := run(t, parse(t, threeZones+`redis: {save: "", min-replicas-to-write: 1}`), options)
 	rowWith(t, report, diagnose.NoPersistence)

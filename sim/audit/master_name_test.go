@@ -13,6 +13,7 @@ hosts: {a: [m1, s1], b: [r1, s2], c: [r2, s3]}
 `
 
 func TestAdviceUsesTheMasterName(t *testing.T) {
+	t.Parallel()
 	report, err := Run(t.Context(), planOf(t, withMasterName), Options{Seeds: 2, Faults: []Fault{PowerOff, Manual}})
 	if err != nil {
 		t.Fatal(err)
@@ -29,6 +30,7 @@ func TestAdviceUsesTheMasterName(t *testing.T) {
 }
 
 func TestABuiltinRunbookUsesTheMasterName(t *testing.T) {
+	t.Parallel()
 	report := auditRunbook(t, withMasterName, Runbook{Builtin: "host-migration"}, Options{PlainOnly: true})
 	if written := string(report.Scenario.Marshal(nil)); report.Faults != nil || !strings.Contains(written, "SENTINEL FAILOVER cache") {
 		t.Errorf("%v in:\n%s", report.Faults, written)

@@ -186,6 +186,7 @@ var pasted = map[string]struct {
 }
 
 func TestAdviceWorksWhenPasted(t *testing.T) {
+	t.Parallel()
 	faults := []audit.Fault{audit.Crash}
 	for name, c := range pasted {
 		t.Run(name, func(t *testing.T) {
@@ -194,7 +195,7 @@ func TestAdviceWorksWhenPasted(t *testing.T) {
 			for pair := range slices.Chunk(c.lines, 2) {
 				files.put(pair[0], pair[1])
 			}
-			section := files.audit(t, audit.Options{Faults: faults})
+			section := files.audit(t, audit.Options{Faults: faults, Load: noLibraries})
 			if !slices.Contains(audit.Weaknesses(section.Rows), c.cause) {
 				t.Errorf("want %s:\n%s", c.cause, listRows(section.Rows))
 			}
@@ -210,7 +211,7 @@ func TestAdviceWorksWhenPasted(t *testing.T) {
 			if !strings.Contains(said, c.advice) || regexp.MustCompile(`(?i)protected-mode no|hunter2|hidden|password-\d|renamed-\d`).MatchString(said) {
 				t.Errorf("want %q, and nothing open or secret, in:\n%s", c.advice, said)
 			}
-			if after := files.audit(t, audit.Options{Faults: faults, NoAdvice: true}); len(audit.Weaknesses(after.Rows)) > 0 {
+			if after := files.audit(t, audit.Options{Faults: faults, Load: noLibraries, NoAdvice: true}); len(audit.Weaknesses(after.Rows)) > 0 {
 				t.Errorf("after\n%sthere is still:\n%s", said, listRows(after.Rows))
 			}
 		})
@@ -218,6 +219,7 @@ func TestAdviceWorksWhenPasted(t *testing.T) {
 }
 
 func TestARenameThatDoesNoHarmStays(t *testing.T) {
+	t.Parallel()
 	files := soundConfigs()
 	files.put(allData, `rename-command CONFIG hidden; rename-command PSYNC ""; rename-command FLUSHALL ""`)
 	advised := resolve(t, files.audit(t, audit.Options{Faults: []audit.Fault{audit.Crash}}).Advised)
@@ -227,6 +229,7 @@ func TestARenameThatDoesNoHarmStays(t *testing.T) {
 }
 
 func TestTheRecipeIsAdvisedOnlyWhereItStarts(t *testing.T) {
+	t.Parallel()
 	for lines, want := range map[string]string{
 		"min-replicas-to-write 0; min-replicas-max-lag 0": "min-replicas-max-lag 10 on every data node; fail over by hand",
 		`rename-command REPLICAOF ""`:                     "",

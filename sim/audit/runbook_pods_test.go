@@ -19,6 +19,7 @@ dns: {}
 `
 
 func TestARollingUpgradeDeletesTheMastersPodLast(t *testing.T) {
+	t.Parallel()
 	for _, chart := range []string{scenarios.BitnamiRedis, scenarios.RedisHA} {
 		report := auditRunbook(t, strings.Replace(chartWithLogin, "bitnami-redis", chart, 1), Runbook{Builtin: "rolling-upgrade"}, Options{PlainOnly: true})
 		var deleted []string
@@ -34,6 +35,7 @@ func TestARollingUpgradeDeletesTheMastersPodLast(t *testing.T) {
 }
 
 func TestSettledWaitsForLinksToAPodsOldAddress(t *testing.T) {
+	t.Parallel()
 	slow := strings.NewReplacer("3000", "60000", "10000", "180000").Replace(chartWithLogin)
 	report := auditRunbook(t, "version: valkey"+slow, Runbook{Builtin: "rolling-upgrade"}, Options{PlainOnly: true})
 	steps := ownSteps(report.Plain)
@@ -43,6 +45,7 @@ func TestSettledWaitsForLinksToAPodsOldAddress(t *testing.T) {
 }
 
 func TestRunbookAuditsThatMeanNothingAreRefused(t *testing.T) {
+	t.Parallel()
 	for _, test := range []struct{ deployment, runbook, want string }{
 		{chartWithLogin, "host-migration", "--faults drain"},
 		{chartWithLogin, "password-rotation", "Secret"},
@@ -56,6 +59,7 @@ func TestRunbookAuditsThatMeanNothingAreRefused(t *testing.T) {
 }
 
 func TestEachFailureOfPodsHasItsOwnNameInARunbook(t *testing.T) {
+	t.Parallel()
 	d, err := newDeployment(planOf(t, "cluster: {clients: 1}"+chartWithLogin).Scenario, habits{})
 	if err != nil {
 		t.Fatal(err)

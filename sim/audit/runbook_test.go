@@ -41,6 +41,7 @@ redis: {appendonly: yes, requirepass: old, masterauth: old}
 `
 
 func TestBuiltinRunbooksAreThoseThatAreWritten(t *testing.T) {
+	t.Parallel()
 	describe := func(s *scenarios.Scenario) (lines []string) {
 		for _, step := range s.Steps {
 			if lines = append(lines, step.Describe()); step.Waits() {
@@ -62,6 +63,7 @@ func TestBuiltinRunbooksAreThoseThatAreWritten(t *testing.T) {
 }
 
 func TestBuiltinRunbooksSuitOtherDeployments(t *testing.T) {
+	t.Parallel()
 	const login = "duration: 1m\nsentinel: {down-after-milliseconds: 3000, auth-pass: old}\n"
 	for _, deployment := range []string{
 		"version: valkey\ncluster: {replicas: 1, sentinels: 5}\nredis: {requirepass: old, masterauth: old}\nclient: {kind: lettuce}",
@@ -89,6 +91,7 @@ steps:
 `
 
 func TestAClientLeftWithRetiredSentinelsIsCaught(t *testing.T) {
+	t.Parallel()
 	options := Options{Faults: []Fault{Crash}, Load: Load{Client: "jedis"}}
 	whole := planOf(t, "cluster: {sentinels: 6, clients: 1}"+strings.Replace(newSentinels, "cluster: {sentinels: 6}", "", 1)).Scenario
 	good := auditRunbook(t, threeHosts, Runbook{From: whole}, options)
@@ -107,6 +110,7 @@ func TestAClientLeftWithRetiredSentinelsIsCaught(t *testing.T) {
 }
 
 func TestAChangeThatIsNotSavedLeavesTheClusterLessSafe(t *testing.T) {
+	t.Parallel()
 	report := auditRunbook(t, threeHosts+`
 cluster: {clients: 1}
 steps:
@@ -120,6 +124,7 @@ steps:
 }
 
 func TestARunbookThatCannotEndNeverPasses(t *testing.T) {
+	t.Parallel()
 	report := auditRunbook(t, threeHosts+"steps: [{at: 5s, stop: s3}, {wait-for: new-master, restart: taken-down}]", Runbook{}, Options{})
 	if report.Passed() || report.Tried || !strings.Contains(report.Faults[0], "not new-master: s1 names m1") {
 		t.Errorf("got %+v", report)
@@ -127,6 +132,7 @@ func TestARunbookThatCannotEndNeverPasses(t *testing.T) {
 }
 
 func TestARunbookDoesNotWaitForAReseed(t *testing.T) {
+	t.Parallel()
 	const steps = "steps:\n  - {at: 1s, restart: r1}\n"
 	plain := auditRunbook(t, threeHosts+steps, Runbook{}, Options{PlainOnly: true})
 	reseeded := auditRunbook(t, threeHosts+steps+"  - {at: 59s, reseed: 1}\n", Runbook{}, Options{PlainOnly: true})

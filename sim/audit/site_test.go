@@ -83,6 +83,9 @@ func parse(t testing.TB, file string) *scenarios.Plan {
 // fewSeeds keeps the tests quick. Causes rest on what most runs do, so they need no more.
 const fewSeeds = 3
 
+// noLibraries names the plain client, which spares the table of libraries.
+var noLibraries = audit.Load{Client: "sentinel"}
+
 func run(t testing.TB, plan *scenarios.Plan, options audit.Options) *audit.Report {
 	t.Helper()
 	if options.Seeds == 0 {

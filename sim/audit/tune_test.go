@@ -14,6 +14,7 @@ import (
 )
 
 func TestTheTunerGivesTheGentlestDownAfter(t *testing.T) {
+	t.Parallel()
 	options := audit.Options{Faults: only(audit.Crash, audit.PowerOff), Seeds: 10, Objectives: audit.Objectives{MaxOutage: new(8 * time.Second)}}
 	section := run(t, parse(t, strings.Replace(fenced, "5000", "30000", 1)), options).Sections[0]
 	if len(section.Remaining()) > 0 || len(section.Advice[0].Changes) != 1 {
@@ -30,6 +31,7 @@ func TestTheTunerGivesTheGentlestDownAfter(t *testing.T) {
 }
 
 func TestTheTunerAddsTheReplicaThatWaitNeeds(t *testing.T) {
+	t.Parallel()
 	plan := parse(t, "duration: 1s\ncluster: {replicas: 1}\nsentinel: {down-after-milliseconds: 5000}")
 	section := run(t, plan, audit.Options{Faults: only(audit.Cut), Objectives: audit.Objectives{MaxLost: new(time.Second)}}).Sections[0]
 	if advice := recommended(section); len(section.Remaining()) > 0 || !strings.Contains(advice, "WAIT") || !strings.Contains(advice, "add replica") {
@@ -38,6 +40,7 @@ func TestTheTunerAddsTheReplicaThatWaitNeeds(t *testing.T) {
 }
 
 func TestTheTunerSaysWhenStallsAndALimitConflict(t *testing.T) {
+	t.Parallel()
 	section := run(t, parse(t, fenced), audit.Options{
 		Faults: only(audit.Crash), Load: audit.Load{Stall: 4 * time.Second}, Objectives: audit.Objectives{MaxOutage: new(5 * time.Second)},
 	}).Sections[0]
@@ -74,6 +77,7 @@ func drawOptions(t *rapid.T) audit.Options {
 
 // The advised deployment, written to a file and audited afresh on other seeds, must be what the audit said it would be.
 func TestAdviceHoldsOnOtherSeeds(t *testing.T) {
+	t.Parallel()
 	var drawn, advised int
 	rapid.Check(t, func(rt *rapid.T) {
 		options := drawOptions(rt)

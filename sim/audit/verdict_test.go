@@ -27,6 +27,7 @@ var heavy = audit.Load{Rate: 5000, ValueSize: 1 << 10, DataSize: 20 << 30, Clien
 func only(faults ...audit.Fault) []audit.Fault { return faults }
 
 func TestAGroupThatNeverRegainsRedundancyHasNotRecovered(t *testing.T) {
+	t.Parallel()
 	const firstMasterLacksMasterauth = "redis: {appendonly: yes, requirepass: a}\nnodes: {r1: {masterauth: a}, r2: {masterauth: a}, s1: {auth-pass: a}, s2: {auth-pass: a}, s3: {auth-pass: a}}"
 	for _, c := range []struct {
 		file   string
@@ -52,6 +53,7 @@ func TestAGroupThatNeverRegainsRedundancyHasNotRecovered(t *testing.T) {
 }
 
 func TestTheRateIsReachedOnAnyNetwork(t *testing.T) {
+	t.Parallel()
 	for _, latency := range []string{"1ms", "80ms"} {
 		for _, rate := range []float64{0.5, 33, 5000} {
 			plan := parse(t, "client: {wait-replicas: 1}\n"+strings.Replace(fenced, "1ms", latency, 1)+"nodes: {}")
@@ -69,6 +71,7 @@ func TestTheRateIsReachedOnAnyNetwork(t *testing.T) {
 }
 
 func TestDroppedPacketsDoNotMakeALossLookSmaller(t *testing.T) {
+	t.Parallel()
 	options := audit.Options{Faults: only(audit.Cut), NoAdvice: true}
 	clean, lossy := run(t, parse(t, fenced), options), run(t, parse(t, strings.Replace(fenced, "network: {", "network: {loss: 0.1, ", 1)), options)
 	if want, got := rowWith(t, clean, diagnose.LagWindow).LostTime, rowWith(t, lossy, diagnose.LagWindow).LostTime; got < want-2*time.Second {
@@ -77,6 +80,7 @@ func TestDroppedPacketsDoNotMakeALossLookSmaller(t *testing.T) {
 }
 
 func TestWhatGrowsWithTheFailureMeetsNoLimit(t *testing.T) {
+	t.Parallel()
 	generous := audit.Objectives{MaxOutage: new(time.Hour), MaxLost: new(time.Hour)}
 	for cause, file := range map[diagnose.Cause]string{
 		diagnose.NoMinReplicas:    threeZones,
@@ -90,6 +94,7 @@ func TestWhatGrowsWithTheFailureMeetsNoLimit(t *testing.T) {
 }
 
 func TestStallsMustBeRiddenOut(t *testing.T) {
+	t.Parallel()
 	for name, c := range map[string]struct {
 		steps string
 		stall time.Duration
@@ -111,6 +116,7 @@ func TestStallsMustBeRiddenOut(t *testing.T) {
 }
 
 func TestEachLibraryIsShownAndCanBeFixed(t *testing.T) {
+	t.Parallel()
 	limit := audit.Objectives{MaxOutage: new(15 * time.Second)}
 	options := audit.Options{Faults: only(audit.PowerOff, audit.Freeze), Objectives: limit, ClientAssumed: true}
 	plain := run(t, parse(t, fenced), options)
@@ -127,6 +133,7 @@ func TestEachLibraryIsShownAndCanBeFixed(t *testing.T) {
 }
 
 func TestCheck(t *testing.T) {
+	t.Parallel()
 	for change, want := range map[string]audit.Health{
 		"":                                   {Works: true, FailsOver: true, Redundant: true},
 		"sentinel: {quorum: 4}":              {Works: true, Cause: diagnose.QuorumTooHigh},

@@ -50,6 +50,7 @@ func faultsOf(report *postmortem.Report) string {
 var sentinels, everyone = []string{"s1", "s2", "s3"}, []string{"m1", "r1", "r2", "s1", "s2", "s3"}
 
 func TestThePlantedFaultIsFound(t *testing.T) {
+	t.Parallel()
 	for _, c := range []struct {
 		steps string
 		logs  []string
@@ -75,6 +76,7 @@ func TestThePlantedFaultIsFound(t *testing.T) {
 }
 
 func TestFaultsThatOnlyOtherLogsShowAreFound(t *testing.T) {
+	t.Parallel()
 	for steps, want := range map[string]string{
 		"{at: 2s, cut: [s1, m1]}, {at: 12s, cut: [s3, m1]}":                                 "m1 is cut off from s",
 		"{at: 2s, cut: [s1, m1]}, {at: 12s, command: SENTINEL FAILOVER mymaster, node: s2}": "is sent SENTINEL FAILOVER",
@@ -88,6 +90,7 @@ func TestFaultsThatOnlyOtherLogsShowAreFound(t *testing.T) {
 }
 
 func TestFaultsThatLookAlikeAreAllNamed(t *testing.T) {
+	t.Parallel()
 	file := cluster + "steps: [{at: 5s, pause: m1, for: 15s}]"
 	one := investigate(t, logsOf(t, file, sentinels...), postmortem.Options{Workers: 1})
 	fault := one.Replay.Faults[0]
@@ -103,6 +106,7 @@ func TestFaultsThatLookAlikeAreAllNamed(t *testing.T) {
 }
 
 func TestDeadVotersAreFoundAndResetHelps(t *testing.T) {
+	t.Parallel()
 	file := strings.Replace(cluster, "quorum: 2", "quorum: 2, stale-sentinels: 3", 1) + "steps: [{at: 5s, crash: m1}]"
 	report := investigate(t, logsOf(t, file, everyone...), postmortem.Options{})
 	if report.Replay.Verdict != postmortem.Reproduced || report.Replay.Scenario.Sentinel["stale-sentinels"] != "3" {
@@ -119,6 +123,7 @@ func TestDeadVotersAreFoundAndResetHelps(t *testing.T) {
 
 // A leader asks for INFO each second, so nothing quiet makes it see a promotion 5s late.
 func TestLogsThatNoRunGivesAreNotReproduced(t *testing.T) {
+	t.Parallel()
 	h := logsOf(t, cluster+"steps: [{at: 5s, crash: m1}]", sentinels...)
 	promoted := slices.IndexFunc(h.Journal, func(e record.Entry) bool { return e.Event != nil && e.Event.Kind == "+promoted-slave" })
 	for i := promoted; i < len(h.Journal); i++ {
@@ -132,6 +137,7 @@ func TestLogsThatNoRunGivesAreNotReproduced(t *testing.T) {
 }
 
 func TestConfigFilesReplaceGuessesButNotEvidence(t *testing.T) {
+	t.Parallel()
 	h := logsOf(t, cluster+"steps: [{at: 5s, cut: [s1, r1]}, {at: 9s, crash: m1}]", "s2")
 	files := &postmortem.Configured{Sentinel: scenarios.Settings{"down-after-milliseconds": "8000", "failover-timeout": "10100"}}
 	for _, s := range postmortem.Infer(h, files) {
@@ -149,6 +155,7 @@ func TestConfigFilesReplaceGuessesButNotEvidence(t *testing.T) {
 }
 
 func TestWholeSecondsWidenTheRange(t *testing.T) {
+	t.Parallel()
 	h := logsOf(t, strings.Replace(cluster, "3000", "2500", 1)+"steps: [{at: 5s, crash: m1}]", "s1")
 	for i := range h.Journal {
 		h.Journal[i].Wall -= h.Journal[i].Wall % 1000

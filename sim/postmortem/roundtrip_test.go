@@ -220,6 +220,7 @@ func steps(s *scenarios.Scenario, origin time.Duration) (all []string) {
 
 // This half of the round trip needs no search, so it can have many more draws.
 func TestNothingSeenIsFalse(t *testing.T) {
+	t.Parallel()
 	more, err := explore.ParseSeeds(*draws)
 	if err != nil {
 		t.Fatal(err)
@@ -253,6 +254,7 @@ func draw(t *testing.T, seed uint64) (scenario *scenarios.Scenario, run, read *r
 
 // The scenarios are those that the fuzzer draws for real servers, with one to three steps.
 func TestRoundTrip(t *testing.T) {
+	t.Parallel()
 	seeds, err := explore.ParseSeeds(*draws)
 	if err != nil {
 		t.Fatal(err)
@@ -290,6 +292,7 @@ func TestRoundTrip(t *testing.T) {
 
 // In this draw, jitter brings a failover among many short +sdown. Few seeds repeat all of that with a steady network.
 func TestAPoorNetworkMayChange(t *testing.T) {
+	t.Parallel()
 	_, _, read := draw(t, 3209)
 	report := investigate(t, read, postmortem.Options{Quick: true})
 	if why := whyNotReproduced(t, read, report); why != "" || !strings.Contains(faultsOf(report), ", and changes ") {

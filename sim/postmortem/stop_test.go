@@ -10,6 +10,7 @@ import (
 )
 
 func TestTheSearchStopsInsideARun(t *testing.T) {
+	t.Parallel()
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
 	looks := 0
