@@ -14,6 +14,7 @@ const module = "github.com/sentsim/sentsim/"
 var layers = [][]string{
 	{"cmd", "internal/tools"}, // programs
 	{"sim/simtest"},
+	{"internal/course"},
 	{"internal/playground"},
 	{"internal/incident"},
 	{"reports"},
@@ -33,7 +34,7 @@ var layers = [][]string{
 	{"scenarios"},
 	{"sentinel"},
 	{"redistext"},
-	{"internal/text", "internal/ring", "internal/memory"},
+	{"internal/text", "internal/ring", "internal/memory", "docs"},
 }
 
 // layerOf gives -1 for a package that the layout does not place. Each under sim needs a place of its own.

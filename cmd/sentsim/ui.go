@@ -14,6 +14,7 @@ import (
 	"github.com/pkg/browser"
 	"github.com/spf13/cobra"
 
+	"github.com/sentsim/sentsim/internal/course"
 	"github.com/sentsim/sentsim/internal/playground"
 	"github.com/sentsim/sentsim/internal/playground/server"
 	"github.com/sentsim/sentsim/reports/html"
@@ -58,7 +59,7 @@ func (c *uiCommand) serve(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	var page bytes.Buffer
-	if err := html.WritePlayground(&page, html.Playground{}); err != nil {
+	if err := course.WritePlayground(&page, html.Playground{}); err != nil {
 		return err
 	}
 	ctx, stop := interruptible(cmd)

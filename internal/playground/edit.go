@@ -69,6 +69,9 @@ func applyEdit(text string, edit Edit) (string, error) {
 	return d.text, err
 }
 
+// Apply gives a scenario's text after the edit.
+func (e Edit) Apply(text string) (string, error) { return applyEdit(text, e) }
+
 func (d *draft) note(format string, args ...any) {
 	d.notes = append(d.notes, fmt.Sprintf(format, args...))
 }

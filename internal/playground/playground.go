@@ -46,6 +46,7 @@ func New(name, scenario string) Engine {
 		"start":   Handle(startWith(name, scenario)),
 		"builtin": Handle(builtin),
 		"run":     Handle(run),
+		"check":   Handle(check),
 	}
 }
 
@@ -110,6 +111,14 @@ func load(scenario string) (*scenarios.Plan, error) {
 type micros int64
 
 func microsOf(d time.Duration) micros { return micros(d.Microseconds()) }
+
+// UnmarshalYAML reads a time as a scenario has it, for the edits in the course.
+func (m *micros) UnmarshalYAML(read func(any) error) error {
+	var d time.Duration
+	err := read(&d)
+	*m = microsOf(d)
+	return err
+}
 
 // duration does not wrap round: what is too long stays so, and is refused with the scenario.
 func (m micros) duration() time.Duration {

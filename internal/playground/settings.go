@@ -27,8 +27,8 @@ type setting struct {
 var offered = []string{
 	"cluster.replicas", "cluster.sentinels", "cluster.clients",
 	"sentinel.quorum", "sentinel.down-after-milliseconds", "sentinel.failover-timeout", "sentinel.parallel-syncs",
-	"redis.min-replicas-to-write", "redis.min-replicas-max-lag", "redis.appendonly",
-	"client.kind", "network.latency", "network.jitter", "network.loss", "version", "duration", "seed",
+	"redis.min-replicas-to-write", "redis.min-replicas-max-lag", "redis.replica-priority", "redis.appendonly",
+	"client.kind", "client.wait-replicas", "network.latency", "network.jitter", "network.loss", "version", "duration", "seed",
 }
 
 func settingsOf(plan *scenarios.Plan) (settings []setting) {

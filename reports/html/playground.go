@@ -10,7 +10,8 @@ import (
 
 // Playground is the page on which a scenario is changed and run. Its runs come from the engine.
 type Playground struct {
-	Wasm bool // the engine is in a worker beside the page, and not on a server
+	Wasm   bool          // the engine is in a worker beside the page, and not on a server
+	Course template.HTML // its lessons, if it is to have any
 }
 
 // WritePlayground writes the page, with its styles and scripts inside it.

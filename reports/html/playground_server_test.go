@@ -6,6 +6,7 @@ import (
 	"net/http/httptest"
 	"testing"
 
+	"github.com/sentsim/sentsim/internal/course"
 	"github.com/sentsim/sentsim/internal/playground"
 	"github.com/sentsim/sentsim/internal/playground/server"
 	"github.com/sentsim/sentsim/reports/html"
@@ -16,7 +17,7 @@ func init() {
 	html.ServePlayground = func(t testing.TB, scenario string) string {
 		t.Helper()
 		var page bytes.Buffer
-		if err := html.WritePlayground(&page, html.Playground{}); err != nil {
+		if err := course.WritePlayground(&page, html.Playground{}); err != nil {
 			t.Fatal(err)
 		}
 		web := httptest.NewUnstartedServer(nil)

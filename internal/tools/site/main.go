@@ -14,6 +14,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/sentsim/sentsim/internal/course"
 	"github.com/sentsim/sentsim/reports/html"
 )
 
@@ -35,7 +36,7 @@ func main() {
 
 func write(folder string) error {
 	var page bytes.Buffer
-	pageErr := html.WritePlayground(&page, html.Playground{Wasm: true})
+	pageErr := course.WritePlayground(&page, html.Playground{Wasm: true})
 	script, scriptErr := workerScript()
 	engine, engineErr := program("engine")
 	files, filesErr := program("files")

@@ -16,7 +16,7 @@ function fieldOf({ path, name, scope, doc, choices, min, max }) {
   return html("label", { "data-tip": `${path}\n${doc}` }, html("span", {}, MAIN_SETTINGS.get(name) ?? name, scope && ` of ${scope}`), field);
 }
 
-const settingFields = () => /** @type {HTMLInputElement[]} */ ([...document.querySelectorAll("#settings [name]")]);
+const settingFields = () => /** @type {HTMLInputElement[]} */ ([...document.querySelectorAll(".fields [name]")]);
 
 /** Keeps the fields if it can, and so the focus. */
 function drawSettings() {
@@ -37,8 +37,8 @@ function drawSettings() {
   }
 }
 
-function bindSettings() {
-  const form = byId("settings");
+/** @param {HTMLElement} form it holds fields, in an element of the class "fields" */
+function bindFields(form) {
   form.addEventListener("input", ({ target }) => target instanceof HTMLElement && (target.dataset.typing = "yes"));
   form.addEventListener("focusout", ({ target }) => target instanceof HTMLElement && delete target.dataset.typing);
   form.addEventListener("change", async (event) => {
@@ -51,5 +51,9 @@ function bindSettings() {
     if (done && playground.reply.notes.length > 0) tell("");
     else if (done) dismissNotice();
   });
+}
+
+function bindSettings() {
+  bindFields(byId("settings"));
   playground.on("change", drawSettings);
 }

@@ -104,6 +104,11 @@ class Playground extends EventTarget {
     return this.#replace(this.text, "typed");
   }
 
+  /** Resolves once the changes that were asked for are done. */
+  settled() {
+    return this.#queue;
+  }
+
   /** Drops all work that is under way or waiting. */
   cancel() {
     this.#work.abort();
