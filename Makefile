@@ -2,7 +2,7 @@ GO ?= go
 CHROMIUM ?= chromium
 SERVE = ../../bin/sentsim serve ../cluster.yaml --
 
-.PHONY: build site test test-portable test-real test-examples lint mutants bench profile picture golden dist
+.PHONY: build site test test-browsers test-portable test-real test-examples lint mutants bench bench-playground profile picture golden dist
 
 build: ## bin/sentsim, without the C library, as make dist builds it
 	CGO_ENABLED=0 $(GO) build -o bin/ ./cmd/sentsim
@@ -12,6 +12,9 @@ site: ## the playground as static files, in bin/site; fails if it is too large
 
 test: ## needs only Go; tests that want Chromium or nats-server skip without them
 	$(GO) test ./...
+
+test-browsers: site ## the playground's slower tests too: WebAssembly, Firefox and dropped files
+	SITE=$(CURDIR)/bin/site $(GO) test -tags browsers -count=1 ./reports/html -run Playground
 
 test-portable: ## the golden digests, with 32-bit integers, with newer instructions, and in WebAssembly, which needs Node
 	GOARCH=386 $(GO) test ./sim -run Golden
@@ -30,7 +33,7 @@ test-examples: build ## installs and runs examples/: needs Python, Maven and npm
 	cd examples/node && npm ci --silent && $(SERVE) npm test
 
 lint:
-	golangci-lint run --build-tags real ./...
+	golangci-lint run --build-tags real,browsers ./...
 	cd examples/go && golangci-lint run ./...
 
 mutants: ## plant bugs in the sentinel package, and see the fuzzer find them
@@ -39,11 +42,15 @@ mutants: ## plant bugs in the sentinel package, and see the fuzzer find them
 bench:
 	$(GO) test -run '^$$' -bench . -cpu 1 -p 1 ./...
 
+bench-playground: site ## from an edit to the redrawn page, on the server and on WebAssembly; needs Chromium
+	SITE=$(CURDIR)/bin/site $(GO) test -tags browsers ./reports/html -run '^$$' -bench Edit -benchtime 50x
+
 profile: ## the profile that guides the compiler; renew it after changing hot code
 	GOGC=800 $(GO) test -trimpath ./sim -run '^$$' -bench 'Run/(standard|jitter)$$' -benchtime 15s -cpu 1 -o bin/sim.test -cpuprofile cmd/sentsim/default.pgo
 
 # The picture shows split brain while both masters take writes. Chromium does not start as root with its sandbox.
-picture: build ## docs/report.png; needs Chromium
+picture: build ## docs/playground.png and docs/report.png; needs Chromium
+	$(GO) run ./internal/tools/picture docs/playground.png
 	bin/sentsim run split-brain --html bin/report.html --force
 	$(CHROMIUM) --headless $$([ $$(id -u) = 0 ] && echo --no-sandbox) --disable-gpu --host-resolver-rules='MAP * ~NOTFOUND' \
 		--hide-scrollbars --window-size=1280,860 --force-device-scale-factor=1.5 --virtual-time-budget=5000 \

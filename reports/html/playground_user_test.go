@@ -70,9 +70,14 @@ func read[T any](u user, format string, args ...any) (value T) {
 func (u user) await(format string, args ...any) {
 	u.Helper()
 	condition := fmt.Sprintf(format, args...)
-	for end := time.Now().Add(time.Minute); !read[bool](u, "Boolean(%s)", condition); time.Sleep(10 * time.Millisecond) {
+	u.until(condition, func() bool { return read[bool](u, "Boolean(%s)", condition) })
+}
+
+func (u user) until(what string, holds func() bool) {
+	u.Helper()
+	for end := time.Now().Add(time.Minute); !holds(); time.Sleep(20 * time.Millisecond) {
 		if time.Now().After(end) {
-			u.Fatalf("%s did not come true; the page says %q", condition, u.words("#notice, #trouble, #starting"))
+			u.Fatalf("waited in vain for %s; the page says %q", what, u.words("#notice, #trouble, #starting"))
 		}
 	}
 }

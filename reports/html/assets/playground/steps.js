@@ -24,14 +24,13 @@ class StepHandles {
   bind() {
     byId("timeline").after(this.#layer);
     playground.player.addEventListener("timeline", () => this.#draw());
-    playground.on("status", () => this.#draw());
     /** @param {Event} event */
     const stepOf = ({ target }) => {
       const index = target instanceof Element && target.closest("[data-step]")?.getAttribute("data-step");
       return playground.reply.steps.find((step) => String(step.index) === index);
     };
-    // While the engine works on anything else, the steps on show may be about to get other numbers.
-    const isReady = () => !playground.stale && (!playground.working || this.#moving);
+    // While the engine works, the steps on show may be about to get other numbers.
+    const isReady = () => !playground.stale && !playground.working;
     this.#layer.addEventListener("pointerdown", (down) => {
       const step = stepOf(down);
       this.#dragged = false;
@@ -46,9 +45,8 @@ class StepHandles {
       const deletes = ["Delete", "Backspace"].includes(event.key);
       if (!step || !(by || deletes) || event.altKey || event.ctrlKey || event.metaKey) return;
       event.preventDefault();
-      if (!isReady()) return;
-      if (deletes) this.#remove(step);
-      else if (by && step.draggable) this.#nudge(step, (by * roundLength(40)) / (event.shiftKey ? 10 : 1));
+      if (deletes && isReady()) this.#remove(step);
+      else if (by && step.draggable && (isReady() || this.#moving)) this.#nudge(step, (by * roundLength(40)) / (event.shiftKey ? 10 : 1));
     });
   }
 
