@@ -24,6 +24,12 @@ const (
 	mostAtFirstDrop  = 8_000_000
 )
 
+// notInlined are large packages in which a run spends little time. Inlining there only costs bytes.
+var notInlined = []string{
+	"./scenarios", "./sim/diagnose", "./sim/node/kube", "./sim/explore", "./internal/playground/...", "./internal/input/...", "./reports",
+	"go.yaml.in/...", "text/template/...", "html/template", "regexp/...", "os", "math/big", "crypto/...",
+}
+
 func main() {
 	log.SetFlags(0)
 	if len(os.Args) != 2 {
@@ -74,7 +80,11 @@ func program(name string) ([]byte, error) {
 	}
 	defer func() { _ = os.RemoveAll(folder) }()
 	file := filepath.Join(folder, name+".wasm")
-	if err := goCommand("build", "-trimpath", "-buildvcs=false", "-ldflags=-s -w", "-o", file, "./internal/tools/site/"+name).Run(); err != nil {
+	args := []string{"build", "-trimpath", "-buildvcs=false", "-ldflags=-s -w", "-o", file}
+	for _, pattern := range notInlined {
+		args = append(args, "-gcflags="+pattern+"=-l")
+	}
+	if err := goCommand(append(args, "./internal/tools/site/"+name)...).Run(); err != nil {
 		return nil, fmt.Errorf("building %s: %w", name, err)
 	}
 	code, err := os.ReadFile(file)
