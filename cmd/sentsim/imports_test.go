@@ -82,3 +82,13 @@ func TestTheSimulatorCompilesInLittleElse(t *testing.T) {
 		}
 	}
 }
+
+// make site holds the size itself, but takes minutes.
+func TestThePlaygroundsFirstProgramStaysSmall(t *testing.T) {
+	large := []string{module + "internal/input", module + "reports", "net/http", "gonum.org/v1/gonum/mat"}
+	for _, pkg := range goList(t, "-deps", module+"internal/playground") {
+		if slices.Contains(large, pkg) {
+			t.Errorf("the playground's engine compiles in %s", pkg)
+		}
+	}
+}

@@ -78,6 +78,7 @@ func (c *uiCommand) serve(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	if !c.noBrowser {
+		browser.Stdout = cmd.ErrOrStderr()
 		go func() { // some openers return only when the browser ends
 			if browser.OpenURL(address) != nil {
 				notify(cmd, "no browser could be started; open the address yourself")

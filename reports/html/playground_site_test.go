@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
+	"strings"
 	"testing"
 )
 
@@ -54,3 +55,19 @@ func TestPlaygroundInFirefox(t *testing.T) {
 }
 
 func BenchmarkEditOnSite(b *testing.B) { benchmarkEdit(b, serveSite(b)) }
+
+// The scenario and the dropped files are in the workers. Only one made from a blob is held to the page's policy.
+func TestPlaygroundWorkersCannotReachAnotherHost(t *testing.T) {
+	other := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("a worker reached another host") }))
+	defer other.Close()
+	u, p := visit(t, serveSite(t), laptop)
+	u.rest()
+	told := read[string](u, `await new Promise((resolve) => {
+		const script = "fetch('%s', {mode: 'no-cors'}).then(() => postMessage('sent'), () => postMessage('refused'))";
+		new Worker(URL.createObjectURL(new Blob([script]))).onmessage = (event) => resolve(event.data);
+	})`, other.URL)
+	script := read[string](u, `(await enginePrograms.get("engine")).script`)
+	if p.console(); told != "refused" || !strings.HasPrefix(script, "blob:") {
+		t.Errorf("the request was %s, and the engine's worker is from %s", told, script)
+	}
+}

@@ -40,10 +40,14 @@ class EngineWorker {
     this.program = program;
   }
 
-  /** @param {WorkerJob} job */
-  add(job) {
-    job.options.signal?.addEventListener("abort", () => this.cancel(job));
+  /** @param {string} request @param {AskOptions<never>} options @returns {Promise<string>} */
+  ask(request, options) {
+    const { promise, resolve, reject } = /** @type {PromiseWithResolvers<string>} */ (Promise.withResolvers());
+    const job = { request, options, resolve, reject };
+    const cancel = () => this.cancel(job);
+    options.signal?.addEventListener("abort", cancel);
     if (this.jobs.push(job) === 1) this.begin(job);
+    return promise.finally(() => options.signal?.removeEventListener("abort", cancel));
   }
 
   /** @param {WorkerJob} job */
@@ -116,5 +120,5 @@ function askWorker(request, options) {
   const lane = ["start", "builtin"].includes(request.ask) ? "run" : request.ask;
   const worker = engineWorkers.get(lane) ?? new EngineWorker(lane === "files" ? "files" : "engine");
   engineWorkers.set(lane, worker);
-  return new Promise((resolve, reject) => worker.add({ request: JSON.stringify(request), options, resolve, reject }));
+  return worker.ask(JSON.stringify(request), options);
 }
