@@ -16,7 +16,7 @@ import (
 	"github.com/sentsim/sentsim/internal/lab"
 	"github.com/sentsim/sentsim/internal/lab/fidelity"
 	"github.com/sentsim/sentsim/internal/text"
-	"github.com/sentsim/sentsim/reports"
+	"github.com/sentsim/sentsim/reports/verification"
 	"github.com/sentsim/sentsim/scenarios"
 	"github.com/sentsim/sentsim/sim/explore"
 	"github.com/sentsim/sentsim/sim/record"
@@ -101,7 +101,7 @@ func (f *verifyFlags) verify(cmd *cobra.Command, name string) error {
 	ctx, stop := interruptible(cmd)
 	defer stop()
 
-	report := &reports.Verification{Scenario: scenario.Name, OwnSentinels: f.setup.OwnSentinels}
+	report := &verification.Report{Scenario: scenario.Name, OwnSentinels: f.setup.OwnSentinels}
 	var observed []*record.Result
 	if f.recorded != "" {
 		observed, err = readRecording(f.recorded, scenario)
@@ -144,7 +144,7 @@ func readRecording(path string, scenario *scenarios.Scenario) ([]*record.Result,
 	return runs, nil
 }
 
-func (f *verifyFlags) runForReal(ctx context.Context, cmd *cobra.Command, scenario *scenarios.Scenario) (_ []*record.Result, _ *reports.Staging, err error) {
+func (f *verifyFlags) runForReal(ctx context.Context, cmd *cobra.Command, scenario *scenarios.Scenario) (_ []*record.Result, _ *verification.Staging, err error) {
 	if f.setup.Server, err = lab.FindServer(ctx, f.server); err != nil {
 		return nil, nil, err
 	}
@@ -179,7 +179,7 @@ func (f *verifyFlags) runForReal(ctx context.Context, cmd *cobra.Command, scenar
 	if f.logs != "" {
 		err = errors.Join(err, writeLogs(f.logs, plan, batch.Runs))
 	}
-	staging := &reports.Staging{Spoiled: batch.Spoiled}
+	staging := &verification.Staging{Spoiled: batch.Spoiled}
 	for _, run := range batch.Runs {
 		staging.MeanDelay += run.MeanDelay / time.Duration(len(runs))
 		staging.WorstDelay = max(staging.WorstDelay, run.WorstDelay)

@@ -27,6 +27,7 @@ const (
 // notInlined are large packages in which a run spends little time. Inlining there only costs bytes.
 var notInlined = []string{
 	"./scenarios", "./sim/diagnose", "./sim/node/kube", "./sim/explore", "./internal/playground/...", "./internal/input/...", "./reports",
+	"./sim/audit", "./sim/postmortem", "github.com/compose-spec/...", "github.com/santhosh-tekuri/...", "github.com/olekukonko/...", "mvdan.cc/...",
 	"go.yaml.in/...", "text/template/...", "html/template", "regexp/...", "os", "math/big", "crypto/...",
 }
 

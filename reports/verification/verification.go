@@ -1,7 +1,10 @@
-package reports
+// Package verification writes the report of sentsim verify. It is apart from the other reports because
+// its statistics are large, and the playground's site has no use for them.
+package verification
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"io"
 	"strings"
@@ -12,8 +15,8 @@ import (
 	"github.com/sentsim/sentsim/internal/text"
 )
 
-// Verification is a scenario's real runs set beside its simulated ones.
-type Verification struct {
+// Report is a scenario's real runs set beside its simulated ones.
+type Report struct {
 	*fidelity.Comparison
 	Scenario     string
 	Server       string
@@ -28,7 +31,7 @@ type Staging struct {
 }
 
 // WriteText prints the main measures and those that differ, or else all, and the verdict.
-func (v *Verification) WriteText(w io.Writer, all bool) error {
+func (v *Report) WriteText(w io.Writer, all bool) error {
 	var out strings.Builder
 	heading := fmt.Sprintf("%s: %s on %s, %s simulated", v.Scenario, text.Count(v.RealRuns, "real run"), v.Server, text.Number(v.SimulatedRuns))
 	fmt.Fprintln(&out, terminal.Bold(text.Safe(heading)))
@@ -61,7 +64,7 @@ func (v *Verification) WriteText(w io.Writer, all bool) error {
 	return err
 }
 
-func (v *Verification) remark(m fidelity.Measure) string {
+func (v *Report) remark(m fidelity.Measure) string {
 	switch {
 	case m.Undecided:
 		return "too few runs"
@@ -73,7 +76,7 @@ func (v *Verification) remark(m fidelity.Measure) string {
 	return "differs"
 }
 
-func (v *Verification) verdictLine() string {
+func (v *Report) verdictLine() string {
 	switch v.Verdict() {
 	case fidelity.Differs:
 		return terminal.Bad("DIFFERS") + fmt.Sprintf(" in %d of %d measures", len(v.Differences()), len(v.Measures))
@@ -88,8 +91,10 @@ func (v *Verification) verdictLine() string {
 }
 
 // WriteJSON prints the verdict, and every value of every measure. A time that never came is null.
-func (v *Verification) WriteJSON(w io.Writer) error {
-	return jsonEncoder(w, "").Encode(struct {
+func (v *Report) WriteJSON(w io.Writer) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(struct {
 		Scenario      string             `json:"scenario"`
 		Server        string             `json:"server"`
 		OwnSentinels  []string           `json:"own_sentinels,omitempty"`
