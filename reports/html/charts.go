@@ -132,6 +132,7 @@ func endlessName(worst explore.Figure) string {
 // rangeBar shows one variant's p50, p99 and max of a measure, on a scale that all variants share.
 type rangeBar struct {
 	P50, P99, Max reach
+	Applies       bool // a measure of writes does not, without clients
 }
 
 // reach is a figure and the length of its bar. An endless bar is longer than any other.
@@ -165,7 +166,7 @@ func compare(variants []Variant) (measures []record.Measure, bars [][]rangeBar) 
 					three[j].Length = x.place(float64(r.Value))
 				}
 			}
-			bars[i] = append(bars[i], rangeBar{three[0], three[1], three[2]})
+			bars[i] = append(bars[i], rangeBar{three[0], three[1], three[2], slices.Contains(variants[i].Summary.Measures(), m)})
 		}
 	}
 	return measures, bars

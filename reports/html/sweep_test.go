@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/sentsim/sentsim/scenarios"
@@ -76,5 +77,12 @@ func TestOnlyUnbeatenVariantsAreFilled(t *testing.T) {
 	}
 	if !slices.Equal(filled, []bool{true, true, false}) {
 		t.Errorf("filled: %v", filled)
+	}
+}
+
+func TestAVariantWithoutClientsHasNoOutageToCompare(t *testing.T) {
+	page := string(sweepOf(2, map[string]*scenarios.Plan{"none": planOf("crash", "expect=null", "cluster.clients=0"), "one": planOf("crash")}))
+	if strings.Contains(page, "Outage against") || strings.Count(page, `data-label="write outage">no clients<`) != 1 {
+		t.Error("its outage is charted as 0")
 	}
 }

@@ -69,7 +69,8 @@ func tradeOffs(variants []Variant) []scatter {
 		},
 		label: func(value float64) string { return fmt.Sprintf("%.3g%%", value) },
 	}
-	if !slices.ContainsFunc(variants, func(v Variant) bool { return v.Summary.Clients }) {
+	// A variant without clients has no outage and no loss, and would beat all others.
+	if slices.ContainsFunc(variants, func(v Variant) bool { return !v.Summary.Clients }) {
 		return []scatter{scatterOf("Time without a master against needless failovers", variants, costOf(record.NoMasterTime), needless)}
 	}
 	return []scatter{
