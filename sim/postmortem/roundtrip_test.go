@@ -226,8 +226,9 @@ func TestNothingSeenIsFalse(t *testing.T) {
 		t.Fatal(err)
 	}
 	// In the first five a log also fits a node that did not write it. In the next three a node comes back, and no line says how.
-	// In the last two a promotion is in no log, and a sentinel that is marked down is alive.
-	seeds := []uint64{54, 2004, 2087, 3282, 10299, 190, 266, 629, 1131, 1342}
+	// In the next two a promotion is in no log, and a sentinel that is marked down is alive.
+	// In the last a replica obeys one leader just as the next gives an order to another node.
+	seeds := []uint64{54, 2004, 2087, 3282, 10299, 190, 266, 629, 1131, 1342, 10353}
 	for seed := more.First; seed <= more.Last; seed++ {
 		seeds = append(seeds, seed)
 	}

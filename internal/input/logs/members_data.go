@@ -191,21 +191,27 @@ func (r *roster) fit(x *excerpt, m *member) int {
 
 // obeys reports whether a log has a change of role at about the time of an order to a member.
 func (r *roster) obeys(x *excerpt, m *member, change record.EntryKind, orders ...sentinel.EventKind) bool {
-	var times []millis
+	var changes []*line
 	for i := range x.lines {
 		if x.lines[i].kind == change && x.lines[i].text != record.Operator {
-			times = append(times, x.lines[i].common)
+			changes = append(changes, &x.lines[i])
 		}
 	}
 	for _, other := range r.excerpts {
-		for i := 0; other.sentinel && times != nil && i < len(other.lines); i++ {
+		for i := 0; other.sentinel && changes != nil && i < len(other.lines); i++ {
 			if own := &other.lines[i]; own.event.Subject.Addr == m.Addr && slices.Contains(orders, own.event.Kind) &&
-				slices.ContainsFunc(times, func(at millis) bool { return (at - own.common).abs() <= sameMoment }) {
+				slices.ContainsFunc(changes, own.couldCause) {
 				return true
 			}
 		}
 	}
 	return false
+}
+
+// couldCause reports whether an order could have led to a change of role. A failover's order names the
+// old master, which it never tells a replica to follow.
+func (l *line) couldCause(change *line) bool {
+	return (change.common-l.common).abs() <= sameMoment && (l.event.Kind != sentinel.ReconfSent || change.addr != l.event.Master)
 }
 
 // listed reports whether a member came with a whole list of replicas, and not only as the subject of an event.
