@@ -1,6 +1,7 @@
 package input
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -48,6 +49,37 @@ func TestSpreadingPodsIsNotChargedWithAnOutageThatWasThereBefore(t *testing.T) {
 	for _, cost := range report.Sections[0].Advice[0].Costs {
 		if cost.Pair && cost.Measure == audit.Outage {
 			t.Errorf("losing two hosts stopped writes already, and is listed as a cost: %v", cost.Failures)
+		}
+	}
+}
+
+func TestAnAddedPodChangesTheBudgetAndKeepsTheSpread(t *testing.T) {
+	const budget = "---\napiVersion: policy/v1\nkind: PodDisruptionBudget\nmetadata: {name: cache}\nspec: {selector: {matchLabels: {app: cache}}, %s}\n"
+	for rule, want := range map[string]int{"": 3, "minAvailable: 1": 2, "maxUnavailable: 1": 1, "maxUnavailable: 50%": 2} {
+		text := sample(t, "pods.yaml", "# rules", apart+"\n      "+zones, "replicas: 3", "replicas: 2")
+		if rule != "" {
+			text += fmt.Sprintf(budget, rule)
+		}
+		imported, err := piped(text)
+		if err != nil {
+			t.Fatal(err)
+		}
+		plan, err := imported.Scenario.Resolve()
+		if err != nil {
+			t.Fatal(err)
+		}
+		options := audit.Options{Seeds: 2, Faults: []audit.Fault{audit.PowerOff}, Load: audit.Load{Client: "sentinel"}}
+		imported.Inform(&options)
+		report, err := audit.Run(t.Context(), plan, options)
+		if err != nil {
+			t.Fatal(err)
+		}
+		advised := report.Sections[0].Advised
+		if advised == nil {
+			t.Fatalf("%q: it tried %+v", rule, report.Sections[0].Advice)
+		}
+		if w := advised.Workloads[0]; len(w.Pods) != 3 || *w.MaxUnavailable != want || len(advised.Zones) != 3 {
+			t.Errorf("%q: want 3 pods in 3 zones, and maxUnavailable %d:\n%s", rule, want, advised.Marshal(nil))
 		}
 	}
 }

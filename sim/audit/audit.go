@@ -32,6 +32,8 @@ type Options struct {
 
 	// Reword may rewrite the lines of a recommended change, given the plans before and after it.
 	Reword func(change *Change, before, after *scenarios.Plan)
+	// Budget may give a workload's maxUnavailable for a number of pods, where the input says how that follows.
+	Budget func(workload string, pods int) int
 
 	NoAdvice  bool
 	PlainOnly bool           // a runbook is only run as it is, with no failure
@@ -86,6 +88,7 @@ func Run(ctx context.Context, plan *scenarios.Plan, options Options) (*Report, e
 	}
 	var studies []*study
 	for i, d := range kinds {
+		d.budget = a.Budget
 		section, s, err := a.section(d, i == 0)
 		if err != nil {
 			return nil, err

@@ -43,7 +43,8 @@ type habits struct {
 	alike       []string // the groups that it stands for
 	masterNames []string // by which their sentinels know those
 	stalls      [][]scenarios.Step
-	recipe      bool // a failover by hand follows scenarios.PlannedFailover
+	recipe      bool                                // a failover by hand follows scenarios.PlannedFailover
+	budget      func(workload string, pods int) int // may be nil
 }
 
 const longestFullSync = 8 * time.Hour

@@ -94,6 +94,9 @@ func addPods(d *deployment, like *scenarios.Node, count int) remedy {
 		c.Text = "add " + text.Count(count, strings.Replace(d.role(like), "master", "replica", 1))
 	}
 	c.edits = slices.Repeat([]edit{addPod(like.Name)}, count)
+	if grown, err := d.with(c.edits...); err == nil && len(grown.all.zones()) > len(d.all.zones()) {
+		c.Caveat = "The cluster then needs a third zone."
+	}
 	if sentinels := len(d.sentinels) + count; slices.ContainsFunc(w.Members[0].Containers, func(i int) bool { return isSentinel(&d.Nodes[i]) }) && d.quorum != majorityOf(sentinels) {
 		return asOne(c, setQuorum(d, majorityOf(sentinels)))
 	}
@@ -105,14 +108,14 @@ func addPod(likeName string) edit {
 	return func(d *deployment, s *scenarios.Scenario) {
 		like := d.all[slices.Index(d.all.names(), likeName)]
 		w, all := d.WorkloadOf(like), slices.Clone(d.all)
-		host := like.Host
+		host, zone := like.Host, like.Zone
 		if peers := d.servers.where(func(n *scenarios.Node) bool { return d.WorkloadOf(n) == w }); !d.isOneMachine() && len(peers.hosts()) == len(w.Pods) {
-			host = all.freeName("node-")
+			host, zone = all.freeName("node-"), nextZone(all, peers)
 		}
 		var names []string
 		for _, old := range d.servers.where(func(n *scenarios.Node) bool { return n.Pod == like.Pod }) {
 			node := *old
-			if node.Name, node.Host = all.freeName("s"), host; isData(old) {
+			if node.Name, node.Host, node.Zone = all.freeName("s"), host, zone; isData(old) {
 				node.Name = all.freeName(prefix(s, 0) + "r")
 			}
 			if node.Pod = node.Name; inPod(old) {
@@ -123,8 +126,24 @@ func addPod(likeName string) edit {
 		}
 		grown := &s.Workloads[slices.IndexFunc(s.Workloads, func(other scenarios.Workload) bool { return other.Name == w.Name })]
 		grown.Pods = append(grown.Pods, names)
+		if d.budget != nil && *w.MaxUnavailable == d.budget(w.Name, len(w.Pods)) { // or else advice has replaced it
+			grown.MaxUnavailable = new(d.budget(w.Name, len(grown.Pods)))
+		}
 		arrange(s, all)
 	}
+}
+
+// nextZone is where one more pod goes. Pods that are spread over zones stay spread, over three if there are fewer.
+func nextZone(all, peers nodes) string {
+	const usualZones = 3
+	zones := all.zones()
+	if len(peers.zones()) < 2 {
+		return peers[0].Zone
+	} else if len(zones) < usualZones && len(peers.zones()) == len(peers.hosts()) {
+		return all.freeName("zone-")
+	}
+	taken := func(zone place) int { return len(peers) - len(peers.without(zone.nodes...)) }
+	return slices.MinFunc(zones, func(a, b place) int { return taken(a) - taken(b) }).name
 }
 
 // waitForLoading gives a starting data node twice the time that a full sync takes.

@@ -46,6 +46,8 @@ type Import struct {
 	Names []string
 	// Reword, if set, writes a change in the terms of the input, for audit.Options.
 	Reword func(change *audit.Change, before, after *scenarios.Plan)
+	// Budget, if set, gives a workload's maxUnavailable for another number of pods, for audit.Options.
+	Budget func(workload string, pods int) int
 
 	comments map[string]string
 	whoIsWho string
@@ -54,7 +56,7 @@ type Import struct {
 // Inform tells an audit what the files do not say.
 func (i *Import) Inform(options *audit.Options) {
 	client := i.Scenario.Client
-	options.Reword = i.Reword
+	options.Reword, options.Budget = i.Reword, i.Budget
 	options.ClientAssumed = client["kind"] == ""
 	options.RateAssumed = client["write-every"]+client["pipeline"] == ""
 	options.DataSizeAssumed = i.Scenario.Redis["data-size"] == ""

@@ -81,7 +81,7 @@ func Read(files []File, options conf.Options) (*conf.Import, error) {
 	if err := m.assemble(options); err != nil {
 		return nil, err
 	}
-	m.imported.Files, m.imported.Reword = names, m.reword
+	m.imported.Files, m.imported.Reword, m.imported.Budget = names, m.reword, m.budgetOf
 	return m.imported, nil
 }
 

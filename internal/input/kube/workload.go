@@ -17,7 +17,7 @@ import (
 func (m *manifests) describe(w *workload) scenarios.Workload {
 	p := w.pods[0]
 	d := scenarios.Workload{
-		Name: w.Metadata.Name, Kind: w.Kind, Chart: w.chart, MinReadySeconds: &w.Spec.MinReadySeconds, MaxUnavailable: new(m.budget(w)),
+		Name: w.Metadata.Name, Kind: w.Kind, Chart: w.chart, MinReadySeconds: &w.Spec.MinReadySeconds, MaxUnavailable: new(m.budget(w, len(w.pods))),
 		PodManagementPolicy: w.Spec.PodManagementPolicy, UpdateStrategy: cmp.Or(w.Spec.UpdateStrategy.Type, w.Spec.Strategy.Type),
 		TerminationGracePeriodSeconds: cmp.Or(w.Spec.Template.Spec.TerminationGracePeriodSeconds, new(30)),
 		StableAddress:                 new(p.ownService && (w.chart == scenarios.RedisHA || len(w.pods) == 1)),
@@ -41,9 +41,12 @@ func (m *manifests) describe(w *workload) scenarios.Workload {
 	return d
 }
 
-// budget is how many of the pods may be evicted at a time.
-func (m *manifests) budget(w *workload) int {
-	all := len(w.pods)
+func (m *manifests) budgetOf(name string, pods int) int {
+	return m.budget(m.workloads[slices.IndexFunc(m.workloads, func(w *workload) bool { return w.Metadata.Name == name })], pods)
+}
+
+// budget is how many of all its pods may be evicted at a time.
+func (m *manifests) budget(w *workload, all int) int {
 	count := func(value string) int {
 		n, _ := strconv.Atoi(strings.TrimSuffix(value, "%"))
 		if strings.HasSuffix(value, "%") { // rounded up
