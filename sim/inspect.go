@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -20,6 +21,23 @@ func (w *World) Steps() []record.FiredStep { return w.result.Steps }
 // Redundant reports whether each group has one master, with every running replica in sync.
 func (w *World) Redundant() bool {
 	return !slices.ContainsFunc(w.groups, func(g groupWatch) bool { return g.redundantFrom == record.Never })
+}
+
+// SentinelsRest reports whether the running sentinels name the same masters, mark none down, and are not failing over.
+func (w *World) SentinelsRest() bool {
+	masters := map[string]sentinel.Addr{}
+	for _, m := range w.sentinels {
+		if !m.Running() {
+			continue
+		}
+		for _, group := range m.sentinel.State().View().Groups {
+			masters[group.Name] = cmp.Or(masters[group.Name], group.Announced)
+			if group.Master.SDown || group.Failover != sentinel.NoFailover || group.Announced != masters[group.Name] {
+				return false
+			}
+		}
+	}
+	return true
 }
 
 // Master is the node that the running sentinel with the highest config epoch names, for Plan.Groups[group]. It may be "".

@@ -1,7 +1,6 @@
 package audit
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -173,7 +172,7 @@ func (r *runner) runUntilWhole(w *sim.World, skipSync bool) (restless bool) {
 	for end, wholeSince := r.over()+r.in.patience, w.Now(); w.Now() < end; {
 		if !r.writesFlow(w, w.Now()+r.in.pollEvery()) || !w.Redundant() && (!skipSync || !r.hasOneMaster(w)) || r.awaitsPods() && !w.PodsSettled() {
 			wholeSince = w.Now()
-		} else if rest := r.sentinelsRest(w); rest || w.Now()-wholeSince > longestDoubt {
+		} else if rest := w.SentinelsRest(); rest || w.Now()-wholeSince > longestDoubt {
 			return !rest
 		}
 	}
@@ -188,23 +187,6 @@ func (r *runner) hasOneMaster(w *sim.World) bool {
 		state, _ := w.Node(n.Name)
 		return state.Data != nil && state.Data.Role == sentinel.Master
 	})) == len(r.in.Groups)
-}
-
-func (r *runner) sentinelsRest(w *sim.World) bool {
-	masters := map[string]sentinel.Addr{}
-	for _, node := range r.in.sentinels {
-		state, _ := w.Node(node.Name)
-		if state.Sentinel == nil {
-			continue
-		}
-		for _, group := range state.Sentinel.Groups {
-			masters[group.Name] = cmp.Or(masters[group.Name], group.Announced)
-			if group.Master.SDown || group.Failover != sentinel.NoFailover || group.Announced != masters[group.Name] {
-				return false
-			}
-		}
-	}
-	return true
 }
 
 func (r *runner) summarise(result *record.Result) run {

@@ -17,6 +17,8 @@ type Options struct {
 	Quick    bool
 	Workers  int                          // 0: one for each core
 	Progress func(stage string, runs int) // called on the caller's goroutine
+
+	thorough bool // every run goes on to its end
 }
 
 // Report is what follows from an incident's logs.

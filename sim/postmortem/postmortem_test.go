@@ -1,6 +1,7 @@
 package postmortem_test
 
 import (
+	"fmt"
 	"path/filepath"
 	"reflect"
 	"slices"
@@ -45,6 +46,14 @@ func faultsOf(report *postmortem.Report) string {
 		all = append(all, f.Text)
 	}
 	return strings.Join(all, "; ")
+}
+
+func figuresOf(report *postmortem.Report) string {
+	all := fmt.Sprint(report.Prevention.AsItWas, report.Prevention.Useless)
+	for _, remedy := range report.Prevention.Remedies {
+		all += fmt.Sprint(remedy.Changes[0].Text, remedy.Figures)
+	}
+	return all
 }
 
 var sentinels, everyone = []string{"s1", "s2", "s3"}, []string{"m1", "r1", "r2", "s1", "s2", "s3"}
@@ -99,9 +108,9 @@ func TestFaultsThatLookAlikeAreAllNamed(t *testing.T) {
 			t.Errorf("%q is not among %+v", want, fault)
 		}
 	}
-	several := investigate(t, logsOf(t, file, sentinels...), postmortem.Options{Workers: 5})
-	if !reflect.DeepEqual(one.Replay.Scenario, several.Replay.Scenario) || one.Prevention.AsItWas != several.Prevention.AsItWas || one.Runs != several.Runs {
-		t.Error("the number of workers changes the report")
+	several := investigate(t, logsOf(t, file, sentinels...), postmortem.Options{Workers: 5}.Thorough())
+	if !reflect.DeepEqual(one.Replay.Scenario, several.Replay.Scenario) || figuresOf(one) != figuresOf(several) || one.Runs != several.Runs {
+		t.Error("the number of workers, or the early end of runs, changes the report")
 	}
 }
 

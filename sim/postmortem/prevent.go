@@ -45,7 +45,10 @@ type Figures struct {
 // writeEvery is the pace of the clients.
 const writeEvery = 100 * time.Millisecond
 
-// aftermath is how long the runs go on after the logs end.
+// fewSeeds show whether a remedy is worth more.
+const fewSeeds = 12
+
+// aftermath is how long the runs go on after the logs end, unless all is well before.
 const aftermath = 45 * time.Second
 
 // causes are those whose remedies have a chance against the incident's faults.
@@ -75,8 +78,8 @@ func (s *search) prevent(r *Replay) (*Prevention, error) {
 		return nil, err
 	}
 	s.keepRoles(t, plain)
-	same, err := sweep(s, "counting how likely it was", plain, 200, remedyBudget/4, func(result *record.Result) bool {
-		return slices.Equal(ending(result), ending(found))
+	same, err := sweep(s, "counting how likely it was", plain, nil, 200, remedyBudget/4, func(w *sim.World, _ *scenarios.Plan) bool {
+		return slices.Equal(ending(w.Finish()), ending(found))
 	})
 	for i, has := range same {
 		p.Likely.Add(uint64(i+1), has)
@@ -85,14 +88,19 @@ func (s *search) prevent(r *Replay) (*Prevention, error) {
 		return nil, err
 	}
 	loaded := s.withClients(t)
-	if p.AsItWas, err = s.measure("measuring the settings as they were", loaded, 100); err != nil {
+	first := &sample{scenario: loaded}
+	before, err := s.measure("measuring the settings as they were", first, fewSeeds)
+	if err != nil {
+		return nil, err
+	}
+	if p.AsItWas, err = s.measure("measuring the settings as they were", first, 100); err != nil {
 		return nil, err
 	}
 	remedies, err := audit.Remedies(loaded, s.causes(t)...)
 	if err != nil {
 		return nil, err
 	}
-	return p, s.tryRemedies(p, loaded, remedies)
+	return p, s.tryRemedies(p, before, remedies)
 }
 
 // ending is how a run went, whichever sentinels took part: its promotions, and the ways in which attempts failed.
@@ -137,18 +145,13 @@ func (s *search) withClients(t *trial) *scenarios.Scenario {
 }
 
 // tryRemedies gives each remedy a few seeds, and those that help there as many as the settings had.
-func (s *search) tryRemedies(p *Prevention, loaded *scenarios.Scenario, remedies []audit.Remedy) error {
-	const few = 12
-	before, err := s.measure("trying remedies", loaded, few)
-	if err != nil {
-		return err
-	}
+func (s *search) tryRemedies(p *Prevention, before Figures, remedies []audit.Remedy) error {
 	rare := p.Likely.Rate() < 0.5 // few seeds may not show the trouble at all
 	for _, remedy := range remedies {
-		tried := Remedy{Changes: remedy.Changes}
-		after, err := s.measure("trying: "+remedy.Text(), remedy.Scenario, few)
+		tried, runs := Remedy{Changes: remedy.Changes}, &sample{scenario: remedy.Scenario}
+		after, err := s.measure("trying: "+remedy.Text(), runs, fewSeeds)
 		if helps, _ := before.compare(after); err == nil && (helps != nil || rare && remedy.Cause == diagnose.SplitVote) {
-			tried.Figures, err = s.measure("trying: "+remedy.Text(), remedy.Scenario, p.AsItWas.Runs)
+			tried.Figures, err = s.measure("trying: "+remedy.Text(), runs, p.AsItWas.Runs)
 			tried.Helps, tried.Costs = p.AsItWas.compare(tried.Figures)
 		}
 		switch {
@@ -162,36 +165,6 @@ func (s *search) tryRemedies(p *Prevention, loaded *scenarios.Scenario, remedies
 	}
 	slices.SortStableFunc(p.Remedies, func(a, b Remedy) int { return cmp.Compare(a.Figures.harm(), b.Figures.harm()) })
 	return nil
-}
-
-// sweep reads something from the runs of the first seeds: so many, or fewer if they are long.
-func sweep[T any](s *search, stage string, scenario *scenarios.Scenario, seeds int, budget int64, read func(*record.Result) T) ([]T, error) {
-	const fewest = 4
-	plan, err := scenario.Resolve()
-	if err != nil {
-		return nil, err
-	}
-	work := workOf(plan, scenario.Duration)
-	return each(s, stage, min(seeds, max(fewest, int(budget/work))), func(i int) (T, int64, error) {
-		return read(sim.New(plan, uint64(i+1), sim.Options{Context: s.ctx}).Finish()), work, nil
-	})
-}
-
-func (s *search) measure(stage string, scenario *scenarios.Scenario, seeds int) (Figures, error) {
-	runs, err := sweep(s, stage, scenario, seeds, int64(seeds)*remedyBudget/400, func(h *record.Result) Figures {
-		f := Figures{Outage: h.Outage, TwoWritable: h.TwoWritable, Failovers: float64(h.Failovers), Unrecovered: float64(oneIf(h.Clients[0].Waiting > usualSlack))}
-		for _, client := range h.Clients {
-			f.Lost = max(f.Lost, time.Duration(client.Writes.Lost)*writeEvery)
-		}
-		return f
-	})
-	sum := Figures{Runs: len(runs)}
-	for _, f := range runs {
-		sum.Outage, sum.Lost, sum.TwoWritable = sum.Outage+f.Outage, sum.Lost+f.Lost, sum.TwoWritable+f.TwoWritable
-		sum.Failovers, sum.Unrecovered = sum.Failovers+f.Failovers, sum.Unrecovered+f.Unrecovered
-	}
-	n := time.Duration(max(len(runs), 1))
-	return Figures{sum.Runs, sum.Outage / n, sum.Lost / n, sum.TwoWritable / n, sum.Failovers / float64(n), sum.Unrecovered / float64(n)}, err
 }
 
 // compare names the figures that are better and worse afterwards, by more than the luck of the seeds.
