@@ -119,23 +119,23 @@ func (s *setting[C]) described() *schema {
 	return s.schema.saying(s.doc)
 }
 
-// Default gives the value of a directive or client setting that the scenario does not set, for the first
-// node of its section. It is empty unless the value is one word.
+// Default gives the value of a directive or client setting that the scenario does not set, in the first
+// group. It is empty unless the value is one word.
 func (p *Plan) Default(section, name string) string {
 	var lines [][]string
 	switch section {
 	case "client":
-		if name == "kind" {
-			return ClientKinds[0]
+		if s := clientSettings.find(name); s != nil && s.lines != nil {
+			lines = s.lines(new(clientPreset(ClientKinds[0])))
 		}
 	case "redis":
-		if s := dataDirectives.find(name); s != nil && !s.has(notInRedis) {
+		if s := dataDirectives.find(name); s != nil && s.lines != nil {
 			lines = s.lines(new(DefaultData(p.Version)))
 		}
 	case "sentinel":
 		present := 0
 		for _, node := range p.Nodes {
-			if node.Sentinel != nil && !node.Absent {
+			if s := node.Sentinel; s != nil && !node.Absent && len(s.Watches) > 0 && s.Watches[0].Group == 0 {
 				present++
 			}
 		}

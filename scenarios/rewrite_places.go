@@ -14,6 +14,7 @@ import (
 type fileText struct {
 	data  []byte // with LF at the end of each line
 	lines []int  // where each starts
+	ascii bool   // so that a column is an offset
 }
 
 func newFileText(data []byte) *fileText {
@@ -21,6 +22,7 @@ func newFileText(data []byte) *fileText {
 	if !bytes.HasSuffix(f.data, []byte("\n")) {
 		f.data = append(f.data, '\n')
 	}
+	f.ascii = utf8.RuneCount(f.data) == len(f.data)
 	for at := 0; at < len(f.data); at = f.nextLine(at) {
 		f.lines = append(f.lines, at)
 	}
@@ -67,6 +69,9 @@ func (f *fileText) last() int { return len(f.data) - 1 }
 
 func (f *fileText) position(node *yaml.Node) int {
 	at := f.lines[min(max(node.Line, 1), len(f.lines))-1]
+	if f.ascii {
+		return min(at+node.Column-1, f.last())
+	}
 	for range node.Column - 1 {
 		_, size := utf8.DecodeRune(f.data[at:])
 		at += size

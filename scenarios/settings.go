@@ -55,7 +55,12 @@ func define[C, V any](name, doc string, at func(*C) *V, value syntax[V]) setting
 		}
 		return err
 	}
-	lines := func(config *C) [][]string { return value.lines(*at(config)) }
+	lines := func(config *C) [][]string {
+		if value.lines == nil {
+			return nil
+		}
+		return value.lines(*at(config))
+	}
 	return setting[C]{name: name, doc: doc, apply: apply, lines: lines, schema: value.schema}
 }
 

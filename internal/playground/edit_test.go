@@ -1,6 +1,7 @@
 package playground
 
 import (
+	"encoding/json"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -173,4 +174,33 @@ func randomStep(random *rand.Rand, plan *scenarios.Plan, at micros) Edit {
 		step = NewStep{At: at, Action: scenarios.SetNetwork, Value: "{latency: 900ms, jitter: 5ms, loss: 1%}"}
 	}
 	return Edit{Add: &step}
+}
+
+// FuzzEdit looks for an edit that panics, or whose text does not load.
+func FuzzEdit(f *testing.F) {
+	for i, edit := range []string{
+		`{"add": {"at": 5, "action": "partition", "sides": [["m1"], ["others"]]}}`, `{"add": {"action": "network", "value": "&a {links: [*a]}"}}`,
+		`{"add": {"action": "at", "with": {"crash": "m1"}}}`, `{"move": {"index": 0, "at": -1}}`, `{"remove": 0}`,
+		`{"set": {"path": "cluster.clients", "value": "3000"}}`, `{"set": {"path": "cluster.master", "value": "boss"}}`,
+		`{"set": {"path": "groups.a.count", "value": "2"}}`, `{"set": {"path": "cluster.sentinels", "value": "0"}}`,
+	} {
+		for _, b := range []int{i, i + 20, i + 30} {
+			f.Add(string(builtins()[b].Text), edit)
+		}
+	}
+	f.Fuzz(func(t *testing.T, text, request string) {
+		var edit Edit
+		if json.Unmarshal([]byte(request), &edit) != nil {
+			return
+		}
+		if changed, err := applyEdit(text, edit); err == nil {
+			plan, err := load(changed)
+			if err != nil {
+				t.Fatal(err)
+			}
+			settingsOf(plan)
+			nodesOf(plan)
+			plan.Scenario.Shareable([]byte(changed))
+		}
+	})
 }

@@ -220,23 +220,27 @@ func (d *draft) welcome(added []scenarios.Node, now *scenarios.Plan) {
 		}
 	}
 	var list []string
-	for _, n := range added {
-		list = append(list, n.Name)
-		peers := names{}
-		for _, peer := range now.Nodes {
-			if kindOf(&peer) == kindOf(&n) && peer.Group == n.Group && old.Members[peer.Name] != nil {
+	for len(added) > 0 { // a plan lists the nodes of one kind and group together
+		first, alike, peers := added[0], []string{}, names{}
+		isAlike := func(n *scenarios.Node) bool { return kindOf(n) == kindOf(&first) && n.Group == first.Group }
+		for ; len(added) > 0 && isAlike(&added[0]); added = added[1:] {
+			alike = append(alike, added[0].Name)
+		}
+		for i := range now.Nodes {
+			if peer := &now.Nodes[i]; isAlike(peer) && old.Members[peer.Name] != nil {
 				peers[peer.Name] = true
 			}
 		}
 		for _, step := range partitions {
 			side := d.sideWithMost(step.Sides, peers)
-			step.Sides[side] = append(step.Sides[side], n.Name)
+			step.Sides[side] = append(step.Sides[side], alike...)
 		}
-		d.joinWorkload(&n, peers)
-		if group := old.Groups[0]; n.Data != nil && n.Group == 0 && len(s.Expect.Master) > 1 &&
-			!slices.ContainsFunc(group.Replicas, func(i int) bool { return !slices.Contains(s.Expect.Master, old.Nodes[i].Name) }) {
-			s.Expect.Master = append(s.Expect.Master, n.Name)
+		d.joinWorkload(alike, kindOf(&first), peers)
+		if first.Data != nil && first.Group == 0 && len(s.Expect.Master) > 1 &&
+			!slices.ContainsFunc(old.Groups[0].Replicas, func(i int) bool { return !slices.Contains(s.Expect.Master, old.Nodes[i].Name) }) {
+			s.Expect.Master = append(s.Expect.Master, alike...)
 		}
+		list = append(list, alike...)
 	}
 	if len(partitions) > 0 {
 		d.note("In each partition, %s joined the side with most nodes of that kind.", text.List(list, 6))
@@ -275,22 +279,22 @@ func (d *draft) sideWithMost(sides [][]string, peers names) (best int) {
 	return best
 }
 
-// joinWorkload gives a node a pod, if a workload lists the pods of its peers. Others pair their nodes by themselves.
-func (d *draft) joinWorkload(n *scenarios.Node, peers names) {
-	for i := len(d.scenario.Workloads) - 1; i >= 0; i-- {
-		w := &d.scenario.Workloads[i]
-		if !slices.ContainsFunc(slices.Concat(w.Pods...), peers.has) {
-			continue
-		}
+// joinWorkload gives nodes pods, if a workload lists the pods of their peers. Others pair their nodes by themselves.
+func (d *draft) joinWorkload(added []string, kind string, peers names) {
+	i := slices.IndexFunc(d.scenario.Workloads, func(w scenarios.Workload) bool { return slices.ContainsFunc(slices.Concat(w.Pods...), peers.has) })
+	if i < 0 {
+		return
+	}
+	w := &d.scenario.Workloads[i]
+	for _, name := range added {
 		lacksOne := slices.IndexFunc(w.Pods, func(pod []string) bool {
 			other, existed := d.plan.Index(pod[0])
-			return len(pod) < len(w.Pods[0]) && existed && kindOf(&d.plan.Nodes[other]) != kindOf(n)
+			return len(pod) < len(w.Pods[0]) && existed && kindOf(&d.plan.Nodes[other]) != kind
 		})
 		if lacksOne < 0 {
-			w.Pods = append(w.Pods, []string{n.Name})
+			w.Pods = append(w.Pods, []string{name})
 		} else {
-			w.Pods[lacksOne] = append(w.Pods[lacksOne], n.Name)
+			w.Pods[lacksOne] = append(w.Pods[lacksOne], name)
 		}
-		return
 	}
 }

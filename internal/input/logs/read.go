@@ -43,6 +43,7 @@ type Options struct {
 	From, To time.Time       // the range of time, by the logs' own clock. Zero is open. See ParseTime
 	Group    string          // if set, the only master name of interest
 	Progress func(bytes int) // may be nil
+	Stopped  func() error    // if set, reading ends when it gives an error
 }
 
 // Logs is all that was read.
@@ -189,6 +190,9 @@ func (r *reader) readLines(from io.Reader) error {
 		n, err := from.Read(r.chunk[held:])
 		if held += n; r.Progress != nil {
 			r.Progress(n)
+		}
+		if r.Stopped != nil && r.Stopped() != nil {
+			return r.Stopped()
 		}
 		end := bytes.LastIndexByte(r.chunk[held-n:held], '\n') + 1
 		if err != nil {

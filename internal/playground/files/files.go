@@ -4,6 +4,7 @@ package files
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -60,7 +61,7 @@ func Read(ctx context.Context, request Request, progress playground.Progress) (*
 		return nil, fmt.Errorf("that is %s, and the limit is %s; drop only those about Redis", text.Count(len(request.Files), "file"), text.Number(mostFiles))
 	}
 	if len(request.Files) == 1 {
-		if reply, err := savedRun(request.Files[0]); !errors.Is(err, historyfile.ErrOtherFile) {
+		if reply, err := savedRun(ctx, request.Files[0]); !errors.Is(err, historyfile.ErrOtherFile) {
 			return reply, err
 		}
 	}
@@ -112,9 +113,20 @@ func (r *Reply) offer(name string, scenario []byte) {
 	r.Scenarios = append(r.Scenarios, Scenario{name, string(scenario)})
 }
 
-func savedRun(file File) (*Reply, error) {
-	h, err := historyfile.Read(file.Name, bytes.NewReader(file.Content))
-	if err != nil {
+// stoppable lets a context end the unpacking of a small file into a huge one.
+type stoppable struct {
+	io.Reader
+	stopped func() error
+}
+
+func (s stoppable) Read(into []byte) (int, error) {
+	n, err := s.Reader.Read(into)
+	return n, cmp.Or(s.stopped(), err)
+}
+
+func savedRun(ctx context.Context, file File) (*Reply, error) {
+	h, err := historyfile.Read(file.Name, stoppable{bytes.NewReader(file.Content), ctx.Err})
+	if err = cmp.Or(ctx.Err(), err); err != nil {
 		return nil, err
 	}
 	reply := &Reply{Title: file.Name}
@@ -155,7 +167,7 @@ func (r *Reply) audit(ctx context.Context, in *input.Input, args []string, progr
 
 func (r *Reply) tellIncident(ctx context.Context, from disk.Disk, args []string, progress playground.Progress) error {
 	const unknown = 0 // how much is left
-	all, err := logs.Read(args, logs.Options{Disk: from, Progress: func(int) { progress(unknown) }})
+	all, err := logs.Read(args, logs.Options{Disk: from, Stopped: ctx.Err, Progress: func(int) { progress(unknown) }})
 	if err != nil {
 		return err
 	}

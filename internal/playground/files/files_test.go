@@ -53,11 +53,13 @@ func TestConfigsGiveTheAudit(t *testing.T) {
 	checkScenarios(t, reply, 3)
 }
 
-func TestAnAuditStopsWithItsRequest(t *testing.T) {
-	ctx, cancel := context.WithCancel(t.Context())
-	defer cancel()
-	if _, err := Read(ctx, Request{filesOf("sentinel.conf", sentinelConf)}, func(any) { cancel() }); !errors.Is(err, context.Canceled) {
-		t.Errorf("got %v", err)
+func TestReadingStopsWithItsRequest(t *testing.T) {
+	for _, files := range [][]File{filesOf("sentinel.conf", sentinelConf), filesOf("long.log", strings.Repeat("nothing\n", 100_000))} {
+		ctx, cancel := context.WithCancel(t.Context())
+		if _, err := Read(ctx, Request{files}, func(any) { cancel() }); !errors.Is(err, context.Canceled) {
+			t.Errorf("%s: got %v", files[0].Name, err)
+		}
+		cancel()
 	}
 }
 

@@ -21,14 +21,15 @@ import (
 // The most bytes, in gzip, that a first visit and a first drop of files may load.
 const (
 	mostAtFirstVisit = 4_000_000
-	mostAtFirstDrop  = 8_000_000
+	mostAtFirstDrop  = 7_000_000
 )
 
 // notInlined are large packages in which a run spends little time. Inlining there only costs bytes.
 var notInlined = []string{
-	"./scenarios", "./sim/diagnose", "./sim/node/kube", "./sim/explore", "./internal/playground/...", "./internal/input/...", "./reports",
-	"./sim/audit", "./sim/postmortem", "github.com/compose-spec/...", "github.com/santhosh-tekuri/...", "github.com/olekukonko/...", "mvdan.cc/...",
-	"go.yaml.in/...", "text/template/...", "html/template", "regexp/...", "os", "math/big", "crypto/...",
+	"./scenarios", "./redistext", "./reports", "./internal/input/...", "./internal/playground/...",
+	"./sim/audit", "./sim/check", "./sim/diagnose", "./sim/explore", "./sim/node/kube", "./sim/postmortem", "./sim/record/...", "./sim/script",
+	"github.com/compose-spec/...", "github.com/olekukonko/...", "github.com/santhosh-tekuri/...", "go.yaml.in/...", "mvdan.cc/...",
+	"crypto/...", "html/template", "math/big", "os", "regexp/...", "text/template/...",
 }
 
 func main() {
