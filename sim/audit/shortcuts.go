@@ -40,7 +40,8 @@ func (a *auditor) skipsSync(f failure, rs runs, e effort) bool {
 }
 
 // A cut, a loss of power and a freeze of the same nodes are twins: the others see only silence. So until
-// the failure ends, one seed mostly gives the same run in all three.
+// the failure ends, one seed mostly gives the same run in all three. A client can tell them apart now
+// and then, so a limit on the outage is judged by each failure's own runs.
 
 // jobsFor gives, for each outcome, the call that measures it. One with a twin first waits for that.
 func (a *auditor) jobsFor(open []*outcome, e effort) []func() (*outcome, error) {
@@ -48,7 +49,7 @@ func (a *auditor) jobsFor(open []*outcome, e effort) []func() (*outcome, error) 
 	for i, o := range open {
 		f, twin := o.failure, twinAmong(open, o.failure)
 		jobs[i] = sync.OnceValues(func() (*outcome, error) {
-			if twin < 0 || twin == i || a.thorough || e.seeds <= wholeSeeds {
+			if twin < 0 || twin == i || a.thorough || a.Objectives.MaxOutage != nil || e.seeds <= wholeSeeds {
 				return a.measure(f, e, nil)
 			}
 			measured, err := jobs[twin]()

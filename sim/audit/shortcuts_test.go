@@ -32,12 +32,13 @@ func verdictOf(report *audit.Report) string {
 	return fmt.Sprintf("passed: %v %q\n%s\nafter\n%s\n%s", report.Passed(), report.Unknowns, rows(section.Rows), recommended(section), rows(section.After))
 }
 
-// outagesOf gives the figures that many seeds are drawn for, by the worst row of each kind and cause.
-func outagesOf(report *audit.Report) map[string][3]int64 {
-	all := map[string][3]int64{}
+// outagesOf gives, by failure, the figures of its row that many seeds are drawn for.
+func outagesOf(report *audit.Report) map[string]string {
+	all := map[string]string{}
 	for _, row := range report.Rows() {
-		key := fmt.Sprint(row.Kind, row.Cause)
-		all[key] = [3]int64{max(all[key][0], row.OutageP50.Milliseconds()), max(all[key][1], row.OutageP99.Milliseconds()), all[key][2] + int64(row.SplitVotes)}
+		for _, failure := range row.Failures {
+			all[failure] = fmt.Sprint(row.OutageP50, row.OutageP99, row.SplitVotes)
+		}
 	}
 	return all
 }
@@ -94,14 +95,17 @@ func TestEachShortcutSavesRuns(t *testing.T) {
 		file    string
 		options audit.Options
 	}{
-		"twins, on a network with split votes": {
+		"twins, on a slow network": {
 			apart + "network: {latency: 30ms}", audit.Options{Seeds: 60, Faults: only(audit.PowerOff, audit.Cut, audit.Freeze), NoAdvice: true},
+		},
+		"twins, of which the client tells one apart": {
+			apart + "client: {kind: go-redis}", audit.Options{Seeds: 60, Faults: only(audit.PowerOff, audit.Cut, audit.Freeze), NoAdvice: true},
 		},
 		"a remedy that only a restart shows": {
 			apart + "client: {kind: jedis}\nredis: {min-replicas-to-write: 1}", audit.Options{Seeds: 8, Faults: only(audit.Restart, audit.Cut, audit.Freeze)},
 		},
 	} {
-		if share := compareWithThorough(t, c.file, c.options); share > 0.8 {
+		if share := compareWithThorough(t, c.file, c.options); share > 0.85 {
 			t.Errorf("%s: %.0f%% of the runs are made", name, 100*share)
 		}
 	}
