@@ -4,18 +4,18 @@ import (
 	"io"
 	"time"
 
+	"github.com/sentsim/sentsim/reports/outlook"
 	"github.com/sentsim/sentsim/sim/explore"
 	"github.com/sentsim/sentsim/sim/record"
 )
 
-// FuturesJSON is what `sentsim futures --format json` prints, and what the playground draws.
-type FuturesJSON struct {
+type futuresJSON struct {
 	Scenario  string                   `json:"scenario"`
 	Seed      uint64                   `json:"seed"`
 	Model     int                      `json:"model"`
 	Passed    bool                     `json:"passed"`
 	Runs      int                      `json:"runs"`
-	Outcome   *outcomeJSON             `json:"outcome"`
+	Outcome   *explore.Mishap          `json:"outcome"`
 	WentWrong []string                 `json:"went_wrong"`
 	Answer    string                   `json:"answer"`
 	NoReturn  *noReturnJSON            `json:"no_return"`
@@ -24,11 +24,6 @@ type FuturesJSON struct {
 	Shares    map[string]rateJSON      `json:"shares"`
 	Run       futureJSON               `json:"run"`
 	Futures   []futureJSON             `json:"futures"`
-}
-
-type outcomeJSON struct {
-	Key  string `json:"key"`
-	Name string `json:"name"`
 }
 
 type futureJSON struct {
@@ -58,24 +53,20 @@ type noReturnJSON struct {
 }
 
 // WriteJSON writes all of it as one object.
-func (f Futures) WriteJSON(w io.Writer) error { return jsonEncoder(w, "  ").Encode(f.JSON()) }
+func (f Futures) WriteJSON(w io.Writer) error { return jsonEncoder(w, "  ").Encode(f.json()) }
 
-// JSON may be called once there is a future, while the rest is still being found.
-func (f Futures) JSON() *FuturesJSON {
+func (f Futures) json() *futuresJSON {
 	measures := f.Summary.Measures()
-	out := &FuturesJSON{
-		Scenario: f.Run.Scenario, Seed: f.Run.Seed, Model: f.Run.Model, Passed: f.Passed(), Runs: f.Runs,
+	out := &futuresJSON{
+		Scenario: f.Run.Scenario, Seed: f.Run.Seed, Model: f.Run.Model, Passed: f.Passed(), Runs: f.Runs, Outcome: f.Mishap,
 		WentWrong: convertAll(f.WentWrong, func(m explore.Mishap) string { return m.Key }),
-		Answer:    f.answer(), Spread: f.lookJSON(f.Spread()), Measures: map[string]quantilesJSON{}, Shares: map[string]rateJSON{},
+		Answer:    outlook.Answer(f.Outlook), Spread: f.lookJSON(f.Spread()), Measures: map[string]quantilesJSON{}, Shares: map[string]rateJSON{},
 		Run: newFutureJSON(&f.Sample, f.Happened, measures),
 		Futures: convertAll(f.Futures, func(future explore.Future) futureJSON {
 			one := newFutureJSON(&future.Sample, future.Bad, measures)
 			one.Number, one.Replay = future.Seed, f.replay(f.At, future.Seed)
 			return one
 		}),
-	}
-	if f.Mishap != nil {
-		out.Outcome = &outcomeJSON{f.Mishap.Key, f.Mishap.Name}
 	}
 	for _, m := range measures {
 		out.Measures[m.Key()] = newQuantilesJSON(&f.Summary, m)
@@ -84,7 +75,7 @@ func (f Futures) JSON() *FuturesJSON {
 		out.Shares[trait.Key()] = newRateJSON(f.Summary.Shares[trait])
 	}
 	if n := f.NoReturn; n != nil {
-		out.NoReturn = &noReturnJSON{lookJSON: f.lookJSON(n.Look), Sudden: n.Sudden(), Happened: f.atTheMoment(happenings(f.Run)), Looks: convertAll(n.Looks, f.lookJSON)}
+		out.NoReturn = &noReturnJSON{lookJSON: f.lookJSON(n.Look), Sudden: n.Sudden(), Happened: outlook.AtTheMoment(f.Outlook), Looks: convertAll(n.Looks, f.lookJSON)}
 		if n.Before != nil {
 			out.NoReturn.Before = new(f.lookJSON(*n.Before))
 		}

@@ -7,17 +7,17 @@ import (
 
 	"github.com/sentsim/sentsim/internal/terminal"
 	"github.com/sentsim/sentsim/internal/text"
+	"github.com/sentsim/sentsim/reports/outlook"
 	"github.com/sentsim/sentsim/sim/explore"
 )
 
 // WriteText writes the answer first, then the share of futures over time, and then the spread.
 func (f Futures) WriteText(w io.Writer) error {
 	heading := fmt.Sprintf("%s: other futures of seed %d\n", terminal.Bold(terminal.Clip(text.Safe(f.Run.Scenario), 60)), f.Run.Seed)
-	answer, overTime := labelled("Outcome", f.answer()), ""
+	answer, overTime := labelled("Outcome", outlook.Answer(f.Outlook)), ""
 	if f.NoReturn != nil {
-		all := happenings(f.Run)
-		answer, overTime = labelled("Outcome", f.outcomeText())+labelled("When", f.answer()), f.lookTable(all)
-		if then := f.atTheMoment(all); then != "" {
+		answer, overTime = labelled("Outcome", f.outcomeText())+labelled("When", outlook.Answer(f.Outlook)), f.lookTable()
+		if then := outlook.AtTheMoment(f.Outlook); then != "" {
 			answer += labelled("", then)
 		}
 	}
@@ -40,26 +40,22 @@ func (f Futures) outcomeText() string {
 	return prose
 }
 
-func (f Futures) lookTable(all []happening) string {
+func (f Futures) lookTable() string {
 	const barWidth = 20
 	n := f.NoReturn
 	table := terminal.Table{Header: []string{"futures from", "with it", "95% interval", "", "the last thing to happen"}, Align: "rrr"}
 	add := func(from string, look *explore.Look, note string) {
 		filled := int(look.Count * barWidth / look.Of) // full only if all have it
-		table.Add(from, outOf(look), intervalText(look.Share), strings.Repeat("#", filled)+strings.Repeat(".", barWidth-filled), terminal.Clip(note, 40))
+		table.Add(from, look.OutOf(), look.IntervalText(), strings.Repeat("#", filled)+strings.Repeat(".", barWidth-filled), terminal.Clip(note, 40))
 	}
 	if n.Seeds != nil {
 		add("any seed", n.Seeds, "")
 	}
-	var told happening
-	for i := range n.Looks {
-		look, note := &n.Looks[i], ""
-		if last, _ := around(all, look.At); look.At == n.At {
+	for i, note := range outlook.Landmarks(f.Outlook) {
+		if n.Looks[i].At == n.At {
 			note = "<- no return"
-		} else if last != told {
-			note, told = last.text, last
 		}
-		add(text.Seconds(look.At), look, note)
+		add(text.Seconds(n.Looks[i].At), &n.Looks[i], note)
 	}
 	return table.String()
 }
@@ -73,7 +69,7 @@ func (f Futures) ending() string {
 	worst := headline(&Row{Summary: f.Summary}).WorstSeed
 	for i, check := range f.Summary.Failed() {
 		failures = append(failures, paintedLabel(terminal.Bad, "FAIL",
-			fmt.Sprintf("%s, in %s of %s, first in future %d", check.Name, text.Number(check.Count), text.Count(check.Of, "future"), check.FirstSeed)))
+			fmt.Sprintf("%s, in %s futures, first in future %d", check.Name, check.OutOf(), check.FirstSeed)))
 		if i == 0 {
 			worst = check.FirstSeed
 		}

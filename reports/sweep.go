@@ -153,27 +153,10 @@ const (
 	histogramWidth = 40
 )
 
-// histogramBars are the finest bins that fit, given that a stretch of empty ones takes one line.
-func histogramBars(d *explore.Distribution) []explore.Bin {
-	for most := histogramLines << 4; ; most /= 2 {
-		var bars []explore.Bin
-		for _, bin := range d.Histogram(most) {
-			if last := len(bars) - 1; bin.Runs == 0 && bars[last].Runs == 0 {
-				bars[last].To = bin.To
-			} else {
-				bars = append(bars, bin)
-			}
-		}
-		if len(bars) <= histogramLines {
-			return bars
-		}
-	}
-}
-
 // histogram draws the failover time.
 func histogram(s *explore.Summary) string {
 	d := &s.Distributions[record.FailoverTime]
-	drawn := histogramBars(d)
+	drawn := d.Bars(histogramLines)
 	if len(drawn) == 0 {
 		return ""
 	}
@@ -204,11 +187,6 @@ func shownTraits(rows ...*explore.Summary) []explore.Trait {
 	})
 }
 
-func intervalText(share explore.Share) string {
-	low, high := share.Interval()
-	return text.Percent(low) + " to " + text.Percent(high)
-}
-
 func shareTable(s *explore.Summary, number string) string {
 	table := terminal.Table{Header: []string{"runs with", "count", "share", "95% interval", "first " + number}, Align: "lrrrr"}
 	for _, trait := range shownTraits(s) {
@@ -216,7 +194,7 @@ func shareTable(s *explore.Summary, number string) string {
 		if share.Count > 0 {
 			seed = seedText(share.FirstSeed)
 		}
-		table.Add(trait.String(), text.Number(share.Count), text.Percent(share.Rate()), intervalText(share), seed)
+		table.Add(trait.String(), text.Number(share.Count), text.Percent(share.Rate()), share.IntervalText(), seed)
 	}
 	return table.String()
 }

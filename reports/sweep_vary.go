@@ -90,7 +90,7 @@ func variedShares(rows []*Row) string {
 		for _, trait := range some {
 			addColumn(&table, rows, trait.String(), "(95% interval)", func(row *Row) string {
 				share := row.Summary.Shares[trait]
-				return text.Percent(share.Rate()) + " (" + strings.Replace(intervalText(share), "% to ", "-", 1) + ")"
+				return text.Percent(share.Rate()) + " (" + strings.Replace(share.IntervalText(), "% to ", "-", 1) + ")"
 			})
 		}
 		tables = append(tables, table.String())

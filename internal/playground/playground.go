@@ -23,6 +23,9 @@ const MaxRequestSize = 128 << 20
 // called often, but from one goroutine at a time.
 type Progress func(news any)
 
+// progressEvery is how often progress is passed on at most.
+const progressEvery = 100 * time.Millisecond
+
 // Handler answers one kind of request.
 type Handler func(ctx context.Context, request []byte, progress Progress) (reply any, err error)
 
@@ -47,13 +50,13 @@ func New(name, scenario string) Engine {
 		"builtin": Handle(builtin),
 		"run":     Handle(run),
 		"check":   Handle(check),
+		"futures": Handle(futures),
 	}
 }
 
 // Ask answers a request. It writes lines of JSON: {"progress": ...} now and then if the work is long,
 // and last the reply, or {"error": ...}. Each line is one Write, and only a Write's error is returned.
 func (e Engine) Ask(ctx context.Context, request []byte, out io.Writer) error {
-	const progressEvery = 100 * time.Millisecond
 	encoder, told := json.NewEncoder(out), time.Now()
 	encoder.SetEscapeHTML(false)
 	reply, err := e.answer(ctx, request, func(news any) {

@@ -10,8 +10,8 @@ import (
 
 // Mishap is a bad outcome, which a run has or has not.
 type Mishap struct {
-	Key  string // by which a user chooses it
-	Name string // such as "a split vote"
+	Key  string `json:"key"`  // by which a user chooses it
+	Name string `json:"name"` // such as "a split vote"
 	has  func(*record.Result, *Sample) bool
 }
 

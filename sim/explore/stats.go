@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/sentsim/sentsim/internal/text"
 	"github.com/sentsim/sentsim/sim/record"
 	"gonum.org/v1/gonum/mathext"
 )
@@ -103,6 +104,23 @@ func (d *Distribution) Histogram(most int) []Bin {
 	return bins
 }
 
+// Bars are the finest bins that fit in so many lines, given that a stretch of empty ones takes one line.
+func (d *Distribution) Bars(lines int) []Bin {
+	for most := lines << 4; ; most /= 2 {
+		var bars []Bin
+		for _, bin := range d.Histogram(most) {
+			if last := len(bars) - 1; bin.Runs == 0 && bars[last].Runs == 0 {
+				bars[last].To = bin.To
+			} else {
+				bars = append(bars, bin)
+			}
+		}
+		if len(bars) <= lines {
+			return bars
+		}
+	}
+}
+
 func roundWidth(low, high, bins int64) int64 {
 	for scale := int64(1); ; scale *= 10 {
 		for _, width := range []int64{scale, 2 * scale, 5 * scale} {
@@ -147,3 +165,12 @@ func (s Share) Interval() (low, high float64) {
 	}
 	return low, high
 }
+
+// IntervalText is the Interval, as in "0% to 1.8%".
+func (s Share) IntervalText() string {
+	low, high := s.Interval()
+	return text.Percent(low) + " to " + text.Percent(high)
+}
+
+// OutOf is the share, as in "3 of 200".
+func (s Share) OutOf() string { return text.Number(s.Count) + " of " + text.Number(s.Of) }
