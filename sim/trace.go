@@ -3,6 +3,7 @@ package sim
 import (
 	"cmp"
 	"fmt"
+	"strconv"
 
 	"github.com/sentsim/sentsim/sentinel"
 	"github.com/sentsim/sentsim/sim/clock"
@@ -91,13 +92,13 @@ func (w *World) describe(m wire.Message) (kind, text string) {
 		return w.describeReply(m)
 	case wire.Publish, wire.HelloHeard, wire.StreamHello:
 		h := m.Hello
-		return "hello", fmt.Sprintf("hello from %s: master %s, config epoch %d, current epoch %d",
-			name(h.From), name(h.Master), h.ConfigEpoch, h.CurrentEpoch)
+		return "hello", "hello from " + name(h.From) + ": master " + name(h.Master) +
+			", config epoch " + digits(h.ConfigEpoch) + ", current epoch " + digits(h.CurrentEpoch)
 	case wire.AskPeer:
 		if ask := m.Args().Ask; !ask.Candidate.IsZero() {
-			return "vote-request", fmt.Sprintf("is %s down? Vote for %s in epoch %d", name(ask.Master), w.ownerOf(ask.Candidate), ask.Epoch)
+			return "vote-request", "is " + name(ask.Master) + " down? Vote for " + w.ownerOf(ask.Candidate) + " in epoch " + digits(ask.Epoch)
 		}
-		return "ask", fmt.Sprintf("is %s down?", name(m.Args().Ask.Master))
+		return "ask", "is " + name(m.Args().Ask.Master) + " down?"
 	case wire.ChangeRole:
 		if target := m.Args().Target; target.Port != 0 {
 			return "SLAVEOF", "SLAVEOF " + name(target) + ", CONFIG REWRITE, CLIENT KILL"
@@ -106,12 +107,12 @@ func (w *World) describe(m wire.Message) (kind, text string) {
 	case wire.HandOver:
 		return "FAILOVER", "CLIENT PAUSE WRITE, FAILOVER TO " + name(m.Args().Target)
 	case wire.Write:
-		return "SET", fmt.Sprint("SET, write ", wire.WriteID(m.N).Number())
+		return "SET", "SET, write " + digits(wire.WriteID(m.N).Number())
 	case wire.StreamWrite:
 		if id := wire.WriteID(m.N); w.env.WriteSizes[id.Client()] == 0 {
 			return "stream", fmt.Sprint("replicated write ", id.Number(), " of the application")
 		}
-		return "stream", fmt.Sprint("replicated SET, write ", wire.WriteID(m.N).Number())
+		return "stream", "replicated SET, write " + digits(wire.WriteID(m.N).Number())
 	case wire.StreamFiller:
 		return "stream", fmt.Sprintf("%d bytes that change no data", m.N)
 	case wire.Wait:
@@ -130,12 +131,16 @@ func (w *World) describe(m wire.Message) (kind, text string) {
 	case wire.FullResync:
 		return "PSYNC", fmt.Sprintf("+FULLRESYNC %.8s %d", m.Body.Sync.ID, m.Body.Sync.Offset)
 	case wire.Ack:
-		return "ACK", fmt.Sprint("REPLCONF ACK ", m.N)
+		return "ACK", "REPLCONF ACK " + digits(m.N)
 	case wire.Closed:
 		return "tcp", "connection " + wire.Ending(m.N).String()
 	}
-	return plainMessages[m.Kind][0], plainMessages[m.Kind][1]
+	plain := plainMessages[m.Kind]
+	return plain[0], plain[1]
 }
+
+// digits is for the commonest messages, of which a page puts so many into words that fmt would be felt.
+func digits[T ~int | ~int64](n T) string { return strconv.FormatInt(int64(n), 10) }
 
 func (w *World) describeReply(m wire.Message) (kind, text string) {
 	name := w.env.Names.Name
@@ -147,16 +152,22 @@ func (w *World) describeReply(m wire.Message) (kind, text string) {
 	case body == nil:
 		return "OK", "OK"
 	case body.Info != nil && body.Info.Role == sentinel.Master:
-		return "INFO", fmt.Sprintf("role:master, %d replicas", len(body.Info.Replicas))
+		return "INFO", "role:master, " + digits(len(body.Info.Replicas)) + " replicas"
 	case body.Info != nil:
-		link := map[bool]string{true: "up", false: "down"}[body.Info.LinkUp]
-		return "INFO", fmt.Sprintf("role:slave of %s, link %s, offset %d", name(body.Info.Master), link, body.Info.Offset)
-	case body.Answer != nil:
-		text = name(body.Args.Ask.Master) + map[bool]string{true: " is down", false: " is not down"}[body.Answer.Down]
-		if body.Answer.Vote.IsZero() {
-			return "answer", text
+		link := "down"
+		if body.Info.LinkUp {
+			link = "up"
 		}
-		return "vote", fmt.Sprintf("%s; my vote is for %s in epoch %d", text, w.ownerOf(body.Answer.Vote), body.Answer.VoteEpoch)
+		return "INFO", "role:slave of " + name(body.Info.Master) + ", link " + link + ", offset " + digits(body.Info.Offset)
+	case body.Answer != nil:
+		master, verdict := name(body.Args.Ask.Master), " is not down"
+		if body.Answer.Down {
+			verdict = " is down"
+		}
+		if body.Answer.Vote.IsZero() {
+			return "answer", master + verdict
+		}
+		return "vote", master + verdict + "; my vote is for " + w.ownerOf(body.Answer.Vote) + " in epoch " + digits(body.Answer.VoteEpoch)
 	case body.Found != nil:
 		return "lookup", "the master is " + name(body.Found.Announced)
 	}

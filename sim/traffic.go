@@ -48,14 +48,22 @@ func (s *sampler) add(d delivery) {
 	s.added++
 	switch d.number = s.added; {
 	case d.told == nil || !slices.Contains(votesAndOrders, d.told.Kind):
-		if s.routine = append(s.routine, d); len(s.routine) == mostRoutine*3/2 {
+		if s.routine = append(withRoom(s.routine), d); len(s.routine) == mostRoutine*3/2 {
 			s.thinOut(append(slices.Clip(s.moments), d.at))
 		}
 	case len(s.votes) < mostVotes:
-		s.votes = append(s.votes, d)
+		s.votes = append(withRoom(s.votes), d)
 	default:
 		s.votesUntil = cmp.Or(s.votesUntil, d.at)
 	}
+}
+
+// withRoom doubles a full list. Append would grow a long one by a quarter, and so copy it four times as much.
+func withRoom(list []delivery) []delivery {
+	if len(list) < cap(list) {
+		return list
+	}
+	return slices.Grow(list, len(list))
 }
 
 // thinOut narrows the margin until the routine messages fit, and returns the times that it then covers.
@@ -97,11 +105,13 @@ func widened(moments []time.Duration, margin time.Duration) (windows [][2]time.D
 func (w *World) finishTraffic() *record.Traffic {
 	s := &w.sampler
 	t := &record.Traffic{Complete: s.thinOut(s.moments), VotesUntil: s.votesUntil}
-	kept := slices.Concat(s.routine, s.votes)
-	slices.SortFunc(kept, func(a, b delivery) int { return cmp.Compare(a.number, b.number) })
-	t.Messages = make([]record.Message, len(kept))
-	for i := range kept {
-		t.Messages[i] = w.told(&kept[i])
+	t.Messages = make([]record.Message, len(s.routine)+len(s.votes))
+	for i := range t.Messages {
+		next := &s.routine
+		if len(s.routine) == 0 || len(s.votes) > 0 && s.votes[0].number < s.routine[0].number {
+			next = &s.votes
+		}
+		t.Messages[i], *next = w.told(&(*next)[0]), (*next)[1:]
 	}
 	*s = sampler{}
 	return t

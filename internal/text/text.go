@@ -17,6 +17,9 @@ import (
 
 // Safe spells out whatever a terminal would obey and not show, line breaks included, as Go escapes.
 func Safe(s string) string {
+	if isPlainASCII(s) {
+		return s
+	}
 	var out strings.Builder
 	for len(s) > 0 {
 		r, size := utf8.DecodeRuneInString(s)
@@ -29,6 +32,15 @@ func Safe(s string) string {
 		s = s[size:]
 	}
 	return out.String()
+}
+
+func isPlainASCII(s string) bool {
+	for i := range len(s) {
+		if s[i] < ' ' || s[i] > '~' {
+			return false
+		}
+	}
+	return true
 }
 
 // SafeLines is Safe for text of several lines. It keeps line feeds and tabs.

@@ -1,11 +1,12 @@
 package html
 
 import (
-	"compress/gzip"
 	"encoding/base64"
 	"errors"
 	"io"
 	"strings"
+
+	"github.com/klauspost/compress/gzip"
 
 	"github.com/sentsim/sentsim/sim/record"
 )

@@ -26,17 +26,11 @@ type line struct {
 	Node  string `json:"node"`
 	Text  string `json:"text"`
 	Mark  string `json:"mark,omitempty"`
+	Epoch int64  `json:"epoch,omitempty"` // that a sentinel enters
 }
 
-// momentsOf gives the steps, key moments and failed checks, in order of time.
+// momentsOf gives the key moments and failed checks, in order of time.
 func momentsOf(h *record.History) (moments []moment) {
-	for _, step := range h.Steps {
-		m := moment{At: microsOf(step.At), Text: "Step: " + text.Safe(step.Text) + "."}
-		if len(step.Nodes) == 1 && len(step.Sides) == 0 {
-			m.Group = h.NodeGroup(step.Nodes[0])
-		}
-		moments = append(moments, m)
-	}
 	for _, m := range wording.Moments(h, wording.Minor) {
 		caption := m.Node + " " + wording.InFull(m.Entry, h.Directory) + inferredNote(m.Entry) + "."
 		if len(m.Nodes) > 1 {
@@ -51,14 +45,19 @@ func momentsOf(h *record.History) (moments []moment) {
 	return moments
 }
 
-func logOf(h *record.History) (log []line) {
+func logOf(h *record.History) []line {
+	log := make([]line, 0, len(h.Journal))
 	for i := range h.Journal {
 		if entry := &h.Journal[i]; entry.Kind != record.ConfigSaved {
 			words := wording.InFull(entry, h.Directory) + wording.Tag(entry) + inferredNote(entry)
 			if entry.Line != nil {
 				words += " · " + entry.Line.String()
 			}
-			log = append(log, line{microsOf(entry.At), h.GroupOf(entry), entry.Node, text.Safe(words), text.Safe(markOf(entry))})
+			told := line{At: microsOf(entry.At), Group: h.GroupOf(entry), Node: entry.Node, Text: text.Safe(words), Mark: text.Safe(markOf(entry))}
+			if e := entry.Event; e != nil && e.Kind == sentinel.NewEpoch {
+				told.Epoch = e.Epoch
+			}
+			log = append(log, told)
 		}
 	}
 	return log
@@ -93,17 +92,19 @@ func electionsOf(h *record.History) map[string][]election {
 		epoch int64
 	}
 	elections, open := map[string][]election{}, map[ballot]int{}
-	for _, entry := range h.Journal {
+	for i := range h.Journal {
+		entry := &h.Journal[i]
 		e, at := entry.Event, microsOf(entry.At)
 		if e == nil {
 			continue
 		}
-		key, list := ballot{e.Group, e.Epoch}, elections[e.Group]
+		group := h.GroupOf(entry)
+		key, list := ballot{group, e.Epoch}, elections[group]
 		i, isOpen := open[key]
 		switch {
 		case e.Kind == sentinel.TryFailover && !isOpen:
 			open[key] = len(list)
-			elections[e.Group] = append(list, election{stretch{at, at + shortest}, e.Epoch})
+			elections[group] = append(list, election{stretch{at, at + shortest}, e.Epoch, entry.Node})
 		case e.Kind == sentinel.ElectedLeader && isOpen:
 			// The count waits for a tick. On a fast network that would dwarf the votes.
 			if at-list[i].From < 3*(list[i].To-list[i].From) {

@@ -77,7 +77,8 @@ type finding struct {
 
 type election struct {
 	stretch
-	Epoch int64 `json:"epoch"`
+	Epoch     int64  `json:"epoch"`
+	Candidate string `json:"candidate"` // the first
 }
 
 type fault struct {
@@ -85,6 +86,7 @@ type fault struct {
 	Step   int      `json:"step"`
 	Text   string   `json:"text"`
 	Nodes  []string `json:"nodes"`
+	Groups []string `json:"groups"`
 	Splits bool     `json:"splits"`
 }
 
@@ -191,7 +193,10 @@ func withoutOverlaps(intervals []span) []span {
 func faultsOf(h *record.History) []fault {
 	faults := make([]fault, len(h.Steps))
 	for i, step := range h.Steps {
-		faults[i] = fault{stretch: between(step.At, step.Until), Step: step.Index, Text: text.Safe(step.Text), Nodes: slices.Concat(step.Nodes, slices.Concat(step.Sides...))}
+		faults[i] = fault{
+			stretch: between(step.At, step.Until), Step: step.Index, Text: text.Safe(step.Text),
+			Nodes: slices.Concat(step.Nodes, slices.Concat(step.Sides...)), Groups: h.GroupsOfStep(step),
+		}
 		for _, name := range step.Nodes {
 			if step.Action.Is(scenarios.EndsProcess) {
 				faults[i].To = max(faults[i].To, microsOf(runsAgain(h.Tracks[h.Plan.Members[name][0]].States, step.At, h.Duration)))

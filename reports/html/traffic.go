@@ -31,6 +31,10 @@ func trafficOf(recorded *record.Traffic) *traffic {
 	for _, window := range recorded.Complete {
 		t.Complete = append(t.Complete, between(window[0], window[1]))
 	}
+	for _, column := range []*[]int{&t.From, &t.To, &t.Group, &t.Kind, &t.Text} {
+		*column = make([]int, 0, len(recorded.Messages))
+	}
+	t.Gap, t.Delay = make([]micros, 0, len(recorded.Messages)), make([]micros, 0, len(recorded.Messages))
 	var last micros
 	for _, m := range recorded.Messages {
 		at := microsOf(m.At)

@@ -24,8 +24,10 @@ func Blocker(history *record.History) *Finding {
 func ByGroup(history *record.History) map[string]*Story {
 	r := newRun(history)
 	findings := map[string][]Finding{}
-	for _, f := range r.tell() {
-		findings[f.Group] = append(findings[f.Group], f)
+	for _, told := range r.tell() {
+		for _, f := range r.share(told) {
+			findings[f.Group] = append(findings[f.Group], f)
+		}
 	}
 	shared := findings[""]
 	if len(r.groups) > 1 { // so that each group's share of the work stays small

@@ -40,7 +40,8 @@ type Finding struct {
 	Evidence
 	Numbers
 
-	action scenarios.Action // of a Step
+	action scenarios.Action  // of a Step
+	fired  *record.FiredStep // likewise, if the scenario or an actor took it
 	// atClock and untilClock are At and the last repeat as times of day, in a History from logs.
 	atClock, untilClock string
 }

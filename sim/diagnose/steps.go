@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sentsim/sentsim/internal/text"
 	"github.com/sentsim/sentsim/scenarios"
 	"github.com/sentsim/sentsim/sim/record"
 )
@@ -13,7 +14,7 @@ import (
 func (r *run) tellSteps() {
 	replies := r.history.Replies // one for each node of each command, in order
 	for _, step := range joinSignals(r.history.Steps) {
-		f := Finding{At: step.At, Until: step.Until, Kind: Step, action: step.Action, Nodes: step.Nodes, Text: r.stepText(step)}
+		f := Finding{At: step.At, Until: step.Until, Kind: Step, action: step.Action, Nodes: step.Nodes, Text: r.stepText(step), fired: &step}
 		if step.Actor != "" {
 			r.tellTaken(&f, step)
 		}
@@ -36,6 +37,33 @@ func (r *run) stepText(fired record.FiredStep) string {
 		return "Step: " + fired.Text + "."
 	}
 	return r.step(fired).Sentence(fired.Nodes, fired.Sides)
+}
+
+// share gives a finding to each group that its step concerns. Each is told only of its own nodes.
+func (r *run) share(f Finding) []Finding {
+	if f.fired == nil || len(r.groups) == 1 {
+		return []Finding{f}
+	}
+	groups := r.history.GroupsOfStep(*f.fired)
+	if groups == nil {
+		return []Finding{f}
+	}
+	nodes := map[string][]string{}
+	for _, name := range f.Nodes {
+		group := r.history.NodeGroup(name)
+		nodes[group] = append(nodes[group], name)
+	}
+	shares := make([]Finding, len(groups))
+	for i, group := range groups {
+		own, fired := f, *f.fired
+		own.Group, fired.Nodes = group, nodes[group]
+		if len(nodes) > 1 && fired.Actor == "" && fired.Sides == nil && fired.Action != scenarios.Command {
+			own.Nodes, own.Text = fired.Nodes, r.stepText(fired)
+			own.Details = []string{"the same step acts on " + text.Count(len(f.Nodes)-len(own.Nodes), "node") + " of other groups"}
+		}
+		shares[i] = own
+	}
+	return shares
 }
 
 // tellExits tells of sentinels that ended with no step to make them.

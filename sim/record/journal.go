@@ -1,7 +1,6 @@
 package record
 
 import (
-	"cmp"
 	"strings"
 	"time"
 
@@ -111,7 +110,10 @@ func (d *Directory) Name(addr sentinel.Addr) string {
 
 // Owner gives the sentinel with an id, or the id as text.
 func (d *Directory) Owner(id sentinel.ID) string {
-	return cmp.Or(strings.Join(d.IDs[id], " or "), id.String())
+	if owners := d.IDs[id]; len(owners) > 0 {
+		return strings.Join(owners, " or ")
+	}
+	return id.String()
 }
 
 // FailoverInProgress is the Text of an OrderRefused entry from a node whose FAILOVER command has not ended.

@@ -57,12 +57,15 @@
  * @typedef {{from: number, to: number}} Stretch
  * @typedef {Stretch & {fate: "acked" | "lost" | "unserved" | "failed", count: number, node: string, cause: string}} Writes
  * @typedef {Stretch & {kind: string, label: string}} Span
- * @typedef {{name: string, intervals: Span[], phases: Span[], elections: (Stretch & {epoch: number})[], story: Finding[]}} Group
+ * @typedef {Stretch & {epoch: number, candidate: string}} Election
+ * @typedef {{name: string, intervals: Span[], phases: Span[], elections: Election[], story: Finding[]}} Group
  * @typedef {{at: number, text: string, repeats: string, details: string[], setting: string, advice: string, certainty: "seen" | "inferred" | "unknown", epoch: number}} Finding
- * @typedef {Stretch & {step: number, text: string, nodes: string[], splits: boolean}} Fault step is its index in the scenario, or -1
+ * @typedef {Stretch & {step: number, text: string, nodes: string[], groups: string[], splits: boolean}} Fault
+ *   step is its index in the scenario, or -1; with no groups it concerns all
  * @typedef {{at: number, sides: string[][], cuts: [number, number][]}} Network cuts go from one side to another
  * @typedef {{at: number, group?: string, text: string}} Moment
- * @typedef {{at: number, group?: string, node: string, text: string, mark?: string}} Line a mark labels it on its lane
+ * @typedef {{at: number, group?: string, node: string, text: string, mark?: string, epoch?: number}} Line
+ *   a mark labels it on its lane; epoch is one that a sentinel enters
  *
  * @typedef {object} Traffic messages in order of arrival, a column for each field
  * @property {Stretch[]} complete when none but votes and orders can be missing
@@ -113,35 +116,43 @@ function groupRunOf(playback, group) {
   const nodes = playback.nodes.filter((node) => node.group === group.name || beliefs.has(node));
   const names = new Set(nodes.map((node) => node.name));
   const concerns = (/** @type {{group?: string}} */ item) => !item.group || item.group === group.name;
-  const messages = unpackMessages(playback.traffic, (m, of) => concerns({ group: of }) && names.has(m.from) && names.has(m.to));
-  const moments = [...playback.moments.filter(concerns), ...group.elections.flatMap((election) => requestsInFlight(election, messages) ?? [])];
+  const messages = unpackMessages(playback.traffic, group.name, names);
+  const faults = playback.faults.filter(({ groups, nodes }) =>
+    (groups.length > 0 ? groups.includes(group.name) : nodes.length === 0 || nodes.some((name) => names.has(name))));
+  const moments = [
+    ...faults.map(({ from, text }) => ({ at: from, text: `Step: ${text}.` })),
+    ...playback.moments.filter(concerns),
+    ...group.elections.flatMap((election) => requestsInFlight(election, messages) ?? []),
+  ];
+  // A sentinel has one epoch for all its groups, so most of its new epochs are other groups' news.
+  const epochs = new Set(group.elections.map(({ epoch }) => epoch));
+  const isOwn = (/** @type {Line} */ { epoch }) => !epoch || epochs.has(epoch) || playback.groups.length === 1;
   return {
-    playback, group, nodes, beliefs, messages,
-    faults: playback.faults.filter((fault) => fault.nodes.length === 0 || fault.nodes.some((name) => names.has(name))),
+    playback, group, nodes, beliefs, messages, faults,
     moments: [...Map.groupBy(moments.sort((a, b) => a.at - b.at), (moment) => moment.at)]
-      .map(([at, together]) => ({ at, text: together.map((moment) => moment.text).join(" ") })),
-    log: playback.log.filter((line) => concerns(line) && names.has(line.node)),
+      .map(([at, together]) => ({ at, text: [...new Set(together.map((moment) => moment.text))].join(" ") })),
+    log: playback.log.filter((line) => concerns(line) && names.has(line.node) && isOwn(line)),
   };
 }
 
-/** The moment at which an election's first request is half-way. @param {Stretch} election @param {Message[]} messages @returns {Moment | undefined} */
-function requestsInFlight({ from, to }, messages) {
-  const first = messages.slice(countUpTo(messages, from), countUpTo(messages, to)).find((m) => m.kind === "vote-request" && m.sent >= from);
+/** The moment at which an election's first request is half-way. @param {Election} election @param {Message[]} messages @returns {Moment | undefined} */
+function requestsInFlight({ from, to, candidate }, messages) {
+  const first = messages.slice(countUpTo(messages, from), countUpTo(messages, to))
+    .find((m) => m.kind === "vote-request" && m.from === candidate && m.sent >= from);
   return first && { at: Math.round((first.sent + first.at) / 2), text: `${first.from}'s requests for votes are on their way.` };
 }
 
-/** @param {Traffic} traffic @param {(message: Message, group: string) => boolean} wanted */
-function unpackMessages(traffic, wanted) {
+/** The messages between some nodes, but for those about another group. @param {Traffic} traffic @param {string} group @param {Set<string>} names */
+function unpackMessages(traffic, group, names) {
   const { words } = traffic;
+  /** @type {Message[]} */
   const messages = [];
   let at = 0;
   for (const [i, gap] of traffic.gap.entries()) {
     at += gap;
-    const message = {
-      at, sent: at - traffic.delay[i], from: words[traffic.from[i]], to: words[traffic.to[i]],
-      kind: words[traffic.kind[i]], text: words[traffic.text[i]],
-    };
-    if (wanted(message, words[traffic.group[i]])) messages.push(message);
+    const [from, to] = [words[traffic.from[i]], words[traffic.to[i]]];
+    if ((words[traffic.group[i]] || group) !== group || !names.has(from) || !names.has(to)) continue;
+    messages.push({ at, sent: at - traffic.delay[i], from, to, kind: words[traffic.kind[i]], text: words[traffic.text[i]] });
   }
   return messages;
 }

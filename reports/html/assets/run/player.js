@@ -186,7 +186,7 @@ class Player extends EventTarget {
     if (next) this.showElection(next);
   }
 
-  /** @param {Stretch} election */
+  /** @param {Election} election */
   showElection(election) {
     this.frame(election);
     this.seek(requestsInFlight(election, this.run.messages)?.at ?? election.from);
