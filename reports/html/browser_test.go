@@ -86,16 +86,9 @@ func TestKeysStepThroughAFailover(t *testing.T) {
 func TestDraggingZoomsAndPans(t *testing.T) {
 	p := openTab(t, pageOf(planOf("crash")))
 	drag := func(from, to time.Duration, y float64, held chromedp.Modifier) {
-		at := evaluate[[3]float64](p, `(({left, top}) => [left + player.timeline.x(%d), left + player.timeline.x(%d), top])(byId("timeline").getBoundingClientRect())`,
-			microsOf(from), microsOf(to))
-		options := []chromedp.MouseOption{chromedp.ButtonLeft, chromedp.ButtonModifiers(held)}
-		p.do(chromedp.MouseEvent(chromedp.MousePressed, at[0], at[2]+y, options...),
-			chromedp.MouseEvent(chromedp.MouseMoved, at[1], at[2]+y, options...),
-			chromedp.MouseEvent(chromedp.MouseReleased, at[1], at[2]+y, options...))
+		p.dragMouse(p.onTimeline(from, y), p.onTimeline(to, y), held)
 	}
-	near := func(got micros, want time.Duration) bool {
-		return (time.Duration(got)*time.Microsecond - want).Abs() < 100*time.Millisecond
-	}
+	near := func(got micros, want time.Duration) bool { return near(got, want, 100*time.Millisecond) }
 	drag(10*time.Second, 20*time.Second, 100, chromedp.ModifierShift)
 	if shown := p.shown(); !near(shown.From, 10*time.Second) || !near(shown.To, 20*time.Second) {
 		t.Errorf("a drag with Shift zoomed to %v", shown)

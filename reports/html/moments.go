@@ -55,12 +55,26 @@ func logOf(h *record.History) []line {
 			}
 			told := line{At: microsOf(entry.At), Group: h.GroupOf(entry), Node: entry.Node, Text: text.Safe(words), Mark: text.Safe(markOf(entry))}
 			if e := entry.Event; e != nil && e.Kind == sentinel.NewEpoch {
-				told.Epoch = e.Epoch
+				told.Group, told.Epoch = groupOfEpoch(h, i), e.Epoch
 			}
 			log = append(log, told)
 		}
 	}
 	return log
+}
+
+// groupOfEpoch gives the group for whose election a sentinel entered an epoch: that of the attempt or vote which
+// it logs next. It is empty if the epoch came with a hello.
+func groupOfEpoch(h *record.History, entered int) string {
+	const near = 4 // only a config rewrite comes between
+	first := &h.Journal[entered]
+	for i := entered + 1; i < min(entered+near, len(h.Journal)); i++ {
+		next := &h.Journal[i]
+		if e := next.Event; e != nil && next.Node == first.Node && e.Epoch == first.Event.Epoch && (e.Kind == sentinel.TryFailover || e.Kind == sentinel.VoteForLeader) {
+			return h.GroupOf(next)
+		}
+	}
+	return ""
 }
 
 func inferredNote(entry *record.Entry) string {

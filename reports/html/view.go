@@ -17,9 +17,10 @@ const mostRows = 1000
 
 // View is a run as the player shows it. Its JSON is what the script's player.show takes.
 type View struct {
-	Playback *playback `json:"playback"`
-	Summary  string    `json:"summary"` // HTML
-	Tables   string    `json:"tables"`  // HTML
+	Playback *playback           `json:"playback"`
+	Figures  map[string][]figure `json:"figures"` // by group
+	Summary  string              `json:"summary"` // HTML
+	Tables   string              `json:"tables"`  // HTML
 }
 
 // ViewOf gives the View of a History, which must have Tracks.
@@ -34,7 +35,11 @@ func ViewOf(h *record.History) (*View, error) {
 	if err := errors.Join(parts.ExecuteTemplate(&summary, "summary", data), parts.ExecuteTemplate(&tables, "tables", data)); err != nil {
 		return nil, err
 	}
-	return &View{p, text.SafeLines(summary.String()), text.SafeLines(tables.String())}, nil
+	figures := map[string][]figure{}
+	for _, g := range data.Groups {
+		figures[g.Name] = g.Figures
+	}
+	return &View{p, figures, text.SafeLines(summary.String()), text.SafeLines(tables.String())}, nil
 }
 
 // withPlayer parses the body of a page, which can use the parts in run/player.html and run/results.html.
@@ -69,6 +74,7 @@ type groupSummary struct {
 	OutageOpen bool // the run ended first
 	Phases     []record.Phase
 	Blocker    *diagnose.Finding
+	Figures    []figure
 }
 
 func resultsOf(h *record.History, stories map[string]*diagnose.Story) results {
@@ -82,7 +88,9 @@ func resultsOf(h *record.History, stories map[string]*diagnose.Story) results {
 			return c.Group == g.Name && c.OutageOpen && c.Outage == g.Outage
 		})
 		hasClients := len(h.Plan.Groups[i].Clients) > 0 || g.Writes != record.Writes{}
-		r.Groups = append(r.Groups, groupSummary{g, hasClients, open, phasesOf(g.Failover), stories[g.Name].Blocker})
+		summary := groupSummary{GroupResult: g, HasClients: hasClients, OutageOpen: open, Phases: phasesOf(g.Failover), Blocker: stories[g.Name].Blocker}
+		summary.Figures = summary.figures(h.Unknown)
+		r.Groups = append(r.Groups, summary)
 	}
 	return r
 }

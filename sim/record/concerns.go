@@ -34,7 +34,7 @@ func (h *History) groupsOfCommand(step FiredStep) (groups []string) {
 		return nil
 	}
 	for _, g := range h.Plan.Groups {
-		if g.MasterName == words[2] {
+		if g.MasterName == words[2] || g.Name == words[2] {
 			groups = append(groups, g.Name)
 		}
 	}

@@ -1,6 +1,7 @@
 // Messages, as arrows between the lanes of the timeline.
 
 /** @typedef {{name: string, meaning: string, detail: number}} Style the reader chooses a level of detail to draw up to */
+/** @typedef {{drawn: Message[], notes: string[]}} Arrows the notes say what is not drawn */
 
 /** @type {Map<string, Style>} by kind of message */
 const STYLES = new Map([
@@ -28,9 +29,9 @@ const gistOf = ({ text }) => text.replace(/^.*[?;] /, "").replace(/( in epoch|[,
 /** The messages that are on their way at some time in a stretch. @param {Message[]} messages @param {Stretch} stretch */
 const messagesIn = (messages, { from, to }) => messages.slice(countUpTo(messages, from - 1)).filter((m) => m.sent <= to);
 
-/** @param {Timeline} timeline @param {Message[]} messages */
-function drawArrows(timeline, messages) {
-  const { shown, left, width, height, closeUp } = timeline;
+/** @param {Timeline} timeline @param {Message[]} messages @returns {Arrows} */
+function arrowsOf(timeline, messages) {
+  const { shown, closeUp } = timeline;
   const inView = closeUp ? messagesIn(messages, shown) : [];
   const drawn = inView.length <= MOST_ARROWS ? inView : [];
   const { traffic, real } = timeline.run.playback;
@@ -42,11 +43,12 @@ function drawArrows(timeline, messages) {
     real && "A real run shows no messages.",
     closeUp && !real && !recorded && "Messages may be missing here: a large run keeps only those near key moments.",
   ];
-  byId("arrow-legend").replaceChildren(
-    ...[...new Set(drawn.map(styleOf))].map(({ name, meaning }) =>
-      html("li", {}, svg("svg", {}, svg("line", { class: `arrow ${name}`, y1: "50%", x2: "100%", y2: "50%" })), meaning)),
-    html("li", {}, notes.filter(Boolean).join(" ")));
+  return { drawn, notes: notes.filter((note) => note !== false) };
+}
 
+/** @param {Timeline} timeline */
+function drawArrows(timeline) {
+  const { left, width, height, arrows: { drawn } } = timeline;
   const arrows = drawn.map((message) => {
     const [x1, x2] = [message.sent, message.at].map((time) => timeline.x(time) - left);
     const [from, to] = [message.from, message.to].map((name) => timeline.edges.get(name) ?? [0, 0]);

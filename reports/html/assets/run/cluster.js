@@ -82,6 +82,9 @@ function arrange(nodes, network) {
   };
 }
 
+/** Lets a long host name wrap before its dots. @param {string} text */
+const breakable = (text) => text.split(/(?=\.)/).flatMap((part, i) => (i ? [html("wbr", {}), part] : [part]));
+
 class Cluster {
   #drawn = "";
   /** @type {Map<string, Frame>} */
@@ -91,7 +94,7 @@ class Cluster {
   constructor(run) {
     this.run = run;
     const longest = Math.max(...run.nodes.map((node) => this.#brief(node.name).length));
-    byId("boxes").style.setProperty("--card", `${clamp(longest * 0.65 + 1, 6, 9)}em`);
+    byId("boxes").style.setProperty("--card", `${clamp(longest * 0.65 + 1, 6, 9.5)}em`);
   }
 
   /** @param {number} time @param {Message[]} messages those to show on their way, or just arrived @returns {boolean} whether the cards are new */
@@ -115,10 +118,10 @@ class Cluster {
     const element = byId("boxes");
     element.className = [walled && "walled", boxes.length > 1 && "several", boxes.length > 3 && "many", cards.length > 12 && "crowded"].filter(Boolean).join(" ");
     const widths = boxes.map(({ names }) => Math.max(...[...Map.groupBy(cards.filter((c) => names.includes(c.node.name)), (c) => c.tier).values()].map((tier) => tier.length)));
-    element.style.gridTemplateColumns = boxes.length > 3 ? "" : widths.map((width) => `minmax(min-content, ${width}fr)`).join(" ");
+    element.style.gridTemplateColumns = boxes.length > 3 ? "" : widths.map((width) => `minmax(min(var(--card) + 0.7rem, ${90 / boxes.length}%), ${width}fr)`).join(" ");
     const focused = element.querySelector(":focus")?.getAttribute("data-node");
     element.replaceChildren(...boxes.map(({ title, names }) => html("div", { class: "box" },
-      html("div", { class: "box-title" }, title),
+      html("div", { class: "box-title" }, ...breakable(title)),
       ...Object.values(TIERS).map((tier) => html("div", { class: "tier" },
         ...cards.filter((card) => card.tier === tier && names.includes(card.node.name)).map((card) => this.#drawCard(card, title)))))));
     if (focused) /** @type {HTMLElement | null} */ (element.querySelector(`[data-node="${CSS.escape(focused)}"]`))?.focus({ preventScroll: true });
@@ -184,8 +187,8 @@ class Cluster {
   #drawCard({ node, kind, lines, tip }, boxTitle) {
     const place = [node.host, node.zone].filter((name) => name && name !== boxTitle).join(", ");
     return html("button", { type: "button", class: `card ${node.kind} is-${kind}`, "data-node": node.name, "data-tip": tip },
-      html("b", {}, this.#brief(node.name)), ...(place ? [html("small", {}, place)] : []),
-      ...lines.filter(Boolean).map((line) => html("span", {}, this.#brief(line))));
+      html("b", {}, ...breakable(this.#brief(node.name))), ...(place ? [html("small", {}, ...breakable(place))] : []),
+      ...lines.filter(Boolean).map((line) => html("span", {}, ...breakable(this.#brief(line)))));
   }
 
   /** Leaves the group's name out of its nodes' default names. @param {string} text */

@@ -3,6 +3,7 @@
 /**
  * @typedef {object} View what the player shows
  * @property {Playback} playback
+ * @property {Record<string, Figure[]>} [figures] by group
  * @property {string} [summary] HTML for #summary, unless the page came with it
  * @property {string} [tables] HTML for #tables, likewise
  *
@@ -54,6 +55,8 @@
  * @property {string} [othersDown] the replicas and peers that it marks down
  *
  * @typedef {{zero: number, lineGap: number}} Clock time 0 as a time of day, or else the time between lines that have none
+ * @typedef {{name: string, text: string, headline: boolean, phase: boolean, unit?: "ms" | "count", value: number, atLeast: boolean, harm: boolean}} Figure
+ *   figures.go says what its fields mean
  * @typedef {{from: number, to: number}} Stretch
  * @typedef {Stretch & {fate: "acked" | "lost" | "unserved" | "failed", count: number, node: string, cause: string}} Writes
  * @typedef {Stretch & {kind: string, label: string}} Span

@@ -26,8 +26,14 @@ class Player extends EventTarget {
   run;
   /** @type {Timeline} */
   timeline;
+  /** @type {Playback | undefined} a second run, drawn under the first on the same time axis */
+  #pinned;
+  /** @type {GroupRun | undefined} its part in the group on show */
+  pinnedRun;
+  /** @type {Timeline[]} */
+  timelines = [];
   #frame = 0;
-  /** @type {Message[]} */
+  /** @type {Message[][]} for each timeline, those that pass the filters */
   #messages = [];
   /** @type {Story} */
   #story;
@@ -45,6 +51,13 @@ class Player extends EventTarget {
     byId("group").replaceChildren(...playback.groups.map(({ name }) => html("option", { value: name }, name)));
     byId("groups-menu").hidden = playback.groups.length < 2;
     byId("messages").hidden = playback.real;
+    this.goTo(place);
+  }
+
+  /** Sets the second run, or takes it away. @param {View | undefined} view @param {URLSearchParams} [place] */
+  pin(view, place = this.place()) {
+    this.#pinned = view?.playback;
+    if (view) restoreLists(view.playback);
     this.goTo(place);
   }
 
@@ -73,7 +86,7 @@ class Player extends EventTarget {
       control(id).value = place.get(id) ?? usual;
       control(id).value ||= usual;
     }
-    this.duration = duration;
+    this.duration = Math.max(duration, this.#pinned?.duration ?? 0);
     this.shown = { from: time("from", 0), to: time("to", this.duration) };
     this.at = clamp(time("at", this.shown.from), 0, this.duration);
     this.only = place.get("only") ?? "";
@@ -83,6 +96,8 @@ class Player extends EventTarget {
   /** @param {Group} group */
   showGroup(group) {
     this.run = groupRunOf(this.playback, group);
+    const pinned = this.#pinned;
+    this.pinnedRun = pinned && groupRunOf(pinned, pinned.groups.find(({ name }) => name === group.name) ?? pinned.groups[pinned.firstGroup]);
     for (const part of document.querySelectorAll("[data-group]")) {
       part.toggleAttribute("hidden", part.getAttribute("data-group") !== group.name);
     }
@@ -110,8 +125,12 @@ class Player extends EventTarget {
     const detail = Number(control("messages").value);
     byId("only").hidden = !this.only;
     byId("only").textContent = `Only ${this.only} ✕`;
-    this.#messages = this.run.messages.filter((m) => styleOf(m).detail <= detail && ["", m.from, m.to].includes(this.only));
-    this.timeline = new Timeline(this.run);
+    const runs = this.pinnedRun ? [this.run, this.pinnedRun] : [this.run];
+    byId("pinned").hidden = !this.pinnedRun;
+    this.#messages = runs.map((run) => run.messages.filter((m) => styleOf(m).detail <= detail && ["", m.from, m.to].includes(this.only)));
+    this.timelines = runs.map((run, i) => new Timeline(run, byId(i ? "pinned-timeline" : "timeline"), runs.flatMap(({ nodes }) => nodes)));
+    [this.timeline] = this.timelines;
+    fitCaptions(this.run.moments);
     this.#cluster = new Cluster(this.run);
     this.zoom(this.shown);
   }
@@ -126,7 +145,8 @@ class Player extends EventTarget {
     const length = clamp(to - from, Math.min(LEAST_ZOOM, duration), duration);
     const start = clamp((from + to - length) / 2, 0, duration - length);
     this.shown = { from: start, to: start + length };
-    this.timeline.draw(this.shown, this.#messages);
+    for (const [i, timeline] of this.timelines.entries()) timeline.draw(this.shown, this.#messages[i]);
+    drawLegend(this.timelines);
     Object.assign(byId("window").style, { left: `${(100 * start) / duration}%`, width: `${(100 * length) / duration}%` });
     byId("window").hidden = length === duration;
     this.dispatchEvent(new Event("timeline"));
@@ -221,12 +241,11 @@ class Player extends EventTarget {
     this.timeline.moveCursor(at);
     control("scrubber").value = String(at);
     control("scrubber").ariaValueText = byId("now").textContent = formatTime(at, step);
-    const moment = inForce(run.moments, at);
-    const age = moment && at > moment.at ? `${formatLength(at - moment.at)} ago: ` : "";
-    byId("moment").replaceChildren(html("span", { class: "muted" }, age), moment?.text ?? "The run begins.");
+    const end = run.playback.duration; // beside a longer pinned run, the cursor can pass it
+    drawCaption(at > end ? { at: end, text: "This run ends. Only the pinned one goes on." } : inForce(run.moments, at), at);
     // A message takes less than a frame, so while playing it lingers after it has arrived.
     const linger = this.#frame ? (shown.to - shown.from) / 60 : 0;
-    const redrawn = this.#cluster.draw(at, messagesIn(this.#messages, { from: at - linger + 1, to: at }));
+    const redrawn = this.#cluster.draw(Math.min(at, end), messagesIn(this.#messages[0], { from: at - linger + 1, to: at }));
     this.#story.follow(at);
     this.#log.follow(at);
     if (redrawn) this.dispatchEvent(new Event("cluster"));

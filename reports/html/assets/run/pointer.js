@@ -14,7 +14,8 @@ const timeOf = (player, event) => clamp(player.timeline.timeAt(pointOf(event).x)
 
 /** Whether a press is on the lanes, and not on their names or on something laid over them. @param {Player} player @param {MouseEvent} event */
 const isOnLanes = (player, event) =>
-  Boolean(player.run) && event.target instanceof SVGElement && event.button === 0 && pointOf(event).x >= player.timeline.left;
+  Boolean(player.run) && event.target instanceof SVGElement && !event.target.closest("[data-node]") && event.button === 0 &&
+  pointOf(event).x >= player.timeline.left;
 
 /** A drag scrubs. On the axis it pans, and with Shift it picks a stretch to zoom to. @param {Player} player @param {HTMLElement} frame */
 function bindMouse(player, frame) {
@@ -99,9 +100,11 @@ function bindTouch(player, frame) {
 }
 
 /** @param {Player} player @param {MouseEvent} event */
-function describePoint(player, event) {
-  const { x, y } = pointOf(event);
-  return player.timeline.describe(x, y);
+function describePoint(player, { clientX, clientY }) {
+  return player.timelines.map((timeline) => {
+    const { left, top } = timeline.element.getBoundingClientRect();
+    return timeline.describe(clientX - left, clientY - top);
+  }).join("");
 }
 
 /** @param {Player} player @param {HTMLElement} frame */

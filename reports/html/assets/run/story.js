@@ -1,4 +1,4 @@
-// The explanation, which follows the cursor.
+// The explanation and the caption, which follow the cursor.
 
 const CERTAINTIES = {
   seen: "The nodes recorded both this and its cause",
@@ -44,4 +44,19 @@ class Story {
     for (const item of items) item.ariaCurrent = current.includes(item) ? "step" : null;
     if (!this.#list.matches(":hover")) this.#list.scrollTop = current[0]?.offsetTop ?? 0;
   }
+}
+
+/** @param {Moment | undefined} moment the last one @param {number} time */
+function drawCaption(moment, time) {
+  const age = moment && time > moment.at ? `${formatLength(time - moment.at)} ago: ` : "";
+  byId("moment").replaceChildren(html("span", { class: "muted" }, age), moment?.text ?? "The run begins.");
+}
+
+/** Makes room for the longest caption, up to a few lines, so that what lies below stays put while the cursor moves. @param {Moment[]} moments */
+function fitCaptions(moments) {
+  const caption = /** @type {HTMLElement} */ (byId("moment").parentElement);
+  const longest = moments.reduce((a, b) => (b.text.length > a.text.length ? b : a), { at: 0, text: "" });
+  caption.style.minHeight = "";
+  drawCaption(longest, longest.at + 10 * SECOND);
+  caption.style.minHeight = `min(${caption.getBoundingClientRect().height}px, 3lh)`;
 }

@@ -6,10 +6,10 @@
 
 /** A zoom to this or less is a close-up: events are marked, and the lanes make room for messages. */
 const CLOSE_UP = 3 * SECOND;
-const MOST_FAULT_ROWS = 3;
+/** Up to so many steps get the rows that their names need. More share three. */
+const FEW_STEPS = 12;
 
 class Timeline {
-  element = byId("timeline");
   /** @type {Row[]} */
   rows = [];
   /** @type {Map<string, Extent>} the top and bottom of each node's lane */
@@ -18,19 +18,24 @@ class Timeline {
   shown;
   height = 0;
   closeUp = false;
+  /** @type {Arrows} */
+  arrows = { drawn: [], notes: [] };
 
-  /** @param {GroupRun} run */
-  constructor(run) {
+  /** @param {GroupRun} run @param {HTMLElement} element @param {RunNode[]} named all nodes on its time axis, for whose names it leaves room */
+  constructor(run, element, named) {
     this.run = run;
+    this.element = element;
     this.lanes = lanesOf(run);
     this.unit = rem();
     this.ruler = new Ruler(this.element);
     this.width = this.element.clientWidth;
-    const widest = Math.max(...["masters", ...run.nodes.map(titleOf)].map((name) => this.ruler.width(name)));
-    this.left = Math.min(widest + this.unit * 0.8, this.width / 4);
+    const roomFor = (/** @type {string[]} */ names) => Math.max(...["masters", ...names].map((name) => this.ruler.width(name))) + this.unit * 0.8;
+    const least = roomFor(named.map((node) => node.name));
+    /** Where the lanes begin. It is 0 if the names are too long to stand beside them: then they stand above. */
+    this.left = least > this.width * 0.3 ? 0 : Math.max(least, Math.min(roomFor(named.map(titleOf)), this.width / 4));
     this.axisHeight = this.unit * 1.5;
     this.shown = { from: 0, to: run.playback.duration };
-    this.faultRows = this.#packFaults(MOST_FAULT_ROWS).filter((row) => row.length > 0).length;
+    this.faultRows = this.#packFaults(run.faults.length > FEW_STEPS ? 3 : FEW_STEPS).filter((row) => row.length > 0).length;
   }
 
   #layOut() {
@@ -40,6 +45,7 @@ class Timeline {
     const between = this.closeUp ? unit * clamp(8 / run.beliefs.size - 0.4, 0.15, 2.4) : gap;
     /** @param {string} name @param {number} height @param {Partial<Row>} row */
     const add = (name, height, row) => {
+      if (name && row.node && this.left === 0) this.height += unit * 1.15;
       this.rows.push({ top: this.height, height, name, spans: [], marks: [], ...row });
       this.height += height;
     };
@@ -54,8 +60,8 @@ class Timeline {
     for (const [i, { node, spans, under, marks }] of lanes.entries()) {
       if (node.kind !== lanes[i - 1]?.node.kind) this.height += gap + unit * 0.45;
       else this.height += node.kind === "sentinel" ? between : gap;
-      const top = this.height;
       add(titleOf(node), bar, { node, spans, marks });
+      const top = this.height - bar;
       const shown = this.visible(under).filter((span) => span.kind !== "held" || this.x(span.to) - this.x(span.from) > 6);
       const thin = crowded && this.shown.to - this.shown.from > 100 * SECOND;
       if ((crowded ? shown : under).length > 0) add("", unit * (thin ? 0.45 : 1.1), { node, spans: shown });
@@ -70,12 +76,18 @@ class Timeline {
     const ends = rows.map(() => 0);
     for (const fault of this.visible(this.run.faults)) {
       const [left, right] = this.extent(fault);
-      const free = ends.findIndex((end) => end <= left + 1);
+      const start = this.#labelStart(left, fault.text);
+      const free = ends.findIndex((end) => end <= start + 1);
       const index = free >= 0 ? free : ends.indexOf(Math.min(...ends));
-      ends[index] = Math.max(right, left + this.ruler.width(fault.text) + 10);
+      ends[index] = Math.max(right, start + this.ruler.width(fault.text) + 10);
       rows[index].push({ ...fault, kind: "fault", label: fault.text });
     }
     return rows;
+  }
+
+  /** A step's name begins with the step, or earlier if it would then run off the end. @param {number} left @param {string} label */
+  #labelStart(left, label) {
+    return clamp(this.width - this.ruler.width(label) - 10, this.left, left);
   }
 
   /** @param {number} time */
@@ -108,17 +120,31 @@ class Timeline {
     const rows = this.rows.slice(this.faultRows).flatMap((row) => this.#drawRow(row, labels));
     this.element.style.height = `${this.height}px`;
     this.element.closest(".panel")?.classList.toggle("close-up", this.closeUp);
-    byId("lanes").replaceChildren(
-      this.#drawAxis(), ...this.#drawBands(), ...rows, this.#drawFaults(), drawArrows(this, messages), labels, this.#drawNames());
-    drawLegend(this);
+    this.arrows = arrowsOf(this, messages);
+    this.element.querySelector(".lanes")?.replaceChildren(
+      this.#drawAxis(), ...this.#drawBands(), ...rows, this.#drawFaults(), drawArrows(this), labels, this.#drawNames(), ...this.#drawEnd());
   }
 
   #drawNames() {
-    return svg("g", { class: "names" }, ...this.rows.filter((row) => row.name).map(({ name, node, top, height }) => {
-      const title = this.ruler.fit(name, this.left - 4) || this.ruler.shorten(node?.name ?? name, this.left - 4);
-      const [own, place] = title.split(/(?= · )/);
-      return svg("text", { x: 0, y: top + height / 2, ...(node ? { class: "node", "data-node": node.name } : { class: "muted" }) }, own, svg("tspan", {}, place ?? ""));
+    const above = this.left === 0;
+    const room = above ? this.width : this.left - 4;
+    return svg("g", { class: "names" }, ...this.rows.filter((row) => row.name && (row.node || !above)).map(({ name, node, top, height }) => {
+      const [own, place] = (this.ruler.fit(name, room) || this.ruler.shorten(node?.name ?? name, room)).split(/(?= · )/);
+      /** @type {Attributes} */
+      const kind = node ? { class: "node", "data-node": node.name } : { class: "muted" };
+      return svg("text", { x: 0, y: above ? top - this.unit * 0.6 : top + height / 2, ...kind }, own, svg("tspan", {}, place ?? ""));
     }));
+  }
+
+  /** Beside a longer run, covers the time after this one's end, which is not a time in which nothing happened. */
+  #drawEnd() {
+    const { duration } = this.run.playback;
+    if (duration >= this.shown.to) return [];
+    const [left, right] = this.extent({ from: duration, to: this.shown.to });
+    return [
+      svg("path", { class: "ended", d: box([left, right], this.axisHeight, this.height - this.axisHeight) }),
+      svg("text", { class: "muted", x: left + 6, y: (this.axisHeight + this.height) / 2 }, this.ruler.fit(`ended · at ${formatLength(duration)}`, right - left - 8)),
+    ];
   }
 
   /** @param {number} time */
@@ -159,16 +185,18 @@ class Timeline {
   #drawFaults() {
     const group = svg("g", { class: "faults" });
     const rows = this.rows.slice(0, this.faultRows);
-    const many = rows.flatMap((row) => row.spans).length > 12;
+    const many = rows.flatMap((row) => row.spans).length > FEW_STEPS;
     const bands = [], starts = [];
     for (const { spans, top, height } of rows) {
+      let taken = 0;
       for (const [i, span] of spans.entries()) {
         const [left, right] = this.extent(span);
-        const room = (spans[i + 1] ? this.extent(spans[i + 1])[0] : this.width) - left - 8;
-        const label = this.ruler.clip(span.label, room);
+        const start = clamp(this.#labelStart(left, span.label), taken, left);
+        const label = this.ruler.clip(span.label, (spans[i + 1] ? this.extent(spans[i + 1])[0] : this.width) - start - 8);
+        taken = start + this.ruler.width(label) + 8;
         bands.push(box([left, right], top + 1, height - 2));
         if (span.from >= this.shown.from) starts.push(`M${left} ${top + 1}V${many ? top + height - 1 : this.height}`);
-        if (label) group.append(svg("text", { x: left + 5, y: top + height / 2 }, label));
+        if (label) group.append(svg("text", { x: start + 5, y: top + height / 2, class: start < left ? "early" : "" }, label));
       }
     }
     group.prepend(svg("path", { class: "fault", d: bands.join("") }), svg("path", { class: "fault-start", d: starts.join("") }));
@@ -253,11 +281,15 @@ const titleOf = ({ name, host, zone }) => [name, zone ?? host].filter(Boolean).j
 /** @param {RunNode} node */
 const placeOf = ({ name, host, zone }) => `${name}${host ? ` on host ${host}` : ""}${zone ? ` in zone ${zone}` : ""}`;
 
-/** Lists the kinds of span that a timeline shows. @param {Timeline} timeline */
-function drawLegend(timeline) {
-  const kinds = new Set(timeline.rows.flatMap((row) => timeline.visible(row.spans).map((span) => span.kind)));
+/** Lists the kinds of span and arrow that timelines show. @param {Timeline[]} timelines */
+function drawLegend(timelines) {
+  const kinds = new Set(timelines.flatMap((timeline) => timeline.rows.flatMap((row) => timeline.visible(row.spans).map((span) => span.kind))));
   const meanings = new Map(LEGEND);
-  if (timeline.run.playback.clock) meanings.set("two-masters", "two masters"); // logs do not show which took writes
+  if (timelines[0].run.playback.clock) meanings.set("two-masters", "two masters"); // logs do not show which took writes
   byId("legend").replaceChildren(...[...meanings].filter(([kind]) => kinds.has(kind)).map(([kind, meaning]) =>
     html("li", {}, svg("svg", {}, svg("rect", { class: `span ${kind}`, width: "100%", height: "100%" })), meaning)));
+  byId("arrow-legend").replaceChildren(
+    ...[...new Set(timelines.flatMap(({ arrows }) => arrows.drawn.map(styleOf)))].map(({ name, meaning }) =>
+      html("li", {}, svg("svg", {}, svg("line", { class: `arrow ${name}`, y1: "50%", x2: "100%", y2: "50%" })), meaning)),
+    html("li", {}, [...new Set(timelines.flatMap(({ arrows }) => arrows.notes))].join(" ")));
 }
