@@ -51,6 +51,7 @@ func New(name, scenario string) Engine {
 		"run":     Handle(run),
 		"check":   Handle(check),
 		"futures": Handle(futures),
+		"compare": Handle(compare),
 	}
 }
 

@@ -31,6 +31,7 @@ async function startPlayground() {
   for (const bind of [bindMenu, bindStatus, bindEditor, bindSettings, bindTabs, bindHistory, bindFiles, coach]) bind();
   splitter.bind();
   new StepHandles().bind();
+  new Comparison().bind();
   byId("copy-link").addEventListener("click", link.copy);
   playground.addEventListener("change", mountPanels, { once: true });
   playground.on("change", showTitle);
