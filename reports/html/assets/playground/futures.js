@@ -91,9 +91,9 @@ class FuturesPanel {
     this.#ask(playground.text, new Map([[playground.text, 0]]), this.#from());
   }
 
-  /** The cursor, as the page writes it. */
+  /** The cursor, as the page writes it. A longer run that is pinned lets it pass the end. */
   #from() {
-    return Math.floor(playground.cursor / MILLISECOND) * MILLISECOND;
+    return Math.floor(Math.min(playground.cursor, playground.player.playback.duration) / MILLISECOND) * MILLISECOND;
   }
 
   #askAgain() {
