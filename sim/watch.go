@@ -19,6 +19,8 @@ type Progress struct {
 	Start time.Duration // before time 0, while the servers start and find each other
 	Now   time.Duration
 	End   time.Duration // of the scenario; the caller may finish sooner
+
+	Entries int // in the journal so far
 }
 
 // Done is the share of the simulated time that has passed, from 0 to 1.
@@ -69,7 +71,7 @@ func (w *World) advance(until clock.Time) bool {
 			return false
 		}
 		if watch.listener != nil {
-			watch.listener(Progress{Start: watch.start.Duration(), Now: w.Now(), End: w.end.Duration()})
+			watch.listener(Progress{Start: watch.start.Duration(), Now: w.Now(), End: w.end.Duration(), Entries: len(w.history.Journal)})
 		}
 		if ctx := w.options.Context; ctx.Err() != nil {
 			panic(Stopped{context.Cause(ctx)})

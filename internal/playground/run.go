@@ -3,7 +3,9 @@ package playground
 import (
 	"context"
 	"fmt"
+	"time"
 
+	"github.com/sentsim/sentsim/internal/text"
 	"github.com/sentsim/sentsim/reports/html"
 	"github.com/sentsim/sentsim/scenarios"
 	"github.com/sentsim/sentsim/sim"
@@ -39,8 +41,7 @@ func run(ctx context.Context, request runRequest, progress Progress) (*runReply,
 		return nil, err
 	}
 	plan := state.plan
-	ctx = sim.WithProgress(ctx, func(uint64) sim.Listener { return func(p sim.Progress) { progress(p.Done()) } })
-	h := sim.New(plan, plan.Seed, sim.Options{Playback: true, Context: ctx}).History()
+	h := simulate(ctx, plan, progress)
 	view, err := html.ViewOf(h)
 	if err != nil {
 		return nil, err
@@ -50,6 +51,21 @@ func run(ctx context.Context, request runRequest, progress Progress) (*runReply,
 		Text: state.text, Shareable: string(plan.Scenario.Shareable([]byte(state.text))), Notes: state.notes, Step: state.step,
 		Digest: h.Digest, View: *view, Steps: stepsOf(h), Settings: settingsOf(plan), Actions: actions(), Nodes: nodesOf(plan),
 	}, nil
+}
+
+// simulate gives up as soon as a run has more in it than a page can hold.
+func simulate(ctx context.Context, plan *scenarios.Plan, progress Progress) *record.History {
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	ctx = sim.WithProgress(ctx, func(uint64) sim.Listener {
+		return func(p sim.Progress) {
+			if progress(p.Done()); p.Entries > html.MostEntries {
+				stop(fmt.Errorf("after %s this run has over %s events, the most that a page holds: shorten its duration",
+					text.Duration(p.Now.Truncate(time.Second)), text.Number(html.MostEntries)))
+			}
+		}
+	})
+	return sim.New(plan, plan.Seed, sim.Options{Playback: true, Context: ctx}).History()
 }
 
 type step struct {

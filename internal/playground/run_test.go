@@ -79,6 +79,13 @@ func TestAHeavyRunTellsItsProgressAndStops(t *testing.T) {
 	}
 }
 
+func TestARunTooLongForAPageIsRefusedEarly(t *testing.T) {
+	reply := askRun(t, "duration: 30d\ncluster: {sentinels: 1, replicas: 0}\ngroups: {g: {count: 50}}\nsteps: [{every: 1ms, times: 20000, command: SENTINEL RESET *, node: s1}]\n", nil)
+	if reply.Error == nil || !strings.Contains(reply.Error.Message, "the most that a page holds") {
+		t.Errorf("got %v", reply.Error)
+	}
+}
+
 type writerFunc func([]byte)
 
 func (f writerFunc) Write(line []byte) (int, error) {

@@ -14,8 +14,8 @@ import (
 	"github.com/sentsim/sentsim/sim/record"
 )
 
-// mostEntries is the most journal entries, steps and spans of writes that a page is made of.
-const mostEntries = 500_000
+// MostEntries is the most journal entries, steps and spans of writes that a page is made of.
+const MostEntries = 500_000
 
 // playback is a run as the page's script plays it. assets/run/data.js describes each field.
 type playback struct {
@@ -91,9 +91,9 @@ type fault struct {
 }
 
 func playbackOf(h *record.History, stories map[string]*diagnose.Story) (*playback, error) {
-	if entries := entriesOf(h); entries > mostEntries {
+	if entries := entriesOf(h); entries > MostEntries {
 		return nil, fmt.Errorf("this run has %s events, and a page holds %s at most: shorten its duration",
-			text.Number(entries), text.Number(mostEntries))
+			text.Number(entries), text.Number(MostEntries))
 	}
 	if len(h.Tracks) != len(h.Plan.Nodes) {
 		return nil, errors.New("the history has no states to draw: record it with Options.Playback")

@@ -5,23 +5,26 @@ package worker
 import (
 	"context"
 	"errors"
-	"runtime/debug"
+	"runtime"
 	"runtime/metrics"
 	"syscall/js"
 
 	"github.com/sentsim/sentsim/internal/playground"
 )
 
-// mostMemory is well under what a browser gives a tab.
-const mostMemory = 1 << 30
+const (
+	// mostLive is for what a run keeps. The heap grows to twice that, which is still less than a browser gives a tab.
+	mostLive = 384 << 20
+	// ballastSize keeps the collector, which has no core of its own here, from running in every request.
+	ballastSize = 24 << 20
+)
 
-var errTooLarge = errors.New("this needs more than the 1 GiB of memory that it may use in a browser: " +
-	"give a shorter duration, or fewer nodes or steps, or use the sentsim command")
+var errTooLarge = errors.New("this needs more memory than it may use in a browser: " +
+	"give a shorter duration, or fewer nodes or steps, or use sentsim ui")
 
 // Serve defines the global function ask, and never returns.
 func Serve(engine playground.Engine) {
-	debug.SetGCPercent(800) // the heap is small, and the collector has no core of its own
-	debug.SetMemoryLimit(mostMemory)
+	defer runtime.KeepAlive(make([]byte, ballastSize))
 	js.Global().Set("ask", js.FuncOf(func(_ js.Value, args []js.Value) any {
 		request := []byte(args[0].String())
 		go func() {
@@ -40,9 +43,9 @@ type poster struct{ stop context.CancelCauseFunc }
 func (p poster) Write(line []byte) (int, error) {
 	js.Global().Call("postMessage", string(line))
 	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
-	if metrics.Read(live); live[0].Value.Uint64() > mostMemory/4*3 {
+	if metrics.Read(live); live[0].Value.Uint64() > mostLive {
 		p.stop(errTooLarge)
-		debug.FreeOSMemory() // or the next request would be judged by this one's heap
+		runtime.GC() // or the next request would be judged by this one's heap
 	}
 	return len(line), nil
 }

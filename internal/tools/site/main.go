@@ -24,12 +24,10 @@ const (
 	mostAtFirstDrop  = 7_000_000
 )
 
-// notInlined are large packages in which a run spends little time. Inlining there only costs bytes.
-var notInlined = []string{
-	"./scenarios", "./redistext", "./reports", "./internal/input/...", "./internal/playground/...",
-	"./sim/audit", "./sim/check", "./sim/diagnose", "./sim/explore", "./sim/node/kube", "./sim/postmortem", "./sim/record/...", "./sim/script",
-	"github.com/compose-spec/...", "github.com/olekukonko/...", "github.com/santhosh-tekuri/...", "go.yaml.in/...", "mvdan.cc/...",
-	"crypto/...", "html/template", "math/big", "os", "regexp/...", "text/template/...",
+// inlined are the packages in which a run spends its time. In all others, inlining only costs bytes.
+var inlined = []string{
+	"runtime", "internal/...", "math/bits", "sync/...",
+	"./sentinel", "./sim", "./sim/clock", "./sim/network", "./sim/node", "./sim/random", "./sim/wire",
 }
 
 func main() {
@@ -82,9 +80,9 @@ func program(name string) ([]byte, error) {
 	}
 	defer func() { _ = os.RemoveAll(folder) }()
 	file := filepath.Join(folder, name+".wasm")
-	args := []string{"build", "-trimpath", "-buildvcs=false", "-ldflags=-s -w", "-o", file}
-	for _, pattern := range notInlined {
-		args = append(args, "-gcflags="+pattern+"=-l")
+	args := []string{"build", "-trimpath", "-buildvcs=false", "-ldflags=-s -w", "-gcflags=all=-l", "-o", file}
+	for _, pattern := range inlined {
+		args = append(args, "-gcflags="+pattern+"=")
 	}
 	if err := goCommand(append(args, "./internal/tools/site/"+name)...).Run(); err != nil {
 		return nil, fmt.Errorf("building %s: %w", name, err)
