@@ -41,7 +41,7 @@ func run(ctx context.Context, request runRequest, progress Progress) (*runReply,
 		return nil, err
 	}
 	plan := state.plan
-	h := simulate(ctx, plan, progress)
+	h := simulate(ctx, plan, html.MostEntries, progress)
 	view, err := html.ViewOf(h)
 	if err != nil {
 		return nil, err
@@ -54,14 +54,14 @@ func run(ctx context.Context, request runRequest, progress Progress) (*runReply,
 }
 
 // simulate gives up as soon as a run has more in it than a page can hold.
-func simulate(ctx context.Context, plan *scenarios.Plan, progress Progress) *record.History {
+func simulate(ctx context.Context, plan *scenarios.Plan, mostEntries int, progress Progress) *record.History {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	ctx = sim.WithProgress(ctx, func(uint64) sim.Listener {
 		return func(p sim.Progress) {
-			if progress(p.Done()); p.Entries > html.MostEntries {
+			if progress(p.Done()); p.Entries > mostEntries {
 				stop(fmt.Errorf("after %s this run has over %s events, the most that a page holds: shorten its duration",
-					text.Duration(p.Now.Truncate(time.Second)), text.Number(html.MostEntries)))
+					text.Duration(p.Now.Truncate(time.Second)), text.Number(mostEntries)))
 			}
 		}
 	})

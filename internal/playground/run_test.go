@@ -8,6 +8,7 @@ import (
 
 	"github.com/sentsim/sentsim/scenarios"
 	"github.com/sentsim/sentsim/sim"
+	"github.com/sentsim/sentsim/sim/explore"
 )
 
 func digestOf(t *testing.T, text string) string {
@@ -80,9 +81,12 @@ func TestAHeavyRunTellsItsProgressAndStops(t *testing.T) {
 }
 
 func TestARunTooLongForAPageIsRefusedEarly(t *testing.T) {
-	reply := askRun(t, "duration: 30d\ncluster: {sentinels: 1, replicas: 0}\ngroups: {g: {count: 50}}\nsteps: [{every: 1ms, times: 20000, command: SENTINEL RESET *, node: s1}]\n", nil)
-	if reply.Error == nil || !strings.Contains(reply.Error.Message, "the most that a page holds") {
-		t.Errorf("got %v", reply.Error)
+	plan, err := load("duration: 1d\nsteps: [{every: 60s, restart: s1}]")
+	if err == nil {
+		_, err = explore.Guard(0, func() (any, error) { return simulate(t.Context(), plan, 100, func(any) {}), nil })
+	}
+	if err == nil || !strings.Contains(err.Error(), "has over 100 events") {
+		t.Errorf("got %v", err)
 	}
 }
 
