@@ -73,7 +73,7 @@ func TickInterval(random uint64) Millis {
 func (s *Sentinel) Tick(now Millis) {
 	gap := now - s.lastTick
 	s.now, s.lastTick = now, now
-	if gap < 0 || gap > s.periods.TiltTrigger {
+	if s.startsTilt(gap) {
 		s.tilt, s.tiltSince = true, now
 		s.tilts++
 		s.publish(nil, &Event{Kind: Tilt, Why: &Reason{Waited: gap, Limit: s.periods.TiltTrigger}})
@@ -82,6 +82,8 @@ func (s *Sentinel) Tick(now Millis) {
 		ended.switchToPromoted()
 	}
 }
+
+func (s *Sentinel) startsTilt(gap Millis) bool { return gap < 0 || gap > s.periods.TiltTrigger }
 
 // visitAll returns a group whose failover has ended. Only one can switch to its new master in a tick.
 func (s *Sentinel) visitAll() (ended *group) {

@@ -15,6 +15,7 @@ type sentinelShortcuts struct {
 	due       Millis // no tick before this has anything to do
 	waiting   int    // instances that are due onReply
 	thorough  bool
+	pings     pingsOnly
 	greetings [3]*Args
 	saved     Config
 	unsaved   []*group // changed since the last save
@@ -41,6 +42,7 @@ type instanceShortcuts struct {
 	sent *Hello // the last hello sent over the present connection
 	// downUntil is how long an instance that is down has nothing to be judged or closed, unless it is woken.
 	downUntil Millis
+	choreDue  Millis // of one that rests; else 0
 }
 
 // VisitEverything turns the shortcuts off. That is slower and must change nothing.
@@ -94,7 +96,11 @@ func (inst *instance) afterReply(kind RequestKind) {
 		inst.group.hasAnswers = true
 		inst.group.master.wake()
 	}
-	inst.setDue(inst.nextVisit())
+	if inst.rests() {
+		inst.rest()
+	} else {
+		inst.setDue(inst.nextVisit())
+	}
 }
 
 // Sleeping through idle ticks.
@@ -121,10 +127,14 @@ func (s *Sentinel) Due() Millis {
 // SkippedTicks reports ticks that were left out, by the time of the last.
 func (s *Sentinel) SkippedTicks(lastTick Millis) { s.lastTick = lastTick }
 
+func (s *Sentinel) visitsEverything() bool {
+	// With so short a trigger, any tick could be the one that starts TILT.
+	return s.tilt || s.thorough || s.periods.TiltTrigger <= 2*tickIntervals[0]
+}
+
 // visitGroups is visitAll without the visits that would do nothing.
 func (s *Sentinel) visitGroups() (ended *group) {
-	// With so short a trigger, any tick could be the one that starts TILT.
-	if s.tilt || s.thorough || s.periods.TiltTrigger <= 2*tickIntervals[0] {
+	if s.visitsEverything() {
 		s.changed()
 		s.due = 0
 		return s.visitAll()
@@ -170,6 +180,7 @@ func (g *group) visitDue() {
 func (inst *instance) visit() {
 	g := inst.group
 	inst.stopWaiting()
+	inst.choreDue = 0
 	if g.sentinel.now < inst.downUntil {
 		if inst.due = 0; !inst.sendPeriodic() {
 			inst.due = inst.nextVisit()
@@ -234,10 +245,7 @@ func (inst *instance) nextVisit() Millis {
 	if !inst.leavesPings() {
 		last = min(last, inst.pingDeadline())
 	}
-	if last = min(last, inst.helloDeadline()); inst.role != Peer {
-		last = min(last, inst.infoDeadline())
-	}
-	return last + 1
+	return min(last, inst.nextChore()) + 1
 }
 
 // leavesPings is true if another user of the link has the same PING period and is visited first.
@@ -252,7 +260,7 @@ func (inst *instance) wake() { inst.setDue(0) }
 func (inst *instance) setDue(due Millis) {
 	g := inst.group
 	inst.stopWaiting()
-	inst.downUntil = 0
+	inst.downUntil, inst.choreDue = 0, 0
 	inst.due, g.due, g.sentinel.due = due, min(g.due, due), min(g.sentinel.due, due)
 }
 

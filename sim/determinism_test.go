@@ -142,6 +142,38 @@ func checkShortcuts(t *testing.T, faults []string, settings ...string) {
 	})
 }
 
+// A PING or a write in a lull leaves times and offsets behind, which no digest covers.
+func TestLullsChangeNothing(t *testing.T) {
+	settings := []string{
+		"network.jitter=400us", "network.jitter=20ms", "network.loss=3%", "network.latency=24ms", "cluster.clients=3", "cluster.replicas=4",
+		"client.write-every=7ms", "client.timeout=400us", "client.kind=go-redis", "client.kind=lettuce", "client.kind=ioredis", "client.wait-replicas=1",
+		"redis.requirepass=p", "redis.timeout=1", "redis.maxmemory=4kb", "redis.save=1 5", "redis.min-replicas-to-write=2", "nodes.r2.replicaof=r1",
+		"nodes.s2.known-replica=m1", "sentinel.down-after-milliseconds=300", "version=valkey", "redis.user=default on nopass ~* &* +@all -ping",
+	}
+	faults := []string{
+		"pause: r1, for: 2s", "pause: s2, for: 1500ms", "busy: r2, for: 3s", "clock-jump: s1, by: -30ms", "power-off: r1", "restart: r1", "crash: m1",
+		"restart: m1", "cut: [s1, m1]", "heal: all", "network: {loss: 10%}", "command: CLIENT PAUSE 1500, node: m1", "command: CONFIG SET maxmemory 1, node: m1",
+	}
+	rapid.Check(t, func(t2 *rapid.T) {
+		var steps []string
+		for _, fault := range rapid.SliceOfN(rapid.SampledFrom(faults), 0, 4).Draw(t2, "faults") {
+			steps = append(steps, fmt.Sprintf("{at: %dms, %s}", rapid.IntRange(0, 15_000).Draw(t2, "at"), fault))
+		}
+		sets := append(rapid.SliceOfN(rapid.SampledFrom(settings), 0, 4).Draw(t2, "settings"), "duration=30s", "steps=["+strings.Join(steps, ", ")+"]")
+		plan, seed := load(t, "testdata/standard.yaml", sets...), rapid.Uint64().Draw(t2, "seed")
+		quick, plain := New(plan, seed, Options{Journal: true}), New(plan, seed, Options{Journal: true, thorough: true})
+		for at := time.Duration(0); at < plan.Scenario.Duration; at += 1300 * time.Millisecond {
+			quick.RunUntil(at)
+			if plain.RunUntil(at); !reflect.DeepEqual(quick.State(), plain.State()) {
+				t2.Fatalf("%v: the states differ at %v", sets, at)
+			}
+		}
+		if !reflect.DeepEqual(quick.Finish(), plain.Finish()) || !reflect.DeepEqual(quick.History().Journal, plain.History().Journal) {
+			t2.Fatalf("%v: the results differ", sets)
+		}
+	})
+}
+
 // Loss and jitter bring the kernel's coarse timers, and so ties.
 func TestIdleTimersAndStepsChangeNothing(t *testing.T) {
 	rapid.Check(t, func(t2 *rapid.T) {

@@ -155,6 +155,14 @@ func (c *Clock) renumber() {
 // nothing in the run.
 func (c *Clock) Interrupt() { c.interrupted, c.limit, c.horizon = true, keyOf(c.now, 0), c.now }
 
+// UndisturbedUntil is the time of the first timer other than the one that is firing, or the end of RunUntil.
+func (c *Clock) UndisturbedUntil() Time {
+	if c.firing == nil {
+		return c.horizon
+	}
+	return timeOf(min(c.keys.leastBut(c.firing.slot), c.limit))
+}
+
 // Advance moves on to an event of the traffic, unless a timer or the end of RunUntil comes before it.
 func (c *Clock) Advance(to Time) bool {
 	if to > c.horizon {

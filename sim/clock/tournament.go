@@ -53,6 +53,17 @@ func (t *tournament) set(slot uint32, key uint64) {
 	}
 }
 
+// leastBut is the least key in all other slots.
+func (t *tournament) leastBut(slot uint32) uint64 {
+	heats, least := t.heats, uint64(idle)
+	for place := uint(len(heats)) - 1 + uint(slot); ; place = place/4 - 1 {
+		h, own := &heats[place/4], place%4
+		if least = min(least, h[own^1], h[own^2], h[own^3]); place < 4 {
+			return least
+		}
+	}
+}
+
 // makeRoom adds slots, if need be, up to the given one.
 func (t *tournament) makeRoom(slot uint32) {
 	if int(slot) < t.slots() {

@@ -30,7 +30,7 @@ const LossScale = 1 << 32
 type Network struct {
 	// SynLinearTimeouts is Linux's tcp_syn_linear_timeouts.
 	SynLinearTimeouts int
-	// Thorough turns off the shortcut for lone packets. That is slower and must change nothing.
+	// Thorough turns off the shortcuts for lone packets and lulls. That is slower and must change nothing.
 	Thorough bool
 	// Tap, if set, sees each message as it reaches a process.
 	Tap func(to *Conn, message wire.Message, sent clock.Time)
@@ -108,6 +108,7 @@ func (n *Network) Reroute() {
 		for _, p := range e.outgoing {
 			p.wasCut = p.Cut
 			p.refresh()
+			p.measure()
 		}
 	}
 	for _, e := range n.endpoints {
@@ -123,20 +124,23 @@ func (n *Network) Reroute() {
 // path is one direction between two endpoints.
 type path struct {
 	Route
-	from, to *Endpoint
-	back     *path
-	random   random.Stream
-	wasCut   bool
+	from, to         *Endpoint
+	back             *path
+	random           random.Stream
+	wasCut           bool
+	claimed          clock.Time
+	longestRoundTrip clock.Time
 }
 
 func (e *Endpoint) pathTo(to *Endpoint) *path {
 	p := e.paths[to]
 	if p == nil {
-		p = &path{from: e, to: to, random: e.network.streamOf(e, to)}
+		p = &path{from: e, to: to, claimed: clock.Never, random: e.network.streamOf(e, to)}
 		p.refresh()
 		e.paths[to] = p
 		e.outgoing = append(e.outgoing, p)
 		p.back = to.pathTo(e)
+		p.measure()
 	}
 	return p
 }
@@ -148,6 +152,12 @@ func (p *path) refresh() {
 	}
 	// Without some delay, two processes could answer each other for ever at one instant.
 	p.Latency = max(p.Latency, clock.Microsecond)
+}
+
+// measure follows a refresh in either direction.
+func (p *path) measure() {
+	longest := p.Latency + p.Jitter + p.back.Latency + p.back.Jitter
+	p.longestRoundTrip, p.back.longestRoundTrip = longest, longest
 }
 
 func (p *path) cutEitherWay() bool { return p.Cut || p.back.Cut }

@@ -30,6 +30,7 @@ type memory struct {
 	history
 
 	guarded      bool        // some command other than a write may be refused or held back
+	hindered     bool        // and not only for who sends it
 	writeRefusal wire.Status // what a write meets
 	reported     writeState  // to the observer
 
@@ -146,8 +147,8 @@ func (d *Data) refusesStaleData() bool {
 
 // refresh is called after any change to what decides how commands are answered.
 func (d *Data) refresh() {
-	d.guarded = d.listener.restricted || d.Renames != nil || d.loading || d.busy || d.misconfigured() ||
-		d.refusesStaleData() || d.pausesWrites()
+	d.hindered = d.Renames != nil || d.loading || d.busy || d.misconfigured() || d.refusesStaleData() || d.pausesWrites()
+	d.guarded = d.hindered || d.listener.restricted
 	d.writeRefusal = d.refusal(wire.Write)
 	now := writeState{d.Role(), d.Refusal()}
 	if now == d.reported {

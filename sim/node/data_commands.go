@@ -116,7 +116,7 @@ func (d *Data) configSet(pairs []string) sentinel.Value {
 	if config.RequirePass != d.RequirePass {
 		config.Users = withDefaultPassword(config.Users, config.RequirePass)
 	}
-	d.DataConfig = config
+	d.DataConfig, d.nextSavePoint = config, 0
 	d.listener.configure(&d.Access, d.RequirePass)
 	if startsAOF {
 		d.syncAOF()

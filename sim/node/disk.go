@@ -3,6 +3,7 @@ package node
 import (
 	"cmp"
 	"maps"
+	"math"
 	"math/bits"
 	"slices"
 
@@ -35,6 +36,7 @@ type snapshot struct {
 // persistence is the process's own account of what it has saved.
 type persistence struct {
 	changes               int64 // writes since the start
+	nextSavePoint         int64 // no save point is complete with fewer changes
 	inRDB, inAOF          int64 // how many of those
 	lastSave, lastAttempt int64 // wall seconds
 	rdbFailed, aofFailed  bool
@@ -223,7 +225,7 @@ func (d *Data) saveNow() bool { return d.diskWorks() && d.saveSnapshot(d.takeSna
 func (d *Data) saveSnapshot(s *snapshot) bool {
 	d.lastAttempt, d.rdbFailed = d.seconds(), !d.diskWorks()
 	if !d.rdbFailed {
-		d.disk.rdb, d.inRDB, d.lastSave = s, s.changes, d.lastAttempt
+		d.disk.rdb, d.inRDB, d.lastSave, d.nextSavePoint = s, s.changes, d.lastAttempt, 0
 	}
 	d.refresh()
 	return !d.rdbFailed
@@ -253,6 +255,19 @@ func (d *Data) persist() {
 		d.syncAOF()
 	}
 	d.saveIfDue()
+}
+
+// passSavePoints follows so many writes, which may have completed a point.
+func (d *Data) passSavePoints(writes int64) {
+	d.nextSavePoint = math.MaxInt64
+	for _, point := range d.Save {
+		switch missing := point.Changes - (d.changes - d.inRDB); {
+		case missing > 0:
+			d.nextSavePoint = d.changes + min(missing, d.nextSavePoint-d.changes)
+		case missing+writes > 0:
+			d.Clock.Set(d.saveTimer, d.tickFrom(d.Now()))
+		}
+	}
 }
 
 // saveIfDue is work that Redis does at every tick. Besides the cron's, only two can find a save due:

@@ -236,10 +236,8 @@ func (d *Data) store(id wire.WriteID) {
 	if d.MaxMemory > 0 && d.outOfMemory() {
 		d.refresh()
 	}
-	for _, point := range d.Save {
-		if unsaved := d.changes - d.inRDB; unsaved >= point.Changes && unsaved-writes < point.Changes {
-			d.Clock.Set(d.saveTimer, d.tickFrom(d.Now()))
-		}
+	if d.changes >= d.nextSavePoint {
+		d.passSavePoints(writes)
 	}
 }
 

@@ -99,9 +99,7 @@ func filler(size int64) wire.Message { return wire.Message{Kind: wire.StreamFill
 // feed advances the stream. A replica feeds what its master sent, so offsets agree down a chain.
 func (d *Data) feed(message wire.Message) {
 	if message.Kind == wire.StreamWrite {
-		id := wire.WriteID(message.N)
-		d.offset += d.writeSize(id)
-		d.backlog.writes.Push(loggedWrite{d.offset, id})
+		d.logWrite(wire.WriteID(message.N))
 	} else {
 		d.offset += message.N
 	}
@@ -110,6 +108,11 @@ func (d *Data) feed(message wire.Message) {
 			r.conn.Send(message)
 		}
 	}
+}
+
+func (d *Data) logWrite(id wire.WriteID) {
+	d.offset += d.writeSize(id)
+	d.backlog.writes.Push(loggedWrite{d.offset, id})
 }
 
 // replay sends a replica the stream from its offset on.

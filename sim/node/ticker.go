@@ -57,7 +57,9 @@ func (s *Sentinel) tick() {
 		s.Checker.ClockGap(s.Index, now, gap)
 	}
 	s.lastTick = now
-	s.state.Tick(now)
+	if !s.pingInLull(now) {
+		s.state.Tick(now)
+	}
 	end := s.Now() + s.blockedFor
 	s.earliest, s.awake = tick{at: end, stream: s.target.stream}.from(end+1), false
 	s.chooseTick(s.earliest)

@@ -146,10 +146,7 @@ func (u *upstream) keepAlive() {
 
 // Receive takes the stream, and before it the replies of the handshake.
 func (u *upstream) Receive(m wire.Message) {
-	u.heardAt = u.data.Now()
-	if u.nagle.inFlight && u.heardAt >= u.nagle.answerable {
-		u.sendHeld()
-	}
+	u.hear(u.data.Now())
 	switch {
 	case m.Kind == wire.Closed:
 		u.broke(wire.Ending(m.N))
@@ -159,6 +156,12 @@ func (u *upstream) Receive(m wire.Message) {
 		u.unapplied = append(u.unapplied, m)
 	default:
 		u.apply(m)
+	}
+}
+
+func (u *upstream) hear(now clock.Time) {
+	if u.heardAt = now; u.nagle.inFlight && now >= u.nagle.answerable {
+		u.sendHeld()
 	}
 }
 

@@ -194,10 +194,33 @@ func (c *Client) begin() {
 	c.retries = 0
 	c.skipMissedTicks()
 	c.setTimer(c.nextTick)
+	if c.writeInLull() {
+		return
+	}
 	if c.config.Reconnects {
 		c.limit(within(c.m, c.timeout)) // time in the queue counts too
 	}
 	c.attempt()
+}
+
+// writeInLull is a shortcut for a write that is acknowledged before anything else happens.
+func (c *Client) writeInLull() bool {
+	l := &c.link
+	if !l.ready || l.retired || l.unwanted > 0 || l.timer.Armed() || c.wait.N > 0 || c.watcher.interferes() {
+		return false
+	}
+	answered, ok := c.m.WriteInLull(l.conn, c.writeID(), within(c.m, c.timeout))
+	if ok {
+		c.acknowledged(answered)
+	}
+	return ok
+}
+
+func (c *Client) writeID() wire.WriteID { return wire.NewWriteID(c.ordinal, c.number) }
+
+func (c *Client) acknowledged(at clock.Time) {
+	c.ledger.ack(at, c.number, c.link.peer)
+	c.ledger.expect(c.nextTick)
 }
 
 func (c *Client) skipMissedTicks() {
@@ -242,7 +265,7 @@ func (c *Client) send() {
 	if !c.config.Reconnects {
 		c.limit(within(c.m, c.timeout))
 	}
-	c.link.conn.Send(wire.Message{Kind: wire.Write, N: int64(wire.NewWriteID(c.ordinal, c.number))})
+	c.link.conn.Send(wire.Message{Kind: wire.Write, N: int64(c.writeID())})
 }
 
 func (c *Client) inFlight() bool { return c.stage == sent || c.stage == replicating }
@@ -257,8 +280,7 @@ func (c *Client) replied(reply wire.Message) {
 		c.awaitReplicas()
 	default:
 		c.finish()
-		c.ledger.ack(c.m.Now(), c.number, c.link.peer)
-		c.ledger.expect(c.nextTick)
+		c.acknowledged(c.m.Now())
 		c.link.released()
 	}
 }
