@@ -23,9 +23,9 @@ func Blocker(history *record.History) *Finding {
 // ByGroup tells each group's own story, with what concerns all groups in each.
 func ByGroup(history *record.History) map[string]*Story {
 	r := newRun(history)
-	findings := map[string][]Finding{}
+	findings, steps := map[string][]Finding{}, joinSignals(history.Steps)
 	for _, told := range r.tell() {
-		for _, f := range r.share(told) {
+		for _, f := range r.share(told, steps) {
 			findings[f.Group] = append(findings[f.Group], f)
 		}
 	}

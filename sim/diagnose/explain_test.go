@@ -303,8 +303,16 @@ func TestEachGroupHasItsOwnStory(t *testing.T) {
 	for group, want := range map[string]lesson{
 		"g1": {NoFailover, NotNeeded, "g1-m1"}, "g2": {Promotion, "", "g2-r"}, "g4": {NoFailover, NoGoodReplica, "g4-r1"},
 	} {
-		if story := stories[group]; !want.in(story.Findings) || story.Findings[0].Kind != Step {
+		story := stories[group]
+		if !want.in(story.Findings) {
 			t.Errorf("%s does not tell %v:\n%s", group, want, told(story))
+		}
+		var struck []string
+		if first := story.Findings[0]; first.Kind == Step {
+			struck = first.Nodes
+		}
+		if own := map[string]string{"g2": "g2-m1", "g4": "g4-m1 g4-r1 g4-r2"}[group]; strings.Join(struck, " ") != own {
+			t.Errorf("%s begins with a step on %v, want %q", group, struck, own)
 		}
 	}
 }

@@ -40,8 +40,8 @@ type Finding struct {
 	Evidence
 	Numbers
 
-	action scenarios.Action  // of a Step
-	fired  *record.FiredStep // likewise, if the scenario or an actor took it
+	action scenarios.Action // of a Step
+	fired  int              // which of the joined steps it tells, from 1; 0 for any other finding
 	// atClock and untilClock are At and the last repeat as times of day, in a History from logs.
 	atClock, untilClock string
 }

@@ -13,8 +13,8 @@ import (
 // tellSteps tells each step with what it means for the others.
 func (r *run) tellSteps() {
 	replies := r.history.Replies // one for each node of each command, in order
-	for _, step := range joinSignals(r.history.Steps) {
-		f := Finding{At: step.At, Until: step.Until, Kind: Step, action: step.Action, Nodes: step.Nodes, Text: r.stepText(step), fired: &step}
+	for i, step := range joinSignals(r.history.Steps) {
+		f := Finding{At: step.At, Until: step.Until, Kind: Step, action: step.Action, Nodes: step.Nodes, Text: r.stepText(step), fired: i + 1}
 		if step.Actor != "" {
 			r.tellTaken(&f, step)
 		}
@@ -40,11 +40,11 @@ func (r *run) stepText(fired record.FiredStep) string {
 }
 
 // share gives a finding to each group that its step concerns. Each is told only of its own nodes.
-func (r *run) share(f Finding) []Finding {
-	if f.fired == nil || len(r.groups) == 1 {
+func (r *run) share(f Finding, joined []record.FiredStep) []Finding {
+	if f.fired == 0 || len(r.groups) == 1 {
 		return []Finding{f}
 	}
-	groups := r.history.GroupsOfStep(*f.fired)
+	groups := r.history.GroupsOfStep(joined[f.fired-1])
 	if groups == nil {
 		return []Finding{f}
 	}
@@ -55,7 +55,7 @@ func (r *run) share(f Finding) []Finding {
 	}
 	shares := make([]Finding, len(groups))
 	for i, group := range groups {
-		own, fired := f, *f.fired
+		own, fired := f, joined[f.fired-1]
 		own.Group, fired.Nodes = group, nodes[group]
 		if len(nodes) > 1 && fired.Actor == "" && fired.Sides == nil && fired.Action != scenarios.Command {
 			own.Nodes, own.Text = fired.Nodes, r.stepText(fired)
