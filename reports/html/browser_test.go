@@ -2,6 +2,7 @@ package html
 
 import (
 	"bytes"
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -279,11 +280,7 @@ func TestOddRunsPlay(t *testing.T) {
 // open it, and for one frame of scrubbing and of zooming, each to a distant time.
 func BenchmarkHourInChromium(b *testing.B) {
 	p := openTab(b, pageOf(planOf("testdata/hour.yaml")))
-	must(chromedp.Call(p.ctx, performance.Enable, performance.EnableParams{TimeDomain: "threadTicks"}))
-	spent := func() float64 {
-		metrics := must(chromedp.Call(p.ctx, performance.GetMetrics, cdp.Empty{})).Metrics
-		return 1000 * metrics[slices.IndexFunc(metrics, func(m *performance.Metric) bool { return m.Name == "ThreadTime" })].Value
-	}
+	spent := p.threadTime()
 	const frames = 50
 	frame := func(move string) float64 {
 		before := spent()
@@ -310,4 +307,27 @@ func BenchmarkHourInChromium(b *testing.B) {
 	b.ReportMetric(opening, "open-ms")
 	b.ReportMetric(scrub/float64(b.N), "scrub-ms")
 	b.ReportMetric(zoom/float64(b.N), "zoom-ms")
+}
+
+// BenchmarkShowInChromium gives the CPU time of the page's main thread to read another run's View and paint it.
+func BenchmarkShowInChromium(b *testing.B) {
+	p := openTab(b, pageOf(planOf("crash")))
+	view := must(json.Marshal(must(ViewOf(historyOf(planOf("split-brain"))))))
+	evaluate[bool](p, `(globalThis.another = %s, true)`, must(json.Marshal(string(view))))
+	spent := p.threadTime()
+	before := spent()
+	for b.Loop() {
+		evaluate[bool](p, `(player.show(JSON.parse(another)), await new Promise((go) => requestAnimationFrame(() => setTimeout(go))), true)`)
+	}
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric((spent()-before)/float64(b.N), "show-ms")
+}
+
+// threadTime gives a clock of the milliseconds of CPU that the page's main thread has used.
+func (p *tab) threadTime() func() float64 {
+	must(chromedp.Call(p.ctx, performance.Enable, performance.EnableParams{TimeDomain: "threadTicks"}))
+	return func() float64 {
+		metrics := must(chromedp.Call(p.ctx, performance.GetMetrics, cdp.Empty{})).Metrics
+		return 1000 * metrics[slices.IndexFunc(metrics, func(m *performance.Metric) bool { return m.Name == "ThreadTime" })].Value
+	}
 }
