@@ -134,8 +134,9 @@ class Comparison {
     const { signal } = (this.#asking = new AbortController());
     if (!this.#pinned) return;
     this.#scenario.ariaBusy = "true";
-    /** @type {CompareReply | ErrorReply | undefined} */
-    const reply = await engine.ask({ ask: "compare", pinned: this.#pinned.text, text: playground.reply.text }, { signal }).catch(() => undefined);
+    /** @type {Promise<CompareReply | ErrorReply>} */
+    const asked = engine.ask({ ask: "compare", pinned: this.#pinned.text, text: playground.reply.text }, { signal });
+    const reply = await asked.catch(() => undefined); // a later change has aborted it
     if (!reply || signal.aborted) return;
     const note = (/** @type {string} */ words) => [html("tr", {}, html("td", { colspan: 4, class: "muted" }, words))];
     const rows = "error" in reply ? note(reply.error.message)
