@@ -29,6 +29,8 @@ type tournament struct {
 
 type heat [4]uint64
 
+func (h *heat) leastBut(own uint) uint64 { return min(h[own^1], h[own^2], h[own^3]) }
+
 var emptyHeat = heat{idle, idle, idle, idle}
 
 func (t *tournament) reset() { t.least, t.heats = idle, append(t.heats[:0], emptyHeat) }
@@ -43,9 +45,8 @@ func (t *tournament) key(slot uint32) uint64 {
 func (t *tournament) set(slot uint32, key uint64) {
 	heats := t.heats
 	for place := uint(len(heats)) - 1 + uint(slot); ; place = place/4 - 1 {
-		h := &heats[place/4]
-		h[place%4] = key
-		key = min(min(h[0], h[1]), min(h[2], h[3]))
+		h, own := &heats[place/4], place%4
+		key, h[own] = min(key, h.leastBut(own)), key
 		if place < 4 {
 			t.least = key
 			return
@@ -57,8 +58,7 @@ func (t *tournament) set(slot uint32, key uint64) {
 func (t *tournament) leastBut(slot uint32) uint64 {
 	heats, least := t.heats, uint64(idle)
 	for place := uint(len(heats)) - 1 + uint(slot); ; place = place/4 - 1 {
-		h, own := &heats[place/4], place%4
-		if least = min(least, h[own^1], h[own^2], h[own^3]); place < 4 {
+		if least = min(least, heats[place/4].leastBut(place%4)); place < 4 {
 			return least
 		}
 	}

@@ -42,8 +42,8 @@ func (e *roundTripEstimate) sample(took clock.Time) {
 	miss := took - e.smoothed
 	e.smoothed += miss / 8
 	change := max(miss, -miss) - e.deviation
-	if miss < 0 && change > 0 {
-		change /= 8 // a quick reply is little reason to wait longer
+	if eased := min(change, change/8); miss < 0 {
+		change = eased // a quick reply is little reason to wait longer
 	}
 	e.deviation += change / 4
 	wanted := max(minRTO, 4*e.deviation)
