@@ -86,7 +86,7 @@ func New(plan *scenarios.Plan, seed uint64, options Options) *World {
 }
 
 func (w *World) addMember(index int) *member {
-	m := &member{Machine: node.Machine{Env: &w.env, Index: index, Node: &w.plan.Nodes[index]}}
+	m := &member{Machine: node.Machine{Env: &w.env, Clock: w.env.Clock, Index: index, Node: &w.plan.Nodes[index]}}
 	m.boot.Fire = m.Start
 	switch {
 	case m.Node.Data != nil:

@@ -22,6 +22,7 @@ type Conn struct {
 	peer        *Conn
 	receiver    Receiver // nil once the process has closed it
 	network     *Network
+	clock       *clock.Clock // the network's, one load nearer
 	home        *Endpoint
 	salt        uint64     // odd, and as good as random: it tells connections apart in the digest
 	id          uint64     // in the order of making
@@ -53,8 +54,7 @@ func (c *Conn) RoundTrip() clock.Time { return c.path.roundTrip() }
 
 // Send always succeeds, and proves nothing. Messages sent at one instant share a packet.
 func (c *Conn) Send(message wire.Message) {
-	n := c.network
-	now := n.clock.Now()
+	n, now := c.network, c.clock.Now()
 	if at := now + c.fixedDelay; c.fixedDelay > 0 && n.fitsLast(at) {
 		p := n.addLast(at)
 		p.sent, p.to, p.message, c.lastArrival = now, c.peer, message, at
@@ -69,7 +69,7 @@ func (c *Conn) send(message wire.Message) {
 		c.sendReliably(message)
 	case c.mayBeAlone && c.sendAlone(message):
 	case c.state == connecting:
-		c.transfer.unsent.add(message, c.network.clock.Now()-c.transfer.dialled)
+		c.transfer.unsent.add(message, c.clock.Now()-c.transfer.dialled)
 	case c.state != open:
 	case !c.mayBeAlone && c.settle():
 		c.send(message)
@@ -144,7 +144,7 @@ func (c *Conn) fail(why wire.Ending) {
 	if receiver != nil {
 		// The process may be stopped, and reads of the end only after what came before it.
 		c.receiver = receiver
-		c.deliver(ending(why), c.network.clock.Now())
+		c.deliver(ending(why), c.clock.Now())
 	}
 }
 
@@ -176,14 +176,14 @@ func (c *Conn) forget() {
 // answerWithReset answers data for a socket that no process holds.
 func (c *Conn) answerWithReset() {
 	if c.unsettle(); c.transfer != nil {
-		c.transfer.acknowledgeDelivered(c.network.clock.Now())
+		c.transfer.acknowledgeDelivered(c.clock.Now())
 	}
 	c.sendReset()
 	c.discard()
 }
 
 func (c *Conn) sendReset() {
-	if at, ok := c.path.carry(c.network.clock.Now()); ok && c.peer.state != gone {
+	if at, ok := c.path.carry(c.clock.Now()); ok && c.peer.state != gone {
 		c.peer.startTransfer().expectReset(max(at, c.lastArrival+1))
 	}
 }

@@ -78,7 +78,7 @@ func (e *Endpoint) dropProcess() {
 // Freeze has the kernel buffer all input, while it goes on accepting and acknowledging.
 func (e *Endpoint) Freeze() {
 	if !e.frozen {
-		e.frozen, e.newest = true, e.network.lastID()
+		e.frozen, e.newest, e.network.anyFrozen = true, e.network.lastID(), true
 	}
 }
 
@@ -111,32 +111,16 @@ func (e *Endpoint) Dial(ip string, how Dialling, receiver Receiver) *Conn {
 
 func (e *Endpoint) newConn(p *path, state connState) *Conn {
 	n := e.network
-	c := n.blankConn()
-	c.network, c.home, c.path, c.state = n, e, p, state
+	c := n.conns.next()
+	*c = Conn{}
+	c.network, c.clock, c.home, c.path, c.state = n, n.clock, e, p, state
 	c.id, c.index, c.window, c.lastArrival = n.lastID(), len(e.conns), initialWindow, n.clock.Now()
 	c.lastSend, c.salt = clock.Never, random.Mix(c.id)|1
 	e.conns = append(e.conns, c)
 	return c
 }
 
-func (n *Network) lastID() uint64 { return uint64(n.conns) }
-
-// maxReusable is more than a short run makes, and keeps a long one from holding on to all of its own.
-const maxReusable = 2048
-
-func (n *Network) blankConn() *Conn {
-	n.conns++
-	if n.conns <= len(n.reusable) {
-		c := n.reusable[n.conns-1]
-		*c = Conn{}
-		return c
-	}
-	c := &Conn{}
-	if len(n.reusable) < maxReusable {
-		n.reusable = append(n.reusable, c)
-	}
-	return c
-}
+func (n *Network) lastID() uint64 { return uint64(n.conns.used) }
 
 // Receiver is the process's side of one connection.
 type Receiver interface {

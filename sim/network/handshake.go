@@ -19,7 +19,7 @@ type handshake struct {
 const longestSleep = 60 * clock.Second
 
 func (t *transfer) connect() {
-	now := t.conn.network.clock.Now()
+	now := t.conn.clock.Now()
 	t.handshake = handshake{dialled: now, asleep: !t.conn.Remote().up, unsent: t.unsent.emptied()}
 	if t.asleep {
 		t.retryAt = now + longestSleep
@@ -43,7 +43,7 @@ func (e *Endpoint) wakeDiallers() {
 
 // wake works out the SYNs so far. The last of them may still be on its way.
 func (t *transfer) wake() {
-	now, last := t.conn.network.clock.Now(), t.dialled
+	now, last := t.conn.clock.Now(), t.dialled
 	for t.countSyn(last); t.retryAt <= now; t.countSyn(last) {
 		last = t.retryAt
 	}

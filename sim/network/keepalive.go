@@ -28,15 +28,15 @@ func (c *Conn) startProbing() {
 	if c.prober == nil {
 		c.prober = &prober{timer: clock.Timer{Fire: c.probe}}
 	}
-	now := c.network.clock.Now()
+	now := c.clock.Now()
 	quiet := max(0, now-max(c.lastArrival, c.peer.lastArrival))
 	c.prober.misses = 0
-	c.network.clock.After(&c.prober.timer, c.keepalive.Idle-quiet%c.keepalive.Idle)
+	c.clock.After(&c.prober.timer, c.keepalive.Idle-quiet%c.keepalive.Idle)
 }
 
 func (c *Conn) stopProbing() {
 	if c.prober != nil {
-		c.network.clock.Stop(&c.prober.timer)
+		c.clock.Stop(&c.prober.timer)
 	}
 }
 
@@ -47,10 +47,10 @@ func (c *Conn) probe() {
 		c.fail(wire.TimedOut)
 	case c.transfer != nil: // unacknowledged data suspends keepalive
 		c.prober.misses = 0
-		c.network.clock.After(timer, c.keepalive.Idle)
+		c.clock.After(timer, c.keepalive.Idle)
 	case c.path.cutEitherWay() || !c.Remote().up:
 		c.prober.misses++
-		c.network.clock.After(timer, c.keepalive.Interval)
+		c.clock.After(timer, c.keepalive.Interval)
 	case c.peer.state == gone:
 		c.fail(wire.Reset)
 	}

@@ -27,8 +27,7 @@ func (c *Conn) allowLone() {
 
 // sendAlone reports false if it has done nothing.
 func (c *Conn) sendAlone(message wire.Message) bool {
-	n, l := c.network, c.lone
-	now := n.clock.Now()
+	l, now := c.lone, c.clock.Now()
 	if l.count > 0 {
 		if l.sent != now || l.count == len(l.messages) {
 			return false

@@ -38,7 +38,7 @@ func (c *Conn) Reader(within clock.Time) Receiver {
 // of their packets would be lost.
 func (c *Conn) Exchange(request, reply wire.Kind) (arrived, answered clock.Time, ok bool) {
 	n, out, back := c.network, c.path, c.path.back
-	now := n.clock.Now()
+	now := c.clock.Now()
 	if c.reliable {
 		arrived = now + out.drawDelay()
 		answered = arrived + back.drawDelay()
@@ -69,7 +69,7 @@ func (c *Conn) exchangeAlone(now clock.Time) (arrived, answered clock.Time, ok b
 // Pass is Exchange for a message that gets no reply.
 func (c *Conn) Pass(kind wire.Kind) (arrived clock.Time, ok bool) {
 	n, out, back := c.network, c.path, c.path.back
-	now := n.clock.Now()
+	now := c.clock.Now()
 	if c.reliable {
 		arrived = now + out.drawDelay()
 	} else {

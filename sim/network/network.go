@@ -43,8 +43,10 @@ type Network struct {
 	endpoints []*Endpoint
 	traffic
 	spare     []*transfer
-	conns     int     // made so far
-	reusable  []*Conn // the first of them, which the next run uses again
+	conns     stock[Conn]
+	paths     stock[path]
+	hosts     stock[Endpoint]
+	anyFrozen bool // at some time in this run
 	digest    uint64
 	delivered int64
 }
@@ -61,7 +63,8 @@ func New(c *clock.Clock, route func(from, to int) Route) *Network {
 func (n *Network) Reset(streams random.Stream) {
 	clear(n.byIP)
 	n.traffic.reset()
-	n.endpoints, n.conns, n.digest, n.delivered = n.endpoints[:0], 0, 0, 0
+	n.endpoints, n.digest, n.delivered, n.anyFrozen = n.endpoints[:0], 0, 0, false
+	n.conns.used, n.paths.used, n.hosts.used = 0, 0, 0
 	n.streams = streams
 	n.tickPhase = clock.Time(streams.Below(1 << 40))
 }
@@ -90,7 +93,11 @@ func (n *Network) Delivered() int64 { return n.delivered }
 func (n *Network) Endpoint(ip string) *Endpoint {
 	e := n.byIP[ip]
 	if e == nil {
-		e = &Endpoint{IP: ip, Node: Nobody, network: n, paths: map[*Endpoint]*path{}}
+		if e = n.hosts.next(); e.paths == nil {
+			e.paths = map[*Endpoint]*path{}
+		}
+		clear(e.paths)
+		*e = Endpoint{IP: ip, Node: Nobody, network: n, conns: e.conns[:0], paths: e.paths, outgoing: e.outgoing[:0]}
 		n.byIP[ip] = e
 		n.endpoints = append(n.endpoints, e)
 	}
@@ -135,7 +142,8 @@ type path struct {
 func (e *Endpoint) pathTo(to *Endpoint) *path {
 	p := e.paths[to]
 	if p == nil {
-		p = &path{from: e, to: to, claimed: clock.Never, random: e.network.streamOf(e, to)}
+		p = e.network.paths.next()
+		*p = path{from: e, to: to, claimed: clock.Never, random: e.network.streamOf(e, to)}
 		p.refresh()
 		e.paths[to] = p
 		e.outgoing = append(e.outgoing, p)

@@ -7,8 +7,7 @@ import "github.com/sentsim/sentsim/sim/wire"
 func (p *path) reliable() bool { return !p.cutEitherWay() && p.Loss == 0 && p.back.Loss == 0 }
 
 func (c *Conn) sendReliably(message wire.Message) {
-	n, path := c.network, c.path
-	now := n.clock.Now()
+	n, path, now := c.network, c.path, c.clock.Now()
 	at := c.lastArrival + 1
 	switch {
 	case c.fixedDelay > 0 || path.Jitter == 0 && now+path.Latency >= at:

@@ -97,7 +97,7 @@ func (n *Network) Deliver() {
 		switch c := p.to; {
 		case p.message.Kind == heldBySender:
 			c.land(p.at)
-		case c.receiver != nil && !c.home.frozen && n.Tap == nil: // arrive's usual case, made quick
+		case c.receiver != nil && !(n.anyFrozen && c.home.frozen) && n.Tap == nil: // arrive's usual case, made quick
 			n.count(c, p.message.Kind, p.at)
 			c.receiver.Receive(p.message)
 		default:

@@ -84,7 +84,7 @@ func (t *transfer) segment(number int64) *segment { return t.queue.At(int(number
 func (t *transfer) end() int64                    { return t.acked + int64(t.queue.Len()) }
 
 func (t *transfer) send(message wire.Message) {
-	now := t.conn.network.clock.Now()
+	now := t.conn.clock.Now()
 	t.queue.Push(segment{message: message, written: now, lastTry: now})
 	switch {
 	case t.lastSend == now && t.sent == t.end()-1:
@@ -164,7 +164,7 @@ func (t *transfer) endLanding() {
 // run handles all else that is due.
 func (t *transfer) run() {
 	c := t.conn
-	now := c.network.clock.Now()
+	now := c.clock.Now()
 	t.running = true
 	for c.state == connecting && t.firstArrival() <= now {
 		t.flights.Pop()
@@ -206,18 +206,18 @@ func (t *transfer) schedule() {
 	}
 	switch {
 	case c.state == connecting:
-		c.network.clock.Set(&t.timer, min(next, landing))
+		c.clock.Set(&t.timer, min(next, landing))
 	case landing == clock.Never && next == clock.Never:
 		t.finish()
 	case next < landing && next < c.peer.transfer.firstArrival():
-		c.network.clock.Set(&t.timer, next)
+		c.clock.Set(&t.timer, next)
 	}
 }
 
 func (t *transfer) finish() {
 	c := t.conn
 	if t.timer.Armed() {
-		c.network.clock.Stop(&t.timer)
+		c.clock.Stop(&t.timer)
 	}
 	t.queue.Clear()
 	c.transfer, c.network.spare = nil, append(c.network.spare, t)
@@ -281,7 +281,7 @@ func (t *transfer) acknowledgeDelivered(by clock.Time) {
 		through--
 	}
 	if t.conn.state != gone && through > t.acked {
-		now := t.conn.network.clock.Now()
+		now := t.conn.clock.Now()
 		t.acknowledged(now, ack{at: now, through: through})
 		t.schedule()
 	}

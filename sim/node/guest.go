@@ -124,7 +124,7 @@ func (g *Guest) NoteAccess(reason record.RefusalReason, command string) {
 	switch peer := c.conn.Remote().Node; {
 	case reason == "":
 		l.forgive(c.conn, wire.Call)
-	case c.failedLogin.Reason == "":
+	case c.failedLogin == nil:
 		l.refuse(peer, wire.Call, record.Refusal{Reason: reason, Command: strings.ToUpper(command), User: c.account.name, Port: c.conn.Port})
 	}
 }

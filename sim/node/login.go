@@ -30,7 +30,7 @@ type caller struct {
 	conn          *network.Conn
 	account       *account
 	authenticated bool
-	failedLogin   record.Refusal
+	failedLogin   *record.Refusal
 	subscribed    bool
 	guest         *Guest // set once a real application has sent a command
 	lastHeard     int64  // wall seconds, kept only while there is a timeout
@@ -77,7 +77,7 @@ func (l *listener) login(c *caller, args *sentinel.Args) wire.Status {
 		return wire.OK
 	}
 	name, password, status := cmp.Or(args.Auth.User, sentinel.DefaultUser), args.Auth.Password, wire.WrongPass
-	c.failedLogin = record.Refusal{Command: "AUTH", User: name, Port: c.conn.Port, Reason: record.WrongPassword}
+	c.failedLogin = &record.Refusal{Command: "AUTH", User: name, Port: c.conn.Port, Reason: record.WrongPassword}
 	i := slices.IndexFunc(l.accounts, func(a *account) bool { return a.name == name })
 	switch a := l.accounts[max(i, 0)]; {
 	case i < 0:
@@ -87,13 +87,13 @@ func (l *listener) login(c *caller, args *sentinel.Args) wire.Status {
 	case a.isOff():
 		c.failedLogin.Reason = record.UserOff
 	case a.takesAnyPassword() || a.rules == nil && a.password == password || a.rules != nil && a.rules.HasPassword(password):
-		c.account, c.authenticated, c.failedLogin = a, true, record.Refusal{}
+		c.account, c.authenticated, c.failedLogin = a, true, nil
 		l.forgive(c.conn, wire.Greet)
 		return wire.OK
 	}
 	// A sentinel, which alone names its connections, carries on as the default user. Others give up.
 	if args.Name == "" {
-		l.refuse(c.conn.Remote().Node, wire.Greet, c.failedLogin)
+		l.refuse(c.conn.Remote().Node, wire.Greet, *c.failedLogin)
 	}
 	return status
 }
@@ -121,14 +121,14 @@ func (l *listener) permits(c *caller, m wire.Message, renames sentinel.Renames) 
 	peer := c.conn.Remote().Node
 	switch {
 	case why.reason == "":
-		if l.forgive(c.conn, request); c.failedLogin.Reason == "" && m.Kind != wire.Ping {
+		if l.forgive(c.conn, request); c.failedLogin == nil && m.Kind != wire.Ping {
 			l.forgive(c.conn, wire.Greet)
 		}
 		return wire.OK
 	case m.Kind == wire.Ping && status != wire.Err && peer != network.Nobody && l.m.Plan.Nodes[peer].Data != nil:
 		// A replica sends PING before it logs in, and takes this error for an answer.
-	case c.failedLogin.Reason != "" && status != wire.Err:
-		l.refuse(peer, wire.Greet, c.failedLogin)
+	case c.failedLogin != nil && status != wire.Err:
+		l.refuse(peer, wire.Greet, *c.failedLogin)
 	default:
 		l.refuse(peer, request, record.Refusal{Reason: why.reason, Command: why.command, User: c.account.name, Port: c.conn.Port})
 	}

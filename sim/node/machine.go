@@ -24,7 +24,8 @@ type Process interface {
 // Machine is one node of the plan: its address, its host's clock, and whether its process runs.
 type Machine struct {
 	*Env
-	Index    int // in the plan
+	Clock    *clock.Clock // the Env's, one load nearer
+	Index    int          // in the plan
 	Node     *scenarios.Node
 	Process  Process
 	Endpoint *network.Endpoint

@@ -68,10 +68,12 @@ func (s *Sentinel) tick() {
 }
 
 func (s *Sentinel) reportSkipped() {
-	if s.target.at != s.earliest.at {
-		s.lastTick = sentinel.Millis(s.Wall.Millis(s.target.previous))
-		s.state.SkippedTicks(s.lastTick)
+	last := s.lastTick
+	if skipped := sentinel.Millis(s.Wall.Millis(s.target.previous)); s.target.at != s.earliest.at {
+		last = skipped
 	}
+	s.lastTick = last
+	s.state.SkippedTicks(last)
 }
 
 func (s *Sentinel) chooseTick(from tick) {
