@@ -3,6 +3,7 @@
 package html
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"testing"
@@ -29,16 +30,31 @@ func (p *tab) drop(paths ...string) {
 	}
 }
 
-// opensFromReport waits for a report, whose script the tab would log as refused, and opens its first scenario.
-func (u user) opensFromReport(p *tab, title string) {
+// report waits for a report, and gives the reader of its frame, which is a process of its own.
+func (u user) report(p *tab, title string) user {
 	u.Helper()
 	u.await(`byId("report").open || find("#notice.trouble span")`)
 	u.sees("#report-title", title)
-	if page := read[string](u, `find("#report iframe").srcdoc`); len(page) < 10_000 || containsPassword(page) {
-		u.Errorf("the report has %d bytes, or the password", len(page))
+	address, inside := read[string](u, `find("#report iframe").src`), &tab{TB: u.TB}
+	u.until("the frame", func() bool {
+		for _, target := range must(chromedp.Targets(p.ctx)) {
+			if target.URL == address {
+				inside.ctx, _ = chromedp.NewContext(p.ctx, chromedp.WithTargetID(target.TargetID), chromedp.WithListener(p.hear)) // it ends with the tab
+			}
+		}
+		return inside.ctx != nil
+	})
+	reader := user{u.TB, inside}
+	reader.await(`typeof unpack === "function"`) // its script was allowed to run
+	if containsPassword(read[string](reader, `document.documentElement.outerHTML`)) {
+		u.Error("the report holds the password")
 	}
-	p.settle()
-	p.shoot("report")
+	return reader
+}
+
+func (u user) opensFromReport(option int) {
+	u.Helper()
+	u.script(fmt.Sprintf(`byId("report-scenarios").selectedIndex = %d`, option))
 	u.click("#report-open")
 	if len(u.run().Steps) == 0 || containsPassword(u.text()) {
 		u.Errorf("the report's scenario is\n%s", u.text())
@@ -54,7 +70,13 @@ func TestPlaygroundAuditsDroppedConfigs(t *testing.T) {
 
 	folder := filepath.Dir(p.fileOf("sentinel.conf", sentinelConf))
 	p.drop(folder)
-	u.opensFromReport(p, "Audit of "+filepath.Base(folder))
+	reader := u.report(p, "Audit of "+filepath.Base(folder))
+	reader.script(`document.querySelector('a[href^="#"]').click()`)
+	reader.await(`document.querySelector(":target")`)
+	reader.script(`document.querySelector("details[data-run]").open = true`)
+	reader.await(`document.querySelector("details[data-run] iframe")`)
+	p.shoot("report")
+	u.opensFromReport(1)
 	u.sees("#yaml-lines", "1234")
 	u.click("#last-report")
 	u.sees("#report-title", "Audit")
@@ -66,5 +88,8 @@ func TestPlaygroundReadsChosenFiles(t *testing.T) {
 	u.await(`playground.reply.steps.length === 1`)
 	u.made("3s crash r1")
 	p.do(chromedp.SetUploadFiles(chromedp.CSS("#files"), []string{must(filepath.Abs("../../internal/input/logs/testdata/master-paused/s1.log"))}))
-	u.opensFromReport(p, "Post-mortem of s1.log")
+	reader := u.report(p, "Post-mortem of s1.log")
+	reader.await(`document.querySelector(".card")`)
+	p.shoot("report")
+	u.opensFromReport(0)
 }

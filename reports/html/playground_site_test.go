@@ -32,7 +32,8 @@ func TestPlaygroundOnTheSite(t *testing.T) {
 	u.mainPath()
 	u.cancelsAHeavyRun(p)
 	p.drop(p.fileOf("sentinel.conf", sentinelConf))
-	u.opensFromReport(p, "sentinel.conf")
+	u.report(p, "Audit of sentinel.conf")
+	u.opensFromReport(1)
 }
 
 func TestPlaygroundInFirefox(t *testing.T) {

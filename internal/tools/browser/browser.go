@@ -10,6 +10,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/cdproto/input"
@@ -115,6 +116,9 @@ func Touch(ctx context.Context, strokes ...Stroke) error {
 			return err
 		}
 		kind = input.DispatchTouchEventTypeTouchMove
+	}
+	if strokes[0].From != strokes[0].To {
+		time.Sleep(100 * time.Millisecond) // a finger lifted on the move flings, and the next tap only stops that
 	}
 	_, err := chromedp.Call(ctx, input.DispatchTouchEvent, input.DispatchTouchEventParams{Type: input.DispatchTouchEventTypeTouchEnd, TouchPoints: []*input.TouchPoint{}})
 	return err

@@ -12,6 +12,7 @@ import (
 
 	"github.com/chromedp/chromedp"
 
+	"github.com/sentsim/sentsim/internal/course"
 	"github.com/sentsim/sentsim/internal/playground"
 	"github.com/sentsim/sentsim/internal/playground/server"
 	"github.com/sentsim/sentsim/internal/tools/browser"
@@ -46,7 +47,7 @@ func main() {
 
 func write(file string) error {
 	var page bytes.Buffer
-	if err := html.WritePlayground(&page, html.Playground{}); err != nil {
+	if err := course.WritePlayground(&page, html.Playground{}); err != nil {
 		return err
 	}
 	web := httptest.NewUnstartedServer(nil)

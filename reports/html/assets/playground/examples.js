@@ -3,6 +3,9 @@
 /** Where the cursor waits in a run with no steps, so that a first act has a calm time before it. */
 const FIRST_CURSOR = 5 * SECOND;
 
+/** The gallery begins with these, as they need the least knowledge. */
+const FIRST_EXAMPLES = ["crash", "power-off", "slow-master", "split-brain", "split-brain-fenced", "empty-master-returns", "two-sentinels", "split-vote"];
+
 /** @param {string} id */
 const dialog = (id) => /** @type {HTMLDialogElement} */ (byId(id));
 
@@ -22,10 +25,14 @@ function bindExamples({ name, text, given, builtins }) {
     if (reply) openFresh(reply.text);
   };
   const first = { label: given ? name : "A healthy cluster", hint: given ? "The scenario that you began with." : "Start again, with nothing broken.", act: () => openFresh(text) };
-  const items = [first, ...builtins.map((builtin) => ({ label: builtin.name, hint: builtin.description, act: () => open(builtin.name) }))].map(menuItem);
+  const easiestFirst = new Set([...FIRST_EXAMPLES.flatMap((easy) => builtins.filter((builtin) => builtin.name === easy)), ...builtins]);
+  const items = [first, ...[...easiestFirst].map((builtin) => ({ label: builtin.name, hint: builtin.description, act: () => open(builtin.name) }))].map(menuItem);
   byId("builtins").replaceChildren(...items);
   byId("builtins").addEventListener("click", ({ target }) => target !== byId("builtins") && dialog("gallery").close());
-  byId("examples").addEventListener("click", () => dialog("gallery").showModal());
+  byId("examples").addEventListener("click", () => {
+    dialog("gallery").showModal();
+    if (!matchMedia("(pointer: coarse)").matches) byId("search").focus(); // a phone's keyboard would cover the list
+  });
   byId("search").addEventListener("input", () => {
     const words = control("search").value.toLowerCase().split(/\s+/);
     for (const item of items) item.hidden = !words.every((word) => item.textContent?.toLowerCase().includes(word));

@@ -4,7 +4,7 @@
 
 /** Files larger than this in all are refused before they are read. */
 const MOST_FILE_BYTES = 90 << 20;
-const MOST_FILES = 5000;
+const MOST_FILES = 2000;
 
 /** @typedef {{name: string, file: File}} Chosen the name has the folders that it was dropped with */
 
@@ -65,8 +65,12 @@ function showReport({ kind, title, scenarios }, page) {
   byId("report-title").textContent = `${{ audit: "Audit of", postmortem: "Post-mortem of" }[kind] ?? "The run in"} ${title}`;
   byId("report-scenarios").replaceChildren(...scenarios.map(({ name, text }) => html("option", { value: text }, name)));
   byId("report-scenarios").hidden = byId("report-open").hidden = scenarios.length === 0;
-  find("#report iframe")?.remove();
-  byId("report").append(html("iframe", { title, sandbox: "allow-scripts", allow: "clipboard-write *", srcdoc: page }));
+  const old = find("#report iframe");
+  URL.revokeObjectURL(old?.getAttribute("src") ?? "");
+  old?.remove();
+  // As srcdoc it would have no address, and a link to one of its own parts would lead to the playground.
+  const src = URL.createObjectURL(new Blob([page], { type: "text/html" }));
+  byId("report").append(html("iframe", { title, sandbox: "allow-scripts", allow: "clipboard-write *", src }));
   byId("last-report").hidden = false;
   if (!dialog("report").open) dialog("report").showModal();
 }

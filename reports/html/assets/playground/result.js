@@ -9,13 +9,13 @@ const figuresOnShow = () => new Map([...document.querySelectorAll("#summary > .s
 /** @type {{figures: ReturnType<typeof figuresOnShow>, gesture?: Gesture}} what was on show before the last change began */
 const earlier = { figures: new Map() };
 
-/** @param {Look} look */
+/** @param {Viewpoint} look */
 function placeOfLook(look) {
   if (look instanceof URLSearchParams) return look;
   return new URLSearchParams(Object.entries(look).map(([key, time]) => [key, String(time / SECOND)]));
 }
 
-/** @param {RunReply} reply @param {Look} [look] for another scenario @param {Gesture} [gesture] */
+/** @param {RunReply} reply @param {Viewpoint} [look] for another scenario @param {Gesture} [gesture] */
 function showRun(reply, look, gesture) {
   const { player } = playground;
   if (!gesture || gesture !== earlier.gesture) Object.assign(earlier, { figures: look ? new Map() : figuresOnShow(), gesture });

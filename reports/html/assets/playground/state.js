@@ -8,7 +8,7 @@
  * @property {(element: HTMLElement) => void} mount fills it, once, when the first run is on show
  *
  * @typedef {{task: string, done: number, cancel: () => void}} Work done is a share, or 0 while that is unknown
- * @typedef {URLSearchParams | {at?: number, from?: number, to?: number}} Look the keys of a link, or times for the cursor and the stretch to show
+ * @typedef {URLSearchParams | {at?: number, from?: number, to?: number}} Viewpoint the keys of a link, or times for the cursor and the stretch to show
  * @typedef {{base?: string, latest?: Edit}} Gesture edits that replace one another, as in a drag
  * @typedef {"opened" | "typed" | "edited" | "undone"} Cause
  */
@@ -46,7 +46,7 @@ class Playground extends EventTarget {
   #work = new AbortController();
   #queue = Promise.resolve(true);
   #typedAt = -Infinity;
-  /** @type {Look | undefined} for the next run to be shown, if that is of another scenario */
+  /** @type {Viewpoint | undefined} for the next run to be shown, if that is of another scenario */
   #look;
 
   get cursor() {
@@ -78,7 +78,7 @@ class Playground extends EventTarget {
     link.saveSoon();
   }
 
-  /** Shows another scenario. It resolves to whether that ran. @param {string} text @param {Look} look */
+  /** Shows another scenario. It resolves to whether that ran. @param {string} text @param {Viewpoint} look */
   open(text, look = {}) {
     this.#remember();
     this.#look = look;
