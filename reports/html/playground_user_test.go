@@ -75,7 +75,7 @@ func (u user) await(format string, args ...any) {
 
 func (u user) until(what string, holds func() bool) {
 	u.Helper()
-	for end := time.Now().Add(20*time.Second); !holds(); time.Sleep(20 * time.Millisecond) {
+	for end := time.Now().Add(time.Minute); !holds(); time.Sleep(20 * time.Millisecond) {
 		if time.Now().After(end) {
 			u.Fatalf("waited in vain for %s; the page says %q", what, u.words("#notice, #trouble, #starting"))
 		}

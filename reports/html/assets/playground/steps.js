@@ -68,7 +68,7 @@ class StepHandles {
         handle.ariaLabel = `Step at ${formatTime(span.from)}: ${span.label}`;
         handle.dataset.tip = `${span.label} at ${formatTime(span.from)}\n${step.draggable ? "Drag to move it. Click for more." : "Click for more."}`;
         handle.classList.toggle("movable", step.draggable);
-        Object.assign(handle.style, { left: `${left}px`, top: `${top}px`, height: `${height}px`, maxWidth: `${room + rem() / 2}px` });
+        Object.assign(handle.style, { left: `${left}px`, top: `${top}px`, height: `${height - 1}px`, maxWidth: `${room + rem() / 2}px` });
       }
     }
     for (const handle of [...this.#layer.children]) if (!drawn.has(handle)) handle.remove();

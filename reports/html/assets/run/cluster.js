@@ -85,6 +85,14 @@ function arrange(nodes, network) {
 /** Lets a long host name wrap before its dots. @param {string} text */
 const breakable = (text) => text.split(/(?=\.)/).flatMap((part, i) => (i ? [html("wbr", {}), part] : [part]));
 
+/** Sides that share no row go one above another, so that their cards stay where they were. @param {Box[]} sides @param {Card[]} cards */
+function stackOf(sides, cards) {
+  const tiersOf = (/** @type {Box} */ { names }) => cards.filter((card) => names.includes(card.node.name)).map((card) => card.tier);
+  const stack = sides.toSorted((a, b) => tiersOf(a)[0] - tiersOf(b)[0]);
+  const fits = stack.slice(1).every((side, i) => Math.max(...tiersOf(stack[i])) < Math.min(...tiersOf(side)));
+  return fits ? stack.map((side, i) => ({ ...side, title: sides[i].title })) : undefined;
+}
+
 class Cluster {
   #drawn = "";
   /** @type {Map<string, Frame>} */
@@ -114,11 +122,13 @@ class Cluster {
 
   /** @param {Card[]} cards @param {Network} network */
   #drawCards(cards, network) {
-    const { boxes, walled, cuts, notes } = arrange(this.run.nodes, network);
+    const { boxes: abreast, walled, cuts, notes } = arrange(this.run.nodes, network);
+    const stacked = walled ? stackOf(abreast, cards) : undefined;
+    const boxes = stacked ?? abreast;
     const element = byId("boxes");
-    element.className = [walled && "walled", boxes.length > 1 && "several", boxes.length > 3 && "many", cards.length > 12 && "crowded"].filter(Boolean).join(" ");
+    element.className = [walled && "walled", stacked && "stacked", boxes.length > 1 && "several", boxes.length > 3 && "many", cards.length > 12 && "crowded"].filter(Boolean).join(" ");
     const widths = boxes.map(({ names }) => Math.max(...[...Map.groupBy(cards.filter((c) => names.includes(c.node.name)), (c) => c.tier).values()].map((tier) => tier.length)));
-    element.style.gridTemplateColumns = boxes.length > 3 ? "" : widths.map((width) => `minmax(min(var(--card) + 0.7rem, ${90 / boxes.length}%), ${width}fr)`).join(" ");
+    element.style.gridTemplateColumns = boxes.length > 3 || stacked ? "" : widths.map((width) => `minmax(min(var(--card) + 0.7rem, ${90 / boxes.length}%), ${width}fr)`).join(" ");
     const focused = element.querySelector(":focus")?.getAttribute("data-node");
     element.replaceChildren(...boxes.map(({ title, names }) => html("div", { class: "box" },
       html("div", { class: "box-title" }, ...breakable(title)),

@@ -8,6 +8,8 @@
 const CLOSE_UP = 3 * SECOND;
 /** Up to so many steps get the rows that their names need. More share three. */
 const FEW_STEPS = 12;
+/** The height of a row of steps, in rem. In the playground a finger must be able to hold one. */
+const STEP_ROW = matchMedia("(pointer: coarse)").matches ? 1.9 : 1.3;
 
 class Timeline {
   /** @type {Row[]} */
@@ -51,7 +53,7 @@ class Timeline {
     };
     this.rows = [];
     this.height = this.axisHeight;
-    for (const [i, spans] of this.#packFaults(this.faultRows).entries()) add(i ? "" : "steps", unit * 1.3, { spans });
+    for (const [i, spans] of this.#packFaults(this.faultRows).entries()) add(i ? "" : "steps", unit * STEP_ROW, { spans });
     for (const [name, spans] of Object.entries({ phases: run.group.phases, masters: run.group.intervals })) {
       if (spans.length === 0) continue;
       this.height += gap;
