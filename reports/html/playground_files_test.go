@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
 )
@@ -35,10 +36,10 @@ func (u user) report(p *tab, title string) user {
 	u.Helper()
 	u.await(`byId("report").open || find("#notice.trouble span")`)
 	u.sees("#report-title", title)
-	address, inside := read[string](u, `find("#report iframe").src`), &tab{TB: u.TB}
+	inside := &tab{TB: u.TB}
 	u.until("the frame", func() bool {
 		for _, target := range must(chromedp.Targets(p.ctx)) {
-			if target.URL == address {
+			if target.Type == "iframe" && target.ParentFrameID == cdp.FrameID(chromedp.FromContext(p.ctx).Target.TargetID) {
 				inside.ctx, _ = chromedp.NewContext(p.ctx, chromedp.WithTargetID(target.TargetID), chromedp.WithListener(p.hear)) // it ends with the tab
 			}
 		}
@@ -72,7 +73,7 @@ func TestPlaygroundAuditsDroppedConfigs(t *testing.T) {
 	p.drop(folder)
 	reader := u.report(p, "Audit of "+filepath.Base(folder))
 	reader.script(`document.querySelector('a[href^="#"]').click()`)
-	reader.await(`document.querySelector(":target")`)
+	reader.await(`scrollY > 0 && location.href === "about:srcdoc"`)
 	reader.script(`document.querySelector("details[data-run]").open = true`)
 	reader.await(`document.querySelector("details[data-run] iframe")`)
 	p.shoot("report")

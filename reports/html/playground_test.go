@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/chromedp/cdproto/performance"
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
@@ -257,9 +258,14 @@ func BenchmarkEditOnServer(b *testing.B) { benchmarkEdit(b, ServePlayground(b, "
 
 // benchmarkEdit times, inside the page, a move of the master's crash until the frame that shows it is painted.
 func benchmarkEdit(b *testing.B, address string) {
-	u, _ := visit(b, address, laptop)
+	u, p := visit(b, address, laptop)
 	u.choose(card("m1"), "Crash")
-	var times []float64
+	must(chromedp.Call(p.ctx, performance.Enable, performance.EnableParams{}))
+	cpu := func() float64 { // of the page's process, which holds its workers
+		metrics := must(chromedp.Call(p.ctx, performance.GetMetrics, struct{}{})).Metrics
+		return metrics[slices.IndexFunc(metrics, func(m *performance.Metric) bool { return m.Name == "ProcessTime" })].Value * 1000
+	}
+	times, before := []float64{}, cpu()
 	for b.Loop() {
 		times = append(times, read[float64](u, `await (async (start) => {
 			if (!(await playground.apply({move: {index: 0, at: %d}}))) throw new Error("the edit was refused");
@@ -269,7 +275,7 @@ func benchmarkEdit(b *testing.B, address string) {
 	}
 	slices.Sort(times)
 	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(times[0], "least-ms")
+	b.ReportMetric((cpu()-before)/float64(len(times)), "page-cpu-ms")
 	b.ReportMetric(times[len(times)/2], "median-ms")
 	b.ReportMetric(times[len(times)-1], "most-ms")
 }

@@ -24,7 +24,7 @@ const scene = `(async () => {
 	await playground.apply({set: {path: "cluster.clients", value: "2"}});
 	await cutOff(["m1", "c1"]);
 	playground.player.pause();
-	playground.player.seek(30e6);
+	playground.player.seek(28e6);
 	await act({action: "heal"});
 	playground.player.pause();
 	playground.player.seek(21e6);
@@ -62,7 +62,7 @@ func write(file string) error {
 		return err
 	}
 	defer stop()
-	screen := browser.Screen{Width: 1366, Height: 820}
+	screen := browser.Screen{Width: 1366, Height: 712}
 	if err := browser.Open(ctx, web.URL, screen); err != nil {
 		return err
 	}

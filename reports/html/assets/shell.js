@@ -32,3 +32,11 @@ function unpack(packed) {
   const bytes = Uint8Array.from(atob(packed), (c) => c.charCodeAt(0));
   return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).text();
 }
+
+// Inside another page it has no address of its own, so a link to one of its parts would lead to that other page.
+for (const anchor of location.protocol === "about:" ? document.querySelectorAll('a[href^="#"]') : []) {
+  anchor.addEventListener("click", (event) => {
+    event.preventDefault();
+    document.getElementById(anchor.getAttribute("href")?.slice(1) ?? "")?.scrollIntoView();
+  });
+}

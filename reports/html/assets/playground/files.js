@@ -65,12 +65,8 @@ function showReport({ kind, title, scenarios }, page) {
   byId("report-title").textContent = `${{ audit: "Audit of", postmortem: "Post-mortem of" }[kind] ?? "The run in"} ${title}`;
   byId("report-scenarios").replaceChildren(...scenarios.map(({ name, text }) => html("option", { value: text }, name)));
   byId("report-scenarios").hidden = byId("report-open").hidden = scenarios.length === 0;
-  const old = find("#report iframe");
-  URL.revokeObjectURL(old?.getAttribute("src") ?? "");
-  old?.remove();
-  // As srcdoc it would have no address, and a link to one of its own parts would lead to the playground.
-  const src = URL.createObjectURL(new Blob([page], { type: "text/html" }));
-  byId("report").append(html("iframe", { title, sandbox: "allow-scripts", allow: "clipboard-write *", src }));
+  find("#report iframe")?.remove();
+  byId("report").append(html("iframe", { title, sandbox: "allow-scripts", allow: "clipboard-write *", srcdoc: page }));
   byId("last-report").hidden = false;
   if (!dialog("report").open) dialog("report").showModal();
 }

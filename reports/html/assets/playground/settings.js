@@ -7,12 +7,15 @@ const MAIN_SETTINGS = new Map([
   ["kind", "client library"], ["latency", "latency"], ["seed", "seed"],
 ]);
 
+const IN_MILLISECONDS = ["down-after-milliseconds", "failover-timeout"];
+
 /** @param {FormSetting} setting */
 function fieldOf({ path, name, scope, doc, choices, min, max }) {
   const bounds = { ...(min === undefined ? {} : { min }), ...(max === undefined ? {} : { max }) };
   const field = choices?.length
     ? html("select", { name: path }, ...choices.map((choice) => html("option", {}, choice)))
     : html("input", { name: path, type: min === undefined ? "text" : "number", autocomplete: "off", autocapitalize: "off", ...bounds });
+  if (IN_MILLISECONDS.includes(name)) Object.assign(field, { min: 0, step: 1000 }); // for its arrows
   return html("label", { "data-tip": `${path}\n${doc}` }, html("span", {}, MAIN_SETTINGS.get(name) ?? name, scope && ` of ${scope}`), field);
 }
 
