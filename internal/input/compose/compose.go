@@ -292,10 +292,6 @@ func (p *project) addWorkloads() {
 }
 
 func (p *project) check(s server, config *container.Mount) {
-	if s.Unsure {
-		p.imported.Unknown("the start script of "+s.service.Name+" has branches that depend on what it finds when it runs, and all are taken to be followed",
-			`check the scenario that "sentsim import" prints, and audit that`)
-	}
 	if !s.Sentinel || s.Config == "" || config == nil {
 		return
 	}

@@ -14,6 +14,9 @@ import (
 // wrappers run another command, after so many words of their own that are no options.
 var wrappers = map[string]int{"exec": 0, "command": 0, "nohup": 0, "env": 0, "tini": 0, "dumb-init": 0, "gosu": 1, "su-exec": 1, "timeout": 1}
 
+// questions are programs that are run to see whether they succeed.
+var questions = strings.Fields("redis-cli valkey-cli grep nc ping getent nslookup dig host")
+
 var shells = []string{"sh", "bash", "ash", "dash"}
 
 // split parts the options from the other words.
@@ -80,7 +83,9 @@ func (s *shell) program(command string, args []string) status {
 		if strings.HasSuffix(name, ".sh") {
 			s.lacks = shownPath(command)
 		}
-		s.print(Unknown + "\n")
+		if s.print(Unknown + "\n"); slices.Contains(questions, name) {
+			return open
+		}
 	}
 	return likely
 }
@@ -126,7 +131,7 @@ func (s *shell) builtin(name string, args []string) (result status, known bool) 
 		return statusOf(isYes(first)), true
 	case "exit", "return", "break", "continue":
 		s.flow = map[string]flow{"exit": exited, "return": returned, "break": broken, "continue": continued}[name]
-		if first == "" {
+		if first == "" || strings.Contains(first, Unknown) {
 			return s.status, true
 		}
 		return statusOf(first == "0"), true
@@ -181,7 +186,7 @@ func (s *shell) fileCommand(name string, args []string) (result status, known bo
 		s.print(s.input)
 	case name == "touch" && len(words) > 0:
 		s.write(words[0], "", true)
-	case name == "rm" && s.unsure == 0:
+	case name == "rm":
 		for _, word := range words {
 			s.save(word, nil)
 		}

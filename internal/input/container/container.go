@@ -45,10 +45,10 @@ type Process struct {
 	Flags    []string    // the directives that are given as flags
 	// Rebuilt: the config file is written anew at each start, so what the server saved in it is lost.
 	Rebuilt bool
-	// Unsure: what is written there depends on what the script finds when it runs.
-	Unsure bool
 	// Bitnami begins the names of the variables that Bitnami's image makes the config from, if it does.
 	Bitnami string
+
+	undecided []string // the directives that the arms of a branch disagree on
 }
 
 // Unknown stands in a line for what a script finds out only when it runs.
@@ -148,7 +148,10 @@ func (s *shell) start(name string, args []string) {
 		file, args = File{Text: s.input, written: true, edited: true}, args[1:]
 	} else if len(args) > 0 && !strings.HasPrefix(args[0], "--") {
 		var found bool
-		if file, found = s.Open(args[0]); !found {
+		if file, found = s.Open(args[0]); !found && strings.Contains(args[0], Unknown) {
+			s.err = cmp.Or(s.err, errors.New("its start script chooses the config file only when it runs. Give the config files of running containers, or audit redis://HOST:26379"))
+			return
+		} else if !found {
 			where := "no volume or script holds it"
 			if m := s.MountOf(args[0]); m != nil {
 				rel, _ := m.within(s.Abs(args[0]))
@@ -159,7 +162,7 @@ func (s *shell) start(name string, args []string) {
 		}
 		p.Config, args = s.Abs(args[0]), args[1:]
 	}
-	p.Source, p.Lines, p.Unsure = file.Name, s.linesOf(file), file.unsure
+	p.Source, p.Lines = file.Name, s.linesOf(file)
 	p.Rebuilt = file.written && !slices.Contains(s.tested, p.Config)
 	p.addFlags(args)
 	s.add(p)
@@ -174,11 +177,20 @@ func shownPath(word string) string {
 }
 
 func (s *shell) add(p *Process) {
-	p.Lines = p.inline(p.Lines, 0, new(0))
-	// Of two branches that each start it, the first counts.
-	if s.unsure == 0 || !slices.ContainsFunc(s.started, func(other *Process) bool { return other.Sentinel == p.Sentinel }) {
+	p.Lines = p.takeMarks(p.inline(p.Lines, 0, new(0)))
+	if users, found := s.Open(p.Value("aclfile")); found && strings.Contains(users.Text, undecided) {
+		p.undecided = append(p.undecided, "user")
+	}
+	alike := slices.DeleteFunc(slices.Clone(s.started), func(other *Process) bool { return other.Sentinel != p.Sentinel })
+	if n := s.servers[p.Sentinel]; n < len(alike) { // another branch has started it, and that one counts
+		alike[n].undecided = slices.Concat(alike[n].undecided, p.undecided, differences(textsOf(alike[n].Lines), textsOf(p.Lines)))
+	} else {
+		if len(s.started)-len(alike) > s.servers[!p.Sentinel] {
+			p.undecided = append(p.undecided, whichKind)
+		}
 		s.started = append(s.started, p)
 	}
+	s.servers[p.Sentinel]++
 	if !s.background && p.Value("daemonize") != "yes" {
 		s.flow = exited
 	}
@@ -198,6 +210,8 @@ func (p *Process) addFlags(args []string) {
 	for _, arg := range args {
 		if name, isFlag := strings.CutPrefix(arg, "--"); isFlag || len(lines) == 0 {
 			lines = append(lines, name)
+		} else if arg == undecided {
+			lines[len(lines)-1] += " " + undecided
 		} else if strings.Contains(arg, Unknown) {
 			lines[len(lines)-1] += " " + Unknown
 		} else {

@@ -54,6 +54,53 @@ func TestScriptsAreReadAsText(t *testing.T) {
 	}
 }
 
+func TestWhatBranchesDisagreeOnIsNotKnown(t *testing.T) {
+	const start, hz5, hz6 = "; exec redis-server r.conf", "hz only when it runs; it is taken to be 5", "hz only when it runs; it is taken to be 6"
+	const noHz = "hz only when it runs; it is taken to be left out"
+	for script, want := range map[string]string{
+		`if ask; then N=5; else N=6; fi; redis-server --hz $N`:                                     noHz,
+		`N=5; if ask; then N=6; fi; redis-server --hz $((N * 2))`:                                  noHz,
+		`N=5; if ask; then N=; fi; redis-server --hz ${N:-6}`:                                      noHz,
+		`ask && N=5 || N=6; redis-server --hz $N`:                                                  noHz,
+		`N=5; redis-cli ping && N=6; redis-server --hz $N`:                                         noHz,
+		`case $(ask) in a) N=5;; b) N=6;; *) N=6;; esac; redis-server --hz $N`:                     noHz,
+		`f() { if ask; then N=5; return; fi; N=6; }; f; redis-server --hz $N`:                      noHz,
+		`for i in 5 6; do N=$i; if ask; then break; fi; done; redis-server --hz $N`:                noHz,
+		`N=5; until ask; do N=6; done; redis-server --hz $N`:                                       noHz,
+		`if ask; then touch f; fi; N=5; [ -f f ] && N=6; redis-server --hz $N`:                     noHz,
+		`if ask; then echo hz 5 > r.conf; else echo hz 6 > r.conf; fi` + start:                     hz6,
+		`echo hz 5 > r.conf; if ask; then sed -i s/5/6/ r.conf; fi` + start:                        hz6,
+		`cp /in/base.conf r.conf; if ask; then echo hz 5 >> r.conf; fi` + start:                    hz5,
+		`{ echo port 1; if ask >/dev/null; then echo hz 5; else echo hz 6; fi; } > r.conf` + start: hz6,
+		`f() { if ask >&2; then ask >&2 || return 0; fi; echo hz 6; }; f > r.conf` + start:         hz6,
+		`(echo hz 5 > r.conf; if ask; then exit 0; fi; echo hz 6 > r.conf)` + start:                hz6,
+		`A=(--port 1); if ask; then A+=(--hz 5); fi; redis-server "${A[@]}"`:                       hz5,
+		`A="--hz 5"; if ask; then A="--hz 6"; fi; redis-server $A --port 1`:                        hz6,
+		`if ask; then set -- --hz 5; fi; redis-server "$@"`:                                        hz5,
+		`if ask; then exec redis-server --hz 5; else exec redis-server --hz 6; fi`:                 hz5,
+		`if ask; then exec redis-server --hz 5; fi; exec redis-server --hz 6`:                      hz5,
+		`if ask; then A="--requirepass 1234"; fi; redis-server $A`:                                 "requirepass only when it runs; one value that it could have is taken",
+		`if ask; then A="--replicaof db 1"; fi; redis-server $A`:                                   "whether to follow a master only when it runs; c is taken to follow one",
+		`Q=3; ask || Q=1; echo sentinel monitor m db 1 $Q > s.conf; redis-sentinel s.conf`:         "sentinel monitor only when it runs; the quorum is taken to be 2",
+		`if ask; then N=5; else N=5; fi; redis-server --hz $N`:                                     "",
+		`N=5; if ask; then N=6; exit 1; fi; redis-server --hz $N`:                                  "",
+		`if ask; then echo hz 5 > r.conf; else echo hz 5 > r.conf; fi` + start:                     "",
+		`while :; do if ask; then echo hz 5 > r.conf; break; fi; done` + start:                     "",
+		`redis-cli ping && echo hz 5 > r.conf && echo port 1 >> r.conf && redis-server r.conf`:     "",
+		`install-tools || true && echo hz 5 > r.conf` + start:                                      "",
+	} {
+		processes, err := withScript(script).Read()
+		if err != nil || len(processes) != 1 {
+			t.Errorf("%s: %d servers, %v", script, len(processes), err)
+			continue
+		}
+		_, guesses := processes[0].Server()
+		if got := strings.TrimPrefix(strings.Join(guesses, "|"), "a start script works out "); got != want {
+			t.Errorf("%s: got %q, want %q", script, got, want)
+		}
+	}
+}
+
 func TestAFileThatIsWrittenOnlyOnceIsKept(t *testing.T) {
 	for script, rebuilt := range map[string]bool{"cp /in/base.conf r.conf": true, "[ -f r.conf ] || cp /in/base.conf r.conf": false} {
 		if processes, err := withScript(script + "; redis-server r.conf").Read(); err != nil || processes[0].Rebuilt != rebuilt {
@@ -65,6 +112,7 @@ func TestAFileThatIsWrittenOnlyOnceIsKept(t *testing.T) {
 var hostile = []string{
 	`f() { f; f; }; f; redis-server`, `x=aaaaaaaa; while true; do x=$x$x$x; done; redis-server`,
 	`cp /in/base.conf f; while :; do cat f f f > f; done; redis-server`, `redis-server --requirepass 'hunter2`,
+	`if ask; then F=a.conf; else F=b.conf; fi; redis-server $F`,
 	"redis-server --hz $" + strings.Repeat("(", 250_000),
 }
 

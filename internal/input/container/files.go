@@ -12,7 +12,7 @@ type File struct {
 
 	written bool // a start script creates it
 	edited  bool // its lines are no longer where the user finds them
-	unsure  bool // in a branch that may not be taken
+	mayLack bool // only some branches leave it there
 }
 
 // Mount is a volume, or a file or folder of the image.
@@ -85,11 +85,38 @@ func (c *Container) Open(name string) (File, bool) {
 	return File{}, false
 }
 
-func (c *Container) save(name string, file *File) {
-	if c.Disk == nil {
-		c.Disk = Disk{}
+func (s *shell) save(name string, file *File) {
+	key := s.key(name)
+	if _, changed := s.Disk[key]; !changed {
+		if original, found := s.Open(name); found {
+			s.originals[key] = &original
+		}
 	}
-	c.Disk[c.key(name)] = file
+	s.Disk[key] = file
+}
+
+func (s *shell) read(name string) string {
+	if name == "/etc/hostname" || name == "/proc/sys/kernel/hostname" {
+		return s.Hostname + "\n"
+	} else if file, found := s.Open(name); found {
+		s.lastRead = file.Name
+		return file.Text
+	}
+	return Unknown + "\n"
+}
+
+func (s *shell) write(name, text string, appends bool) {
+	file, found := s.Open(name)
+	if !appends || !found {
+		file = File{written: true, edited: true}
+		if strings.Count(text, "\n") > 1 { // it is made from a template
+			file.Name = s.lastRead
+		}
+	}
+	file.Text, file.mayLack, s.lastRead = file.Text+text, false, ""
+	if !strings.HasPrefix(name, "/dev/") && s.spend(len(file.Text)) {
+		s.save(name, &file)
+	}
 }
 
 // Settle takes all that has been written so far to be there before the next container starts, so that

@@ -2,6 +2,7 @@ package container
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -42,6 +43,7 @@ func (p *Process) Drop(names ...string) {
 	for _, name := range names {
 		p.Edit(name, func([]string) []string { return nil })
 	}
+	p.undecided = slices.DeleteFunc(p.undecided, func(name string) bool { return slices.Contains(names, name) })
 }
 
 // Add adds a line.
@@ -77,48 +79,77 @@ func (p *Process) Port() string {
 var OwnAddressLines = []string{"replica-announce-ip", "replica-announce-port", "sentinel announce-ip", "sentinel announce-port"}
 
 // Server gives the process as the importer takes it. It leaves out the lines that are not known, and
-// names the directives among them that could matter.
-func (p *Process) Server() (server conf.Server, unknown []string) {
+// says what it assumes for the directives that could matter.
+func (p *Process) Server() (server conf.Server, guesses []string) {
 	server = conf.Server{Name: p.In.Name, Sentinel: p.Sentinel, Open: func(path string) ([]conf.Line, bool) {
 		file, found := p.In.Open(path)
-		return p.In.linesOf(file), found
+		return p.takeMarks(p.In.linesOf(file)), found
 	}}
 	if !p.Sentinel && !p.In.isBitnami() && p.In.IsServerImage() { // the official images are built with it off
 		server.Lines = []conf.Line{{File: p.In.Name, Text: "protected-mode no"}}
 	}
-	var monitored []string
+	unknown := slices.Clone(p.undecided)
 	for _, line := range p.Lines {
-		name, args := directive(line.Text)
-		switch {
-		case name == "sentinel monitor" && p.Unsure && len(args) > 0 && slices.Contains(monitored, args[0]): // from another branch
-			continue
-		case name == "sentinel monitor" && len(args) > 0:
-			monitored = append(monitored, args[0])
-		}
-		switch {
+		switch name, args := directive(line.Text); {
 		case !strings.Contains(line.Text, Unknown) || strings.HasPrefix(name, "#"):
 			server.Lines = append(server.Lines, line)
 		case scenarios.IsSecret(strings.TrimPrefix(name, "sentinel ")):
 			line.Text = strings.ReplaceAll(line.Text, Unknown, "not-known")
 			server.Lines, unknown = append(server.Lines, line), append(unknown, name)
-		case name == "bind" || name == "sentinel myid" || strings.HasPrefix(name, "sentinel known-") || slices.Contains(OwnAddressLines, name):
-		case strings.Contains(name, Unknown):
-			unknown = append(unknown, "line")
+		case name == "sentinel monitor" && len(args) == 4 && !strings.Contains(strings.Join(args[:3], ""), Unknown):
+			line.Text = name + " " + strings.Join(args[:3], " ") + " " + usualQuorum
+			server.Lines, unknown = append(server.Lines, line), append(unknown, name)
 		default:
 			unknown = append(unknown, name)
 		}
 	}
-	return server, unknown
+	known := byDirective(textsOf(server.Lines))
+	for _, name := range unknown {
+		if name != "bind" && name != "sentinel myid" && !strings.HasPrefix(name, "sentinel known-") && !slices.Contains(OwnAddressLines, name) {
+			guesses = append(guesses, p.guess(name, known[name]))
+		}
+	}
+	return server, guesses
 }
+
+const usualQuorum = "2"
+
+// guess says what is taken for a directive that is not known, given the words of its lines that are.
+func (p *Process) guess(name string, lines [][]string) string {
+	what, taken := name, "it is taken to be left out"
+	switch bare := strings.TrimPrefix(name, "sentinel "); {
+	case name == whichKind:
+		what, taken = "whether "+p.In.Name+" is a data node or a sentinel", "it is taken to be both"
+	case name == whichMaster && p.Sentinel:
+		what, taken = "which master to watch", "one of its choices is taken"
+	case name == whichMaster && lines == nil:
+		what, taken = "whether to follow a master", p.In.Name+" is taken to follow none"
+	case name == whichMaster:
+		what, taken = "whether to follow a master", p.In.Name+" is taken to follow one"
+	case name == "" || strings.Contains(name, Unknown):
+		what = "a line"
+	case lines == nil:
+	case name == "sentinel monitor" && len(lines[0]) == 4:
+		taken = "the quorum is taken to be " + lines[0][3]
+	case scenarios.IsSecret(bare) || !isPlain(bare) || !plainValue.MatchString(strings.Join(lines[len(lines)-1], " ")):
+		taken = "one value that it could have is taken"
+	default:
+		taken = "it is taken to be " + strings.Join(lines[len(lines)-1], " ")
+	}
+	return "a start script works out " + what + " only when it runs; " + taken
+}
+
+// plainValue matches what cannot be a password: a number, a size or a switch, perhaps after a group's name.
+var plainValue = regexp.MustCompile(`(?i)^(\S+ )?(\d+([kmg]b?)?|yes|no)$`)
 
 // Import puts the servers of containers together, and says what their scripts left open.
 func Import(processes []*Process, place func(i int, server *conf.Server), options conf.Options) (*conf.Import, error) {
 	var servers []conf.Server
 	var open, old []string
 	for i, p := range processes {
-		server, unknown := p.Server()
+		server, guesses := p.Server()
 		place(i, &server)
-		servers, open = append(servers, server), append(open, unknown...)
+		servers, open = append(servers, server), append(open, guesses...)
 		version, older := p.In.Version()
 		if options.Version = cmp.Or(options.Version, version); older {
 			old = append(old, p.In.Image)
@@ -128,8 +159,8 @@ func Import(processes []*Process, place func(i int, server *conf.Server), option
 	if err != nil {
 		return nil, err
 	}
-	for _, name := range open {
-		imported.Unknown("a start script works out a "+name+" only when it runs", `audit the scenario that "sentsim import" prints, with the value filled in`)
+	for _, guess := range open {
+		imported.Unknown(guess, `audit the scenario that "sentsim import" prints, with the value filled in`)
 	}
 	if old != nil {
 		imported.Assumed = append(imported.Assumed, old[0]+" acts as Redis 6.2 does, the oldest that is modelled")

@@ -67,7 +67,7 @@ func (s *shell) sed(args []string) (result status, known bool) {
 	for _, name := range files {
 		if file, found := s.Open(name); found {
 			lines := strings.Count(file.Text, "\n")
-			file.Text, file.unsure = edit(file.Text), file.unsure || s.unsure > 0
+			file.Text = edit(file.Text)
 			file.edited = file.edited || lines != strings.Count(file.Text, "\n")
 			s.save(name, &file)
 		}

@@ -55,17 +55,15 @@ const (
 // shell follows a script's text. Where a condition is open, it follows every branch.
 type shell struct {
 	*Container
-	variables map[string]expand.Variable
+	way
+	waiting   []way
+	originals map[string]*File           // what was there before the script changed it, by key
 	locals    map[string]expand.Variable // what the function at hand has hidden
 	functions map[string]*syntax.Stmt
-	params    []string
 	input     string
-	output    *strings.Builder
-	status    status
-	flow      flow
 
 	background          bool
-	unsure, doubts      int // open branches that it is in, and that it has met
+	doubts, unknowns    int // open conditions and unknown values that it has met
 	steps, depth, bytes int
 	tested              []string // files whose existence a condition asked for
 	lacks               string   // a script that is not there
@@ -75,7 +73,11 @@ type shell struct {
 }
 
 func (c *Container) follow(command []string) (s *shell, err error) {
-	s = &shell{Container: c, variables: map[string]expand.Variable{}, functions: map[string]*syntax.Stmt{}, output: &strings.Builder{}}
+	if c.Disk == nil {
+		c.Disk = Disk{}
+	}
+	s = &shell{Container: c, functions: map[string]*syntax.Stmt{}, originals: map[string]*File{}}
+	s.way = way{variables: map[string]expand.Variable{}, output: &strings.Builder{}, servers: map[bool]int{}}
 	s.setText("HOSTNAME", c.Hostname)
 	for name, value := range c.Env {
 		s.setText(name, value)
@@ -85,7 +87,8 @@ func (c *Container) follow(command []string) (s *shell, err error) {
 			err = errors.New("its start script uses shell syntax that cannot be read here")
 		}
 	}(c.WorkDir)
-	s.run(command)
+	s.status = s.run(command)
+	s.meet(0, exited)
 	return s, s.err
 }
 
@@ -170,15 +173,15 @@ func (s *shell) command(command syntax.Command) status {
 	case *syntax.CaseClause:
 		return s.caseClause(c)
 	case *syntax.WhileClause:
-		s.whileLoop(c)
+		s.loop(func() { s.whileLoop(c) })
 	case *syntax.ForClause:
-		s.forLoop(c)
+		s.loop(func() { s.forLoop(c) })
 	case *syntax.FuncDecl:
 		s.functions[c.Name.Value] = c.Body
 	case *syntax.TestClause:
 		return s.testClause(c.X)
 	case *syntax.ArithmCmd:
-		if n, err := expand.Arithm(s.config(), c.X); err == nil {
+		if n, known := s.arithmetic(c.X); known {
 			return statusOf(n != 0)
 		}
 		return open
@@ -188,13 +191,15 @@ func (s *shell) command(command syntax.Command) status {
 
 // apart is for a child process, whose variables and exit are its own.
 func (s *shell) apart(do func() status) status {
-	variables, params, dir, started := maps.Clone(s.variables), s.params, s.WorkDir, len(s.started)
+	variables, params, dir, started := maps.Clone(s.variables), s.params, s.WorkDir, maps.Clone(s.servers)
 	s.spend(len(variables))
-	result := do()
-	if s.variables, s.params = variables, params; len(s.started) == started || s.background {
+	mark := len(s.waiting)
+	s.status = do()
+	if s.meet(mark, exited); maps.Equal(s.servers, started) || s.background {
 		s.flow, s.WorkDir = running, dir
 	}
-	return result
+	s.variables, s.params = variables, params
+	return s.status
 }
 
 // capture gives what some statements print.
@@ -208,36 +213,33 @@ func (s *shell) capture(do func()) string {
 }
 
 func (s *shell) print(text string) {
+	if s.maySkip() {
+		text = joinText("", text)
+	}
 	if s.spend(len(text)) && s.output.Len() <= MaxText {
 		s.output.WriteString(text)
 	}
 }
 
-// perhaps follows a branch that may not be taken, so nothing in it ends the script.
-func (s *shell) perhaps(do func() status) status {
-	s.unsure++
-	s.doubts++
-	do()
-	s.unsure--
-	s.flow = running
-	return open
-}
-
 func (s *shell) binary(c *syntax.BinaryCmd) status {
-	second := func() status { return s.list([]*syntax.Stmt{c.Y}) }
 	if c.Op == syntax.Pipe || c.Op == syntax.PipeAll {
 		s.input = s.capture(func() { s.apart(func() status { return s.statement(c.X) }) })
-		return second()
+		return s.list([]*syntax.Stmt{c.Y})
 	}
+	// As a && (b && c), since c runs only where b has.
+	if x, ok := c.X.Cmd.(*syntax.BinaryCmd); ok && x.Op == c.Op && !c.X.Negated {
+		return s.binary(&syntax.BinaryCmd{Op: c.Op, X: x.X, Y: &syntax.Stmt{Cmd: &syntax.BinaryCmd{Op: c.Op, X: x.Y, Y: c.Y}}})
+	}
+	second := func() status { return s.list([]*syntax.Stmt{c.Y}) }
 	switch first, and := s.statement(c.X), c.Op == syntax.AndStmt; {
-	case first == open:
-		return s.perhaps(second)
+	case s.flow != running || first == statusOf(!and):
+		return first
 	case first == likely && and:
 		return cmp.Or(second(), likely)
 	case first == statusOf(and):
 		return second()
 	default:
-		return first
+		return s.branch(func() status { return statusOf(!and) }, second)
 	}
 }
 
@@ -245,55 +247,91 @@ func (s *shell) ifClause(c *syntax.IfClause) status {
 	if c == nil {
 		return succeeds
 	}
-	switch s.list(c.Cond) {
-	case succeeds:
-		return s.list(c.Then)
-	case fails:
-		return s.ifClause(c.Else)
+	then, otherwise := func() status { return s.list(c.Then) }, func() status { return s.ifClause(c.Else) }
+	switch condition := s.list(c.Cond); {
+	case condition == succeeds || s.flow != running:
+		return then()
+	case condition == fails:
+		return otherwise()
+	case c.Else == nil:
+		return s.branch(nothing, then)
 	}
-	s.perhaps(func() status { return s.list(c.Then) })
-	return s.perhaps(func() status { return s.ifClause(c.Else) })
+	return s.branch(then, otherwise)
 }
 
 func (s *shell) caseClause(c *syntax.CaseClause) status {
 	word := s.literal(c.Word)
+	var arms []func() status
 	for _, item := range c.Items {
-		if strings.Contains(word, Unknown) {
-			s.perhaps(func() status { return s.list(item.Stmts) })
-		} else if slices.ContainsFunc(item.Patterns, func(p *syntax.Word) bool { return s.matches(word, p) }) {
-			return s.list(item.Stmts)
+		arm, unknowns := func() status { return s.list(item.Stmts) }, s.unknowns
+		matches := slices.ContainsFunc(item.Patterns, func(p *syntax.Word) bool { return s.matches(word, p) })
+		isLast := slices.ContainsFunc(item.Patterns, func(p *syntax.Word) bool { return p.Lit() == "*" })
+		switch {
+		case !isLast && (strings.Contains(word, Unknown) || s.unknowns > unknowns):
+			arms = append(arms, arm)
+		case matches && arms == nil:
+			return arm()
+		case matches:
+			return s.branch(append(arms, arm)...)
 		}
 	}
-	return succeeds
+	if arms == nil {
+		return succeeds
+	}
+	return s.branch(slices.Insert(arms, 0, nothing)...)
 }
 
-// turn follows a loop's body once, and reports whether the loop goes on.
-func (s *shell) turn(body []*syntax.Stmt) bool {
-	s.list(body)
-	goesOn := s.flow <= continued
-	if s.flow <= broken {
+// loop is where break leads.
+func (s *shell) loop(turns func()) {
+	mark := len(s.waiting)
+	turns()
+	if s.meet(mark, broken); s.flow == broken {
 		s.flow = running
 	}
-	return goesOn
+}
+
+// turn follows a loop's body once. It succeeds if the loop goes on.
+func (s *shell) turn(body []*syntax.Stmt) status {
+	mark := len(s.waiting)
+	s.list(body)
+	if s.meet(mark, continued); s.flow == continued {
+		s.flow = running
+	}
+	return statusOf(s.flow == running)
 }
 
 // whileLoop takes a loop that waits for something to have one turn at most.
 func (s *shell) whileLoop(c *syntax.WhileClause) {
+	mark := len(s.waiting)
 	for range maxTurns {
 		doubts, condition := s.doubts, s.list(c.Cond)
-		if condition >= likely {
-			s.perhaps(func() status { return s.list(c.Do) })
+		if condition >= likely && s.flow == running {
+			s.branch(nothing, func() status { return s.turn(c.Do) })
 		}
-		if condition != statusOf(!c.Until) || !s.turn(c.Do) || s.doubts > doubts {
+		if condition != statusOf(!c.Until) || s.turn(c.Do) != succeeds {
 			return
+		} else if s.doubts == doubts {
+			continue
 		}
+		if isEndless(c) && slices.ContainsFunc(s.waiting[mark:], func(w way) bool { return w.flow == broken }) {
+			s.flow, s.status = exited, fails // only the ways with a break get past it
+		}
+		return
 	}
+}
+
+func isEndless(c *syntax.WhileClause) bool {
+	if len(c.Cond) != 1 {
+		return false
+	}
+	call, ok := c.Cond[0].Cmd.(*syntax.CallExpr)
+	return ok && len(call.Args) == 1 && slices.Contains([]string{"true", ":"}, call.Args[0].Lit())
 }
 
 func (s *shell) forLoop(c *syntax.ForClause) {
 	loop, ok := c.Loop.(*syntax.WordIter)
 	if !ok {
-		s.perhaps(func() status { return s.list(c.Do) })
+		s.branch(nothing, func() status { return s.turn(c.Do) })
 		return
 	}
 	items := s.params
@@ -301,7 +339,7 @@ func (s *shell) forLoop(c *syntax.ForClause) {
 		items = s.fields(loop.Items...)
 	}
 	for _, item := range items[:min(len(items), maxTurns)] {
-		if s.setText(loop.Name.Value, item); !s.turn(c.Do) {
+		if s.setText(loop.Name.Value, item); s.turn(c.Do) != succeeds {
 			return
 		}
 	}
@@ -310,7 +348,9 @@ func (s *shell) forLoop(c *syntax.ForClause) {
 func (s *shell) callFunction(body *syntax.Stmt, args []string) status {
 	params, locals, doubts := s.params, s.locals, s.doubts
 	s.params, s.locals = args, map[string]expand.Variable{}
+	mark := len(s.waiting)
 	result := s.statement(body)
+	s.meet(mark, returned)
 	maps.Copy(s.variables, s.locals)
 	if s.params, s.locals = params, locals; s.flow == returned {
 		s.flow = running
@@ -346,29 +386,5 @@ func (s *shell) redirect(st *syntax.Stmt) (restore func()) {
 		if s.output = outer; target != "" {
 			s.write(target, inner.String(), appends)
 		}
-	}
-}
-
-func (s *shell) read(name string) string {
-	if name == "/etc/hostname" || name == "/proc/sys/kernel/hostname" {
-		return s.Hostname + "\n"
-	} else if file, found := s.Open(name); found {
-		s.lastRead = file.Name
-		return file.Text
-	}
-	return Unknown + "\n"
-}
-
-func (s *shell) write(name, text string, appends bool) {
-	file, found := s.Open(name)
-	if !appends || !found {
-		file = File{written: true, edited: true}
-		if strings.Count(text, "\n") > 1 { // it is made from a template
-			file.Name = s.lastRead
-		}
-	}
-	file.Text, file.unsure, s.lastRead = file.Text+text, file.unsure || s.unsure > 0, ""
-	if !strings.HasPrefix(name, "/dev/") && s.spend(len(file.Text)) {
-		s.save(name, &file)
 	}
 }

@@ -38,6 +38,8 @@ func (s *shell) Get(name string) (v expand.Variable) {
 	}
 	if !s.spend(len(v.Str)) || !s.spend(len(strings.Join(v.List, " "))) {
 		return expand.Variable{}
+	} else if strings.Contains(v.Str+strings.Join(v.List, ""), Unknown) {
+		s.unknowns++
 	}
 	return v
 }
@@ -59,6 +61,9 @@ func (s *shell) config() *expand.Config {
 		printed := s.capture(func() { s.apart(func() status { return s.list(c.Stmts) }) })
 		if s.doubts > doubts {
 			printed, s.doubts = Unknown, doubts
+		}
+		if strings.Contains(printed, Unknown) {
+			s.unknowns++
 		}
 		_, err := io.WriteString(w, printed)
 		return err
@@ -92,13 +97,41 @@ func (s *shell) explodes(word *syntax.Word) (explodes bool) {
 	return explodes
 }
 
+func (s *shell) arithmetic(x syntax.ArithmExpr) (n int, known bool) {
+	unknowns := s.unknowns
+	n, err := expand.Arithm(s.config(), x)
+	return n, err == nil && s.unknowns == unknowns
+}
+
+// workOut replaces the parts of a word in which the library would make a known value of an unknown one.
+func (s *shell) workOut(parts []syntax.WordPart) []syntax.WordPart {
+	parts = slices.Clone(parts)
+	for i, part := range parts {
+		switch part := part.(type) {
+		case *syntax.DblQuoted:
+			parts[i] = &syntax.DblQuoted{Dollar: part.Dollar, Parts: s.workOut(part.Parts)}
+		case *syntax.ArithmExp:
+			parts[i] = &syntax.Lit{Value: Unknown}
+			if n, known := s.arithmetic(part.X); known {
+				parts[i] = &syntax.Lit{Value: strconv.Itoa(n)}
+			}
+		case *syntax.ParamExp:
+			hides := part.Length || part.Slice != nil || part.Exp != nil && (part.Exp.Op == syntax.AlternateUnset || part.Exp.Op == syntax.AlternateUnsetOrNull)
+			if hides && part.Param != nil && strings.Contains(s.Get(part.Param.Value).String(), Unknown) {
+				parts[i] = &syntax.Lit{Value: Unknown}
+			}
+		}
+	}
+	return parts
+}
+
 func (s *shell) expanded(word *syntax.Word, how func(*expand.Config, *syntax.Word) (string, error)) string {
 	if word == nil {
 		return ""
 	} else if s.explodes(word) {
 		return Unknown
 	}
-	text, err := how(s.config(), word)
+	text, err := how(s.config(), &syntax.Word{Parts: s.workOut(word.Parts)})
 	if err != nil || !s.spend(len(text)) {
 		return Unknown
 	}
@@ -111,7 +144,7 @@ func (s *shell) fields(words ...*syntax.Word) (all []string) {
 	for _, word := range words {
 		fields := []string{Unknown}
 		if s.err == nil && !s.explodes(word) && !multiplies(word) {
-			if known, err := expand.Fields(s.config(), word); err == nil && s.spend(len(strings.Join(known, " "))) {
+			if known, err := expand.Fields(s.config(), &syntax.Word{Parts: s.workOut(word.Parts)}); err == nil && s.spend(len(strings.Join(known, " "))) {
 				fields = known
 			}
 		}
@@ -153,7 +186,7 @@ func (s *shell) assign(a *syntax.Assign) {
 		}
 		s.variables[name] = listVariable(list)
 	case a.Index != nil:
-		if i, err := expand.Arithm(s.config(), a.Index); err == nil && i >= 0 && i < maxTurns {
+		if i, known := s.arithmetic(a.Index); known && i >= 0 && i < maxTurns {
 			list := append(slices.Clone(old.List), make([]string, max(0, i+1-len(old.List)))...)
 			list[i] = s.literal(a.Value)
 			s.variables[name] = listVariable(list)
@@ -161,9 +194,7 @@ func (s *shell) assign(a *syntax.Assign) {
 	case a.Append:
 		s.setText(name, old.String()+s.literal(a.Value))
 	case !a.Naked:
-		if text := s.literal(a.Value); text != "" || s.unsure == 0 { // a branch that found nothing hides no other's find
-			s.setText(name, text)
-		}
+		s.setText(name, s.literal(a.Value))
 	}
 }
 
@@ -256,9 +287,10 @@ func (s *shell) test(args []string) status {
 	case args[0] == "-z" || args[0] == "-n":
 		return statusOf((args[1] == "") == (args[0] == "-z"))
 	case slices.Contains([]string{"-f", "-e", "-s", "-r", "-w"}, args[0]):
-		_, found := s.Open(args[1])
-		s.tested = append(s.tested, s.Abs(args[1]))
-		return statusOf(found)
+		file, found := s.Open(args[1])
+		if s.tested = append(s.tested, s.Abs(args[1])); !file.mayLack {
+			return statusOf(found)
+		}
 	}
 	return open
 }
