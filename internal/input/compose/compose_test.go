@@ -1,6 +1,8 @@
 package compose
 
 import (
+	"cmp"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -33,7 +35,7 @@ func imported(t *testing.T, files map[string]string) string {
 			t.Fatal(err)
 		}
 	}
-	result, err := Read([]File{{"compose.yaml", []byte(services)}}, dir, conf.Options{})
+	result, err := Read([]File{{"compose.yaml", []byte(cmp.Or(files["compose.yaml"], services))}}, dir, conf.Options{})
 	if err != nil {
 		return err.Error()
 	}
@@ -58,6 +60,43 @@ func TestDockerfiles(t *testing.T) {
 		})
 		if !strings.Contains(got, test.want) || strings.Contains(got, test.unwanted) {
 			t.Errorf("%s: want %q and no %q in:\n%s", name, test.want, test.unwanted, got)
+		}
+	}
+}
+
+func TestIncludeAndExtendsHaveLimits(t *testing.T) {
+	const next, deep, large = "NEXT", "over 32 levels", "over 32 MiB"
+	// chain gives so many files that each name the next, and then one with a sentinel.
+	chain := func(length int, text string) map[string]string {
+		files := map[string]string{"s.conf": monitor}
+		name := "compose.yaml"
+		for i := range length {
+			files[name], name = strings.ReplaceAll(text, next, fmt.Sprint(i, ".yaml")), fmt.Sprint(i, ".yaml")
+		}
+		files[name] = "services: {db: {image: redis}, s: {image: redis, command: redis-sentinel /s.conf, volumes: [./s.conf:/s.conf]}}"
+		return files
+	}
+	const extends = "services: {db: {image: redis}, s: {extends: {file: NEXT, service: s}}}"
+	inOneFile, megabyte := "services:\n", strings.Repeat("#", 1<<20)
+	for i := range mostNesting + 1 {
+		inOneFile += fmt.Sprintf("  s%d: {extends: s%d}\n", i, i+1)
+	}
+	for name, test := range map[string]struct {
+		files map[string]string
+		want  string
+	}{
+		"includes at the limit":  {chain(mostNesting, "include: [NEXT]"), "workloads:"},
+		"extends at the limit":   {chain(mostNesting, extends), "workloads:"},
+		"includes past it":       {chain(mostNesting+1, "include: [{path: [NEXT]}]"), deep},
+		"extends past it":        {chain(mostNesting+1, extends), deep},
+		"extends in one file":    {map[string]string{"compose.yaml": inOneFile}, deep},
+		"includes that multiply": {chain(20, "include: [NEXT, NEXT]"), "over 2000 files"},
+		"a large file, often":    {map[string]string{"compose.yaml": "include: [" + strings.Repeat("a.yaml,", 33) + "]", "a.yaml": megabyte}, large},
+		"a large env file":       {map[string]string{"compose.yaml": "include: [{path: a.yaml, env_file: [" + strings.Repeat("e,", 33) + "]}]", "e": megabyte}, large},
+		"a loop by a variable":   {map[string]string{"compose.yaml": "include: [sub/a.yaml]", "sub/.env": "F=a.yaml", "sub/a.yaml": "include: [$F]"}, deep},
+	} {
+		if got := imported(t, test.files); !strings.Contains(got, test.want) {
+			t.Errorf("%s: want %q in:\n%s", name, test.want, got)
 		}
 	}
 }

@@ -45,6 +45,9 @@ func (p *project) load(files []File, dir string, variables map[string]string) (u
 			return nil, fmt.Errorf("%s: %w", files[i].Name, errOtherFile)
 		}
 	}
+	if err := p.checkLimits(files, details); err != nil {
+		return nil, err
+	}
 	unset = unsetVariables(files, details.Environment)
 	for _, file := range files {
 		details.ConfigFiles, p.opened = append(details.ConfigFiles, types.ConfigFile{Filename: file.Name, Content: file.Text}), append(p.opened, file.Name)
