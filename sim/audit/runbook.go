@@ -59,6 +59,9 @@ func (r *RunbookReport) Passed() bool {
 // RunRunbook runs a runbook as it is, and then with each failure after each step and after its end.
 // It compares each with the same failure before the first step. Options.Seeds is 1 unless set.
 func RunRunbook(ctx context.Context, plan *scenarios.Plan, runbook Runbook, options Options) (*RunbookReport, error) {
+	if err := runbook.check(); err != nil {
+		return nil, err
+	}
 	options.Seeds = cmp.Or(options.Seeds, 1)
 	if len(options.Faults) == 0 {
 		options.Faults = slices.DeleteFunc(slices.Clone(Faults), func(f Fault) bool { return f == Pair && !options.Objectives.Pairs })

@@ -50,6 +50,7 @@ func TestRunbookAuditsThatMeanNothingAreRefused(t *testing.T) {
 		{chartWithLogin, "host-migration", "--faults drain"},
 		{chartWithLogin, "password-rotation", "Secret"},
 		{threeHosts, "rolling-upgrade", "none of the --faults"},
+		{threeHosts, "upgrade", `no built-in runbook "upgrade": give one of host-migration, password-rotation, rolling-upgrade`},
 	} {
 		_, err := RunRunbook(t.Context(), planOf(t, test.deployment), Runbook{Builtin: test.runbook}, Options{Faults: []Fault{DeletePod}})
 		if err == nil || !strings.Contains(err.Error(), test.want) {

@@ -3,7 +3,9 @@ package audit
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
+	"strings"
 
 	"github.com/sentsim/sentsim/redistext"
 	"github.com/sentsim/sentsim/scenarios"
@@ -13,6 +15,17 @@ import (
 type Runbook struct {
 	Builtin string              // written for the plan's first group
 	From    *scenarios.Scenario // its steps, its duration, and the nodes that they add
+}
+
+func (r Runbook) check() error {
+	switch {
+	case r.Builtin == "":
+	case r.From != nil:
+		return errors.New("a runbook is a built-in or comes from a scenario: set Builtin or From, not both")
+	case !IsBuiltinRunbook(r.Builtin):
+		return fmt.Errorf("there is no built-in runbook %q: give one of %s", r.Builtin, strings.Join(slices.Sorted(maps.Keys(builtinRunbooks)), ", "))
+	}
+	return nil
 }
 
 // runbookScenario gives the deployment with the audit's load and the runbook's steps.
