@@ -163,6 +163,15 @@ func TestConfigFilesReplaceGuessesButNotEvidence(t *testing.T) {
 	}
 }
 
+func TestAnOldVersionIsGuessedWithItsReason(t *testing.T) {
+	t.Parallel()
+	h := logsOf(t, cluster+"steps: [{at: 5s, crash: m1}]", "s1")
+	h.Server = record.YearlessServer
+	if s := postmortem.Infer(h, nil)[0]; s.Certainty == diagnose.Seen || len(s.Evidence) != 1 || !strings.Contains(s.Evidence[0].Text, "no year") {
+		t.Errorf("%+v", s)
+	}
+}
+
 func TestWholeSecondsWidenTheRange(t *testing.T) {
 	t.Parallel()
 	h := logsOf(t, strings.Replace(cluster, "3000", "2500", 1)+"steps: [{at: 5s, crash: m1}]", "s1")

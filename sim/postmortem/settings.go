@@ -230,7 +230,9 @@ func (n *number) configure(value int64) {
 
 func (e *evidence) version() Setting {
 	s := Setting{Name: Version, Value: e.h.Plan.Version.String(), Certainty: diagnose.Unknown}
-	if strings.ContainsAny(e.h.Server, "0123456789") {
+	if e.h.Server == record.YearlessServer {
+		s.Evidence = []Clue{{Text: "lines with no year are of " + e.h.Server + "; this is the nearest that is modelled"}}
+	} else if strings.ContainsAny(e.h.Server, "0123456789") {
 		s.Value, s.Certainty = e.h.Server, diagnose.Seen
 		s.Evidence = []Clue{{Text: "its start; replayed as " + e.h.Plan.Version.String()}}
 	}

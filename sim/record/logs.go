@@ -22,6 +22,9 @@ type Logs struct {
 	Known []string
 }
 
+// YearlessServer is the Server of logs that name no version, and whose lines have no year.
+const YearlessServer = "Redis 4 or older"
+
 // LoggedNode is a node that some log names.
 type LoggedNode struct {
 	Name  string

@@ -131,6 +131,13 @@ func (r *roster) version() (version string) {
 			version = x.version
 		}
 	}
+	for _, x := range r.excerpts {
+		// Only a line's own head counts: the wrappers of syslog have no year either.
+		old := slices.ContainsFunc(x.lines, func(own line) bool { return own.part.yearless && !own.part.bare && !own.context })
+		if old && (version == "" || x.sentinel && nearestVersion(version) != sentinel.Redis62) {
+			version = record.YearlessServer
+		}
+	}
 	return cmp.Or(version, unknownVersion)
 }
 
@@ -217,7 +224,7 @@ func nearestVersion(server string) sentinel.Version {
 		return sentinel.Valkey
 	case major == 7:
 		return sentinel.Redis7
-	case major > 0 && major < 7:
+	case major > 0 && major < 7, server == record.YearlessServer:
 		return sentinel.Redis62
 	}
 	return sentinel.Redis8

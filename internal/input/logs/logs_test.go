@@ -246,6 +246,22 @@ func TestTheStoryClaimsWhatItsLogsShow(t *testing.T) {
 	}
 }
 
+func TestLinesWithNoYearAreOfAnOldVersion(t *testing.T) {
+	const down = " +sdown master mymaster 10.0.0.1 6379\n"
+	for text, want := range map[string]string{
+		"8:X 09 Jan 15:52:26.745 #" + down:                           "redis-6.2",
+		"2019-01-09T16:52:26+01:00 8:X 09 Jan 15:52:26.745 #" + down: "redis-6.2",
+		"[8] 09 Jan 15:52:26.745 #" + down:                           "redis-6.2",
+		"8:X 09 Jan 2025 15:52:26.745 #" + down:                      "redis-8",
+		"Jan  9 15:52:26 host redis[8]:" + down:                      "redis-8",
+	} {
+		h := worst(t, map[string]string{"s.log": text})
+		if got := h.Plan.Version.String(); got != want || (h.Server == record.YearlessServer) != (want != "redis-8") {
+			t.Errorf("%q is of %s, taken as %s; want %s", text, h.Server, got, want)
+		}
+	}
+}
+
 func TestIncidentsAreListedWorstFirst(t *testing.T) {
 	log := written(plain, "s3")["s3.log"] + `9:X 05 Jan 2027 01:00:00.000 # +tilt #tilt mode entered
 9:X 09 Jan 2027 03:00:00.000 # +sdown master mymaster 10.0.0.12 6379
