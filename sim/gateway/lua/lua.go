@@ -79,12 +79,12 @@ func NewEngine(seed uint64) *Engine {
 		open(l)
 	}
 	l.SetTop(0)
-	limitBuiltins(l)
+	e.meter.limitBuiltins(l)
 	e.addBase()
 	for name, library := range map[string]*glua.LTable{
 		"redis": e.redisLibrary(), "cjson": e.jsonLibrary(), "cmsgpack": e.library(msgpackFunctions),
 		"struct": e.library(structFunctions), "bit": e.library(bitFunctions),
-		"table": e.standard("table", nil), "string": e.standard("string", nil),
+		"table": e.standard("table", nil), "string": e.standard("string", e.patternFunctions()),
 		"math": e.standard("math", map[string]glua.LGFunction{"random": e.mathRandom, "randomseed": e.mathRandomSeed}),
 	} {
 		e.globals.RawSetString(name, e.protect(library))

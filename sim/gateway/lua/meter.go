@@ -3,6 +3,8 @@ package lua
 import (
 	"errors"
 	"math"
+	"math/bits"
+	"regexp"
 	"runtime"
 	"runtime/metrics"
 	"strings"
@@ -15,11 +17,10 @@ import (
 
 // The limits of one run of a script. The whole simulation waits while it runs.
 const (
-	MaxSteps   = 10_000_000 // instructions of Lua's machine
-	callSteps  = 50         // what a redis.call counts for
-	MaxMemory  = 256 << 20
-	maxDepth   = 200     // of tables in tables
-	maxSubject = 1 << 20 // of a pattern: each byte can take a frame of Go's stack, whose overflow ends the program
+	MaxSteps  = 10_000_000 // instructions of Lua's machine
+	callSteps = 50         // what a redis.call counts for
+	MaxMemory = 256 << 20
+	maxDepth  = 200 // of tables in tables
 )
 
 var (
@@ -61,6 +62,14 @@ func (m *meter) stop(why error) {
 	close(m.done)
 }
 
+// charge counts the work of a function as steps. Past the limit it does not return.
+func (m *meter) charge(steps int) {
+	if m.steps += steps; m.steps > MaxSteps {
+		m.stop(errSteps)
+		m.state.RaiseError("%s", errSteps)
+	}
+}
+
 // holdsLongText tells when a few steps can take much memory. Each then counts for more, as it may copy the text.
 func (m *meter) holdsLongText() bool {
 	for i := m.state.GetTop(); i > 0; i-- {
@@ -84,31 +93,47 @@ func (m *meter) heapGrowth() uint64 {
 	return now - m.heap
 }
 
+const longResult = "a string of over 64 MB"
+
+var wideField = regexp.MustCompile(`%[-+ #0]*([1-9]\d\d|\d*\.\d{3})`)
+
 // limitBuiltins checks the arguments of Lua's own functions, as the meter cannot stop one half way.
-func limitBuiltins(l *glua.LState) {
-	limit := func(library, names, what string, exceeds func(*glua.LState) bool) {
-		for name := range strings.FieldsSeq(names) {
-			function := l.GetField(l.GetGlobal(library), name).(*glua.LFunction)
-			own := function.GFunction
-			function.GFunction = func(l *glua.LState) int {
-				if exceeds(l) {
-					l.RaiseError("%s is not supported by sentsim", what)
-				}
-				return own(l)
-			}
+func (m *meter) limitBuiltins(l *glua.LState) {
+	before := func(library, name string, check func()) {
+		function := l.GetField(l.GetGlobal(library), name).(*glua.LFunction)
+		own := function.GFunction
+		function.GFunction = func(l *glua.LState) int {
+			check()
+			return own(l)
 		}
 	}
-	const longResult, longSubject = "a string of over 64 MB", "a pattern on a string of over 1 MB"
-	isLong := func(l *glua.LState) bool { return len(l.CheckString(1)) > maxSubject }
-	limit("string", "match gmatch gsub", longSubject, isLong)
-	limit("string", "find", longSubject, func(l *glua.LState) bool { return isLong(l) && !l.ToBool(4) })
-	limit("string", "rep", longResult, func(l *glua.LState) bool { return l.CheckInt(2) > resp.MaxWord/max(len(l.CheckString(1)), 1) })
-	limit("table", "concat", longResult, func(l *glua.LState) bool {
-		table, separator, size := l.CheckTable(1), l.OptString(2, ""), 0
-		for i, last := max(l.OptInt(3, 1), 1), min(l.OptInt(4, math.MaxInt), table.Len()); i <= last && size <= resp.MaxWord; i++ {
-			size += len(glua.LVAsString(table.RawGetInt(i))) + len(separator)
+	refuseIf := func(tooLong bool) {
+		if tooLong {
+			l.RaiseError("%s is not supported by sentsim", longResult)
 		}
-		return size > resp.MaxWord
+	}
+	before("string", "rep", func() { refuseIf(l.CheckInt(2) > resp.MaxWord/max(len(l.CheckString(1)), 1)) })
+	before("string", "format", func() {
+		if wideField.MatchString(strings.ReplaceAll(l.CheckString(1), "%%", "")) {
+			l.RaiseError("invalid format (width or precision too long)")
+		}
+		size := 0
+		for i := l.GetTop(); i > 0; i-- {
+			size += len(glua.LVAsString(l.Get(i)))
+			refuseIf(size > resp.MaxWord)
+		}
+	})
+	before("table", "concat", func() {
+		table, separator, size := l.CheckTable(1), l.OptString(2, ""), 0
+		for i, last := max(l.OptInt(3, 1), 1), min(l.OptInt(4, math.MaxInt), table.Len()); i <= last; i++ {
+			size += len(glua.LVAsString(table.RawGetInt(i))) + len(separator)
+			refuseIf(size > resp.MaxWord)
+			m.charge(1)
+		}
+	})
+	before("table", "sort", func() {
+		n := l.CheckTable(1).Len()
+		m.charge(n * bits.Len(uint(n)))
 	})
 }
 
