@@ -48,6 +48,7 @@ const (
 	RunEnded         Cause = "run-ended"          // a wait was still running
 	NoSentinel       Cause = "unwatched"          // none runs, or none watches the group
 	Tilted           Cause = "tilt"               // TILT stops a sentinel from judging
+	SharedLink       Cause = "shared-link"        // another group has the link to a peer dialled at an old address
 	JammedLink       Cause = "jammed-link"        // a link full of commands is not pinged
 	QuorumTooHigh    Cause = "quorum-too-high"    // more than the sentinels that can agree
 	NoQuorum         Cause = "no-quorum"          // too few agree that the master is down

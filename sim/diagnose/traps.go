@@ -21,6 +21,7 @@ var Traps = append(slices.Clone(plainTraps),
 	Trap{SharedID, "Two sentinels have one id, and the others keep only one of them.", (*stuckGroup).sharedID},
 	Trap{FailedSave, "A data node could not save, and has refused PING ever since.", (*stuckGroup).onlyOddNodesUnsettled},
 	Trap{FalseAlarm, "Each failover sets off the next, as down-after is shorter than the wait to reconnect.", (*stuckGroup).falseAlarms},
+	Trap{SharedLink, "Another group keeps a peer's old address, and their one link is dialled there.", (*stuckGroup).sharedLink},
 	podTrap)
 
 // podTrap alone can hold while some process is down, since that is then Kubernetes's doing.
@@ -287,6 +288,27 @@ func (s *stuckGroup) starved() bool {
 func (s *stuckGroup) jammedLink() bool {
 	able := len(slices.DeleteFunc(slices.Clone(s.Watchers), s.jammed))
 	return able < len(s.Watchers) && s.masterless(func(w check.Watcher) bool { return s.jammed(w) || able < w.Quorum || s.cannotFailOver(w) })
+}
+
+// sharedLink: all entries with one id share a link, and whichever is visited first dials it. A peer's new
+// address reaches the other groups only if it replaces an old one, or by a hello about those groups.
+func (s *stuckGroup) sharedLink() bool {
+	misdials := func(w check.Watcher, peer *record.NodeState) bool {
+		downAt := func(view *sentinel.GroupView, present bool) bool {
+			return slices.ContainsFunc(view.Peers, func(known sentinel.InstanceView) bool {
+				return known.ID == peer.Sentinel.ID && known.SDown && (s.NodeAt(known.Addr) == peer.Name) == present
+			})
+		}
+		return downAt(w.GroupView, true) && slices.ContainsFunc(w.Node.Sentinel.Groups, func(other sentinel.GroupView) bool {
+			return other.Name != w.Name && downAt(&other, false)
+		})
+	}
+	return s.Disagreement() == nil && every(s.Unsettled(), func(problem check.Problem) bool {
+		peer := s.final(problem.Nodes[len(problem.Nodes)-1])
+		return peer.Sentinel != nil && slices.ContainsFunc(s.Watchers, func(w check.Watcher) bool {
+			return w.Node.Name == problem.Nodes[0] && misdials(w, peer) && s.because(peer.Name, 0, Moved, AddressTaken, WrongAddress)
+		})
+	})
 }
 
 // sharedID: each hello from one of the two makes the others drop its twin. A new entry waits a whole

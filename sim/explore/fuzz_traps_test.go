@@ -150,6 +150,41 @@ steps: [{at: 1s, crash: a-m1}, {when: +promoted-slave, leave: a-r1}, {at: 30s, c
 	}
 }
 
+func TestALostGroupCanHoldAnothersLink(t *testing.T) {
+	scenario := parse(t, `duration: 90s
+groups: {a: {}, b: {}}
+sentinel: {down-after-milliseconds: 5000}
+steps:
+  - {at: 1s, leave: [b-m1, b-r1, b-r2]}
+  - {at: 2s, command: SENTINEL RESET b, node: s3}
+  - {at: 2001ms, stop: s3}
+  - {at: 20s, command: SENTINEL RESET a, node: [s1, s2]}
+  - {at: 25s, restart: s3, address: new}`)
+	held := 0
+	for seed := range uint64(10) { // it depends on the order in which the groups are visited
+		scenario.Seed = &seed
+		run := mustSimulate(t, scenario)
+		if check.GroupStates(run.Plan, run.Final, run.Directory)[0].Unsettled() == nil {
+			continue
+		}
+		if held++; trapOf(run.History, "a") != "shared-link" {
+			t.Errorf("seed %d ends in %q", seed, trapOf(run.History, "a"))
+		}
+	}
+	if held == 0 {
+		t.Error("no link was held")
+	}
+}
+
+func TestAResetOfTheOtherGroupFreesASharedLink(t *testing.T) {
+	scenario := builtin(t, "trap-shared-link")
+	scenario.Steps = append(scenario.Steps, scenarios.Step{At: 30 * time.Second, Action: scenarios.Command, Targets: []string{"s1", "s2"}, Command: "SENTINEL RESET other"})
+	run := mustSimulate(t, scenario)
+	if problems := check.GroupStates(run.Plan, run.Final, run.Directory)[0].Unsettled(); problems != nil {
+		t.Error(problems)
+	}
+}
+
 func TestAJammedLinkDoesNotHideThatNoReplicaIsFit(t *testing.T) {
 	scenario := builtin(t, "trap-jammed-link")
 	if err := scenario.Set("redis.replica-priority", "0"); err != nil {
