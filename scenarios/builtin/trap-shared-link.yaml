@@ -21,3 +21,4 @@ steps:
 expect:
   events:
     - {event: +sdown, subject: s3, after: 12s}
+    - {event: -sdown, node: s2, subject: s3, never: true}

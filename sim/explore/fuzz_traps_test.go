@@ -150,25 +150,27 @@ steps: [{at: 1s, crash: a-m1}, {when: +promoted-slave, leave: a-r1}, {at: 30s, c
 	}
 }
 
-func TestALostGroupCanHoldAnothersLink(t *testing.T) {
-	scenario := parse(t, `duration: 90s
+func TestARolloutCanLeaveALinkToAnotherGroup(t *testing.T) {
+	scenario := parse(t, `duration: 10m
+cluster: {sentinels: 4}
 groups: {a: {}, b: {}}
-sentinel: {down-after-milliseconds: 5000}
-steps:
-  - {at: 1s, leave: [b-m1, b-r1, b-r2]}
-  - {at: 2s, command: SENTINEL RESET b, node: s3}
-  - {at: 2001ms, stop: s3}
-  - {at: 20s, command: SENTINEL RESET a, node: [s1, s2]}
-  - {at: 25s, restart: s3, address: new}`)
+workloads:
+  redis:
+    podManagementPolicy: Parallel
+    terminationGracePeriodSeconds: 5
+    startTime: 0s
+    redis: {storage: none, readinessProbe: {check: ping, periodSeconds: 4}, preStop: sleep, preStopSeconds: 3}
+    sentinel: {storage: none, preStop: pause-and-failover, preStopSeconds: 10}
+    scripts: {master: original, sentinelId: fixed, peers: listed}
+steps: [{at: 1s, rollout: a-m1}]`)
 	held := 0
 	for seed := range uint64(10) { // it depends on the order in which the groups are visited
 		scenario.Seed = &seed
 		run := mustSimulate(t, scenario)
-		if check.GroupStates(run.Plan, run.Final, run.Directory)[0].Unsettled() == nil {
-			continue
-		}
-		if held++; trapOf(run.History, "a") != "shared-link" {
-			t.Errorf("seed %d ends in %q", seed, trapOf(run.History, "a"))
+		if group := check.GroupStates(run.Plan, run.Final, run.Directory)[0]; group.Unsettled() != nil && trapOf(run.History, "a") == "" {
+			t.Errorf("seed %d is unexplained: %v", seed, group.Unsettled())
+		} else if trapOf(run.History, "a") == "shared-link" {
+			held++
 		}
 	}
 	if held == 0 {
