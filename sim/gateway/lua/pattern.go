@@ -216,7 +216,8 @@ func inClass(c byte, class string) bool {
 		return isOfKind(c, class[1])
 	case '[':
 		set, negated := strings.CutPrefix(class[1:len(class)-1], "^")
-		for found := false; set != ""; set = set[1:] {
+		for ; set != ""; set = set[1:] {
+			var found bool
 			switch {
 			case set[0] == '%' && len(set) > 1:
 				found, set = isOfKind(c, set[1]), set[1:]

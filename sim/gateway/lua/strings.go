@@ -105,7 +105,8 @@ func (e *Engine) gsub(l *glua.LState) int {
 }
 
 func (m *matcher) replace(with glua.LValue, start, end int, write func(string)) {
-	l, value := m.state, glua.LNil
+	l := m.state
+	var value glua.LValue
 	switch with.Type() {
 	case glua.LTTable:
 		value = l.GetTable(with, m.captured(0, start, end))
