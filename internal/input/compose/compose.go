@@ -85,6 +85,7 @@ func (p *project) read(options conf.Options) (err error) {
 	if err := cmp.Or(p.addInstances(), p.findServers()); err != nil {
 		return fmt.Errorf("%s: %w", p.name, err)
 	}
+	p.chooseRoles()
 	var processes []*container.Process
 	for _, s := range p.servers {
 		p.fixAddresses(s)

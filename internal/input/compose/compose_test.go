@@ -64,6 +64,24 @@ func TestDockerfiles(t *testing.T) {
 	}
 }
 
+func TestNodesThatAskForTheirRoleFollowTheMonitoredOne(t *testing.T) {
+	for _, script := range []string{
+		`M=$$(ask); [ -z "$$M" ] && M=db; if [ $$M = $$HOSTNAME ]; then exec redis-server; fi; exec redis-server --replicaof $$M 6379`,
+		`if ask; then A="--replicaof $$(ask) 6379"; fi; exec redis-server $$A`,
+	} {
+		node := "{image: redis, command: [sh, -c, '" + script + "']}"
+		got := imported(t, map[string]string{
+			"s.conf":       monitor,
+			"compose.yaml": "services: {copy: " + node + ", db: " + node + ", s: {image: redis, command: redis-sentinel /s.conf, volumes: [./s.conf:/s.conf]}}",
+		})
+		for _, want := range []string{"{master: m1, replicas: [r1]}", "copy is taken to follow one", "db is taken to follow none"} {
+			if !strings.Contains(strings.Join(strings.Fields(strings.ReplaceAll(got, "#", "")), " "), want) {
+				t.Errorf("%s: want %q in:\n%s", script, want, got)
+			}
+		}
+	}
+}
+
 func TestIncludeAndExtendsHaveLimits(t *testing.T) {
 	const next, deep, large = "NEXT", "over 32 levels", "over 32 MiB"
 	// chain gives so many files that each name the next, and then one with a sentinel.

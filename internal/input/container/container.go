@@ -262,6 +262,9 @@ func (p *Process) Follows() bool {
 	return master != "" && !strings.EqualFold(master, "no one")
 }
 
+// MayFollow reports whether a data node's start script chooses its master, or none, only when it runs.
+func (p *Process) MayFollow() bool { return !p.Sentinel && slices.Contains(p.undecided, whichMaster) }
+
 // DataMount gives the volume for a data node's data or a sentinel's config file, or nil.
 func (p *Process) DataMount() *Mount {
 	if p.Sentinel {

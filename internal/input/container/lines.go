@@ -134,13 +134,13 @@ func (p *Process) guess(name string, lines [][]string) string {
 	case scenarios.IsSecret(bare) || !isPlain(bare) || !plainValue.MatchString(strings.Join(lines[len(lines)-1], " ")):
 		taken = "one value that it could have is taken"
 	default:
-		taken = "it is taken to be " + strings.Join(lines[len(lines)-1], " ")
+		taken = "it is taken to be " + plainValue.FindStringSubmatch(strings.Join(lines[len(lines)-1], " "))[1]
 	}
 	return "a start script works out " + what + " only when it runs; " + taken
 }
 
 // plainValue matches what cannot be a password: a number, a size or a switch, perhaps after a group's name.
-var plainValue = regexp.MustCompile(`(?i)^(\S+ )?(\d+([kmg]b?)?|yes|no)$`)
+var plainValue = regexp.MustCompile(`(?i)^(?:\D\S* )?(\d+(?:[kmg]b?)?|yes|no)$`)
 
 // Import puts the servers of containers together, and says what their scripts left open.
 func Import(processes []*Process, place func(i int, server *conf.Server), options conf.Options) (*conf.Import, error) {
