@@ -90,7 +90,7 @@ func TestPlaygroundShowsWhatComesOfAnAct(t *testing.T) {
 	u.sees("#menu [role=alert]", "FAILOVR")
 	p.shoot("refused")
 	u.fill("#menu [list]", "SENTINEL CKQUORUM mymaster\r")
-	u.sees("#notice", "Reply: OK 3 usable Sentinels")
+	u.sees("#notice", "s: OK 3 usable Sentinels")
 	u.seek(50 * time.Second)
 	u.click(card("s2"))
 	u.fill("#menu .length input", "2.5\r")

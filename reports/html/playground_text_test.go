@@ -71,6 +71,17 @@ func TestAnErrorIsShownAtItsLineBesideTheLastGoodRun(t *testing.T) {
 	u.sees("#digest", historyOf(planOf(file)).Digest)
 }
 
+func TestAFirstTextThatDoesNotRunCanBePutRight(t *testing.T) {
+	u, p := visit(t, ServePlayground(t, "duration: 60s\nsteps: [{at: 5s, crash: zz}]\n"), phone)
+	u.sees("#trouble", "Line 2")
+	p.shoot("empty")
+	p.fits()
+	p.paste("duration: 60s\nsteps: [{at: 5s, crash: m1}]\n")
+	u.rest()
+	u.made("5s crash m1")
+	u.sees("#side-tabs", "Course")
+}
+
 func TestALinkHoldsTheScenarioAndTheView(t *testing.T) {
 	address := ServePlayground(t, withPassword)
 	u, p := visit(t, address, laptop)
@@ -133,6 +144,9 @@ func TestALateReplyNeverOverwritesANewerOne(t *testing.T) {
 	u.made("2s crash r1")
 
 	u.script(`[3, 4].map((i) => playground.apply({add: {at: i * 1e6, action: "crash", nodes: ["s" + (i - 2)]}}))`)
+	u.rest()
+	u.made("2s crash r1", "3s crash s1", "4s crash s2")
+	u.script(`[playground.apply({remove: 0}), playground.undo()]`)
 	u.rest()
 	u.made("2s crash r1", "3s crash s1", "4s crash s2")
 }

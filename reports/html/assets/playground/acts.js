@@ -10,6 +10,7 @@ const USUAL_ACTIONS = new Map([
 ]);
 /** What the field beside an action starts with, in seconds. */
 const USUAL_LENGTH = 10;
+const LONGEST_REPLY = 200;
 const STATUS_WORDS = { running: "", paused: "frozen", down: "down", "powered-off": "powered off", absent: "absent" };
 
 /** @param {StepAction} action @param {State["status"]} status */
@@ -43,7 +44,7 @@ async function act(step) {
   const group = groups.length > 1 && step.command ? playground.player.run.group.name : undefined;
   if (!(await playground.apply({ add: { ...step, at, group } }))) return false;
   const { reply, player } = playground;
-  const answers = step.command && repliesAt(at);
+  const answers = step.command && replyTo({ ...step, at });
   player.seek(at);
   tell([`At ${formatTime(at)}: ${reply.steps[reply.step].text}`, answers].filter(Boolean).join("\n"));
   coach(step.action);
@@ -51,11 +52,13 @@ async function act(step) {
   return true;
 }
 
-/** The first lines of what the nodes answered to the commands sent at a time. @param {number} at */
-function repliesAt(at) {
+/** The start of what a node answered, if it did, as the table of replies has it. @param {NewStep} step */
+function replyTo({ at, nodes = [], command = "" }) {
+  const plain = (/** @type {string} */ text) => text.trim().replace(/\s+/g, " ");
   const rows = /** @type {HTMLTableRowElement[]} */ ([...document.querySelectorAll("#replies tr")]);
-  const answer = rows.find((row) => Number(row.dataset.at) >= at)?.lastElementChild?.textContent?.trim() ?? "";
-  return answer && `Reply: ${answer.length > 200 ? `${answer.slice(0, 200)}… (the rest is under Tables)` : answer}`;
+  const [time, , , answer] = rows.filter((row) => Number(row.dataset.at) >= at).map((row) => [...row.cells].map((cell) => plain(cell.textContent)))
+    .find(([, node, sent]) => node === nodes[0] && sent.toLowerCase() === plain(command).toLowerCase()) ?? [];
+  return answer && `Reply at ${time}: ${answer.length > LONGEST_REPLY ? `${answer.slice(0, LONGEST_REPLY)}… (the rest is under Tables)` : answer}`;
 }
 
 /** Plays until things have settled after a step, or up to the next step. @param {number} at */

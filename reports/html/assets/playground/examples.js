@@ -4,7 +4,7 @@
 const FIRST_CURSOR = 5 * SECOND;
 
 /** The gallery begins with these, as they need the least knowledge. */
-const FIRST_EXAMPLES = ["crash", "power-off", "slow-master", "split-brain", "split-brain-fenced", "empty-master-returns", "two-sentinels", "split-vote"];
+const FIRST_EXAMPLES = ["crash", "power-off", "slow-master", "split-brain", "split-brain-fenced", "empty-master-returns", "two-sentinels", "vote-split"];
 
 /** @param {string} id */
 const dialog = (id) => /** @type {HTMLDialogElement} */ (byId(id));

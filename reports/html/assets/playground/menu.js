@@ -47,12 +47,14 @@ function openMenu(owner, title, subtitle, parts) {
   find("#menu :is(button, input)")?.focus({ preventScroll: true });
 }
 
+/** Puts it beside a node's card, or under anything else, and within the window. */
 function placeMenu() {
   const menu = byId("menu");
-  const { left, right, top } = (find(menuOwner.selector) ?? menu).getBoundingClientRect();
-  const x = right + 8 + menu.offsetWidth < innerWidth ? right + 8 : left - 8 - menu.offsetWidth;
-  menu.style.setProperty("--x", `${Math.max(x, 8)}px`);
-  menu.style.setProperty("--y", `${Math.max(Math.min(top - 24, innerHeight - menu.offsetHeight - 8), 8)}px`);
+  const owner = find(menuOwner.selector) ?? menu;
+  const { left, right, top, bottom } = owner.getBoundingClientRect();
+  const [x, y] = owner.matches(".card") ? [right + 8, top - 24] : [left, bottom + 4];
+  menu.style.setProperty("--x", `${Math.max(Math.min(x, innerWidth - menu.offsetWidth - 24), 8)}px`);
+  menu.style.setProperty("--y", `${Math.max(Math.min(y, innerHeight - menu.offsetHeight - 8), 8)}px`);
 }
 
 function closeMenu() {

@@ -92,7 +92,12 @@ class Playground extends EventTarget {
     return this.#replace(text, "typed");
   }
 
-  undo() {
+  /** An edit that is still being run is the last change, so only that is dropped. */
+  async undo() {
+    if (this.working && !this.stale) {
+      this.cancel();
+      return true;
+    }
     return this.#travel(this.past, this.future);
   }
 

@@ -63,12 +63,12 @@ class StepHandles {
         if (drawn.has(handle)) continue; // a step that repeats
         drawn.add(handle);
         const left = timeline.x(span.from);
-        const room = (spans[i + 1] ? timeline.x(spans[i + 1].from) : timeline.width) - left;
+        const room = (spans[i + 1] ? timeline.x(spans[i + 1].from) : timeline.width + timeline.unit / 2) - left;
         handle.textContent = span.label;
         handle.ariaLabel = `Step at ${formatTime(span.from)}: ${span.label}`;
         handle.dataset.tip = `${span.label} at ${formatTime(span.from)}\n${step.draggable ? "Drag to move it. Click for more." : "Click for more."}`;
         handle.classList.toggle("movable", step.draggable);
-        Object.assign(handle.style, { left: `${left}px`, top: `${top}px`, height: `${height - 1}px`, maxWidth: `${room + rem() / 2}px` });
+        Object.assign(handle.style, { left: `${left}px`, top: `${top}px`, height: `${height - 1}px`, maxWidth: `${room}px` });
       }
     }
     for (const handle of [...this.#layer.children]) if (!drawn.has(handle)) handle.remove();
@@ -138,8 +138,8 @@ class StepHandles {
         menuItem({ label: "Move to the cursor", hint: formatTime(actTime()), act: () => (closeMenu(), moveTo(actTime())) }),
         menuForm("At second", seconds, "Move", (value) => moveTo(Math.round(Number(value) * SECOND))),
       ] : []),
-      menuItem({ label: "Delete", act: () => (closeMenu(), this.#remove(step)) }),
       menuItem({ label: "Show in the text", hint: `line ${step.line}`, act: () => (closeMenu(), goToLine(step.line)) }),
+      menuItem({ label: "Delete", act: () => (closeMenu(), this.#remove(step)) }),
     ]);
   }
 }
