@@ -2,11 +2,11 @@
 
 /** The actions that most lessons need, in plain words. The rest come from the engine's table as they are. */
 const USUAL_ACTIONS = new Map([
-  ["restart", { label: "Restart", hint: "It starts again from its config file and its disk." }],
-  ["join", { label: "Join", hint: "It starts, and joins the cluster." }],
   ["crash", { label: "Crash", hint: "kill -9: its connections are reset at once." }],
   ["power-off", { label: "Power off", hint: "Its whole host goes silent." }],
   ["pause", { label: "Freeze", hint: "It stalls, then goes on." }],
+  ["restart", { label: "Restart", hint: "It starts again from its config file and its disk." }],
+  ["join", { label: "Join", hint: "It starts, and joins the cluster." }],
 ]);
 /** What the field beside an action starts with, in seconds. */
 const USUAL_LENGTH = 10;
@@ -90,22 +90,22 @@ function commandForm({ name, commands }) {
   return form;
 }
 
-/** @param {string} name @param {Element} clicked */
-function openNodeMenu(name, clicked) {
+/** @param {string} name */
+function openNodeMenu(name) {
   const { player, reply } = playground;
   const [node, offer] = [player.run.nodes.find((n) => n.name === name), reply.nodes.find((n) => n.name === name)];
   if (!node || !offer) return;
   const { status, isMaster } = inForce(node.states, player.at);
   const possible = reply.actions.filter((action) => offer.actions.includes(action.action) && applies(action, status));
   const isUp = status === "running" || status === "paused";
-  const order = [...USUAL_ACTIONS.keys()].filter((key) => !isUp || key !== "restart").concat("restart");
-  const usual = [...new Set(order)].flatMap((key) => possible.filter(({ action }) => action === key));
+  const usual = [...USUAL_ACTIONS.keys()].flatMap((key) => possible.filter(({ action }) => action === key));
+  if (!isUp) usual.reverse(); // a way back comes first
   const others = possible.filter((action) => action.takes === "nodes" && !usual.includes(action));
   const wiped = { label: "Restart with an empty disk", hint: "Its data and its rewritten config are gone.", act: () => act({ action: "restart", nodes: [name], with: { disk: "wiped" } }) };
   const wipe = node.kind !== "client" && usual.some(({ action }) => action === "restart") ? [menuItem(wiped)] : [];
   const only = { label: player.only === name ? "Draw everyone's messages" : "Draw only its messages", act: () => (closeMenu(), player.toggleOnly(name)) };
   const role = STATUS_WORDS[status] || (node.kind === "data" ? (isMaster ? "master" : "replica") : node.kind);
-  openMenu(`#${clicked.closest("#boxes") ? "boxes" : "timeline"} [data-node="${CSS.escape(name)}"]`, name, `${role}, at ${formatTime(actTime())}`, [
+  openMenu(`#boxes [data-node="${CSS.escape(name)}"]`, name, `${role}, at ${formatTime(actTime())}`, [
     ...usual.map((action) => actionItem(action, name)),
     ...(isUp ? [menuItem({ label: "Cut off", hint: "The network drops all that it sends and is sent.", act: () => cutOff([name]) })] : wipe),
     ...(status === "running" && offer.commands.length > 0 ? [commandForm(offer)] : []),

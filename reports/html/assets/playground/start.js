@@ -26,7 +26,11 @@ function showTitle() {
 async function startPlayground() {
   const player = (playground.player = mountPlayer());
   byId("theme").before(byId("toolbar"));
-  player.onNode = (name, element) => (splitter.picking ? splitter.toggle(name) : openNodeMenu(name, element));
+  player.onNode = (name, element) => {
+    if (splitter.picking) splitter.toggle(name);
+    else if (element.matches(".card")) openNodeMenu(name);
+    else player.toggleOnly(name);
+  };
   player.addEventListener("cursor", () => playground.announce("cursor"));
   for (const bind of [bindMenu, bindStatus, bindEditor, bindSettings, bindTabs, bindHistory, bindFiles, coach]) bind();
   splitter.bind();
