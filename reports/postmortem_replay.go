@@ -84,6 +84,8 @@ func rangeOf(s postmortem.Setting) string {
 	switch {
 	case s.Low == s.High:
 		return ""
+	case s.High != postmortem.NoLimit && s.Low == 1:
+		return fmt.Sprintf("up to %d", s.High)
 	case s.High != postmortem.NoLimit:
 		return fmt.Sprintf("%d..%d", s.Low, s.High)
 	case s.Low > 1 || s.Low == 1 && (s.Name == postmortem.Replicas || s.Name == postmortem.Sentinels || s.Name == postmortem.DeadVoters):

@@ -17,6 +17,21 @@ import (
 // late is how much later than it is due a line may be logged, in milliseconds.
 const late = int64(tick / time.Millisecond)
 
+// unseenStall is the longest that a sentinel can stand still, in milliseconds, and log no +tilt.
+const unseenStall = 2000
+
+// sureLow is what is left of a bound's lower end after all that can happen with no line in a log.
+func (b bound) sureLow() int64 {
+	switch b.kind {
+	case sentinel.SDown: // a node that is not marked down can come back, and be lost again
+		return 0
+	case sentinel.FailoverDelayed: // it states its time
+		return b.low
+	default:
+		return b.low - unseenStall
+	}
+}
+
 // since is the time from an earlier line of the same log, in milliseconds.
 func (l line) since(earlier line) int64 { return int64(l.Wall - earlier.Wall) }
 
@@ -72,6 +87,20 @@ func (e *evidence) quorumBounds() (bounds []bound) {
 // downAfterBounds uses the moments at which a sentinel begins to watch a node anew. It marks none down
 // sooner than down-after-milliseconds later, and one that is down all along exactly then.
 func (e *evidence) downAfterBounds() (bounds []bound) {
+	for _, b := range e.firstMarkBounds() {
+		if b.low != 0 && !followsRoundWait(b.high) { // the node may well have come back meanwhile
+			b.low = 0
+		}
+		bounds = append(bounds, b)
+	}
+	return append(bounds, e.flapBounds()...)
+}
+
+// followsRoundWait reports whether a time is the first tick after a wait that a person would have typed.
+func followsRoundWait(ms int64) bool { return ms%500 <= late/2 }
+
+// firstMarkBounds has a lower end for each node that seems to have stayed down since a switch.
+func (e *evidence) firstMarkBounds() (bounds []bound) {
 	e.eachWithPast(func(l line, past lines) {
 		isData := slices.Contains(e.data, l.Peer)
 		anew := past.where(func(p line) bool {
@@ -94,7 +123,7 @@ func (e *evidence) downAfterBounds() (bounds []bound) {
 			bounds = append(bounds, b)
 		}
 	}, sentinel.SDown)
-	return append(bounds, e.flapBounds()...)
+	return bounds
 }
 
 // flapBounds uses the answer that ends a +sdown, which also begins the wait anew. A master can be marked for its role too.
@@ -129,6 +158,9 @@ func (e *evidence) stayedDown(again, switched line, past lines) bool {
 
 // downAfterHints are likely values that prove nothing, as the sentinel may have lost sight of the node earlier.
 func (e *evidence) downAfterHints() (hints []int64) {
+	if low, high := tightest(e.firstMarkBounds()); low.Entry != nil && low.low <= high.high {
+		hints = append(hints, roundest(low.low, high.high))
+	}
 	for _, l := range e.all.within(e.start, e.end).of(sentinel.SDown) {
 		gone := e.all.within(0, l.At).where(func(p line) bool {
 			return p.Node == l.Peer && p.kind == stopped || p.Peer == l.Peer && (p.kind == linkDown || p.kind == replicaLost)

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/sentsim/sentsim/scenarios"
 	"github.com/sentsim/sentsim/sim"
@@ -181,6 +182,29 @@ func TestWholeSecondsWidenTheRange(t *testing.T) {
 	for _, s := range postmortem.Infer(h, nil) {
 		if s.Name == "down-after-milliseconds" && (s.Low > 2500 || s.High < 2500 || s.High > 4100) {
 			t.Errorf("%+v", s)
+		}
+	}
+}
+
+// Each second fault leaves no line, and makes a wait look longer than it is. Some of the times make it look round too.
+func TestRangesHoldWhatTheLogsMiss(t *testing.T) {
+	t.Parallel()
+	for _, c := range []struct {
+		steps    string
+		from, to time.Duration
+	}{
+		{"{at: 2s, pause: m1, for: 6s}, {at: %v, crash: m1}", 9 * time.Second, 12 * time.Second},
+		{"{at: 2s, crash: m1}, {at: %v, pause: s1, for: 1.8s}", 7 * time.Second, 10 * time.Second},
+		{"{at: 1s, crash: [s2, s3]}, {at: 2s, crash: m1}, {at: %v, pause: s1, for: 1.8s}", 14 * time.Second, 17 * time.Second},
+	} {
+		for at := c.from; at < c.to; at += 130 * time.Millisecond {
+			steps := fmt.Sprintf(c.steps, at)
+			file := strings.NewReplacer("quorum: 2", "quorum: 1", "45s", "20s").Replace(cluster) + "steps: [" + steps + "]"
+			for _, s := range postmortem.Infer(logsOf(t, file, "s1"), nil) {
+				if truth, ok := map[string]int64{"down-after-milliseconds": 3000, "failover-timeout": 10000}[s.Name]; ok && (truth < s.Low || truth > s.High) {
+					t.Errorf("%s: %+v", steps, s)
+				}
+			}
 		}
 	}
 }

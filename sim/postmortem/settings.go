@@ -63,15 +63,16 @@ func Known(settings []Setting) scenarios.Settings {
 // bound is what some lines of one sentinel say of a number.
 type bound struct {
 	line
-	low, high int64
+	low, high int64 // low holds if the logs miss nothing: see sureLow
 	text      string
 }
 
 // number is a setting, with the values that are worth a try.
 type number struct {
 	Setting
-	values []int64          // the likeliest first
-	own    map[string]int64 // of the sentinels that differ from the rest
+	values    []int64          // the likeliest first
+	likelyLow int64            // the lower end if the logs miss nothing
+	own       map[string]int64 // of the sentinels that differ from the rest
 }
 
 // inference is all that the logs and the config files say of the deployment.
@@ -161,7 +162,14 @@ func (e *evidence) newWait(name string, bounds []bound, guesses ...int64) number
 			b.low, b.high = max(b.low-1000, 0), min(b.high, NoLimit-1000)+1000
 		}
 	}
-	return newNumber(name, bounds, append(likely, guesses...)...)
+	n := newNumber(name, bounds, append(likely, guesses...)...)
+	n.likelyLow, n.Low = n.Low, 1
+	for _, b := range bounds {
+		if b.low <= n.likelyLow { // a higher one is not true of every sentinel
+			n.Low = max(n.Low, b.sureLow())
+		}
+	}
+	return n
 }
 
 func tightest(bounds []bound) (low, high bound) {
@@ -218,10 +226,10 @@ func roundest(low, high int64) int64 {
 	return high
 }
 
-// configure takes a config file's value, unless the logs rule it out: files are often changed after an incident.
+// configure takes a config file's value, unless the logs speak against it: files are often changed after an incident.
 func (n *number) configure(value int64) {
-	if value < n.Low || value > n.High {
-		n.Evidence = append(n.Evidence, Clue{Text: fmt.Sprintf("the config files say %d, which the logs rule out; were they changed since?", value)})
+	if value < max(n.Low, n.likelyLow) || value > n.High {
+		n.Evidence = append(n.Evidence, Clue{Text: fmt.Sprintf("the config files say %d, which the logs speak against; were they changed since?", value)})
 		return
 	}
 	n.Value, n.values, n.Configured, n.Certainty = strconv.FormatInt(value, 10), []int64{value}, true, diagnose.Seen
