@@ -191,16 +191,17 @@ func TestRangesHoldWhatTheLogsMiss(t *testing.T) {
 	t.Parallel()
 	for _, c := range []struct {
 		steps    string
+		logs     []string
 		from, to time.Duration
 	}{
-		{"{at: 2s, pause: m1, for: 6s}, {at: %v, crash: m1}", 9 * time.Second, 12 * time.Second},
-		{"{at: 2s, crash: m1}, {at: %v, pause: s1, for: 1.8s}", 7 * time.Second, 10 * time.Second},
-		{"{at: 1s, crash: [s2, s3]}, {at: 2s, crash: m1}, {at: %v, pause: s1, for: 1.8s}", 14 * time.Second, 17 * time.Second},
+		{"{at: 2s, pause: m1, for: 6s}, {at: %v, crash: m1}", sentinels[:1], 9 * time.Second, 12 * time.Second},
+		{"{at: 2s, crash: m1}, {at: %v, pause: s1, for: 1.8s}", sentinels[:1], 7 * time.Second, 10 * time.Second},
+		{"{at: 1s, cut: [r1, r2]}, {at: 2s, crash: m1}, {at: %v, pause: s1, for: 1.8s}", sentinels, 14 * time.Second, 17 * time.Second},
 	} {
 		for at := c.from; at < c.to; at += 130 * time.Millisecond {
 			steps := fmt.Sprintf(c.steps, at)
-			file := strings.NewReplacer("quorum: 2", "quorum: 1", "45s", "20s").Replace(cluster) + "steps: [" + steps + "]"
-			for _, s := range postmortem.Infer(logsOf(t, file, "s1"), nil) {
+			file := strings.Replace(cluster, "45s", "20s", 1) + "steps: [" + steps + "]"
+			for _, s := range postmortem.Infer(logsOf(t, file, c.logs...), nil) {
 				if truth, ok := map[string]int64{"down-after-milliseconds": 3000, "failover-timeout": 10000}[s.Name]; ok && (truth < s.Low || truth > s.High) {
 					t.Errorf("%s: %+v", steps, s)
 				}
