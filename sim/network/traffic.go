@@ -49,18 +49,17 @@ func (t *traffic) add(at clock.Time) *packet {
 	if t.tail == len(t.list) {
 		t.makeRoom()
 	}
-	waiting := t.list[t.head : t.tail+1]
-	i := len(waiting) - 1
-	if i > mostPassed && waiting[i-1-mostPassed].at > at {
+	list, i := t.list, t.tail
+	if last := i - 1 - mostPassed; last >= t.head && list[last].at > at {
 		return t.overtaking.add(at)
 	}
 	t.tail++
 	t.latest = max(t.latest, at)
-	for ; i > 0 && waiting[i-1].at > at; i-- {
-		waiting[i] = waiting[i-1]
+	for ; i > t.head && list[i-1].at > at; i-- {
+		list[i] = list[i-1]
 	}
-	waiting[i].at = at
-	return &waiting[i]
+	list[i].at = at
+	return &list[i]
 }
 
 func (t *traffic) makeRoom() {
