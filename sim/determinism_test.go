@@ -147,7 +147,8 @@ func TestLullsChangeNothing(t *testing.T) {
 	settings := []string{
 		"network.jitter=400us", "network.jitter=20ms", "network.loss=3%", "network.latency=24ms", "cluster.clients=3", "cluster.replicas=4",
 		"client.write-every=7ms", "client.timeout=400us", "client.kind=go-redis", "client.kind=lettuce", "client.kind=ioredis", "client.wait-replicas=1",
-		"redis.requirepass=p", "redis.timeout=1", "redis.maxmemory=4kb", "redis.save=1 5", "redis.min-replicas-to-write=2", "nodes.r2.replicaof=r1",
+		"redis.requirepass=p; redis.masterauth=p; sentinel.auth-pass=p; client.password=p", "redis.requirepass=q",
+		"redis.timeout=1", "redis.maxmemory=4kb", "redis.save=1 5", "redis.min-replicas-to-write=2", "nodes.r2.replicaof=r1",
 		"nodes.s2.known-replica=m1", "sentinel.down-after-milliseconds=300", "version=valkey", "redis.user=default on nopass ~* &* +@all -ping",
 	}
 	faults := []string{
@@ -159,7 +160,8 @@ func TestLullsChangeNothing(t *testing.T) {
 		for _, fault := range rapid.SliceOfN(rapid.SampledFrom(faults), 0, 4).Draw(t2, "faults") {
 			steps = append(steps, fmt.Sprintf("{at: %dms, %s}", rapid.IntRange(0, 15_000).Draw(t2, "at"), fault))
 		}
-		sets := append(rapid.SliceOfN(rapid.SampledFrom(settings), 0, 4).Draw(t2, "settings"), "duration=30s", "steps=["+strings.Join(steps, ", ")+"]")
+		chosen := append(rapid.SliceOfN(rapid.SampledFrom(settings), 0, 4).Draw(t2, "settings"), "duration=30s", "steps=["+strings.Join(steps, ", ")+"]")
+		sets := strings.Split(strings.Join(chosen, "; "), "; ")
 		plan, seed := load(t, "testdata/standard.yaml", sets...), rapid.Uint64().Draw(t2, "seed")
 		quick, plain := New(plan, seed, Options{Journal: true}), New(plan, seed, Options{Journal: true, thorough: true})
 		for at := time.Duration(0); at < plan.Scenario.Duration; at += 1300 * time.Millisecond {

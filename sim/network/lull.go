@@ -9,9 +9,12 @@ import (
 // need no queue: the network tells when each arrives and counts it, and the caller sees to its effect.
 // That must give the same run as Send.
 
+// Busy rules out a lull, at less cost than asking for one.
+func (n *Network) Busy() bool { return n.head != n.tail || n.Tap != nil || n.Thorough }
+
 // Lull is the last moment up to which nothing will happen but what the firing timer sets off.
 func (n *Network) Lull() clock.Time {
-	if n.head != n.tail || n.Tap != nil || n.Thorough {
+	if n.Busy() {
 		return n.clock.Now()
 	}
 	return n.clock.UndisturbedUntil()

@@ -25,8 +25,8 @@ const (
 
 // slot lists its packets in the order in which they were added.
 type slot struct {
-	head, tail *waiting
-	first      clock.Time
+	head, tail  *waiting
+	first, last clock.Time
 }
 
 type waiting struct {
@@ -66,9 +66,9 @@ func (w *wheel) place(p *waiting) {
 	s := &w.slots[level][digit]
 	if p.next = nil; w.occupied[level]&(1<<digit) == 0 {
 		w.occupied[level] |= 1 << digit
-		s.head, s.tail, s.first = p, p, p.at
+		s.head, s.tail, s.first, s.last = p, p, p.at, p.at
 	} else {
-		s.tail.next, s.tail, s.first = p, p, min(s.first, p.at)
+		s.tail.next, s.tail, s.first, s.last = p, p, min(s.first, p.at), max(s.last, p.at)
 	}
 }
 
@@ -76,13 +76,7 @@ func (w *wheel) place(p *waiting) {
 func (w *wheel) take() *packet {
 	w.last = digitsOf(w.first)
 	if w.occupied[0] == 0 {
-		level, s := w.firstSlot()
-		w.occupied[level] &= w.occupied[level] - 1
-		for p := s.head; p != nil; {
-			next := p.next
-			w.place(p)
-			p = next
-		}
+		w.moveDown()
 	}
 	s := &w.slots[0][w.last%slotsPerLevel]
 	p := s.head
@@ -95,6 +89,20 @@ func (w *wheel) take() *packet {
 	}
 	p.next, w.spare = w.spare, p
 	return &p.packet
+}
+
+func (w *wheel) moveDown() {
+	level, s := w.firstSlot()
+	w.occupied[level] &= w.occupied[level] - 1
+	if digit := w.last % slotsPerLevel; s.first == s.last {
+		w.slots[0][digit], w.occupied[0] = *s, 1<<digit
+		return
+	}
+	for p := s.head; p != nil; {
+		next := p.next
+		w.place(p)
+		p = next
+	}
 }
 
 func (w *wheel) firstSlot() (level int, first *slot) {

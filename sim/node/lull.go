@@ -15,8 +15,11 @@ var shortestTick = clock.Time(sentinel.TickInterval(math.MaxUint64)) * clock.Mil
 
 // pingInLull does what it can of a tick that has only PINGs to send, and reports whether that was all of it.
 func (s *Sentinel) pingInLull(now sentinel.Millis) (done bool) {
+	if s.behind || s.Network.Busy() {
+		return false
+	}
 	pings := s.state.OnlyPings(now)
-	if len(pings) == 0 || s.behind {
+	if len(pings) == 0 {
 		return false
 	}
 	sent := s.Now()
