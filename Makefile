@@ -46,7 +46,7 @@ bench-playground: site ## from an edit to the redrawn page, on the server and on
 	SITE=$(CURDIR)/bin/site $(GO) test -tags browsers ./reports/html -run '^$$' -bench Edit -benchtime 50x
 
 profile: ## the profile that guides the compiler; renew it after changing hot code
-	GOGC=800 $(GO) test -trimpath ./sim -run '^$$' -bench 'Run/(standard|jitter)$$' -benchtime 15s -cpu 1 -o bin/sim.test -cpuprofile cmd/sentsim/default.pgo
+	GOGC=800 $(GO) test -trimpath ./sim -run '^$$' -bench 'Run/(standard|jitter|loss)$$' -benchtime 12s -cpu 1 -o bin/sim.test -cpuprofile cmd/sentsim/default.pgo
 
 # The picture shows split brain while both masters take writes. Chromium does not start as root with its sandbox.
 picture: build ## docs/playground.png and docs/report.png; needs Chromium

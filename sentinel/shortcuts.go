@@ -7,8 +7,8 @@ import (
 	"slices"
 )
 
-// This file holds all that is done only for speed. None of it changes what a sentinel does, and tests
-// show that by turning it off. The protocol's part is to call changed, on a group or a link, when it
+// The shortcuts files hold all that is done only for speed. None of it changes what a sentinel does, and
+// tests show that by turning it off. The protocol's part is to call changed, on a group or a link, when it
 // changes one outside the instance's own visit.
 
 type sentinelShortcuts struct {

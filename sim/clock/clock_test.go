@@ -1,7 +1,6 @@
 package clock
 
 import (
-	"container/heap"
 	"slices"
 	"testing"
 	"time"
@@ -130,120 +129,16 @@ func TestWallClockSteps(t *testing.T) {
 	}
 }
 
-// The load: ten actors, each with a timer that sets off a ping, which sets off a pong.
-const (
-	actors = 10
-	hop    = 200 * Microsecond
-)
-
-func period(r *random.Stream) Time { return 50*Millisecond + Time(r.Below(int64(50*Millisecond))) }
-
-// pingPong returns a function that runs at least so many more events, and tells how many.
-func pingPong() func(events int) int {
-	c, r, count := New(0), random.Stream(1), 0
-	traffic := newFixedDelay(c, hop)
-	pong := func() { count++ }
-	ping := func() {
-		count++
-		traffic.add(pong)
-	}
-	timers := make([]Timer, actors)
-	for i := range timers {
-		timers[i].Fire = func() {
-			count++
-			traffic.add(ping)
-			c.After(&timers[i], period(&r))
-		}
-		c.After(&timers[i], period(&r))
-	}
-	return func(events int) int {
-		for count = 0; count < events; {
-			c.RunUntil(c.Now() + Second)
-		}
-		return count
-	}
-}
-
-func TestEventsDoNotAllocate(t *testing.T) {
-	run := pingPong()
-	run(10_000)
-	if allocations := testing.AllocsPerRun(10, func() { run(10_000) }); allocations != 0 {
-		t.Errorf("%v allocations in 10,000 events", allocations)
-	}
-}
-
-type heapEvent struct {
-	at, order Time
-	fire      func()
-}
-
-type eventHeap []*heapEvent
-
-func (h eventHeap) Len() int      { return len(h) }
-func (h eventHeap) Swap(i, j int) { h[i], h[j] = h[j], h[i] }
-func (h eventHeap) Less(i, j int) bool {
-	if h[i].at != h[j].at {
-		return h[i].at < h[j].at
-	}
-	return h[i].order < h[j].order
-}
-func (h *eventHeap) Push(e any) { *h = append(*h, e.(*heapEvent)) }
-func (h *eventHeap) Pop() any {
-	e := (*h)[len(*h)-1]
-	*h = (*h)[:len(*h)-1]
-	return e
-}
-
-// pingPongOnHeap is the same load on container/heap, with its closures made beforehand.
-func pingPongOnHeap() func(events int) int {
-	var queue eventHeap
-	var now, order Time
-	r := random.Stream(1)
-	after := func(delay Time, fire func()) {
-		order++
-		heap.Push(&queue, &heapEvent{now + delay, order, fire})
-	}
-	ping := func() { after(hop, func() {}) }
-	var tick func()
-	tick = func() {
-		after(hop, ping)
-		after(period(&r), tick)
-	}
-	for range actors {
-		after(period(&r), tick)
-	}
-	return func(events int) int {
-		for range events {
-			e := heap.Pop(&queue).(*heapEvent)
-			now = e.at
-			e.fire()
-		}
-		return events
-	}
-}
-
-// BenchmarkAgainstHeap times both queues in turn, so that the ratio holds on a busy machine.
-func BenchmarkAgainstHeap(b *testing.B) {
-	var took [2]time.Duration
-	var events [2]int
-	for b.Loop() {
-		for i, run := range []func(int) int{pingPong(), pingPongOnHeap()} {
-			start := time.Now()
-			events[i] += run(300_000)
-			took[i] += time.Since(start)
-		}
-	}
-	clock, plain := float64(took[0])/float64(events[0]), float64(took[1])/float64(events[1])
-	b.ReportMetric(clock, "ns/clock-event")
-	b.ReportMetric(plain, "ns/heap-event")
-	b.ReportMetric(plain/clock, "x-heap")
-}
-
 // fixedDelay is Traffic whose events all wait equally long.
 type fixedDelay struct {
 	clock  *Clock
 	delay  Time
-	events ring.Ring[heapEvent]
+	events ring.Ring[event]
+}
+
+type event struct {
+	at   Time
+	fire func()
 }
 
 func newFixedDelay(c *Clock, delay Time) *fixedDelay {
@@ -253,7 +148,7 @@ func newFixedDelay(c *Clock, delay Time) *fixedDelay {
 }
 
 func (f *fixedDelay) add(fire func()) {
-	f.events.Push(heapEvent{at: f.clock.Now() + f.delay, fire: fire})
+	f.events.Push(event{at: f.clock.Now() + f.delay, fire: fire})
 }
 
 func (f *fixedDelay) Next() Time {

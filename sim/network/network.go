@@ -3,8 +3,8 @@
 // retransmission back-off and time-outs.
 //
 // On a reliable path a message just waits out the latency. Only a connection that is being set up, or
-// whose path has loss or a cut or has just become much slower, pays for a transfer with its packets,
-// acknowledgements and time-outs.
+// that meets loss or a cut, or whose path has just become much slower, pays for a transfer with its
+// packets, acknowledgements and time-outs.
 package network
 
 import (
