@@ -11,7 +11,6 @@ const dialog = (id) => /** @type {HTMLDialogElement} */ (byId(id));
 
 /** Opens a scenario with the cursor on its first step. @param {string} text */
 async function openFresh(text) {
-  dismissNotice();
   if (!(await playground.open(text))) return;
   const { reply: { steps }, player } = playground;
   player.seek(steps.length > 0 ? Math.min(...steps.map((step) => step.at)) : Math.min(FIRST_CURSOR, player.duration / 4));

@@ -78,6 +78,7 @@ function bindMenu() {
   });
   menu.addEventListener("toggle", placeMenu, { capture: true });
   playground.on("text", closeMenu);
+  playground.on("text", dismissNotice); // it may no longer be true
 }
 
 const NOTICE_MILLISECONDS = 7000;

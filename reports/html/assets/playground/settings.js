@@ -52,7 +52,6 @@ function bindFields(form) {
     delete field.dataset.typing;
     drawSettings();
     if (done && playground.reply.notes.length > 0) tell("");
-    else if (done) dismissNotice();
   });
 }
 

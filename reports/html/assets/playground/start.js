@@ -2,7 +2,7 @@
 
 function bindHistory() {
   /** @param {boolean} back */
-  const travel = (back) => (dismissNotice(), back ? playground.undo() : playground.redo());
+  const travel = (back) => (back ? playground.undo() : playground.redo());
   byId("undo").addEventListener("click", () => travel(true));
   byId("redo").addEventListener("click", () => travel(false));
   // This takes the place of the editor's own undo, which knows nothing of what the engine wrote.
