@@ -32,9 +32,12 @@ func (s *Sentinel) viewOf(groups []*group, old []GroupView) View {
 }
 
 // Group copies what it believes about one group. The copy has no Name if there is no such group.
-func (s *Sentinel) Group(name string) GroupView {
+func (s *Sentinel) Group(name string) GroupView { return s.GroupOver(name, &GroupView{}) }
+
+// GroupOver is Group in the memory of an earlier copy, which is then no longer valid.
+func (s *Sentinel) GroupOver(name string, old *GroupView) GroupView {
 	if g := s.groupNamed(name); g != nil {
-		return g.view(nil, nil)
+		return g.view(old.Replicas, old.Peers)
 	}
 	return GroupView{}
 }

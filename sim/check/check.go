@@ -54,7 +54,7 @@ type Sentinel interface {
 	ID() sentinel.ID
 	CurrentEpoch() int64
 	View() sentinel.View
-	Group(name string) sentinel.GroupView
+	GroupOver(name string, old *sentinel.GroupView) sentinel.GroupView
 }
 
 // Checker checks one run at a time. In its methods, node is an index in Plan.Nodes and at is true
@@ -65,7 +65,8 @@ type Checker struct {
 	plan     *scenarios.Plan
 	names    Names
 	monitors []monitor // by node; used for sentinels only
-	groups   []group   // the plan's, then those added by SENTINEL MONITOR
+	looked   sentinel.GroupView
+	groups   []group // the plan's, then those added by SENTINEL MONITOR
 	groupOf  map[string]int
 	grants   map[grant]int
 	contents map[position]content
@@ -102,7 +103,7 @@ func New(plan *scenarios.Plan, names Names) *Checker {
 // Reset makes the Checker ready for another run. Failures returned earlier stay valid.
 func (c *Checker) Reset() {
 	for i := range c.monitors {
-		c.monitors[i] = monitor{watches: c.monitors[i].watches[:0]}
+		c.monitors[i] = monitor{watches: c.monitors[i].watches[:0], known: c.monitors[i].known[:0]}
 	}
 	for i := range c.groups {
 		g := &c.groups[i]

@@ -45,9 +45,9 @@ type puppet struct {
 	group sentinel.GroupView
 }
 
-func (p *puppet) ID() sentinel.ID                 { return p.id }
-func (p *puppet) CurrentEpoch() int64             { return p.epoch }
-func (p *puppet) Group(string) sentinel.GroupView { return p.group }
+func (p *puppet) ID() sentinel.ID                                          { return p.id }
+func (p *puppet) CurrentEpoch() int64                                      { return p.epoch }
+func (p *puppet) GroupOver(string, *sentinel.GroupView) sentinel.GroupView { return p.group }
 func (p *puppet) View() sentinel.View {
 	return sentinel.View{Periods: sentinel.DefaultPeriods(), Groups: []sentinel.GroupView{p.group}}
 }

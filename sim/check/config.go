@@ -46,26 +46,42 @@ func (c *Checker) checkSwitch(where site, event *sentinel.Event) {
 	if w.announced == (sentinel.Addr{}) {
 		w.announced = event.Master
 	}
-	m.known = append(m.known, m.process.Group(event.Group))
+	m.remember(c.look(where.node, event.Group))
 	c.checkConfig(where, event.Subject.Addr, event.Epoch)
 	c.endAttempt(where)
 	w.odown, w.unfounded, w.delayFrom = false, false, 0
 }
 
+// acquaintance is a node that a sentinel knows in a group.
+type acquaintance struct {
+	group string
+	role  sentinel.Role
+	addr  sentinel.Addr
+}
+
+func (m *monitor) remember(view *sentinel.GroupView) {
+	for _, list := range [][]sentinel.InstanceView{view.Replicas, view.Peers, {view.Master}} {
+		for i := range list {
+			m.known = append(m.known, acquaintance{view.Name, list[i].Role, list[i].Addr})
+		}
+	}
+}
+
 // checkKept checks that a sentinel still knows all that it knew before a switch or a restart.
 func (c *Checker) checkKept(node int, at time.Duration, exempt, change string) {
 	m := &c.monitors[node]
-	for i := range m.known {
-		before := &m.known[i]
-		now, where := m.process.Group(before.Name), site{at, node, c.groupIndex(c.plan.GroupAt(node, before.Name))}
-		for _, old := range slices.Concat(before.Replicas, before.Peers, []sentinel.InstanceView{before.Master}) {
-			same := func(kept sentinel.InstanceView) bool { return kept.Addr == old.Addr }
-			if !same(now.Master) && !slices.ContainsFunc(now.Replicas, same) && !slices.ContainsFunc(now.Peers, same) {
-				c.failUnless(cmp.Or(exempt, c.groups[where.group].namesVary), keepsNodes, where, -1, "forgot the %s %s in a %s", old.Role, old.Addr, change)
-			}
+	var now *sentinel.GroupView
+	for i, old := range m.known {
+		if i == 0 || old.group != m.known[i-1].group {
+			now = c.look(node, old.group)
+		}
+		same := func(kept sentinel.InstanceView) bool { return kept.Addr == old.addr }
+		if !same(now.Master) && !slices.ContainsFunc(now.Replicas, same) && !slices.ContainsFunc(now.Peers, same) {
+			where := site{at, node, c.groupIndex(c.plan.GroupAt(node, old.group))}
+			c.failUnless(cmp.Or(exempt, c.groups[where.group].namesVary), keepsNodes, where, -1, "forgot the %s %s in a %s", old.role, old.addr, change)
 		}
 	}
-	m.known = nil
+	m.known = m.known[:0]
 }
 
 func (c *Checker) noteReset(where site) {

@@ -39,7 +39,7 @@ func (c *Checker) checkVote(where site, event *sentinel.Event) {
 	}
 	// Names that have never resolved all stand for the same, empty address.
 	for i := 0; c.plan.Scenario.DNS != nil && i < len(c.groups) && !c.names.Resolves(event.Master.Host); i++ {
-		if other := c.monitors[where.node].process.Group(c.plan.MasterName(c.groups[i].name)); i != where.group && other.Name != "" && !c.names.Resolves(other.Master.Addr.Host) {
+		if other := c.look(where.node, c.plan.MasterName(c.groups[i].name)); i != where.group && other.Name != "" && !c.names.Resolves(other.Master.Addr.Host) {
 			c.groups[i].doubtVotes(event.Epoch, "two masters' names did not resolve")
 			c.groups[where.group].doubtVotes(event.Epoch, "two masters' names did not resolve")
 		}
@@ -53,12 +53,12 @@ func (c *Checker) checkVote(where site, event *sentinel.Event) {
 func (c *Checker) checkAttempt(where site, event *sentinel.Event) {
 	m, w := &c.monitors[where.node], c.watch(where)
 	byCommand := m.byCommand(event)
-	if !byCommand && !w.odown && !m.process.Group(event.Group).ODown {
+	if !byCommand && !w.odown && !c.look(where.node, event.Group).ODown {
 		c.fail(downFirst, where, -1, "started an attempt without marking the master ODOWN")
 	}
 	// Both stamps are by the sentinel's own clock, so a step of that clock excuses nothing.
 	if !byCommand && w.delayFrom != 0 {
-		if waited, due := event.At-w.delayFrom, 2*m.process.Group(event.Group).FailoverTimeout; waited < due {
+		if waited, due := event.At-w.delayFrom, 2*c.look(where.node, event.Group).FailoverTimeout; waited < due {
 			c.fail(retryDelay, where, -1, "started an attempt after %d ms, not %d ms", waited, due)
 		}
 	}
@@ -71,8 +71,8 @@ func (c *Checker) checkElection(where site, event *sentinel.Event) {
 	m, w, g := &c.monitors[where.node], c.watch(where), &c.groups[where.group]
 	won := election{leader: where.node, epoch: w.attempt.epoch, exempt: "a failover was forced"}
 	if !w.attempt.forced {
-		view := m.process.Group(event.Group)
-		won.voters, won.exempt = c.checkVotes(where, &view), ""
+		view := c.look(where.node, event.Group)
+		won.voters, won.exempt = c.checkVotes(where, view), ""
 		if m.epoch != won.epoch {
 			won.exempt = "a leader won on a later epoch's votes"
 		}

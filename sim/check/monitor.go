@@ -19,7 +19,7 @@ type monitor struct {
 	addressTaken bool // by another node, while names are in use
 
 	// known is what it knew when it logged a switch that it has yet to save, or when it stopped.
-	known []sentinel.GroupView
+	known []acquaintance
 
 	savedEpoch int64 // its current epoch at the last save that worked
 
@@ -103,6 +103,12 @@ func (c *Checker) Started(node int, at time.Duration, config *sentinel.Config, l
 	}
 }
 
+// look gives what a running sentinel believes about a group. That is valid until the next look.
+func (c *Checker) look(node int, group string) *sentinel.GroupView {
+	c.looked = c.monitors[node].process.GroupOver(group, &c.looked)
+	return &c.looked
+}
+
 // Stopped notes the end of a sentinel process.
 func (c *Checker) Stopped(node int, at time.Duration) {
 	m := &c.monitors[node]
@@ -111,7 +117,11 @@ func (c *Checker) Stopped(node int, at time.Duration) {
 	}
 	if m.process != nil {
 		c.checkKept(node, at, "", "switch")
-		m.known, m.process = m.process.View().Groups, nil
+		groups := m.process.View().Groups
+		for i := range groups {
+			m.remember(&groups[i])
+		}
+		m.process = nil
 	}
 }
 
@@ -154,7 +164,7 @@ func (c *Checker) Event(node int, at time.Duration, event *sentinel.Event) {
 		w.unfounded = w.odown && event.Subject.Role == sentinel.Master
 	case sentinel.ODown:
 		w.odown = true
-		if !m.process.Group(event.Group).Master.SDown {
+		if !c.look(where.node, event.Group).Master.SDown {
 			c.fail(downFirst, where, -1, "logged +odown for a master that it had not marked SDOWN")
 		}
 	case sentinel.ODownOver:

@@ -9,8 +9,8 @@ import (
 
 func (c *Checker) checkSelection(where site, event *sentinel.Event) {
 	m := &c.monitors[where.node]
-	view := m.process.Group(event.Group)
-	choice := selection{&view, m.currentPeriods(), event.At}
+	view := c.look(where.node, event.Group)
+	choice := selection{view, m.currentPeriods(), event.At}
 	i := slices.IndexFunc(view.Replicas, func(r sentinel.InstanceView) bool { return r.Addr == event.Subject.Addr })
 	if i < 0 {
 		c.fail(bestReplica, where, -1, "selected %s, which it does not list as a replica", event.Subject.Addr)

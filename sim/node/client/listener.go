@@ -18,11 +18,12 @@ type listener struct {
 	first      bool // its first attempt is still under way
 	subscribed bool
 	pingAt     clock.Time
+	ping       func() // made once, since it is set after each message
 }
 
 func (l *listener) start() {
 	if !l.started {
-		l.started, l.first = true, true
+		l.started, l.first, l.ping = true, true, func() { l.send(wire.Ping) }
 		l.connect()
 	}
 }
@@ -75,7 +76,7 @@ func (l *listener) send(kind wire.Kind) {
 
 func (l *listener) awaitPing() {
 	if l.pingAt != clock.Never {
-		l.at(max(l.pingAt, l.m.Now()), func() { l.send(wire.Ping) })
+		l.at(max(l.pingAt, l.m.Now()), l.ping)
 	}
 }
 

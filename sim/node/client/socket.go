@@ -24,6 +24,7 @@ type socket struct {
 	timeout   clock.Time // for a reply
 	timer     *clock.Timer
 	then      func()
+	expire    func() // made once, since it is set for each request
 
 	addr        sentinel.Addr
 	conn        *network.Conn
@@ -56,6 +57,7 @@ func (s *socket) init(m *node.Machine, owner socketOwner, user, password string,
 		s.timeout = clock.Of(timeout)
 	}
 	s.timer = m.NewTimer(func() { s.then() })
+	s.expire = func() { s.end(causeTimeout) }
 	s.logInAs(user, password)
 }
 
@@ -116,8 +118,6 @@ func (s *socket) greet() {
 		s.at(max(s.connectBy, s.m.Now()), s.expire)
 	}
 }
-
-func (s *socket) expire() { s.end(causeTimeout) }
 
 // Receive takes what the network delivers.
 func (s *socket) Receive(message wire.Message) {
