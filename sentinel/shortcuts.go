@@ -1,6 +1,7 @@
 package sentinel
 
 import (
+	"cmp"
 	"encoding/binary"
 	"math"
 	"math/bits"
@@ -226,7 +227,12 @@ func (inst *instance) nextVisit() Millis {
 	if inst.sdown {
 		l.anyDown = true
 	}
-	if inst.needsEveryTick() || l.disconnected || inst.sdown && l.waitingSince == 0 {
+	switch {
+	case inst.needsEveryTick():
+		return 0
+	case l.disconnected:
+		return inst.nextVisitUnconnected()
+	case inst.sdown && l.waitingSince == 0:
 		return 0
 	}
 	// Another user of the link may send a PING at any moment.
@@ -246,6 +252,19 @@ func (inst *instance) nextVisit() Millis {
 		last = min(last, inst.pingDeadline())
 	}
 	return min(last, inst.nextChore()) + 1
+}
+
+// nextVisitUnconnected: a link with no socket at all has only to be dialled again, and to go down.
+func (inst *instance) nextVisitUnconnected() Millis {
+	l := inst.link
+	if l.commands.socket != nil || l.hellos.socket != nil {
+		return 0
+	}
+	dial := l.lastDial + l.sentinel.periods.Ping
+	if inst.sdown {
+		return dial
+	}
+	return min(dial, cmp.Or(l.waitingSince, l.lastValid)+inst.group.DownAfter+1)
 }
 
 // leavesPings is true if another user of the link has the same PING period and is visited first.
