@@ -152,27 +152,35 @@ func TestLullsChangeNothing(t *testing.T) {
 		"nodes.s2.known-replica=m1", "sentinel.down-after-milliseconds=300", "version=valkey", "redis.user=default on nopass ~* &* +@all -ping",
 	}
 	faults := []string{
-		"pause: r1, for: 2s", "pause: s2, for: 1500ms", "busy: r2, for: 3s", "clock-jump: s1, by: -30ms", "power-off: r1", "restart: r1", "crash: m1",
+		"pause: r1, for: 2s", "pause: s2, for: 1500ms", "busy: r2, for: 8s", "clock-jump: s1, by: -30ms", "power-off: r1", "restart: r1", "crash: m1",
 		"restart: m1", "cut: [s1, m1]", "heal: all", "network: {loss: 10%}", "command: CLIENT PAUSE 1500, node: m1", "command: CONFIG SET maxmemory 1, node: m1",
 	}
-	rapid.Check(t, func(t2 *rapid.T) {
-		var steps []string
-		for _, fault := range rapid.SliceOfN(rapid.SampledFrom(faults), 0, 4).Draw(t2, "faults") {
-			steps = append(steps, fmt.Sprintf("{at: %dms, %s}", rapid.IntRange(0, 15_000).Draw(t2, "at"), fault))
-		}
-		chosen := append(rapid.SliceOfN(rapid.SampledFrom(settings), 0, 4).Draw(t2, "settings"), "duration=30s", "steps=["+strings.Join(steps, ", ")+"]")
-		sets := strings.Split(strings.Join(chosen, "; "), "; ")
-		plan, seed := load(t, "testdata/standard.yaml", sets...), rapid.Uint64().Draw(t2, "seed")
+	compare := func(failf func(string, ...any), seed uint64, chosen []string, steps ...string) {
+		sets := strings.Split(strings.Join(append(chosen, "duration=30s", "steps=["+strings.Join(steps, ", ")+"]"), "; "), "; ")
+		plan := load(t, "testdata/standard.yaml", sets...)
 		quick, plain := New(plan, seed, Options{Journal: true}), New(plan, seed, Options{Journal: true, thorough: true})
 		for at := time.Duration(0); at < plan.Scenario.Duration; at += 1300 * time.Millisecond {
 			quick.RunUntil(at)
 			if plain.RunUntil(at); !reflect.DeepEqual(quick.State(), plain.State()) {
-				t2.Fatalf("%v: the states differ at %v", sets, at)
+				failf("%v: the states differ at %v", sets, at)
 			}
 		}
 		if !reflect.DeepEqual(quick.Finish(), plain.Finish()) || !reflect.DeepEqual(quick.History().Journal, plain.History().Journal) {
-			t2.Fatalf("%v: the results differ", sets)
+			failf("%v: the results differ", sets)
 		}
+	}
+	for _, setting := range settings {
+		compare(t.Fatalf, 1, []string{setting})
+	}
+	for _, fault := range faults {
+		compare(t.Fatalf, 1, nil, "{at: 3s, "+fault+"}")
+	}
+	rapid.Check(t, func(t2 *rapid.T) {
+		var steps []string
+		for _, fault := range rapid.SliceOfN(rapid.SampledFrom(faults), 1, 4).Draw(t2, "faults") {
+			steps = append(steps, fmt.Sprintf("{at: %dms, %s}", rapid.IntRange(0, 15_000).Draw(t2, "at"), fault))
+		}
+		compare(t2.Fatalf, rapid.Uint64().Draw(t2, "seed"), rapid.SliceOfN(rapid.SampledFrom(settings), 0, 4).Draw(t2, "settings"), steps...)
 	})
 }
 
