@@ -28,6 +28,7 @@ const getAll = "kubectl get statefulset,deployment,pod,service,configmap,secret,
 
 type manifests struct {
 	objects  []*object
+	byKind   map[string][]*object
 	aliases  int
 	operated bool   // there is a resource of a Redis operator
 	subchart string // the name of the chart within its parent
@@ -62,7 +63,7 @@ var subchartSource = regexp.MustCompile(`(?m)^# Source: \S+/charts/([\w-]*(?:red
 
 // Read imports the one Sentinel deployment that the files hold.
 func Read(files []File, options conf.Options) (*conf.Import, error) {
-	m := &manifests{}
+	m := &manifests{byKind: map[string][]*object{}}
 	var names []string
 	for _, file := range files {
 		if err := m.parse(file); err != nil {
@@ -87,10 +88,14 @@ func Read(files []File, options conf.Options) (*conf.Import, error) {
 
 var mentionsServer = regexp.MustCompile(`(?i)redis|valkey|sentinel`)
 
+func (s *podSpec) mayServe() bool {
+	return slices.ContainsFunc(s.Containers, func(c containerSpec) bool { return mentionsServer.MatchString(c.Image + c.Name) })
+}
+
 func (m *manifests) findWorkloads() error {
 	for _, o := range slices.Concat(m.objects, m.ownersOfLoosePods()) {
 		w := &workload{object: o}
-		mayServe := slices.ContainsFunc(o.Spec.Template.Spec.Containers, func(c containerSpec) bool { return mentionsServer.MatchString(c.Image + c.Name) })
+		mayServe := o.Spec.Template.Spec.mayServe()
 		if mayServe && w.replicas() > audit.MaxServers || len(m.pods) > 16*audit.MaxServers {
 			return fmt.Errorf("%s has too many pods: an audit takes %d data nodes and sentinels", o.Metadata.Name, audit.MaxServers)
 		} else if mayServe && w.replicas() > 0 {
@@ -108,10 +113,10 @@ func (m *manifests) findWorkloads() error {
 	return nil
 }
 
-// ownersOfLoosePods makes up a workload for the Pods that none of the given ones selects.
+// ownersOfLoosePods makes up a workload for the servers' Pods that none of the given ones selects.
 func (m *manifests) ownersOfLoosePods() (owners []*object) {
-	for _, o := range m.objects {
-		if o.Kind != "Pod" || slices.ContainsFunc(slices.Concat(m.near(o, scenarios.StatefulSet), m.near(o, scenarios.Deployment)), func(w *object) bool { return w.selector.selects(o.Metadata.Labels) }) {
+	for _, o := range m.byKind["Pod"] {
+		if !o.Spec.mayServe() || slices.ContainsFunc(slices.Concat(m.near(o, scenarios.StatefulSet), m.near(o, scenarios.Deployment)), func(w *object) bool { return w.selector.selects(o.Metadata.Labels) }) {
 			continue
 		}
 		name := cmp.Or(strings.TrimSuffix(o.Metadata.GenerateName, "-"), o.Metadata.Name)

@@ -250,16 +250,16 @@ func (m *manifests) add(node *yaml.Node, top bool) error {
 		err = cmp.Or(err, o.Spec.Selector.Decode(&o.selector))
 	}
 	if _, isHook := o.Metadata.Annotations["helm.sh/hook"]; !isHook || o.Kind != "Pod" {
-		m.objects = append(m.objects, o)
+		m.objects, m.byKind[o.Kind] = append(m.objects, o), append(m.byKind[o.Kind], o)
 	}
 	return err
 }
 
 // near lists the objects of a kind in the namespace of another. One with no namespace is in any.
 func (m *manifests) near(to *object, kind string) []*object {
-	return slices.DeleteFunc(slices.Clone(m.objects), func(o *object) bool {
+	return slices.DeleteFunc(slices.Clone(m.byKind[kind]), func(o *object) bool {
 		a, b := o.Metadata.Namespace, to.Metadata.Namespace
-		return o.Kind != kind || a != b && a != "" && b != ""
+		return a != b && a != "" && b != ""
 	})
 }
 
