@@ -34,7 +34,7 @@ func newChecker(resolver *Resolver, sight Sight, step *scenarios.Step, w *wait) 
 }
 
 func (c *checker) listServers() {
-	c.data, c.sentinels = nil, nil
+	c.data, c.sentinels, c.lagging = nil, nil, nil
 	done := c.doneAbove(c.index, false)
 	for i := range c.Plan.Nodes {
 		node := &c.Plan.Nodes[i]
@@ -138,7 +138,7 @@ func (c *checker) check(condition scenarios.Condition) string {
 	case scenarios.Agreed:
 		return c.agreed()
 	case scenarios.Discovered:
-		return c.discovered(servers)
+		return c.discoveredBy(c.sentinels, servers)
 	case scenarios.Settled:
 		return c.settled(data, servers)
 	case scenarios.NewMaster:
@@ -150,10 +150,21 @@ func (c *checker) check(condition scenarios.Condition) string {
 func (c *checker) settled(data, servers []int) string {
 	if obstacle := c.inSync(data); obstacle != "" {
 		return obstacle
+	} else if obstacle := c.stillLagging(servers); obstacle != "" {
+		return obstacle
 	} else if obstacle := c.agreed(); obstacle != "" {
 		return obstacle
 	}
-	return c.discovered(servers)
+	return c.discoveredBy(c.sentinels, servers)
+}
+
+// stillLagging asks the sentinel that was in the way at the last look, which saves asking all the others.
+func (c *checker) stillLagging(servers []int) string {
+	lagging := c.lagging
+	if c.lagging = nil; lagging == nil {
+		return ""
+	}
+	return c.discoveredBy(lagging, servers)
 }
 
 // master finds the one data node that answers as a master.
@@ -208,9 +219,9 @@ func (c *checker) caughtUp(nodes []int) string {
 }
 
 // eachView asks the sentinels. With all, one that does not answer is an obstacle; otherwise one must.
-func (c *checker) eachView(all bool, obstacle func(node int, view *sentinel.GroupView) string) string {
+func (c *checker) eachView(sentinels []int, all bool, obstacle func(node int, view *sentinel.GroupView) string) string {
 	answers := 0
-	text := firstOf(c.sentinels, func(node int) string {
+	text := firstOf(sentinels, func(node int) string {
 		if silent := c.silent(node); silent != "" && all {
 			return silent
 		} else if silent != "" {
@@ -231,7 +242,7 @@ func (c *checker) eachView(all bool, obstacle func(node int, view *sentinel.Grou
 }
 
 func (c *checker) allName(wanted func(master int) bool) string {
-	return c.eachView(false, func(node int, view *sentinel.GroupView) string {
+	return c.eachView(c.sentinels, false, func(node int, view *sentinel.GroupView) string {
 		if master := c.Owner(view.Announced); !wanted(master) {
 			return c.name(node) + " names " + c.name(master)
 		}
@@ -241,7 +252,7 @@ func (c *checker) allName(wanted func(master int) bool) string {
 
 func (c *checker) agreed() string {
 	master, obstacle := c.master()
-	return cmp.Or(obstacle, c.eachView(true, func(node int, view *sentinel.GroupView) string {
+	return cmp.Or(obstacle, c.eachView(c.sentinels, true, func(node int, view *sentinel.GroupView) string {
 		switch named := c.Owner(view.Announced); {
 		case named != master:
 			return c.name(node) + " names " + c.name(named)
@@ -263,20 +274,30 @@ func goneSilent(known *sentinel.InstanceView, view *sentinel.GroupView) bool {
 	return known.WaitingSince != 0 && view.Master.LastValidReply-known.WaitingSince > overdue
 }
 
-func (c *checker) discovered(nodes []int) string {
-	return c.eachView(true, func(asked int, view *sentinel.GroupView) string {
+// ownersOf writes over a list the node that each instance is.
+func (c *checker) ownersOf(instances []sentinel.InstanceView, owners []int) []int {
+	owners = owners[:0]
+	for i := range instances {
+		owners = append(owners, c.Owner(instances[i].Addr))
+	}
+	return owners
+}
+
+func (c *checker) discoveredBy(sentinels, nodes []int) string {
+	return c.eachView(sentinels, true, func(asked int, view *sentinel.GroupView) string {
 		master := c.Owner(view.Master.Addr)
+		c.peers, c.replicas = c.ownersOf(view.Peers, c.peers), c.ownersOf(view.Replicas, c.replicas)
 		return firstOf(nodes, func(node int) string {
 			if node == asked || node == master {
 				return ""
 			}
-			listed, text := view.Peers, " does not list "
+			listed, owners, text := view.Peers, c.peers, " does not list "
 			if c.Plan.Nodes[node].Data != nil {
-				listed = view.Replicas
+				listed, owners = view.Replicas, c.replicas
 			}
 			for i := range listed {
 				switch known := &listed[i]; {
-				case c.Owner(known.Addr) != node:
+				case owners[i] != node:
 				case known.SDown || known.Disconnected || goneSilent(known, view):
 					text = " does not reach "
 				case c.Plan.Nodes[node].Data != nil && (!known.LinkUp || known.ReportedRole != sentinel.Replica):
@@ -285,6 +306,7 @@ func (c *checker) discovered(nodes []int) string {
 					return ""
 				}
 			}
+			c.lagging = []int{asked}
 			return c.name(asked) + text + c.name(node)
 		})
 	})

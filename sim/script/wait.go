@@ -35,7 +35,9 @@ type wait struct {
 	obstacle    string
 	// The group's servers that should be running: all but those that steps above have taken down, or are yet to start.
 	data, sentinels []int
-	listedAfter     int // the number of steps that had fired when those were listed
+	listedAfter     int   // the number of steps that had fired when those were listed
+	lagging         []int // the sentinel, if any, that had not discovered a node at the last look
+	peers, replicas []int // those that the sentinel last asked lists
 }
 
 // NextLook is the time at which some step that waits needs a Look.
