@@ -16,7 +16,7 @@ func (inst *instance) ownHello() Hello {
 
 // Hello takes a hello that a peer has published straight to this sentinel.
 func (s *Sentinel) Hello(now Millis, hello *Hello) {
-	if g := s.groupNamed(hello.Group); g != nil && !g.takeRepeatedHello(now, hello) {
+	if g := s.groupNamed(hello.Group); g != nil && !g.takeRepeatedHello(now, hello) && !g.takeRepeatedName(now, hello) {
 		s.now = now
 		g.readHello(hello)
 	}

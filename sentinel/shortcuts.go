@@ -24,13 +24,13 @@ type sentinelShortcuts struct {
 }
 
 type groupShortcuts struct {
-	due        Millis // the earliest of its instances'
-	heard      heardHellos
-	hello      *Hello // the last one sent
-	ask        *Args  // likewise
-	savedAt    int    // its index in the saved config
-	unsaved    bool
-	hasAnswers bool // some peer's answer is stored, and will have to expire
+	due                Millis // the earliest of its instances'
+	heard, heardByName heardHellos
+	hello              *Hello // the last one sent
+	ask                *Args  // likewise
+	savedAt            int    // its index in the saved config
+	unsaved            bool
+	hasAnswers         bool // some peer's answer is stored, and will have to expire
 }
 
 type linkShortcuts struct {
@@ -61,6 +61,7 @@ func (s *Sentinel) changed() {
 func (g *group) changed() {
 	g.hello = nil
 	clear(g.heard)
+	clear(g.heardByName)
 	for inst := range g.instances {
 		inst.changed()
 	}
@@ -326,31 +327,50 @@ func (l *link) beforeHello(now Millis, hello *Hello) (more bool) {
 
 // takeRepeatedHello notes the time, if this is the very hello that was last heard from its sender.
 func (g *group) takeRepeatedHello(now Millis, hello *Hello) bool {
-	if len(g.heard) == 0 {
-		return false
+	peer := g.heard.senderOf(hello)
+	if peer != nil {
+		peer.lastHello = now
 	}
-	for i := hashOf(&hello.ID); ; i++ {
-		switch entry := &g.heard[i&(len(g.heard)-1)]; entry.hello {
-		case hello:
-			entry.peer.lastHello = now
-			return true
-		case nil:
-			return false
+	return peer != nil
+}
+
+// takeRepeatedName is the same where each hello takes a look-up. That may block, but the name tells the sender whatever it finds.
+func (g *group) takeRepeatedName(now Millis, hello *Hello) bool {
+	s, peer := g.sentinel, g.heardByName.senderOf(hello)
+	if peer != nil {
+		s.now = now
+		s.host.Resolve(hello.From.Host, true)
+		peer.lastHello = s.now
+	}
+	return peer != nil
+}
+
+func (h heardHellos) senderOf(hello *Hello) *instance {
+	for i := hashOf(&hello.ID); len(h) > 0; i++ {
+		if entry := &h[i&(len(h)-1)]; entry.hello == hello || entry.hello == nil {
+			return entry.peer
 		}
+	}
+	return nil
+}
+
+func (g *group) rememberHello(hello *Hello, peer *instance) {
+	switch s := g.sentinel; {
+	case s.thorough:
+	case !s.options.ResolveHostnames:
+		g.heard.add(heardHello{hello, peer}, len(g.peers))
+	case peer.name == hello.From.Host:
+		g.heardByName.add(heardHello{hello, peer}, len(g.peers))
 	}
 }
 
-// rememberHello cannot help where each hello takes a name look-up.
-func (g *group) rememberHello(hello *Hello, peer *instance) {
-	if g.sentinel.options.ResolveHostnames || g.sentinel.thorough {
-		return
+func (h *heardHellos) add(heard heardHello, peers int) {
+	if len(*h) < 2*peers {
+		*h = make(heardHellos, 2<<bits.Len(uint(peers)))
 	}
-	if len(g.heard) < 2*len(g.peers) {
-		g.heard = make(heardHellos, 2<<bits.Len(uint(len(g.peers))))
-	}
-	for i := hashOf(&hello.ID); ; i++ {
-		if entry := &g.heard[i&(len(g.heard)-1)]; entry.peer == peer || entry.peer == nil {
-			*entry = heardHello{hello, peer}
+	for i := hashOf(&heard.hello.ID); ; i++ {
+		if entry := &(*h)[i&(len(*h)-1)]; entry.peer == heard.peer || entry.peer == nil {
+			*entry = heard
 			return
 		}
 	}

@@ -18,6 +18,7 @@ type Names struct {
 
 	plan      *scenarios.Plan
 	byName    map[string]int
+	lastFound int
 	pool      []string // addresses, in the order in which they are handed out
 	used      int
 	nodes     []listing
@@ -101,6 +102,16 @@ func (n *Names) Index(name string) (int, bool) {
 	return i, ok
 }
 
+// indexAgain is Index for a name that is often the last one: all who hear a hello look up its sender.
+func (n *Names) indexAgain(name string) (i int, ok bool) {
+	if n.plan.Nodes[n.lastFound].Name == name {
+		return n.lastFound, true
+	} else if i, ok = n.byName[name]; ok {
+		n.lastFound = i
+	}
+	return i, ok
+}
+
 // IP is a node's current address.
 func (n *Names) IP(node int) string { return n.nodes[node].ip }
 
@@ -157,11 +168,11 @@ func (n *Names) IsName(host string) bool {
 
 // Resolve turns a host into an IP address, and tells how long that blocks the caller.
 func (n *Names) Resolve(host string) (ip string, ok bool, took clock.Time) {
+	if i, known := n.indexAgain(host); known && n.nodes[i].listed && !n.nodes[i].failing && !n.nodes[i].unnamed {
+		return n.nodes[i].ip, true, n.lookupTime
+	}
 	if !n.IsName(host) {
 		return host, true, 0
-	}
-	if i, known := n.byName[host]; known && n.nodes[i].listed && !n.nodes[i].failing && !n.nodes[i].unnamed {
-		return n.nodes[i].ip, true, n.lookupTime
 	}
 	if pick := n.services[host]; pick != nil {
 		return pick(), true, n.lookupTime
