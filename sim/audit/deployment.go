@@ -129,7 +129,8 @@ type shape struct {
 	labels map[*scenarios.Node]string
 }
 
-func shapeOf(d *deployment) shape {
+// shapeOf tells pods apart by the names that podName gives them.
+func shapeOf(d *deployment, podName func(*scenarios.Node) string) shape {
 	s := shape{labels: map[*scenarios.Node]string{}}
 	s.zones = append(s.zones, d.all.where(func(n *scenarios.Node) bool { return n.Zone == "" }).hosts())
 	for _, zone := range d.all.zones() {
@@ -150,8 +151,8 @@ func shapeOf(d *deployment) shape {
 				}
 			}
 		}
-		if inPod(node) { // each ordinal has its place in a rollout and in the scripts
-			label += " " + node.Pod
+		if inPod(node) {
+			label += " " + podName(node)
 		} else if node.Pod != "" {
 			label += " " + d.WorkloadOf(node).Name
 		}
@@ -167,6 +168,8 @@ func shapeOf(d *deployment) shape {
 	}
 	return s
 }
+
+func ownPodName(n *scenarios.Node) string { return n.Pod }
 
 func (s shape) with(marked nodes) string {
 	bag := func(parts []string) string {

@@ -209,11 +209,11 @@ func (a *auditor) trialsAlong(d *deployment, c *course) (trials []*runbookTrial)
 		}
 		if i == len(steps)-1 || steps[i+1].At > step.At+justAfter {
 			w.RunUntil(step.At + justAfter)
-			trials = append(trials, trialsAt(w, d, c, i+1, a.Faults)...)
+			trials = append(trials, a.unlike(trialsAt(w, d, c, i+1, a.Faults), w, steps)...)
 		}
 	}
 	w.RunUntil(c.result.Duration)
-	return append(trials, trialsAt(w, d, c, len(steps)+1, a.Faults)...)
+	return append(trials, a.unlike(trialsAt(w, d, c, len(steps)+1, a.Faults), w, steps)...)
 }
 
 // ownSteps leaves out what a controller did.

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"github.com/sentsim/sentsim/scenarios"
 )
 
 // These are the ways in which an audit gets its answer from fewer or shorter runs. Options.thorough
@@ -87,6 +89,18 @@ func (twin *outcome) standIn(soFar runs, seed uint64, stopBy time.Duration) (run
 		slices.EqualFunc(soFar, twin.runs[:len(soFar)], func(a, b run) bool {
 			return a.retried && b.retried || a.promotedAt == b.promotedAt && a.outage == b.outage
 		})
+}
+
+// podNames gives one name to the pods in the middle of a workload, so that the failure of one stands for
+// that of any. Scripts fall back on the first pod, a client asks the second next, and a rollout begins with the last.
+func (a *auditor) podNames(d *deployment) func(*scenarios.Node) string {
+	return func(n *scenarios.Node) string {
+		w := d.WorkloadOf(n)
+		if ordinal := slices.IndexFunc(w.Members, func(p scenarios.PodPlan) bool { return p.Name == n.Pod }); a.thorough || ordinal < 2 || ordinal == len(w.Members)-1 {
+			return n.Pod
+		}
+		return w.Name
+	}
 }
 
 // memory has every run of an audit, so that none is made twice: the tuner comes back to settings that it

@@ -120,3 +120,20 @@ func TestTheTunerFindsTheSameWithoutShortcuts(t *testing.T) {
 		t.Error("no run was saved")
 	}
 }
+
+func TestPodsInTheMiddleFareAlike(t *testing.T) {
+	t.Parallel()
+	const sixPods = `
+duration: 1m
+cluster: {replicas: 5, sentinels: 6}
+sentinel: {quorum: 4, down-after-milliseconds: 2000, failover-timeout: 5000}
+workloads: {cache: {chart: bitnami-redis}}
+dns: {}
+`
+	options := audit.Options{Seeds: 2, Faults: only(audit.DeletePod, audit.Restart, audit.Pair), NoAdvice: true}
+	thrifty, few := counted(t, sixPods, options)
+	thorough, all := counted(t, sixPods, options.Thorough())
+	if got, want := verdictOf(thrifty), verdictOf(thorough); got != want || few >= all {
+		t.Errorf("in %d runs with shortcuts:\n%s\nin %d without:\n%s", few, got, all, want)
+	}
+}

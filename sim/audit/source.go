@@ -59,7 +59,7 @@ func (s *source) kindsOfGroup(ctx context.Context) (kinds []*deployment, err err
 		if err := cmp.Or(err, context.Cause(ctx)); err != nil {
 			return nil, err
 		}
-		kind := fmt.Sprint(shapeOf(d).with(nil), d.recipe)
+		kind := fmt.Sprint(shapeOf(d, ownPodName).with(nil), d.recipe)
 		for _, step := range slices.Concat(d.stalls...) {
 			kind += fmt.Sprint(step.At, strings.ReplaceAll(step.Describe(), group.Name+"-", ""))
 		}

@@ -139,7 +139,7 @@ func (a *auditor) extend(s *study, failures []failure, e effort, stage string) e
 }
 
 func (a *auditor) add(s *study, failures []failure, e effort, stage string) error {
-	shape, healthy := shapeOf(s.deployment), s.healthy()
+	shape, healthy := shapeOf(s.deployment, a.podNames(s.deployment)), s.healthy()
 	kindOf := func(f failure) string {
 		if f.fault == Stall || f.successor || f.slowLookups {
 			return f.key()
