@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,7 +11,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/sentsim/sentsim/internal/input"
 	"github.com/sentsim/sentsim/internal/terminal"
 	"github.com/sentsim/sentsim/internal/text"
 	"github.com/sentsim/sentsim/reports"
@@ -23,11 +21,12 @@ import (
 type auditFlags struct {
 	scenario scenarioFlags
 	configs  configFlags
+	page     pageFlags
 	options  audit.Options
 
-	format, html, runbook string
-	row                   int
-	advised, all, force   bool
+	format, runbook string
+	row             int
+	advised, all    bool
 	// given are the flags that decide what the rows are, as words for a shell.
 	given []string
 }
@@ -35,23 +34,25 @@ type auditFlags struct {
 func newAuditCommand() *cobra.Command {
 	var f auditFlags
 	cmd := &cobra.Command{
-		Use:   "audit SCENARIO | FILE|DIR|-...",
+		Use:   "audit FILE|DIR|-... | URL | SCENARIO",
 		Short: "Find out which failures a deployment survives, and what to change",
 		Long: `Try every failure that a deployment can meet, many times each, and print what comes of it, worst
 first. For each weakness, try the likely remedies and recommend those that are measured to help. If a
 --max limit is missed, search for the gentlest settings that meet them all.
 
-With --runbook, or a scenario whose steps wait, try each failure after each step. That exits with 1 if the
-runbook does harm by itself, or leaves the cluster less safe.
+The deployment is config files, a compose file, Kubernetes manifests or a sentinel's URL, all read as
+by sentsim import, or a scenario. The exit status is 1 only with --no-weakness or a --max limit: if it
+is missed, or if something unknown could make it so.
 
-The deployment is config files, a compose file, Kubernetes manifests or a sentinel's URL (read as by sentsim
-import), or a scenario. The exit status is 1 only if an objective is given, and is missed or cannot be vouched for.`,
+With --runbook, or a scenario whose steps wait, try each failure after each step. The exit status is
+then also 1 if the runbook does harm by itself, or leaves the cluster less safe.`,
 		Example: `  sentsim audit /etc/redis/sentinel.conf /etc/redis/redis.conf
   helm template cache ./chart | sentsim audit -
   sentsim audit compose.yaml
   sentsim audit prod.yaml --html audit.html
   sentsim audit prod.yaml --row 2 > row2.yaml
-  sentsim audit configs/ --rate 5000/s --data-size 20gb --client jedis --stall 2s --max-outage 8s --max-lost 1s`,
+  sentsim audit configs/ --rate 5000/s --data-size 20gb --client jedis --max-outage 8s
+  sentsim audit configs/ --runbook rolling-upgrade`,
 		Args: f.checkArgs,
 		RunE: f.run,
 	}
@@ -60,15 +61,14 @@ import), or a scenario. The exit status is 1 only if an objective is given, and 
 	f.addRunbook(cmd)
 	f.addLoad(cmd)
 	f.addObjectives(cmd)
-	f.remember(cmd, "faults", "try only the `KINDS` listed: "+faultNames(), f.setFaults)
-	f.remember(cmd, "seeds", fmt.Sprintf("run each failure up to `N` times (default %d)", audit.DefaultSeeds), countFlag(&f.options.Seeds, 1_000_000))
+	f.remember(cmd, "faults", "try only these `KINDS` of fault, with commas between, or all: "+commaList(audit.Faults), f.setFaults)
+	f.remember(cmd, "seeds", fmt.Sprintf("run each failure on up to `N` seeds (default %d)", audit.DefaultSeeds), countFlag(&f.options.Seeds, 1_000_000))
 	flags.BoolVar(&f.options.NoAdvice, "no-advice", false, "try no remedies")
 	flags.BoolVar(&f.all, "all", false, "list every failure of each row, and every effect of each change")
 	flags.IntVar(&f.row, "row", 0, "print only the worst run of row `N`, as a scenario")
 	flags.BoolVar(&f.advised, "advised", false, "print only the deployment with the recommended changes, as a scenario")
 	addFormat(cmd, &f.format, "text", "json", "html")
-	flags.StringVar(&f.html, "html", "", "also write the audit as a web page to `FILE`")
-	addForce(cmd, &f.force)
+	f.page.add(cmd)
 	f.configs.add(cmd)
 	f.scenario.add(cmd)
 	cmd.ValidArgsFunction = nil // any number of files
@@ -90,13 +90,7 @@ func (f *auditFlags) remember(cmd *cobra.Command, name, usage string, set func(s
 func (f *auditFlags) addObjectives(cmd *cobra.Command) {
 	objectives := &f.options.Objectives
 	limit := func(into **time.Duration) func(string) error {
-		return func(value string) error {
-			d, err := scenarios.ParseDuration(value)
-			if *into = &d; err == nil && d < 0 {
-				return errors.New("give a time of 0s or more")
-			}
-			return err
-		}
+		return lengthFlag(func(d time.Duration) { *into = &d })
 	}
 	cmd.Flags().BoolVar(&objectives.NoWeakness, string(audit.NoWeakness), false, "exit 1 if there is a weakness")
 	f.remember(cmd, string(audit.MaxOutage), "exit 1 if a failure's write outage is over `TIME` at p99", limit(&objectives.MaxOutage))
@@ -112,14 +106,6 @@ func (f *auditFlags) addObjectives(cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&objectives.Pairs, "gate-pairs", false, "hold the loss of two hosts to the --max limits too")
 }
 
-func faultNames() string {
-	names := make([]string, len(audit.Faults))
-	for i, fault := range audit.Faults {
-		names[i] = string(fault)
-	}
-	return strings.Join(names, ",")
-}
-
 func (f *auditFlags) setFaults(list string) error {
 	for name := range strings.SplitSeq(list, ",") {
 		fault := audit.Fault(strings.ToLower(strings.TrimSpace(name)))
@@ -131,7 +117,7 @@ func (f *auditFlags) setFaults(list string) error {
 		case slices.Contains(audit.Faults, fault):
 			f.options.Faults = append(f.options.Faults, fault)
 		default:
-			return errors.New("choose from " + faultNames())
+			return errors.New("choose from " + commaList(audit.Faults))
 		}
 	}
 	return nil
@@ -141,13 +127,13 @@ func (f *auditFlags) run(cmd *cobra.Command, args []string) error {
 	if cmd.Flags().Changed("row") && f.row < 1 {
 		return errors.New("--row takes the number of a row, from 1")
 	}
-	if err := checkOutput(f.html, f.force, args...); err != nil {
+	if err := f.page.check(args...); err != nil {
 		return err
 	}
 	if len(args) == 0 {
 		args = []string{f.runbook}
 	}
-	plan, report, err := f.load(args)
+	plan, report, err := f.readDeployment(args)
 	if err != nil {
 		return err
 	}
@@ -169,100 +155,14 @@ func (f *auditFlags) run(cmd *cobra.Command, args []string) error {
 	if f.row > 0 || f.advised {
 		return f.printScenario(cmd.OutOrStdout(), report.Report)
 	}
-	if f.html != "" {
-		if err := writeOutput(f.html, f.force, report.WriteHTML); err != nil {
-			return err
-		}
-		notify(cmd, "wrote "+f.html)
+	if err := f.page.write(cmd, report.WriteHTML); err != nil {
+		return err
 	}
 	write := map[string]func(io.Writer) error{"text": report.WriteText, "json": report.WriteJSON, "html": report.WriteHTML}[f.format]
 	if err := write(cmd.OutOrStdout()); err != nil {
 		return err
 	}
 	return finding(report.Passed())
-}
-
-// checkClientOptions refuses a --set for the clients that --client would drop.
-func (f *auditFlags) checkClientOptions(plan *scenarios.Plan) error {
-	kind := plan.Scenario.Client["kind"]
-	for _, set := range f.scenario.sets {
-		path, _, _ := strings.Cut(set, "=")
-		if option, ok := strings.CutPrefix(path, "client."); ok && f.options.Load.Drops(kind, option) {
-			return fmt.Errorf("--set %s is for the scenario's %s client, which --client replaces: add --set client.kind=%s", path, kind, f.options.Load.Client)
-		}
-	}
-	return nil
-}
-
-// load reads the deployment, and begins the report with what there is to say of the input.
-func (f *auditFlags) load(args []string) (*scenarios.Plan, reports.Audit, error) {
-	report, words := reports.Audit{All: f.all}, f.given
-	if f.options.Objectives.NoWeakness {
-		words = append(words, "--no-weakness")
-	}
-	if f.options.Load.PlannedFailover {
-		words = append(words, "--planned-failover")
-	}
-	if f.options.Objectives.Pairs {
-		words = append(words, "--gate-pairs")
-	}
-	finish := func(more ...string) {
-		shown := withoutLogin(args)
-		command := reports.Source{File: shown[0], Sets: f.scenario.sets}.Command("audit", shown[1:]...)
-		report.Command = strings.Join(slices.Concat([]string{command}, more, words), " ")
-		if slices.Contains(args, input.Stdin) {
-			report.Command = "... | " + report.Command
-		}
-	}
-	if !isLive(args) {
-		in, err := f.configs.open(args)
-		if err != nil {
-			return nil, report, err
-		}
-		if name, content, isScenario := in.Scenario(); isScenario {
-			if len(f.configs.words(nil)) > 0 {
-				return nil, report, errors.New("--var, --zone, --workdir and --sentinels are for config files; change a scenario with --set")
-			}
-			finish()
-			plan, err := f.loadScenario(name, content)
-			return plan, report, err
-		}
-	}
-	imported, err := f.configs.read(args)
-	if err != nil {
-		return nil, report, err
-	}
-	if err := checkOutput(f.html, f.force, imported.Files...); err != nil {
-		return nil, report, err
-	}
-	finish(f.configs.words(imported.PublicVariables)...)
-	report.Assumed, report.Warnings, report.DataAssumed = imported.Assumed, imported.Warnings, imported.DataAssumed
-	if report.Files = imported.Files; len(report.Files) == 0 {
-		report.Files = withoutLogin(args)
-	}
-	imported.Scenario.Steps = nil // the example may name a node that --set takes away
-	if err := f.scenario.apply(imported.Scenario); err != nil {
-		return nil, report, err
-	}
-	plan, err := imported.Scenario.Resolve()
-	imported.Inform(&f.options)
-	return plan, report, err
-}
-
-// loadScenario reads a scenario from its text if it came through a pipe, and otherwise by its name.
-func (f *auditFlags) loadScenario(name string, content []byte) (*scenarios.Plan, error) {
-	if info, err := os.Stat(name); content == nil || err == nil && info.Mode().IsRegular() {
-		plan, _, err := f.scenario.load(name)
-		return plan, err
-	}
-	scenario, err := scenarios.Parse(name, content)
-	if err == nil {
-		err = f.scenario.apply(scenario)
-	}
-	if err != nil {
-		return nil, err
-	}
-	return scenario.Resolve()
 }
 
 func (f *auditFlags) printScenario(w io.Writer, report *audit.Report) error {

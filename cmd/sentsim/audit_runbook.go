@@ -35,7 +35,7 @@ func isRunbook(plan *scenarios.Plan) bool {
 	return plan.Scenario.IsRunbook() && !slices.ContainsFunc(plan.Scenario.Steps, func(step scenarios.Step) bool { return step.Every != 0 })
 }
 
-func (f *auditFlags) loadRunbook(args []string) (runbook audit.Runbook, err error) {
+func (f *auditFlags) readRunbook(args []string) (runbook audit.Runbook, err error) {
 	switch _, noFile := os.Stat(f.runbook); {
 	case f.runbook == "" || slices.Equal(args, []string{f.runbook}):
 	case noFile != nil && audit.IsBuiltinRunbook(f.runbook):
@@ -47,10 +47,10 @@ func (f *auditFlags) loadRunbook(args []string) (runbook audit.Runbook, err erro
 }
 
 func (f *auditFlags) auditRunbook(ctx context.Context, bar *stageBar, args []string, plan *scenarios.Plan, input reports.Audit) error {
-	if f.html != "" || f.format == "html" {
+	if f.page.path != "" || f.format == "html" {
 		return errors.New("a runbook's audit has no page: use --row N or --advised, and then sentsim run --html")
 	}
-	runbook, err := f.loadRunbook(args)
+	runbook, err := f.readRunbook(args)
 	if err != nil {
 		return err
 	}

@@ -24,6 +24,9 @@ func finding(passed bool) error {
 	return errFinding
 }
 
+// helpWidth is the longest line of any help.
+const helpWidth = 110
+
 func newRootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "sentsim",
@@ -32,11 +35,11 @@ func newRootCommand() *cobra.Command {
 how long failover takes and what it loses. One scenario and seed always give the same run.
 
 Exit status: 0 every check held, 1 one did not, 2 wrong input, 3 a bug in sentsim, 130 interrupted.`,
-		Example: `  sentsim ui                               nothing in hand: break a cluster in your browser
+		Example: `  sentsim ui                               if you have nothing: break a cluster in your browser
   sentsim run split-brain --explain        or run a built-in scenario
-  sentsim audit sentinel.conf redis.conf   configs, a chart or a compose file
-  sentsim postmortem sentinel.log          logs
-  sentsim serve crash -- pytest            an application`,
+  sentsim audit sentinel.conf redis.conf   if you have configs, a chart or a compose file
+  sentsim postmortem sentinel.log          if you have logs
+  sentsim serve crash -- pytest            if you have an application`,
 		Version:       fmt.Sprintf("%s, model %d", buildVersion(), sim.ModelVersion),
 		SilenceErrors: true,
 		SilenceUsage:  true,
@@ -47,6 +50,12 @@ Exit status: 0 every check held, 1 one did not, 2 wrong input, 3 a bug in sentsi
 	addGroup(root, "Bring what you have:", newAuditCommand(), newImportCommand(), newPostmortemCommand(), newServeCommand())
 	addGroup(root, "Many runs:", newSweepCommand(), newFuturesCommand(), newFuzzCommand(), newReportCommand(), newWorkerCommand())
 	root.AddCommand(newVerifyCommand(), newSchemaCommand())
+	for _, cmd := range root.Commands() {
+		if strings.Contains(cmd.Use, "SCENARIO") {
+			cmd.Long += "\n\nA SCENARIO is a YAML file, or the name of a built-in: sentsim scenarios lists them."
+		}
+	}
+	root.SetUsageTemplate(strings.ReplaceAll(root.UsageTemplate(), ".FlagUsages ", fmt.Sprintf(".FlagUsagesWrapped %d ", helpWidth)))
 	return root
 }
 

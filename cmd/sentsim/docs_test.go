@@ -29,17 +29,20 @@ var (
 // to that file, an argument that names a file of the repository is copied in, and "> FILE" works.
 // In the output shown, a line "..." stands for any lines, and "..." within a line for any text.
 func TestDocs(t *testing.T) {
-	pages, err := filepath.Glob(filepath.Join(repository, "docs", "*.md"))
-	if err != nil {
-		t.Fatal(err)
-	}
-	readme, _ := filepath.Glob(filepath.Join(repository, "README.md"))
-	for _, path := range slices.Concat(readme, pages) {
+	for _, path := range manualPaths(t) {
 		t.Run(filepath.Base(path), func(t *testing.T) {
 			t.Parallel()
 			checkPage(t, path)
 		})
 	}
+}
+
+func manualPaths(t *testing.T) []string {
+	pages, err := filepath.Glob(filepath.Join(repository, "docs", "*.md"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return append(pages, filepath.Join(repository, "README.md"), filepath.Join(repository, "CHANGELOG.md"))
 }
 
 func checkPage(t *testing.T, path string) {

@@ -50,7 +50,7 @@ func newExplainCommand() *cobra.Command {
 	}
 	c.scenario.add(cmd)
 	c.scenario.addSeed(cmd)
-	cmd.Flags().StringVar(&c.scenarioFile, "scenario", "", "the `FILE` or built-in that a recording was made of (default: scenario.yaml beside it)")
+	cmd.Flags().StringVar(&c.scenarioFile, "scenario", "", "the `SCENARIO` that a recording was made of (default: scenario.yaml beside it)")
 	cmd.Flags().IntVar(&c.run, "run", 1, "take run `N` of a recording")
 	addFormat(cmd, &c.format, "text", "json", "summary", "log")
 	cmd.Flags().StringSliceVar(&c.nodes, "node", nil, "show only these `NAMES` (of nodes, hosts or zones) in a log")

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -133,6 +134,15 @@ func addChoice(cmd *cobra.Command, value *string, name, usage string, choices ..
 	cobra.CheckErr(cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp)))
 }
 
+// commaList lists the words that a flag takes.
+func commaList[Word ~string](words []Word) string {
+	names := make([]string, len(words))
+	for i, word := range words {
+		names[i] = string(word)
+	}
+	return strings.Join(names, ", ")
+}
+
 // addFormat adds --format. The first is the default.
 func addFormat(cmd *cobra.Command, format *string, formats ...string) {
 	*format = formats[0]
@@ -166,5 +176,16 @@ func countFlag(count *int, most int) func(string) error {
 			return fmt.Errorf("give a number from 1 to %d", most)
 		}
 		return nil
+	}
+}
+
+// lengthFlag reads a flag's value as a length of time, written as in a scenario.
+func lengthFlag(set func(time.Duration)) func(string) error {
+	return func(value string) error {
+		length, err := scenarios.ParseDuration(value)
+		if set(length); err == nil && length < 0 {
+			return errors.New("give a time of 0s or more")
+		}
+		return err
 	}
 }

@@ -23,3 +23,19 @@ func TestAFlagTakesTheSameInEveryCommand(t *testing.T) {
 		})
 	}
 }
+
+// A flag's value has a name in capitals or a short list of choices, and never the name of a Go type.
+func TestHelpFitsAScreenAndNamesEachValue(t *testing.T) {
+	for _, cmd := range newRootCommand().Commands() {
+		for line := range strings.Lines(cmd.Long + "\n" + cmd.UsageString()) {
+			if len(strings.TrimSpace(line)) > helpWidth {
+				t.Errorf("a line of the help of %s is too long: %s", cmd.Name(), line)
+			}
+		}
+		cmd.Flags().VisitAll(func(flag *pflag.Flag) {
+			if takes, _ := pflag.UnquoteUsage(flag); takes != strings.ToUpper(takes) && flag.Name != "format" {
+				t.Errorf("%s --%s takes %s", cmd.Name(), flag.Name, takes)
+			}
+		})
+	}
+}

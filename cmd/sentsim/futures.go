@@ -21,13 +21,13 @@ type futuresCommand struct {
 func newFuturesCommand() *cobra.Command {
 	c := futuresCommand{asked: explore.Futures{Count: 200, Earlier: 4}}
 	cmd := &cobra.Command{
-		Use:        "futures FILE|BUILTIN",
+		Use:        "futures SCENARIO",
 		SuggestFor: []string{"reseed", "fork", "whatif"},
-		Short:      "Tell what else could have become of a run, and when its bad outcome became inevitable",
-		Long: `Keep a run's past, and let chance decide the rest anew, many times over. It prints when the run's bad
-outcome became inevitable, and the spread of outcomes over the futures from one time.
+		Short:      "Tell how else a run could have gone, and when its bad outcome became inevitable",
+		Long: `Keep a run's past, and let chance decide the rest anew, many times over. Print when the run's
+bad outcome became inevitable, and the spread of outcomes over the futures from one time.
 
-The bad outcome is the first check that the run failed, or else the gravest thing that went wrong in it.`,
+The bad outcome is the first check that the run failed, or else the worst that happened in it.`,
 		Example: `  sentsim futures vote-split --outcome split-vote
   sentsim futures my.yaml --seed 7 --at 12.5s
   sentsim futures power-off --set expect.failover-time.max=6.5s`,
@@ -36,13 +36,13 @@ The bad outcome is the first check that the run failed, or else the gravest thin
 	}
 	c.scenario.add(cmd)
 	c.scenario.addSeed(cmd)
-	cmd.Flags().Func("at", "show the spread of the futures at `TIME`, such as 12.5s (default 0)", momentFlag(func(at time.Duration) { c.at = append(c.at, at) }))
+	cmd.Flags().Func("at", "show the spread of the futures from `TIME`, such as 12.5s (default 0)", momentFlag(func(at time.Duration) { c.at = append(c.at, at) }))
 	cmd.Flags().Func("runs", "run `N` futures from each time (default 200)", countFlag(&c.asked.Count, explore.MaxFutures))
 	var outcomes []string
 	for _, mishap := range explore.Mishaps() {
 		outcomes = append(outcomes, mishap.Key)
 	}
-	addChoice(cmd, &c.asked.Mishap, "outcome", "the bad outcome to ask about", outcomes...)
+	addChoice(cmd, &c.asked.Mishap, "outcome", "ask about the bad outcome of this `NAME`: "+commaList(outcomes), outcomes...)
 	addFormat(cmd, &c.format, "text", "json")
 	addWorkers(cmd, &c.asked.Workers)
 	return cmd

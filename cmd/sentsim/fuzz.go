@@ -46,9 +46,9 @@ type fuzzFlags struct {
 func newFuzzCommand() *cobra.Command {
 	var f fuzzFlags
 	cmd := &cobra.Command{
-		Use:   "fuzz [FILE|BUILTIN]",
+		Use:   "fuzz [SCENARIO]",
 		Short: "Search for faults that break a cluster, and shrink what is found",
-		Long: `Draws schedules of faults, runs each, heals the cluster and waits for it to converge. The first case
+		Long: `Draw schedules of faults, run each, heal the cluster and wait for it to converge. The first case
 that breaks an invariant or an expectation is shrunk and saved as a scenario file.
 
 With a scenario, every case has its cluster and settings, and is held to its upper limits, such as
@@ -67,18 +67,19 @@ no-dual-master or lost-writes. Its steps and duration are not used. Without one,
 	f.add(cmd)
 	f.addSeed(cmd)
 	flags := cmd.Flags()
-	flags.Func("cases", fmt.Sprintf("run the cases 1 to N, or `N|A..B` (default %d, or no limit with --time)", defaultFuzzCases), f.setCases)
+	flags.Lookup("seed").Usage += "; each seed gives other cases"
+	flags.Func("cases", fmt.Sprintf("run the cases `N|A..B`: 1 to N, or A to B (default %d, or no limit with --time)", defaultFuzzCases), f.setCases)
 	flags.Func("time", "stop searching after `TIME`, such as 30s", func(value string) (err error) {
 		if f.limit, err = scenarios.ParseDuration(value); err == nil && f.limit <= 0 {
 			err = errors.New("must be above 0")
 		}
 		return err
 	})
-	flags.Func("faults", "draw only these `KINDS`, such as crash,partition, or all", f.addFaults)
+	flags.Func("faults", "try only these `KINDS` of fault, with commas between, or all: "+commaList(explore.FaultKinds), f.addFaults)
 	flags.IntVar(&f.job.MaxSteps, "steps", explore.DefaultMaxSteps, "draw up to `N` faults for a case")
-	addChoice(cmd, &f.maximize, "maximize", "search for the worst case of a `MEASURE` instead, such as lost-writes or write-outage", explore.Goals()...)
+	addChoice(cmd, &f.maximize, "maximize", "search for the worst case of a `MEASURE` instead: "+commaList(explore.Goals()), explore.Goals()...)
 	flags.StringVar(&f.job.Trap, "trap", "", "count the trap of this `NAME` as a failure, so that it is shrunk and saved")
-	flags.StringVarP(&f.output, "output", "o", "", "save the finding in this `FILE` (default: a new one, named for it)")
+	flags.StringVarP(&f.output, "output", "o", "", "write the scenario of the finding to `FILE` (default: a new one, named for it)")
 	addForce(cmd, &f.force)
 	addFormat(cmd, &f.format, "text", "json")
 	f.where.add(cmd)

@@ -69,7 +69,7 @@ commands. Passwords come from SENTSIM_SENTINEL_PASSWORD and SENTSIM_REDIS_PASSWO
 
 func someInput(cmd *cobra.Command, args []string) error {
 	if len(args) == 0 {
-		return fmt.Errorf("name config files or a directory of them, as in: %s /etc/redis/sentinel.conf", cmd.CommandPath())
+		return fmt.Errorf("name config files, a folder of them, a compose file or manifests, as in: %s /etc/redis/sentinel.conf", cmd.CommandPath())
 	}
 	if isLive(args) { // before any message can repeat a password in it
 		_, err := liveTarget(args)

@@ -32,10 +32,12 @@ func main() {
 			os.Exit(exitBug)
 		}
 	}()
-	memory.Watch(func(err *memory.TooLarge) {
-		os.Exit(exitStatus(fmt.Errorf("%w. Where many runs go on at once, fewer --workers help too", err), os.Stderr))
-	})
-	os.Exit(exitStatus(newRootCommand().Execute(), os.Stderr))
+	root, hint := newRootCommand(), ""
+	if cmd, _, _ := root.Find(os.Args[1:]); cmd.Flags().Lookup("workers") != nil {
+		hint = ". Fewer --workers may help too"
+	}
+	memory.Watch(func(err *memory.TooLarge) { os.Exit(exitStatus(fmt.Errorf("%w%s", err, hint), os.Stderr)) })
+	os.Exit(exitStatus(root.Execute(), os.Stderr))
 }
 
 // exitStatus says what is left to say about how a command ended.

@@ -2,26 +2,17 @@ package main
 
 import (
 	"bytes"
-	"context"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
-	"os/signal"
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
-	"time"
 
 	"github.com/natefinch/atomic"
-	"github.com/schollz/progressbar/v3"
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
-
-	"github.com/sentsim/sentsim/internal/text"
-	"github.com/sentsim/sentsim/sim/record"
 )
 
 // addForce adds --force, for checkOutput and writeOutput.
@@ -89,62 +80,4 @@ func writeOutput(path string, force bool, write func(io.Writer) error) error {
 		return errors.Join(err, os.Remove(path))
 	}
 	return nil
-}
-
-func isTerminal(w io.Writer) bool {
-	file, ok := w.(*os.File)
-	return ok && term.IsTerminal(int(file.Fd()))
-}
-
-// progress is a bar on standard error, if that is a terminal. Its zero value shows nothing.
-type progress struct{ bar *progressbar.ProgressBar }
-
-// newProgress counts units, such as "runs", up to a total; -1 if that is not known.
-func newProgress(cmd *cobra.Command, total int64, units string) progress {
-	if !isTerminal(cmd.ErrOrStderr()) {
-		return progress{}
-	}
-	return progress{progressbar.NewOptions64(total,
-		progressbar.OptionSetWriter(cmd.ErrOrStderr()),
-		progressbar.OptionThrottle(100*time.Millisecond),
-		progressbar.OptionSetWidth(25),
-		progressbar.OptionShowCount(),
-		progressbar.OptionShowIts(),
-		progressbar.OptionSetItsString(units),
-		progressbar.OptionClearOnFinish(),
-	)}
-}
-
-func (p progress) add(n int) {
-	if p.bar != nil {
-		_ = p.bar.Add(n) // a bar that cannot be drawn must not end the work
-	}
-}
-
-// clear wipes the bar off the screen for good. Call it before printing.
-func (p progress) clear() {
-	if p.bar != nil {
-		_ = p.bar.Finish()
-	}
-}
-
-// interruptible gives a context that the first Ctrl-C or SIGTERM cancels. A second ends the process.
-// A command that then returns the context's error exits with status 130. Once the context is
-// cancelled, as before this call, Ctrl-C ends the process at once. Long runs under it give signs of life.
-func interruptible(cmd *cobra.Command) (context.Context, context.CancelFunc) {
-	ctx, cancel := context.WithCancel(withSignsOfLife(cmd, record.Never))
-	signalled, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
-	context.AfterFunc(signalled, func() {
-		stop()
-		cancel()
-	})
-	return ctx, cancel
-}
-
-// notify tells the user something on standard error, which keeps it out of what programs read.
-func notify(cmd *cobra.Command, message string) {
-	if isTerminal(cmd.ErrOrStderr()) {
-		cmd.PrintErr("\r\x1b[K") // a progress bar may be on this line
-	}
-	cmd.PrintErrln("sentsim:", text.Safe(message))
 }

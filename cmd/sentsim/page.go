@@ -14,14 +14,14 @@ import (
 	"github.com/sentsim/sentsim/sim/record/historyfile"
 )
 
-// pageFlags ask for an HTML report besides what is printed.
+// pageFlags ask for a web page besides what is printed.
 type pageFlags struct {
 	path  string
 	force bool
 }
 
 func (f *pageFlags) add(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&f.path, "html", "", "also write an interactive report to `FILE`")
+	cmd.Flags().StringVar(&f.path, "html", "", "also write the result as a web page to `FILE`")
 	cobra.CheckErr(cmd.MarkFlagFilename("html", "html"))
 	addForce(cmd, &f.force)
 }

@@ -32,7 +32,8 @@ func newPostmortemCommand() *cobra.Command {
 		Long: `Read the logs of sentinels and data nodes, and tell what happened and why. One sentinel's log is enough.
 
 It takes Redis 3 to 8 and Valkey, plain or gzipped, and finds their lines behind any prefix: that of
-compose, kubectl, Docker, journald or syslog. The file - is standard input. Of many incidents it tells the worst.
+compose, kubectl, Docker, journald or syslog. The file - is standard input.
+Of many incidents it tells the worst.
 
 Then it infers the settings, searches for a scenario that replays the incident, and tries the audit's
 remedies on that. Config files (*.conf) beside the logs replace its guesses.`,
@@ -53,7 +54,7 @@ remedies on that. Config files (*.conf) beside the logs replace its guesses.`,
 	cmd.Flags().BoolVar(&c.list, "list", false, "only list the incidents")
 	cmd.Flags().Func("from", "begin at `TIME` by the logs' own clock, such as \"2027-01-04 03:10\" or 03:10", timeFlag(&c.options.From))
 	cmd.Flags().Func("until", "end at `TIME`", timeFlag(&c.options.To))
-	cmd.Flags().StringVar(&c.options.Group, "group", "", "look only at the master of this `NAME`")
+	cmd.Flags().StringVar(&c.options.Group, "group", "", "look only at the group with this master `NAME`")
 	addFormat(cmd, &c.format, "text", "json")
 	c.page.add(cmd)
 	c.replay.add(cmd)

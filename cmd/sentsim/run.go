@@ -29,7 +29,7 @@ type runCommand struct {
 func newRunCommand() *cobra.Command {
 	var c runCommand
 	cmd := &cobra.Command{
-		Use:        "run FILE|BUILTIN",
+		Use:        "run SCENARIO",
 		SuggestFor: []string{"simulate", "replay"},
 		Short:      "Run a scenario once",
 		Long: `Run a scenario once, and print its key moments, where the failover's time went, what became of the

@@ -31,7 +31,7 @@ type serveCommand struct {
 func newServeCommand() *cobra.Command {
 	var c serveCommand
 	cmd := &cobra.Command{
-		Use:   "serve FILE|BUILTIN [-- COMMAND...]",
+		Use:   "serve SCENARIO [-- COMMAND...]",
 		Short: "Run a scenario in real time, for your own application to connect to",
 		Long: `Run a scenario in real time on ports of 127.0.0.1, and then tell what became of the application's data.
 The scenario's clock starts at the first connection. The run ends with the command or, without one, at Ctrl-C.

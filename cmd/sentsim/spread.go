@@ -21,10 +21,10 @@ type natsFlags struct{ queue.Server }
 func (f *natsFlags) add(cmd *cobra.Command, usage string) {
 	flags := cmd.Flags()
 	flags.StringVar(&f.URL, "nats", "", usage+"; log in by NATS_USER and NATS_PASSWORD, or NATS_TOKEN")
-	flags.StringVar(&f.CredentialsFile, "nats-creds", "", "log in to NATS with this credentials `FILE`")
-	flags.StringVar(&f.NKeyFile, "nats-nkey", "", "log in to NATS with the NKey seed in this `FILE`")
-	flags.StringVar(&f.CAFile, "nats-ca", "", "trust the NATS server by the authorities in this `FILE`")
-	flags.StringVar(&f.CertFile, "nats-cert", "", "show NATS the TLS certificate in this `FILE`")
+	flags.StringVar(&f.CredentialsFile, "nats-creds", "", "log in to NATS with the credentials in `FILE`")
+	flags.StringVar(&f.NKeyFile, "nats-nkey", "", "log in to NATS with the NKey seed in `FILE`")
+	flags.StringVar(&f.CAFile, "nats-ca", "", "for NATS, trust the certificate authority in `FILE`")
+	flags.StringVar(&f.CertFile, "nats-cert", "", "show NATS the TLS certificate in `FILE`")
 	flags.StringVar(&f.KeyFile, "nats-key", "", "the `FILE` with the key of --nats-cert")
 	flags.BoolVar(&f.TLSFirst, "nats-tls-first", false, "begin with TLS, for a NATS server with handshake_first")
 	cmd.MarkFlagsRequiredTogether("nats-cert", "nats-key")
@@ -46,7 +46,8 @@ type spreadFlags struct {
 func (f *spreadFlags) add(cmd *cobra.Command) {
 	addWorkers(cmd, &f.workers)
 	f.nats.add(cmd, "hand the runs to the workers at this NATS `URL`")
-	cmd.Flags().DurationVar(&f.maxWait, "nats-wait", time.Minute, "give up after this long with no server or no worker")
+	f.maxWait = time.Minute
+	cmd.Flags().Func("nats-wait", "give up after `TIME` with no server or no worker (default 1m)", lengthFlag(func(d time.Duration) { f.maxWait = d }))
 }
 
 // remote reports whether the flags ask for workers elsewhere.

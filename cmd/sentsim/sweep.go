@@ -32,7 +32,7 @@ type sweepCommand struct {
 func newSweepCommand() *cobra.Command {
 	var c sweepCommand
 	cmd := &cobra.Command{
-		Use:   "sweep FILE|BUILTIN",
+		Use:   "sweep SCENARIO",
 		Short: "Run a scenario on many seeds, and tell how often and how bad at worst",
 		Long: `Run a scenario on many seeds, on all cores. The output does not depend on how many there are.
 Ctrl-C prints what is done so far.

@@ -30,7 +30,7 @@ type uiCommand struct {
 func newUICommand() *cobra.Command {
 	var c uiCommand
 	cmd := &cobra.Command{
-		Use:        "ui [FILE|BUILTIN]",
+		Use:        "ui [SCENARIO]",
 		SuggestFor: []string{"playground", "gui", "web"},
 		Short:      "Break a cluster with the mouse, in your browser",
 		Long: `Open the playground: click a node to crash it, draw a partition, change a setting, and see the run at

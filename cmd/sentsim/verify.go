@@ -41,13 +41,13 @@ func newVerifyCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "verify SCENARIO",
 		Short: "Run a scenario on real servers, and compare with the simulation",
-		Long: `Verify runs a scenario on real redis-server or valkey-server processes, in real time, and tests
+		Long: `Run a scenario on real redis-server or valkey-server processes, in real time, and test
 measure by measure whether the simulated runs could have come from them. The servers run in a sealed
 network of their own, which needs Linux but not root. With --recorded it needs no server.
 
 --html and --history are of the first real run; sentsim explain opens any run of a recording.
 
-It exits 1 if a measure differs, or if there are too few runs to tell.`,
+The exit status is 1 if a measure differs, or if there are too few runs to tell.`,
 		Example: `  sentsim verify crash
   sentsim verify my.yaml --runs 30 --record real.jsonl
   sentsim verify my.yaml --recorded real.jsonl
@@ -59,9 +59,9 @@ It exits 1 if a measure differs, or if there are too few runs to tell.`,
 	flags := cmd.Flags()
 	flags.IntVar(&f.runs, "runs", 10, "make `N` real runs")
 	flags.IntVar(&f.atOnce, "at-once", 0, "run `N` clusters at a time (default: about 60 processes for each core)")
-	flags.StringVar(&f.server, "server", "", "the `PATH` of the server (default: redis-server, or else valkey-server)")
+	flags.StringVar(&f.server, "server", "", "run the server in `FILE` (default: redis-server, or else valkey-server)")
 	flags.StringSliceVar(&f.setup.OwnSentinels, "own-sentinels", nil, "run sentsim's own sentinel, on real sockets, in place of these `NAMES`")
-	flags.StringVar(&f.setup.FakeTime, "faketime", "", "the `PATH` of libfaketime, for clock jumps (default: where packages put it)")
+	flags.StringVar(&f.setup.FakeTime, "faketime", "", "use the libfaketime in `FILE` for clock jumps (default: where packages put it)")
 	flags.BoolVar(&f.install, "install", false, "first install the real client libraries that the scenario needs, in the user's cache folder")
 	flags.StringVar(&f.record, "record", "", "save the real runs in `FILE`, compressed if it ends in .gz")
 	flags.StringVar(&f.recorded, "recorded", "", "compare with the runs saved in `FILE`, and start no server")

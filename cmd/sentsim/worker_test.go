@@ -154,8 +154,8 @@ func TestWorkersGiveTheLocalOutputWithLoginAndTLS(t *testing.T) {
 		}
 	}
 	for cause, flags := range map[string][]string{
-		"Authorization Violation": {"--nats", "tls://sim:hunter3@" + server.host, "--nats-ca", certificate},
-		"certificate":             {"--nats", "tls://sim:hunter2@" + server.host},
+		"Authorization Violation; check the login": {"--nats", "tls://sim:hunter3@" + server.host, "--nats-ca", certificate},
+		"certificate": {"--nats", "tls://sim:hunter2@" + server.host},
 	} {
 		_, stderr, status := callSentsim(t, append([]string{"sweep", "crash"}, flags...)...)
 		if status != 2 || !strings.Contains(stderr, cause) || strings.Contains(stderr, "hunter") {

@@ -116,6 +116,8 @@ func (s Server) hintFor(err error) string {
 	network, _ := errors.AsType[*net.OpError](err)
 	_, unknownAuthority := errors.AsType[x509.UnknownAuthorityError](err)
 	switch {
+	case errors.Is(err, nats.ErrAuthorization):
+		return "; check the login: NATS_USER and NATS_PASSWORD, NATS_TOKEN, --nats-creds or --nats-nkey"
 	case unknownAuthority:
 		return "; give the server's authority with --nats-ca"
 	case network != nil && (network.Op == "remote error" || errors.Is(err, nats.ErrTLS)): // an alert, or the close that follows it

@@ -60,7 +60,7 @@ func (r *roster) endRound(trouble error, length time.Duration) error {
 	r.round++
 	maps.DeleteFunc(r.workers, func(_ string, a attendance) bool { return r.round-a.round > roundsToNotice })
 	if trouble == nil && len(r.workers) == 0 {
-		trouble = fmt.Errorf("no worker with %s answers at %s; start one with sentsim worker --nats URL", r.conn.version(), r.conn.hosts)
+		trouble = fmt.Errorf("no worker of version %s answers at %s; start one with sentsim worker --nats URL", r.conn.version(), r.conn.hosts)
 	}
 	// A queue that is full is no trouble while the workers are busy with what is in it.
 	if trouble == nil || codeOf(trouble) == codeStoreFailed && r.isClaimed() {

@@ -11,6 +11,8 @@ import (
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/sentsim/sentsim/internal/text"
 )
 
 // Serve does tasks of the given kinds, so many at a time, until the context ends or the server
@@ -22,7 +24,7 @@ func (c *Conn) Serve(ctx context.Context, name string, slots int, kinds []AnyKin
 		return err
 	}
 	defer func() { _ = subscription.Unsubscribe() }()
-	c.notify(fmt.Sprintf("worker %s, with %s, takes up to %d tasks at a time from %s", name, c.version(), slots, c.hosts))
+	c.notify(fmt.Sprintf("worker %s (version %s) takes work from %s, %s at a time", name, c.version(), c.hosts, text.Count(slots, "run")))
 	var running sync.WaitGroup
 	for range slots {
 		running.Go(func() { (&slot{worker: w}).serve(ctx) })

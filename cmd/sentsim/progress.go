@@ -3,14 +3,63 @@ package main
 import (
 	"context"
 	"fmt"
+	"io"
+	"os"
 	"sync/atomic"
 	"time"
 
+	"github.com/schollz/progressbar/v3"
 	"github.com/spf13/cobra"
+	"golang.org/x/term"
 
 	"github.com/sentsim/sentsim/internal/text"
 	"github.com/sentsim/sentsim/sim"
 )
+
+// notify tells the user something on standard error, which keeps it out of what programs read.
+func notify(cmd *cobra.Command, message string) {
+	if isTerminal(cmd.ErrOrStderr()) {
+		cmd.PrintErr("\r\x1b[K") // a progress bar may be on this line
+	}
+	cmd.PrintErrln("sentsim:", text.Safe(message))
+}
+
+func isTerminal(w io.Writer) bool {
+	file, ok := w.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd()))
+}
+
+// progress is a bar on standard error, if that is a terminal. Its zero value shows nothing.
+type progress struct{ bar *progressbar.ProgressBar }
+
+// newProgress counts units, such as "runs", up to a total; -1 if that is not known.
+func newProgress(cmd *cobra.Command, total int64, units string) progress {
+	if !isTerminal(cmd.ErrOrStderr()) {
+		return progress{}
+	}
+	return progress{progressbar.NewOptions64(total,
+		progressbar.OptionSetWriter(cmd.ErrOrStderr()),
+		progressbar.OptionThrottle(100*time.Millisecond),
+		progressbar.OptionSetWidth(25),
+		progressbar.OptionShowCount(),
+		progressbar.OptionShowIts(),
+		progressbar.OptionSetItsString(units),
+		progressbar.OptionClearOnFinish(),
+	)}
+}
+
+func (p progress) add(n int) {
+	if p.bar != nil {
+		_ = p.bar.Add(n) // a bar that cannot be drawn must not end the work
+	}
+}
+
+// clear wipes the bar off the screen for good. Call it before printing.
+func (p progress) clear() {
+	if p.bar != nil {
+		_ = p.bar.Finish()
+	}
+}
 
 // quietTime is how long a run may take before it says how far it is.
 const quietTime = 3 * time.Second
@@ -51,11 +100,4 @@ func howFar(p sim.Progress, sinceZero time.Duration) string {
 	left := time.Duration(min(float64(sinceZero)*float64(p.End-p.Now)/float64(p.Now), longest))
 	return fmt.Sprintf("%s of the run is done; at this pace the rest takes %s",
 		text.Percent(float64(p.Now)/float64(p.End)), text.Duration(left.Round(time.Second)))
-}
-
-// withGrace gives a context that ends half a second after ctx, for work that saves what an interrupted command has found.
-func withGrace(ctx context.Context) (context.Context, context.CancelFunc) {
-	later, cancel := context.WithCancel(context.WithoutCancel(ctx))
-	context.AfterFunc(ctx, func() { time.AfterFunc(time.Second/2, cancel) })
-	return later, cancel
 }

@@ -160,7 +160,7 @@ func TestALargeRunUnderUlimitEndsWithTheReason(t *testing.T) {
 		process := exec.CommandContext(t.Context(), "sh", "-c", script, flag, field, writeEndlessLog(t))
 		process.Env = append(process.Environ(), "GOMAXPROCS=2", "MALLOC_ARENA_MAX=1") // or threads take the room by chance
 		out, _ := process.CombinedOutput()                                            // its status is checked
-		if process.ProcessState.ExitCode() != exitBadInput || !strings.Contains(string(out), "raise ulimit "+flag) {
+		if process.ProcessState.ExitCode() != exitBadInput || !strings.Contains(string(out), "raise ulimit "+flag) || strings.Contains(string(out), "--workers") {
 			t.Errorf("ulimit %s: status %d: %.600s", flag, process.ProcessState.ExitCode(), out)
 		}
 	}
