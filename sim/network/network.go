@@ -54,7 +54,7 @@ type Network struct {
 // New returns an empty network. route is asked about pairs of Endpoint.Node, once until Reroute.
 func New(c *clock.Clock, route func(from, to int) Route) *Network {
 	n := &Network{clock: c, route: route, byIP: map[string]*Endpoint{}, SynLinearTimeouts: 4}
-	n.traffic.reset()
+	n.dropTraffic()
 	c.Traffic = n
 	return n
 }
@@ -62,7 +62,7 @@ func New(c *clock.Clock, route func(from, to int) Route) *Network {
 // Reset removes all endpoints, after the clock's Reset, and takes the source of all randomness.
 func (n *Network) Reset(streams random.Stream) {
 	clear(n.byIP)
-	n.traffic.reset()
+	n.dropTraffic()
 	n.endpoints, n.digest, n.delivered, n.anyFrozen = n.endpoints[:0], 0, 0, false
 	n.conns.used, n.paths.used, n.hosts.used = 0, 0, 0
 	n.streams = streams

@@ -27,7 +27,7 @@ type traffic struct {
 // wheel by all that follow for its instant, so those in the list come first.
 const mostPassed = 8
 
-func (t *traffic) reset() {
+func (t *traffic) dropTraffic() {
 	t.head, t.tail, t.latest = 0, 0, clock.Earliest
 	t.overtaking.reset()
 }
@@ -96,7 +96,7 @@ func (n *Network) Deliver() {
 		switch c := p.to; {
 		case p.message.Kind == heldBySender:
 			c.land(p.at)
-		case c.receiver != nil && !(n.anyFrozen && c.home.frozen) && n.Tap == nil: // arrive's usual case, made quick
+		case c.receiver != nil && (!n.anyFrozen || !c.home.frozen) && n.Tap == nil: // arrive's usual case, made quick
 			n.count(c, p.message.Kind, p.at)
 			c.receiver.Receive(p.message)
 		default:

@@ -71,7 +71,7 @@ func (m *Machine) WriteInLull(conn *network.Conn, id wire.WriteID, deadline cloc
 	d.logWrite(id)
 	s.lastWrite = d.offset
 	for _, r := range d.replicas {
-		if r.state == streaming && !(r.conn.Claim(arrived) && r.passInLull(id, lull-arrived)) {
+		if r.state == streaming && !r.passInLull(id, arrived, lull) {
 			r.conn.Send(message)
 		}
 	}
@@ -89,9 +89,9 @@ func (d *Data) justStores(id wire.WriteID) bool {
 }
 
 // passInLull gives a write to a replica that would just store it.
-func (r *replica) passInLull(id wire.WriteID, lull clock.Time) bool {
-	u, ok := r.conn.Reader(lull).(*upstream)
-	if !ok {
+func (r *replica) passInLull(id wire.WriteID, now, lull clock.Time) bool {
+	u, ok := r.conn.Reader(lull - now).(*upstream)
+	if !r.conn.Claim(now) || !ok {
 		return false
 	}
 	d := u.data
