@@ -2,6 +2,8 @@ package main
 
 import (
 	"os/exec"
+	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -69,6 +71,17 @@ func TestImportsFollowTheLayout(t *testing.T) {
 				t.Errorf("%s imports sim; a report draws a History, and never runs a World", pkg)
 			}
 		}
+	}
+}
+
+func TestTheManualListsTheLayoutInOrder(t *testing.T) {
+	rest := readManual(t)[filepath.Join(repository, "docs", "architecture.md")].source
+	for _, name := range slices.Concat(layers...)[1:] { // the first is cmd
+		row := regexp.MustCompile("(?m)^\\| [^|]*`" + name + "`").FindStringIndex(rest)
+		if row == nil {
+			t.Fatalf("docs/architecture.md has no row for %s, or has it too early", name)
+		}
+		rest = rest[row[0]:]
 	}
 }
 
