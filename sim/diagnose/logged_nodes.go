@@ -48,10 +48,13 @@ func (r *run) describeStart(g *group, started *record.Entry, f *Finding) {
 	if started.Count == record.StartedByScript {
 		f.Text += ", as its start script chose"
 	}
-	switch named := g.terms[g.termAt(started.At)].master; {
+	term := g.terms[g.termAt(started.At)]
+	role := r.node(started.Node).last(started.At, record.BecameMaster, record.BecameReplica)
+	promoted := role != nil && role.Kind == record.BecameMaster && role.At > term.from // the sentinels may not have switched yet
+	switch {
 	case started.Role != sentinel.Master:
-	case named != started.Node:
-		f.Cause, f.Text = StaleMaster, f.Text+fmt.Sprintf(", though %s is the master by now", named)
+	case term.master != started.Node && !promoted:
+		f.Cause, f.Text = StaleMaster, f.Text+fmt.Sprintf(", though %s is the master by now", term.master)
 		f.suggest(fix{"replicaof", "Start a returning node as a replica of the master that the sentinels name."})
 	case started.Text == record.StartedEmpty:
 		f.Cause, f.Text = EmptyRestart, f.Text+", with no data"

@@ -238,6 +238,11 @@ func (r *run) logsShowRoles(names []string) bool {
 	return !slices.ContainsFunc(names, func(name string) bool { return !r.history.HasLog(name) })
 }
 
+// hasLooseClock is true of a log whose lines may be out of order with the others'.
+func (r *run) hasLooseClock(name string) bool {
+	return r.history.Logs != nil && r.loggedNode(name).ClockError == record.Never
+}
+
 // loopReason blames the change of role that closed a ring.
 func (r *run) loopReason(g *group, ring []string, at time.Duration) reason {
 	var why reason
@@ -247,7 +252,7 @@ func (r *run) loopReason(g *group, ring []string, at time.Duration) reason {
 			why.details = []string{name + " " + role.text}
 		}
 	}
-	if !r.logsShowRoles(ring) {
+	if !r.logsShowRoles(ring) || len(ring) > 1 && slices.ContainsFunc(ring, r.hasLooseClock) {
 		why.Certainty = max(why.Certainty, Inferred)
 	}
 	why.cause, why.text = ReplicationLoop, list(ring)+" replicate from each other"

@@ -228,8 +228,9 @@ func TestNothingSeenIsFalse(t *testing.T) {
 	// In the first five a log also fits a node that did not write it. In the next three a node comes back, and no line says how.
 	// In the next two a promotion is in no log, and a sentinel that is marked down is alive.
 	// In the next a replica obeys one leader just as the next gives an order to another node.
-	// In the last two the old master comes back unseen, and is lost again.
-	seeds := []uint64{54, 2004, 2087, 3282, 10299, 190, 266, 629, 1131, 1342, 10353, 7604, 7660}
+	// In the next two the old master comes back unseen, and is lost again.
+	// In the next three a promoted replica restarts before the switch. In the last two a wrong clock shows a ring of replicas.
+	seeds := []uint64{54, 2004, 2087, 3282, 10299, 190, 266, 629, 1131, 1342, 10353, 7604, 7660, 32115, 36075, 41319, 32308, 32518}
 	for seed := more.First; seed <= more.Last; seed++ {
 		seeds = append(seeds, seed)
 	}
