@@ -4,7 +4,7 @@ import (
 	"context"
 	"errors"
 	"path/filepath"
-	"regexp"
+	"slices"
 
 	"github.com/compose-spec/compose-go/v2/loader"
 	"github.com/compose-spec/compose-go/v2/types"
@@ -14,7 +14,9 @@ import (
 
 var errOtherFile = errors.New("include, and extends with a file, are not followed here; give what docker compose config prints, or use sentsim audit")
 
-var includeKey = regexp.MustCompile(`(?m)^["']?include["']? *:`)
+func includesOthers(text []byte) bool {
+	return slices.ContainsFunc(documentsOf(text), func(d document) bool { return len(as[[]any](d["include"])) > 0 })
+}
 
 func keepOffTheDisk(o *loader.Options) {
 	o.SkipInclude, o.ResolvePaths, o.ResourceLoaders = true, false, []loader.ResourceLoader{noOtherFile{}}

@@ -41,7 +41,7 @@ func (p *project) load(files []File, dir string, variables map[string]string) (u
 		details.Environment, p.opened = details.Environment.Merge(saved), append(p.opened, dotEnv)
 	}
 	for i := range files {
-		if files[i].Text = underServices(files[i].Text); p.disk.IsHeld() && includeKey.Match(files[i].Text) {
+		if files[i].Text = underServices(files[i].Text); p.disk.IsHeld() && includesOthers(files[i].Text) {
 			return nil, fmt.Errorf("%s: %w", files[i].Name, errOtherFile)
 		}
 	}
@@ -77,7 +77,8 @@ func (p *project) load(files []File, dir string, variables map[string]string) (u
 	return unset, nil
 }
 
-// resolveEnvironment follows compose's order: a service's own variables go before those of its env files.
+// resolveEnvironment is the loader's WithServicesEnvironmentResolved, which can read only this machine's disk.
+// A test holds it to that.
 func (p *project) resolveEnvironment(service *types.ServiceConfig) (missing []string, err error) {
 	own := service.Environment.Resolve(p.Environment.Resolve)
 	all, known := own.ToMapping(), p.Environment.Clone().Merge(own.ToMapping())
