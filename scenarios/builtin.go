@@ -19,7 +19,7 @@ type Builtin struct {
 func Builtins() []Builtin {
 	var builtins []Builtin
 	for _, name := range builtinNames() {
-		text, _ := builtinText(name)
+		text, _ := BuiltinText(name)
 		s, err := Parse(name, text)
 		if err != nil {
 			panic(err)
@@ -39,7 +39,8 @@ func builtinNames() []string {
 	return names
 }
 
-func builtinText(name string) ([]byte, bool) {
+// BuiltinText gives the text of a built-in, if there is one of that name. It never looks for a file.
+func BuiltinText(name string) ([]byte, bool) {
 	text, err := builtinFiles.ReadFile("builtin/" + name + ".yaml")
 	return text, err == nil
 }

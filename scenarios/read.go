@@ -52,7 +52,7 @@ func readFile(name string) ([]byte, error) {
 
 // builtinInstead returns the built-in that stands in for a file that could not be read.
 func builtinInstead(name string, readErr error) ([]byte, error) {
-	if text, ok := builtinText(name); ok && !errors.Is(readErr, fs.ErrPermission) {
+	if text, ok := BuiltinText(name); ok && !errors.Is(readErr, fs.ErrPermission) {
 		return text, nil
 	}
 	if !errors.Is(readErr, fs.ErrNotExist) {

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/yuin/goldmark/ast"
@@ -85,8 +84,6 @@ func (q *cue) stage(before string, files map[string]string) (s *scene, err error
 	return s, err
 }
 
-var builtins = sync.OnceValue(scenarios.Builtins)
-
 // textOf leaves out a built-in's expectations, which a learner's changes would break, and the comment above it.
 func textOf(name string, files map[string]string) (string, error) {
 	if name == "playground" {
@@ -94,11 +91,11 @@ func textOf(name string, files map[string]string) (string, error) {
 	} else if text, printed := files[name]; printed {
 		return "name: " + strings.TrimSuffix(name, ".yaml") + "\n" + text, nil
 	}
-	i := slices.IndexFunc(builtins(), func(b scenarios.Builtin) bool { return b.Name == name })
-	if i < 0 {
+	builtin, found := scenarios.BuiltinText(name)
+	if !found {
 		return "", fmt.Errorf("there is no scenario %q", name)
 	}
-	_, text, _ := strings.Cut("\n"+string(builtins()[i].Text), "\nname:")
+	_, text, _ := strings.Cut("\n"+string(builtin), "\nname:")
 	text, _, _ = strings.Cut("name:"+text, "\nexpect:")
 	return text, nil
 }

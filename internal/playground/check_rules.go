@@ -3,26 +3,24 @@ package playground
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"reflect"
 	"slices"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
-
 	"github.com/sentsim/sentsim/scenarios"
 )
+
+// decideNothing are the sections that cannot solve an exercise, which has its own goals and seeds.
+var decideNothing = []string{"expect", "replay", "seed"}
 
 // forbidden lists what an attempt has changed, but may not. It lists what is allowed, not what is known to be a
 // way of cheating, so a key that the format gains is forbidden too.
 func (e Exercise) forbidden(start, attempt *scenarios.Plan) []string {
 	changes := e.forbiddenSteps(start.Scenario.Steps, attempt.Scenario.Steps)
-	was, now, paths := valuesOf(start), valuesOf(attempt), map[string]string{}
-	maps.Copy(paths, was)
-	maps.Copy(paths, now)
-	for _, path := range slices.Sorted(maps.Keys(paths)) {
-		if was[path] != now[path] && !slices.Contains(e.MayChange, path) {
-			changes = append(changes, fmt.Sprintf("%s is %s, but must stay %s.", path, cmp.Or(now[path], "unset"), cmp.Or(was[path], "unset")))
+	for _, d := range differences(factsOf(start).settings, factsOf(attempt).settings) {
+		section, _, _ := strings.Cut(d.What, ".")
+		if !slices.Contains(e.MayChange, d.What) && !slices.Contains(decideNothing, section) {
+			changes = append(changes, fmt.Sprintf("%s is %s, but must stay %s.", d.What, cmp.Or(d.Now, "unset"), cmp.Or(d.Pinned, "unset")))
 		}
 	}
 	return changes
@@ -46,36 +44,4 @@ func (e Exercise) forbiddenSteps(start, attempt []scenarios.Step) []string {
 		}
 	}
 	return changes
-}
-
-// valuesOf gives, by path, all that a scenario sets which could decide an exercise, its steps apart. The form's
-// settings are there even if unset, so that to set one back to its default is no change.
-func valuesOf(plan *scenarios.Plan) map[string]string {
-	s := plan.Scenario.Clone()
-	s.Name, s.Description, s.Steps, s.Expect, s.Replay = "", "", nil, scenarios.Expect{}, nil
-	var document yaml.Node
-	if err := yaml.Unmarshal(s.Marshal(nil), &document); err != nil {
-		panic(err) // the format's own writer made it
-	}
-	values := map[string]string{}
-	flatten(values, "", document.Content[0])
-	for _, setting := range settingsOf(plan) {
-		if !strings.HasPrefix(setting.Path, "cluster.") || values[setting.Path] == "" { // a count would hide a change of names
-			values[setting.Path] = setting.Value
-		}
-	}
-	delete(values, "seed")
-	return values
-}
-
-func flatten(values map[string]string, path string, node *yaml.Node) {
-	if node.Kind != yaml.MappingNode || len(node.Content) == 0 {
-		node.Style = yaml.FlowStyle
-		written, _ := yaml.Marshal(node)
-		values[path] = strings.TrimSpace(string(written))
-		return
-	}
-	for pair := range slices.Chunk(node.Content, 2) {
-		flatten(values, strings.TrimPrefix(path+"."+pair[0].Value, "."), pair[1])
-	}
 }

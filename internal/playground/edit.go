@@ -60,17 +60,14 @@ func open(text string) (*draft, error) {
 	return &draft{text: text, plan: plan, notes: []string{}, step: -1}, err
 }
 
-// applyEdit gives a scenario's text after an edit.
-func applyEdit(text string, edit Edit) (string, error) {
+// Apply gives a scenario's text after the edit.
+func (e Edit) Apply(text string) (string, error) {
 	d, err := open(text)
 	if err == nil {
-		err = d.apply(edit)
+		err = d.apply(e)
 	}
 	return d.text, err
 }
-
-// Apply gives a scenario's text after the edit.
-func (e Edit) Apply(text string) (string, error) { return applyEdit(text, e) }
 
 func (d *draft) note(format string, args ...any) {
 	d.notes = append(d.notes, fmt.Sprintf(format, args...))

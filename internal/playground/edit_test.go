@@ -193,7 +193,7 @@ func FuzzEdit(f *testing.F) {
 		if json.Unmarshal([]byte(request), &edit) != nil {
 			return
 		}
-		if changed, err := applyEdit(text, edit); err == nil {
+		if changed, err := edit.Apply(text); err == nil {
 			plan, err := load(changed)
 			if err != nil {
 				t.Fatal(err)

@@ -79,10 +79,8 @@ func commandsOn(plan *scenarios.Plan, n *scenarios.Node, group string) []string 
 		if rest, found := strings.CutPrefix(usage, "GROUP"); found && group != "" {
 			usage = group + rest
 		}
-		if required, _, _ := strings.Cut(usage, "["); required != usage {
-			usage = required
-		}
-		lines = append(lines, strings.TrimSpace(c.Name+" "+usage))
+		required, _, _ := strings.Cut(usage, "[")
+		lines = append(lines, strings.TrimSpace(c.Name+" "+required))
 	}
 	return lines
 }

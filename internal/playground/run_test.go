@@ -157,7 +157,7 @@ func TestSettingsShowWhatHolds(t *testing.T) {
 		if got[s.Path] = s; s.Doc == "" || s.Value == "" {
 			t.Errorf("%+v has no value or no description", s)
 		}
-		if changed, err := applyEdit(withGroups, *set(s.Path, s.Value)); err != nil || digestOf(t, changed) != digestOf(t, withGroups) {
+		if changed, err := set(s.Path, s.Value).Apply(withGroups); err != nil || digestOf(t, changed) != digestOf(t, withGroups) {
 			t.Errorf("setting %s to the %s that is shown gives another run, or %v", s.Path, s.Value, err)
 		}
 	}
@@ -186,7 +186,7 @@ func TestEachOfferedActionIsTaken(t *testing.T) {
 			case a.Takes == "command":
 				edit.Add.Command = n.Commands[0]
 			}
-			if _, err := applyEdit(text, *edit); err != nil {
+			if _, err := edit.Apply(text); err != nil {
 				t.Errorf("%s on %s: %v", name, n.Name, err)
 			}
 		}

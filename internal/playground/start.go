@@ -53,10 +53,8 @@ type builtinReply struct {
 }
 
 func builtin(_ context.Context, request builtinRequest, _ Progress) (builtinReply, error) {
-	for _, b := range builtins() {
-		if b.Name == request.Name {
-			return builtinReply{string(b.Text)}, nil
-		}
+	if text, found := scenarios.BuiltinText(request.Name); found {
+		return builtinReply{string(text)}, nil
 	}
 	return builtinReply{}, fmt.Errorf("there is no built-in scenario %.80q", request.Name)
 }
