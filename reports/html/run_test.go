@@ -88,9 +88,10 @@ func TestTwoMinutesTakeUnderAMegabyte(t *testing.T) {
 }
 
 func TestTooEventfulARunIsRefused(t *testing.T) {
-	plan := planOf("crash", "duration=10m", "steps=[{every: 1ms, heal: all}]")
+	h := historyOf(planOf("crash"))
+	h.Clients[0].Spans = append(h.Clients[0].Spans, slices.Repeat(h.Clients[0].Spans[:1], MostEntries+1-entriesOf(h))...)
 	var page bytes.Buffer
-	if err := WriteRun(&page, historyOf(plan)); err == nil || !strings.Contains(err.Error(), "shorten its duration") || page.Len() > 0 {
+	if err := WriteRun(&page, h); err == nil || !strings.Contains(err.Error(), "shorten its duration") || page.Len() > 0 {
 		t.Errorf("wrote %d bytes, with the error %v", page.Len(), err)
 	}
 }

@@ -21,6 +21,12 @@ import (
 // ErrMissing is returned when there is no browser to start.
 var ErrMissing = errors.New("found no Chromium on PATH: install it, or name the program in $CHROMIUM")
 
+// unused are features that cost a third of the tests' CPU. Most are the browser's own toolbar, which is a web page too.
+var unused = []string{
+	"WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "WebUIOmniboxFullPopup", "InitialWebUI", "WebUIReloadButton", "PreloadTopChromeWebUI",
+	"SpareRendererForSitePerProcess", "BackForwardCache", "Translate",
+}
+
 // Start starts a browser that makes no connections of its own, and reaches only 127.0.0.1. Stop ends it and
 // removes its profile.
 func Start(parent context.Context) (ctx context.Context, stop func(), err error) {
@@ -32,6 +38,7 @@ func Start(parent context.Context) (ctx context.Context, stop func(), err error)
 		chromedp.ExecPath(program), chromedp.DisableGPU,
 		chromedp.Flag("no-sandbox", os.Geteuid() == 0), // Chromium does not start as root with its sandbox
 		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true),
+		chromedp.Flag("disable-features", strings.Join(unused, ",")),
 		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"))
 	allocator, release := chromedp.NewExecAllocator(parent, options...)
 	ctx, cancel := chromedp.NewContext(allocator)
