@@ -183,11 +183,14 @@ func csvValue(value int64) string {
 }
 
 // amidMeasures puts other columns among those of the measures. The newer measures come after them, so
-// that a new one moves no column.
+// that a new one moves no figure.
 func amidMeasures(measures []string, others ...string) []string {
 	each := len(measures) / int(record.MeasureCount)
 	return slices.Insert(measures, each*int(record.UnservedWrites), others...)
 }
+
+// atLeastColumn is the last. It names the record's columns whose time had not ended when the run did.
+const atLeastColumn = "at_least"
 
 // RunsHeader is the first record of a CSV file with one for each run.
 func (s *Sweep) RunsHeader() []string {
@@ -195,18 +198,20 @@ func (s *Sweep) RunsHeader() []string {
 	for m := range record.MeasureCount {
 		keys = append(keys, m.Key())
 	}
-	return append(s.csvHeader("seed"), amidMeasures(keys, "split_vote", "passed", "failed_checks", "unrecovered", "skipped_steps")...)
+	return slices.Concat(s.csvHeader("seed"), amidMeasures(keys, "split_vote", "passed", "failed_checks", "unrecovered", "skipped_steps"), []string{atLeastColumn})
 }
 
 // RunRecord is the CSV record of one run.
 func (s *Sweep) RunRecord(row *Row, sample *explore.Sample) []string {
-	var values []string
-	for _, value := range sample.Values {
-		values = append(values, csvValue(value))
+	var values, atLeast []string
+	for m := range record.MeasureCount {
+		if values = append(values, csvValue(sample.Values[m])); sample.Open[m] {
+			atLeast = append(atLeast, m.Key())
+		}
 	}
-	return append(s.csvRecord(row, seedText(sample.Seed)), amidMeasures(values, strconv.FormatBool(sample.Traits[explore.SplitVote]),
+	return slices.Concat(s.csvRecord(row, seedText(sample.Seed)), amidMeasures(values, strconv.FormatBool(sample.Traits[explore.SplitVote]),
 		strconv.FormatBool(len(sample.Failed) == 0), spreadsheetText(strings.Join(sample.Failed, " ")),
-		strconv.FormatBool(sample.Traits[explore.NeverRecovered]), strconv.Itoa(len(sample.Skipped)))...)
+		strconv.FormatBool(sample.Traits[explore.NeverRecovered]), strconv.Itoa(len(sample.Skipped))), []string{strings.Join(atLeast, " ")})
 }
 
 // WriteCSV writes the statistics, with a record for each combination.
@@ -220,14 +225,16 @@ func (s *Sweep) WriteCSV(w io.Writer) error {
 	for _, trait := range explore.Traits() {
 		shares = append(shares, trait.Key()+"_rate", trait.Key()+"_low", trait.Key()+"_high")
 	}
-	records := [][]string{append(s.csvHeader("runs", "partial"), amidMeasures(measures, shares...)...)}
+	records := [][]string{slices.Concat(s.csvHeader("runs", "partial"), amidMeasures(measures, shares...), []string{atLeastColumn})}
 	for _, row := range s.startedRows() {
-		var measures, shares []string
-		for _, d := range row.Summary.Distributions {
-			for _, value := range d.Quantiles(percentiles...) {
-				measures = append(measures, csvValue(value))
+		var measures, shares, atLeast []string
+		for m := range record.MeasureCount {
+			for i, figure := range row.Summary.Figures(m, percentiles...) {
+				if measures = append(measures, csvValue(figure.Value)); figure.Open {
+					atLeast = append(atLeast, m.Key()+"_"+percentileKeys[i])
+				}
 			}
-			measures = append(measures, seedText(d.WorstSeed))
+			measures = append(measures, seedText(row.Summary.Distributions[m].WorstSeed))
 		}
 		for _, share := range row.Summary.Shares {
 			rounded := newShareJSON(share)
@@ -235,7 +242,8 @@ func (s *Sweep) WriteCSV(w io.Writer) error {
 				shares = append(shares, strconv.FormatFloat(rate, 'f', -1, 64))
 			}
 		}
-		records = append(records, append(s.csvRecord(row, csvValue(row.Summary.Runs), strconv.FormatBool(s.Partial())), amidMeasures(measures, shares...)...))
+		records = append(records, slices.Concat(s.csvRecord(row, csvValue(row.Summary.Runs), strconv.FormatBool(s.Partial())),
+			amidMeasures(measures, shares...), []string{strings.Join(atLeast, " ")}))
 	}
 	return csv.NewWriter(w).WriteAll(records)
 }
