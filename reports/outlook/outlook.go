@@ -31,9 +31,12 @@ func Answer(o *explore.Outlook) string {
 	switch {
 	case n.Before == nil && n.Seeds.Escape == 0:
 		return "Inevitable from the start, given the steps and settings: " + all + " So do " + n.Seeds.OutOf() + " seeds."
-	case n.Before == nil:
+	case n.Before == nil && n.RarerOnSeeds():
 		return "Inevitable from the start of this run: " + all + " Only " + n.Seeds.OutOf() +
 			" seeds do, so what was drawn before time 0 decided it: ids, and the phases of timers."
+	case n.Before == nil:
+		return "Inevitable from the start of this run: " + all + " Of other runs, " + n.Seeds.OutOf() +
+			" do: too close to say that this seed decided it."
 	case n.Sudden():
 		return fmt.Sprintf("Inevitable from %s: %s A millisecond earlier, %s do.", text.Seconds(n.At), all, n.Before.OutOf())
 	}

@@ -38,13 +38,18 @@ type NoReturn struct {
 
 // Sudden reports whether the last millisecond clearly made the difference. Otherwise the mishap was
 // nearly certain before it, and other futures would give another moment.
-func (n *NoReturn) Sudden() bool {
-	if n.Before == nil {
+func (n *NoReturn) Sudden() bool { return n.clearlyAbove(n.Before) }
+
+// RarerOnSeeds reports whether other seeds clearly have the mishap less often than the futures do.
+func (n *NoReturn) RarerOnSeeds() bool { return n.clearlyAbove(n.Seeds) }
+
+func (l *Look) clearlyAbove(other *Look) bool {
+	if other == nil {
 		return false
 	}
-	_, before := n.Before.Interval()
-	after, _ := n.Interval()
-	return before < after
+	_, high := other.Interval()
+	low, _ := l.Interval()
+	return high < low
 }
 
 // laterLooks is from how many key moments after the moment of no return it is checked.
@@ -104,7 +109,9 @@ func (s *momentSearch) find(known Look, keyTimes []time.Duration, earlier int) (
 		if err != nil {
 			return nil, err
 		}
-		*s.lookAt(known.At) = known
+		if look := s.lookAt(known.At); look.Of < known.Of {
+			*look = known
+		}
 		split, exact := slices.BinarySearch(keyTimes, moment.At)
 		before, after := keyTimes[:split], keyTimes[split:]
 		if exact {
@@ -116,10 +123,26 @@ func (s *momentSearch) find(known Look, keyTimes []time.Duration, earlier int) (
 		if err := s.complete(append([]time.Duration{known.At}, spaced(after, laterLooks)...)...); err != nil {
 			return nil, err
 		}
-		if last := s.lastEscape(); last < 0 || s.looks[last].At < moment.At {
+		if last := s.lastEscape(); last >= 0 && s.looks[last].At >= moment.At {
+			continue
+		}
+		if err := s.confirm(moment); err != nil {
+			return nil, err
+		} else if moment.Escape == 0 {
 			return s.describe(moment, before, earlier)
 		}
 	}
+}
+
+// confirm tries as many futures again, and counts them only if one escapes. The search has picked the moment
+// for the luck of its futures, among many times, so those alone would give too kind an interval.
+func (s *momentSearch) confirm(moment *Look) error {
+	doubled := *moment
+	err := s.extend(&doubled, 2*s.count, false)
+	if doubled.Escape != 0 {
+		*moment = doubled
+	}
+	return err
 }
 
 // narrow halves the stretch between the last escape and the next look. It does so with few futures at

@@ -212,6 +212,48 @@ func TestTheSearchFindsTheLastEscapeThriftily(t *testing.T) {
 	})
 }
 
+// For most of the run, the chance is just under the interval that 100 of 100 futures give. A 95% interval
+// may miss that in 2.5% of searches.
+func TestTheIntervalAtTheMomentHoldsItsChance(t *testing.T) {
+	const searches, certain = 1000, 50 * time.Second
+	misses := 0
+	for i := range searches {
+		s, _ := plantedSearch(100, func(at time.Duration) int64 {
+			if at%time.Hour < certain {
+				return 4
+			}
+			return 0
+		})
+		run := s.run
+		s.run = func(at time.Duration, numbers Seeds, emit func(*Future) error) error {
+			return run(at+time.Duration(i)*time.Hour, numbers, emit) // so each search has luck of its own
+		}
+		found, err := s.find(Look{At: s.end}, []time.Duration{55 * time.Second, 58 * time.Second}, 0)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if low, _ := found.Interval(); found.At < certain && low > 0.96 {
+			misses++
+		}
+	}
+	if misses > searches*25/1000 {
+		t.Errorf("%d of %d intervals miss the chance", misses, searches)
+	}
+}
+
+func TestAnEscapeAmongTheFurtherFuturesCounts(t *testing.T) {
+	s := &momentSearch{count: 10, end: time.Minute, run: func(at time.Duration, numbers Seeds, emit func(*Future) error) (err error) {
+		for n := numbers.First; n <= numbers.Last && err == nil; n++ {
+			err = emit(&Future{Sample{Seed: n}, at > 0 || n != 15})
+		}
+		return err
+	}}
+	found, err := s.find(Look{Share: Share{Count: 10, Of: 10}}, nil, 0)
+	if err != nil || found.At != grain || found.Before == nil || found.Before.Escape != 15 || found.Before.Of != 20 {
+		t.Errorf("%+v (%v), want future 15 to escape from 0", found, err)
+	}
+}
+
 // For a while no future that is tried escapes. Then luck turns, and half of them do.
 func TestTheShareNeedNotRiseSteadily(t *testing.T) {
 	s, _ := plantedSearch(50, func(at time.Duration) int64 {

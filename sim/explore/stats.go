@@ -67,7 +67,8 @@ func (d *Distribution) Quantiles(shares ...float64) []int64 {
 		runs += d.counts[value]
 		upTo[i] = float64(runs)
 	}
-	// This is gonum's stat.Quantile, whose package would add 1 MB of linear algebra to the playground's site.
+	// This is gonum's stat.Quantile, held to it by a test. That package imports gonum/mat, and a program
+	// with templates keeps all of its methods: 0.8 MB in each of the playground's WebAssembly programs.
 	found := make([]int64, len(shares))
 	for i, share := range shares {
 		rank, _ := slices.BinarySearch(upTo, share*float64(runs))
