@@ -13,8 +13,8 @@ site: ## the playground as static files, in bin/site; fails if it is too large
 test: ## needs only Go; tests that want Chromium or nats-server skip without them
 	$(GO) test ./...
 
-test-browsers: site ## the playground's slower tests too: WebAssembly, Firefox and dropped files
-	SITE=$(CURDIR)/bin/site $(GO) test -tags browsers -count=1 ./reports/html -run Playground
+test-browsers: site ## the pages' slower tests too: phones, paper, the keyboard, WebAssembly, Firefox and dropped files
+	SITE=$(CURDIR)/bin/site $(GO) test -tags browsers -count=1 ./reports/html
 
 test-portable: ## the golden digests, with 32-bit integers, with newer instructions, and in WebAssembly, which needs Node
 	GOARCH=386 $(GO) test ./sim -run Golden

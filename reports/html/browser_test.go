@@ -254,6 +254,7 @@ func TestThePageMayLoadNothing(t *testing.T) {
 
 // Each page is taken through all its key moments and zooms, which must raise no error.
 func TestOddRunsPlay(t *testing.T) {
+	slow(t)
 	for name, plan := range map[string]*scenarios.Plan{
 		"nothing happens": must((&scenarios.Scenario{Duration: time.Millisecond}).Resolve()),
 		"odd steps":       planOf("testdata/odd.yaml"),

@@ -273,6 +273,7 @@ func TestChartsShowWhatTheJSONSays(t *testing.T) {
 }
 
 func TestAFaultPlantedInAChartIsSeen(t *testing.T) {
+	html.Slow(t)
 	page, rows := sweepDownAfter(t, "power-off", explore.FirstSeeds(4), "2000", "3000", "60000")
 	p := html.Open(t, page)
 	for _, planted := range []struct{ chart, selector, style string }{

@@ -40,6 +40,7 @@ func (u user) drawsFailover(timeline string, h *record.History) {
 }
 
 func TestAPinnedRunIsComparedAndLinked(t *testing.T) {
+	slow(t)
 	address := ServePlayground(t, toCompare)
 	u, p := visit(t, address, laptop)
 	u.rest()

@@ -65,6 +65,7 @@ func TestANewcomerTakesTheFirstLesson(t *testing.T) {
 }
 
 func TestAnExerciseByKeyboard(t *testing.T) {
+	slow(t)
 	u, p := visit(t, ServePlayground(t, "")+"#lesson=5", laptop)
 	u.rest()
 	tabTo := func(selector string) {
@@ -108,6 +109,7 @@ func TestAnExerciseByKeyboard(t *testing.T) {
 }
 
 func TestTheCourseOnAPhone(t *testing.T) {
+	slow(t)
 	u, p := visit(t, ServePlayground(t, "")+"#lesson=8", phone)
 	u.rest()
 	inSight := func(selector string) {

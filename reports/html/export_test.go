@@ -5,6 +5,9 @@ import "testing"
 // Tab is a page in the browser, for the tests that need package reports, which imports this one.
 type Tab struct{ tab *tab }
 
+// Slow leaves a test to make test-browsers.
+var Slow = slow
+
 // Open shows a page on a laptop.
 func Open(t *testing.T, page []byte) Tab { return Tab{openTab(t, page)} }
 

@@ -151,6 +151,7 @@ func TestFuturesShowWhatTheCommandFinds(t *testing.T) {
 }
 
 func TestFuturesByKeyboard(t *testing.T) {
+	slow(t)
 	u, _ := visit(t, ServePlayground(t, splitVote), laptop)
 	u.runFutures(time.Second)
 	u.script(`byId("futures-outcome").focus()`)
@@ -165,6 +166,7 @@ func TestFuturesByKeyboard(t *testing.T) {
 }
 
 func TestFuturesComeInAndCanBeCancelled(t *testing.T) {
+	slow(t)
 	u, _ := visit(t, ServePlayground(t, "duration: 2h\n"), laptop)
 	u.rest()
 	u.click("#tab-futures")

@@ -36,6 +36,7 @@ func near(got micros, want, within time.Duration) bool {
 }
 
 func TestALinkGivesTheViewThatWasLeft(t *testing.T) {
+	slow(t)
 	p := openTab(t, pageOf(planOf("crash")))
 	const view = `JSON.stringify([player.at, Math.round(player.shown.from), Math.round(player.shown.to), byId("messages").value, byId("only").innerText])`
 	p.set("messages", 3)
@@ -59,6 +60,7 @@ func TestALinkGivesTheViewThatWasLeft(t *testing.T) {
 }
 
 func TestLinksWorkWhileTextIsSelected(t *testing.T) {
+	slow(t)
 	p := openTab(t, pageOf(planOf("crash")))
 	p.click(".copyable .copy")
 	evaluate[bool](p, `(getSelection().selectAllChildren(byId("replay")), true)`) // as Copy does without a clipboard
@@ -74,6 +76,7 @@ func TestLinksWorkWhileTextIsSelected(t *testing.T) {
 }
 
 func TestKeysGoWhereTheReaderMeansThem(t *testing.T) {
+	slow(t)
 	p := openTab(t, pageOf(planOf("testdata/odd.yaml")))
 	p.set("group", "cache")
 	p.click("#zoom-in")
@@ -106,6 +109,7 @@ func TestKeysGoWhereTheReaderMeansThem(t *testing.T) {
 }
 
 func TestAGroupsPageTellsOfThatGroup(t *testing.T) {
+	slow(t)
 	p := openTab(t, pageOf(planOf("many-groups-one-epoch")))
 	h := historyOf(planOf("many-groups-one-epoch"))
 	group := h.Groups[h.WorstFirst()[0]].Name
@@ -165,6 +169,7 @@ func TestEachGroupHasItsOwnSteps(t *testing.T) {
 }
 
 func TestLongNamesAreReadableEverywhere(t *testing.T) {
+	slow(t)
 	plan := planOf("testdata/long-names.yaml")
 	p := openTab(t, pageOf(plan))
 	read := func(medium string) {
@@ -187,6 +192,7 @@ func TestLongNamesAreReadableEverywhere(t *testing.T) {
 }
 
 func TestFingersScrollPanAndZoom(t *testing.T) {
+	slow(t)
 	p := openOn(t, pageOf(planOf("crash")), phone)
 	p.fits()
 	p.shoot("phone")
@@ -216,6 +222,7 @@ func TestFingersScrollPanAndZoom(t *testing.T) {
 }
 
 func TestADarkPagePrintsInLightColours(t *testing.T) {
+	slow(t)
 	p := openOn(t, pageOf(planOf("split-brain")), browser.Screen{Width: 1366, Height: 768, Dark: true})
 	p.set("scrubber", 24_500_000)
 	p.shoot("dark")

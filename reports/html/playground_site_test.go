@@ -10,6 +10,8 @@ import (
 	"testing"
 )
 
+func init() { slowToo = true }
+
 // serveSite hosts the folder that make site wrote, below a path as a teacher might.
 func serveSite(t testing.TB) string {
 	t.Helper()

@@ -66,6 +66,7 @@ func TestPlaygroundMainPath(t *testing.T) {
 }
 
 func TestPlaygroundShowsWhatComesOfAnAct(t *testing.T) {
+	slow(t)
 	u, p := visit(t, ServePlayground(t, ""), laptop)
 	u.offers("m1", "Crash", "Power off", "Freeze", "Restart", "Cut off")
 	u.click(card("m1"))
@@ -117,6 +118,7 @@ func TestPlaygroundShowsWhatComesOfAnAct(t *testing.T) {
 }
 
 func TestPlaygroundByKeyboard(t *testing.T) {
+	slow(t)
 	u, p := visit(t, ServePlayground(t, ""), laptop)
 	u.tabTo("#split")
 	u.press(kb.Enter)
@@ -169,6 +171,7 @@ func TestPlaygroundByKeyboard(t *testing.T) {
 }
 
 func TestPlaygroundByTouch(t *testing.T) {
+	slow(t)
 	u, p := visit(t, ServePlayground(t, ""), phone)
 	tap := func(selector string) {
 		p.tap(selector)
@@ -218,6 +221,7 @@ func TestPlaygroundByTouch(t *testing.T) {
 }
 
 func TestAStrokeCutsOffWhatItGoesAround(t *testing.T) {
+	slow(t)
 	u, _ := visit(t, ServePlayground(t, ""), laptop)
 	r1, r2, s1 := u.frameOf(card("r1")), u.frameOf(card("r2")), u.frameOf(card("s1"))
 	left, right, top, bottom := r1.Left-4, r2.Right+4, r1.Top-8, r1.Bottom+2
@@ -241,6 +245,7 @@ func TestAStrokeCutsOffWhatItGoesAround(t *testing.T) {
 }
 
 func TestPlaygroundOnPaper(t *testing.T) {
+	slow(t)
 	u, p := visit(t, ServePlayground(t, withPassword), browser.Screen{Width: laptop.Width, Height: laptop.Height, Dark: true})
 	u.seek(20 * time.Second)
 	p.shoot("dark")

@@ -40,6 +40,7 @@ func (p *tab) paste(text string) {
 }
 
 func TestAnErrorIsShownAtItsLineBesideTheLastGoodRun(t *testing.T) {
+	slow(t)
 	u, p := visit(t, ServePlayground(t, withPassword), laptop)
 	u.sees(".facts", "<b>cut off</b>")
 	u.sees("#yaml-lines", "<img src=x>")
@@ -72,6 +73,7 @@ func TestAnErrorIsShownAtItsLineBesideTheLastGoodRun(t *testing.T) {
 }
 
 func TestAFirstTextThatDoesNotRunCanBePutRight(t *testing.T) {
+	slow(t)
 	u, p := visit(t, ServePlayground(t, "duration: 60s\nsteps: [{at: 5s, crash: zz}]\n"), phone)
 	u.sees("#trouble", "Line 2")
 	p.shoot("empty")
@@ -83,6 +85,7 @@ func TestAFirstTextThatDoesNotRunCanBePutRight(t *testing.T) {
 }
 
 func TestALinkHoldsTheScenarioAndTheView(t *testing.T) {
+	slow(t)
 	address := ServePlayground(t, withPassword)
 	u, p := visit(t, address, laptop)
 	linked := func() string {
@@ -152,6 +155,7 @@ func TestALateReplyNeverOverwritesANewerOne(t *testing.T) {
 }
 
 func TestAHeavyScenarioCanBeCancelled(t *testing.T) {
+	slow(t)
 	u, p := visit(t, ServePlayground(t, ""), laptop)
 	u.cancelsAHeavyRun(p)
 }

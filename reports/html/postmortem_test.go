@@ -11,6 +11,7 @@ import (
 )
 
 func TestThePostmortemsPageIsReadableWithLongNames(t *testing.T) {
+	html.Slow(t)
 	all, err := logs.Read([]string{"testdata/redis-node-3.redis-headless.production.svc.log"}, logs.Options{})
 	check(t, err)
 	history, err := all.History(all.Incidents[0])

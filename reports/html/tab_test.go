@@ -38,6 +38,17 @@ func TestMain(m *testing.M) {
 	}
 }
 
+// slowToo is set by the browsers tag.
+var slowToo bool
+
+// slow leaves a test to make test-browsers, so that make test stays short.
+func slow(t testing.TB) {
+	t.Helper()
+	if !slowToo {
+		t.Skip("make test-browsers runs this")
+	}
+}
+
 // tab is a page in the browser. Its test fails if anything is logged to the console.
 type tab struct {
 	testing.TB
@@ -193,7 +204,7 @@ func (p *tab) shown() stretch {
 // console takes what has been logged so far.
 func (p *tab) console() []string {
 	p.Helper()
-	evaluate[bool](p, `await new Promise((resolve) => setTimeout(resolve, 20, true))`)
+	evaluate[bool](p, `await new Promise((resolve) => setTimeout(resolve, 0, true))`)
 	p.lock.Lock()
 	defer p.lock.Unlock()
 	logged := p.logged

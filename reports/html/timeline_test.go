@@ -249,6 +249,7 @@ func TestARunsChartsShowWhatItsJSONSays(t *testing.T) {
 }
 
 func TestAFaultPlantedInARunsChartsIsSeen(t *testing.T) {
+	slow(t)
 	p, r := openReported(t, "split-brain")
 	evaluate[bool](p, `(globalThis.sound = {playback: structuredClone(player.playback), summary: byId("summary").innerHTML}, true)`)
 	const node = `playback.nodes.find((node) => node.name === %q)`

@@ -111,10 +111,15 @@ type Stroke struct{ From, To Point }
 
 // Touch puts down a finger for each stroke, moves them together, and lifts them.
 func Touch(ctx context.Context, strokes ...Stroke) error {
-	const moves = 4
-	kind := input.DispatchTouchEventTypeTouchStart
-	for move := range moves + 1 {
-		touch, share := input.DispatchTouchEventParams{Type: kind}, float64(move)/moves
+	const moves, lifted = 4, 240 * time.Millisecond
+	// The events carry their own times. A finger that is lifted on the move flings, and the next tap only stops that.
+	start, kind := time.Now().Add(-lifted), input.DispatchTouchEventTypeTouchStart
+	at := func(since time.Duration) input.TimeSinceEpoch {
+		return input.TimeSinceEpoch(float64(start.Add(since).UnixMicro()) / 1e6)
+	}
+	isTap := len(strokes) == 1 && strokes[0].From == strokes[0].To
+	for move := 0; move == 0 || move <= moves && !isTap; move++ {
+		touch, share := input.DispatchTouchEventParams{Type: kind, Timestamp: at(time.Duration(move) * 10 * time.Millisecond)}, float64(move)/moves
 		for id, s := range strokes {
 			touch.TouchPoints = append(touch.TouchPoints,
 				&input.TouchPoint{ID: new(float64(id)), X: s.From.X + share*(s.To.X-s.From.X), Y: s.From.Y + share*(s.To.Y-s.From.Y)})
@@ -124,10 +129,8 @@ func Touch(ctx context.Context, strokes ...Stroke) error {
 		}
 		kind = input.DispatchTouchEventTypeTouchMove
 	}
-	if strokes[0].From != strokes[0].To {
-		time.Sleep(100 * time.Millisecond) // a finger lifted on the move flings, and the next tap only stops that
-	}
-	_, err := chromedp.Call(ctx, input.DispatchTouchEvent, input.DispatchTouchEventParams{Type: input.DispatchTouchEventTypeTouchEnd, TouchPoints: []*input.TouchPoint{}})
+	_, err := chromedp.Call(ctx, input.DispatchTouchEvent,
+		input.DispatchTouchEventParams{Type: input.DispatchTouchEventTypeTouchEnd, TouchPoints: []*input.TouchPoint{}, Timestamp: at(lifted)})
 	return err
 }
 
