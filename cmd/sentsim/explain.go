@@ -45,7 +45,12 @@ func newExplainCommand() *cobra.Command {
   sentsim explain my.history --html my.html
   sentsim explain real.jsonl --scenario my.yaml --run 3
   sentsim explain vote-split --format json`,
-		Args: oneScenario,
+		Args: func(cmd *cobra.Command, args []string) error {
+			if len(args) == 0 {
+				return errors.New("name a history, a recording or a scenario, as in: sentsim explain split-brain")
+			}
+			return oneScenario(cmd, args)
+		},
 		RunE: c.explain,
 	}
 	c.scenario.add(cmd)

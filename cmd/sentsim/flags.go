@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -47,10 +46,8 @@ func (f *scenarioFlags) read(name string) (*scenarios.Scenario, reports.Source, 
 func (f *scenarioFlags) readWith(load func(string) (*scenarios.Scenario, error), name string) (*scenarios.Scenario, reports.Source, error) {
 	source := reports.Source{File: name, Sets: f.sets}
 	scenario, err := load(name)
-	if err != nil && strings.EqualFold(filepath.Ext(name), ".conf") {
-		return nil, source, fmt.Errorf("%w\nA Redis config file is no scenario: give it to sentsim audit or sentsim import", err)
-	} else if err != nil {
-		return nil, source, err
+	if err != nil {
+		return nil, source, withCommandFor(name, err)
 	}
 	return scenario, source, f.apply(scenario)
 }

@@ -11,7 +11,9 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/sentsim/sentsim/internal/input"
 	"github.com/sentsim/sentsim/scenarios"
+	"github.com/sentsim/sentsim/sim/record/historyfile"
 )
 
 // flagError adds the likely fix. It repeats nothing of another flag's value, which may be a password.
@@ -41,10 +43,20 @@ func unknownFlag(cmd *cobra.Command, err *pflag.NotExistError) error {
 	if strings.Contains(name, ".") && slices.Contains(names, "set") {
 		guess = "set " + name + "=VALUE"
 	}
-	if guess = cmp.Or(guess, scenarios.Closest(name, names)); guess == "" {
-		return fmt.Errorf("unknown flag: %s%s", dashes, name)
+	message := "unknown flag: " + dashes + name
+	if guess = cmp.Or(guess, scenarios.Closest(name, names)); guess != "" {
+		message += "; did you mean --" + guess + "?"
 	}
-	return fmt.Errorf("unknown flag: %s%s; did you mean --%s?", dashes, name, guess)
+	var owners []string
+	for _, other := range cmd.Root().Commands() {
+		if other.Flags().Lookup(name) != nil {
+			owners = append(owners, other.Name())
+		}
+	}
+	if owners != nil && cmd.Flags().Lookup(name) == nil {
+		message += "\n--" + name + " is a flag of: " + commaList(owners)
+	}
+	return errors.New(message)
 }
 
 // noLooseSetting refuses an argument NAME=VALUE that is no file, and does not repeat the value.
@@ -57,4 +69,30 @@ func noLooseSetting(args []string) error {
 		}
 	}
 	return nil
+}
+
+// withCommandFor adds, to the error of a file that is no scenario, the command that does take it.
+func withCommandFor(name string, err error) error {
+	if info, missing := os.Stat(name); missing != nil || !info.Mode().IsRegular() { // a pipe cannot be read twice
+		return err
+	}
+	content, _ := scenarios.Text(name) // what cannot be read gets no hint
+	hint := input.CommandFor(name, content)
+	if isHistory(name) {
+		hint = "This is a saved history, and no scenario: give it to sentsim explain"
+	}
+	if hint == "" {
+		return err
+	}
+	return fmt.Errorf("%w\n%s", err, hint)
+}
+
+func isHistory(name string) bool {
+	file, err := os.Open(name)
+	if err != nil {
+		return false
+	}
+	defer func() { _ = file.Close() }()
+	_, err = historyfile.Read(name, file)
+	return err == nil
 }

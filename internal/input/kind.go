@@ -76,3 +76,15 @@ func kindOf(name string, content []byte) kind {
 func isTemplate(content []byte) bool {
 	return bytes.Contains(content, []byte("{{")) && matches(`(?m)^(\{\{|  name: *"?\{\{)`, content)
 }
+
+// CommandFor says which command takes a file that could not be read as a scenario. It gives nothing
+// unless the file is clearly of another kind, since it may be a scenario with a slip in it.
+func CommandFor(name string, content []byte) string {
+	switch k := kindOf(name, content); {
+	case k == log:
+		return "This is a log, and no scenario: give it to sentsim postmortem"
+	case k == composeFile, k == manifests, k == config && strings.EqualFold(filepath.Ext(name), ".conf"):
+		return "This is " + kindNames[k] + ", and no scenario: give it to sentsim audit or sentsim import"
+	}
+	return ""
+}
