@@ -147,7 +147,7 @@ func (s *Sentinel) visitGroups() (ended *group) {
 	s.due = endOfTime
 	anyWaiting := s.waiting > 0
 	for _, g := range s.groups {
-		if s.now >= g.due || anyWaiting {
+		if s.now >= g.due || anyWaiting || s.blockedInTick() {
 			if g.visitDue(); g.failover.state == UpdateConfig {
 				ended = g
 			}
@@ -156,6 +156,9 @@ func (s *Sentinel) visitGroups() (ended *group) {
 	}
 	return ended
 }
+
+// blockedInTick is true once a look-up has moved the time on. A PING may then fall due after its pinger's visit.
+func (s *Sentinel) blockedInTick() bool { return s.now != s.lastTick }
 
 func (g *group) visitDue() {
 	s, wasTroubled := g.sentinel, g.troubled()
@@ -172,7 +175,7 @@ func (g *group) visitDue() {
 		g.due = sooner(g.due, inst.due)
 	}
 	for _, inst := range g.peers { // one loop over both lists costs 1% of a run
-		if everything || s.now >= inst.due {
+		if everything || s.now >= inst.due || s.blockedInTick() {
 			inst.visit()
 		}
 		g.due = sooner(g.due, inst.due)
@@ -356,7 +359,7 @@ func (h heardHellos) senderOf(hello *Hello) *instance {
 
 func (g *group) rememberHello(hello *Hello, peer *instance) {
 	switch s := g.sentinel; {
-	case s.thorough:
+	case s.thorough, hello.ID == s.id: // with its own id, one counts only if it comes by no subscription
 	case !s.options.ResolveHostnames:
 		g.heard.add(heardHello{hello, peer}, len(g.peers))
 	case peer.name == hello.From.Host:

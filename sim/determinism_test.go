@@ -129,6 +129,45 @@ func TestShortcutsChangeNothingWithSharedLinks(t *testing.T) {
 	checkShortcuts(t, faults, "groups={a: {}, b: {}, c: {sentinel: {down-after-milliseconds: 700}}}", "cluster={replicas: 1}")
 }
 
+// A tick that is skipped at the very instant of a step must be as past as one that is not.
+func TestStepsAtTheInstantOfATick(t *testing.T) {
+	plan := load(t, "testdata/standard.yaml", "duration=3s", `steps=[{at: 3s, reseed: 1}, {at: 3s, pause: s1, for: 10ms}, {at: 3s, stop: s1},
+		{at: 3s, clock-jump: s1, by: 3s}, {at: 3s, command: SENTINEL RESET *, node: s1}]`)
+	for plain := New(plan, 1, Options{thorough: true}); plain.Step() && plain.Now() < 500*time.Millisecond; {
+		for _, step := range plan.Scenario.Steps {
+			digest := func(options Options) string {
+				w := New(plan, 1, options)
+				w.RunUntil(plain.Now())
+				if err := w.Apply(step); err != nil {
+					t.Fatal(err)
+				}
+				return w.Finish().Digest
+			}
+			if digest(Options{}) != digest(Options{thorough: true}) {
+				t.Errorf("shortcuts change the run after a %s at %v", step.Action, plain.Now())
+			}
+		}
+	}
+}
+
+func TestShortcutsChangeNothingInRareCases(t *testing.T) {
+	for name, settings := range map[string][]string{
+		"a look-up blocks a tick between two users of a link": {
+			"groups={a: {}, b: {}}", "sentinel.resolve-hostnames=yes", "sentinel.announce-hostnames=yes", "dns={}",
+			"steps=[{at: 1s, crash: b-r1}, {at: 1s, dns: {fail: b-r1, failure-time: 500ms}}]",
+		},
+		"two sentinels have one id": {"steps=[{at: 1s, restart: s2, myid: s1}]"},
+	} {
+		plan := load(t, "testdata/standard.yaml", append(settings, "duration=20s")...)
+		for seed := range uint64(10) {
+			quick, plain := New(plan, seed, Options{}), New(plan, seed, Options{thorough: true})
+			if quick.Finish().Digest != plain.Finish().Digest || !reflect.DeepEqual(quick.State(), plain.State()) {
+				t.Errorf("%s: seed %d goes otherwise", name, seed)
+			}
+		}
+	}
+}
+
 func checkShortcuts(t *testing.T, faults []string, settings ...string) {
 	rapid.Check(t, func(t2 *rapid.T) {
 		var steps []string

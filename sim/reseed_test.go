@@ -59,17 +59,6 @@ func TestReseedKeepsThePastAndChangesTheRest(t *testing.T) {
 	})
 }
 
-// A tick that is skipped at the very instant of the step must be as past as one that is not.
-func TestReseedAtTheInstantOfATick(t *testing.T) {
-	plan := load(t, "testdata/standard.yaml", "duration=3s", "steps=[]")
-	for plain := New(plan, 1, Options{thorough: true}); plain.Step() && plain.Now() < time.Second; {
-		quick, slow := New(plan, 1, Options{}), New(plan, 1, Options{thorough: true})
-		if reseeded(t, quick, plain.Now(), 1).Finish().Digest != reseeded(t, slow, plain.Now(), 1).Finish().Digest {
-			t.Fatalf("shortcuts change the future from %v", plain.Now())
-		}
-	}
-}
-
 // streamsIn finds every random stream that a value leads to, each with the fields on the way there.
 func streamsIn(v reflect.Value, path string, seen map[[2]any]bool, found map[uint64]string) {
 	switch v.Kind() {

@@ -51,6 +51,7 @@ func (w *World) fireSteps() {
 }
 
 func (w *World) fire(step *scenarios.Step, index int, cause *record.Event) {
+	w.env.LastStep = w.env.Clock.Now()
 	firing := w.resolver.Resolve(step, cause)
 	w.carryOut(firing, w.resolver.Record(firing, w.Now(), index))
 }

@@ -109,7 +109,7 @@ func (w *World) addMember(index int) *member {
 // Reset brings the world to time 0 of another seed. It is cheaper than New, and earlier results stay valid.
 func (w *World) Reset(seed uint64) {
 	env := &w.env
-	w.started, env.Journaling, env.Network.Tap = false, false, nil
+	w.started, env.Journaling, env.Network.Tap, env.LastStep = false, false, nil, clock.Earliest
 	if w.end = clock.Of(w.plan.Scenario.Duration); w.options.Application != nil {
 		w.end = clock.Of(scenarios.MaxDuration) // it ends the run itself
 	}

@@ -27,6 +27,8 @@ type Env struct {
 	Gateway    Gateway // nil without a real application
 	Journaling bool
 	Thorough   bool // sentinels take no shortcuts
+	// LastStep is when a step was last carried out. It came after the ticks of its instant, skipped or not.
+	LastStep clock.Time
 	// WriteSizes are the bytes that one write of each client takes in the replication stream; 0 for a real application.
 	WriteSizes []int64
 	// Pipelines are how many writes of each client travel as one.

@@ -88,7 +88,7 @@ func (s *Sentinel) replan() {
 	from := s.target
 	was := from.at
 	if s.state.Due() < s.plannedFor && !s.awake {
-		from = s.earliest.from(s.Now())
+		from = s.comingTick()
 	}
 	if s.chooseTick(from); s.target.at != was {
 		s.Clock.Set(s.tickTimer, s.target.at)
@@ -97,21 +97,22 @@ func (s *Sentinel) replan() {
 
 // Wake makes the next tick a real one. It must come before anything that the sentinel is not told
 // of but would notice in a tick: a pause, a step of its clock, a signal.
-func (s *Sentinel) Wake() { s.wakeFrom(s.Now()) }
-
-// RedrawTicks keeps the next tick, whose time the last one has set, and draws those after it from the machine's stream.
-func (s *Sentinel) RedrawTicks() {
-	s.wakeFrom(s.Now() + 1) // a tick of this instant, skipped or not, is past
-	s.target.stream = random.Stream(s.Machine.Random.Uint64())
-	s.earliest.stream = s.target.stream
-}
-
-func (s *Sentinel) wakeFrom(at clock.Time) {
+func (s *Sentinel) Wake() {
 	if s.awake || s.state == nil {
 		return
 	}
-	s.target, s.awake = s.earliest.from(at), true
+	s.target, s.awake = s.comingTick(), true
 	s.reportSkipped()
 	s.earliest = s.target
 	s.Clock.Set(s.tickTimer, s.target.at)
+}
+
+// comingTick is the first tick that is not yet past.
+func (s *Sentinel) comingTick() tick { return s.earliest.from(max(s.Now(), s.LastStep+1)) }
+
+// RedrawTicks keeps the next tick, whose time the last one has set, and draws those after it from the machine's stream.
+func (s *Sentinel) RedrawTicks() {
+	s.Wake()
+	s.target.stream = random.Stream(s.Machine.Random.Uint64())
+	s.earliest.stream = s.target.stream
 }

@@ -1,0 +1,7 @@
+package sim
+
+// Thorough turns the shortcuts off.
+func Thorough(options Options) Options {
+	options.thorough = true
+	return options
+}
