@@ -116,6 +116,9 @@ func Closest(name string, known []string) string {
 	for _, candidate := range known {
 		lower := strings.ToLower(candidate)
 		distance := levenshtein.ComputeDistance(name, lower)
+		if distance == 2 && slices.Equal(slices.Sorted(slices.Values([]byte(name))), slices.Sorted(slices.Values([]byte(lower)))) {
+			distance = 1 // two letters that are swapped are one slip
+		}
 		part := min(len(name), len(lower)) >= 4 && (strings.Contains(lower, name) || strings.HasPrefix(name, lower))
 		if !part && distance > max(1, (len(name)+1)/3) {
 			continue

@@ -125,6 +125,7 @@ func TestScenariosBuiltInGoAreChecked(t *testing.T) {
 	plan := resolve(t, &scenarios.Scenario{Duration: time.Minute})
 	for want, step := range map[string]scenarios.Step{
 		`unknown action "crsh"; did you mean "crash"?`:     {Action: "crsh"},
+		`unknown action "hael"; did you mean "heal"?`:      {Action: "hael"},
 		"crash: names nobody":                              {Action: scenarios.Crash},
 		"heal takes no targets":                            {Action: scenarios.Heal, Targets: []string{"m1"}},
 		"the step has parts of an action other than crash": {Action: scenarios.Crash, Targets: []string{"m1"}, Command: "PING"},
