@@ -51,7 +51,7 @@ func withPlayer(body string) *template.Template {
 
 // playerScript defines mountPlayer, and starts nothing.
 var playerScript = sync.OnceValue(func() template.JS {
-	return template.JS(asset("run/data.js", "run/draw.js", "run/lanes.js", "run/arrows.js", "run/timeline.js", "run/cluster.js",
+	return template.JS(asset("run/data.js", "run/draw.js", "run/lanes.js", "run/arrows.js", "run/timeline.js", "run/routes.js", "run/cluster.js",
 		"run/story.js", "run/log.js", "run/player.js", "run/address.js", "run/pointer.js", "run/controls.js"))
 })
 

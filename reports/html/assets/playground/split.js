@@ -1,12 +1,7 @@
 // Partitions: a stroke across the cluster, or nodes picked one by one.
 
-/** @typedef {{x: number, y: number}} Point */
-
 /** A pointer that moves fewer pixels than this has clicked. */
 const LEAST_STROKE = 24;
-
-/** @param {Point} a @param {Point} b */
-const distance = (a, b) => Math.hypot(a.x - b.x, a.y - b.y);
 
 /** Closes a stroke that nearly meets itself, and carries any other on from both ends. @param {Point[]} stroke */
 function borderOf(stroke) {
@@ -88,7 +83,9 @@ class Splitter {
       card.ariaPressed = this.picking ? String(picked) : null;
     }
     control("split-done").disabled = this.#picked.length === 0 || this.#picked.length === cards.length;
-    byId("heal").hidden = inForce(playground.player.playback.networks, playground.cursor).cuts.length === 0;
+    const whole = inForce(playground.player.playback.networks, playground.cursor).cuts.length === 0;
+    if (whole && document.activeElement === byId("heal")) byId("split").focus({ preventScroll: true });
+    byId("heal").hidden = whole;
   }
 
   #finish() {

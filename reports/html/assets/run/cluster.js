@@ -5,9 +5,8 @@
 /** @typedef {Pick<Card, "node" | "tier" | "tip">} Blank */
 /** @typedef {{from: string, to: string, kind: string}} Link */
 /** @typedef {{title: string, names: string[]}} Box */
-/** @typedef {{x: number, y: number, width: number, height: number}} Frame a card's centre and size */
 
-/** The rows. Replicas and clients share one, so that no link to a master passes under another card. */
+/** The rows. Replicas and clients share one, so that their links to a master are straight. */
 const TIERS = { sentinels: 0, masters: 1, others: 2 };
 const MOST_DOTS = 120;
 const MOST_TRAILS = 12;
@@ -97,6 +96,8 @@ class Cluster {
   #drawn = "";
   /** @type {Map<string, Frame>} */
   #frames = new Map();
+  /** @type {Map<string, Route>} by the names of their ends */
+  #routes = new Map();
 
   /** @param {GroupRun} run */
   constructor(run) {
@@ -143,6 +144,7 @@ class Cluster {
   #drawLinks(cards, network, cuts) {
     const element = byId("boxes");
     const origin = element.getBoundingClientRect();
+    this.#routes.clear();
     for (const card of element.querySelectorAll(".card")) {
       const { left, top, width, height } = card.getBoundingClientRect();
       this.#frames.set(card.getAttribute("data-node") ?? "", { x: left - origin.left + width / 2, y: top - origin.top + height / 2, width, height });
@@ -163,22 +165,11 @@ class Cluster {
     }));
   }
 
-  /**
-   * The way from the edge of one card to that of another. Within a row it bows, upwards when it goes
-   * right, so that it passes the cards between and the way back.
-   * @param {{from: string, to: string}} ends
-   */
+  /** @param {{from: string, to: string}} ends */
   #route({ from, to }) {
-    const [a, b] = [this.#frames.get(from), this.#frames.get(to)];
-    if (!a || !b || a === b) return undefined;
-    const level = Math.abs(a.y - b.y) < a.height / 2;
-    const side = level ? Math.sign(a.x - b.x) : Math.sign(b.y - a.y);
-    const shift = (/** @type {Frame} */ own, /** @type {Frame} */ other) => own.x + clamp((other.x - own.x) / 7, -own.width * 0.4, own.width * 0.4);
-    const [x1, y1, x2, y2] = [shift(a, b), a.y + (side * a.height) / 2, shift(b, a), b.y + ((level ? side : -side) * b.height) / 2];
-    const [cx, cy] = [(x1 + x2) / 2, (y1 + y2) / 2 + (level ? side * Math.min(a.height * 0.4 + Math.abs(x2 - x1) / 8, a.height) : 0)];
-    /** @param {number} t */
-    const along = (t) => ({ x: (1 - t) ** 2 * x1 + 2 * t * (1 - t) * cx + t ** 2 * x2, y: (1 - t) ** 2 * y1 + 2 * t * (1 - t) * cy + t ** 2 * y2 });
-    return { d: `M${x1} ${y1}Q${cx} ${cy} ${x2} ${y2}`, along };
+    const [a, b, key] = [this.#frames.get(from), this.#frames.get(to), `${from} ${to}`];
+    if (a && b && a !== b && !this.#routes.has(key)) this.#routes.set(key, routeBetween(a, b, [...this.#frames.values()]));
+    return this.#routes.get(key);
   }
 
   /** @param {Message} message @param {number} time @param {boolean} withTrail */
