@@ -33,7 +33,9 @@ type line struct {
 func momentsOf(h *record.History) (moments []moment) {
 	for _, m := range wording.Moments(h, wording.Minor) {
 		caption := m.Node + " " + wording.InFull(m.Entry, h.Directory) + inferredNote(m.Entry) + "."
-		if len(m.Nodes) > 1 {
+		if len(m.Nodes) > 1 && h.Clock(m.Last) == h.Clock(m.At) {
+			caption += fmt.Sprintf(" The same from %s.", text.Names(m.Nodes[1:]))
+		} else if len(m.Nodes) > 1 {
 			caption += fmt.Sprintf(" By %s, the same from %s.", h.Clock(m.Last), text.Names(m.Nodes[1:]))
 		}
 		moments = append(moments, moment{microsOf(m.At), m.Group, text.Safe(caption)})

@@ -90,6 +90,13 @@ function commandForm({ name, commands }) {
   return form;
 }
 
+/** Acts on the whole zone of a node. @param {string} zone @param {boolean} isUp whether that node is */
+function zoneItems(zone, isUp) {
+  const item = (/** @type {string} */ verb, /** @type {() => void} */ act) => menuItem({ label: `${verb} its zone`, hint: `Every node in ${zone}.`, act });
+  if (!isUp) return [item("Restart", () => act({ action: "restart", nodes: [zone] }))];
+  return [item("Power off", () => act({ action: "power-off", nodes: [zone] })), item("Cut off", () => cutOff([zone]))];
+}
+
 /** @param {string} name */
 function openNodeMenu(name) {
   const { player, reply } = playground;
@@ -109,7 +116,7 @@ function openNodeMenu(name) {
     ...usual.map((action) => actionItem(action, name)),
     ...(isUp ? [menuItem({ label: "Cut off", hint: "The network drops all that it sends and is sent.", act: () => cutOff([name]) })] : wipe),
     ...(status === "running" && offer.commands.length > 0 ? [commandForm(offer)] : []),
-    html("details", {}, html("summary", {}, "More"), ...(isUp ? wipe : []), ...others.map((action) => actionItem(action, name)), menuItem(only)),
+    html("details", {}, html("summary", {}, "More"), ...(node.zone ? zoneItems(node.zone, isUp) : []), ...(isUp ? wipe : []), ...others.map((action) => actionItem(action, name)), menuItem(only)),
   ]);
 }
 

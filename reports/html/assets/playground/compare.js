@@ -71,14 +71,19 @@ class Comparison {
   bind() {
     byId("redo").after(this.#pin);
     byId("track").after(this.#panel);
-    this.#pin.addEventListener("click", () => playground.reply && this.#set(playground.reply));
+    this.#pin.addEventListener("click", () => {
+      if (!playground.reply) return;
+      this.#set(playground.reply);
+      notify("Pinned. Now change something: the pinned run stays under the timeline.");
+    });
     byId("swap").addEventListener("click", () => this.#swap());
     byId("unpin").addEventListener("click", () => {
       this.#set(undefined);
       this.#pin.focus();
     });
     playground.player.addEventListener("run", () => this.#drawFigures());
-    playground.on("change", () => this.#drawScenario());
+    playground.on("change", () => (this.#markSummary(), this.#drawScenario()));
+    playground.on("lesson", () => this.#set(undefined));
     playground.on("link", () => this.#follow(playground.view.pinned));
   }
 
@@ -90,6 +95,7 @@ class Comparison {
     this.#pinned = reply;
     this.#panel.hidden = !reply;
     this.#pin.textContent = reply ? "Pin this instead" : "Pin to compare";
+    if (redraw) markFigures("", new Map());
     if (redraw) playground.player.pin(reply?.view, place);
     this.#drawScenario();
     const packed = reply ? await packText(reply.shareable) : "";
@@ -117,7 +123,14 @@ class Comparison {
     return this.#set(undefined);
   }
 
+  /** The table is often out of sight, so the summary has the pinned run's figures too. */
+  #markSummary() {
+    const figures = this.#pinned?.view.figures?.[playground.player.pinnedRun?.group.name ?? ""];
+    if (figures) markFigures("pinned", new Map(figures.map(({ name, text }) => [name, text])));
+  }
+
   #drawFigures() {
+    this.#markSummary();
     const { run, pinnedRun, playback } = playground.player;
     if (!this.#pinned || !pinnedRun) return;
     const [pinned, now] = [this.#pinned.view.figures?.[pinnedRun.group.name], playground.reply.view.figures?.[run.group.name]];

@@ -71,7 +71,7 @@ class Course {
     if (go !== undefined) this.#goTo(go);
     else if (turn) this.#goTo(String(Number(playground.view.lesson) + Number(turn)));
     else if (check !== undefined && exercise) this.#check(exercise);
-    else if (scene) this.#open(JSON.parse(scene), exercise?.dataset.exercise).then(() => exercise || this.#lookAtRun());
+    else if (scene) this.#open(JSON.parse(scene), exercise?.dataset.exercise).then(() => (exercise ? exercise.scrollIntoView({ block: "nearest" }) : this.#lookAtRun()));
   }
 
   /** @param {string} number "" for the list */
@@ -82,6 +82,7 @@ class Course {
     this.#draw();
     this.#reveal();
     if (!opening) return;
+    playground.announce("lesson");
     await this.#open(JSON.parse(opening));
     this.#reveal(); // the run above it may have changed its height
   }

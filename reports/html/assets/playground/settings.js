@@ -24,8 +24,11 @@ const settingFields = () => /** @type {HTMLInputElement[]} */ ([...document.quer
 /** Keeps the fields if it can, and so the focus. */
 function drawSettings() {
   const { settings } = playground.reply;
-  const { main = [], more = [] } = Object.groupBy(settings, ({ name, scope }) => (MAIN_SETTINGS.has(name) && (!scope || settings.filter((s) => s.scope).length <= 3) ? "main" : "more"));
-  const layout = JSON.stringify(settings.map(({ path, choices, min, max }) => [path, choices, min, max]));
+  // What overrides a field for the group on show stands beside it, or that field would seem to be in force.
+  const scopes = ["", playground.player.run.group.name];
+  const fewScoped = settings.filter(({ scope }) => scope).length <= 3;
+  const { main = [], more = [] } = Object.groupBy(settings, ({ name, scope }) => (MAIN_SETTINGS.has(name) && (fewScoped || scopes.includes(scope)) ? "main" : "more"));
+  const layout = JSON.stringify([main, more].map((part) => part.map(({ path, choices, min, max }) => [path, choices, min, max])));
   if (layout !== byId("settings").dataset.layout) {
     const focused = find("#settings :focus")?.getAttribute("name");
     byId("settings").dataset.layout = layout;
@@ -57,5 +60,5 @@ function bindFields(form) {
 
 function bindSettings() {
   bindFields(byId("settings"));
-  playground.on("change", drawSettings);
+  playground.player.addEventListener("run", drawSettings);
 }

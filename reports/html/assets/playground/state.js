@@ -7,7 +7,7 @@
  * @property {"side" | "below"} place beside the run, or under it
  * @property {(element: HTMLElement) => void} mount fills it, once, when the first run is on show
  *
- * @typedef {{task: string, done: number, cancel: () => void}} Work done is a share, or 0 while that is unknown
+ * @typedef {{task: string, began: number, done: number, cancel: () => void}} Work done is a share, or 0 while that is unknown
  * @typedef {URLSearchParams | {at?: number, from?: number, to?: number}} Viewpoint the keys of a link, or times for the cursor and the stretch to show
  * @typedef {{base?: string, latest?: Edit}} Gesture edits that replace one another, as in a drag
  * @typedef {"opened" | "typed" | "edited" | "undone"} Cause
@@ -16,10 +16,13 @@
 /** Keys pressed within so many milliseconds of each other are undone together. */
 const TYPING_BREAK = 1000;
 
+/** A refused step is not in the text, so its place there tells nothing. @param {string} message */
+const withoutStepPath = (message) => message.replace(/^steps\.\d+[\w.-]*: /, "");
+
 /**
  * Its events are "change" when a new run is on show, "text" when the text is another, "status" when
- * work starts, goes on or ends, "cursor" when the cursor moves, "panel" when a tab is chosen, and "link"
- * when a link has been opened, and has set view.
+ * work starts, goes on or ends, "cursor" when the cursor moves, "panel" when a tab is chosen, "lesson"
+ * when one begins, and "link" when a link has been opened, and has set view.
  */
 class Playground extends EventTarget {
   text = "";
@@ -134,7 +137,7 @@ class Playground extends EventTarget {
       const reply = await this.#run(gesture.base ?? this.text, edit, signal);
       if (!reply) return false;
       if ("error" in reply) {
-        notify(this.error ? `First put the scenario's text right: ${this.error.message}` : reply.error.message, { bad: true });
+        notify(this.error ? `First put the scenario's text right: ${this.error.message}` : withoutStepPath(reply.error.message), { bad: true });
         return false;
       }
       if (reply.text !== this.text && this.text === (gesture.base ?? this.text)) this.#remember();
@@ -193,7 +196,7 @@ class Playground extends EventTarget {
         }
       }
     });
-    this.working ??= { task: "Running", done: 0, cancel: () => this.cancel() };
+    this.working ??= { task: "Running", began: performance.now(), done: 0, cancel: () => this.cancel() };
     this.announce("status");
     this.#queue = turn;
     return turn;
@@ -205,17 +208,18 @@ class Playground extends EventTarget {
   }
 
   /**
-   * Asks for something other than a run, with progress on show. It gives nothing if that fails, which
+   * Asks for something other than a run, with its time so far on show. It gives nothing if that fails, which
    * it says, or is cancelled, as it is by the next errand.
    * @template {object} Reply @param {string} task @param {EngineRequest} request @returns {Promise<Reply | undefined>}
    */
   async consult(task, request) {
     const stop = new AbortController();
     this.errand?.cancel();
-    const errand = (this.errand = { task, done: 0, cancel: () => stop.abort() });
+    dismissNotice(); // of an earlier errand
+    const errand = (this.errand = { task, began: performance.now(), done: 0, cancel: () => stop.abort() });
     this.announce("status");
     /** @type {Reply | ErrorReply | undefined} */
-    const reply = await this.#ask(request, stop.signal, errand);
+    const reply = await this.#ask(request, stop.signal, undefined); // its stages are not known ahead, so a share would mislead
     if (this.errand === errand) this.errand = undefined;
     this.announce("status");
     if (!reply || !("error" in reply)) return reply;

@@ -4,7 +4,7 @@
 const STICKS_WITHIN = 5;
 
 /** @param {number} index */
-const handleSelector = (index) => `#handles [data-step="${index}"]`;
+const handleSelector = (index) => `:is(#handles, #idle-steps) [data-step="${index}"]`;
 
 /** A round length of time that takes about so many pixels, or fewer. @param {number} pixels */
 function roundLength(pixels) {
@@ -15,6 +15,9 @@ function roundLength(pixels) {
 /** @param {number} time @param {number} grain */
 const roundTo = (time, grain) => Math.round(time / grain) * grain;
 
+/** While the engine works, the steps on show may be about to get other numbers. */
+const isReady = () => !playground.stale && !playground.working;
+
 class StepHandles {
   #layer = html("div", { id: "handles" });
   /** @type {{index: number, at: number, gesture: Gesture} | undefined} the step that is on the move, and where to */
@@ -24,13 +27,12 @@ class StepHandles {
   bind() {
     byId("timeline").after(this.#layer);
     playground.player.addEventListener("timeline", () => this.#draw());
+    playground.on("change", () => this.#offerIdleSteps());
     /** @param {Event} event */
     const stepOf = ({ target }) => {
       const index = target instanceof Element && target.closest("[data-step]")?.getAttribute("data-step");
       return playground.reply.steps.find((step) => String(step.index) === index);
     };
-    // While the engine works, the steps on show may be about to get other numbers.
-    const isReady = () => !playground.stale && !playground.working;
     this.#layer.addEventListener("pointerdown", (down) => {
       const step = stepOf(down);
       this.#dragged = false;
@@ -50,25 +52,37 @@ class StepHandles {
     });
   }
 
+  /** A step that never fired is not on the timeline, so it gets its handle in the list of those. */
+  #offerIdleSteps() {
+    const handles = playground.reply.steps.filter(({ fired }) => !fired).map((step) =>
+      buttonFor(`${step.text}…`, () => isReady() && this.#openMenu(step), { "data-step": step.index, "data-tip": "Find it in the text, or delete it" }));
+    byId("skipped")?.after(html("p", { id: "idle-steps", class: "scroll" }, ...handles));
+  }
+
   /** Keeps each step's button from one drawing to the next, and with it the focus and a finger's hold. */
   #draw() {
     const { player: { timeline }, reply } = playground;
     if (!timeline) return;
     const drawn = new Set();
     for (const { spans, top, height } of timeline.rows.slice(0, timeline.faultRows)) {
+      let taken = timeline.left;
       for (const [i, span] of spans.entries()) {
         const step = reply.steps.find(({ index }) => "step" in span && index === span.step);
         if (!step || span.from < timeline.shown.from) continue;
-        const handle = find(handleSelector(step.index)) ?? this.#layer.appendChild(html("button", { type: "button", "data-step": step.index }));
+        const handle = find(`#handles [data-step="${step.index}"]`) ?? this.#layer.appendChild(html("button", { type: "button", "data-step": step.index }));
         if (drawn.has(handle)) continue; // a step that repeats
         drawn.add(handle);
         const left = timeline.x(span.from);
         const room = (spans[i + 1] ? timeline.x(spans[i + 1].from) : timeline.width + timeline.unit / 2) - left;
+        const needed = timeline.ruler.width(span.label) + timeline.unit * 1.6;
+        const backwards = !spans[i + 1] && room < needed && left - taken > room; // near the end, it reaches back from its time
         handle.textContent = span.label;
         handle.ariaLabel = `Step at ${formatTime(span.from)}: ${span.label}`;
         handle.dataset.tip = `${span.label} at ${formatTime(span.from)}\n${step.draggable ? "Drag to move it. Click for more." : "Click for more."}`;
         handle.classList.toggle("movable", step.draggable);
-        Object.assign(handle.style, { left: `${left}px`, top: `${top}px`, height: `${height - 1}px`, maxWidth: `${room}px` });
+        handle.classList.toggle("backwards", backwards);
+        Object.assign(handle.style, { left: `${left}px`, top: `${top}px`, height: `${height - 1}px`, maxWidth: `${backwards ? left - taken : room}px` });
+        taken = left + needed;
       }
     }
     for (const handle of [...this.#layer.children]) if (!drawn.has(handle)) handle.remove();

@@ -230,9 +230,11 @@ class Player extends EventTarget {
   }
 
   pause() {
+    if (!this.#frame) return;
     cancelAnimationFrame(this.#frame);
     this.#frame = 0;
     byId("play").textContent = "Play";
+    this.#showCursor(); // without the messages that lingered
   }
 
   #showCursor() {

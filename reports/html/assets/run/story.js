@@ -49,7 +49,7 @@ class Story {
 /** @param {Moment | undefined} moment the last one @param {number} time */
 function drawCaption(moment, time) {
   const age = moment && time > moment.at ? `${formatLength(time - moment.at)} ago: ` : "";
-  byId("moment").replaceChildren(html("span", { class: "muted" }, age), moment?.text ?? "The run begins.");
+  byId("moment").replaceChildren(html("span", { class: "muted" }, age), moment?.text ?? (time > 0 ? "No key moment so far." : "The run begins."));
 }
 
 /** Makes room for the longest caption, up to a few lines, so that what lies below stays put while the cursor moves. @param {Moment[]} moments */

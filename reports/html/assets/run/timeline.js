@@ -81,7 +81,7 @@ class Timeline {
       const start = this.#labelStart(left, fault.text);
       const free = ends.findIndex((end) => end <= start + 1);
       const index = free >= 0 ? free : ends.indexOf(Math.min(...ends));
-      ends[index] = Math.max(right, start + this.ruler.width(fault.text) + 10);
+      ends[index] = Math.max(right, start + this.ruler.width(fault.text) + this.unit * 1.6); // with the grip of a handle
       rows[index].push({ ...fault, kind: "fault", label: fault.text });
     }
     return rows;
