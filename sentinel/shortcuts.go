@@ -157,7 +157,7 @@ func (s *Sentinel) visitGroups() (ended *group) {
 	return ended
 }
 
-// blockedInTick is true once a look-up has moved the time on. A PING may then fall due after its pinger's visit.
+// blockedInTick is true once a look-up has moved the time on. A PING may then fall due at any user of its link.
 func (s *Sentinel) blockedInTick() bool { return s.now != s.lastTick }
 
 func (g *group) visitDue() {
@@ -194,7 +194,7 @@ func (inst *instance) visit() {
 	}
 	l, routine, lastPing := inst.link, inst.inGoodOrder(), inst.link.lastPing
 	sent := inst.contact()
-	if routine && l.lastPing != lastPing && l.pinger == nil && len(l.users) > 1 {
+	if routine && l.lastPing != lastPing && l.pinger == nil && len(l.users) > 1 && !g.sentinel.blockedInTick() {
 		l.pinger = inst
 	}
 	if sent && routine {

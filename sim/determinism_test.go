@@ -156,6 +156,10 @@ func TestShortcutsChangeNothingInRareCases(t *testing.T) {
 			"groups={a: {}, b: {}}", "sentinel.resolve-hostnames=yes", "sentinel.announce-hostnames=yes", "dns={}",
 			"steps=[{at: 1s, crash: b-r1}, {at: 1s, dns: {fail: b-r1, failure-time: 500ms}}]",
 		},
+		"the first PING on a new link falls due in a blocked tick": {
+			"groups={a: {}, b: {}}", "sentinel.resolve-hostnames=yes", "sentinel.announce-hostnames=yes", "dns={lookup-time: 15ms}",
+			"sentinel.down-after-milliseconds=2000", "sentinel.quorum=4", "steps=[{at: 0s, crash: a-m1}, {at: 0s, crash: b-m1}, {every: 3s, restart: s3}]",
+		},
 		"two sentinels have one id": {"steps=[{at: 1s, restart: s2, myid: s1}]"},
 	} {
 		plan := load(t, "testdata/standard.yaml", append(settings, "duration=20s")...)
