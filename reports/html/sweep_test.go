@@ -86,3 +86,11 @@ func TestAVariantWithoutClientsHasNoOutageToCompare(t *testing.T) {
 		t.Error("its outage is charted as 0")
 	}
 }
+
+func TestAVariantNamesTheCheckThatItFailed(t *testing.T) {
+	scenario := must(scenarios.Parse("", []byte("duration: 1s\nexpect: {failovers: 1}")))
+	plan := must(scenario.Resolve())
+	if page := sweepOf(2, map[string]*scenarios.Plan{"a": plan, "b": plan}); !bytes.Contains(page, []byte("failovers check failed in 2 runs")) {
+		t.Error("no badge names it")
+	}
+}
