@@ -10,7 +10,7 @@ import (
 
 // Standard is the scenario that the page begins with, unless it is given another.
 const Standard = `name: playground
-description: A master, two replicas and three sentinels.
+description: A Redis Sentinel cluster for you to break.
 duration: 60s
 
 cluster: {replicas: 2, sentinels: 3, clients: 1}

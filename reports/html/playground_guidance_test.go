@@ -27,6 +27,7 @@ func (u user) seesNo(selector string) {
 }
 
 func TestAnOperatorIsLedToWhatIsOutOfSight(t *testing.T) {
+	slow(t)
 	u, p := visit(t, ServePlayground(t, inZones), smallLaptop)
 	u.sees("#summary .pointer", "failed checks 1 ↓ | steps not fired 1 ↓")
 	u.click("#summary .summary:not([hidden]) .pointer .warn")
@@ -51,6 +52,7 @@ func TestAnOperatorIsLedToWhatIsOutOfSight(t *testing.T) {
 }
 
 func TestThePageShowsNothingThatIsNoLongerTrue(t *testing.T) {
+	slow(t)
 	u, p := visit(t, ServePlayground(t, ""), laptop)
 	u.sees(".caption", "5.000s No key moment so far")
 	u.choose(card("m1"), "Crash")
@@ -84,6 +86,7 @@ func TestThePageShowsNothingThatIsNoLongerTrue(t *testing.T) {
 }
 
 func TestHandlesAndToolsFitAPhone(t *testing.T) {
+	slow(t)
 	u, p := visit(t, ServePlayground(t, `duration: 60s
 sentinel: {down-after-milliseconds: 5000}
 steps: [{at: 5s, crash: m1}, {at: 6s, pause: s1, for: 3s}, {at: 20s, restart: m1}, {at: 58s, crash: r2}]
@@ -103,4 +106,19 @@ steps: [{at: 5s, crash: m1}, {at: 6s, pause: s1, for: 3s}, {at: 20s, restart: m1
 	}
 	p.fits()
 	p.shoot("handles")
+}
+
+func TestThePodOfADeadHostCanBeDeleted(t *testing.T) {
+	slow(t)
+	u, _ := visit(t, ServePlayground(t, ""), laptop)
+	u.click("#examples")
+	u.fill("#search", "dead-node\r")
+	if !read[bool](u, `find("#yaml-lines :not(.comment)").getBoundingClientRect().bottom < byId("editor").getBoundingClientRect().top + 50`) {
+		t.Error("the editor shows the comment, and not the scenario")
+	}
+	u.seek(20 * time.Second)
+	u.click(card("m1"))
+	u.click("#menu summary")
+	u.click(u.item("force-delete"))
+	u.sees("#notice", "At 20.000s: force-delete m1")
 }

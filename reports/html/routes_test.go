@@ -15,6 +15,7 @@ const linesUnderCards = `[...byId("links").querySelectorAll("path")].flatMap((li
 })`
 
 func TestNoLineOfTheClusterPassesUnderACard(t *testing.T) {
+	slow(t)
 	u, p := visit(t, ServePlayground(t, `duration: 30s
 cluster: {replicas: 3, sentinels: 5, clients: 2}
 steps:

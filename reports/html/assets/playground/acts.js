@@ -10,6 +10,7 @@ const USUAL_ACTIONS = new Map([
 ]);
 /** What the field beside an action starts with, in seconds. */
 const USUAL_LENGTH = 10;
+const DELETES_POD = ["delete-pod", "force-delete"];
 const LONGEST_REPLY = 200;
 const STATUS_WORDS = { running: "", paused: "frozen", down: "down", "powered-off": "powered off", absent: "absent" };
 
@@ -17,6 +18,7 @@ const STATUS_WORDS = { running: "", paused: "frozen", down: "down", "powered-off
 function applies({ action, effect }, status) {
   if (status === "absent" || action === "join") return status === "absent" && action === "join";
   if (effect === "ends") return status === "running" || status === "paused" || (status === "down" && action === "power-off");
+  if (DELETES_POD.includes(action)) return true; // above all when its host is dead
   return effect === "starts" || status === "running" || (effect === "" && action !== "command" && status !== "powered-off");
 }
 

@@ -44,7 +44,7 @@ function bindEditor() {
   playground.on("text", drawLines);
   playground.on("status", showTrouble);
   playground.on("change", () => {
-    if (playground.cause === "opened") byId("editor").scrollTop = 0;
+    if (playground.cause === "opened") byId("editor").scrollTop = find("#yaml-lines .comment:first-child ~ :not(.comment)")?.offsetTop ?? 0; // past a built-in's long comment
     else revealLine(find("#yaml-lines .new"));
     byId("digest").textContent = playground.reply.digest;
     byId("printed").textContent = playground.reply.shareable;
