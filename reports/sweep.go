@@ -85,10 +85,10 @@ func (s *Sweep) startedRows() []*Row {
 func (s *Sweep) WriteText(w io.Writer) error {
 	body := ""
 	if rows := s.startedRows(); len(rows) > 0 && len(rows[0].Vary) > 0 {
-		body = paragraphs(variedMeasures(rows), variedShares(rows), sweepVerdict(rows))
+		body = paragraphs(variedMeasures(rows), variedShares(rows), s.verdict(rows))
 	} else if len(rows) > 0 {
 		summary := &rows[0].Summary
-		body = paragraphs(measureTable(summary, "seed"), histogram(summary), shareTable(summary, "seed"), sweepVerdict(rows))
+		body = paragraphs(measureTable(summary, "seed"), histogram(summary), shareTable(summary, "seed"), s.verdict(rows))
 	}
 	_, err := io.WriteString(w, paragraphs(s.heading(), body))
 	return err
@@ -199,9 +199,9 @@ func shareTable(s *explore.Summary, number string) string {
 	return table.String()
 }
 
-// sweepVerdict names the steps that never fired and the checks that failed. It ends with the command
+// verdict names the steps that never fired and the checks that failed. It ends with the command
 // for the first run that failed one or, if none did, for the worst of all.
-func sweepVerdict(rows []*Row) string {
+func (s *Sweep) verdict(rows []*Row) string {
 	var warnings, failures, harms []string
 	var replay string
 	for _, row := range rows {
@@ -229,7 +229,11 @@ func sweepVerdict(rows []*Row) string {
 	if len(failures) == 0 {
 		worst := slices.MaxFunc(rows, func(a, b *Row) int { return cmp.Compare(headline(a).Max, headline(b).Max) })
 		replay = worst.Replay(headline(worst).WorstSeed)
-		ending = firstLines(harms) + passed(rows[0].Summary.Judged, len(harms) > 0, " in every run", usualKeys)
+		scope := " in every run"
+		if s.Partial() {
+			scope += " so far"
+		}
+		ending = firstLines(harms) + passed(rows[0].Summary.Judged, len(harms) > 0, scope, usualKeys)
 	}
 	return firstLines(warnings) + ending + replayLine(replay)
 }
