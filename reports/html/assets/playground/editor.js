@@ -21,6 +21,12 @@ function revealLine(line) {
   box.scrollTop = clamp(box.scrollTop, line.offsetTop + line.offsetHeight + rem() - box.clientHeight, line.offsetTop);
 }
 
+/** Scrolls to the top, or past a comment there that would fill the editor. */
+function revealBeginning() {
+  const [box, top] = [byId("editor"), find("#yaml-lines :not(.comment)")?.offsetTop ?? 0];
+  box.scrollTop = top > box.clientHeight / 2 ? top : 0;
+}
+
 /** Puts the caret at the end of a line. @param {number} number counted from 1 */
 function goToLine(number) {
   showPanel("scenario");
@@ -44,7 +50,7 @@ function bindEditor() {
   playground.on("text", drawLines);
   playground.on("status", showTrouble);
   playground.on("change", () => {
-    if (playground.cause === "opened") byId("editor").scrollTop = find("#yaml-lines .comment:first-child ~ :not(.comment)")?.offsetTop ?? 0; // past a built-in's long comment
+    if (playground.cause === "opened") revealBeginning();
     else revealLine(find("#yaml-lines .new"));
     byId("digest").textContent = playground.reply.digest;
     byId("printed").textContent = playground.reply.shareable;
