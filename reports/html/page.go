@@ -15,10 +15,17 @@ import (
 	"github.com/sentsim/sentsim/internal/text"
 )
 
-//go:embed assets
-var assets embed.FS
+// The files are in three sets, so that a WebAssembly program holds only those that it uses.
+var (
+	//go:embed assets/*.html assets/*/*.html
+	templates embed.FS
+	//go:embed assets/*.css assets/*.js assets/run/*.css assets/run/*.js assets/sweep/*.css assets/sweep/*.js
+	assets embed.FS
+	//go:embed assets/playground/*.css assets/playground/*.js
+	playgroundAssets embed.FS
+)
 
-var shell = template.Must(template.ParseFS(assets, "assets/shell.html"))
+var shell = template.Must(template.ParseFS(templates, "assets/shell.html"))
 
 // Page is a report in the frame that all reports share: a heading, light and dark colours, and the
 // classes of assets/shell.css.
@@ -67,12 +74,14 @@ func hashOf(script template.JS) string {
 	return base64.StdEncoding.EncodeToString(hash[:])
 }
 
-// asset joins embedded files. A browser hashes a script with its line ends as LF, whatever a
+func asset(names ...string) string { return join(assets, names...) }
+
+// join joins embedded files. A browser hashes a script with its line ends as LF, whatever a
 // checkout made of them.
-func asset(names ...string) string {
+func join(from embed.FS, names ...string) string {
 	var joined strings.Builder
 	for _, name := range names {
-		content, err := assets.ReadFile("assets/" + name)
+		content, err := from.ReadFile("assets/" + name)
 		if err != nil {
 			panic(err)
 		}

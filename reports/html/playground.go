@@ -16,17 +16,18 @@ type Playground struct {
 
 // WritePlayground writes the page, with its styles and scripts inside it.
 func WritePlayground(w io.Writer, p Playground) error {
+	scripts := slices.Concat([]string{"playground/state.js"}, playgroundFiles("js"), []string{"playground/start.js"})
 	page := Page{
 		Kind: "playground", Title: "Playground", ShowsRuns: true, AsksEngine: true,
-		Style:  playerStyle() + template.CSS(asset(playgroundFiles("css")...)),
-		Script: playerScript() + template.JS(asset("playground/state.js")+asset(playgroundFiles("js")...)+asset("playground/start.js")),
+		Style:  playerStyle() + template.CSS(join(playgroundAssets, playgroundFiles("css")...)),
+		Script: playerScript() + template.JS(join(playgroundAssets, scripts...)),
 	}
 	return page.Write(w, withPlayer("playground/page.html"), p)
 }
 
 // playgroundFiles lists the page's styles or scripts whose order does not matter.
 func playgroundFiles(extension string) []string {
-	folder, _ := fs.Sub(assets, "assets")
+	folder, _ := fs.Sub(playgroundAssets, "assets")
 	names, _ := fs.Glob(folder, "playground/*."+extension)
 	return slices.DeleteFunc(names, func(name string) bool {
 		return name == "playground/state.js" || name == "playground/start.js" || strings.Contains(name, "worker")

@@ -29,7 +29,7 @@ var sweepTemplate = template.Must(template.New("sweep").Funcs(template.FuncMap{
 	"count": text.Number[int64], "percent": text.Percent, "openNote": func() string { return explore.OpenNote },
 	"runs":        func(runs int64) string { return text.Count(runs, "run") },
 	"percentiles": func() []string { return []string{"p50", "p90", "p99", "max"} },
-}).Parse(asset("sweep/page.html")))
+}).Parse(join(templates, "sweep/page.html")))
 
 type sweepPage struct {
 	Variants  []variantView

@@ -5,7 +5,6 @@ import (
 	"html/template"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/sentsim/sentsim/internal/text"
 	"github.com/sentsim/sentsim/sim/diagnose"
@@ -46,14 +45,14 @@ func ViewOf(h *record.History) (*View, error) {
 func withPlayer(body string) *template.Template {
 	return template.Must(template.New(body).Funcs(template.FuncMap{
 		"micros": microsOf, "seconds": text.Seconds, "count": text.Number[int64], "phase": phaseName,
-	}).Parse(asset("run/player.html", "run/results.html", body)))
+	}).Parse(join(templates, "run/player.html", "run/results.html", body)))
 }
 
 // playerScript defines mountPlayer, and starts nothing.
-var playerScript = sync.OnceValue(func() template.JS {
+func playerScript() template.JS {
 	return template.JS(asset("run/data.js", "run/draw.js", "run/lanes.js", "run/arrows.js", "run/timeline.js", "run/routes.js", "run/cluster.js",
 		"run/story.js", "run/log.js", "run/player.js", "run/address.js", "run/pointer.js", "run/controls.js"))
-})
+}
 
 func playerStyle() template.CSS {
 	return template.CSS(asset("run/page.css", "run/timeline.css", "run/cluster.css"))

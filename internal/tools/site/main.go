@@ -1,5 +1,5 @@
 // Site writes the playground as a folder of static files: go run ./internal/tools/site FOLDER, from the
-// module's root. It fails if what a first visit loads is too large.
+// module's root. It fails if the files are too large.
 package main
 
 import (
@@ -55,7 +55,8 @@ func write(folder string) error {
 		}
 	}
 	visit := len(zipped(page.Bytes())) + len(zipped(script)) + len(engine)
-	fmt.Printf("%s: %.2f MB in gzip for a first visit, and %.2f MB more at the first drop of files\n", folder, float64(visit)/1e6, float64(len(files))/1e6)
+	fmt.Printf("%s: %.2f MB in gzip for a first visit, and %.2f MB more at the first drop of files; %.2f MB in all\n",
+		folder, float64(visit)/1e6, float64(len(files))/1e6, float64(visit+len(files))/1e6)
 	if visit > mostAtFirstVisit || len(files) > mostAtFirstDrop {
 		return fmt.Errorf("the limits are %d and %d MB; see what the programs import", mostAtFirstVisit/1_000_000, mostAtFirstDrop/1_000_000)
 	}
