@@ -42,15 +42,15 @@ type GroupConfig struct {
 
 // GroupOptions are the settings that SENTINEL SET can change.
 type GroupOptions struct {
-	Quorum             int    // at least 1; may exceed the number of sentinels
 	DownAfter          Millis // above 0
+	Renames            Renames
+	Quorum             int    // at least 1; may exceed the number of sentinels
 	FailoverTimeout    Millis // above 0
 	RebootDownAfter    Millis // master-reboot-down-after-period; 0 is off
 	ParallelSyncs      int
 	Auth               Credentials // auth-user and auth-pass
 	NotificationScript string
 	ReconfigScript     string
-	Renames            Renames
 }
 
 // Renames maps a command's name, in upper case, to the name to use for it. The map is replaced,

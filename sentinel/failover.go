@@ -15,9 +15,9 @@ const leastHandOverTime Millis = 1000
 // failover is a sentinel's own attempt.
 type failover struct {
 	state               FailoverState
+	forced, coordinated bool
 	since               Millis
 	epoch               int64
-	forced, coordinated bool
 	chosen              *instance
 }
 

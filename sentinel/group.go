@@ -9,21 +9,22 @@ import (
 type group struct {
 	sentinel *Sentinel
 	groupShortcuts
-	name string
-	GroupOptions
 
 	master   *instance
 	replicas []*instance
 	peers    []*instance
+	odown    bool
+	failover failover
+	GroupOptions
+	name string
 
 	configEpoch int64
 	vote        ID
 	voteEpoch   int64
-	odown       bool
 	odownSince  Millis
 	// delayFrom is when this sentinel last started an election or voted for another, plus up to a second.
 	delayFrom, delayLogged Millis
-	failover               failover
+	rareGroupShortcuts
 }
 
 // addGroup starts to monitor a group, without event or save. It returns nil if the master's address

@@ -6,21 +6,21 @@ import (
 
 // link is the connections to one server: one for commands and, to a data node, one for hellos.
 type link struct {
-	sentinel *Sentinel
-	// disconnected means that a connection has no socket. One that hangs in connect has one.
-	disconnected bool
-	lastStatus   Status
+	lastHeard        Millis // on the subscription
+	group            *group // whose hellos the subscription brings
+	hellos, commands Conn
+
+	sentinel     *Sentinel
 	pending      int    // commands on the command connection that have no reply yet
 	waitingSince Millis // the oldest PING without a valid reply; 0 if there is none
 	lastPing     Millis
 	lastReply    Millis // to a PING, of any kind
 	lastValid    Millis
-	lastHeard    Millis // on the subscription
 	lastDial     Millis
-	group        *group // whose hellos the subscription brings
 	users        []*instance
-
-	commands, hellos Conn
+	// disconnected means that a connection has no socket. One that hangs in connect has one.
+	disconnected bool
+	lastStatus   Status
 	linkShortcuts
 }
 

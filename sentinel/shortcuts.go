@@ -24,13 +24,20 @@ type sentinelShortcuts struct {
 }
 
 type groupShortcuts struct {
-	due                Millis // the earliest of its instances'
-	heard, heardByName heardHellos
-	hello              *Hello // the last one sent
-	ask                *Args  // likewise
-	savedAt            int    // its index in the saved config
-	unsaved            bool
-	hasAnswers         bool // some peer's answer is stored, and will have to expire
+	due        Millis // the earliest of its instances'
+	peersDue   Millis // and of its peers'
+	hello      *Hello // the last one sent
+	heard      heardHellos
+	unsaved    bool
+	hasAnswers bool  // some peer's answer is stored, and will have to expire
+	savedAt    int32 // its index in the saved config
+}
+
+// rareGroupShortcuts stand apart, since with many groups the time goes to waiting for memory. For that reason
+// too, a group and a link begin with the fields that each PING and hello needs.
+type rareGroupShortcuts struct {
+	heardByName heardHellos
+	ask         *Args // the last one sent
 }
 
 type linkShortcuts struct {
@@ -148,7 +155,7 @@ func (s *Sentinel) visitGroups() (ended *group) {
 	anyWaiting := s.waiting > 0
 	for _, g := range s.groups {
 		if s.now >= g.due || anyWaiting || s.blockedInTick() {
-			if g.visitDue(); g.failover.state == UpdateConfig {
+			if g.visitDue(anyWaiting); g.failover.state == UpdateConfig {
 				ended = g
 			}
 		}
@@ -160,7 +167,7 @@ func (s *Sentinel) visitGroups() (ended *group) {
 // blockedInTick is true once a look-up has moved the time on. A PING may then fall due at any user of its link.
 func (s *Sentinel) blockedInTick() bool { return s.now != s.lastTick }
 
-func (g *group) visitDue() {
+func (g *group) visitDue(anyWaiting bool) {
 	s, wasTroubled := g.sentinel, g.troubled()
 	if s.now >= g.master.due {
 		g.master.visit()
@@ -174,12 +181,16 @@ func (g *group) visitDue() {
 		}
 		g.due = sooner(g.due, inst.due)
 	}
-	for _, inst := range g.peers { // one loop over both lists costs 1% of a run
-		if everything || s.now >= inst.due || s.blockedInTick() {
-			inst.visit()
+	if everything || anyWaiting || s.now >= g.peersDue || s.blockedInTick() {
+		g.peersDue = endOfTime
+		for _, inst := range g.peers {
+			if everything || s.now >= inst.due || s.blockedInTick() {
+				inst.visit()
+			}
+			g.peersDue = sooner(g.peersDue, inst.due)
 		}
-		g.due = sooner(g.due, inst.due)
 	}
+	g.due = min(g.due, g.peersDue)
 }
 
 func (inst *instance) visit() {
@@ -285,6 +296,9 @@ func (inst *instance) setDue(due Millis) {
 	inst.stopWaiting()
 	inst.downUntil, inst.choreDue = 0, 0
 	inst.due, g.due, g.sentinel.due = due, min(g.due, due), min(g.sentinel.due, due)
+	if inst.role == Peer {
+		g.peersDue = min(g.peersDue, due)
+	}
 }
 
 func (inst *instance) stopWaiting() {
@@ -413,7 +427,7 @@ func (s *Sentinel) writeChangedGroups() {
 		s.regrouped, saved.Groups = false, make([]GroupConfig, len(s.groups))
 		s.unsaved = append(s.unsaved[:0], s.groups...)
 		for i, g := range s.groups {
-			g.savedAt = i
+			g.savedAt = int32(i)
 		}
 	}
 	for _, g := range s.unsaved {

@@ -4,7 +4,7 @@ package ring
 // Ring is a queue. The zero value is empty.
 type Ring[T any] struct {
 	items      []T // its length is a power of two
-	head, tail uint
+	head, tail uint32
 }
 
 // Len is the number of items.
@@ -15,21 +15,21 @@ func (r *Ring[T]) Push(item T) {
 	if int(r.tail-r.head) == len(r.items) {
 		r.grow()
 	}
-	r.items[r.tail&uint(len(r.items)-1)] = item
+	r.items[r.tail&uint32(len(r.items)-1)] = item
 	r.tail++
 }
 
 // At points to the i-th item from the front, until the next Push.
-func (r *Ring[T]) At(i int) *T { return &r.items[(r.head+uint(i))&uint(len(r.items)-1)] }
+func (r *Ring[T]) At(i int) *T { return &r.items[(r.head+uint32(i))&uint32(len(r.items)-1)] }
 
 // Pop removes the front item.
 func (r *Ring[T]) Pop() T {
 	r.head++
-	return r.items[(r.head-1)&uint(len(r.items)-1)]
+	return r.items[(r.head-1)&uint32(len(r.items)-1)]
 }
 
 // Drop removes the first n items.
-func (r *Ring[T]) Drop(n int) { r.head += uint(n) }
+func (r *Ring[T]) Drop(n int) { r.head += uint32(n) }
 
 // Clear removes all items and keeps the room.
 func (r *Ring[T]) Clear() { r.head, r.tail = 0, 0 }

@@ -16,31 +16,33 @@ const (
 
 // Conn is one end of a connection.
 type Conn struct {
+	// These are all that most messages touch, and fill one cache line.
 	fixedDelay  clock.Time // set while sending is just a matter of waiting so long
-	reliable    bool       // set while it is a matter of waiting, be that for a drawn time
-	mayBeAlone  bool       // set while the path is lossy, and neither end has a transfer
 	peer        *Conn
 	receiver    Receiver // nil once the process has closed it
 	network     *Network
 	clock       *clock.Clock // the network's, one load nearer
-	home        *Endpoint
-	salt        uint64     // odd, and as good as random: it tells connections apart in the digest
-	id          uint64     // in the order of making
-	lastArrival clock.Time // of what was last sent; nothing may overtake it
+	salt        uint64       // odd, and as good as random: it tells connections apart in the digest
+	lastArrival clock.Time   // of what was last sent; nothing may overtake it
 
-	lastSend  clock.Time // of the last packet whose delay was drawn
-	path      *path
-	transfer  *transfer // nil if nothing is unacknowledged
-	lone      *lone
-	state     connState
-	index     int // in home.conns
-	window    int // congestion window, in packets
-	probeAcks int // acknowledgements still needed to tell what came of the last tail-loss probe
-	estimate  roundTripEstimate
+	reliable   bool // set while sending is a matter of waiting, be that for a drawn time
+	mayBeAlone bool // set while the path is lossy, and neither end has a transfer
+	state      connState
+	lastSend   clock.Time // of the last packet whose delay was drawn
+	path       *path
+	transfer   *transfer // nil if nothing is unacknowledged
+	lone       *lone
+	home       *Endpoint
+	window     int // congestion window, in packets
+	probeAcks  int // acknowledgements still needed to tell what came of the last tail-loss probe
+	estimate   roundTripEstimate
 
+	id    uint64 // in the order of making
+	index int    // in home.conns
 	Dialling
 	keepalive Keepalive
 	prober    *prober
+	_         [40]byte // to 256 bytes, which Go places at the start of a cache line
 }
 
 // Local is the endpoint at this end.

@@ -13,10 +13,10 @@ type blocking struct {
 	pause           *pause
 	handOver        *handOver
 	shutdownBy      *clock.Time
-	awaitsSnapshot  bool // the server is blocked in reading one
-	blockedSessions []*session
+	awaitsSnapshot  bool          // the server is blocked in reading one
 	releasing       bool          // what was held back is being run
 	unsent          []unsentReply // to the writes among it
+	blockedSessions []*session
 }
 
 type unsentReply struct {

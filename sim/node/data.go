@@ -29,6 +29,7 @@ type memory struct {
 	data  *wire.Dataset
 	history
 
+	blocking
 	guarded      bool        // some command other than a write may be refused or held back
 	hindered     bool        // and not only for who sends it
 	writeRefusal wire.Status // what a write meets
@@ -48,7 +49,6 @@ type memory struct {
 	loaded   func()
 	busyTill clock.Time
 	busy     bool
-	blocking
 	persistence
 }
 

@@ -12,11 +12,11 @@ import (
 
 // session is a connection that a data node has accepted.
 type session struct {
-	data *Data
+	data    *Data
+	blocked *blockedCommands // nil unless a command of its is held back
 	caller
-	blocked   *blockedCommands // nil unless a command of its is held back
-	replica   *replica         // set once it has sent PSYNC
-	lastWrite int64            // the offset after it
+	replica   *replica // set once it has sent PSYNC
+	lastWrite int64    // the offset after it
 	closed    bool
 	announced sentinel.Addr // by REPLCONF
 }
