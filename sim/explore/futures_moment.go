@@ -91,6 +91,7 @@ const grain = time.Millisecond
 // was not yet inevitable, whatever earlier times gave, so the share need not rise steadily.
 type momentSearch struct {
 	count int64
+	more  int64 // futures beyond count that the search tries too, since one of them escaped
 	end   time.Duration
 	run   func(at time.Duration, numbers Seeds, emit func(*Future) error) error
 	looks []*Look         // in order of time. Most are left off at their first escape
@@ -137,10 +138,10 @@ func (s *momentSearch) find(known Look, keyTimes []time.Duration, earlier int) (
 // confirm tries as many futures again, and counts them only if one escapes. The search has picked the moment
 // for the luck of its futures, among many times, so those alone would give too kind an interval.
 func (s *momentSearch) confirm(moment *Look) error {
-	doubled := *moment
-	err := s.extend(&doubled, 2*s.count, false)
-	if doubled.Escape != 0 {
-		*moment = doubled
+	further := *moment
+	err := s.extend(&further, moment.Of+s.count, false)
+	if further.Escape != 0 {
+		*moment, s.more = further, further.Of-s.count
 	}
 	return err
 }
@@ -148,7 +149,7 @@ func (s *momentSearch) confirm(moment *Look) error {
 // narrow halves the stretch between the last escape and the next look. It does so with few futures at
 // first, since a look from which none escapes costs them all.
 func (s *momentSearch) narrow() (*Look, error) {
-	for count := min(4, s.count); ; {
+	for count, most := min(4, s.count), s.count+s.more; ; {
 		last := s.lastEscape()
 		if last == len(s.looks)-1 {
 			return nil, &Bug{Cause: "a future from the end of the run differs from the run"}
@@ -158,8 +159,8 @@ func (s *momentSearch) narrow() (*Look, error) {
 		case next.Of < count:
 		case last >= 0 && next.At-s.looks[last].At > grain:
 			next = s.lookAt(((s.looks[last].At + next.At + grain) / 2).Truncate(grain))
-		case count < s.count:
-			count = min(4*count, s.count)
+		case count < most:
+			count = min(4*count, most)
 		default:
 			return next, nil
 		}
@@ -170,11 +171,21 @@ func (s *momentSearch) narrow() (*Look, error) {
 }
 
 func (s *momentSearch) describe(moment *Look, keyTimesBefore []time.Duration, earlier int) (*NoReturn, error) {
+	for _, look := range s.looks {
+		if look.Escape == 0 && look.Of > s.count { // only so many have confirmed the moment
+			look.Count, look.Of = s.count, s.count
+		}
+	}
 	found := &NoReturn{Look: *moment}
 	var times []time.Duration
 	if last := s.lastEscape(); last >= 0 {
 		found.Before = s.looks[last]
 		times = append(times, found.Before.At)
+		if found.Before.Of > s.count {
+			if err := s.extend(found.Before, s.count+s.more, false); err != nil {
+				return nil, err
+			}
+		}
 	}
 	if earlier > 0 {
 		times = append(append(times, 0), spaced(keyTimesBefore, earlier)...)

@@ -241,16 +241,19 @@ func TestTheIntervalAtTheMomentHoldsItsChance(t *testing.T) {
 	}
 }
 
+// Only future 15 escapes, and it does so from any time in the first 20 s.
 func TestAnEscapeAmongTheFurtherFuturesCounts(t *testing.T) {
+	runs := 0
 	s := &momentSearch{count: 10, end: time.Minute, run: func(at time.Duration, numbers Seeds, emit func(*Future) error) (err error) {
 		for n := numbers.First; n <= numbers.Last && err == nil; n++ {
-			err = emit(&Future{Sample{Seed: n}, at > 0 || n != 15})
+			runs++
+			err = emit(&Future{Sample{Seed: n}, at >= 20*time.Second || n != 15})
 		}
 		return err
 	}}
 	found, err := s.find(Look{Share: Share{Count: 10, Of: 10}}, nil, 0)
-	if err != nil || found.At != grain || found.Before == nil || found.Before.Escape != 15 || found.Before.Of != 20 {
-		t.Errorf("%+v (%v), want future 15 to escape from 0", found, err)
+	if err != nil || found.At != 20*time.Second || found.Of != 10 || found.Before.Escape != 15 || found.Before.Of != 20 || runs > 500 {
+		t.Errorf("%+v in %d runs (%v), want future 15 to escape until 20s", found, runs, err)
 	}
 }
 
