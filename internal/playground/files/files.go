@@ -139,6 +139,7 @@ func (r *Reply) audit(ctx context.Context, in *input.Input, args []string, progr
 	if err != nil {
 		return err
 	}
+	imported.Scenario.Name = r.Title
 	r.offer("The deployment", imported.Marshal())
 	imported.Scenario.Steps = nil
 	plan, err := imported.Scenario.Resolve()

@@ -51,6 +51,9 @@ func TestConfigsGiveTheAudit(t *testing.T) {
 		t.Fatalf("got %.300v and %v", reply, err)
 	}
 	checkScenarios(t, reply, 3)
+	if text := reply.Scenarios[0].Text; !strings.Contains(text, "\nname: sentinel.conf\n") {
+		t.Errorf("the scenario is not named for its file:\n%s", text)
+	}
 }
 
 func TestReadingStopsWithItsRequest(t *testing.T) {
