@@ -11,6 +11,8 @@ import (
 
 	"github.com/redis/go-redis/v9"
 	"pgregory.net/rapid"
+
+	_ "github.com/sentsim/sentsim/internal/tools/seeded"
 )
 
 var (

@@ -11,6 +11,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	_ "github.com/sentsim/sentsim/internal/tools/seeded"
 	"github.com/sentsim/sentsim/scenarios"
 	"github.com/sentsim/sentsim/sim/clock"
 	"github.com/sentsim/sentsim/sim/record"

@@ -4,6 +4,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	_ "github.com/sentsim/sentsim/internal/tools/seeded"
 )
 
 func TestBehavesAsASlice(t *testing.T) {

@@ -8,6 +8,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/sentsim/sentsim/internal/ring"
+	_ "github.com/sentsim/sentsim/internal/tools/seeded"
 	"github.com/sentsim/sentsim/sim/random"
 )
 

@@ -8,6 +8,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	_ "github.com/sentsim/sentsim/internal/tools/seeded"
 	"github.com/sentsim/sentsim/sim/clock"
 	"github.com/sentsim/sentsim/sim/random"
 	"github.com/sentsim/sentsim/sim/wire"

@@ -21,6 +21,7 @@ import (
 	"github.com/redis/go-redis/v9"
 	"pgregory.net/rapid"
 
+	_ "github.com/sentsim/sentsim/internal/tools/seeded"
 	"github.com/sentsim/sentsim/scenarios"
 	"github.com/sentsim/sentsim/sim/explore"
 	"github.com/sentsim/sentsim/sim/simtest"

@@ -1,7 +1,6 @@
 package simtest_test
 
 import (
-	"flag"
 	"os"
 	"slices"
 	"strconv"
@@ -18,14 +17,8 @@ import (
 	"github.com/sentsim/sentsim/sim/simtest"
 )
 
-// TestMain fixes the seed, so that CI is repeatable. -rapid.seed=0 draws a new one.
 func TestMain(m *testing.M) {
 	logging.Disable()
-	for name, value := range map[string]string{"rapid.seed": "1", "rapid.nofailfile": "true"} {
-		if err := flag.Set(name, value); err != nil {
-			panic(err)
-		}
-	}
 	os.Exit(m.Run())
 }
 

@@ -6,6 +6,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	_ "github.com/sentsim/sentsim/internal/tools/seeded"
 )
 
 func TestDatasetIsASetOfWrites(t *testing.T) {

@@ -10,6 +10,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	_ "github.com/sentsim/sentsim/internal/tools/seeded"
 	"github.com/sentsim/sentsim/sim"
 )
 
