@@ -68,16 +68,18 @@ func endlessKind(began func(), stopped chan<- struct{}) queue.Kind[int, int] {
 	}}
 }
 
-func eavesdrop(t *testing.T, server *natsServer, subject string) {
+func eavesdrop(t *testing.T, server *natsServer, subject string) *nats.Subscription {
 	t.Helper()
 	conn, err := nats.Connect(server.host)
 	if err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(conn.Close)
-	if _, err := conn.SubscribeSync(subject); err != nil || conn.Flush() != nil {
+	heard, err := conn.SubscribeSync(subject)
+	if err != nil || conn.Flush() != nil {
 		t.Fatal("cannot subscribe:", err)
 	}
+	return heard
 }
 
 func TestAWorkerDropsTheRunOfAJobThatHasEnded(t *testing.T) {
@@ -102,6 +104,32 @@ func TestAWorkerDropsTheRunOfAJobThatHasEnded(t *testing.T) {
 			}
 			<-stopped
 		})
+	}
+}
+
+func TestAJobThatEndsLeavesTheTasksOfAnotherInTheQueue(t *testing.T) {
+	server := startNATS(t, "--jetstream")
+	queued, kind := eavesdrop(t, server, "sentsim.tasks.>"), noiseKind(func(uint64) {})
+	start := func(ctx context.Context) <-chan error {
+		owner, ended := server.connect(1), make(chan error, 1)
+		go func() {
+			ended <- queue.Run(ctx, owner, kind, 1, explore.FirstSeeds(1), time.Minute, func(uint64, []byte) error { return nil })
+		}()
+		if _, err := queued.NextMsgWithContext(ctx); err != nil {
+			t.Fatal(err)
+		}
+		return ended
+	}
+	patient, giveUp := context.WithTimeout(t.Context(), 30*time.Second)
+	defer giveUp()
+	abandoned, abandon := context.WithCancel(patient)
+	first, other, last := start(abandoned), start(patient), start(abandoned)
+	abandon()
+	<-first
+	<-last
+	serveInProcess(t, server.connect(1), "worker", kind)
+	if err := <-other; err != nil {
+		t.Error(err)
 	}
 }
 

@@ -74,7 +74,7 @@ func (o *owner) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	defer o.withdraw(context.WithoutCancel(ctx), subscription)
+	defer o.withdraw(subscription)
 	ticker := time.NewTicker(heartbeat)
 	defer ticker.Stop()
 	o.callRoll()
@@ -251,15 +251,13 @@ func (o *owner) merge() error {
 	return nil
 }
 
-// withdraw calls the workers off, and takes the job's tasks off the queue. If it cannot, workers drop them on finding no owner.
-func (o *owner) withdraw(ctx context.Context, subscription *nats.Subscription) {
+// withdraw calls the workers off. The job's tasks stay in the queue for them to drop: after a purge of
+// one subject, NATS 2.9 never gives out the tasks that other jobs queued before.
+func (o *owner) withdraw(subscription *nats.Subscription) {
 	if subscription.Unsubscribe() != nil || !o.nats.IsConnected() {
 		return
 	}
+	// If this is lost, workers find that the job has no owner.
 	_ = o.nats.Publish(rollCallSubject, encode(party{Name: o.template.JobID, Version: o.version(), Over: true}))
-	ctx, cancel := context.WithTimeout(ctx, heartbeat/2)
-	defer cancel()
-	if stream, err := o.js.Stream(ctx, streamName); err == nil {
-		_ = stream.Purge(ctx, jetstream.WithPurgeSubject(o.subjects()+".*"))
-	}
+	_ = o.nats.FlushTimeout(heartbeat / 2)
 }

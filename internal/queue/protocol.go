@@ -28,6 +28,7 @@ const (
 
 	heartbeat      = time.Second
 	ackWait        = 5 * heartbeat // a task goes to another worker after this much silence
+	taskLife       = time.Hour     // in the queue
 	requestTimeout = 5 * time.Second
 	lookTimeout    = 2 * time.Second // for the owner's look at the queue, during which workers wait for it
 

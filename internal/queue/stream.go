@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"time"
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
@@ -69,7 +68,7 @@ func (c *Conn) createStream(ctx context.Context) (jetstream.Stream, error) {
 func (c *Conn) createWith(ctx context.Context, replicas int) (jetstream.Stream, error) {
 	config := jetstream.StreamConfig{
 		Name: streamName, Subjects: []string{taskSubjects + ".>"}, Retention: jetstream.WorkQueuePolicy,
-		MaxAge: time.Hour, Replicas: replicas, Discard: jetstream.DiscardNew,
+		MaxAge: taskLife, Replicas: replicas, Discard: jetstream.DiscardNew,
 	}
 	stream, err := c.js.CreateStream(ctx, config)
 	if codeOf(err) == codeMaxBytesRequired {

@@ -44,6 +44,9 @@ func (s *slot) handle(ctx context.Context, message jetstream.Msg) {
 }
 
 func (w *worker) checkWanted(ctx context.Context, t task) error {
+	if _, over := w.jobsOver.Load(t.JobID); over {
+		return errNotWanted
+	}
 	wanted, err := w.request(ctx, t, verbWanted, encode(t.Cases.First))
 	if err == nil && wanted != "true" {
 		return errNotWanted

@@ -39,6 +39,7 @@ type worker struct {
 	kinds    []AnyKind
 	troubled atomic.Bool // it cannot fetch tasks, so jobs must not count on it
 	jobsSeen sync.Map    // of other versions
+	jobsOver sync.Map    // for as long as their tasks may be in the queue
 	claims   sync.Map    // the *claim of each task in hand
 }
 
@@ -56,11 +57,7 @@ func (w *worker) answerRollCall(message *nats.Msg) {
 		return
 	}
 	if job.Over {
-		for held := range w.claims.Range {
-			if c := held.(*claim); c.JobID == job.Name {
-				c.drop(errNotWanted)
-			}
-		}
+		w.dropJob(job.Name)
 	}
 	if job.Over || w.troubled.Load() {
 		return
@@ -71,6 +68,16 @@ func (w *worker) answerRollCall(message *nats.Msg) {
 		}
 	}
 	_ = message.Respond(encode(w.self)) // the next roll call is a heartbeat away
+}
+
+func (w *worker) dropJob(id string) {
+	w.jobsOver.Store(id, nil)
+	time.AfterFunc(taskLife, func() { w.jobsOver.Delete(id) })
+	for held := range w.claims.Range {
+		if c := held.(*claim); c.JobID == id {
+			c.drop(errNotWanted)
+		}
+	}
 }
 
 // slot does one task at a time. It keeps the last job for that job's next task, but no World: that may be large.
