@@ -27,26 +27,32 @@ func (e *TooLarge) Error() string {
 		"give a shorter duration, or fewer nodes or steps, or %s", humanize.IBytes(e.Limit), e.More)
 }
 
-// ballast keeps the collector from running every few runs, as it would with their small heap. A higher
-// GOGC would do that too, but would also multiply the memory of a large scenario. It is never touched,
-// so it takes no memory itself and counts against no limit.
-var ballast []byte
+// slack is how much more garbage may pile up than Go would allow. With the small heap of a run, the
+// collector would otherwise work every few runs.
+const slack = 40 << 20
+
+// percentWithSlack is the GOGC that allows it. A fixed one would multiply the memory of a large scenario.
+func percentWithSlack(usual int, live uint64) int {
+	const smallest = 4 << 20 // Go takes a heap to be no smaller
+	return usual + int(100*slack/max(live, smallest))
+}
 
 // Watch looks at the heap for as long as the process lives. When that is too large, it stops the work
 // of Within. If there is none, or that goes on growing, it calls exit.
 func Watch(exit func(*TooLarge)) {
 	limited := len(ulimits()) > 0
-	if !limited { // it does take addresses
-		ballast = make([]byte, 40<<20)
-	}
+	usual := int(metric("/gc/gogc:percent"))
 	go func() {
-		limits, applied := findLimits(), uint64(math.MaxUint64)
+		limits, applied, percent := findLimits(), uint64(math.MaxUint64), usual
 		for ticks := time.Tick(20 * time.Millisecond); ; <-ticks {
 			if limited { // each new thread may take some of the room
 				limits = limits.under(ulimits(), metric("/memory/classes/total:bytes"))
+			} else if wanted := percentWithSlack(usual, liveHeap()); wanted != percent && usual >= 0 {
+				debug.SetGCPercent(wanted)
+				percent = wanted
 			}
 			if limit := limits.tooLarge.Limit; limit < applied {
-				debug.SetMemoryLimit(int64(min(limit+uint64(len(ballast)), math.MaxInt64)))
+				debug.SetMemoryLimit(int64(min(limit, math.MaxInt64)))
 				applied = limit
 			}
 			if process.mustExit(limits, liveHeap) {
@@ -62,9 +68,7 @@ func metric(name string) uint64 {
 	return sample[0].Value.Uint64()
 }
 
-func liveHeap() uint64 {
-	return max(metric("/gc/heap/live:bytes"), uint64(len(ballast))) - uint64(len(ballast))
-}
+func liveHeap() uint64 { return metric("/gc/heap/live:bytes") }
 
 // Within calls work with a context that ends when memory runs short, and then returns a *TooLarge: the
 // process lives on. If other work was going on, nobody knows whose fault it was, so work is called once
