@@ -255,7 +255,7 @@ func (p *Postmortem) nodeTable() *terminal.Table {
 			files += " (" + terminal.Clip(n.Label, 40) + ")"
 		}
 		if n.Guessed {
-			files += ", or another marked so"
+			files += ", which may be another node's"
 		}
 		table.Add(n.Name, role, cmp.Or(addr, "address unknown"), files)
 	}

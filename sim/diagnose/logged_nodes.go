@@ -55,6 +55,9 @@ func (r *run) describeStart(g *group, started *record.Entry, f *Finding) {
 	case started.Role != sentinel.Master:
 	case term.master != started.Node && !promoted:
 		f.Cause, f.Text = StaleMaster, f.Text+fmt.Sprintf(", though %s is the master by now", term.master)
+		if g.termAt(started.At-time.Second) != g.termAt(started.At) {
+			f.Certainty = Inferred // two clocks decide which came first
+		}
 		f.suggest(fix{"replicaof", "Start a returning node as a replica of the master that the sentinels name."})
 	case started.Text == record.StartedEmpty:
 		f.Cause, f.Text = EmptyRestart, f.Text+", with no data"

@@ -231,6 +231,9 @@ func TestNothingSeenIsFalse(t *testing.T) {
 	// In the next two the old master comes back unseen, and is lost again.
 	// In the next three a promoted replica restarts before the switch. In the last two a wrong clock shows a ring of replicas.
 	seeds := []uint64{54, 2004, 2087, 3282, 10299, 190, 266, 629, 1131, 1342, 10353, 7604, 7660, 32115, 36075, 41319, 32308, 32518}
+	seeds = append(seeds, 12690, 14652, 26869, 36451)        // a replica's log is missing, and no line lists all replicas
+	seeds = append(seeds, 12558, 25489, 28802, 29401, 30662) // a replica changes its role just as another is told to
+	seeds = append(seeds, 15274)                             // the old master starts just before the switch
 	for seed := more.First; seed <= more.Last; seed++ {
 		seeds = append(seeds, seed)
 	}

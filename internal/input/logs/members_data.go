@@ -42,7 +42,7 @@ func (r *roster) matchDataNodes(onlyGroup bool) {
 		member *member
 		fit    int
 	}
-	var matches []match
+	var matches, made []match
 	for _, x := range logs {
 		for _, m := range r.members {
 			if fit := r.fit(x, m); fit > 0 {
@@ -65,6 +65,10 @@ func (r *roster) matchDataNodes(onlyGroup bool) {
 			return other != matches[i] && other.fit >= one.fit && rival
 		})
 		one.member.wrote(one.log)
+		made = append(made, one)
+	}
+	for _, one := range made {
+		one.member.Guessed = one.member.Guessed || r.couldBeAnother(one.log, one.fit)
 	}
 	for _, x := range logs {
 		if x.member == nil && slices.ContainsFunc(x.lines, func(own line) bool { return own.kind != "" }) {
@@ -75,6 +79,29 @@ func (r *roster) matchDataNodes(onlyGroup bool) {
 			r.data[x.own] = x.member // its IP address, where the sentinels use its name
 		}
 	}
+}
+
+// couldBeAnother reports whether a replica's log could be that of one whose log seems to be missing. An order
+// at the right time does not rule that out: the clock may be wrong, the order late, and another order in no log.
+func (r *roster) couldBeAnother(x *excerpt, fit int) bool {
+	if x.firstRole() == 'M' || fit != byElimination && fit != byOrder && fit != byPromotion {
+		return false
+	} else if fit == byElimination && !r.isSubject(x.member, sentinel.NewReplica) {
+		return true // no sentinel has listed the replicas, so there may be more
+	}
+	return slices.ContainsFunc(r.members, func(m *member) bool {
+		return !m.sentinel && m.excerpt == nil && m != r.master && !r.excludes(x, m) &&
+			(fit != byPromotion || r.isSubject(m, sentinel.StateWaitPromotion, sentinel.SwitchMaster))
+	})
+}
+
+// isSubject reports whether any sentinel has logged an event of these kinds about a data node.
+func (r *roster) isSubject(m *member, kinds ...sentinel.EventKind) bool {
+	return slices.ContainsFunc(r.excerpts, func(x *excerpt) bool {
+		return x.sentinel && slices.ContainsFunc(x.lines, func(own line) bool {
+			return own.event.Subject.Addr == m.Addr && slices.Contains(kinds, own.event.Kind)
+		})
+	})
 }
 
 // takeOver adds the log of a process that ran wholly before or after, such as a pod's previous container.
@@ -160,8 +187,16 @@ func (x *excerpt) alwaysHadMaster() bool {
 		!slices.ContainsFunc(x.lines, func(own line) bool { return own.kind == record.BecameMaster || own.kind == record.Started })
 }
 
+func (x *excerpt) hasPortOf(m *member) bool {
+	return !m.sentinel && x.own.Port != 0 && m.Addr.Port == x.own.Port
+}
+
+// excludes reports whether a log names a member as another node, or has the port of another.
+func (r *roster) excludes(x *excerpt, m *member) bool {
+	return slices.Contains(x.addressesNamed(), m.Addr) || !x.hasPortOf(m) && slices.ContainsFunc(r.members, x.hasPortOf)
+}
+
 func (r *roster) fit(x *excerpt, m *member) int {
-	samePort := func(other *member) bool { return !other.sentinel && other.Addr.Port == x.own.Port }
 	switch {
 	case m.sentinel:
 		return 0
@@ -172,11 +207,12 @@ func (r *roster) fit(x *excerpt, m *member) int {
 		return 0
 	case m == r.master && x.firstRole() == 'M' && slices.ContainsFunc(x.lines, func(own line) bool { return own.addr == m.Addr && own.text == record.Operator }):
 		return byRole // a planned failover makes it a replica of itself
-	case slices.Contains(x.addressesNamed(), m.Addr), x.own.Port != 0 && !samePort(m) && slices.ContainsFunc(r.members, samePort):
+	case r.excludes(x, m):
 		return 0
-	case r.obeys(x, m, record.BecameMaster, sentinel.StateWaitPromotion, sentinel.PromotedReplica, sentinel.SwitchMaster):
+	case r.obeys(x, m, record.BecameMaster, sentinel.StateWaitPromotion, sentinel.PromotedReplica),
+		r.obeys(x, m, record.BecameMaster, sentinel.SwitchMaster) && !r.isSubject(m, sentinel.PromotedReplica): // a switch can come much later
 		return byPromotion
-	case x.isNamedAfter(m.Addr), x.own.Port != 0 && samePort(m) && !slices.ContainsFunc(r.members, func(o *member) bool { return o != m && samePort(o) }):
+	case x.isNamedAfter(m.Addr), x.hasPortOf(m) && !slices.ContainsFunc(r.members, func(o *member) bool { return o != m && x.hasPortOf(o) }):
 		return byName
 	case r.obeys(x, m, record.BecameReplica, sentinel.ReconfSent, sentinel.FixReplicaConfig),
 		!x.alwaysHadMaster() && r.obeys(x, m, record.BecameReplica, sentinel.ConvertToReplica):
@@ -214,7 +250,7 @@ func (l *line) couldCause(change *line) bool {
 	return (change.common-l.common).abs() <= sameMoment && (l.event.Kind != sentinel.ReconfSent || change.addr != l.event.Master)
 }
 
-// listed reports whether a member came with a whole list of replicas, and not only as the subject of an event.
+// listed reports whether a sentinel or a master lists a member among the replicas. It is then more than the subject of an event.
 func (r *roster) listed(m *member) bool {
 	return slices.ContainsFunc(r.excerpts, func(x *excerpt) bool {
 		return slices.ContainsFunc(x.lines, func(own line) bool {
