@@ -234,6 +234,7 @@ func TestNothingSeenIsFalse(t *testing.T) {
 	seeds = append(seeds, 12690, 14652, 26869, 36451)        // a replica's log is missing, and no line lists all replicas
 	seeds = append(seeds, 12558, 25489, 28802, 29401, 30662) // a replica changes its role just as another is told to
 	seeds = append(seeds, 15274)                             // the old master starts just before the switch
+	seeds = append(seeds, 57576)                             // a replica's clock is set back to before its first line
 	for seed := more.First; seed <= more.Last; seed++ {
 		seeds = append(seeds, seed)
 	}

@@ -21,6 +21,7 @@ type part struct {
 	port        int
 	starts      bool // with the start of the process
 	stops       bool
+	goesBack    bool // only its times set it apart from the part before
 	ofSentinel  bool
 	tells       bool // it has more than routine lines
 }
@@ -129,7 +130,7 @@ func (r *reader) split(parts []part, s *stream) []part {
 		m := &r.messages[n.message]
 		startsAgain := m.stage > 0 && (m.stage <= stage || stage == 0) && (p.tells || n.at-p.first > second)
 		if i > p.from && (startsAgain || p.breaksAt(n, m)) {
-			parts, p, stage = append(parts, p), part{stream: s, from: i}, 0
+			parts, p, stage = append(parts, p), part{stream: s, from: i, goesBack: !startsAgain}, 0
 		}
 		if i == p.from {
 			p.first, p.ofSentinel = n.at, s.sentinel

@@ -68,7 +68,7 @@ func (r *roster) matchDataNodes(onlyGroup bool) {
 		made = append(made, one)
 	}
 	for _, one := range made {
-		one.member.Guessed = one.member.Guessed || r.couldBeAnother(one.log, one.fit)
+		one.member.Guessed = one.member.Guessed || r.couldBeAnother(one.log, one.fit) || one.fit < byOwnWord && one.log.couldBeClockStep()
 	}
 	for _, x := range logs {
 		if x.member == nil && slices.ContainsFunc(x.lines, func(own line) bool { return own.kind != "" }) {
@@ -93,6 +93,11 @@ func (r *roster) couldBeAnother(x *excerpt, fit int) bool {
 		return !m.sentinel && m.excerpt == nil && m != r.master && !r.excludes(x, m) &&
 			(fit != byPromotion || r.isSubject(m, sentinel.StateWaitPromotion, sentinel.SwitchMaster))
 	})
+}
+
+// couldBeClockStep reports whether a log may be the rest of the one before it in the file, after its clock was set back.
+func (x *excerpt) couldBeClockStep() bool {
+	return x.parts[0].goesBack && x.parts[0].pid > lowPID
 }
 
 // isSubject reports whether any sentinel has logged an event of these kinds about a data node.
