@@ -235,6 +235,7 @@ func TestNothingSeenIsFalse(t *testing.T) {
 	seeds = append(seeds, 12558, 25489, 28802, 29401, 30662) // a replica changes its role just as another is told to
 	seeds = append(seeds, 15274)                             // the old master starts just before the switch
 	seeds = append(seeds, 57576)                             // a replica's clock is set back to before its first line
+	seeds = append(seeds, 96942)                             // +sdown comes between a forced failover and its vote
 	for seed := more.First; seed <= more.Last; seed++ {
 		seeds = append(seeds, seed)
 	}

@@ -55,6 +55,10 @@ func (r *roster) add(isSentinel bool) *member {
 
 func (m *member) wrote(x *excerpt) { m.excerpt, x.member = x, m }
 
+// beforeOwnVote is what may come between +try-failover and the vote. A forced failover votes at the next tick,
+// after that tick's checks.
+var beforeOwnVote = []sentinel.EventKind{"", sentinel.SDown, sentinel.SDownOver, sentinel.ODown, sentinel.ODownOver}
+
 // identify gives a sentinel's log its member, if the log has its id: from its start, or from its vote for itself.
 func (r *roster) identify(x *excerpt) bool {
 	others, trying := x.peersNamed(), false
@@ -63,7 +67,7 @@ func (r *roster) identify(x *excerpt) bool {
 		if e.Kind == sentinel.VoteForLeader && trying && !others[sentinel.Instance{ID: e.Subject.ID}] && x.ids == nil {
 			x.ids = append(x.ids, e.Subject.ID)
 		}
-		trying = e.Kind == sentinel.TryFailover || trying && e.Kind == ""
+		trying = e.Kind == sentinel.TryFailover || trying && slices.Contains(beforeOwnVote, e.Kind)
 	}
 	if len(x.ids) == 0 {
 		return false
