@@ -225,17 +225,20 @@ func TestNothingSeenIsFalse(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	// In the first five a log also fits a node that did not write it. In the next three a node comes back, and no line says how.
-	// In the next two a promotion is in no log, and a sentinel that is marked down is alive.
-	// In the next a replica obeys one leader just as the next gives an order to another node.
-	// In the next two the old master comes back unseen, and is lost again.
-	// In the next three a promoted replica restarts before the switch. In the last two a wrong clock shows a ring of replicas.
-	seeds := []uint64{54, 2004, 2087, 3282, 10299, 190, 266, 629, 1131, 1342, 10353, 7604, 7660, 32115, 36075, 41319, 32308, 32518}
-	seeds = append(seeds, 12690, 14652, 26869, 36451)        // a replica's log is missing, and no line lists all replicas
-	seeds = append(seeds, 12558, 25489, 28802, 29401, 30662) // a replica changes its role just as another is told to
-	seeds = append(seeds, 15274)                             // the old master starts just before the switch
-	seeds = append(seeds, 57576)                             // a replica's clock is set back to before its first line
-	seeds = append(seeds, 96942)                             // +sdown comes between a forced failover and its vote
+	seeds := []uint64{
+		54, 2004, 2087, 3282, 10299, // a log also fits a node that did not write it
+		190, 266, 629, // a node comes back, and no line says how
+		1131, 1342, // a promotion is in no log, and a sentinel that is marked down is alive
+		10353,      // a replica obeys one leader just as the next gives an order to another node
+		7604, 7660, // the old master comes back unseen, and is lost again
+		32115, 36075, 41319, // a promoted replica restarts before the switch
+		32308, 32518, // a wrong clock shows a ring of replicas
+		12690, 14652, 26869, 36451, // a replica's log is missing, and no line lists all replicas
+		12558, 25489, 28802, 29401, 30662, // a replica changes its role just as another is told to
+		15274, // the old master starts just before the switch
+		57576, // a replica's clock is set back to before its first line
+		96942, // +sdown comes between a forced failover and its vote
+	}
 	for seed := more.First; seed <= more.Last; seed++ {
 		seeds = append(seeds, seed)
 	}

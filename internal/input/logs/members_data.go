@@ -102,11 +102,11 @@ func (x *excerpt) couldBeClockStep() bool {
 
 // isSubject reports whether any sentinel has logged an event of these kinds about a data node.
 func (r *roster) isSubject(m *member, kinds ...sentinel.EventKind) bool {
-	return slices.ContainsFunc(r.excerpts, func(x *excerpt) bool {
-		return x.sentinel && slices.ContainsFunc(x.lines, func(own line) bool {
-			return own.event.Subject.Addr == m.Addr && slices.Contains(kinds, own.event.Kind)
-		})
-	})
+	return r.anyLine(func(own line) bool { return own.event.Subject.Addr == m.Addr && slices.Contains(kinds, own.event.Kind) })
+}
+
+func (r *roster) anyLine(matches func(line) bool) bool {
+	return slices.ContainsFunc(r.excerpts, func(x *excerpt) bool { return slices.ContainsFunc(x.lines, matches) })
 }
 
 // takeOver adds the log of a process that ran wholly before or after, such as a pod's previous container.
@@ -257,11 +257,8 @@ func (l *line) couldCause(change *line) bool {
 
 // listed reports whether a sentinel or a master lists a member among the replicas. It is then more than the subject of an event.
 func (r *roster) listed(m *member) bool {
-	return slices.ContainsFunc(r.excerpts, func(x *excerpt) bool {
-		return slices.ContainsFunc(x.lines, func(own line) bool {
-			return own.event.Kind == sentinel.NewReplica && own.event.Subject.Addr == m.Addr || own.addr == m.Addr && own.kind != follows && m.Addr.Host != ""
-		})
-	})
+	return r.isSubject(m, sentinel.NewReplica) ||
+		m.Addr.Host != "" && r.anyLine(func(own line) bool { return own.addr == m.Addr && own.kind != follows })
 }
 
 // isNamedAfter reports whether a log's path or label has an IP address, or the first word of a host's name.
